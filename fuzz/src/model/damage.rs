@@ -1,0 +1,232 @@
+//! The damage formula, policies and death.
+
+use super::{
+    declared,
+    event::Event,
+    fault::{Fault, Outcome, require},
+    numbers::{finite, fraction, number_or},
+    queues::Queue,
+    transaction::Transaction,
+    world::{Entity, Handle},
+};
+use crate::scenario::{Damage, Hit, Mitigation, Name, NumberOrAttribute, OnDeath, Table};
+
+/// One request for damage.
+#[derive(Clone)]
+pub struct Strike {
+    pub definition: Name,
+    pub source: Option<Handle>,
+    /// With these, the source need not exist any more.
+    pub captured: Option<SourceValues>,
+    pub amount: f32,
+    pub penetration: f32,
+    pub crit_roll: f32,
+    pub shield_bypass: f32,
+}
+
+#[derive(Clone)]
+pub struct SourceValues {
+    power: Option<f32>,
+    crit_chance: f32,
+    crit_multiplier: f32,
+    carried: Table<f32>,
+}
+
+/// The formula as far as `final`, which is the part that does not depend on shield or health.
+struct Calculation {
+    power: f32,
+    critical: bool,
+    pre_mitigation: f32,
+    mitigation: f32,
+    final_damage: f32,
+}
+
+fn read_source(definition: &Damage, source: Option<&Entity>) -> Outcome<SourceValues> {
+    let attribute = |name| source.ok_or(Fault::SourceRequired)?.value(name);
+    let either = |value, default| match value {
+        None => Ok(default),
+        Some(&NumberOrAttribute::Number(number)) => Ok(number as f32),
+        Some(NumberOrAttribute::Attribute(name)) => attribute(name),
+    };
+    let carried =
+        definition.carry.iter().filter_map(|name| Some((name.clone(), attribute(name).ok()?)));
+    Ok(SourceValues {
+        power: definition.power.as_ref().map(attribute).transpose()?,
+        crit_chance: either(definition.crit_chance.as_ref(), 0.0)?,
+        crit_multiplier: either(definition.crit_multiplier.as_ref(), 2.0)?,
+        carried: carried.collect(),
+    })
+}
+
+fn calculate(
+    definition: &Damage,
+    strike: &Strike,
+    source: &SourceValues,
+    target: &Entity,
+) -> Outcome<Calculation> {
+    let policy = definition.mitigation.unwrap_or(Mitigation::None);
+    let mitigation = match &definition.mitigation_attribute {
+        Some(name) if policy != Mitigation::None => {
+            finite(target.value(name)? * number_or(definition.mitigation_scale, 1.0))?
+        }
+        _ => 0.0,
+    };
+    let power = finite(source.power.unwrap_or(0.0) * number_or(definition.power_scale, 1.0))?;
+    let raw = finite(strike.amount + power)?.max(0.0);
+    let critical = strike.crit_roll < source.crit_chance.clamp(0.0, 1.0);
+    let pre_mitigation =
+        if critical { finite(raw * source.crit_multiplier.max(1.0))? } else { raw };
+    let effective = finite(mitigation - strike.penetration)?;
+    let mitigated = match policy {
+        Mitigation::None => pre_mitigation,
+        Mitigation::Flat => (pre_mitigation - effective.max(0.0)).max(0.0),
+        Mitigation::Percent => pre_mitigation * (1.0 - effective.clamp(0.0, 1.0)),
+        Mitigation::ArmorRatio => {
+            let constant = number_or(definition.armor_constant, 100.0);
+            finite(finite(pre_mitigation * constant)? / finite(constant + effective.max(0.0))?)?
+        }
+    };
+    let final_damage =
+        if pre_mitigation > 0.0 { mitigated.max(number_or(definition.minimum, 0.0)) } else { 0.0 };
+    Ok(Calculation { power, critical, pre_mitigation, mitigation, final_damage })
+}
+
+impl Transaction<'_> {
+    /// A hit that an effect or a projectile delivers later, with its source's values as they are now.
+    pub fn capture_strike<T>(
+        &self,
+        hit: &Hit<T>,
+        amount: f32,
+        source: Option<Handle>,
+        crit_roll: f32,
+    ) -> Outcome<Strike> {
+        let entity = source.map(|source| &self.world[source]);
+        Ok(Strike {
+            definition: hit.definition.clone(),
+            source,
+            captured: Some(read_source(&self.rules.damage[&hit.definition], entity)?),
+            amount,
+            penetration: number_or(hit.penetration, 0.0),
+            crit_roll,
+            shield_bypass: number_or(hit.shield_bypass, 0.0),
+        })
+    }
+
+    pub fn damage(&mut self, target: Handle, strike: &Strike) -> Outcome {
+        let definition = &self.rules.damage[&strike.definition];
+        self.admit(definition, target, strike)?;
+        let entity = &self.world[target];
+        let health = entity.value(&definition.health)?;
+        let shield = definition.shield.as_ref().map_or(Ok(0.0), |name| entity.value(name))?;
+        let source = match &strike.captured {
+            Some(values) => values.clone(),
+            None => read_source(definition, strike.source.map(|source| &self.world[source]))?,
+        };
+        let calculation = calculate(definition, strike, &source, entity)?;
+
+        let total = calculation.final_damage;
+        let absorbed = shield.max(0.0).min(total - total * strike.shield_bypass);
+        let to_health = total - absorbed;
+        let shield_after = definition
+            .shield
+            .as_ref()
+            .map_or(Ok(0.0), |name| self.drain(target, name, absorbed))?;
+        let health_after = self.drain(target, &definition.health, to_health)?;
+        let (shield_damage, health_damage) =
+            (finite(shield - shield_after)?, finite(health - health_after)?);
+        let killed = health > 0.0 && health_after <= 0.0;
+        let (death, death_id) =
+            if killed { self.kill(definition, target)? } else { ("none", None) };
+
+        self.events.push(
+            Event::about(target, "damage_applied")
+                .with("source", strike.source)
+                .with("definition", declared(&self.rules.damage, &strike.definition))
+                .with_float("requested", strike.amount)
+                .with_float("power", calculation.power)
+                .with("critical", calculation.critical)
+                .with_float("pre_mitigation", calculation.pre_mitigation)
+                .with_float("mitigation", calculation.mitigation)
+                .with_float("final", total)
+                .with_float("shield_damage", shield_damage)
+                .with_float("health_damage", health_damage)
+                .with_float("overkill", (to_health - health.max(0.0)).max(0.0))
+                .with("killed", killed)
+                .with("death", death)
+                .with("death_id", death_id),
+        );
+        if killed {
+            self.events.push(Event::about(target, "entity_killed").with("source", strike.source));
+        }
+        if death == "deactivation_requested" {
+            self.events.push(Event::about(target, "deactivation_requested").with("id", death_id));
+        }
+        Ok(())
+    }
+
+    /// The faults up to `target_dead`.
+    fn admit(&self, definition: &Damage, target: Handle, strike: &Strike) -> Outcome {
+        let entity = self.world.target(target)?;
+        if let (Some(source), None) = (strike.source, &strike.captured) {
+            self.world.source(source)?;
+        }
+        for input in [strike.amount, strike.penetration, strike.crit_roll, strike.shield_bypass] {
+            finite(input)?;
+        }
+        fraction(strike.crit_roll)?;
+        fraction(strike.shield_bypass)?;
+        require(
+            definition.allow_self == Some(true) || strike.source != Some(target),
+            Fault::SelfDamage,
+        )?;
+        for policy in &self.rules.policies {
+            let values = self
+                .source_attribute(strike, &policy.deny_if_same)
+                .zip(entity.value(&policy.deny_if_same).ok());
+            require(values.is_none_or(|(ours, theirs)| ours != theirs), Fault::PolicyDenied)?;
+        }
+        entity.check_tags(&definition.requires, &definition.blocks)?;
+        let dead = definition.death_tag.as_ref().is_some_and(|tag| entity.matches(tag))
+            || entity.value(&definition.health).is_ok_and(|health| health <= 0.0);
+        require(!(dead && definition.reject_dead.unwrap_or(true)), Fault::TargetDead)
+    }
+
+    /// What a policy sees: the carried value, else the live one.
+    fn source_attribute(&self, strike: &Strike, name: &Name) -> Option<f32> {
+        let carried = strike.captured.as_ref().and_then(|values| values.carried.get(name).copied());
+        carried.or_else(|| self.world.get(strike.source?)?.value(name).ok())
+    }
+
+    /// Takes `amount` from a shield or health, and returns what is left after the clamp.
+    fn drain(&mut self, target: Handle, name: &Name, amount: f32) -> Outcome<f32> {
+        let left = finite(self.world[target].value(name)? - amount)?;
+        self.write_base(target, name, left);
+        self.world[target].value(name)
+    }
+
+    /// Returns the event's `death` and `death_id`.
+    fn kill(
+        &mut self,
+        definition: &Damage,
+        target: Handle,
+    ) -> Outcome<(&'static str, Option<u64>)> {
+        self.killed.push(target);
+        if let Some(tag) = &definition.death_tag
+            && !self.world[target].matches(tag)
+        {
+            self.change_loose_tag(target, tag, 1)?;
+        }
+        Ok(match definition.on_death.unwrap_or(OnDeath::Keep) {
+            OnDeath::Keep => ("none", None),
+            OnDeath::Deactivate => ("deactivation_requested", Some(self.world.death_ids.take())),
+            OnDeath::Destroy if self.world.deaths.len() >= Queue::Death.pending(self.rules) => {
+                ("queue_full", None)
+            }
+            OnDeath::Destroy => {
+                let id = self.world.death_ids.take();
+                self.world.deaths.push_back((id, target));
+                ("destruction_queued", Some(id))
+            }
+        })
+    }
+}

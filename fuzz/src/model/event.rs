@@ -1,0 +1,31 @@
+//! A trace line before it has its tick and phase.
+
+use serde::Serialize;
+use serde_json::{Map, Value, json};
+
+use super::{numbers::without_negative_zero, world::Handle};
+
+pub struct Event {
+    pub kind: &'static str,
+    pub entity: Option<Handle>,
+    pub fields: Map<String, Value>,
+}
+
+impl Event {
+    pub fn new(kind: &'static str) -> Self {
+        Self { kind, entity: None, fields: Map::new() }
+    }
+
+    pub fn about(entity: Handle, kind: &'static str) -> Self {
+        Self { entity: Some(entity), ..Self::new(kind) }.with("entity", entity)
+    }
+
+    pub fn with(mut self, field: &str, value: impl Serialize) -> Self {
+        self.fields.insert(field.to_owned(), json!(value));
+        self
+    }
+
+    pub fn with_float(self, field: &str, value: f32) -> Self {
+        self.with(field, without_negative_zero(value))
+    }
+}

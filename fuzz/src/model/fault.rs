@@ -1,0 +1,58 @@
+//! Why a request fails.
+
+use serde::Serialize;
+use serde_json::{Value, json};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Fault {
+    AlreadyGranted,
+    AwaitingDestruction,
+    BlockedTag,
+    Busy,
+    EffectCapacity,
+    EntityAlreadyInvalid,
+    Ignored,
+    Insufficient,
+    LifecycleChanged,
+    MissingAttribute,
+    MissingParam,
+    MissingPosition,
+    MissingTag,
+    NoActiveAbility,
+    NoCharges,
+    NonFinite,
+    NotFound,
+    NotGranted,
+    NotInterruptible,
+    OnCooldown,
+    OutOfRange,
+    OutOfReach,
+    PolicyDenied,
+    ProjectileCapacity,
+    QueueFull,
+    RecursionLimit,
+    SelfDamage,
+    SourceRequired,
+    StackLimit,
+    StaleSource,
+    StaleTarget,
+    TagCapacity,
+    TagOverflow,
+    TargetDead,
+    TargetRequired,
+}
+
+pub type Outcome<T = ()> = Result<T, Fault>;
+
+pub fn require(condition: bool, fault: Fault) -> Outcome {
+    if condition { Ok(()) } else { Err(fault) }
+}
+
+/// The `result` field of a trace line.
+pub fn result<T>(outcome: &Outcome<T>) -> Value {
+    match outcome {
+        Ok(_) => json!("ok"),
+        Err(fault) => json!(fault),
+    }
+}

@@ -1,0 +1,221 @@
+//! An activation from its start to its end: casts, commits and channels.
+
+use super::{
+    Simulation, declared,
+    effects::Context,
+    event::Event,
+    fault::{Fault, Outcome, require},
+    numbers::nanoseconds_or_zero,
+    transaction::Transaction,
+    world::{Handle, World},
+};
+use crate::scenario::{Channel, Name};
+
+#[derive(Clone)]
+pub struct Lifecycle {
+    pub id: u64,
+    pub ability: Name,
+    source: Handle,
+    target: Option<Handle>,
+    context: Context,
+    /// When the cast is due, which is also when the channel starts.
+    cast_end: u64,
+    committed: bool,
+    pulses_done: u64,
+}
+
+impl Lifecycle {
+    fn event(&self, kind: &'static str) -> Event {
+        Event::about(self.source, kind).with("ability", &self.ability).with("lifecycle", self.id)
+    }
+
+    fn channel_end(&self, channel: &Channel) -> u64 {
+        self.cast_end.saturating_add(channel.duration.nanoseconds())
+    }
+
+    fn is_owed_a_pulse(&self, channel: &Channel, now: u64) -> bool {
+        let elapsed = now.min(self.channel_end(channel)) - self.cast_end;
+        self.pulses_done < elapsed / channel.period.nanoseconds()
+    }
+}
+
+impl World {
+    pub fn active_lifecycle(&self, source: Handle) -> Outcome<&Lifecycle> {
+        self.source(source)?.lifecycle.as_ref().ok_or(Fault::NoActiveAbility)
+    }
+}
+
+impl Transaction<'_> {
+    fn activate(
+        &mut self,
+        ability: &Name,
+        source: Handle,
+        target: Option<Handle>,
+        context: &Context,
+    ) -> Outcome {
+        let entity = self.world.source(source)?;
+        require(entity.abilities.contains_key(ability), Fault::NotGranted)?;
+        require(entity.lifecycle.is_none(), Fault::Busy)?;
+        self.check_requirements(ability, source, target, context)?;
+        let cast_time = nanoseconds_or_zero(&self.rules.abilities[ability].cast_time);
+        let lifecycle = Lifecycle {
+            id: self.world.lifecycle_ids.take(),
+            ability: ability.clone(),
+            source,
+            target,
+            context: context.clone(),
+            cast_end: self.world.ability_clock.saturating_add(cast_time),
+            committed: false,
+            pulses_done: 0,
+        };
+        if cast_time == 0 {
+            return self.commit(&lifecycle);
+        }
+        self.events.push(lifecycle.event("ability_started"));
+        self.world[source].lifecycle = Some(lifecycle);
+        Ok(())
+    }
+
+    fn commit_cast(&mut self, lifecycle: &Lifecycle) -> Outcome {
+        self.check_requirements(
+            &lifecycle.ability,
+            lifecycle.source,
+            lifecycle.target,
+            &lifecycle.context,
+        )?;
+        self.commit(lifecycle)
+    }
+
+    fn commit(&mut self, lifecycle: &Lifecycle) -> Outcome {
+        let ability = &self.rules.abilities[&lifecycle.ability];
+        self.pay(&lifecycle.ability, lifecycle.source)?;
+        self.apply_effects(lifecycle, &ability.self_effects, &ability.target_effects)?;
+        self.world[lifecycle.source].lifecycle =
+            Some(Lifecycle { committed: true, ..lifecycle.clone() });
+        self.events.push(lifecycle.event("ability_activated"));
+        self.events.push(lifecycle.event("ability_committed"));
+        if ability.channel.is_none() {
+            self.end_lifecycle(lifecycle.source, "completed");
+        }
+        Ok(())
+    }
+
+    fn pulse_channel(&mut self, lifecycle: &Lifecycle, channel: &Channel) -> Outcome {
+        self.check_not_awaiting_destruction(lifecycle.source)?;
+        if let Some(target) = lifecycle.target {
+            self.world.target(target)?;
+        }
+        self.world[lifecycle.source].check_tags(&[], &channel.blocks)?;
+        self.apply_effects(lifecycle, &channel.self_effects, &channel.target_effects)?;
+        let number = lifecycle.pulses_done + 1;
+        self.world[lifecycle.source].lifecycle =
+            Some(Lifecycle { pulses_done: number, ..lifecycle.clone() });
+        self.events.push(lifecycle.event("ability_pulsed").with("number", number));
+        Ok(())
+    }
+
+    fn apply_effects(
+        &mut self,
+        lifecycle: &Lifecycle,
+        on_self: &[Name],
+        on_target: &[Name],
+    ) -> Outcome {
+        for (effects, receiver) in
+            [(on_self, Some(lifecycle.source)), (on_target, lifecycle.target)]
+        {
+            for effect in effects {
+                let receiver = receiver.ok_or(Fault::TargetRequired)?;
+                if !self.killed.contains(&receiver) {
+                    self.apply_effect(effect, receiver, &lifecycle.context)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// `expected` is the lifecycle that a queued request captured.
+    pub fn stop(&mut self, source: Handle, expected: Option<u64>, interrupt: bool) -> Outcome {
+        let lifecycle = self.world.active_lifecycle(source)?;
+        require(expected.is_none_or(|id| id == lifecycle.id), Fault::LifecycleChanged)?;
+        let interruptible = self.rules.abilities[&lifecycle.ability].interruptible.unwrap_or(true);
+        require(interruptible || !interrupt, Fault::NotInterruptible)?;
+        self.end_lifecycle(source, if interrupt { "interrupted" } else { "cancelled" });
+        Ok(())
+    }
+
+    /// Ends the active lifecycle, if there is one.
+    pub fn end_lifecycle(&mut self, source: Handle, reason: &str) {
+        if let Some(lifecycle) = self.world[source].lifecycle.take() {
+            self.events.push(lifecycle.event("ability_ended").with("reason", reason));
+        }
+    }
+}
+
+impl Simulation<'_> {
+    pub fn activate(
+        &mut self,
+        ability: &Name,
+        source: Handle,
+        target: Option<Handle>,
+        context: &Context,
+    ) -> Outcome {
+        let ability = declared(&self.rules.abilities, ability);
+        let outcome =
+            self.transact(|transaction| transaction.activate(&ability, source, target, context));
+        if let Err(fault) = outcome {
+            let event = Event::about(source, "ability_failed").with("ability", ability);
+            self.publish(event.with("lifecycle", None::<u64>).with("result", fault));
+        }
+        outcome
+    }
+
+    pub fn advance_lifecycles(&mut self, delta: u64) {
+        self.world.ability_clock += delta;
+        let now = self.world.ability_clock;
+        let mut active = Vec::new();
+        for source in self.world.handles() {
+            for (name, grant) in &mut self.world[source].abilities {
+                grant.recharge(&self.rules.abilities[name], now);
+            }
+            active.extend(
+                self.world[source].lifecycle.as_ref().map(|lifecycle| (source, lifecycle.id)),
+            );
+        }
+        for (source, id) in active {
+            self.advance_lifecycle(source, id, now);
+        }
+    }
+
+    /// Each turn of the loop is one transaction, after which a listener may have ended the lifecycle.
+    fn advance_lifecycle(&mut self, source: Handle, id: u64, now: u64) {
+        let mut pulses_left = self.catch_up();
+        while let Ok(lifecycle) = self.world.active_lifecycle(source).cloned()
+            && lifecycle.id == id
+            && lifecycle.cast_end <= now
+        {
+            let outcome = match &self.rules.abilities[&lifecycle.ability].channel {
+                _ if !lifecycle.committed => {
+                    self.transact(|transaction| transaction.commit_cast(&lifecycle))
+                }
+                Some(channel) if lifecycle.is_owed_a_pulse(channel, now) => {
+                    if pulses_left == 0 {
+                        return;
+                    }
+                    pulses_left -= 1;
+                    self.transact(|transaction| transaction.pulse_channel(&lifecycle, channel))
+                }
+                Some(channel) if lifecycle.channel_end(channel) <= now => {
+                    self.transact(|transaction| {
+                        transaction.end_lifecycle(source, "completed");
+                        Ok(())
+                    })
+                }
+                _ => return,
+            };
+            if let Err(fault) = outcome {
+                self.world[source].lifecycle = None;
+                self.publish(lifecycle.event("ability_failed").with("result", fault));
+            }
+        }
+    }
+}

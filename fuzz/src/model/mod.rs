@@ -1,0 +1,90 @@
+//! The rules of the simulation, written to be read and not to be fast.
+//!
+//! A transaction works on a clone of the whole world, which replaces the original only if every
+//! step succeeds. Nothing is indexed or cached, and due work is found by looking at everything.
+//!
+//! Each system is one module. Its methods on `Transaction` change state and never publish; its
+//! methods on `Simulation` commit transactions and publish, which runs reactions.
+
+mod abilities;
+mod attributes;
+mod coordinator;
+mod damage;
+mod effects;
+mod entities;
+mod event;
+mod fault;
+mod lifecycles;
+mod numbers;
+mod projectiles;
+mod pulses;
+mod queues;
+mod reactions;
+mod request;
+mod script;
+mod snapshots;
+mod tags;
+mod transaction;
+mod world;
+
+use serde_json::Value;
+
+use crate::scenario::{Name, Scenario, Table};
+
+/// Runs a scenario and returns its trace, one value for each line.
+///
+/// # Panics
+/// The scenario must be valid. The model does not check it, and panics on an undeclared name.
+pub fn run(scenario: &Scenario) -> Vec<Value> {
+    let mut simulation = Simulation::new(scenario);
+    for step in &scenario.steps {
+        simulation.run_step(step, None);
+    }
+    simulation.trace
+}
+
+/// The world, and everything around it that no transaction can roll back.
+struct Simulation<'a> {
+    rules: &'a Scenario,
+    world: world::World,
+    queues: queues::Queues<'a>,
+    tick: u64,
+    ticks_at_rate: u64,
+    phase: Option<&'static str>,
+    listener_depth: usize,
+    reaction_uses_left: Vec<u32>,
+    names: Table<world::Handle>,
+    snapshots: Table<snapshots::Snapshot>,
+    trace: Vec<Value>,
+}
+
+impl<'a> Simulation<'a> {
+    fn new(rules: &'a Scenario) -> Self {
+        Self {
+            rules,
+            world: world::World::default(),
+            queues: queues::Queues::new(),
+            tick: 0,
+            ticks_at_rate: 0,
+            phase: None,
+            listener_depth: 0,
+            reaction_uses_left: rules
+                .reactions
+                .iter()
+                .map(|reaction| reaction.times.unwrap_or(1))
+                .collect(),
+            names: Table::new(),
+            snapshots: Table::new(),
+            trace: Vec::new(),
+        }
+    }
+
+    fn catch_up(&self) -> u64 {
+        self.rules.limits.catch_up.unwrap_or(8)
+    }
+}
+
+/// A name as its definition spells it.
+fn declared<T>(table: &Table<T>, name: &Name) -> Name {
+    table.get_key_value(name).expect("a declared name").0.clone()
+}

@@ -1,0 +1,76 @@
+//! Commit whole, or leave no trace.
+
+use super::{
+    Simulation, declared,
+    event::Event,
+    fault::Outcome,
+    tags::declared_tag,
+    world::{Handle, World},
+};
+use crate::scenario::{Name, Scenario};
+
+pub struct Transaction<'a> {
+    pub rules: &'a Scenario,
+    /// A clone, which is dropped if the transaction fails.
+    pub world: World,
+    /// In the order in which each first changed.
+    pub changed_attributes: Vec<(Handle, Name)>,
+    pub changed_tags: Vec<(Handle, Name)>,
+    pub killed: Vec<Handle>,
+    /// In the order in which they arose. An operation pushes its own last.
+    pub events: Vec<Event>,
+}
+
+pub fn note_change(changes: &mut Vec<(Handle, Name)>, entity: Handle, name: &Name) {
+    let change = (entity, name.clone());
+    if !changes.contains(&change) {
+        changes.push(change);
+    }
+}
+
+impl<'a> Simulation<'a> {
+    /// Runs `body` as one transaction and, if it succeeds, publishes what it did.
+    pub fn transact(&mut self, body: impl FnOnce(&mut Transaction<'a>) -> Outcome) -> Outcome {
+        let mut transaction = Transaction {
+            rules: self.rules,
+            world: self.world.clone(),
+            changed_attributes: Vec::new(),
+            changed_tags: Vec::new(),
+            killed: Vec::new(),
+            events: Vec::new(),
+        };
+        body(&mut transaction)?;
+        transaction.clamp_bounded_attributes();
+        let changes = transaction.changes_since(&self.world);
+        self.world = transaction.world;
+        for event in changes.into_iter().chain(transaction.events) {
+            self.publish(event);
+        }
+        Ok(())
+    }
+}
+
+impl Transaction<'_> {
+    fn changes_since(&self, before: &World) -> Vec<Event> {
+        let mut events = Vec::new();
+        for (entity, name) in &self.changed_attributes {
+            let [old, new] =
+                [before, &self.world].map(|world| world[*entity].attributes[name].value);
+            if old != new {
+                let event = Event::about(*entity, "attribute_changed")
+                    .with("attribute", declared(&self.rules.attributes, name));
+                events.push(event.with_float("old", old).with_float("new", new));
+            }
+        }
+        for (entity, name) in &self.changed_tags {
+            let [old, new] =
+                [before, &self.world].map(|world| world[*entity].tag_count(name).total());
+            if old != new {
+                let event = Event::about(*entity, "tag_changed")
+                    .with("tag", declared_tag(self.rules, name));
+                events.push(event.with("old", old).with("new", new));
+            }
+        }
+        events
+    }
+}

@@ -1,0 +1,112 @@
+//! All the state that a transaction can change.
+
+use std::collections::VecDeque;
+
+use serde::{Serialize, Serializer};
+
+use super::{
+    abilities::Grant,
+    attributes::AttributeState,
+    effects::Instance,
+    fault::{Fault, Outcome},
+    lifecycles::Lifecycle,
+    projectiles::Flight,
+    tags::TagCount,
+};
+use crate::scenario::Table;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Handle {
+    pub index: usize,
+    pub serial: u64,
+}
+
+impl Serialize for Handle {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(&format_args!("{}:{}", self.index, self.serial))
+    }
+}
+
+#[derive(Clone, Default)]
+pub struct Entity {
+    pub attributes: Table<AttributeState>,
+    /// Held tags only.
+    pub tags: Table<TagCount>,
+    pub tag_capacity: usize,
+    pub position: Option<[f32; 3]>,
+    /// In handle order.
+    pub effects: Vec<Instance>,
+    pub abilities: Table<Grant>,
+    /// When each group's cooldown ends.
+    pub shared_cooldowns: Table<u64>,
+    pub lifecycle: Option<Lifecycle>,
+}
+
+#[derive(Clone, Default)]
+pub struct Slot {
+    pub serial: u64,
+    pub entity: Option<Entity>,
+}
+
+/// Hands out ids from 1.
+#[derive(Clone, Default)]
+pub struct Counter(u64);
+
+impl Counter {
+    pub fn take(&mut self) -> u64 {
+        self.0 += 1;
+        self.0
+    }
+}
+
+#[derive(Clone, Default)]
+pub struct World {
+    pub slots: Vec<Slot>,
+    pub flights: Vec<Flight>,
+    /// The one queue that is here, because a kill joins it as part of its transaction.
+    pub deaths: VecDeque<(u64, Handle)>,
+    pub effect_clock: u64,
+    pub ability_clock: u64,
+    pub effect_handles: Counter,
+    pub lifecycle_ids: Counter,
+    pub projectile_ids: Counter,
+    pub death_ids: Counter,
+}
+
+impl World {
+    pub fn get(&self, handle: Handle) -> Option<&Entity> {
+        self.slots.get(handle.index).filter(|slot| slot.serial == handle.serial)?.entity.as_ref()
+    }
+
+    pub fn target(&self, handle: Handle) -> Outcome<&Entity> {
+        self.get(handle).ok_or(Fault::StaleTarget)
+    }
+
+    pub fn source(&self, handle: Handle) -> Outcome<&Entity> {
+        self.get(handle).ok_or(Fault::StaleSource)
+    }
+
+    /// The living entities, in handle order.
+    pub fn handles(&self) -> Vec<Handle> {
+        let living = self.slots.iter().enumerate().filter(|(_, slot)| slot.entity.is_some());
+        living.map(|(index, slot)| Handle { index, serial: slot.serial }).collect()
+    }
+}
+
+impl std::ops::Index<Handle> for World {
+    type Output = Entity;
+
+    fn index(&self, handle: Handle) -> &Entity {
+        self.get(handle).expect("the handle was checked")
+    }
+}
+
+impl std::ops::IndexMut<Handle> for World {
+    fn index_mut(&mut self, handle: Handle) -> &mut Entity {
+        let slot = &mut self.slots[handle.index];
+        slot.entity
+            .as_mut()
+            .filter(|_| slot.serial == handle.serial)
+            .expect("the handle was checked")
+    }
+}

@@ -1,0 +1,112 @@
+//! The small values that keys hold.
+
+use std::{cmp::Ordering, collections::BTreeMap, fmt, sync::Arc};
+
+use serde::{Deserialize, Serialize};
+
+/// A table that finds its keys whatever their case, and iterates by name.
+pub type Table<T> = BTreeMap<Name, T>;
+
+/// A name. It keeps its spelling, and compares by the bytes of its lower case.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[serde(from = "String", into = "String")]
+pub struct Name {
+    spelling: Arc<str>,
+    lower_case: Arc<str>,
+}
+
+impl Name {
+    pub fn as_str(&self) -> &str {
+        &self.spelling
+    }
+
+    /// Whether this dotted name is `ancestor` or lies below it.
+    pub fn is_within(&self, ancestor: &Name) -> bool {
+        let rest = self.lower_case.strip_prefix(&*ancestor.lower_case);
+        rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
+    }
+}
+
+impl From<&str> for Name {
+    fn from(text: &str) -> Self {
+        Self { spelling: text.into(), lower_case: text.to_ascii_lowercase().into() }
+    }
+}
+
+impl From<String> for Name {
+    fn from(text: String) -> Self {
+        text.as_str().into()
+    }
+}
+
+impl From<Name> for String {
+    fn from(name: Name) -> Self {
+        name.as_str().to_owned()
+    }
+}
+
+impl fmt::Display for Name {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(&self.spelling)
+    }
+}
+
+impl PartialEq for Name {
+    fn eq(&self, other: &Self) -> bool {
+        self.lower_case == other.lower_case
+    }
+}
+
+impl Eq for Name {}
+
+impl Ord for Name {
+    fn cmp(&self, other: &Self) -> Ordering {
+        self.lower_case.cmp(&other.lower_case)
+    }
+}
+
+impl PartialOrd for Name {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+/// Seconds, or text such as `"250ms"` or `"infinite"`.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(untagged)]
+pub enum Duration {
+    Seconds(f64),
+    Text(String),
+}
+
+impl Duration {
+    /// The length in nanoseconds. `"infinite"` is `u64::MAX`.
+    ///
+    /// # Panics
+    /// If the text is not a duration.
+    pub fn nanoseconds(&self) -> u64 {
+        match self {
+            Self::Seconds(seconds) => (seconds * 1e9).round() as u64,
+            Self::Text(text) if text == "infinite" => u64::MAX,
+            Self::Text(text) => {
+                let duration = humantime::parse_duration(text).expect("a valid duration");
+                u64::try_from(duration.as_nanos()).unwrap_or(u64::MAX)
+            }
+        }
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(untagged)]
+pub enum NumberOrAttribute {
+    Number(f64),
+    Attribute(Name),
+}
+
+/// A constant, or `base + scale * of`.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(untagged, deny_unknown_fields)]
+pub enum Magnitude {
+    Constant(f64),
+    Scaled { of: String, base: Option<f64>, scale: Option<f64> },
+}

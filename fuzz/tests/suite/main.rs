@@ -1,0 +1,4 @@
+//! Tests of the model, the generator and the trace checks themselves.
+
+mod comparison;
+mod conformance;
