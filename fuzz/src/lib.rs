@@ -1,8 +1,20 @@
 //! Tools that test the engine from outside. They share no code with it.
 //!
-//! [`model`] says what trace a [`scenario`] must give, and [`trace::compare`] finds where another
-//! trace departs from it.
+//! [`generate`] makes a [`scenario`] out of bytes, [`model`] says what trace it must give, and
+//! [`trace::compare`] finds where another trace departs from that. [`invariants`] judges a trace
+//! without the model, so it also catches a mistake that the model and the engine share.
+//!
+//! ```
+//! use maniple_fuzz::{generate, invariants, model};
+//!
+//! let scenario = generate::from_seed(7);
+//! let trace = model::run(&scenario);
+//! invariants::check(&trace, &scenario.heard_events())?;
+//! # Ok::<(), invariants::Violation>(())
+//! ```
 
+pub mod generate;
+pub mod invariants;
 pub mod model;
 pub mod scenario;
 pub mod trace;

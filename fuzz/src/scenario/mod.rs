@@ -36,3 +36,10 @@ pub struct Scenario {
     pub reactions: Vec<Reaction>,
     pub steps: Vec<Step>,
 }
+
+impl Scenario {
+    /// The kinds of event that some reaction listens to.
+    pub fn heard_events(&self) -> Vec<&str> {
+        self.reactions.iter().map(|reaction| reaction.on.as_str()).collect()
+    }
+}

@@ -2,3 +2,5 @@
 
 mod comparison;
 mod conformance;
+mod generated;
+mod invariants;

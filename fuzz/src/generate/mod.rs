@@ -1,0 +1,169 @@
+//! Valid scenarios out of any bytes.
+//!
+//! Each scenario first draws a `Mood`, which switches whole features on or off. Uniform noise
+//! would rarely give a run with no reactions, or one in which nearly every request is a hit, and
+//! those are the runs that take an engine's bulk paths.
+//!
+//! Every loop has a fixed bound, so the work of a run does not grow with the input.
+
+mod abilities;
+mod damage;
+mod dice;
+mod effects;
+mod entities;
+mod reactions;
+mod script;
+mod steps;
+mod values;
+
+use arbitrary::{Arbitrary, Unstructured};
+
+use crate::scenario::{Limits, Name, QueueLimits, Scenario, Table};
+use dice::Dice;
+
+/// More bytes than any scenario uses.
+const SEED_BYTES: usize = 16 * 1024;
+
+/// Makes a valid scenario. Bytes that run out count as zeros, which make the plainest choices.
+pub fn scenario(bytes: &mut Unstructured<'_>) -> Scenario {
+    let dice = Dice::new(bytes);
+    let mood = Mood::draw(&dice);
+    let mut generator = Generator {
+        dice: &dice,
+        mood,
+        scenario: Scenario::default(),
+        memory: steps::Memory::default(),
+    };
+    generator.add_settings();
+    generator.add_tags();
+    generator.add_attributes();
+    generator.add_damage();
+    generator.add_projectiles();
+    generator.add_effects();
+    generator.add_abilities();
+    generator.add_templates();
+    generator.add_script();
+    generator.add_reactions();
+    generator.scenario
+}
+
+/// The scenario of a seed, the same on every machine.
+pub fn from_seed(seed: u64) -> Scenario {
+    // SplitMix64.
+    let mut state = seed;
+    let words = std::iter::repeat_with(|| {
+        state = state.wrapping_add(0x9e37_79b9_7f4a_7c15);
+        let mixed = (state ^ (state >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+        let mixed = (mixed ^ (mixed >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
+        mixed ^ (mixed >> 31)
+    });
+    let bytes: Vec<u8> = words.flat_map(u64::to_le_bytes).take(SEED_BYTES).collect();
+    scenario(&mut Unstructured::new(&bytes))
+}
+
+impl<'a> Arbitrary<'a> for Scenario {
+    fn arbitrary(bytes: &mut Unstructured<'a>) -> arbitrary::Result<Self> {
+        Ok(scenario(bytes))
+    }
+}
+
+/// What most of the script does.
+#[derive(Clone, Copy, PartialEq)]
+enum Theme {
+    Everything,
+    /// A long run of periodic effects that coincide, are refreshed and are removed.
+    Pulses,
+    /// Dozens of queued hits on a few entities, some of which die midway.
+    Bursts,
+    Abilities,
+}
+
+#[derive(Clone, Copy)]
+struct Mood {
+    theme: Theme,
+    tight_limits: bool,
+    /// Attributes leave their usual roles: one definition's shield is another's power or armor.
+    tangled: bool,
+    /// More than 32 tags are queried.
+    many_tags: bool,
+    /// Values near the end of `f32`, and deltas of days.
+    huge: bool,
+    /// Periods under a millisecond.
+    fine_periods: bool,
+    /// Steps with stale names, missing keys and bad numbers; templates with missing parts.
+    careless: bool,
+    /// References that differ in case from their declarations.
+    mixed_case: bool,
+}
+
+impl Mood {
+    fn draw(dice: &Dice) -> Self {
+        use Theme::{Abilities, Bursts, Everything, Pulses};
+        Self {
+            theme: dice.pick(&[Everything, Everything, Pulses, Bursts, Abilities]),
+            tight_limits: dice.chance(25),
+            tangled: dice.chance(35),
+            many_tags: dice.chance(12),
+            huge: dice.chance(20),
+            fine_periods: dice.chance(12),
+            careless: dice.chance(35),
+            mixed_case: dice.chance(15),
+        }
+    }
+}
+
+/// Adds one part of the scenario at a time. A part refers only to those added before it.
+struct Generator<'a> {
+    dice: &'a Dice<'a>,
+    mood: Mood,
+    scenario: Scenario,
+    memory: steps::Memory,
+}
+
+impl Generator<'_> {
+    fn add_settings(&mut self) {
+        let dice = self.dice;
+        self.scenario.version = dice.maybe(50, || 1);
+        self.scenario.rate = dice.maybe(70, || dice.pick(&[10, 20, 7, 30, 60, 144, 3]));
+        let tight = if self.mood.tight_limits { 50 } else { 0 };
+        let queue = || {
+            dice.maybe(tight, || QueueLimits {
+                per_tick: dice.maybe(70, || dice.pick(&[1, 2, 3, 10])),
+                pending: dice.maybe(60, || dice.pick(&[1, 2, 4, 8, 30, 0])),
+            })
+        };
+        self.scenario.limits = Limits {
+            catch_up: dice.maybe(50, || dice.pick(&[1, 2, 3, 5])),
+            effects_per_entity: dice.maybe(tight, || dice.pick(&[1, 2, 3, 4, 6, 0])),
+            projectiles: dice.maybe(tight, || dice.pick(&[1, 2, 3, 0])),
+            state_restore: queue(),
+            attribute_restore: queue(),
+            attribute_change: queue(),
+            tag_change: queue(),
+            instant_effect: queue(),
+            persistent_effect: queue(),
+            damage: queue(),
+            death: queue(),
+            ability: queue(),
+        };
+    }
+
+    /// One way to write a name.
+    fn refer(&self, name: impl AsRef<str>) -> Name {
+        let name = name.as_ref();
+        if self.mood.mixed_case && self.dice.chance(40) {
+            name.to_ascii_uppercase().into()
+        } else {
+            name.into()
+        }
+    }
+
+    fn key_of<T>(&self, table: &Table<T>) -> Name {
+        self.refer(self.dice.pick(&table.keys().collect::<Vec<_>>()))
+    }
+
+    /// True now and then, in a careless mood only.
+    fn slips(&self, percent: u8) -> bool {
+        self.mood.careless && self.dice.chance(percent)
+    }
+}
