@@ -1,0 +1,177 @@
+use serde::{Deserialize, Serialize};
+
+use crate::Span;
+
+/// What an ability takes from its source as it commits.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Cost {
+    /// The source's attribute. It must not fall under its minimum, or under 0 if it has none.
+    pub attribute: String,
+    /// How much, at least 0.
+    pub amount: f32,
+}
+
+impl Cost {
+    /// A cost with these values.
+    pub fn new(attribute: impl Into<String>, amount: f32) -> Self {
+        Self { attribute: attribute.into(), amount }
+    }
+}
+
+/// A cooldown that all abilities of one group obey. It belongs to the entity and outlasts grants.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct SharedCooldown {
+    /// The group's name.
+    pub group: String,
+    /// The cooldown that this ability starts. With 0 it starts none but obeys the group.
+    pub duration: Span,
+}
+
+impl SharedCooldown {
+    /// A shared cooldown with these values.
+    pub fn new(group: impl Into<String>, duration: impl Into<Span>) -> Self {
+        Self { group: group.into(), duration: duration.into() }
+    }
+}
+
+/// Uses that return one at a time.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Charges {
+    /// How many there are when full, from 1 to 65,535.
+    pub max: u32,
+    /// How long each takes to return.
+    pub recharge: Span,
+}
+
+impl Charges {
+    /// Charges with these values.
+    pub fn new(max: u32, recharge: impl Into<Span>) -> Self {
+        Self { max, recharge: recharge.into() }
+    }
+}
+
+/// Pulses that follow an ability's commit and keep its source busy.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Channel {
+    /// How long it lasts. A pulse that falls on the end still runs.
+    pub duration: Span,
+    /// The time between pulses.
+    pub period: Span,
+    /// Tags on the source that make the next pulse fail, which ends the channel.
+    #[serde(default)]
+    pub blocks: Vec<String>,
+    /// Effects that each pulse applies to the source.
+    #[serde(default)]
+    pub self_effects: Vec<String>,
+    /// Effects that each pulse then applies to the target.
+    #[serde(default)]
+    pub target_effects: Vec<String>,
+}
+
+impl Channel {
+    /// A channel whose pulses do nothing.
+    pub fn new(duration: impl Into<Span>, period: impl Into<Span>) -> Self {
+        let (duration, period) = (duration.into(), period.into());
+        Self {
+            duration,
+            period,
+            blocks: Vec::new(),
+            self_effects: Vec::new(),
+            target_effects: Vec::new(),
+        }
+    }
+}
+
+builders!(Channel {
+    with_blocking_tag: push blocks(impl Into<String>),
+    with_self_effect: push self_effects(impl Into<String>),
+    with_target_effect: push target_effects(impl Into<String>),
+});
+
+/// Something that an entity does: requirements, a price, and effects that commit as one transaction.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct AbilityDefinition {
+    /// Tags that the source must all have.
+    pub requires: Vec<String>,
+    /// Tags of which the source must have none.
+    pub blocks: Vec<String>,
+    /// Tags that the target must all have.
+    pub target_requires: Vec<String>,
+    /// Tags of which the target must have none.
+    pub target_blocks: Vec<String>,
+    /// How far away the target may be.
+    pub range: Option<f32>,
+    /// What the commit takes from the source, in order.
+    pub costs: Vec<Cost>,
+    /// The wait after each commit.
+    pub cooldown: Option<Span>,
+    /// A wait that other abilities share.
+    pub shared_cooldown: Option<SharedCooldown>,
+    /// A limit on uses in a row.
+    pub charges: Option<Charges>,
+    /// The time between activation and commit. Nothing is paid until the commit.
+    pub cast_time: Option<Span>,
+    /// Whether an interruption can end the cast or channel: yes by default. A cancellation always can.
+    pub interruptible: bool,
+    /// Effects that the commit applies to the source.
+    pub self_effects: Vec<String>,
+    /// Effects that the commit then applies to the target.
+    pub target_effects: Vec<String>,
+    /// Pulses after the commit.
+    pub channel: Option<Channel>,
+}
+
+impl AbilityDefinition {
+    /// An ability that is free, instant and does nothing.
+    pub fn new() -> Self {
+        Self {
+            requires: Vec::new(),
+            blocks: Vec::new(),
+            target_requires: Vec::new(),
+            target_blocks: Vec::new(),
+            range: None,
+            costs: Vec::new(),
+            cooldown: None,
+            shared_cooldown: None,
+            charges: None,
+            cast_time: None,
+            interruptible: true,
+            self_effects: Vec::new(),
+            target_effects: Vec::new(),
+            channel: None,
+        }
+    }
+}
+
+impl Default for AbilityDefinition {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+builders!(AbilityDefinition {
+    with_required_tag: push requires(impl Into<String>),
+    with_blocking_tag: push blocks(impl Into<String>),
+    with_target_required_tag: push target_requires(impl Into<String>),
+    with_target_blocking_tag: push target_blocks(impl Into<String>),
+    with_range: some range(f32),
+    with_cost: push costs(Cost),
+    with_cooldown: some cooldown(impl Into<Span>),
+    with_shared_cooldown: some shared_cooldown(SharedCooldown),
+    with_charges: some charges(Charges),
+    with_cast_time: some cast_time(impl Into<Span>),
+    with_interruptible: set interruptible(bool),
+    with_self_effect: push self_effects(impl Into<String>),
+    with_target_effect: push target_effects(impl Into<String>),
+    with_channel: some channel(Channel),
+});

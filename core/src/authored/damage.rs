@@ -1,0 +1,169 @@
+use serde::{Deserialize, Serialize};
+
+use super::{Magnitude, NumberOrAttribute};
+
+named_enum! {
+    /// How the target's mitigation `m`, less the hit's penetration, lowers damage.
+    #[derive(Default)]
+    Mitigation {
+        /// It does not.
+        #[default]
+        None = "none",
+        /// `damage - m`, with neither below 0.
+        Flat = "flat",
+        /// `damage * (1 - m)`, with `m` kept within 0 to 1.
+        Percent = "percent",
+        /// `damage * K / (K + m)`, with `m` at least 0 and `K` the armor constant.
+        ArmorRatio = "armor_ratio",
+    }
+}
+
+named_enum! {
+    /// What happens to an entity that a hit kills.
+    #[derive(Default)]
+    DeathPolicy {
+        /// It stays, as a corpse or for a revival.
+        #[default]
+        Keep = "keep",
+        /// It stays, and `deactivation_requested` asks the host to retire it.
+        Deactivate = "deactivate",
+        /// It joins the death queue, and Death Handling destroys it.
+        Destroy = "destroy",
+    }
+}
+
+/// A damage formula: which attributes it reads and writes, whom it may hit, and what a kill does.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct DamageDefinition {
+    /// The target's attribute that damage lowers.
+    pub health: String,
+    /// The target's attribute that absorbs damage first.
+    pub shield: Option<String>,
+    /// The source's attribute that adds to the amount.
+    pub power: Option<String>,
+    /// The factor on that power: 1 by default.
+    pub power_scale: f32,
+    /// The critical chance: a number within 0 to 1, or an attribute of the source. 0 by default.
+    pub crit_chance: NumberOrAttribute,
+    /// The critical multiplier: a number of at least 1, or an attribute of the source. 2 by default.
+    pub crit_multiplier: NumberOrAttribute,
+    /// How mitigation works.
+    pub mitigation: Mitigation,
+    /// The target's attribute that mitigates.
+    pub mitigation_attribute: Option<String>,
+    /// The factor on that attribute: 1 by default.
+    pub mitigation_scale: f32,
+    /// The armor that halves a hit under [`Mitigation::ArmorRatio`]: above 0, and 100 by default.
+    pub armor_constant: f32,
+    /// The least that a hit does after mitigation, if it had any damage before.
+    pub minimum: f32,
+    /// Whether a source may hit itself.
+    pub allow_self: bool,
+    /// Tags that the target must all have.
+    pub requires: Vec<String>,
+    /// Tags of which the target must have none.
+    pub blocks: Vec<String>,
+    /// Whether a target with no health left, or with the death tag, is refused: yes by default.
+    pub reject_dead: bool,
+    /// Up to eight attributes that a captured source takes along for policies, such as a team.
+    pub carry: Vec<String>,
+    /// The tag that a kill adds.
+    pub death_tag: Option<String>,
+    /// What a kill does to the entity.
+    pub on_death: DeathPolicy,
+}
+
+impl DamageDefinition {
+    /// Damage that takes its whole amount from `health`.
+    pub fn new(health: impl Into<String>) -> Self {
+        Self { health: health.into(), ..Self::default() }
+    }
+
+    /// Mitigates by the target's `attribute`.
+    #[must_use]
+    pub fn with_mitigation(mut self, mitigation: Mitigation, attribute: impl Into<String>) -> Self {
+        self.mitigation = mitigation;
+        self.mitigation_attribute = Some(attribute.into());
+        self
+    }
+}
+
+impl Default for DamageDefinition {
+    /// The defaults of every key. It is valid once [`health`](Self::health) is set.
+    fn default() -> Self {
+        Self {
+            health: String::new(),
+            shield: None,
+            power: None,
+            power_scale: 1.0,
+            crit_chance: 0.0.into(),
+            crit_multiplier: 2.0.into(),
+            mitigation: Mitigation::None,
+            mitigation_attribute: None,
+            mitigation_scale: 1.0,
+            armor_constant: 100.0,
+            minimum: 0.0,
+            allow_self: false,
+            requires: Vec::new(),
+            blocks: Vec::new(),
+            reject_dead: true,
+            carry: Vec::new(),
+            death_tag: None,
+            on_death: DeathPolicy::Keep,
+        }
+    }
+}
+
+builders!(DamageDefinition {
+    with_shield: some shield(impl Into<String>),
+    with_power: some power(impl Into<String>),
+    with_power_scale: set power_scale(f32),
+    with_crit_chance: set crit_chance(impl Into<NumberOrAttribute>),
+    with_crit_multiplier: set crit_multiplier(impl Into<NumberOrAttribute>),
+    with_mitigation_scale: set mitigation_scale(f32),
+    with_armor_constant: set armor_constant(f32),
+    with_minimum: set minimum(f32),
+    with_allow_self: set allow_self(bool),
+    with_required_tag: push requires(impl Into<String>),
+    with_blocking_tag: push blocks(impl Into<String>),
+    with_reject_dead: set reject_dead(bool),
+    with_carry: push carry(impl Into<String>),
+    with_death_tag: some death_tag(impl Into<String>),
+    with_on_death: set on_death(DeathPolicy),
+});
+
+/// The damage that an effect or a projectile deals.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Hit {
+    /// The damage definition.
+    pub definition: String,
+    /// The base damage. A projectile's is a constant.
+    pub amount: Magnitude,
+    /// How much of the target's mitigation is ignored.
+    #[serde(default)]
+    pub penetration: f32,
+    /// The fraction, within 0 to 1, that passes the shield.
+    #[serde(default)]
+    pub shield_bypass: f32,
+}
+
+impl Hit {
+    /// A hit of `amount` under the damage definition `definition`.
+    pub fn new(definition: impl Into<String>, amount: impl Into<Magnitude>) -> Self {
+        Self {
+            definition: definition.into(),
+            amount: amount.into(),
+            penetration: 0.0,
+            shield_bypass: 0.0,
+        }
+    }
+}
+
+builders!(Hit {
+    with_penetration: set penetration(f32),
+    with_shield_bypass: set shield_bypass(f32),
+});

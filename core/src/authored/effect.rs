@@ -1,0 +1,205 @@
+use serde::{Deserialize, Serialize};
+
+use super::{ChangeOp, Hit, Magnitude};
+use crate::Span;
+
+named_enum! {
+    /// How a modifier enters the value `(base + added) * (1 + percent) * multiplied`.
+    #[derive(Default)]
+    ModifierOp {
+        /// Adds its magnitude to `added`, for each stack.
+        #[default]
+        Add = "add",
+        /// Adds its magnitude to `percent`, for each stack. 0.25 is a quarter more.
+        Percent = "percent",
+        /// Multiplies `multiplied` by its magnitude, for each stack.
+        Multiply = "multiply",
+        /// Replaces the value. The newest instance's wins.
+        Override = "override",
+    }
+}
+
+named_enum! {
+    /// Which applications share an instance.
+    #[derive(Default)]
+    StackBy {
+        /// All on one target.
+        #[default]
+        Target = "target",
+        /// Those on one target from one source.
+        Source = "source",
+    }
+}
+
+named_enum! {
+    /// What an application does to an instance that is at its stack limit.
+    #[derive(Default)]
+    AtLimit {
+        /// Refreshes it.
+        #[default]
+        Refresh = "refresh",
+        /// Fails with `stack_limit`.
+        Reject = "reject",
+    }
+}
+
+/// A lasting change to an attribute's base, in an effect's body.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Change {
+    /// The target's attribute.
+    pub attribute: String,
+    /// How the magnitude is used. Only an addition grows with stacks.
+    #[serde(default)]
+    pub op: ChangeOp,
+    /// The operand.
+    pub magnitude: Magnitude,
+}
+
+impl Change {
+    /// A change with these values.
+    pub fn new(
+        attribute: impl Into<String>,
+        op: ChangeOp,
+        magnitude: impl Into<Magnitude>,
+    ) -> Self {
+        Self { attribute: attribute.into(), op, magnitude: magnitude.into() }
+    }
+}
+
+/// A change to an attribute's value that lasts as long as its effect instance.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Modifier {
+    /// The target's attribute, which must be modifiable.
+    pub attribute: String,
+    /// How the magnitude is used.
+    #[serde(default)]
+    pub op: ModifierOp,
+    /// The operand.
+    pub magnitude: Magnitude,
+}
+
+impl Modifier {
+    /// A modifier with these values.
+    pub fn new(
+        attribute: impl Into<String>,
+        op: ModifierOp,
+        magnitude: impl Into<Magnitude>,
+    ) -> Self {
+        Self { attribute: attribute.into(), op, magnitude: magnitude.into() }
+    }
+}
+
+/// How applications of a persistent effect merge into one instance.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Stacking {
+    /// Which applications merge.
+    pub by: StackBy,
+    /// The most stacks, from 1 (the default) to 65,535.
+    pub limit: u32,
+    /// Whether an application restarts the duration: yes by default.
+    pub refresh_duration: bool,
+    /// Whether an application restarts the period. By default the rhythm is kept.
+    pub reset_period: bool,
+    /// What an application does at the limit.
+    pub at_limit: AtLimit,
+}
+
+impl Stacking {
+    /// Up to `limit` stacks on each target.
+    pub fn new(limit: u32) -> Self {
+        Self {
+            by: StackBy::Target,
+            limit,
+            refresh_duration: true,
+            reset_period: false,
+            at_limit: AtLimit::Refresh,
+        }
+    }
+}
+
+impl Default for Stacking {
+    fn default() -> Self {
+        Self::new(1)
+    }
+}
+
+builders!(Stacking {
+    with_by: set by(StackBy),
+    with_refresh_duration: set refresh_duration(bool),
+    with_reset_period: set reset_period(bool),
+    with_at_limit: set at_limit(AtLimit),
+});
+
+/// Something that is done to an entity: at once, or over time if it has a [`duration`](Self::duration).
+///
+/// Its *body* is `changes`, `remove_tags`, `add_tags`, `damage` and `projectile`, in that order. An
+/// instant effect runs the body once, and a persistent one on each pulse.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct EffectDefinition {
+    /// Tags that the target must all have.
+    pub requires: Vec<String>,
+    /// Tags of which the target must have none.
+    pub blocks: Vec<String>,
+    /// Ends the target's other instances that have a class which one of these tags matches.
+    pub cancels: Vec<String>,
+    /// Changes to the target's attributes.
+    pub changes: Vec<Change>,
+    /// Tags that lose one loose count.
+    pub remove_tags: Vec<String>,
+    /// Tags that gain one loose count.
+    pub add_tags: Vec<String>,
+    /// A hit on the target. If it is refused, so is the whole transaction.
+    pub damage: Option<Hit>,
+    /// A projectile from the source to the target. Only an instant effect can have one.
+    pub projectile: Option<String>,
+    /// How long an instance lasts. The keys below need it.
+    pub duration: Option<Span>,
+    /// The time between pulses.
+    pub period: Option<Span>,
+    /// Whether a new instance also pulses as it is applied.
+    pub pulse_on_apply: bool,
+    /// Tags on the target that make a pulse do nothing.
+    pub pulse_blocks: Vec<String>,
+    /// Modifiers that last as long as the instance.
+    pub modifiers: Vec<Modifier>,
+    /// Tags that the target holds as long as the instance lasts.
+    pub grants: Vec<String>,
+    /// Tags by which other effects can cancel this one. The target does not hold them.
+    pub classes: Vec<String>,
+    /// How applications merge. Without it, each makes its own instance.
+    pub stacking: Option<Stacking>,
+}
+
+impl EffectDefinition {
+    /// An instant effect that does nothing.
+    pub fn new() -> Self {
+        Self::default()
+    }
+}
+
+builders!(EffectDefinition {
+    with_required_tag: push requires(impl Into<String>),
+    with_blocking_tag: push blocks(impl Into<String>),
+    with_cancelled_class: push cancels(impl Into<String>),
+    with_change: push changes(Change),
+    with_removed_tag: push remove_tags(impl Into<String>),
+    with_added_tag: push add_tags(impl Into<String>),
+    with_damage: some damage(Hit),
+    with_projectile: some projectile(impl Into<String>),
+    with_duration: some duration(impl Into<Span>),
+    with_period: some period(impl Into<Span>),
+    with_pulse_on_apply: set pulse_on_apply(bool),
+    with_pulse_blocking_tag: push pulse_blocks(impl Into<String>),
+    with_modifier: push modifiers(Modifier),
+    with_granted_tag: push grants(impl Into<String>),
+    with_class: push classes(impl Into<String>),
+    with_stacking: some stacking(Stacking),
+});

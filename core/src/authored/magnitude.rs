@@ -1,0 +1,183 @@
+use std::fmt;
+
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
+
+/// A constant, or the value of a named attribute. Make one from an `f32` or a `&str`.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(untagged)]
+#[non_exhaustive]
+pub enum NumberOrAttribute {
+    /// This number.
+    Number(f32),
+    /// The value of this attribute.
+    Attribute(String),
+}
+
+impl From<f32> for NumberOrAttribute {
+    fn from(number: f32) -> Self {
+        Self::Number(number)
+    }
+}
+
+impl From<&str> for NumberOrAttribute {
+    fn from(attribute: &str) -> Self {
+        Self::Attribute(attribute.to_owned())
+    }
+}
+
+impl<'de> Deserialize<'de> for NumberOrAttribute {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        struct Visitor;
+
+        impl de::Visitor<'_> for Visitor {
+            type Value = NumberOrAttribute;
+
+            fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+                formatter.write_str("a number or the name of an attribute")
+            }
+
+            visit_integers_as_floats!(NumberOrAttribute);
+
+            fn visit_f64<E: de::Error>(self, number: f64) -> Result<NumberOrAttribute, E> {
+                Ok((number as f32).into())
+            }
+
+            fn visit_str<E: de::Error>(self, attribute: &str) -> Result<NumberOrAttribute, E> {
+                Ok(attribute.into())
+            }
+        }
+
+        deserializer.deserialize_any(Visitor)
+    }
+}
+
+/// What a [`Magnitude`] reads. In a file: `"source.NAME"`, `"target.NAME"` or `"param.NAME"`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Operand {
+    /// The value of an attribute of the source.
+    Source(String),
+    /// The value of an attribute of the target.
+    Target(String),
+    /// A parameter in the request's context.
+    Param(String),
+}
+
+impl Serialize for Operand {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let (owner, name) = match self {
+            Self::Source(name) => ("source", name),
+            Self::Target(name) => ("target", name),
+            Self::Param(name) => ("param", name),
+        };
+        serializer.collect_str(&format_args!("{owner}.{name}"))
+    }
+}
+
+impl<'de> Deserialize<'de> for Operand {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let text = String::deserialize(deserializer)?;
+        let (owner, name) = text.split_once('.').unwrap_or_default();
+        match owner.to_ascii_lowercase().as_str() {
+            "source" => Ok(Self::Source(name.to_owned())),
+            "target" => Ok(Self::Target(name.to_owned())),
+            "param" => Ok(Self::Param(name.to_owned())),
+            _ => Err(de::Error::invalid_value(
+                de::Unexpected::Str(&text),
+                &"\"source.ATTRIBUTE\", \"target.ATTRIBUTE\" or \"param.NAME\"",
+            )),
+        }
+    }
+}
+
+/// A number in an effect: a constant, or `base + scale * operand`. It is worked out once, when the
+/// effect is applied. Make a constant from an `f32`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(remote = "Self", deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Magnitude {
+    /// The operand, or `None` for a constant.
+    #[serde(deserialize_with = "Option::deserialize")]
+    pub of: Option<Operand>,
+    /// The constant part.
+    #[serde(default)]
+    pub base: f32,
+    /// The factor on the operand.
+    #[serde(default = "one")]
+    pub scale: f32,
+}
+
+fn one() -> f32 {
+    1.0
+}
+
+impl Magnitude {
+    /// The value of the source's `attribute`.
+    pub fn source(attribute: impl Into<String>) -> Self {
+        Operand::Source(attribute.into()).into()
+    }
+
+    /// The value of the target's `attribute`.
+    pub fn target(attribute: impl Into<String>) -> Self {
+        Operand::Target(attribute.into()).into()
+    }
+
+    /// The value of the request's parameter `name`.
+    pub fn param(name: impl Into<String>) -> Self {
+        Operand::Param(name.into()).into()
+    }
+}
+
+builders!(Magnitude {
+    with_base: set base(f32),
+    with_scale: set scale(f32),
+});
+
+impl From<f32> for Magnitude {
+    fn from(constant: f32) -> Self {
+        Self { of: None, base: constant, scale: 1.0 }
+    }
+}
+
+impl From<Operand> for Magnitude {
+    fn from(operand: Operand) -> Self {
+        Self { of: Some(operand), base: 0.0, scale: 1.0 }
+    }
+}
+
+impl Serialize for Magnitude {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match self.of {
+            Some(_) => Magnitude::serialize(self, serializer),
+            None => serializer.serialize_f32(self.base),
+        }
+    }
+}
+
+impl<'de> Deserialize<'de> for Magnitude {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        struct Visitor;
+
+        impl<'de> de::Visitor<'de> for Visitor {
+            type Value = Magnitude;
+
+            fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+                formatter.write_str(
+                    "a number or a table such as { of = \"source.power\", base = 0, scale = 1 }",
+                )
+            }
+
+            visit_integers_as_floats!(Magnitude);
+
+            fn visit_f64<E: de::Error>(self, number: f64) -> Result<Magnitude, E> {
+                Ok((number as f32).into())
+            }
+
+            fn visit_map<A: de::MapAccess<'de>>(self, table: A) -> Result<Magnitude, A::Error> {
+                Magnitude::deserialize(de::value::MapAccessDeserializer::new(table))
+            }
+        }
+
+        deserializer.deserialize_any(Visitor)
+    }
+}

@@ -1,0 +1,94 @@
+use serde::{Deserialize, Serialize};
+
+use crate::{AbilityId, ActorId, EffectId, FlightId, InstanceId, ParamId};
+
+/// Where something was struck, as the host's physics saw it.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Impact {
+    /// The point of contact.
+    pub point: [f32; 3],
+    /// The surface normal there.
+    pub normal: [f32; 3],
+    /// Any number of the host's, such as a bone or a material.
+    pub detail: u64,
+}
+
+impl Impact {
+    /// An impact with these values.
+    pub fn new(point: [f32; 3], normal: [f32; 3], detail: u64) -> Self {
+        Self { point, normal, detail }
+    }
+}
+
+/// What the host attaches to a request. It reaches the policies and the results of every hit that the
+/// request leads to, even after the source has died.
+///
+/// A request without one pays nothing for it. Share one `Arc<Context>` between requests to avoid an
+/// allocation for each.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Context {
+    /// The actor behind the request. If the request names no source entity and this actor is bound
+    /// to one when the request runs, that entity is the source.
+    pub source_actor: Option<ActorId>,
+    /// Any number of the host's for the logical source, such as a weapon or a trap.
+    pub source_id: Option<u64>,
+    /// The ability to credit when no ability of the engine's is behind the hit.
+    pub ability: Option<AbilityId>,
+    /// Where the request came from.
+    pub origin: Option<[f32; 3]>,
+    /// Where it struck.
+    pub impact: Option<Impact>,
+    /// The values that `param.NAME` magnitudes read. The first of a name counts.
+    pub params: Vec<(ParamId, f32)>,
+}
+
+builders!(Context {
+    with_source_actor: some source_actor(ActorId),
+    with_source_id: some source_id(u64),
+    with_ability: some ability(AbilityId),
+    with_origin: some origin([f32; 3]),
+    with_impact: some impact(Impact),
+});
+
+impl Context {
+    /// An empty context.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Sets a parameter.
+    #[must_use]
+    pub fn with_param(mut self, param: ParamId, value: f32) -> Self {
+        self.params.retain(|&(other, _)| other != param);
+        self.params.push((param, value));
+        self
+    }
+
+    /// The value of a parameter.
+    pub fn param(&self, param: ParamId) -> Option<f32> {
+        self.params.iter().find(|&&(other, _)| other == param).map(|&(_, value)| value)
+    }
+
+    /// Whether every number in the context is finite. A request is refused otherwise.
+    pub fn is_finite(&self) -> bool {
+        let points =
+            self.impact.iter().flat_map(|impact| [impact.point, impact.normal]).chain(self.origin);
+        points.flatten().chain(self.params.iter().map(|&(_, value)| value)).all(f32::is_finite)
+    }
+}
+
+/// What in the engine was behind a hit, so that a kill can be credited.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Cause {
+    /// The ability that dealt the hit, or that applied the effect or launched the projectile which did.
+    pub ability: Option<AbilityId>,
+    /// The effect whose body dealt the hit or launched its projectile.
+    pub effect: Option<EffectId>,
+    /// The instance that pulsed, if the effect is persistent.
+    pub instance: Option<InstanceId>,
+    /// The projectile that landed.
+    pub flight: Option<FlightId>,
+}

@@ -1,0 +1,296 @@
+use std::sync::Arc;
+
+use crate::definition_error::{At, Checked};
+use crate::names::Names;
+use crate::rules::{self, Rules};
+use crate::{
+    AbilityDefinition, AbilityId, AttributeDefinition, AttributeId, CooldownGroupId,
+    DamageDefinition, DamageId, DefinitionError, EffectDefinition, EffectId, Limits, ParamId,
+    ProjectileDefinition, ProjectileId, TagId, TemplateDefinition, TemplateId,
+};
+
+/// A game's checked definitions: attributes, tags, damage, projectiles, effects, abilities and templates.
+///
+/// A definition can name only what is already defined; [`DefinitionSet`](crate::DefinitionSet) finds
+/// that order for you. Names match whatever their ASCII case. Ids belong to these definitions, their
+/// clones and the worlds made from them.
+#[derive(Clone, Debug)]
+pub struct Definitions {
+    rules: Rules,
+}
+
+impl Default for Definitions {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl Definitions {
+    /// No definitions, and the default limits.
+    pub fn new() -> Self {
+        Self { rules: Rules::new(Limits::default()) }
+    }
+
+    /// No definitions, and these limits.
+    ///
+    /// # Errors
+    /// A limit that must be above 0 is not, or `entities` is past its own limit.
+    pub fn with_limits(limits: Limits) -> Result<Self, DefinitionError> {
+        limits.check().at("limits")?;
+        Ok(Self { rules: Rules::new(limits) })
+    }
+
+    /// The bounds on work and size.
+    #[inline]
+    pub fn limits(&self) -> &Limits {
+        &self.rules.limits
+    }
+
+    /// Declares a dotted tag and its parents, or returns the id that it already has.
+    ///
+    /// # Errors
+    /// A part of the name is blank, or a limit on names is passed.
+    pub fn declare_tag(&mut self, name: &str) -> Result<TagId, DefinitionError> {
+        self.rules.tags.declare(name)
+    }
+
+    /// Declares a request parameter, or returns the id that it already has. Definitions declare
+    /// the ones that they read.
+    ///
+    /// # Errors
+    /// The name is blank, or a limit on names is passed.
+    pub fn declare_param(&mut self, name: &str) -> Result<ParamId, DefinitionError> {
+        self.rules.params.intern(name).map(ParamId::from_bits)
+    }
+
+    /// Checks `definition` and adds it under `name`, which must be new or unloaded.
+    ///
+    /// # Errors
+    /// The name is taken, or the definition has a bad value or an unknown name.
+    pub fn define<D: Definition>(
+        &mut self,
+        name: &str,
+        definition: D,
+    ) -> Result<D::Id, DefinitionError> {
+        D::check_free(&self.rules, name).at(name).at(D::TABLE)?;
+        self.add(name, definition)
+    }
+
+    /// Checks `definition` and makes it the current version of `name`.
+    ///
+    /// Requests that hold the old id fail with `definition_changed`. Effect instances, lifecycles and
+    /// projectiles finish on the version that they began with. Other definitions that name this one
+    /// use the new version from their next application.
+    ///
+    /// # Errors
+    /// No such definition is loaded, or the new one has a bad value or an unknown name.
+    pub fn replace<D: Replaceable>(
+        &mut self,
+        name: &str,
+        definition: D,
+    ) -> Result<D::Id, DefinitionError> {
+        self.id::<D::Id>(name)?;
+        self.add(name, definition)
+    }
+
+    /// Retires the current version of the definition that `id` is a version of, with nothing in its
+    /// place. Returns whether one was loaded.
+    ///
+    /// What is under way finishes, as after [`replace`](Self::replace). Anything else that needs the
+    /// definition fails with `definition_changed` until its name is defined again.
+    pub fn unload<I: ReplaceableId>(&mut self, id: I) -> bool {
+        id.unload(&mut self.rules)
+    }
+
+    /// The id of `name`, or of its current version.
+    ///
+    /// # Errors
+    /// Nothing of that kind has the name. The error suggests a close spelling.
+    pub fn id<I: NamedId>(&self, name: &str) -> Result<I, DefinitionError> {
+        I::find(&self.rules, name)
+    }
+
+    /// The name of `id` as it was declared, or `""` if these definitions never issued it.
+    pub fn name<I: NamedId>(&self, id: I) -> &str {
+        id.name(&self.rules).map_or("", |name| name)
+    }
+
+    /// Every id of one kind that is current, in the order in which the names were declared.
+    pub fn ids<I: NamedId>(&self) -> Vec<I> {
+        I::all(&self.rules)
+    }
+
+    /// The definition behind `id` as it was written, current or retired.
+    pub fn get<D: Definition>(&self, id: D::Id) -> Option<&D> {
+        D::authored(&self.rules, id)
+    }
+
+    #[doc(hidden)]
+    #[inline]
+    pub fn rules(&self) -> &Rules {
+        &self.rules
+    }
+
+    #[doc(hidden)]
+    pub fn shared_name<I: NamedId>(&self, id: I) -> Option<Arc<str>> {
+        id.name(&self.rules).cloned()
+    }
+
+    fn add<D: Definition>(&mut self, name: &str, definition: D) -> Checked<D::Id> {
+        let rules = &mut self.rules;
+        let before = (rules.params.len(), rules.groups.len(), rules.tags.watched());
+        let added = definition.add(rules, name);
+        if added.is_err() {
+            rules.params.truncate(before.0);
+            rules.groups.truncate(before.1);
+            rules.tags.unwatch(before.2);
+        }
+        added.at(name).at(D::TABLE)
+    }
+}
+
+mod sealed {
+    use super::*;
+
+    pub trait Id: Copy {
+        fn find(rules: &Rules, name: &str) -> Checked<Self>;
+        fn name(self, rules: &Rules) -> Option<&Arc<str>>;
+        fn all(rules: &Rules) -> Vec<Self>;
+    }
+
+    pub trait Unload {
+        fn unload(self, rules: &mut Rules) -> bool;
+    }
+
+    pub trait Define<Id> {
+        /// The table of a file that holds this kind.
+        const TABLE: &'static str;
+        fn check_free(rules: &Rules, name: &str) -> Checked<()>;
+        fn add(self, rules: &mut Rules, name: &str) -> Checked<Id>;
+        fn authored(rules: &Rules, id: Id) -> Option<&Self>;
+    }
+}
+
+/// An id that has a name in [`Definitions`]. This trait is sealed.
+pub trait NamedId: sealed::Id {}
+
+/// The id of a definition that can be unloaded. This trait is sealed.
+pub trait ReplaceableId: NamedId + sealed::Unload {}
+
+/// A definition of any kind. This trait is sealed.
+pub trait Definition: sealed::Define<<Self as Definition>::Id> {
+    /// The kind of id that defining it returns.
+    type Id: NamedId;
+}
+
+/// A definition that can be replaced during play: any but an attribute. This trait is sealed.
+pub trait Replaceable: Definition {}
+
+macro_rules! append_only_ids {
+    ($($id:ident in $($field:ident).+,)+) => {$(
+        impl NamedId for $id {}
+
+        impl sealed::Id for $id {
+            fn find(rules: &Rules, name: &str) -> Checked<Self> {
+                rules.$($field).+.find(name).map(Self::from_bits)
+            }
+
+            fn name(self, rules: &Rules) -> Option<&Arc<str>> {
+                rules.$($field).+.name(self.to_bits())
+            }
+
+            fn all(rules: &Rules) -> Vec<Self> {
+                (0..Names::len(&rules.$($field).+) as u32).map(Self::from_bits).collect()
+            }
+        }
+    )+};
+}
+
+append_only_ids! {
+    AttributeId in attribute_names,
+    TagId in tags.names,
+    ParamId in params,
+    CooldownGroupId in groups,
+}
+
+impl Definition for AttributeDefinition {
+    type Id = AttributeId;
+}
+
+impl sealed::Define<AttributeId> for AttributeDefinition {
+    const TABLE: &'static str = "attributes";
+
+    fn check_free(rules: &Rules, name: &str) -> Checked<()> {
+        rules
+            .attribute_names
+            .get(name)
+            .map_or(Ok(()), |place| Err(rules.attribute_names.duplicate(place)))
+    }
+
+    fn add(self, rules: &mut Rules, name: &str) -> Checked<AttributeId> {
+        rules.add_attribute(name, self)
+    }
+
+    fn authored(rules: &Rules, id: AttributeId) -> Option<&Self> {
+        rules.authored_attributes.get(id.index())
+    }
+}
+
+macro_rules! versioned {
+    ($($definition:ident, $id:ident, $rule:ident in $registry:ident;)+) => {$(
+        impl NamedId for $id {}
+        impl ReplaceableId for $id {}
+        impl Replaceable for $definition {}
+
+        impl Definition for $definition {
+            type Id = $id;
+        }
+
+        impl sealed::Id for $id {
+            fn find(rules: &Rules, name: &str) -> Checked<Self> {
+                rules.$registry.find(name).map(|(_, version)| Self::from_bits(version))
+            }
+
+            fn name(self, rules: &Rules) -> Option<&Arc<str>> {
+                rules.$registry.slot_name(rules.$registry.slot(self.to_bits())?)
+            }
+
+            fn all(rules: &Rules) -> Vec<Self> {
+                rules.$registry.current_versions().map(Self::from_bits).collect()
+            }
+        }
+
+        impl sealed::Unload for $id {
+            fn unload(self, rules: &mut Rules) -> bool {
+                let registry = &mut rules.$registry;
+                let loaded = registry.slot(self.to_bits()).filter(|&slot| registry.resolve(slot).is_some());
+                loaded.map(|slot| registry.retire(slot)).is_some()
+            }
+        }
+
+        impl sealed::Define<$id> for $definition {
+            const TABLE: &'static str = stringify!($registry);
+
+            fn check_free(rules: &Rules, name: &str) -> Checked<()> {
+                rules.$registry.check_free(name)
+            }
+
+            fn add(self, rules: &mut Rules, name: &str) -> Checked<$id> {
+                let rule = rules::$rule::compile(&self, rules)?;
+                rules.$registry.push(name, self, rule).map($id::from_bits)
+            }
+
+            fn authored(rules: &Rules, id: $id) -> Option<&Self> {
+                rules.$registry.authored(id.to_bits())
+            }
+        }
+    )+};
+}
+
+versioned! {
+    DamageDefinition, DamageId, DamageRule in damage;
+    ProjectileDefinition, ProjectileId, ProjectileRule in projectiles;
+    EffectDefinition, EffectId, EffectRule in effects;
+    AbilityDefinition, AbilityId, AbilityRule in abilities;
+    TemplateDefinition, TemplateId, TemplateRule in templates;
+}

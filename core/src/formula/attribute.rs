@@ -1,0 +1,118 @@
+//! Bounds, changes and modifiers.
+
+use super::{finite, max, min, unsigned_zero};
+use crate::{ChangeOp, Fault, ModifierOp};
+
+/// The range of an attribute. A missing bound is infinite.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Bounds {
+    /// The lower bound, which wins if the two cross.
+    pub min: f32,
+    /// The upper bound.
+    pub max: f32,
+}
+
+impl Bounds {
+    /// No bounds.
+    pub const NONE: Self = Self { min: f32::NEG_INFINITY, max: f32::INFINITY };
+
+    /// The range of a chance or a fraction.
+    pub const FRACTION: Self = Self { min: 0.0, max: 1.0 };
+
+    /// The nearest value within the bounds.
+    #[inline(always)]
+    pub fn clamp(self, value: f32) -> f32 {
+        unsigned_zero(max(self.min, min(self.max, value)))
+    }
+}
+
+/// The base that a change leaves.
+#[inline(always)]
+pub fn change(base: f32, op: ChangeOp, operand: f32, bounds: Bounds) -> Result<f32, Fault> {
+    let changed = match op {
+        ChangeOp::Add => base + operand,
+        ChangeOp::Set => operand,
+        ChangeOp::Multiply => base * operand,
+    };
+    Ok(bounds.clamp(finite(changed)?))
+}
+
+/// The modifiers of one attribute, folded in order. Every step saturates, so that removing a
+/// modifier cannot fail.
+#[derive(Clone, Debug)]
+pub struct ModifierTotals {
+    added: f32,
+    percent: f32,
+    multiplied: f32,
+    overridden: Option<f32>,
+}
+
+fn saturate(value: f32) -> f32 {
+    max(f32::MIN, min(f32::MAX, value))
+}
+
+impl Default for ModifierTotals {
+    fn default() -> Self {
+        Self { added: 0.0, percent: 0.0, multiplied: 1.0, overridden: None }
+    }
+}
+
+impl ModifierTotals {
+    /// Folds in the next modifier.
+    #[inline]
+    pub fn include(&mut self, op: ModifierOp, magnitude: f32, stacks: u16) {
+        let stacked = saturate(magnitude * f32::from(stacks));
+        match op {
+            ModifierOp::Add => self.added = saturate(self.added + stacked),
+            ModifierOp::Percent => self.percent = saturate(self.percent + stacked),
+            ModifierOp::Multiply => {
+                (0..stacks).for_each(|_| self.multiplied = saturate(self.multiplied * magnitude))
+            }
+            ModifierOp::Override => self.overridden = Some(magnitude),
+        }
+    }
+
+    /// The value of an attribute with this `base`.
+    #[inline]
+    pub fn value(&self, base: f32, bounds: Bounds) -> f32 {
+        let scaled = saturate(saturate(base + self.added) * saturate(1.0 + self.percent));
+        bounds.clamp(self.overridden.unwrap_or(saturate(scaled * self.multiplied)))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_minimum_wins_when_bounds_cross() {
+        assert_eq!(Bounds { min: 5.0, max: 2.0 }.clamp(3.0), 5.0);
+    }
+
+    #[test]
+    fn negative_zero_is_never_stored() {
+        assert_eq!(change(-4.0, ChangeOp::Multiply, 0.0, Bounds::NONE).map(f32::to_bits), Ok(0));
+    }
+
+    #[test]
+    fn a_clamp_does_not_hide_an_overflow() {
+        assert_eq!(change(1e38, ChangeOp::Multiply, 10.0, Bounds::FRACTION), Err(Fault::NonFinite));
+    }
+
+    #[test]
+    fn modifiers_add_then_scale_then_multiply() {
+        let mut totals = ModifierTotals::default();
+        totals.include(ModifierOp::Multiply, 2.0, 3);
+        totals.include(ModifierOp::Percent, 0.25, 2);
+        totals.include(ModifierOp::Add, 5.0, 2);
+        assert_eq!(totals.value(10.0, Bounds::NONE), (10.0 + 10.0) * 1.5 * 8.0);
+    }
+
+    #[test]
+    fn modifiers_saturate_in_place_of_overflowing() {
+        let mut totals = ModifierTotals::default();
+        totals.include(ModifierOp::Add, 3e38, 2);
+        totals.include(ModifierOp::Add, -3e38, 2);
+        assert_eq!(totals.value(7.0, Bounds::NONE), 7.0);
+    }
+}

@@ -1,0 +1,179 @@
+//! The damage formula, in two halves: [`assess`] needs only values that hits do not change, so it
+//! can run ahead and in parallel; [`land`] needs the target's shield and health at that moment.
+
+use super::attribute::Bounds;
+use super::{all_finite, max, min, unsigned_zero};
+use crate::{Fault, Mitigation};
+
+/// The constants of a damage definition.
+#[derive(Clone, Copy, Debug)]
+pub struct Constants {
+    /// The factor on the source's power.
+    pub power_scale: f32,
+    /// How mitigation lowers the damage.
+    pub mitigation: Mitigation,
+    /// The factor on the mitigation attribute.
+    pub mitigation_scale: f32,
+    /// The armor that halves a hit.
+    pub armor_constant: f32,
+    /// The least that a hit of any damage does.
+    pub minimum: f32,
+}
+
+/// The numbers of a request.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Inputs {
+    /// The base damage.
+    pub amount: f32,
+    /// How much mitigation is ignored.
+    pub penetration: f32,
+    /// The critical roll.
+    pub crit_roll: f32,
+    /// The fraction that passes the shield.
+    pub shield_bypass: f32,
+}
+
+impl Inputs {
+    /// Refuses numbers that are not finite, then fractions outside 0 to 1.
+    #[inline(always)]
+    pub fn check(&self) -> Result<(), Fault> {
+        if !all_finite([self.amount, self.penetration, self.crit_roll, self.shield_bypass]) {
+            return Err(Fault::NonFinite);
+        }
+        if min(self.crit_roll, self.shield_bypass) < 0.0
+            || max(self.crit_roll, self.shield_bypass) > 1.0
+        {
+            return Err(Fault::OutOfRange);
+        }
+        Ok(())
+    }
+}
+
+/// What the formula reads from the source, or the definition's constants in their place.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct SourceValues {
+    /// The power attribute, or 0.
+    pub power: f32,
+    /// The critical chance.
+    pub crit_chance: f32,
+    /// The critical multiplier.
+    pub crit_multiplier: f32,
+}
+
+/// A hit, worked out as far as its final damage.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Assessment {
+    /// The request's amount.
+    pub requested: f32,
+    /// What power added.
+    pub power: f32,
+    /// The chance, within 0 to 1.
+    pub crit_chance: f32,
+    /// The multiplier, at least 1.
+    pub crit_multiplier: f32,
+    /// The damage after power and the critical.
+    pub pre_mitigation: f32,
+    /// The scaled mitigation attribute.
+    pub mitigation: f32,
+    /// The damage after mitigation and the minimum.
+    pub final_damage: f32,
+    /// Whether the roll was below the chance.
+    pub critical: bool,
+}
+
+/// Works out a hit's final damage. `defence` is the target's mitigation attribute, or 0.
+#[inline(always)]
+pub fn assess(
+    constants: &Constants,
+    inputs: &Inputs,
+    source: &SourceValues,
+    defence: f32,
+) -> Result<Assessment, Fault> {
+    let power = source.power * constants.power_scale;
+    let powered = inputs.amount + power;
+    let crit_chance = Bounds::FRACTION.clamp(source.crit_chance);
+    let crit_multiplier = max(source.crit_multiplier, 1.0);
+    let critical = inputs.crit_roll < crit_chance;
+    let pre_mitigation =
+        max(powered, 0.0) * std::hint::select_unpredictable(critical, crit_multiplier, 1.0);
+    let mitigation = defence * constants.mitigation_scale;
+    let pierced = mitigation - inputs.penetration;
+
+    // Each policy is `(pre * factor - subtrahend) / divisor`, and multiplying or dividing by 1 and
+    // subtracting 0 are exact. Picking operands from a table spares a branch that a mixed queue of
+    // definitions would mispredict.
+    let effective = max(pierced, 0.0);
+    let constant = constants.armor_constant;
+    let policy = constants.mitigation as usize;
+    let factor = [1.0, 1.0, 1.0 - min(effective, 1.0), constant][policy];
+    let subtrahend = [0.0, effective, 0.0, 0.0][policy];
+    let divisor = [1.0, 1.0, 1.0, constant + effective][policy];
+    let scaled = pre_mitigation * factor;
+    let mitigated = max(scaled - subtrahend, 0.0) / divisor;
+
+    // An overflow in `power`, `pre_mitigation` or `mitigation` carries into one of these.
+    if !all_finite([powered, pierced, scaled, divisor, mitigated]) {
+        return Err(Fault::NonFinite);
+    }
+    let floored = max(mitigated, constants.minimum);
+    Ok(Assessment {
+        requested: unsigned_zero(inputs.amount),
+        power: unsigned_zero(power),
+        crit_chance,
+        crit_multiplier,
+        pre_mitigation,
+        mitigation: unsigned_zero(mitigation),
+        final_damage: if pre_mitigation > 0.0 { floored } else { 0.0 },
+        critical,
+    })
+}
+
+/// What a hit leaves of its target's shield and health.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Landing {
+    /// The shield before, or 0 without one.
+    pub shield_before: f32,
+    /// The shield after.
+    pub shield_after: f32,
+    /// Health before.
+    pub health_before: f32,
+    /// Health after.
+    pub health_after: f32,
+    /// The damage aimed at health beyond what was left.
+    pub overkill: f32,
+}
+
+impl Landing {
+    /// Whether health went from above 0 to 0 or below.
+    #[inline(always)]
+    pub fn killed(&self) -> bool {
+        self.health_after <= 0.0 && self.health_before > 0.0
+    }
+}
+
+/// Splits `final_damage` between the shield and health. Without a shield, pass 0 and no bounds.
+/// `health_bounds` is given the new shield, because a shield may be the maximum of health.
+#[inline(always)]
+pub fn land(
+    final_damage: f32,
+    shield_bypass: f32,
+    (shield, shield_bounds): (f32, Bounds),
+    (health, health_bounds): (f32, impl FnOnce(f32) -> Bounds),
+) -> Result<Landing, Fault> {
+    let absorbed = min(max(shield, 0.0), final_damage - final_damage * shield_bypass);
+    let to_health = final_damage - absorbed;
+    let remaining = health - to_health;
+    let shield_after = shield_bounds.clamp(shield - absorbed);
+    let health_after = health_bounds(shield_after).clamp(remaining);
+    if !all_finite([remaining, health - health_after]) {
+        return Err(Fault::NonFinite);
+    }
+    let overkill = max(to_health - max(health, 0.0), 0.0);
+    Ok(Landing {
+        shield_before: shield,
+        shield_after,
+        health_before: health,
+        health_after,
+        overkill,
+    })
+}

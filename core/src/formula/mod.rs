@@ -1,0 +1,44 @@
+//! The arithmetic of every rule, as pure functions.
+//!
+//! Only `+ - * / sqrt` and comparisons appear, in a fixed order, because IEEE 754 gives those the same
+//! bits on every CPU. `f32::max` and `f32::min` do not qualify: they may return either zero.
+
+pub mod attribute;
+pub mod damage;
+pub mod motion;
+
+/// The greater value, or `right` if they are equal.
+#[inline(always)]
+pub fn max(left: f32, right: f32) -> f32 {
+    if left > right { left } else { right }
+}
+
+/// The lesser value, or `right` if they are equal.
+#[inline(always)]
+pub fn min(left: f32, right: f32) -> f32 {
+    if left < right { left } else { right }
+}
+
+/// Turns -0 into 0. Every value that is stored or published passes through here.
+#[inline(always)]
+pub fn unsigned_zero(value: f32) -> f32 {
+    value + 0.0
+}
+
+/// `value`, if it is finite.
+#[inline(always)]
+pub fn finite(value: f32) -> Result<f32, crate::Fault> {
+    if value.is_finite() { Ok(value) } else { Err(crate::Fault::NonFinite) }
+}
+
+/// Whether `value` is within 0 to 1.
+#[inline(always)]
+pub fn is_fraction(value: f32) -> bool {
+    (0.0..=1.0).contains(&value)
+}
+
+/// Whether all `values` are finite, in one comparison: `x * 0` is 0 unless `x` is infinite or NaN.
+#[inline(always)]
+pub fn all_finite<const N: usize>(values: [f32; N]) -> bool {
+    values.into_iter().fold(0.0, |product, value| product * value) == 0.0
+}

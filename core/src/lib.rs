@@ -1,0 +1,42 @@
+//! The vocabulary of Maniple: handles, time, definitions, formulas, events and errors.
+//!
+//! This crate is internal and has no stable API. Depend on `maniple`.
+
+#[macro_use]
+mod macros;
+
+mod authored;
+mod context;
+mod definition_error;
+mod definitions;
+mod entity;
+mod error;
+mod event;
+mod fault;
+pub mod formula;
+mod ids;
+mod limits;
+mod names;
+mod outcome;
+mod phase;
+mod registry;
+pub mod rules;
+mod tags;
+pub mod time;
+
+pub use authored::*;
+pub use context::{Cause, Context, Impact};
+pub use definition_error::{DefinitionError, DefinitionProblem};
+pub use definitions::{Definition, Definitions, NamedId, Replaceable, ReplaceableId};
+pub use entity::{ActorId, Entity};
+pub use error::{Error, HostError};
+pub use event::*;
+pub use fault::Fault;
+pub use ids::*;
+pub use limits::{Limits, QueueLimits};
+pub use names::{compare_names, likely_spelling};
+pub use outcome::*;
+pub use phase::{Phase, Queue, RequestId};
+pub use registry::{NameSlot, Registry};
+pub use tags::{TagGate, TagList, TagTree};
+pub use time::{FixedStep, Span};

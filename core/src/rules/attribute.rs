@@ -1,0 +1,81 @@
+use super::Rules;
+use super::check::{number, optional};
+use crate::definition_error::{At, Checked, require};
+use crate::formula::attribute::Bounds;
+use crate::{AttributeDefinition, AttributeId, NumberOrAttribute, compare_names};
+
+#[derive(Clone, Debug)]
+pub struct AttributeRule {
+    /// The constant bounds.
+    pub bounds: Bounds,
+    /// The attribute whose value is the maximum.
+    pub ceiling: Option<AttributeId>,
+    pub modifiable: bool,
+    /// The attributes that have this one as their ceiling, by name.
+    pub followers: Vec<AttributeId>,
+}
+
+impl AttributeRule {
+    /// Whether a write changes this attribute's one number and nothing else.
+    #[inline]
+    pub fn stands_alone(&self) -> bool {
+        !self.modifiable && self.followers.is_empty()
+    }
+}
+
+pub(crate) fn require_constant_maximum(constant: bool) -> Checked<()> {
+    require(constant, "an attribute that is another's maximum must itself have constant bounds")
+}
+
+impl Rules {
+    pub(crate) fn add_attribute(
+        &mut self,
+        name: &str,
+        authored: AttributeDefinition,
+    ) -> Checked<AttributeId> {
+        let mut bounds = Bounds::NONE;
+        bounds.min = optional(&authored.min, |&min| number(min)).at("min")?.unwrap_or(bounds.min);
+        let mut ceiling = None;
+        match &authored.max {
+            None => {}
+            Some(NumberOrAttribute::Number(max)) => bounds.max = number(*max).at("max")?,
+            Some(NumberOrAttribute::Attribute(max)) => {
+                let max = self.attribute(max).at("max")?;
+                require_constant_maximum(self.attributes[max.index()].ceiling.is_none())
+                    .at("max")?;
+                require(
+                    !authored.modifiable,
+                    "an attribute whose maximum is another attribute cannot be modifiable",
+                )
+                .at("modifiable")?;
+                ceiling = Some(max);
+            }
+        }
+        let id = AttributeId::from_bits(self.attribute_names.intern(name)?);
+        self.attributes.push(AttributeRule {
+            bounds,
+            ceiling,
+            modifiable: authored.modifiable,
+            followers: Vec::new(),
+        });
+        self.authored_attributes.push(authored);
+        if let Some(ceiling) = ceiling {
+            let followers = &self.attributes[ceiling.index()].followers;
+            let place = followers
+                .partition_point(|&other| compare_names(self.attribute_name(other), name).is_lt());
+            self.attributes[ceiling.index()].followers.insert(place, id);
+        }
+        Ok(id)
+    }
+
+    fn attribute_name(&self, attribute: AttributeId) -> &str {
+        self.attribute_names.name(attribute.to_bits()).map_or("", |name| name)
+    }
+
+    /// The order in which spawns and restores write: constant bounds first, each group by name.
+    pub fn write_order(&self, left: AttributeId, right: AttributeId) -> std::cmp::Ordering {
+        let follows = |attribute: AttributeId| self.attributes[attribute.index()].ceiling.is_some();
+        let by_name = || compare_names(self.attribute_name(left), self.attribute_name(right));
+        follows(left).cmp(&follows(right)).then_with(by_name)
+    }
+}

@@ -1,0 +1,105 @@
+//! The checks and look-ups that every kind of definition shares.
+
+use super::Rules;
+use crate::definition_error::{At, Checked, require};
+use crate::formula::{is_fraction, unsigned_zero};
+use crate::{AttributeId, DefinitionProblem, Span, TagGate, TagId, TagList, time};
+
+/// The most entries in one list of a definition.
+const LONGEST_LIST: usize = 1024;
+
+pub(super) fn number(value: f32) -> Checked<f32> {
+    require(value.is_finite(), "must be a finite number, within about 3.4e38 of 0")?;
+    Ok(unsigned_zero(value))
+}
+
+pub(super) fn not_negative(value: f32) -> Checked<f32> {
+    require(number(value)? >= 0.0, "cannot be negative")?;
+    number(value)
+}
+
+pub(super) fn fraction(value: f32) -> Checked<f32> {
+    require(is_fraction(value), "must be within 0 to 1")?;
+    number(value)
+}
+
+pub(super) fn count(value: u32) -> Checked<u16> {
+    let count = u16::try_from(value).unwrap_or(0);
+    require(count > 0, "must be from 1 to 65,535")?;
+    Ok(count)
+}
+
+pub(super) fn span(span: &Span) -> Checked<u64> {
+    let problem = match span {
+        Span::Fixed(duration) => match time::nanoseconds(*duration) {
+            Some(count) => return Ok(count),
+            None => "must be under 292 years",
+        },
+        Span::Infinite => "only the duration of an effect can be infinite",
+    };
+    Err(DefinitionProblem::invalid(problem).into())
+}
+
+pub(super) fn positive_span(length: &Span) -> Checked<u64> {
+    require(span(length)? > 0, "must be above 0")?;
+    span(length)
+}
+
+pub(super) fn optional<T, U>(
+    value: &Option<T>,
+    compile: impl FnOnce(&T) -> Checked<U>,
+) -> Checked<Option<U>> {
+    value.as_ref().map(compile).transpose()
+}
+
+pub(super) fn list<T, U>(
+    entries: &[T],
+    mut compile: impl FnMut(&T) -> Checked<U>,
+) -> Checked<Vec<U>> {
+    if entries.len() > LONGEST_LIST {
+        return Err(DefinitionProblem::too_many("entries in a list", LONGEST_LIST).into());
+    }
+    entries.iter().enumerate().map(|(place, entry)| compile(entry).at(place)).collect()
+}
+
+impl Rules {
+    pub(super) fn attribute(&self, name: &str) -> Checked<AttributeId> {
+        self.attribute_names.find(name).map(AttributeId::from_bits)
+    }
+
+    /// An attribute that is spent or damaged, so that its value must be its base.
+    pub(super) fn pool_attribute(&self, name: &str) -> Checked<AttributeId> {
+        let attribute = self.attribute(name)?;
+        require(
+            !self.attributes[attribute.index()].modifiable,
+            "health, a shield or a cost cannot be a modifiable attribute; make its maximum modifiable",
+        )?;
+        Ok(attribute)
+    }
+
+    pub(super) fn tag(&self, name: &str) -> Checked<TagId> {
+        self.tags.names.find(name).map(TagId::from_bits)
+    }
+
+    pub(super) fn tag_ids(&self, names: &[String]) -> Checked<Vec<TagId>> {
+        list(names, |name| self.tag(name))
+    }
+
+    pub(super) fn tag_list(&mut self, names: &[String]) -> Checked<TagList> {
+        let tags = self.tag_ids(names)?;
+        Ok(self.tags.watch(tags))
+    }
+
+    /// A gate whose keys are `requires` and `blocks`, after `prefix`.
+    pub(super) fn tag_gate(
+        &mut self,
+        prefix: &str,
+        requires: &[String],
+        blocks: &[String],
+    ) -> Checked<TagGate> {
+        Ok(TagGate {
+            requires: self.tag_list(requires).at(format_args!("{prefix}requires"))?,
+            blocks: self.tag_list(blocks).at(format_args!("{prefix}blocks"))?,
+        })
+    }
+}

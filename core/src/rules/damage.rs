@@ -1,0 +1,155 @@
+use arrayvec::ArrayVec;
+
+use super::check::{fraction, list, not_negative, number, optional};
+use super::{MagnitudeRule, Rules};
+use crate::definition_error::{At, Checked, require};
+use crate::formula::damage::Constants;
+use crate::{
+    AttributeId, DamageDefinition, DeathPolicy, DefinitionError, DefinitionProblem, Hit,
+    Mitigation, NameSlot, NumberOrAttribute, TagGate, TagList,
+};
+
+/// The most attributes that a captured source carries.
+pub const MOST_CARRIED: usize = 8;
+
+#[derive(Clone, Copy, Debug)]
+pub enum SourceValue {
+    Constant(f32),
+    Attribute(AttributeId),
+}
+
+impl SourceValue {
+    pub fn attribute(self) -> Option<AttributeId> {
+        match self {
+            Self::Constant(_) => None,
+            Self::Attribute(attribute) => Some(attribute),
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct DamageRule {
+    pub constants: Constants,
+    pub health: AttributeId,
+    pub shield: Option<AttributeId>,
+    /// The mitigation attribute, if the policy reads one.
+    pub defence: Option<AttributeId>,
+    /// Power, critical chance and critical multiplier.
+    pub source_values: [SourceValue; 3],
+    pub allow_self: bool,
+    pub reject_dead: bool,
+    pub on_death: DeathPolicy,
+    pub gate: TagGate,
+    /// The death tag, or nothing.
+    pub death_tag: TagList,
+    pub carry: ArrayVec<AttributeId, MOST_CARRIED>,
+}
+
+impl DamageRule {
+    pub(crate) fn compile(authored: &DamageDefinition, rules: &mut Rules) -> Checked<Self> {
+        require(
+            !authored.health.is_empty(),
+            "`health` is missing: name the attribute that this damage lowers",
+        )?;
+        let health = rules.pool_attribute(&authored.health).at("health")?;
+        let shield = optional(&authored.shield, |name| rules.pool_attribute(name)).at("shield")?;
+        require(shield != Some(health), "the shield and health must be different attributes")
+            .at("shield")?;
+
+        let power = optional(&authored.power, |name| rules.attribute(name)).at("power")?;
+        let at_least_one = |value| require(value >= 1.0, "must be at least 1").and(number(value));
+        let source_values = [
+            power.map_or(SourceValue::Constant(0.0), SourceValue::Attribute),
+            source_value(&authored.crit_chance, rules, fraction).at("crit_chance")?,
+            source_value(&authored.crit_multiplier, rules, at_least_one).at("crit_multiplier")?,
+        ];
+
+        let defence = optional(&authored.mitigation_attribute, |name| rules.attribute(name));
+        let defence =
+            defence.at("mitigation_attribute")?.filter(|_| authored.mitigation != Mitigation::None);
+        require(
+            defence.is_some() || authored.mitigation == Mitigation::None,
+            "needs a `mitigation_attribute`",
+        )
+        .at("mitigation")?;
+        require(authored.armor_constant > 0.0, "must be above 0").at("armor_constant")?;
+        let constants = Constants {
+            power_scale: number(authored.power_scale).at("power_scale")?,
+            mitigation: authored.mitigation,
+            mitigation_scale: number(authored.mitigation_scale).at("mitigation_scale")?,
+            armor_constant: number(authored.armor_constant).at("armor_constant")?,
+            minimum: not_negative(authored.minimum).at("minimum")?,
+        };
+
+        let gate = rules.tag_gate("", &authored.requires, &authored.blocks)?;
+        list(&gate.requires.tags, |&required| {
+            let blocked =
+                gate.blocks.tags.iter().any(|&blocking| rules.tags.matches(blocking, required));
+            require(!blocked, "this tag is both required and blocked, so no hit could land")
+        })
+        .at("requires")?;
+        let death_tag = optional(&authored.death_tag, |name| rules.tag(name)).at("death_tag")?;
+        let death_tag = rules.tags.watch(death_tag.into_iter().collect());
+
+        let carry = list(&authored.carry, |name| rules.attribute(name)).at("carry")?;
+        let too_many = |_| {
+            DefinitionError::from(DefinitionProblem::too_many("carried attributes", MOST_CARRIED))
+        };
+        let carry = ArrayVec::try_from(carry.as_slice()).map_err(too_many).at("carry")?;
+
+        let DamageDefinition { allow_self, reject_dead, on_death, .. } = *authored;
+        Ok(Self {
+            constants,
+            health,
+            shield,
+            defence,
+            source_values,
+            allow_self,
+            reject_dead,
+            on_death,
+            gate,
+            death_tag,
+            carry,
+        })
+    }
+
+    /// The attributes that a hit writes.
+    pub fn writes(&self) -> impl Iterator<Item = AttributeId> + use<> {
+        [Some(self.health), self.shield].into_iter().flatten()
+    }
+
+    /// The attributes that a hit reads from its source.
+    pub fn source_reads(&self) -> impl Iterator<Item = AttributeId> + use<> {
+        self.source_values.into_iter().filter_map(SourceValue::attribute)
+    }
+}
+
+fn source_value(
+    authored: &NumberOrAttribute,
+    rules: &Rules,
+    check: fn(f32) -> Checked<f32>,
+) -> Checked<SourceValue> {
+    match authored {
+        NumberOrAttribute::Number(value) => check(*value).map(SourceValue::Constant),
+        NumberOrAttribute::Attribute(name) => rules.attribute(name).map(SourceValue::Attribute),
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct HitRule {
+    pub definition: NameSlot,
+    pub amount: MagnitudeRule,
+    pub penetration: f32,
+    pub shield_bypass: f32,
+}
+
+impl HitRule {
+    pub(super) fn compile(authored: &Hit, rules: &mut Rules, captured: &mut u16) -> Checked<Self> {
+        Ok(Self {
+            definition: rules.damage.find(&authored.definition).at("definition")?.0,
+            amount: MagnitudeRule::compile(&authored.amount, rules, captured).at("amount")?,
+            penetration: number(authored.penetration).at("penetration")?,
+            shield_bypass: fraction(authored.shield_bypass).at("shield_bypass")?,
+        })
+    }
+}

@@ -1,0 +1,123 @@
+//! Definitions as the engine runs them: checked, with ids in place of names.
+//!
+//! A field means what the field of the same name in the authored definition means.
+#![allow(missing_docs)]
+
+mod ability;
+mod attribute;
+mod check;
+mod damage;
+mod effect;
+mod magnitude;
+mod projectile;
+mod template;
+
+pub use ability::{AbilityRule, ChannelRule, ChargeRule, EffectLists};
+pub use attribute::AttributeRule;
+pub(crate) use attribute::require_constant_maximum;
+pub use damage::{DamageRule, HitRule, MOST_CARRIED, SourceValue};
+pub use effect::{ChangeRule, EffectRule, ModifierRule, Persistence};
+pub use magnitude::{MagnitudeRule, OperandRule};
+pub use projectile::ProjectileRule;
+pub use template::TemplateRule;
+
+use crate::names::Names;
+use crate::{
+    AbilityDefinition, AbilityId, AttributeDefinition, DamageDefinition, DamageId,
+    EffectDefinition, EffectId, Fault, Limits, NameSlot, ProjectileDefinition, ProjectileId,
+    Registry, TagTree, TemplateDefinition, TemplateId,
+};
+
+#[derive(Clone, Debug)]
+pub struct Rules {
+    pub limits: Limits,
+    pub tags: TagTree,
+    pub attributes: Vec<AttributeRule>,
+    pub damage: Registry<DamageDefinition, DamageRule>,
+    pub projectiles: Registry<ProjectileDefinition, ProjectileRule>,
+    pub effects: Registry<EffectDefinition, EffectRule>,
+    pub abilities: Registry<AbilityDefinition, AbilityRule>,
+    pub templates: Registry<TemplateDefinition, TemplateRule>,
+    pub(crate) attribute_names: Names,
+    pub(crate) authored_attributes: Vec<AttributeDefinition>,
+    pub(crate) params: Names,
+    pub(crate) groups: Names,
+}
+
+impl Rules {
+    pub(crate) fn new(limits: Limits) -> Self {
+        Self {
+            limits,
+            tags: TagTree::new(),
+            attributes: Vec::new(),
+            damage: Registry::new("damage definition"),
+            projectiles: Registry::new("projectile"),
+            effects: Registry::new("effect"),
+            abilities: Registry::new("ability"),
+            templates: Registry::new("template"),
+            attribute_names: Names::new("attribute"),
+            authored_attributes: Vec::new(),
+            params: Names::new("parameter"),
+            groups: Names::new("cooldown group"),
+        }
+    }
+
+    /// The rule of an id that the engine holds, current or retired.
+    #[inline(always)]
+    pub fn of<I: RuleId>(&self, id: I) -> &I::Rule {
+        I::registry(self).rule(id.version())
+    }
+
+    /// The rule of an id that a request holds, which must be current.
+    #[inline(always)]
+    pub fn current<I: RuleId>(&self, id: I) -> Result<&I::Rule, Fault> {
+        I::registry(self).current_rule(id.version()).ok_or(Fault::DefinitionChanged)
+    }
+
+    /// The current version of a name that another definition refers to.
+    #[inline(always)]
+    pub fn resolve<I: RuleId>(&self, slot: NameSlot) -> Result<I, Fault> {
+        I::registry(self).resolve(slot).map(I::from_version).ok_or(Fault::DefinitionChanged)
+    }
+}
+
+/// The id of a version in one of the registries.
+pub trait RuleId: Copy {
+    type Authored: 'static;
+    type Rule;
+    fn registry(rules: &Rules) -> &Registry<Self::Authored, Self::Rule>;
+    fn version(self) -> u32;
+    fn from_version(version: u32) -> Self;
+}
+
+macro_rules! rule_ids {
+    ($($id:ident, $authored:ident, $rule:ident in $registry:ident;)+) => {$(
+        impl RuleId for $id {
+            type Authored = $authored;
+            type Rule = $rule;
+
+            #[inline(always)]
+            fn registry(rules: &Rules) -> &Registry<$authored, $rule> {
+                &rules.$registry
+            }
+
+            #[inline(always)]
+            fn version(self) -> u32 {
+                self.to_bits()
+            }
+
+            #[inline(always)]
+            fn from_version(version: u32) -> Self {
+                Self::from_bits(version)
+            }
+        }
+    )+};
+}
+
+rule_ids! {
+    DamageId, DamageDefinition, DamageRule in damage;
+    ProjectileId, ProjectileDefinition, ProjectileRule in projectiles;
+    EffectId, EffectDefinition, EffectRule in effects;
+    AbilityId, AbilityDefinition, AbilityRule in abilities;
+    TemplateId, TemplateDefinition, TemplateRule in templates;
+}
