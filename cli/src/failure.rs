@@ -1,0 +1,33 @@
+use std::io::{self, ErrorKind, Write};
+use std::process::ExitCode;
+
+use maniple::scenario::FileError;
+
+/// Why a command stopped.
+#[derive(Debug, thiserror::Error)]
+pub enum Failure {
+    #[error("{0:#}")]
+    File(#[from] FileError),
+    /// An argument that parses but cannot be used.
+    #[error("{0}")]
+    Call(String),
+    #[error("cannot write the output: {0}")]
+    Output(#[from] io::Error),
+}
+
+impl Failure {
+    /// Prints the cause on standard error and gives the exit status.
+    pub fn report(self) -> ExitCode {
+        let status = match &self {
+            // The reader, such as `head`, has all that it wants.
+            Self::Output(error) if error.kind() == ErrorKind::BrokenPipe => {
+                return ExitCode::SUCCESS;
+            }
+            Self::Output(_) => 1,
+            Self::File(_) | Self::Call(_) => 2,
+        };
+        // If standard error is closed too, the status is all that is left to say it with.
+        let _ = writeln!(io::stderr(), "error: {self}");
+        ExitCode::from(status)
+    }
+}

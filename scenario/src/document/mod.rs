@@ -1,0 +1,143 @@
+//! TOML and JSON as one tree that remembers where each value was written.
+//!
+//! A kind of file starts from [`Document::root`], takes its own keys from that [`Table`], and leaves
+//! the rest to [`Ruleset::read`](crate::Ruleset::read).
+
+mod deserializer;
+mod error;
+mod json;
+mod mismatch;
+mod node;
+mod table;
+mod toml;
+
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+
+pub use error::{FileError, FileProblem};
+use node::{Node, Value};
+pub(crate) use table::Table;
+
+/// The syntax of a file. Both have the same keys.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Format {
+    /// TOML 1.1.
+    Toml,
+    /// JSON. A key whose value is `null` counts as left out.
+    Json,
+}
+
+impl Format {
+    /// The format that the extension of `path` names, whatever its case.
+    pub fn of(path: impl AsRef<Path>) -> Option<Self> {
+        match path.as_ref().extension()?.to_ascii_lowercase().to_str()? {
+            "toml" => Some(Self::Toml),
+            "json" => Some(Self::Json),
+            _ => None,
+        }
+    }
+}
+
+/// A file whose syntax has been checked, and nothing else yet.
+#[derive(Clone, Debug)]
+pub struct Document {
+    name: String,
+    text: String,
+    root: Node,
+}
+
+impl Document {
+    /// The most bytes in a file: 64 MiB.
+    pub const MOST_BYTES: usize = 64 << 20;
+
+    /// Reads a `.toml` or `.json` file.
+    ///
+    /// # Errors
+    /// It has another extension, cannot be read, passes a limit, or is not UTF-8 or not well formed.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self, FileError> {
+        let path = path.as_ref();
+        let name = path.display().to_string();
+        let unreadable = |error| FileError::new(&name, FileProblem::unreadable(&error));
+        let file = File::open(path).map_err(unreadable)?;
+        let format =
+            Format::of(path).ok_or_else(|| FileError::new(&name, FileProblem::UnknownFormat))?;
+        let mut bytes = Vec::new();
+        file.take(Self::MOST_BYTES as u64 + 1).read_to_end(&mut bytes).map_err(unreadable)?;
+        check_size(&name, bytes.len())?;
+        match str::from_utf8(&bytes) {
+            Ok(text) => Self::parse(&name, text, format),
+            Err(error) => Err(FileError::new(&name, FileProblem::NotUtf8)
+                .at_offset(&String::from_utf8_lossy(&bytes), error.valid_up_to())),
+        }
+    }
+
+    /// Parses `text`. Errors call it `name`.
+    ///
+    /// # Errors
+    /// It passes a limit or is not well formed.
+    pub fn parse(name: &str, text: &str, format: Format) -> Result<Self, FileError> {
+        check_size(name, text.len())?;
+        let text = text.strip_prefix('\u{feff}').unwrap_or(text);
+        let fail = |offset, problem| FileError::new(name, problem).at_offset(text, offset);
+        let root = match format {
+            Format::Toml => toml::parse(text),
+            Format::Json => json::parse(text),
+        }
+        .map_err(|(offset, problem)| fail(offset, problem))?;
+        if !matches!(root.value, Value::Table(_)) {
+            return Err(fail(root.offset, root.value.is_not("a table of keys")));
+        }
+        Ok(Self { name: name.to_owned(), text: text.to_owned(), root })
+    }
+
+    /// What errors call the file: its path, if it was loaded.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// Whether the top level has `key`, whatever its ASCII case. This tells kinds of file apart.
+    pub fn has_key(&self, key: &str) -> bool {
+        self.root.child(key).is_some()
+    }
+
+    /// The top level, with no key taken yet.
+    pub(crate) fn root(&self) -> Table<'_> {
+        Table::new(self, &self.root, Vec::new())
+    }
+
+    /// An error at the keys and list positions `path`, or as far along them as the file goes.
+    pub(crate) fn error(
+        &self,
+        path: &[impl AsRef<str>],
+        problem: impl Into<FileProblem>,
+    ) -> FileError {
+        let mut path: Vec<_> = path.iter().map(|key| key.as_ref().to_owned()).collect();
+        let problem = match problem.into() {
+            FileProblem::Definition { error } => {
+                path.extend_from_slice(error.path());
+                FileProblem::Definition { error: error.problem().clone().into() }
+            }
+            other => other,
+        };
+        let nodes = path.iter().scan(&self.root, |node, key| {
+            *node = node.child(key)?;
+            Some(*node)
+        });
+        let error = FileError::new(&self.name, problem);
+        match nodes.last() {
+            Some(node) => error.at_offset(&self.text, node.offset),
+            None => error,
+        }
+        .at_path(path)
+    }
+}
+
+fn check_size(name: &str, bytes: usize) -> Result<(), FileError> {
+    if bytes > Document::MOST_BYTES {
+        let problem = FileProblem::too_many("bytes in a file", Document::MOST_BYTES as u64);
+        return Err(FileError::new(name, problem));
+    }
+    Ok(())
+}

@@ -1,0 +1,3 @@
+//! Files: definitions and scenarios in TOML or JSON.
+
+pub use maniple_scenario::{Document, FileError, FileProblem, Format, Ruleset, parse_definitions};
