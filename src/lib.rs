@@ -1,7 +1,68 @@
-//! A deterministic combat engine.
+#![doc = include_str!("../README.md")]
 
 #[cfg(feature = "scenario")]
 pub mod scenario;
 
 #[cfg(feature = "scenario")]
 pub use maniple_scenario::load_definitions;
+
+// The world.
+pub use maniple_core::{FixedStep, Phase, Queue};
+pub use maniple_phases::{Parallelism, TickReport, World};
+
+// Reading it.
+pub use maniple_core::{Lifecycle, Stage};
+pub use maniple_phases::{AbilityState, EffectState, EntityRef, Query, View};
+
+// Handles and ids.
+pub use maniple_core::{
+    AbilityId, ActorId, AttributeId, CooldownGroupId, DamageId, DeathId, DenialId, EffectHandle,
+    EffectId, Entity, FlightId, InstanceId, LifecycleId, ParamId, ProjectileId, RequestId, TagId,
+    TemplateId,
+};
+
+// Definitions.
+pub use maniple_core::{
+    AbilityDefinition, AtLimit, AttributeDefinition, Change, ChangeOp, Channel, Charges, Cost,
+    DamageDefinition, DeathPolicy, Definition, DefinitionSet, Definitions, EffectDefinition, Hit,
+    Limits, Magnitude, Mitigation, Modifier, ModifierOp, Motion, NamedId, NumberOrAttribute, Operand,
+    ProjectileDefinition, QueueLimits, Replaceable, ReplaceableId, SharedCooldown, Span, StackBy,
+    Stacking, TemplateDefinition,
+};
+
+// Requests.
+pub use maniple_core::{Context, Impact};
+pub use maniple_phases::{
+    Activate, AddAttribute, ApplyEffect, BindActor, Cancel, CancelFlight, CapturedSource,
+    ChangeAttribute, ChangeTag, Command, Damage, Destroy, Grant, Interrupt, Launch, Queueable, Queued,
+    RemoveAttribute, RemoveEffect, ReportImpact, Request, RestoreAttributes, RestoreState, Revoke,
+    SetPosition, Spawn, UnbindActor,
+};
+
+// Their results.
+pub use maniple_core::{
+    AttributeOutcome, Cause, DamageOutcome, DeathResult, Disposition, EffectOutcome, Outcome,
+    TagOutcome,
+};
+
+// Events.
+pub use maniple_core::{
+    AbilityEnded, AbilityFailed, AbilityGrant, AbilityPulsed, AbilityRun, ActivationCompleted,
+    AttributeChanged, Completion, DeactivationRequested, EffectApplied, EffectExecuted, EffectPulsed,
+    EffectRemoved, EffectStacked, EndReason, EntityDestroyed, EntityKilled, EntitySpawned, Event,
+    EventData, EventKind, EventKinds, Flight, FlightResult, ImpactFailed, ProjectileFinished,
+    RemovalReason, TagChanged,
+};
+pub use maniple_phases::{Events, ListenerId, Reactor};
+
+// The host's own code and data.
+pub use maniple_phases::{
+    Column, DenyIfSame, Output, Policy, PolicyQuery, Receipts, ReceivedEffect, ReceivedHit, Reception,
+    Resource, Verdict,
+};
+
+// Snapshots.
+pub use maniple_phases::{AbilitySnapshot, AttributeSnapshot, EntitySnapshot};
+
+// Errors.
+pub use maniple_core::{DefinitionError, DefinitionProblem, Error, Fault, HostError};

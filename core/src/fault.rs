@@ -54,6 +54,7 @@ faults! {
     6 "definition_changed" DefinitionChanged "the definition was replaced or unloaded",
     7 "unknown_id" UnknownId "this world never issued the id",
     8 "not_found" NotFound "there is no such live effect instance, projectile, listener or binding",
+    9 "not_queueable" NotQueueable "this kind of request has no queue",
 
     10 "stale_target" StaleTarget "the target no longer exists",
     11 "stale_source" StaleSource "the source no longer exists",

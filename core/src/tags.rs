@@ -13,6 +13,8 @@ struct Node {
     lineage: BitVec,
     /// The summary bits of the watched tags in `lineage`.
     summary: u32,
+    /// The tag's own summary bit, or 0 if it is not watched.
+    own_bit: u32,
 }
 
 /// The declared tags and their hierarchy.
@@ -54,10 +56,11 @@ impl TagTree {
     fn declare_one(&mut self, name: &str, parent: Option<usize>) -> Checked<Option<usize>> {
         let place = self.names.intern(name)? as usize;
         if place == self.nodes.len() {
-            let root = Node { lineage: BitVec::new(), summary: 0 };
+            let root = Node { lineage: BitVec::new(), summary: 0, own_bit: 0 };
             let mut node = parent.map_or(root, |parent| self.nodes[parent].clone());
             node.lineage.resize(place, false);
             node.lineage.push(true);
+            node.own_bit = 0;
             self.nodes.push(node);
         }
         Ok(Some(place))
@@ -83,6 +86,12 @@ impl TagTree {
         self.nodes[tag.index()].summary
     }
 
+    /// The summary bit that says whether a query for `tag` matches, or 0 if it is not watched.
+    #[inline]
+    pub fn own_bit(&self, tag: TagId) -> u32 {
+        self.nodes.get(tag.index()).map_or(0, |node| node.own_bit)
+    }
+
     /// How many tags are watched. When it grows, entities' summaries must be made again.
     pub fn watched(&self) -> usize {
         self.watched.len()
@@ -95,6 +104,7 @@ impl TagTree {
             if !self.watched.contains(&tag) && self.watched.len() < SUMMARY_BITS {
                 let bit = 1 << self.watched.len();
                 self.watched.push(tag);
+                self.nodes[tag.index()].own_bit = bit;
                 for node in
                     self.nodes[tag.index()..].iter_mut().filter(|node| node.lineage[tag.index()])
                 {
@@ -112,7 +122,7 @@ impl TagTree {
     /// Stops watching the tags that a refused definition brought.
     pub(crate) fn unwatch(&mut self, keep: usize) {
         if keep < self.watched.len() {
-            self.watched.truncate(keep);
+            self.watched.drain(keep..).for_each(|tag| self.nodes[tag.index()].own_bit = 0);
             self.nodes.iter_mut().for_each(|node| node.summary &= (1 << keep) - 1);
         }
     }

@@ -13,6 +13,8 @@ pub struct AttributeRule {
     pub modifiable: bool,
     /// The attributes that have this one as their ceiling, by name.
     pub followers: Vec<AttributeId>,
+    /// Whether some damage definition reads it as mitigation or from the source.
+    pub feeds_hits: bool,
 }
 
 impl AttributeRule {
@@ -57,6 +59,7 @@ impl Rules {
             ceiling,
             modifiable: authored.modifiable,
             followers: Vec::new(),
+            feeds_hits: false,
         });
         self.authored_attributes.push(authored);
         if let Some(ceiling) = ceiling {

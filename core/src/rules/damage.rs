@@ -3,6 +3,7 @@ use arrayvec::ArrayVec;
 use super::check::{fraction, list, not_negative, number, optional};
 use super::{MagnitudeRule, Rules};
 use crate::definition_error::{At, Checked, require};
+use crate::formula::attribute::Bounds;
 use crate::formula::damage::Constants;
 use crate::{
     AttributeId, DamageDefinition, DeathPolicy, DefinitionError, DefinitionProblem, Hit,
@@ -32,6 +33,10 @@ pub struct DamageRule {
     pub constants: Constants,
     pub health: AttributeId,
     pub shield: Option<AttributeId>,
+    /// The constant bounds of health.
+    pub health_bounds: Bounds,
+    /// The constant bounds of the shield, or none without one.
+    pub shield_bounds: Bounds,
     /// The mitigation attribute, if the policy reads one.
     pub defence: Option<AttributeId>,
     /// Power, critical chance and critical multiplier.
@@ -97,11 +102,18 @@ impl DamageRule {
         };
         let carry = ArrayVec::try_from(carry.as_slice()).map_err(too_many).at("carry")?;
 
+        for read in source_values.into_iter().filter_map(SourceValue::attribute).chain(defence) {
+            rules.attributes[read.index()].feeds_hits = true;
+        }
+        let bounds = |attribute: AttributeId| rules.attributes[attribute.index()].bounds;
+
         let DamageDefinition { allow_self, reject_dead, on_death, .. } = *authored;
         Ok(Self {
             constants,
             health,
             shield,
+            health_bounds: bounds(health),
+            shield_bounds: shield.map_or(Bounds::NONE, bounds),
             defence,
             source_values,
             allow_self,

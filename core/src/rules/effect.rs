@@ -46,8 +46,7 @@ pub struct EffectRule {
     pub persistence: Persistence,
     /// How many magnitudes an application resolves and keeps.
     pub captured: u16,
-    /// Whether the body is one change to an attribute that stands alone. Such a pulse writes one
-    /// number, so it needs no undo log.
+    /// Whether the body is one change and nothing else.
     pub single_write: bool,
 }
 
@@ -70,8 +69,7 @@ impl EffectRule {
             })
         })
         .at("changes")?;
-        let single_write = !has_more_than_changes(authored)
-            && matches!(&changes[..], [change] if rules.attributes[change.attribute.index()].stands_alone());
+        let single_write = !has_more_than_changes(authored) && changes.len() == 1;
         Ok(Self {
             gate: rules.tag_gate("", &authored.requires, &authored.blocks)?,
             cancels: rules.tag_ids(&authored.cancels).at("cancels")?,

@@ -1,0 +1,129 @@
+//! How the columns of one archetype lie in a chunk.
+//!
+//! A chunk holds 256 rows, column after column. Most columns hold one word a row. The attributes that
+//! a hit reads from its target share one column of small structs, and so do those that it reads from
+//! its source: a hit is bound by cache misses, and this makes two of six.
+
+use std::num::NonZeroU32;
+
+use maniple_core::AttributeId;
+use maniple_core::rules::{DamageRule, Rules};
+
+pub(crate) const CHUNK_ROWS: u32 = 256;
+
+/// The most attributes in a shared column: half a cache line.
+const WIDEST_GROUP: usize = 8;
+
+/// Where one word is. It holds until an entity of the same archetype is destroyed or moved.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Address(pub(crate) u32);
+
+/// One of the two shared columns.
+#[derive(Clone, Copy, Debug)]
+pub enum Group {
+    /// Health, shields and mitigation.
+    Target,
+    /// Power and critical values.
+    Source,
+}
+
+/// What all entities of an archetype have.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Signature {
+    /// In ascending order.
+    pub attributes: Vec<AttributeId>,
+    /// The number and the width in words of each host column, in ascending order.
+    pub columns: Vec<(u16, NonZeroU32)>,
+}
+
+/// One word of each row of a chunk.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Lane {
+    offset: u32,
+    pub width: NonZeroU32,
+}
+
+impl Lane {
+    /// The index of the entity that each row belongs to.
+    pub const OWNER: Self = Self { offset: 0, width: NonZeroU32::MIN };
+
+    /// A `place` is a chunk's first word plus a row. Chunks start at multiples of their row count.
+    #[inline(always)]
+    pub fn address(self, place: u32) -> Address {
+        let row = place % CHUNK_ROWS;
+        Address(place - row + self.offset + row * self.width.get())
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Layout {
+    pub signature: Signature,
+    /// By attribute id.
+    pub values: Vec<Option<Lane>>,
+    /// By attribute id. Only a modifiable attribute has a base apart from its value.
+    pub bases: Vec<Option<Lane>>,
+    /// The first word of each host column, by its number.
+    pub columns: Vec<Option<Lane>>,
+    pub groups: [Lane; 2],
+    /// The first word of every column.
+    pub starts: Vec<Lane>,
+    pub row_words: u32,
+}
+
+impl Layout {
+    pub fn new(signature: Signature, rules: &Rules) -> Self {
+        let attributes = signature.attributes.last().map_or(0, |last| last.index() + 1);
+        let columns = signature.columns.last().map_or(0, |last| usize::from(last.0) + 1);
+        let mut layout = Self {
+            signature: signature.clone(),
+            values: vec![None; attributes],
+            bases: vec![None; attributes],
+            columns: vec![None; columns],
+            groups: [Lane::OWNER; 2],
+            starts: vec![Lane::OWNER],
+            row_words: 1,
+        };
+        let target_reads = |rule: &DamageRule| rule.writes().chain(rule.defence);
+        layout.groups = [
+            layout.add_group(rules.damage.rules().flat_map(target_reads)),
+            layout.add_group(rules.damage.rules().flat_map(DamageRule::source_reads)),
+        ];
+        for attribute in signature.attributes.iter().map(|attribute| attribute.index()) {
+            if layout.values[attribute].is_none() {
+                layout.values[attribute] = Some(layout.add_column(NonZeroU32::MIN));
+            }
+            layout.bases[attribute] = match rules.attributes[attribute].modifiable {
+                true => Some(layout.add_column(NonZeroU32::MIN)),
+                false => layout.values[attribute],
+            };
+        }
+        for (column, width) in signature.columns {
+            layout.columns[usize::from(column)] = Some(layout.add_column(width));
+        }
+        layout
+    }
+
+    fn add_column(&mut self, width: NonZeroU32) -> Lane {
+        let lane = Lane { offset: self.row_words * CHUNK_ROWS, width };
+        self.row_words += width.get();
+        self.starts.push(lane);
+        lane
+    }
+
+    fn add_group(&mut self, candidates: impl Iterator<Item = AttributeId>) -> Lane {
+        let mut members = Vec::new();
+        for attribute in candidates {
+            let present = self.signature.attributes.binary_search(&attribute).is_ok();
+            let unplaced = present && self.values[attribute.index()].is_none();
+            if unplaced && members.len() < WIDEST_GROUP && !members.contains(&attribute) {
+                members.push(attribute);
+            }
+        }
+        let Some(width) = NonZeroU32::new(members.len() as u32) else { return Lane::OWNER };
+        let first = self.add_column(width);
+        for (offset, attribute) in (first.offset..).zip(members) {
+            self.values[attribute.index()] = Some(Lane { offset, width });
+        }
+        first
+    }
+}

@@ -1,0 +1,19 @@
+//! Where Maniple keeps entities: slots, tables, columns, tag sets and pools.
+//!
+//! This crate is internal and has no stable API. Depend on `maniple`.
+
+mod layout;
+mod lists;
+mod positions;
+mod prefetch;
+mod slab;
+mod storage;
+mod tags;
+
+pub use layout::{Address, Group, Signature};
+pub use lists::Lists;
+pub use positions::Positions;
+pub use prefetch::prefetch;
+pub use slab::Slab;
+pub use storage::{Row, Storage, TableId};
+pub use tags::{TagCount, TagSets};

@@ -1,0 +1,212 @@
+use std::ops::{Index, IndexMut};
+
+use crate::prefetch;
+
+/// The head of a list that nothing was ever linked into.
+const UNTOUCHED: u32 = u32::MAX;
+const END: u32 = u32::MAX - 1;
+
+#[derive(Clone, Copy, Debug)]
+struct Node<T> {
+    value: T,
+    next: u32,
+}
+
+/// One short linked list for each entity index, with all nodes in one pool.
+///
+/// An entity pays four bytes until its list is used. A node keeps its number until it is freed,
+/// whether it is linked or not.
+#[derive(Clone, Debug)]
+pub struct Lists<T> {
+    heads: Vec<u32>,
+    nodes: Vec<Node<T>>,
+    free: u32,
+}
+
+impl<T> Default for Lists<T> {
+    fn default() -> Self {
+        Self { heads: Vec::new(), nodes: Vec::new(), free: END }
+    }
+}
+
+impl<T: Copy> Lists<T> {
+    #[inline(always)]
+    fn head(&self, owner: u32) -> u32 {
+        self.heads.get(owner as usize).copied().unwrap_or(UNTOUCHED)
+    }
+
+    #[inline]
+    fn set_head(&mut self, owner: u32, head: u32) {
+        if owner as usize >= self.heads.len() {
+            self.heads.resize(owner as usize + 1, UNTOUCHED);
+        }
+        self.heads[owner as usize] = head;
+    }
+
+    /// Whether the list was never used, as opposed to used and now empty. Tags and grants let such a
+    /// list stand for the template's.
+    #[inline(always)]
+    pub fn is_untouched(&self, owner: u32) -> bool {
+        self.head(owner) == UNTOUCHED
+    }
+
+    /// The first node of a list.
+    #[inline(always)]
+    pub fn first(&self, owner: u32) -> Option<u32> {
+        Some(self.head(owner)).filter(|&node| node < END)
+    }
+
+    /// The node that follows `node`.
+    #[inline(always)]
+    pub fn after(&self, node: u32) -> Option<u32> {
+        Some(self.nodes[node as usize].next).filter(|&node| node < END)
+    }
+
+    /// The nodes of a list and their values.
+    #[inline(always)]
+    pub fn iter(&self, owner: u32) -> impl Iterator<Item = (u32, &T)> + Clone {
+        let mut next = self.head(owner);
+        std::iter::from_fn(move || {
+            let node = self.nodes.get(next as usize)?;
+            Some((std::mem::replace(&mut next, node.next), &node.value))
+        })
+    }
+
+    /// Takes a node that is in no list.
+    #[inline]
+    pub fn allocate(&mut self, value: T) -> u32 {
+        let node = Node { value, next: END };
+        let Some(reused) = self.nodes.get_mut(self.free as usize) else {
+            self.nodes.push(node);
+            return self.nodes.len() as u32 - 1;
+        };
+        std::mem::replace(&mut self.free, std::mem::replace(reused, node).next)
+    }
+
+    /// Gives back a node that is in no list.
+    #[inline]
+    pub fn free(&mut self, node: u32) {
+        self.nodes[node as usize].next = std::mem::replace(&mut self.free, node);
+    }
+
+    /// Puts `node` after `previous`, or first.
+    #[inline]
+    pub fn link(&mut self, owner: u32, previous: Option<u32>, node: u32) {
+        self.nodes[node as usize].next = match previous {
+            Some(previous) => std::mem::replace(&mut self.nodes[previous as usize].next, node),
+            None => {
+                let next = self.head(owner).min(END);
+                self.set_head(owner, node);
+                next
+            }
+        };
+    }
+
+    /// Takes `node` out of its list, and returns the node that came before it.
+    #[inline]
+    pub fn unlink(&mut self, owner: u32, node: u32) -> Option<u32> {
+        let previous =
+            self.iter(owner).map(|(other, _)| other).take_while(|&other| other != node).last();
+        let next = self.nodes[node as usize].next;
+        match previous {
+            Some(previous) => self.nodes[previous as usize].next = next,
+            None => self.set_head(owner, next),
+        }
+        previous
+    }
+
+    /// Sets or removes the value with `key` in a list that is sorted by key, and returns the old one.
+    #[inline]
+    pub fn put<K: Ord>(
+        &mut self,
+        owner: u32,
+        key: K,
+        key_of: impl Fn(&T) -> K,
+        value: Option<T>,
+    ) -> Option<T> {
+        let previous = self.iter(owner).take_while(|(_, other)| key_of(other) < key).last();
+        let previous = previous.map(|(node, _)| node);
+        let found = previous.map_or(self.first(owner), |previous| self.after(previous));
+        let found = found.filter(|&node| key_of(&self[node]) == key);
+        let old = found.map(|node| self[node]);
+        match (found, value) {
+            (Some(node), Some(value)) => self[node] = value,
+            (Some(node), None) => {
+                self.unlink(owner, node);
+                self.free(node);
+            }
+            (None, Some(value)) => {
+                let node = self.allocate(value);
+                self.link(owner, previous, node);
+            }
+            (None, None) => {}
+        }
+        old
+    }
+
+    /// Frees a list's nodes and gives it `values`, in their order.
+    pub fn replace(&mut self, owner: u32, values: impl IntoIterator<Item = T>) {
+        self.reset(owner);
+        self.set_head(owner, END);
+        let mut previous = None;
+        for value in values {
+            let node = self.allocate(value);
+            self.link(owner, previous.replace(node), node);
+        }
+    }
+
+    /// Frees a list's nodes and makes it untouched again.
+    #[inline]
+    pub fn reset(&mut self, owner: u32) {
+        let Some(head) = self.heads.get_mut(owner as usize) else { return };
+        let mut node = std::mem::replace(head, UNTOUCHED);
+        while node < END {
+            let next = self.nodes[node as usize].next;
+            self.free(std::mem::replace(&mut node, next));
+        }
+    }
+
+    /// Starts to load the head of a list.
+    #[inline(always)]
+    pub fn prefetch_head(&self, owner: u32) {
+        prefetch(&self.heads, owner as usize);
+    }
+
+    /// Starts to load one node.
+    #[inline(always)]
+    pub fn prefetch_node(&self, node: u32) {
+        if let Some(node) = self.nodes.get(node as usize) {
+            prefetch(std::slice::from_ref(node), 0);
+            prefetch(std::slice::from_ref(node), 1);
+        }
+    }
+
+    /// Starts to load the node that is `depth` links into a list. Those before it should be loaded.
+    #[inline(always)]
+    pub fn prefetch_depth(&self, owner: u32, depth: usize) {
+        let follow = |node: u32, _| self.nodes.get(node as usize).map_or(END, |node| node.next);
+        self.prefetch_node((0..depth).fold(self.head(owner), follow));
+    }
+
+    /// Frees spare capacity.
+    pub fn shrink(&mut self) {
+        self.heads.shrink_to_fit();
+        self.nodes.shrink_to_fit();
+    }
+}
+
+impl<T> Index<u32> for Lists<T> {
+    type Output = T;
+
+    #[inline(always)]
+    fn index(&self, node: u32) -> &T {
+        &self.nodes[node as usize].value
+    }
+}
+
+impl<T> IndexMut<u32> for Lists<T> {
+    #[inline(always)]
+    fn index_mut(&mut self, node: u32) -> &mut T {
+        &mut self.nodes[node as usize].value
+    }
+}

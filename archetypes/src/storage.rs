@@ -1,0 +1,323 @@
+//! Entity slots, and the tables that hold their rows.
+
+use std::cmp::Reverse;
+use std::collections::{BinaryHeap, HashMap};
+use std::ops::Range;
+
+use maniple_core::rules::Rules;
+use maniple_core::{AttributeId, Entity, Fault, TemplateId};
+
+use crate::layout::{CHUNK_ROWS, Lane, Layout};
+use crate::{Address, Group, Signature, prefetch};
+
+/// The table of one archetype.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct TableId(u16);
+
+/// All that a look-up needs, in a quarter of a cache line.
+#[derive(Clone, Copy, Debug, Default)]
+#[repr(align(16))]
+struct Slot {
+    /// 0 while the slot is free, so that no handle matches it.
+    serial: u32,
+    /// The place of the row or, while the slot is free, its last serial.
+    place: u32,
+    tag_summary: u32,
+    table: TableId,
+    template: u16,
+}
+
+#[derive(Clone, Debug)]
+struct Table {
+    layout: Layout,
+    /// The first word of each chunk. An emptied chunk stays for later rows.
+    chunks: Vec<u32>,
+    rows: u32,
+}
+
+impl Table {
+    fn place(&self, row: u32) -> u32 {
+        self.chunks[(row / CHUNK_ROWS) as usize] + row % CHUNK_ROWS
+    }
+}
+
+/// A living entity and where its columns are.
+#[derive(Clone, Copy)]
+pub struct Row<'a> {
+    slot: &'a Slot,
+    layout: &'a Layout,
+}
+
+impl<'a> Row<'a> {
+    /// Where the value of `attribute` is, if the entity has it.
+    #[inline(always)]
+    pub fn value(self, attribute: AttributeId) -> Option<Address> {
+        Some((*self.layout.values.get(attribute.index())?)?.address(self.slot.place))
+    }
+
+    /// Where the base of `attribute` is. Unless it is modifiable, that is where its value is.
+    #[inline(always)]
+    pub fn base(self, attribute: AttributeId) -> Option<Address> {
+        Some((*self.layout.bases.get(attribute.index())?)?.address(self.slot.place))
+    }
+
+    /// Where the words of a host column are.
+    #[inline]
+    pub fn column(self, column: u16) -> Option<Range<usize>> {
+        let lane = (*self.layout.columns.get(usize::from(column))?)?;
+        let start = lane.address(self.slot.place).0 as usize;
+        Some(start..start + lane.width.get() as usize)
+    }
+
+    /// The bits of the watched tags that the entity matches.
+    #[inline(always)]
+    pub fn tag_summary(self) -> u32 {
+        self.slot.tag_summary
+    }
+
+    /// What the entity was spawned from.
+    #[inline(always)]
+    pub fn template(self) -> TemplateId {
+        TemplateId::from_bits(self.slot.template.into())
+    }
+
+    /// The attributes and host columns that the entity has.
+    pub fn signature(self) -> &'a Signature {
+        &self.layout.signature
+    }
+}
+
+/// Every entity's slot and row. The chunks of all tables share one arena of words.
+#[derive(Clone, Debug, Default)]
+pub struct Storage {
+    slots: Vec<Slot>,
+    free: BinaryHeap<Reverse<u32>>,
+    living: usize,
+    words: Vec<u32>,
+    tables: Vec<Table>,
+    by_signature: HashMap<Signature, TableId, ahash::RandomState>,
+}
+
+impl Storage {
+    /// How many entities live.
+    pub fn living(&self) -> usize {
+        self.living
+    }
+
+    /// One past the highest index that was ever used.
+    #[inline]
+    pub fn slot_count(&self) -> u32 {
+        self.slots.len() as u32
+    }
+
+    /// The row of `entity`, unless the handle is stale.
+    #[inline(always)]
+    pub fn row(&self, entity: Entity) -> Option<Row<'_>> {
+        let slot = self.slots.get(entity.index() as usize)?;
+        (slot.serial == entity.serial()).then(|| self.row_in(slot))
+    }
+
+    /// The entity that lives in slot `index`, and its row.
+    #[inline(always)]
+    pub fn occupant(&self, index: u32) -> Option<(Entity, Row<'_>)> {
+        let slot = self.slots.get(index as usize)?;
+        Some((Entity::from_parts(index, slot.serial)?, self.row_in(slot)))
+    }
+
+    #[inline(always)]
+    fn row_in<'a>(&'a self, slot: &'a Slot) -> Row<'a> {
+        Row { slot, layout: &self.tables[usize::from(slot.table.0)].layout }
+    }
+
+    /// The number at `address`.
+    #[inline(always)]
+    pub fn read(&self, address: Address) -> f32 {
+        f32::from_bits(self.words[address.0 as usize])
+    }
+
+    /// Replaces the number at `address`.
+    #[inline(always)]
+    pub fn write(&mut self, address: Address, value: f32) {
+        self.words[address.0 as usize] = value.to_bits();
+    }
+
+    /// The words of a host column, from [`Row::column`].
+    #[inline]
+    pub fn column(&self, words: Range<usize>) -> &[u32] {
+        &self.words[words]
+    }
+
+    /// The same, to write.
+    #[inline]
+    pub fn column_mut(&mut self, words: Range<usize>) -> &mut [u32] {
+        &mut self.words[words]
+    }
+
+    /// Replaces the tag summary of a living entity.
+    #[inline]
+    pub fn set_tag_summary(&mut self, index: u32, summary: u32) {
+        self.slots[index as usize].tag_summary = summary;
+    }
+
+    /// Starts to load slot `index`.
+    #[inline(always)]
+    pub fn prefetch_slot(&self, index: u32) {
+        prefetch(&self.slots, index as usize);
+    }
+
+    /// Starts to load the word at `address`.
+    #[inline(always)]
+    pub fn prefetch_word(&self, address: Address) {
+        prefetch(&self.words, address.0 as usize);
+    }
+
+    /// Starts to load a shared column of the entity in slot `index`, which should be loaded by now.
+    #[inline(always)]
+    pub fn prefetch_group(&self, index: u32, group: Group) {
+        if let Some(slot) = self.slots.get(index as usize) {
+            let lane = self.row_in(slot).layout.groups[group as usize];
+            let first = lane.address(if slot.serial == 0 { 0 } else { slot.place }).0 as usize;
+            prefetch(&self.words, first);
+            prefetch(&self.words, first + lane.width.get() as usize - 1);
+        }
+    }
+
+    /// The same for one attribute's value.
+    #[inline(always)]
+    pub fn prefetch_value(&self, index: u32, attribute: AttributeId) {
+        if let Some(address) = self.occupant(index).and_then(|(_, row)| row.value(attribute)) {
+            self.prefetch_word(address);
+        }
+    }
+
+    /// The table for `signature`, which is made if it is new.
+    pub fn table(&mut self, signature: Signature, rules: &Rules) -> Result<TableId, Fault> {
+        if let Some(&table) = self.by_signature.get(&signature) {
+            return Ok(table);
+        }
+        let table = TableId(u16::try_from(self.tables.len()).or(Err(Fault::EntityCapacity))?);
+        self.by_signature.insert(signature.clone(), table);
+        self.tables.push(Table {
+            layout: Layout::new(signature, rules),
+            chunks: Vec::new(),
+            rows: 0,
+        });
+        Ok(table)
+    }
+
+    /// Refuses `rows` more rows in `table` if their words could not be addressed.
+    pub fn check_room(&self, table: TableId, rows: usize) -> Result<(), Fault> {
+        let row_words = u64::from(self.tables[usize::from(table.0)].layout.row_words);
+        let words = (rows as u64).saturating_add(CHUNK_ROWS.into()).saturating_mul(row_words);
+        let fits = words.saturating_add(self.words.len() as u64) <= u64::from(u32::MAX);
+        if fits { Ok(()) } else { Err(Fault::EntityCapacity) }
+    }
+
+    /// Gives the lowest free slot a new row in `table`. The caller must write all of the row.
+    pub fn spawn(&mut self, table: TableId, template: TemplateId) -> Result<Entity, Fault> {
+        self.check_room(table, 1)?;
+        let index = self.free.pop().map_or(self.slot_count(), |Reverse(index)| index);
+        if index == self.slot_count() {
+            self.slots.push(Slot::default());
+        }
+        let serial = self.slots[index as usize].place + 1;
+        let place = self.add_row(table, index);
+        let template = template.to_bits() as u16;
+        self.slots[index as usize] = Slot { serial, place, tag_summary: 0, table, template };
+        self.living += 1;
+        Entity::from_parts(index, serial).ok_or(Fault::EntityCapacity)
+    }
+
+    /// Frees a living entity's slot, or retires it if its serials are spent. Returns the index of
+    /// the entity whose row moved into the gap.
+    pub fn destroy(&mut self, entity: Entity) -> u32 {
+        let slot = self.slots[entity.index() as usize];
+        let moved = self.remove_row(slot.table, slot.place);
+        self.slots[entity.index() as usize] = Slot { place: entity.serial(), ..Slot::default() };
+        if entity.serial() < u32::MAX {
+            self.free.push(Reverse(entity.index()));
+        }
+        self.living -= 1;
+        moved
+    }
+
+    /// Moves a living entity to another table, with all that both have. The caller must write the
+    /// rest. Returns the index of the entity whose row moved into the gap.
+    pub fn relocate(&mut self, entity: Entity, table: TableId) -> Result<u32, Fault> {
+        self.check_room(table, 1)?;
+        let old = self.slots[entity.index() as usize];
+        let place = self.add_row(table, entity.index());
+        let [from, to] = [old.table, table].map(|table| &self.tables[usize::from(table.0)].layout);
+        let numbers = from.values.iter().zip(&to.values).chain(from.bases.iter().zip(&to.bases));
+        for (from, to) in numbers.filter_map(|(from, to)| from.zip(*to)) {
+            copy(&mut self.words, from.address(old.place), to.address(place), 1);
+        }
+        for (from, to) in
+            from.columns.iter().zip(&to.columns).filter_map(|(from, to)| from.zip(*to))
+        {
+            copy(&mut self.words, from.address(old.place), to.address(place), from.width.get());
+        }
+        let moved = self.remove_row(old.table, old.place);
+        self.slots[entity.index() as usize] = Slot { table, place, ..old };
+        Ok(moved)
+    }
+
+    fn add_row(&mut self, table: TableId, owner: u32) -> u32 {
+        let table = &mut self.tables[usize::from(table.0)];
+        if table.rows == table.chunks.len() as u32 * CHUNK_ROWS {
+            table.chunks.push(self.words.len() as u32);
+            self.words.resize(self.words.len() + (table.layout.row_words * CHUNK_ROWS) as usize, 0);
+        }
+        let place = table.place(table.rows);
+        table.rows += 1;
+        self.words[Lane::OWNER.address(place).0 as usize] = owner;
+        place
+    }
+
+    /// Fills the gap with the table's last row, and returns that row's owner.
+    fn remove_row(&mut self, table: TableId, gap: u32) -> u32 {
+        let table = &mut self.tables[usize::from(table.0)];
+        table.rows -= 1;
+        let last = table.place(table.rows);
+        for lane in &table.layout.starts {
+            copy(&mut self.words, lane.address(last), lane.address(gap), lane.width.get());
+        }
+        let owner = self.words[Lane::OWNER.address(gap).0 as usize];
+        self.slots[owner as usize].place = gap;
+        owner
+    }
+
+    /// Frees spare capacity.
+    pub fn shrink(&mut self) {
+        self.slots.shrink_to_fit();
+        self.free.shrink_to_fit();
+        self.words.shrink_to_fit();
+    }
+}
+
+fn copy(words: &mut [u32], from: Address, to: Address, count: u32) {
+    for word in 0..count {
+        words[(to.0 + word) as usize] = words[(from.0 + word) as usize];
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use maniple_core::Definitions;
+
+    use super::*;
+
+    #[test]
+    fn a_slot_whose_serials_are_spent_is_retired() {
+        let mut storage = Storage::default();
+        let table = storage.table(Signature::default(), Definitions::new().rules()).unwrap();
+        let spawn = |storage: &mut Storage| storage.spawn(table, TemplateId::from_bits(0)).unwrap();
+        let first = spawn(&mut storage);
+        storage.destroy(first);
+        storage.slots[0].place = u32::MAX - 1;
+        let last = spawn(&mut storage);
+        storage.destroy(last);
+        assert_eq!((last.index(), last.serial()), (0, u32::MAX));
+        assert_eq!(spawn(&mut storage).to_string(), "1:1");
+    }
+}

@@ -1,0 +1,65 @@
+use maniple_core::rules::TemplateRule;
+use maniple_core::{TagId, TagTree};
+
+use crate::Lists;
+
+/// How often an entity holds one tag. The total never passes `u16::MAX`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct TagCount {
+    /// From requests and effect bodies.
+    pub loose: u16,
+    /// From effect instances.
+    pub granted: u16,
+}
+
+impl TagCount {
+    /// Loose plus granted.
+    #[inline]
+    pub fn total(self) -> u32 {
+        u32::from(self.loose) + u32::from(self.granted)
+    }
+}
+
+/// The tags of every entity. An entity shares its template's until one of them changes.
+#[derive(Clone, Debug, Default)]
+pub struct TagSets(Lists<(TagId, TagCount)>);
+
+fn of_template(tags: &[(TagId, u16)]) -> impl Iterator<Item = (TagId, TagCount)> + Clone {
+    tags.iter().map(|&(tag, loose)| (tag, TagCount { loose, granted: 0 }))
+}
+
+impl TagSets {
+    /// The tags that entity `index` holds, by id.
+    #[inline]
+    pub fn held<'a>(
+        &'a self,
+        index: u32,
+        template: &'a TemplateRule,
+    ) -> impl Iterator<Item = (TagId, TagCount)> + Clone {
+        let shared = if self.0.is_untouched(index) { &template.tags[..] } else { &[] };
+        of_template(shared).chain(self.0.iter(index).map(|(_, held)| *held))
+    }
+
+    /// Sets the count of one tag.
+    pub fn set(&mut self, index: u32, template: &TemplateRule, tag: TagId, count: TagCount) {
+        if self.0.is_untouched(index) {
+            self.0.replace(index, of_template(&template.tags));
+        }
+        self.0.put(index, tag, |held| held.0, (count.total() > 0).then_some((tag, count)));
+    }
+
+    /// The bits of the watched tags that entity `index` matches.
+    pub fn summary(&self, index: u32, template: &TemplateRule, tree: &TagTree) -> u32 {
+        self.held(index, template).fold(0, |summary, (tag, _)| summary | tree.summary(tag))
+    }
+
+    /// Forgets the tags in slot `index`.
+    pub fn clear(&mut self, index: u32) {
+        self.0.reset(index);
+    }
+
+    /// Frees spare capacity.
+    pub fn shrink(&mut self) {
+        self.0.shrink();
+    }
+}

@@ -1,0 +1,272 @@
+//! Activation, and the commit that it shares with a finished cast.
+
+use std::sync::Arc;
+
+use maniple_core::rules::{AbilityRule, EffectLists, Rules};
+use maniple_core::{
+    AbilityEnded, AbilityFailed, AbilityId, AbilityRun, ActivationCompleted, Context, EndReason,
+    Entity, Error, EventData, EventKind, Fault, LifecycleId, RequestId,
+};
+
+use super::{Readiness, name_of};
+use crate::effects::Application;
+use crate::engine::Engine;
+use crate::request::{Ahead, Execute};
+use crate::state::lifecycles::Run;
+use crate::transaction::{Transaction, require};
+use crate::{Request, View};
+
+/// Activates an ability: starts its cast or, without one, commits it.
+///
+/// The commit spends a charge, starts the cooldowns, pays the costs and applies the effects, all or
+/// nothing. A failure publishes only `ability_failed`.
+///
+/// Faults: `definition_changed`, `stale_source`, `not_granted`, `busy`, `awaiting_destruction`,
+/// `target_required`, `stale_target`, `non_finite`, `out_of_range` (the roll), `missing_tag` and
+/// `blocked_tag` (the source's, then the target's), `missing_position`, `out_of_reach`, `on_cooldown`,
+/// `no_charges`, `missing_attribute` and `insufficient` for each cost, and those of its effects.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Activate {
+    pub(crate) source: Entity,
+    pub(crate) ability: AbilityId,
+    pub(crate) target: Option<Entity>,
+    pub(crate) crit_roll: f32,
+    pub(crate) context: Option<Arc<Context>>,
+}
+
+impl Activate {
+    /// Has `source` activate `ability`, with no target.
+    #[inline]
+    pub fn new(source: Entity, ability: AbilityId) -> Self {
+        Self { source, ability, target: None, crit_roll: 1.0, context: None }
+    }
+
+    /// Sets the target.
+    #[must_use]
+    #[inline]
+    pub fn with_target(self, target: Entity) -> Self {
+        Self { target: Some(target), ..self }
+    }
+
+    #[inline(always)]
+    fn check<'a>(
+        &self,
+        state: &View,
+        rules: &'a Rules,
+    ) -> Result<(&'a AbilityRule, Readiness), Fault> {
+        let rule = rules.current(self.ability)?;
+        let source = state.get(self.source).ok_or(Fault::StaleSource)?;
+        let readiness =
+            source.readiness(name_of(rules, self.ability), rule).ok_or(Fault::NotGranted)?;
+        require(state.lifecycles.active(self.source.index()).is_none(), Fault::Busy)?;
+        let application = Application {
+            source: None,
+            crit_roll: self.crit_roll,
+            context: self.context.as_ref(),
+            ability: None,
+        };
+        source.meet_requirements(rule, readiness, self.target, &application)?;
+        Ok((rule, readiness))
+    }
+}
+
+roll_and_context!(Activate, crit_roll);
+
+impl Request for Activate {
+    type Output = LifecycleId;
+}
+
+queued_in!(Activate, Ability, ability);
+
+impl Execute<LifecycleId> for Activate {
+    fn execute(&self, engine: &mut Engine) -> Result<LifecycleId, Fault> {
+        let result = self.check(&engine.parts.state, engine.rules).and_then(|(rule, readiness)| {
+            engine.transact(|transaction| transaction.activate(self, rule, readiness))
+        });
+        if let Err(fault) = result {
+            engine.publish_failure(self.source, self.ability, None, fault);
+        }
+        result
+    }
+
+    fn parties(&self) -> [Option<Entity>; 2] {
+        [Some(self.source), self.target]
+    }
+
+    #[inline]
+    fn execute_queued(&self, engine: &mut Engine, id: RequestId) {
+        let result = self.execute(engine);
+        engine.publish(EventKind::ActivationRequestCompleted, || {
+            EventData::ActivationRequestCompleted(ActivationCompleted::internal_new(id, result))
+        });
+        engine.complete(id, self.parties(), result);
+    }
+
+    #[inline(always)]
+    fn prefetch(&self, state: &View, rules: &Rules, ahead: Ahead) {
+        state.prefetch_activation(rules, self.ability, (self.source, self.target), ahead);
+    }
+}
+
+impl View {
+    /// Whether an activation would pass its checks now. Its effects can still fail it.
+    ///
+    /// # Errors
+    /// The fault that [`Activate`] would meet first.
+    pub fn can_activate(&self, activation: &Activate) -> Result<(), Error> {
+        activation
+            .check(self, self.definitions.rules())
+            .map(drop)
+            .map_err(|fault| self.explain(fault))
+    }
+
+    #[inline(always)]
+    pub(super) fn prefetch_activation(
+        &self,
+        rules: &Rules,
+        ability: AbilityId,
+        (source, target): (Entity, Option<Entity>),
+        ahead: Ahead,
+    ) {
+        self.prefetch_parties(source, target.unwrap_or(source), ahead);
+        match ahead {
+            Ahead::Far => {
+                self.timers.0.prefetch_head(source.index());
+                self.lifecycles.prefetch_number(source.index());
+            }
+            Ahead::Midway => {
+                self.timers.0.prefetch_depth(source.index(), 0);
+                let Ok(rule) = rules.current(ability) else { return };
+                rule.costs
+                    .iter()
+                    .for_each(|cost| self.storage.prefetch_value(source.index(), cost.0));
+                if rule.range.is_some() {
+                    [source, target.unwrap_or(source)]
+                        .into_iter()
+                        .for_each(|party| self.positions.prefetch(party.index()));
+                }
+            }
+            _ => {}
+        }
+    }
+}
+
+impl Engine<'_> {
+    pub(super) fn publish_failure(
+        &mut self,
+        source: Entity,
+        ability: AbilityId,
+        lifecycle: Option<LifecycleId>,
+        fault: Fault,
+    ) {
+        self.publish(EventKind::AbilityFailed, || {
+            EventData::AbilityFailed(AbilityFailed::internal_new(source, ability, lifecycle, fault))
+        });
+    }
+}
+
+impl Run {
+    #[inline(always)]
+    pub(super) fn identity(&self, source: Entity) -> AbilityRun {
+        AbilityRun::internal_new(source, self.ability, self.id)
+    }
+
+    #[inline(always)]
+    pub(super) fn application(&self, source: Entity) -> Application<'_> {
+        Application {
+            source: Some(source),
+            crit_roll: self.crit_roll,
+            context: self.context.as_ref(),
+            ability: Some(self.ability),
+        }
+    }
+}
+
+impl Transaction<'_> {
+    #[inline]
+    fn activate(
+        &mut self,
+        request: &Activate,
+        rule: &AbilityRule,
+        readiness: Readiness,
+    ) -> Result<LifecycleId, Fault> {
+        let Activate { source, ability, target, crit_roll, .. } = *request;
+        let id = LifecycleId::issue(&mut self.state.counters.lifecycles);
+        let start = self.state.lifecycles.clock + rule.cast_time;
+        let mut run = Run {
+            id,
+            ability,
+            target,
+            start,
+            pulses: None,
+            crit_roll,
+            context: request.context.clone(),
+        };
+        if rule.cast_time > 0 {
+            self.emit(EventKind::AbilityStarted, |_| {
+                EventData::AbilityStarted(run.identity(source))
+            });
+        } else {
+            self.commit_run(source, &mut run, rule, readiness)?;
+        }
+        if rule.cast_time > 0 || rule.channel.is_some() {
+            self.state.lifecycles.begin(source, run, rule);
+        }
+        Ok(id)
+    }
+
+    /// Commits a run that has met its requirements. The caller stores it, if it has a channel.
+    pub(super) fn commit_run(
+        &mut self,
+        source: Entity,
+        run: &mut Run,
+        rule: &AbilityRule,
+        readiness: Readiness,
+    ) -> Result<(), Fault> {
+        self.pay(source, name_of(self.rules, run.ability), rule, readiness)?;
+        self.apply_lists(source, run, &rule.effects)?;
+        run.pulses = Some(0);
+        self.emit(EventKind::AbilityActivated, |_| {
+            EventData::AbilityActivated(run.identity(source))
+        });
+        self.emit(EventKind::AbilityCommitted, |state| {
+            EventData::AbilityCommitted(run.describe(source, rule, state.lifecycles.clock))
+        });
+        if rule.channel.is_none() {
+            self.emit_end(run.identity(source), EndReason::Completed);
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    pub(super) fn emit_end(&mut self, run: AbilityRun, reason: EndReason) {
+        self.emit(EventKind::AbilityEnded, |_| {
+            EventData::AbilityEnded(AbilityEnded::internal_new(run, reason))
+        });
+    }
+
+    /// Applies effects to the source and then to the target, but to none that this transaction has killed.
+    #[inline(always)]
+    pub(super) fn apply_lists(
+        &mut self,
+        source: Entity,
+        run: &Run,
+        lists: &EffectLists,
+    ) -> Result<(), Fault> {
+        for (effects, recipient) in
+            [(&lists.on_source, Some(source)), (&lists.on_target, run.target)]
+        {
+            for &effect in effects {
+                let recipient = recipient.ok_or(Fault::TargetRequired)?;
+                if !self.journal.killed.contains(&recipient) {
+                    self.apply_effect(
+                        self.rules.resolve(effect)?,
+                        recipient,
+                        &run.application(source),
+                    )?;
+                }
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,145 @@
+//! Abilities: grants, activation, casts and channels.
+
+mod activation;
+mod grants;
+mod lifecycles;
+mod requirements;
+
+use std::time::Duration;
+
+use maniple_core::rules::{AbilityRule, Rules};
+use maniple_core::{AbilityId, Entity, Lifecycle, NameSlot, Stage};
+
+pub use activation::Activate;
+pub use grants::{Grant, Revoke};
+pub use lifecycles::{Cancel, Interrupt};
+
+use crate::EntityRef;
+use crate::state::lifecycles::Run;
+use crate::state::timers::{Timer, TimerKey};
+
+request_enum! {
+    /// What the ability queue holds.
+    AbilityRequest { Activate, Grant, Revoke, Cancel, Interrupt }
+}
+
+/// An ability that an entity has, as it stands.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct AbilityState {
+    /// The current version of the ability.
+    pub ability: AbilityId,
+    /// The longer wait of its own and its shared cooldown.
+    pub cooldown: Duration,
+    /// The charges that are left, if it has charges.
+    pub charges: Option<u32>,
+    /// The time until the next charge returns, if one is spent.
+    pub recharge: Option<Duration>,
+}
+
+/// The name that an issued ability id is a version of. Grants are by name, so they outlast replacement.
+#[inline(always)]
+fn name_of(rules: &Rules, ability: AbilityId) -> NameSlot {
+    rules.abilities.slot(ability.to_bits()).unwrap_or(NameSlot(u16::MAX))
+}
+
+/// One entity's timers for one ability, at this moment.
+#[derive(Clone, Copy)]
+struct Readiness {
+    /// When both cooldowns are over.
+    ready: u64,
+    recharge: Option<Timer>,
+}
+
+impl Readiness {
+    fn charges(self, rule: &AbilityRule) -> Option<u16> {
+        rule.charges.map(|charges| charges.max - self.recharge.map_or(0, |recharge| recharge.spent))
+    }
+}
+
+impl<'a> EntityRef<'a> {
+    #[inline(always)]
+    pub(crate) fn timers(self) -> impl Iterator<Item = Timer> + Clone + 'a {
+        self.state.timers.all(self.entity.index(), self.template_rule())
+    }
+
+    /// `None` unless the ability is granted.
+    #[inline(always)]
+    fn readiness(self, name: NameSlot, rule: &AbilityRule) -> Option<Readiness> {
+        let (mut own, mut shared, mut recharge) = (None, 0, None);
+        for timer in self.timers() {
+            match timer.key() {
+                TimerKey::Grant(other) if other == name => own = Some(timer.deadline),
+                TimerKey::Recharge(other) if other == name => {
+                    recharge = timer.recharged(rule.charges, self.state.lifecycles.clock)
+                }
+                TimerKey::Group(group)
+                    if rule.shared_cooldown.is_some_and(|shared| shared.0 == group) =>
+                {
+                    shared = timer.deadline
+                }
+                _ => {}
+            }
+        }
+        Some(Readiness { ready: own?.max(shared), recharge })
+    }
+
+    fn ability_named(self, name: NameSlot) -> Option<AbilityState> {
+        let ability: AbilityId = self.rules().resolve(name).ok()?;
+        let rule = self.rules().of(ability);
+        let readiness = self.readiness(name, rule)?;
+        let time_left = |deadline: u64| {
+            Duration::from_nanos(deadline.saturating_sub(self.state.lifecycles.clock))
+        };
+        Some(AbilityState {
+            ability,
+            cooldown: time_left(readiness.ready),
+            charges: readiness.charges(rule).map(u32::from),
+            recharge: readiness.recharge.map(|recharge| time_left(recharge.deadline)),
+        })
+    }
+
+    /// The state of one ability, if it is granted and loaded.
+    pub fn ability(self, ability: AbilityId) -> Option<AbilityState> {
+        self.ability_named(self.rules().abilities.slot(ability.to_bits())?)
+    }
+
+    /// Its abilities that are loaded, in the order in which their names were defined.
+    pub fn abilities(self) -> impl Iterator<Item = AbilityState> + 'a {
+        self.timers().filter_map(move |timer| match timer.key() {
+            TimerKey::Grant(name) => self.ability_named(name),
+            _ => None,
+        })
+    }
+
+    /// Its cast or channel, if one is under way.
+    #[inline]
+    pub fn lifecycle(self) -> Option<Lifecycle> {
+        let run = self.state.lifecycles.active(self.entity.index())?;
+        Some(run.describe(self.entity, self.rules().of(run.ability), self.state.lifecycles.clock))
+    }
+}
+
+impl Run {
+    fn describe(&self, entity: Entity, rule: &AbilityRule, now: u64) -> Lifecycle {
+        let (stage, deadline) = match (self.pulses, &rule.channel) {
+            (None, _) => (Stage::Casting, self.start),
+            (Some(_), Some(channel)) => (Stage::Channeling, self.end(channel)),
+            (Some(_), None) => (Stage::Completed, now),
+        };
+        let (time_left, pulses) =
+            (Duration::from_nanos(deadline.saturating_sub(now)), self.pulses.unwrap_or(0));
+        let Self { id, ability, target, crit_roll, .. } = *self;
+        Lifecycle::internal_new(
+            id,
+            entity,
+            ability,
+            target,
+            stage,
+            time_left,
+            pulses,
+            crit_roll,
+            self.context.clone(),
+        )
+    }
+}

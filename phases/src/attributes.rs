@@ -1,0 +1,191 @@
+//! Bases, bounds and modifiers.
+
+use maniple_archetypes::{Address, Row};
+use maniple_core::formula::attribute::{Bounds, ModifierTotals, change};
+use maniple_core::formula::finite;
+use maniple_core::rules::{AttributeRule, Rules};
+use maniple_core::{
+    AttributeChanged, AttributeId, AttributeOutcome, ChangeOp, Entity, EventKind, Fault,
+};
+
+use crate::engine::Engine;
+use crate::request::{Ahead, Execute};
+use crate::transaction::{Transaction, Write};
+use crate::{Request, View};
+
+/// Sets, adds to or multiplies an attribute's base, within its bounds. This is no damage: it
+/// bypasses shields, and health that it takes to 0 is no death.
+///
+/// Faults: `stale_target`, `non_finite` (the value), `missing_attribute`, `non_finite` (the result).
+#[derive(Clone, Debug, PartialEq)]
+pub struct ChangeAttribute {
+    pub(crate) target: Entity,
+    pub(crate) attribute: AttributeId,
+    pub(crate) op: ChangeOp,
+    pub(crate) value: f32,
+}
+
+impl ChangeAttribute {
+    /// A change with these values.
+    pub fn new(target: Entity, attribute: AttributeId, op: ChangeOp, value: f32) -> Self {
+        Self { target, attribute, op, value }
+    }
+}
+
+impl Request for ChangeAttribute {
+    type Output = AttributeOutcome;
+}
+
+queued_in!(ChangeAttribute, AttributeChange, attribute_change);
+
+impl Execute<AttributeOutcome> for ChangeAttribute {
+    fn execute(&self, engine: &mut Engine) -> Result<AttributeOutcome, Fault> {
+        engine.transact(|transaction| {
+            transaction.change_attribute(self.target, self.attribute, self.op, self.value)
+        })
+    }
+
+    fn parties(&self) -> [Option<Entity>; 2] {
+        [None, Some(self.target)]
+    }
+
+    #[inline(always)]
+    fn prefetch(&self, state: &View, _: &Rules, ahead: Ahead) {
+        match ahead {
+            Ahead::Far => state.storage.prefetch_slot(self.target.index()),
+            Ahead::Midway => state.storage.prefetch_value(self.target.index(), self.attribute),
+            _ => {}
+        }
+    }
+}
+
+/// Where an entity's value of `attribute` is.
+#[inline(always)]
+pub(crate) fn locate(row: Row, attribute: AttributeId) -> Result<Address, Fault> {
+    row.value(attribute).ok_or(Fault::MissingAttribute { attribute })
+}
+
+impl View {
+    #[inline(always)]
+    pub(crate) fn read(&self, row: Row, attribute: AttributeId) -> Result<f32, Fault> {
+        Ok(self.storage.read(locate(row, attribute)?))
+    }
+
+    /// An attribute's bounds on one entity at this moment.
+    #[inline(always)]
+    pub(crate) fn bounds(&self, row: Row, rule: &AttributeRule) -> Bounds {
+        match rule.ceiling.and_then(|ceiling| row.value(ceiling)) {
+            Some(ceiling) => Bounds { max: self.storage.read(ceiling), ..rule.bounds },
+            None => rule.bounds,
+        }
+    }
+
+    /// The value of a modifiable attribute with this `base`. It is always worked out afresh.
+    #[inline]
+    pub(crate) fn modified(
+        &self,
+        rules: &Rules,
+        index: u32,
+        attribute: AttributeId,
+        base: f32,
+    ) -> f32 {
+        let mut totals = ModifierTotals::default();
+        for (_, instance) in self.effects.instances.iter(index) {
+            let modifiers = rules.of(instance.effect()).persistence.modifiers.iter();
+            for modifier in modifiers.filter(|modifier| modifier.attribute == attribute) {
+                let magnitude = modifier.magnitude.value(self.captures.values(instance.captured));
+                totals.include(modifier.op, magnitude, instance.stacks);
+            }
+        }
+        totals.value(base, rules.attributes[attribute.index()].bounds)
+    }
+}
+
+impl Transaction<'_> {
+    /// Changes a base, and returns the value before and after.
+    #[inline]
+    pub fn change_attribute(
+        &mut self,
+        entity: Entity,
+        attribute: AttributeId,
+        op: ChangeOp,
+        operand: f32,
+    ) -> Result<AttributeOutcome, Fault> {
+        let row = self.state.target_row(entity)?;
+        finite(operand)?;
+        let value_at = locate(row, attribute)?;
+        let rule = &self.rules.attributes[attribute.index()];
+        let base_at = row.base(attribute).filter(|_| rule.modifiable);
+        let base = self.state.storage.read(base_at.unwrap_or(value_at));
+        let mut new = change(base, op, operand, self.state.bounds(row, rule))?;
+        if let Some(address) = base_at {
+            self.journal.writes.push(Write::Word { address, old: base });
+            self.state.storage.write(address, new);
+            new = self.state.modified(self.rules, entity.index(), attribute, new);
+        }
+        let old = self.write_value(entity, attribute, value_at, new);
+        Ok(AttributeOutcome::internal_new(old, new))
+    }
+
+    /// Works out a modifiable attribute's value again, after its modifiers changed.
+    #[inline]
+    pub fn recompute(&mut self, entity: Entity, attribute: AttributeId) {
+        let row = self.state.storage.row(entity);
+        let Some((base_at, value_at)) =
+            row.and_then(|row| row.base(attribute).zip(row.value(attribute)))
+        else {
+            return;
+        };
+        let value = self.state.modified(
+            self.rules,
+            entity.index(),
+            attribute,
+            self.state.storage.read(base_at),
+        );
+        self.write_value(entity, attribute, value_at, value);
+    }
+
+    /// Writes a value that is within its bounds, and returns the old one.
+    #[inline(always)]
+    pub fn write_value(
+        &mut self,
+        entity: Entity,
+        attribute: AttributeId,
+        address: Address,
+        new: f32,
+    ) -> f32 {
+        let old = self.state.storage.read(address);
+        if new != old {
+            self.journal.writes.push(Write::Word { address, old });
+            self.state.storage.write(address, new);
+            self.touched.mark(entity.index());
+            let has_followers = !self.rules.attributes[attribute.index()].followers.is_empty();
+            if has_followers || self.wanted.contains(EventKind::AttributeChanged) {
+                self.note_change(AttributeChanged::internal_new(entity, attribute, old, new));
+            }
+        }
+        old
+    }
+
+    fn note_change(&mut self, change: AttributeChanged) {
+        let changes = &mut self.journal.attributes;
+        match changes
+            .iter_mut()
+            .find(|other| (other.entity, other.attribute) == (change.entity, change.attribute))
+        {
+            Some(earlier) => earlier.new = change.new,
+            None => changes.push(change),
+        }
+    }
+
+    /// The last step of a transaction. A ceiling has none of its own, so one round is enough.
+    pub fn clamp_followers(&mut self) {
+        for place in 0..self.journal.attributes.len() {
+            let AttributeChanged { entity, attribute, .. } = self.journal.attributes[place];
+            for &follower in &self.rules.attributes[attribute.index()].followers {
+                // The only possible fault is that the entity lacks this follower.
+                _ = self.change_attribute(entity, follower, ChangeOp::Add, 0.0);
+            }
+        }
+    }
+}

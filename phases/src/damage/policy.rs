@@ -1,0 +1,228 @@
+//! The host's rules about who may damage whom.
+
+use std::sync::Arc;
+
+use arrayvec::ArrayVec;
+use maniple_core::{ActorId, AttributeId, Cause, Context, DamageId, DenialId, Entity, Fault};
+
+use super::Strike;
+use crate::View;
+use crate::host::Failure;
+use crate::transaction::require;
+
+const MOST_POLICIES: usize = 16;
+
+/// A rule of the host's that can forbid a hit, such as one against friendly fire.
+///
+/// Policies are asked once for each hit, on the calling thread and in order of registration: after
+/// its handles and numbers are checked, and before tags or attributes are read. The first denial
+/// ends the hit. The answer must depend on the query alone, or replays will diverge.
+///
+/// A closure that takes a query and returns a verdict is a policy.
+pub trait Policy: Send + Sync + 'static {
+    /// Judges one hit.
+    fn evaluate(&self, query: &PolicyQuery<'_>) -> Verdict<'_>;
+
+    /// The attributes that it usually reads, which the engine then loads ahead. It is only a hint.
+    fn reads(&self) -> &[AttributeId] {
+        &[]
+    }
+}
+
+impl<F: Fn(&PolicyQuery<'_>) -> Verdict<'static> + Send + Sync + 'static> Policy for F {
+    fn evaluate(&self, query: &PolicyQuery<'_>) -> Verdict<'_> {
+        self(query)
+    }
+}
+
+/// A policy's answer.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Verdict<'a> {
+    /// It approves. Later policies and the definition's own rules can still refuse the hit.
+    Allow,
+    /// It has no opinion.
+    Abstain,
+    /// It forbids the hit, for this reason. The world remembers each distinct reason, so use a few
+    /// fixed ones.
+    Deny(&'a str),
+}
+
+/// The hit that a policy is asked about.
+pub struct PolicyQuery<'a> {
+    state: &'a View,
+    strike: &'a Strike<'a>,
+}
+
+impl PolicyQuery<'_> {
+    /// The world, with the earlier writes of the transaction that the hit is part of.
+    #[inline]
+    pub fn view(&self) -> &View {
+        self.state
+    }
+
+    /// The damage definition.
+    #[inline]
+    pub fn definition(&self) -> DamageId {
+        self.strike.hit.definition()
+    }
+
+    /// The amount that was asked for.
+    pub fn amount(&self) -> f32 {
+        self.strike.hit.inputs.amount
+    }
+
+    /// Who would be hit.
+    #[inline]
+    pub fn target(&self) -> Entity {
+        self.strike.hit.target
+    }
+
+    /// Who deals the hit. A captured source may no longer exist.
+    #[inline]
+    pub fn source(&self) -> Option<Entity> {
+        self.strike.hit.source
+    }
+
+    /// The actor that is bound to the target.
+    pub fn target_actor(&self) -> Option<ActorId> {
+        self.state.actors.actor(self.target())
+    }
+
+    /// The context's source actor, or else the actor that is bound to the source.
+    pub fn source_actor(&self) -> Option<ActorId> {
+        self.context()
+            .and_then(|context| context.source_actor)
+            .or_else(|| self.state.actors.actor(self.source()?))
+    }
+
+    /// The value of one of the target's attributes.
+    #[inline]
+    pub fn target_attribute(&self, attribute: AttributeId) -> Option<f32> {
+        self.state.get(self.target())?.attribute(attribute)
+    }
+
+    /// The value of one of the source's attributes: the one that a captured source carries, or else
+    /// the live one.
+    #[inline]
+    pub fn source_attribute(&self, attribute: AttributeId) -> Option<f32> {
+        let carried = self.strike.captured.and_then(|captured| {
+            let place = self.strike.rule.carry.iter().position(|&carried| carried == attribute)?;
+            Some(captured.carried[place]).filter(|value| value.is_finite())
+        });
+        carried.or_else(|| self.state.get(self.source()?)?.attribute(attribute))
+    }
+
+    /// What the host attached to the request.
+    pub fn context(&self) -> Option<&Context> {
+        self.strike.context.map(|context| &**context)
+    }
+
+    /// The ability, effect or projectile behind the hit.
+    pub fn cause(&self) -> Cause {
+        self.strike.full_cause()
+    }
+}
+
+/// The policy that denies a hit if its source and target have the same value of one attribute,
+/// such as a team.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct DenyIfSame {
+    attribute: AttributeId,
+    reason: String,
+}
+
+impl DenyIfSame {
+    /// Compares `attribute`, and denies for `reason`.
+    pub fn new(attribute: AttributeId, reason: impl Into<String>) -> Self {
+        Self { attribute, reason: reason.into() }
+    }
+}
+
+impl Policy for DenyIfSame {
+    fn evaluate(&self, query: &PolicyQuery<'_>) -> Verdict<'_> {
+        match query.source_attribute(self.attribute) {
+            ours @ Some(_) if ours == query.target_attribute(self.attribute) => {
+                Verdict::Deny(&self.reason)
+            }
+            _ => Verdict::Abstain,
+        }
+    }
+
+    fn reads(&self) -> &[AttributeId] {
+        std::slice::from_ref(&self.attribute)
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Policies {
+    list: ArrayVec<(Arc<str>, Box<dyn Policy>), MOST_POLICIES>,
+    /// Some of the attributes that they read.
+    pub reads: ArrayVec<AttributeId, 4>,
+}
+
+pub(super) struct Denial<'a> {
+    policy: &'a Arc<str>,
+    reason: &'a str,
+}
+
+impl Denial<'_> {
+    /// Faults are plain values, so the words go in a table.
+    pub fn into_fault(self, denials: &mut Vec<(Arc<str>, Box<str>)>) -> Fault {
+        let known = denials
+            .iter()
+            .position(|(policy, reason)| policy == self.policy && **reason == *self.reason);
+        let place = known.unwrap_or_else(|| {
+            denials.push((self.policy.clone(), self.reason.into()));
+            denials.len() - 1
+        });
+        Fault::PolicyDenied { denial: DenialId::from_bits(place as u32) }
+    }
+}
+
+impl Policies {
+    fn place(&self, id: &str) -> Option<usize> {
+        self.list.iter().position(|(other, _)| other.eq_ignore_ascii_case(id))
+    }
+
+    pub fn register(&mut self, id: &str, policy: Box<dyn Policy>) -> Result<(), Fault> {
+        require(self.place(id).is_none(), Fault::DuplicatePolicy)?;
+        self.list.try_push((id.into(), policy)).or(Err(Fault::TooManyPolicies))?;
+        self.gather_reads();
+        Ok(())
+    }
+
+    pub fn unregister(&mut self, id: &str) -> Result<(), Fault> {
+        self.list.remove(self.place(id).ok_or(Fault::PolicyNotRegistered)?);
+        self.gather_reads();
+        Ok(())
+    }
+
+    fn gather_reads(&mut self) {
+        let reads = self.list.iter().flat_map(|(_, policy)| policy.reads());
+        self.reads = reads.copied().take(self.reads.capacity()).collect();
+    }
+
+    #[inline(always)]
+    pub fn is_empty(&self) -> bool {
+        self.list.is_empty()
+    }
+
+    /// Asks each policy in turn, up to the first denial.
+    #[inline(always)]
+    pub(super) fn screen(
+        &self,
+        state: &View,
+        strike: &Strike,
+        failure: &mut Failure,
+    ) -> Result<Option<Denial<'_>>, Fault> {
+        for (id, policy) in &self.list {
+            if let Verdict::Deny(reason) =
+                failure.guard(|| Ok(policy.evaluate(&PolicyQuery { state, strike })))?
+            {
+                return Ok(Some(Denial { policy: id, reason }));
+            }
+        }
+        Ok(None)
+    }
+}

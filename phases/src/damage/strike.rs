@@ -1,0 +1,203 @@
+//! One hit as a step of a transaction, with its kill.
+
+use std::sync::Arc;
+
+use maniple_core::formula::attribute::Bounds;
+use maniple_core::formula::damage::{Assessment, Inputs, Landing, land};
+use maniple_core::rules::{DamageRule, HitRule, Rules};
+use maniple_core::{
+    Cause, Context, DamageOutcome, DeactivationRequested, DeathId, DeathPolicy, DeathResult,
+    Entity, EntityKilled, EventData, EventKind, Fault, Queue,
+};
+
+use super::BareHit;
+use super::rule::{admit, pass_health, pass_tags, plain_outcome, work_out};
+use crate::state::captures::CapturedHit;
+use crate::transaction::{Transaction, Write, require};
+use crate::{CapturedSource, View};
+
+/// A hit and all that comes with it.
+pub(crate) struct Strike<'a> {
+    pub rule: &'a DamageRule,
+    pub hit: BareHit,
+    pub captured: Option<&'a CapturedSource>,
+    pub context: Option<&'a Arc<Context>>,
+    pub cause: Cause,
+}
+
+impl<'a> Strike<'a> {
+    /// The hit of an effect or a projectile.
+    #[inline]
+    pub fn captured(
+        rules: &'a Rules,
+        (authored, amount): (&HitRule, f32),
+        captured: &'a CapturedHit,
+        target: Entity,
+        mut cause: Cause,
+    ) -> Self {
+        let CapturedHit { source, crit_roll, ability, context } = captured;
+        let HitRule { penetration, shield_bypass, .. } = *authored;
+        let inputs = Inputs { amount, penetration, crit_roll: *crit_roll, shield_bypass };
+        cause.ability = *ability;
+        let hit = BareHit::new(source.definition, target, source.entity, inputs);
+        Self {
+            rule: rules.of(source.definition),
+            hit,
+            captured: Some(source),
+            context: context.as_ref(),
+            cause,
+        }
+    }
+
+    pub(super) fn full_cause(&self) -> Cause {
+        let mut cause = self.cause.clone();
+        cause.ability = cause.ability.or(self.context.and_then(|context| context.ability));
+        cause
+    }
+}
+
+/// What a hit did.
+pub(crate) struct Struck {
+    assessment: Assessment,
+    landing: Landing,
+    death_tag_added: bool,
+    death: (DeathResult, Option<DeathId>),
+}
+
+impl Struck {
+    #[inline]
+    pub fn outcome(&self, state: &View, strike: &Strike) -> DamageOutcome {
+        let BareHit { target, source, .. } = strike.hit;
+        let mut outcome = plain_outcome(
+            strike.rule,
+            (strike.hit.definition(), target, source),
+            &self.assessment,
+            &self.landing,
+        );
+        outcome.death_tag_added = self.death_tag_added;
+        (outcome.death, outcome.death_id) = self.death;
+        let named_actor = strike.context.and_then(|context| context.source_actor);
+        outcome.source_actor = named_actor.or_else(|| state.actors.actor(source?));
+        outcome.target_actor = state.actors.actor(target);
+        outcome.cause = strike.full_cause();
+        outcome.context = strike.context.cloned();
+        outcome
+    }
+}
+
+impl Transaction<'_> {
+    /// `screened` says that the policies have already let this hit pass.
+    pub fn strike(&mut self, strike: &Strike, screened: bool) -> Result<Struck, Fault> {
+        let Strike { rule, ref hit, captured, context, .. } = *strike;
+        let state = &*self.state;
+        let admitted = admit(state, rule, hit, captured.is_some());
+        if context.is_some_and(|context| !context.is_finite()) {
+            let stale = admitted
+                .err()
+                .filter(|fault| matches!(fault, Fault::StaleTarget | Fault::StaleSource));
+            return Err(stale.unwrap_or(Fault::NonFinite));
+        }
+        let parties = admitted?;
+        if !screened
+            && let Some(denial) =
+                self.host.policies.screen(state, strike, &mut self.host.failure)?
+        {
+            return Err(denial.into_fault(&mut self.state.denials));
+        }
+        pass_tags(rule, parties.target)?;
+        if let Some(health) = parties.target.attribute(rule.health) {
+            pass_health(rule, health)?;
+        }
+        let (pools, assessment) = work_out(rule, hit, parties, captured)?;
+
+        let (row, attributes) = (parties.target.row, &self.rules.attributes);
+        let shield = match rule.shield.zip(pools.shield) {
+            Some((shield, at)) => {
+                (state.storage.read(at), state.bounds(row, &attributes[shield.index()]))
+            }
+            None => (0.0, Bounds::NONE),
+        };
+        let health_rule = &attributes[rule.health.index()];
+        let health_bounds = |shield_after| match health_rule.ceiling {
+            Some(ceiling) if Some(ceiling) == rule.shield => {
+                Bounds { max: shield_after, ..health_rule.bounds }
+            }
+            _ => state.bounds(row, health_rule),
+        };
+        let health = (state.storage.read(pools.health), health_bounds);
+        let landing = land(assessment.final_damage, hit.inputs.shield_bypass, shield, health)?;
+
+        if let Some((shield, at)) = rule.shield.zip(pools.shield) {
+            self.write_value(hit.target, shield, at, landing.shield_after);
+        }
+        self.write_value(hit.target, rule.health, pools.health, landing.health_after);
+        let mut struck = Struck {
+            assessment,
+            landing,
+            death_tag_added: false,
+            death: (DeathResult::None, None),
+        };
+        if landing.killed() {
+            self.kill(strike, &mut struck)?;
+        } else {
+            self.emit(EventKind::DamageApplied, |state| {
+                EventData::DamageApplied(struck.outcome(state, strike))
+            });
+        }
+        Ok(struck)
+    }
+
+    #[inline(never)]
+    fn kill(&mut self, strike: &Strike, struck: &mut Struck) -> Result<(), Fault> {
+        let BareHit { target, source, .. } = strike.hit;
+        if let Some(&tag) = strike.rule.death_tag.tags.first()
+            && !self.state.get(target).is_some_and(|unit| unit.has_tag(tag))
+        {
+            self.change_tag(target, tag, 1, 0)?;
+            struck.death_tag_added = true;
+        }
+        self.journal.killed.push(target);
+        struck.death = match strike.rule.on_death {
+            DeathPolicy::Deactivate => (
+                DeathResult::DeactivationRequested,
+                Some(DeathId::issue(&mut self.state.counters.deaths)),
+            ),
+            DeathPolicy::Destroy => match self.doom(target) {
+                Ok(id) => (DeathResult::DestructionQueued, Some(id)),
+                Err(_) => (DeathResult::QueueFull, None),
+            },
+            _ => (DeathResult::None, None),
+        };
+
+        self.emit(EventKind::DamageApplied, |state| {
+            EventData::DamageApplied(struck.outcome(state, strike))
+        });
+        self.emit(EventKind::EntityKilled, |_| {
+            let (definition, cause, context) =
+                (strike.hit.definition(), strike.full_cause(), strike.context.cloned());
+            EventData::EntityKilled(EntityKilled::internal_new(
+                target, source, definition, cause, context,
+            ))
+        });
+        if let (DeathResult::DeactivationRequested, Some(id)) = struck.death {
+            self.emit(EventKind::DeactivationRequested, |_| {
+                EventData::DeactivationRequested(DeactivationRequested::internal_new(target, id))
+            });
+        }
+        Ok(())
+    }
+
+    /// Puts an entity in the death queue.
+    fn doom(&mut self, entity: Entity) -> Result<DeathId, Fault> {
+        let (state, index) = (&mut *self.state, entity.index());
+        require(
+            state.queues.death.len() < self.rules.limits.queue(Queue::Death).pending as usize,
+            Fault::QueueFull,
+        )?;
+        let id = DeathId::issue(&mut state.counters.deaths);
+        self.journal.writes.push(Write::Doomed { index, already: state.doomed.contains(index) });
+        state.queues.death.push_back((id, entity));
+        state.doomed.insert(index);
+        Ok(id)
+    }
+}

@@ -1,0 +1,230 @@
+//! Making, stacking, pulsing and removing the instances of persistent effects.
+
+use maniple_core::rules::EffectRule;
+use maniple_core::time::NEVER;
+use maniple_core::{
+    AtLimit, Cause, Disposition, EffectApplied, EffectHandle, EffectId, EffectOutcome,
+    EffectPulsed, EffectRemoved, EffectStacked, Entity, EventData, EventKind, Fault, InstanceId,
+    RemovalReason, StackBy, Stacking,
+};
+
+use super::apply::Body;
+use crate::state::captures::CapturedHit;
+use crate::state::effects::Instance;
+use crate::transaction::{Transaction, Write, require};
+
+impl Transaction<'_> {
+    #[inline]
+    pub(super) fn apply_persistent(
+        &mut self,
+        effect: EffectId,
+        target: Entity,
+        source: Option<Entity>,
+        values: &[f32],
+        hit: Option<CapturedHit>,
+    ) -> Result<EffectOutcome, Fault> {
+        let rule = self.rules.of(effect);
+        let matched = rule.persistence.stacking.as_ref().and_then(|stacking| {
+            let (node, _) =
+                self.state.effects.instances.iter(target.index()).find(|(_, instance)| {
+                    let same_source = stacking.by == StackBy::Target || instance.source == source;
+                    instance.effect() == effect && same_source && !instance.is_expiring()
+                })?;
+            Some((node, stacking))
+        });
+        self.cancel_classes(rule, target, matched.map(|(node, _)| node))?;
+
+        let pulses_now = matched.is_none() && rule.persistence.pulse_on_apply;
+        let first_hit = if pulses_now { hit.clone() } else { None };
+        let (node, disposition) = match matched {
+            Some((node, stacking)) => (node, self.restack(rule, stacking, node)?),
+            None => (self.create_instance(rule, effect, target)?, Disposition::New),
+        };
+        let captured = self.state.captures.store(values, hit);
+        let instance = &mut self.state.effects.instances[node];
+        (instance.source, instance.captured) = (source, captured);
+        let (handle, stacks) = (EffectHandle::new(target, instance.id), instance.stacks.into());
+
+        if disposition == Disposition::New {
+            for &tag in &rule.persistence.grants {
+                self.change_tag(target, tag, 0, 1)?;
+            }
+            self.emit(EventKind::EffectApplied, |_| {
+                EventData::EffectApplied(EffectApplied::internal_new(handle, source, effect))
+            });
+        }
+        self.recompute_modified(rule, target);
+        self.emit(EventKind::EffectStacked, |_| {
+            EventData::EffectStacked(EffectStacked::internal_new(
+                handle,
+                effect,
+                disposition,
+                stacks,
+            ))
+        });
+        if pulses_now {
+            self.pulse_with(target, node, 0, values, first_hit.as_ref())?;
+        }
+        Ok(EffectOutcome::internal_new(effect, Some(handle), Some(disposition), stacks))
+    }
+
+    /// Links in a new instance, which has captured nothing yet.
+    #[inline]
+    fn create_instance(
+        &mut self,
+        rule: &EffectRule,
+        effect: EffectId,
+        target: Entity,
+    ) -> Result<u32, Fault> {
+        let (effects, index) = (&mut self.state.effects, target.index());
+        let (count, last) = effects
+            .instances
+            .iter(index)
+            .fold((0, None), |(count, _), (node, _)| (count + 1, Some(node)));
+        require(count < self.rules.limits.effects_per_entity, Fault::EffectCapacity)?;
+        let node = effects.instances.allocate(Instance {
+            id: InstanceId::issue(&mut self.state.counters.instances),
+            end: effects.clock.saturating_add(rule.persistence.duration),
+            next: rule.persistence.period.map_or(NEVER, |period| effects.clock + period),
+            pulses: 0,
+            source: None,
+            backlog: 0,
+            captured: crate::state::captures::Block::EMPTY,
+            effect: effect.to_bits() as u16,
+            stacks: 1,
+        });
+        effects.instances.link(index, last, node);
+        effects.count += 1;
+        self.journal.writes.push(Write::InstanceCreated { index, node });
+        Ok(node)
+    }
+
+    /// Adds a stack or refreshes. The caller replaces what the instance captured.
+    #[inline]
+    fn restack(
+        &mut self,
+        rule: &EffectRule,
+        stacking: &Stacking,
+        node: u32,
+    ) -> Result<Disposition, Fault> {
+        let effects = &mut self.state.effects;
+        let (instance, now) = (&mut effects.instances[node], effects.clock);
+        let has_room = u32::from(instance.stacks) < stacking.limit;
+        require(has_room || stacking.at_limit != AtLimit::Reject, Fault::StackLimit)?;
+        self.journal.restacked.push(*instance);
+        self.journal.writes.push(Write::InstanceRestacked { node });
+        effects.disturbed.insert(node);
+        instance.settle(rule, now);
+        instance.stacks += u16::from(has_room);
+        if stacking.refresh_duration {
+            instance.end = now.saturating_add(rule.persistence.duration);
+        }
+        if let Some(period) = rule.persistence.period
+            && (stacking.reset_period || instance.next <= now)
+        {
+            instance.next = now + period;
+        }
+        Ok(if has_room { Disposition::Added } else { Disposition::Refreshed })
+    }
+
+    /// Removes the live instances whose class `rule` cancels, but for the one at `spared`.
+    #[inline(always)]
+    pub(super) fn cancel_classes(
+        &mut self,
+        rule: &EffectRule,
+        target: Entity,
+        spared: Option<u32>,
+    ) -> Result<(), Fault> {
+        let mut next = if rule.cancels.is_empty() {
+            None
+        } else {
+            self.state.effects.instances.first(target.index())
+        };
+        while let Some(node) = next {
+            next = self.state.effects.instances.after(node);
+            let instance = &self.state.effects.instances[node];
+            let classes = &self.rules.of(instance.effect()).persistence.classes;
+            let matches =
+                |&class| rule.cancels.iter().any(|&query| self.rules.tags.matches(query, class));
+            if Some(node) != spared && !instance.is_expiring() && classes.iter().any(matches) {
+                self.remove_instance(target, node, RemovalReason::Cancelled)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// It never fails: a count can always fall, and modifiers saturate.
+    pub(super) fn remove_instance(
+        &mut self,
+        target: Entity,
+        node: u32,
+        reason: RemovalReason,
+    ) -> Result<(), Fault> {
+        let (instances, index) = (&mut self.state.effects.instances, target.index());
+        let (handle, effect) =
+            (EffectHandle::new(target, instances[node].id), instances[node].effect());
+        let previous = instances.unlink(index, node);
+        self.journal.writes.push(Write::InstanceRemoved { index, node, previous });
+        let rule = self.rules.of(effect);
+        for &tag in &rule.persistence.grants {
+            self.change_tag(target, tag, 0, -1)?;
+        }
+        self.recompute_modified(rule, target);
+        self.emit(EventKind::EffectRemoved, |_| {
+            EventData::EffectRemoved(EffectRemoved::internal_new(handle, effect, reason))
+        });
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn recompute_modified(&mut self, rule: &EffectRule, target: Entity) {
+        rule.persistence
+            .modifiers
+            .iter()
+            .for_each(|modifier| self.recompute(target, modifier.attribute));
+    }
+
+    /// Runs one pulse with what the instance has captured.
+    pub(super) fn pulse(&mut self, target: Entity, node: u32, number: u64) -> Result<(), Fault> {
+        self.with_magnitudes(|this, values| {
+            let Instance { captured, source, .. } = this.state.effects.instances[node];
+            values.clear();
+            values.extend_from_slice(this.state.captures.values(captured));
+            let hit = this.state.captures.hit(captured, source);
+            this.pulse_with(target, node, number, values, hit.as_ref())
+        })
+    }
+
+    /// A blocking tag is reported in the event, and is no failure.
+    fn pulse_with(
+        &mut self,
+        target: Entity,
+        node: u32,
+        number: u64,
+        values: &[f32],
+        hit: Option<&CapturedHit>,
+    ) -> Result<(), Fault> {
+        let instance = &self.state.effects.instances[node];
+        let (id, effect, stacks) = (instance.id, instance.effect(), instance.stacks);
+        let rule = self.rules.of(effect);
+        let allowed = self
+            .state
+            .get(target)
+            .ok_or(Fault::StaleTarget)?
+            .pass_blocks(&rule.persistence.pulse_blocks);
+        if allowed.is_ok() {
+            let mut cause = Cause::default();
+            (cause.effect, cause.instance) = (Some(effect), Some(id));
+            self.run_body(rule, target, Body { values, hit, stacks, cause })?;
+        }
+        self.emit(EventKind::EffectPulsed, |_| {
+            EventData::EffectPulsed(EffectPulsed::internal_new(
+                EffectHandle::new(target, id),
+                effect,
+                number,
+                allowed,
+            ))
+        });
+        Ok(())
+    }
+}

@@ -1,0 +1,83 @@
+//! Instant and persistent effects.
+
+mod apply;
+mod instances;
+mod receiver;
+mod requests;
+mod scheduler;
+
+use std::time::Duration;
+
+use maniple_core::time::NEVER;
+use maniple_core::{EffectHandle, EffectId, Entity, InstanceId};
+
+pub(crate) use apply::Application;
+pub(crate) use receiver::Receiver;
+pub use receiver::{ReceivedEffect, ReceivedHit, Reception};
+pub(crate) use requests::PersistentRequest;
+pub use requests::{ApplyEffect, RemoveEffect};
+pub(crate) use scheduler::SchedulerScratch;
+
+use crate::request::Ahead;
+use crate::{EntityRef, Query, View};
+
+/// One instance of a persistent effect, as it stands.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct EffectState {
+    /// The instance and its entity.
+    pub handle: EffectHandle,
+    /// The version of the definition that it began with.
+    pub effect: EffectId,
+    /// The source of its latest application, which may no longer exist.
+    pub source: Option<Entity>,
+    /// Its stacks.
+    pub stacks: u32,
+    /// The time until it ends, or `None` if it never does.
+    pub time_left: Option<Duration>,
+    /// Whether it ends in the phase that is running. It can no longer be removed or stacked.
+    pub expiring: bool,
+}
+
+impl<'a> EntityRef<'a> {
+    /// Its effect instances, in handle order.
+    pub fn effects(self) -> impl Iterator<Item = EffectState> + 'a {
+        let effects = &self.state.effects;
+        effects.instances.iter(self.entity.index()).map(move |(_, instance)| EffectState {
+            handle: EffectHandle::new(self.entity, instance.id),
+            effect: instance.effect(),
+            source: instance.source,
+            stacks: instance.stacks.into(),
+            time_left: (instance.end != NEVER)
+                .then(|| Duration::from_nanos(instance.end.saturating_sub(effects.clock))),
+            expiring: instance.is_expiring(),
+        })
+    }
+}
+
+impl View {
+    /// How many effect instances there are.
+    pub fn effect_count(&self) -> usize {
+        self.effects.count
+    }
+
+    /// The handle of the instance with this id. It searches every entity, so keep handles where you can.
+    pub fn find_effect(&self, id: InstanceId) -> Option<EffectHandle> {
+        self.entities(&Query::new())
+            .flat_map(EntityRef::effects)
+            .map(|effect| effect.handle)
+            .find(|handle| handle.id() == id)
+    }
+
+    /// Starts to load an entity's instances, one link at each step.
+    #[inline(always)]
+    pub(crate) fn prefetch_instances(&self, index: u32, ahead: Ahead) {
+        let instances = &self.effects.instances;
+        match ahead {
+            Ahead::Far => instances.prefetch_head(index),
+            Ahead::Midway => instances.prefetch_depth(index, 0),
+            Ahead::Near => instances.prefetch_depth(index, 1),
+            Ahead::Next => instances.prefetch_depth(index, 2),
+        }
+    }
+}

@@ -1,0 +1,111 @@
+//! Instant effects on actors that are not entities.
+
+use std::sync::Arc;
+
+use maniple_core::{
+    ActorId, AttributeId, ChangeOp, Context, DamageId, EffectId, EffectOutcome, Entity, Fault,
+    HostError, TagId,
+};
+
+use super::Application;
+use crate::engine::{Engine, Parts};
+use crate::transaction::require;
+use crate::{CapturedSource, View};
+
+pub(crate) type Receiver =
+    Box<dyn FnMut(&View, &ReceivedEffect) -> Result<Reception, HostError> + Send + Sync>;
+
+/// The receiver's answer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Reception {
+    /// The host applied the effect.
+    Accepted,
+    /// The host did not, and the request fails with `receiver_rejected`.
+    Rejected,
+}
+
+/// An instant effect for the host to apply to its own state, with the magnitudes resolved.
+///
+/// The engine knows no tags of the actor's, so the definition's `requires`, `blocks` and `cancels`
+/// are the host's to honour. No event is published.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct ReceivedEffect {
+    /// Whom it is aimed at.
+    pub actor: ActorId,
+    /// Who applies it.
+    pub source: Option<Entity>,
+    /// The effect definition.
+    pub effect: EffectId,
+    /// The changes and their operands, in authored order.
+    pub changes: Vec<(AttributeId, ChangeOp, f32)>,
+    /// Tags that lose one count.
+    pub remove_tags: Vec<TagId>,
+    /// Tags that gain one count.
+    pub add_tags: Vec<TagId>,
+    /// Its hit.
+    pub damage: Option<ReceivedHit>,
+    /// What the host attached to the request.
+    pub context: Option<Arc<Context>>,
+}
+
+/// The hit of a [`ReceivedEffect`], before the formula.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct ReceivedHit {
+    /// The damage definition.
+    pub definition: DamageId,
+    /// The base damage.
+    pub amount: f32,
+    /// How much mitigation is ignored.
+    pub penetration: f32,
+    /// The fraction that passes a shield.
+    pub shield_bypass: f32,
+    /// The critical roll.
+    pub crit_roll: f32,
+    /// The source's power and critical values.
+    pub source: CapturedSource,
+}
+
+impl Engine<'_> {
+    pub(super) fn deliver(
+        &mut self,
+        effect: EffectId,
+        actor: ActorId,
+        application: &Application,
+    ) -> Result<EffectOutcome, Fault> {
+        let (Parts { state, host, .. }, rule) = (&mut *self.parts, self.rules.of(effect));
+        require(!rule.is_persistent() && rule.projectile.is_none(), Fault::TargetRequired)?;
+        application.check(state)?;
+        let mut values = Vec::new();
+        let hit = application.capture((state, self.rules), rule, None, &mut values)?;
+        let received = ReceivedEffect {
+            actor,
+            source: application.source,
+            effect,
+            changes: rule
+                .changes
+                .iter()
+                .map(|change| (change.attribute, change.op, change.magnitude.value(&values)))
+                .collect(),
+            remove_tags: rule.remove_tags.clone(),
+            add_tags: rule.add_tags.clone(),
+            damage: rule.damage.as_ref().zip(hit).map(|(authored, hit)| ReceivedHit {
+                definition: hit.source.definition,
+                amount: authored.amount.value(&values),
+                penetration: authored.penetration,
+                shield_bypass: authored.shield_bypass,
+                crit_roll: hit.crit_roll,
+                source: hit.source,
+            }),
+            context: application.context.cloned(),
+        };
+        let receiver = host.receiver.as_mut().ok_or(Fault::NoReceiver)?;
+        require(
+            host.failure.guard(|| receiver(state, &received))? == Reception::Accepted,
+            Fault::ReceiverRejected,
+        )?;
+        Ok(EffectOutcome::internal_new(effect, None, None, 0))
+    }
+}

@@ -1,0 +1,207 @@
+use std::sync::Arc;
+
+use maniple_archetypes::Group;
+use maniple_core::rules::Rules;
+use maniple_core::{
+    ActorId, Context, EffectHandle, EffectId, EffectOutcome, Entity, Fault, InstanceId, Queue,
+    RemovalReason, RequestId,
+};
+
+use super::Application;
+use crate::engine::Engine;
+use crate::request::{Ahead, Enqueue, Execute};
+use crate::{Queueable, Request, View};
+
+request_enum! {
+    /// What the persistent effect queue holds.
+    PersistentRequest { ApplyEffect, RemoveEffect }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Recipient {
+    Entity(Entity),
+    Actor(ActorId),
+}
+
+/// Applies an effect: runs an instant one's body, or makes or stacks an instance of a persistent one.
+/// Queued, it runs in the phase for its kind.
+///
+/// Faults: `definition_changed`, `stale_target`, `stale_source`, `non_finite` (the context or the
+/// roll), `out_of_range` (the roll), `missing_tag`, `blocked_tag`; those of the magnitudes
+/// (`missing_attribute`, `source_required`, `missing_param`, `non_finite`); `effect_capacity` or
+/// `stack_limit`; and those of its granted tags and its body.
+#[derive(Clone, Debug, PartialEq)]
+pub struct ApplyEffect {
+    pub(crate) effect: EffectId,
+    pub(crate) recipient: Recipient,
+    pub(crate) source: Option<Entity>,
+    pub(crate) crit_roll: f32,
+    pub(crate) context: Option<Arc<Context>>,
+}
+
+impl ApplyEffect {
+    /// Applies `effect` to `target`, with no source.
+    #[inline]
+    pub fn new(effect: EffectId, target: Entity) -> Self {
+        Self {
+            effect,
+            recipient: Recipient::Entity(target),
+            source: None,
+            crit_roll: 1.0,
+            context: None,
+        }
+    }
+
+    /// Applies `effect` to the entity that `actor` is bound to when the request runs.
+    ///
+    /// If it is bound to none, an instant effect goes to the
+    /// [receiver](crate::World::set_receiver), and can fail with `no_receiver` or
+    /// `receiver_rejected`. An effect that is persistent, launches a projectile or reads the target's
+    /// attributes then fails with `target_required`.
+    pub fn to_actor(effect: EffectId, actor: ActorId) -> Self {
+        Self {
+            effect,
+            recipient: Recipient::Actor(actor),
+            source: None,
+            crit_roll: 1.0,
+            context: None,
+        }
+    }
+
+    /// Sets who applies the effect. It must exist when the request runs.
+    #[must_use]
+    #[inline]
+    pub fn with_source(self, source: Entity) -> Self {
+        Self { source: Some(source), ..self }
+    }
+}
+
+roll_and_context!(ApplyEffect, crit_roll);
+
+impl Request for ApplyEffect {
+    type Output = EffectOutcome;
+}
+
+impl Execute<EffectOutcome> for ApplyEffect {
+    fn execute(&self, engine: &mut Engine) -> Result<EffectOutcome, Fault> {
+        engine.rules.current(self.effect)?;
+        let (state, context) = (&engine.parts.state, self.context.as_ref());
+        let source = state.resolve_source(self.source, context);
+        let application = Application { source, crit_roll: self.crit_roll, context, ability: None };
+        let target = match self.recipient {
+            Recipient::Entity(target) => target,
+            Recipient::Actor(actor) => match state.actors.entity(actor) {
+                Some(target) => target,
+                None => return engine.deliver(self.effect, actor, &application),
+            },
+        };
+        state.target_row(target)?;
+        application.check(state)?;
+        engine.transact(|transaction| transaction.apply_effect(self.effect, target, &application))
+    }
+
+    fn parties(&self) -> [Option<Entity>; 2] {
+        match self.recipient {
+            Recipient::Entity(target) => [self.source, Some(target)],
+            Recipient::Actor(_) => [self.source, None],
+        }
+    }
+
+    #[inline(always)]
+    fn prefetch(&self, state: &View, _: &Rules, ahead: Ahead) {
+        if let [source, Some(target)] = self.parties() {
+            state.prefetch_parties(source.unwrap_or(target), target, ahead);
+        }
+    }
+}
+
+impl View {
+    /// Starts to load what an effect usually needs.
+    #[inline(always)]
+    pub(crate) fn prefetch_parties(&self, source: Entity, target: Entity, ahead: Ahead) {
+        self.prefetch_instances(target.index(), ahead);
+        match ahead {
+            Ahead::Far => [source, target]
+                .into_iter()
+                .for_each(|party| self.storage.prefetch_slot(party.index())),
+            Ahead::Midway => {
+                self.storage.prefetch_group(source.index(), Group::Source);
+                self.storage.prefetch_group(target.index(), Group::Target);
+            }
+            _ => {}
+        }
+    }
+}
+
+impl Queueable for ApplyEffect {}
+
+impl Enqueue for ApplyEffect {
+    #[inline]
+    fn enqueue(self, state: &mut View, rules: &Rules) -> Result<RequestId, Fault> {
+        rules.effects.slot(self.effect.to_bits()).ok_or(Fault::UnknownId)?;
+        match rules.of(self.effect).is_persistent() {
+            true => state.queues.persistent_effect.push(
+                Queue::PersistentEffect,
+                &rules.limits,
+                self.into(),
+            ),
+            false => state.queues.instant_effect.push(Queue::InstantEffect, &rules.limits, self),
+        }
+    }
+}
+
+/// Ends an effect instance, with all its stacks.
+///
+/// Fault: `not_found` if it has ended or is expiring.
+#[derive(Clone, Debug, PartialEq)]
+pub struct RemoveEffect {
+    pub(crate) entity: Option<Entity>,
+    pub(crate) id: InstanceId,
+}
+
+impl RemoveEffect {
+    /// Removes the instance behind `handle`.
+    pub fn new(handle: EffectHandle) -> Self {
+        Self { entity: Some(handle.entity()), id: handle.id() }
+    }
+
+    /// Removes the instance with this id, which takes a search of every entity.
+    pub fn by_id(id: InstanceId) -> Self {
+        Self { entity: None, id }
+    }
+}
+
+impl Request for RemoveEffect {
+    type Output = ();
+}
+
+queued_in!(RemoveEffect, PersistentEffect, persistent_effect);
+
+impl Execute<()> for RemoveEffect {
+    fn execute(&self, engine: &mut Engine) -> Result<(), Fault> {
+        let state = &engine.parts.state;
+        let entity = self.entity.or_else(|| Some(state.find_effect(self.id)?.entity()));
+        let entity = entity.filter(|&entity| state.contains(entity)).ok_or(Fault::NotFound)?;
+        let found = state
+            .effects
+            .instances
+            .iter(entity.index())
+            .find(|(_, instance)| { instance.id } == self.id);
+        let (node, _) =
+            found.filter(|(_, instance)| !instance.is_expiring()).ok_or(Fault::NotFound)?;
+        engine.transact(|transaction| {
+            transaction.remove_instance(entity, node, RemovalReason::Removed)
+        })
+    }
+
+    fn parties(&self) -> [Option<Entity>; 2] {
+        [None, self.entity]
+    }
+
+    #[inline(always)]
+    fn prefetch(&self, state: &View, _: &Rules, ahead: Ahead) {
+        if let Some(entity) = self.entity {
+            state.prefetch_parties(entity, entity, ahead);
+        }
+    }
+}

@@ -1,0 +1,53 @@
+//! Maniple's `World`: the coordinator, queues, transactions, publication and one module for each system.
+//!
+//! This crate is internal and has no stable API. Depend on `maniple`.
+
+#[macro_use]
+mod request;
+
+mod abilities;
+mod attributes;
+mod command;
+mod coordinator;
+mod damage;
+mod effects;
+mod engine;
+mod entities;
+mod host;
+mod parallelism;
+mod pass;
+mod projectiles;
+mod publish;
+mod reactor;
+mod snapshots;
+#[cfg(feature = "tracing")]
+mod spans;
+mod state;
+mod tags;
+mod transaction;
+mod view;
+mod world;
+
+pub use abilities::{AbilityState, Activate, Cancel, Grant, Interrupt, Revoke};
+pub use attributes::ChangeAttribute;
+pub use command::Command;
+pub use coordinator::TickReport;
+pub use damage::{Damage, DenyIfSame, Policy, PolicyQuery, Verdict};
+pub use effects::{ApplyEffect, EffectState, ReceivedEffect, ReceivedHit, Reception, RemoveEffect};
+pub use entities::{
+    AddAttribute, BindActor, Destroy, RemoveAttribute, SetPosition, Spawn, UnbindActor,
+};
+pub use parallelism::Parallelism;
+pub use pass::{Output, Receipts};
+pub use projectiles::{CancelFlight, Launch, ReportImpact};
+pub use publish::{Events, ListenerId};
+pub use reactor::Reactor;
+pub use request::{Queueable, Queued, Request};
+pub use snapshots::{
+    AbilitySnapshot, AttributeSnapshot, EntitySnapshot, RestoreAttributes, RestoreState,
+};
+pub use state::captures::CapturedSource;
+pub use state::{Column, Resource, View};
+pub use tags::ChangeTag;
+pub use view::{EntityRef, Query};
+pub use world::World;

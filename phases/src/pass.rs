@@ -1,0 +1,160 @@
+//! Host calculation passes: parallel and read-only, then merged serially.
+//!
+//! A piece is a fixed range of entity indexes with an output of its own, so the outputs are already
+//! in the order of the merge and need no sort.
+
+use std::ops::Range;
+
+use bytemuck::Pod;
+use maniple_core::{Entity, Fault, Outcome, RequestId};
+use rayon::prelude::*;
+
+use crate::engine::Engine;
+use crate::request::Execute;
+use crate::{Column, Command, EntityRef, Query, Queueable, Request};
+
+const PIECE: usize = 2048;
+const LEAST_PARALLEL: usize = 4096;
+
+enum Action {
+    /// The output's next command.
+    Queue,
+    Apply,
+    Move([f32; 3]),
+    Set {
+        column: u16,
+        length: u32,
+    },
+}
+
+/// What one call of a host pass asks for. Nothing happens until every call has returned.
+pub struct Output {
+    entity: Entity,
+    actions: Vec<(Entity, Action)>,
+    commands: Vec<Command>,
+    bytes: Vec<u8>,
+}
+
+impl Output {
+    /// Queues `request`.
+    #[inline]
+    pub fn queue(&mut self, request: impl Queueable + Into<Command>) {
+        self.actions.push((self.entity, Action::Queue));
+        self.commands.push(request.into());
+    }
+
+    /// Runs `request` as a direct call, at this entity's turn in the merge.
+    #[inline]
+    pub fn apply(&mut self, request: impl Request + Into<Command>) {
+        self.actions.push((self.entity, Action::Apply));
+        self.commands.push(request.into());
+    }
+
+    /// Moves this entity, as [`SetPosition`](crate::SetPosition) does.
+    #[inline]
+    pub fn set_position(&mut self, position: [f32; 3]) {
+        self.actions.push((self.entity, Action::Move(position)));
+    }
+
+    /// Sets this entity's value in a host column, as [`World::set`](crate::World::set) does.
+    #[inline]
+    pub fn set<T: Pod>(&mut self, column: Column<T>, value: T) {
+        self.actions
+            .push((self.entity, Action::Set { column: column.0, length: size_of::<T>() as u32 }));
+        self.bytes.extend_from_slice(bytemuck::bytes_of(&value));
+    }
+
+    fn clear(&mut self) {
+        self.actions.clear();
+        self.commands.clear();
+        self.bytes.clear();
+    }
+}
+
+/// What came of a pass's output. Each list is in the order of the merge, and each entry begins with
+/// the entity whose call asked. A position or a column that was set leaves no entry.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Receipts {
+    /// The requests that were queued.
+    pub queued: Vec<(Entity, RequestId)>,
+    /// The direct calls that succeeded.
+    pub applied: Vec<(Entity, Outcome)>,
+    /// Everything that was refused.
+    pub refused: Vec<(Entity, Fault)>,
+}
+
+#[derive(Default)]
+pub(crate) struct PassScratch {
+    outputs: Vec<Output>,
+    receipts: Receipts,
+}
+
+impl Engine<'_> {
+    pub(crate) fn calculate<'s>(
+        &mut self,
+        query: &Query,
+        pass: &(impl Fn(EntityRef<'_>, &mut Output) + Sync),
+        scratch: &'s mut PassScratch,
+    ) -> Result<&'s Receipts, Fault> {
+        let (state, parallelism) = (&self.parts.state, self.parts.parallelism);
+        let (slots, piece) = (state.storage.slot_count() as usize, parallelism.piece(PIECE));
+        let anyone = const { Entity::from_parts(0, 1).unwrap() };
+        let fresh = || Output {
+            entity: anyone,
+            actions: Vec::new(),
+            commands: Vec::new(),
+            bytes: Vec::new(),
+        };
+        scratch.outputs.resize_with(slots.div_ceil(piece), fresh);
+        let fill = |(number, output): (usize, &mut Output)| {
+            output.clear();
+            let indexes: Range<u32> =
+                (number * piece) as u32..slots.min((number + 1) * piece) as u32;
+            for unit in state.matching(indexes, query) {
+                output.entity = unit.entity();
+                pass(unit, output);
+            }
+        };
+        self.parts.host.failure.guard(|| {
+            match parallelism.spreads(slots, LEAST_PARALLEL) {
+                true => scratch.outputs.par_iter_mut().enumerate().for_each(fill),
+                false => scratch.outputs.iter_mut().enumerate().for_each(fill),
+            }
+            Ok(())
+        })?;
+
+        let receipts = &mut scratch.receipts;
+        receipts.queued.clear();
+        receipts.applied.clear();
+        receipts.refused.clear();
+        scratch.outputs.iter_mut().for_each(|output| self.merge(output, receipts));
+        self.parts.host.failure.check().and(Ok(receipts))
+    }
+
+    fn merge(&mut self, output: &mut Output, receipts: &mut Receipts) {
+        let (mut commands, mut bytes) = (output.commands.drain(..), &output.bytes[..]);
+        for (entity, action) in output.actions.drain(..) {
+            let result = match action {
+                Action::Queue => commands.next().map_or(Ok(()), |command| {
+                    self.enqueue(command).map(|id| receipts.queued.push((entity, id)))
+                }),
+                Action::Apply => commands.next().map_or(Ok(()), |command| {
+                    self.call(|engine| command.execute(engine))
+                        .map(|outcome| receipts.applied.push((entity, outcome)))
+                }),
+                Action::Move(position) => {
+                    self.call(|engine| crate::SetPosition::new(entity, position).execute(engine))
+                }
+                Action::Set { column, length } => self.set_column(
+                    entity,
+                    column,
+                    bytes.split_off(..length as usize).unwrap_or_default(),
+                ),
+            };
+            if let Err(fault) = result {
+                receipts.refused.push((entity, fault));
+            }
+        }
+    }
+}

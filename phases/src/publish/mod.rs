@@ -1,0 +1,111 @@
+//! Publication: each event goes to the log, then to its listeners in the order of their registration.
+
+mod listeners;
+mod log;
+
+use maniple_core::{
+    Completion, Entity, Event, EventData, EventKind, EventKinds, Fault, Outcome, RequestId,
+};
+
+pub use listeners::ListenerId;
+pub(crate) use listeners::{Listeners, Observer};
+pub use log::Events;
+pub(crate) use log::{Log, Stamp};
+
+use crate::engine::Engine;
+use crate::transaction::Journal;
+
+#[derive(Default)]
+pub(crate) struct Publisher {
+    pub log: Log,
+    pub logged: EventKinds,
+    pub listened: EventKinds,
+    /// They are apart from the reactors because a call changes them.
+    pub observers: Vec<(ListenerId, Observer)>,
+    /// How many reactor calls are on the stack.
+    pub depth: u32,
+    /// The queued request that is running.
+    pub request: Option<RequestId>,
+}
+
+impl Publisher {
+    #[inline(always)]
+    pub fn wanted(&self) -> EventKinds {
+        self.logged | self.listened
+    }
+}
+
+impl Engine<'_> {
+    #[inline(always)]
+    pub(crate) fn stamp(&self) -> Stamp {
+        Stamp {
+            tick: self.parts.state.tick,
+            phase: self.parts.state.phase,
+            request: self.parts.publisher.request,
+        }
+    }
+
+    /// Publishes an event of `kind`, which is only built if it is wanted.
+    #[inline(always)]
+    pub(crate) fn publish(&mut self, kind: EventKind, build: impl FnOnce() -> EventData) {
+        if self.parts.publisher.listened.contains(kind) {
+            self.publish_to_listeners(build());
+        } else if self.parts.publisher.logged.contains(kind) {
+            let stamp = self.stamp();
+            self.parts.publisher.log.push(stamp, build());
+        }
+    }
+
+    #[inline(never)]
+    fn publish_to_listeners(&mut self, data: EventData) {
+        let stamp = self.stamp();
+        if self.parts.publisher.logged.contains(data.kind()) {
+            self.parts.publisher.log.push(stamp, data.clone());
+        }
+        self.notify(&Event::internal_new(stamp.tick, stamp.phase, stamp.request, data));
+    }
+
+    /// Publishes a committed transaction: attributes, then tags, then its other events.
+    #[inline(always)]
+    pub(crate) fn publish_journal(&mut self, journal: &mut Journal) {
+        if !(journal.attributes.is_empty() && journal.tags.is_empty()) {
+            self.publish_changes(journal);
+        }
+        if !journal.events.is_empty() {
+            self.publish_events(journal);
+        }
+    }
+
+    fn publish_changes(&mut self, journal: &mut Journal) {
+        for change in journal.attributes.drain(..).filter(|change| change.old != change.new) {
+            self.publish(EventKind::AttributeChanged, || EventData::AttributeChanged(change));
+        }
+        for change in journal.tags.drain(..).filter(|change| change.old != change.new) {
+            self.publish(EventKind::TagChanged, || EventData::TagChanged(change));
+        }
+    }
+
+    fn publish_events(&mut self, journal: &mut Journal) {
+        for event in journal.events.drain(..) {
+            self.publish(event.kind(), || event);
+        }
+    }
+
+    /// Publishes the end of a queued request.
+    #[inline(always)]
+    pub(crate) fn complete(
+        &mut self,
+        id: RequestId,
+        [source, target]: [Option<Entity>; 2],
+        result: Result<impl Into<Outcome>, Fault>,
+    ) {
+        self.publish(EventKind::RequestCompleted, || {
+            EventData::RequestCompleted(Completion::internal_new(
+                id,
+                source,
+                target,
+                result.map(Into::into),
+            ))
+        });
+    }
+}

@@ -1,0 +1,171 @@
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use maniple_core::formula::finite;
+use maniple_core::time::LATEST;
+use maniple_core::{
+    AttributeId, ChangeOp, Definitions, EndReason, Entity, Fault, NamedId, TagId, compare_names,
+};
+
+use super::{AttributeSnapshot, EntitySnapshot, VERSION};
+use crate::Request;
+use crate::attributes::locate;
+use crate::engine::Engine;
+use crate::request::Execute;
+use crate::state::timers::Timer;
+use crate::transaction::{Transaction, require};
+
+macro_rules! restore_requests {
+    ($($(#[$meta:meta])* $type:ident($snapshot:ident) $method:ident in $queue:ident $fifo:ident,)+) => {$(
+        $(#[$meta])*
+        #[derive(Clone, Debug, PartialEq)]
+        pub struct $type {
+            pub(crate) target: Entity,
+            pub(crate) snapshot: Arc<$snapshot>,
+        }
+
+        impl $type {
+            /// Restores `snapshot`, or an `Arc` of one, to `target`. It may be another entity's.
+            pub fn new(target: Entity, snapshot: impl Into<Arc<$snapshot>>) -> Self {
+                Self { target, snapshot: snapshot.into() }
+            }
+        }
+
+        impl Request for $type {
+            type Output = ();
+        }
+
+        queued_in!($type, $queue, $fifo);
+
+        impl Execute<()> for $type {
+            fn execute(&self, engine: &mut Engine) -> Result<(), Fault> {
+                engine.transact(|transaction| {
+                    transaction.state.target_row(self.target)?;
+                    require(self.snapshot.version == VERSION, Fault::InvalidSnapshot)?;
+                    transaction.$method(self.target, &self.snapshot)
+                })
+            }
+
+            fn parties(&self) -> [Option<Entity>; 2] {
+                [None, Some(self.target)]
+            }
+        }
+    )+};
+}
+
+restore_requests! {
+    /// Writes the bases in a snapshot, within their bounds. Other attributes keep their values.
+    ///
+    /// Faults: `stale_target`, `invalid_snapshot`, then `non_finite` and `missing_attribute` for each
+    /// value by name.
+    RestoreAttributes(AttributeSnapshot) restore_attributes in AttributeRestore attribute_restore,
+    /// Replaces an entity's bases, loose tags, abilities, charges and cooldowns, and ends its
+    /// lifecycle. Effect instances stay, and no grant event is published.
+    ///
+    /// Faults: those of [`RestoreAttributes`], then `tag_capacity` and `tag_overflow`.
+    RestoreState(EntitySnapshot) restore_state in StateRestore state_restore,
+}
+
+/// The entries with ids for their names, by name. Two names that differ only in case are invalid.
+fn resolve<I, T: Clone>(
+    entries: &BTreeMap<String, T>,
+    find: impl Fn(&str) -> Option<I>,
+) -> Result<Vec<(I, T)>, Fault> {
+    let mut entries: Vec<_> = entries.iter().collect();
+    entries.sort_by(|left, right| compare_names(left.0, right.0));
+    require(
+        entries.windows(2).all(|pair| compare_names(pair[0].0, pair[1].0).is_ne()),
+        Fault::InvalidSnapshot,
+    )?;
+    entries
+        .into_iter()
+        .map(|(name, value)| Ok((find(name).ok_or(Fault::InvalidSnapshot)?, value.clone())))
+        .collect()
+}
+
+fn finder<I: NamedId>(definitions: &Definitions) -> impl Fn(&str) -> Option<I> {
+    |name| definitions.id(name).ok()
+}
+
+impl Transaction<'_> {
+    fn restore_attributes(
+        &mut self,
+        target: Entity,
+        snapshot: &AttributeSnapshot,
+    ) -> Result<(), Fault> {
+        let bases = resolve(&snapshot.values, finder(&self.state.definitions))?;
+        self.write_bases(target, bases)
+    }
+
+    fn write_bases(
+        &mut self,
+        target: Entity,
+        mut bases: Vec<(AttributeId, f32)>,
+    ) -> Result<(), Fault> {
+        for &(attribute, base) in &bases {
+            finite(base)?;
+            locate(self.state.target_row(target)?, attribute)?;
+        }
+        bases.sort_by(|left, right| self.rules.write_order(left.0, right.0));
+        bases.into_iter().try_for_each(|(attribute, base)| {
+            self.change_attribute(target, attribute, ChangeOp::Set, base).map(drop)
+        })
+    }
+
+    fn restore_state(&mut self, target: Entity, snapshot: &EntitySnapshot) -> Result<(), Fault> {
+        let bases = resolve(&snapshot.attributes, finder(&self.state.definitions))?;
+        let tags = resolve(&snapshot.tags, finder(&self.state.definitions))?;
+        let timers = self.timers_of(snapshot)?;
+        self.write_bases(target, bases)?;
+        self.replace_loose_tags(target, tags)?;
+        self.state.timers.0.replace(target.index(), timers);
+        self.end_lifecycle(target, EndReason::Restored);
+        Ok(())
+    }
+
+    fn timers_of(&self, snapshot: &EntitySnapshot) -> Result<Vec<Timer>, Fault> {
+        let deadline = |time_left| {
+            require(time_left <= LATEST, Fault::InvalidSnapshot)
+                .map(|()| self.state.lifecycles.clock + time_left)
+        };
+        let mut timers = Vec::new();
+        for (name, ability) in
+            resolve(&snapshot.abilities, |name| self.rules.abilities.slot_named(name))?
+        {
+            timers.push(Timer::grant(name, deadline(ability.cooldown_ns)?));
+            if ability.spent_charges > 0 {
+                timers.push(Timer::recharge(
+                    name,
+                    deadline(ability.recharge_ns)?,
+                    ability.spent_charges,
+                ));
+            }
+        }
+        for (group, time_left) in
+            resolve(&snapshot.shared_cooldowns_ns, finder(&self.state.definitions))?
+        {
+            timers.push(Timer::group(group, deadline(time_left)?));
+        }
+        timers.sort_unstable_by_key(Timer::key);
+        Ok(timers)
+    }
+
+    /// Counts fall before any rises, so that a swap of tags needs no spare room.
+    fn replace_loose_tags(&mut self, target: Entity, tags: Vec<(TagId, u32)>) -> Result<(), Fault> {
+        let mut changes: BTreeMap<_, _> =
+            tags.into_iter().map(|(tag, loose)| (tag, i64::from(loose))).collect();
+        for (tag, loose) in self.state.get(target).ok_or(Fault::StaleTarget)?.loose_tags() {
+            *changes.entry(tag).or_default() -= i64::from(loose);
+        }
+        let mut changes: Vec<_> = changes.into_iter().collect();
+        let name = |tag| self.state.definitions.name(tag);
+        changes.sort_by(|left, right| {
+            (left.1 > 0)
+                .cmp(&(right.1 > 0))
+                .then_with(|| compare_names(name(left.0), name(right.0)))
+        });
+        changes
+            .into_iter()
+            .try_for_each(|(tag, change)| self.change_tag(target, tag, change, 0).map(drop))
+    }
+}

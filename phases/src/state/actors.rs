@@ -1,0 +1,42 @@
+use std::collections::HashMap;
+
+use maniple_core::{ActorId, Entity};
+
+/// Which actor is bound to which entity. The maps are for look-up only, and are never iterated.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Actors {
+    entities: HashMap<ActorId, Entity, ahash::RandomState>,
+    actors: HashMap<Entity, ActorId, ahash::RandomState>,
+    /// By entity index, so that the many without an actor cost no hashing.
+    bound: super::Bits,
+}
+
+impl Actors {
+    pub fn entity(&self, actor: ActorId) -> Option<Entity> {
+        self.entities.get(&actor).copied()
+    }
+
+    #[inline(always)]
+    pub fn is_bound(&self, entity: Entity) -> bool {
+        self.bound.contains(entity.index())
+    }
+
+    #[inline]
+    pub fn actor(&self, entity: Entity) -> Option<ActorId> {
+        if self.is_bound(entity) { self.actors.get(&entity).copied() } else { None }
+    }
+
+    pub fn bind(&mut self, actor: ActorId, entity: Entity) {
+        self.entities.insert(actor, entity);
+        self.actors.insert(entity, actor);
+        self.bound.insert(entity.index());
+    }
+
+    pub fn unbind(&mut self, entity: Entity) -> Option<ActorId> {
+        let actor = self.actor(entity)?;
+        self.entities.remove(&actor);
+        self.actors.remove(&entity);
+        self.bound.remove(entity.index());
+        Some(actor)
+    }
+}

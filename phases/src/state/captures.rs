@@ -1,0 +1,187 @@
+//! What effect instances and projectiles captured, in pooled blocks of exactly the words they need.
+
+use std::sync::Arc;
+
+use maniple_archetypes::{Slab, prefetch};
+use maniple_core::formula::damage::SourceValues;
+use maniple_core::rules::MOST_CARRIED;
+use maniple_core::{AbilityId, Context, DamageId, Entity};
+
+/// A source as it was at one moment, so that damage can be dealt in its name after it has gone.
+///
+/// [`View::capture_source`](crate::View::capture_source) makes one for one damage definition.
+#[derive(Clone, Debug, PartialEq)]
+pub struct CapturedSource {
+    pub(crate) definition: DamageId,
+    pub(crate) entity: Option<Entity>,
+    pub(crate) values: SourceValues,
+    /// The values of the definition's `carry` attributes. Infinity stands for one that was missing.
+    pub(crate) carried: [f32; MOST_CARRIED],
+}
+
+impl CapturedSource {
+    pub(crate) const NOT_CARRIED: f32 = f32::INFINITY;
+
+    /// Who was captured.
+    pub fn entity(&self) -> Option<Entity> {
+        self.entity
+    }
+
+    /// The value of its power attribute, or 0 if the definition has none.
+    pub fn power(&self) -> f32 {
+        self.values.power
+    }
+
+    /// Its critical chance.
+    pub fn crit_chance(&self) -> f32 {
+        self.values.crit_chance
+    }
+
+    /// Its critical multiplier.
+    pub fn crit_multiplier(&self) -> f32 {
+        self.values.crit_multiplier
+    }
+}
+
+/// All that a later hit takes from the request behind it.
+#[derive(Clone, Debug)]
+pub(crate) struct CapturedHit {
+    pub source: CapturedSource,
+    pub crit_roll: f32,
+    pub ability: Option<AbilityId>,
+    pub context: Option<Arc<Context>>,
+}
+
+/// The first word of a block.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Block(u32);
+
+impl Block {
+    /// Nothing was captured.
+    pub const EMPTY: Self = Self(u32::MAX);
+}
+
+/// No definition has this version number.
+pub(crate) const NO_VERSION: u16 = u16::MAX;
+const NO_CONTEXT: u32 = u32::MAX;
+
+/// A block is a header with two counts, then the magnitudes, then the words of the hit.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Captures {
+    words: Vec<u32>,
+    /// The first free block of each length. A free block's first word is the next one.
+    free: Vec<Block>,
+    contexts: Slab<Arc<Context>>,
+}
+
+impl Captures {
+    #[inline]
+    pub fn store(&mut self, values: &[f32], hit: Option<CapturedHit>) -> Block {
+        if values.is_empty() && hit.is_none() {
+            Block::EMPTY
+        } else {
+            self.store_words(values, hit)
+        }
+    }
+
+    fn store_words(&mut self, values: &[f32], hit: Option<CapturedHit>) -> Block {
+        let mut tail = arrayvec::ArrayVec::<u32, { 6 + MOST_CARRIED }>::new();
+        if let Some(CapturedHit { source, crit_roll, ability, context }) = hit {
+            let ability = ability.map_or(NO_VERSION.into(), AbilityId::to_bits);
+            let SourceValues { power, crit_chance, crit_multiplier } = source.values;
+            let carried = source.carried.iter().rposition(|value| value.is_finite());
+            tail.push(source.definition.to_bits() | ability << 16);
+            tail.push(context.map_or(NO_CONTEXT, |context| self.contexts.insert(context)));
+            tail.extend([crit_roll, power, crit_chance, crit_multiplier].map(f32::to_bits));
+            tail.extend(
+                source.carried[..carried.map_or(0, |last| last + 1)]
+                    .iter()
+                    .map(|value| value.to_bits()),
+            );
+        }
+        let length = 1 + values.len() + tail.len();
+        let start = match self.free.get_mut(length).filter(|free| **free != Block::EMPTY) {
+            Some(free) => std::mem::replace(free, Block(self.words[free.0 as usize])).0 as usize,
+            None => {
+                self.words.resize(self.words.len() + length, 0);
+                self.words.len() - length
+            }
+        };
+        self.words[start] = values.len() as u32 | (tail.len() as u32) << 16;
+        let (stored_values, stored_tail) =
+            self.words[start + 1..start + length].split_at_mut(values.len());
+        stored_values.copy_from_slice(bytemuck::cast_slice(values));
+        stored_tail.copy_from_slice(&tail);
+        Block(start as u32)
+    }
+
+    #[inline]
+    fn parts(&self, block: Block) -> (&[u32], &[u32]) {
+        let Some((header, rest)) =
+            self.words.get(block.0 as usize..).and_then(<[u32]>::split_first)
+        else {
+            return (&[], &[]);
+        };
+        let (values, rest) = rest.split_at((header & 0xffff) as usize);
+        (values, &rest[..(header >> 16) as usize])
+    }
+
+    #[inline]
+    pub fn values(&self, block: Block) -> &[f32] {
+        bytemuck::cast_slice(self.parts(block).0)
+    }
+
+    /// The hit in `block`. Its owner keeps the source's handle.
+    #[inline]
+    pub fn hit(&self, block: Block, entity: Option<Entity>) -> Option<CapturedHit> {
+        let ([ids, context], numbers) = self.parts(block).1.split_first_chunk()?;
+        let (&[crit_roll, power, crit_chance, crit_multiplier], stored) =
+            bytemuck::cast_slice::<u32, f32>(numbers).split_first_chunk()?;
+        let source = CapturedSource {
+            definition: DamageId::from_bits(ids & 0xffff),
+            entity,
+            values: SourceValues { power, crit_chance, crit_multiplier },
+            carried: std::array::from_fn(|place| {
+                stored.get(place).copied().unwrap_or(CapturedSource::NOT_CARRIED)
+            }),
+        };
+        let ability = Some(ids >> 16)
+            .filter(|&version| version != NO_VERSION.into())
+            .map(AbilityId::from_bits);
+        Some(CapturedHit {
+            source,
+            crit_roll,
+            ability,
+            context: self.contexts.get(*context).cloned(),
+        })
+    }
+
+    #[inline]
+    pub fn release(&mut self, block: Block) {
+        if block == Block::EMPTY {
+            return;
+        }
+        let (values, tail) = self.parts(block);
+        let length = 1 + values.len() + tail.len();
+        if let Some(&context) = tail.get(1) {
+            self.contexts.remove(context);
+        }
+        if length >= self.free.len() {
+            self.free.resize(length + 1, Block::EMPTY);
+        }
+        self.words[block.0 as usize] = std::mem::replace(&mut self.free[length], block).0;
+    }
+
+    #[inline(always)]
+    pub fn prefetch(&self, block: Block) {
+        if block != Block::EMPTY {
+            prefetch(&self.words, block.0 as usize);
+            prefetch(&self.words, block.0 as usize + 7);
+        }
+    }
+
+    pub fn shrink(&mut self) {
+        self.words.shrink_to_fit();
+        self.contexts.shrink();
+    }
+}

@@ -1,0 +1,92 @@
+//! Projectiles, in order of id. What motion needs is apart from what only an impact does.
+
+use maniple_core::formula::motion::canonical;
+use maniple_core::{Entity, Flight, FlightId, FlightResult, ProjectileId};
+
+use super::captures::Block;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Status {
+    Flying,
+    /// It waits for its commit.
+    Finished(FlightResult),
+    /// It has committed, and waits for compaction.
+    Gone,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Body {
+    pub position: [f32; 3],
+    pub target: Entity,
+    pub lifetime: u64,
+    pub projectile: u16,
+    pub status: Status,
+}
+
+impl Body {
+    #[inline(always)]
+    pub fn projectile(&self) -> ProjectileId {
+        ProjectileId::from_bits(self.projectile.into())
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Origin {
+    pub id: FlightId,
+    pub source: Entity,
+    pub captured: Block,
+    /// The effect that launched it, or `NO_VERSION`.
+    pub effect: u16,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Flights {
+    pub bodies: Vec<Body>,
+    pub origins: Vec<Origin>,
+    pub gone: usize,
+}
+
+impl Flights {
+    pub fn count(&self) -> usize {
+        self.bodies.len() - self.gone
+    }
+
+    /// The place of a flight that has not finished.
+    pub fn find(&self, id: FlightId) -> Option<usize> {
+        let place = self.origins.binary_search_by_key(&id, |origin| origin.id).ok()?;
+        (self.bodies[place].status == Status::Flying).then_some(place)
+    }
+
+    #[inline]
+    pub fn describe(&self, place: usize) -> Flight {
+        let (body, origin) = (&self.bodies[place], &self.origins[place]);
+        Flight::internal_new(
+            origin.id,
+            body.projectile(),
+            origin.source,
+            body.target,
+            canonical(body.position),
+        )
+    }
+
+    /// Closes the gaps once they are a fifth of all places.
+    pub fn compact(&mut self) {
+        if self.gone * 5 < self.bodies.len() {
+            return;
+        }
+        let mut kept = 0;
+        for place in 0..self.bodies.len() {
+            let body = self.bodies[place];
+            (self.bodies[kept], self.origins[kept]) = (body, self.origins[place]);
+            kept += usize::from(body.status != Status::Gone);
+        }
+        self.bodies.truncate(kept);
+        self.origins.truncate(kept);
+        self.gone = 0;
+    }
+
+    pub fn shrink(&mut self) {
+        self.bodies.shrink_to_fit();
+        self.origins.shrink_to_fit();
+    }
+}

@@ -1,0 +1,136 @@
+//! The casts and channels that are under way.
+
+use std::sync::Arc;
+
+use maniple_archetypes::{Slab, prefetch};
+use maniple_core::rules::{AbilityRule, ChannelRule};
+use maniple_core::{AbilityId, Context, Entity, LifecycleId};
+
+use super::timeline::{DueList, Timed, Timeline};
+
+const IDLE: u32 = u32::MAX;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Run {
+    pub id: LifecycleId,
+    pub ability: AbilityId,
+    pub target: Option<Entity>,
+    /// When the cast is due, which is also when the channel starts.
+    pub start: u64,
+    /// How many channel pulses have run, or `None` until the commit.
+    pub pulses: Option<u64>,
+    pub crit_roll: f32,
+    pub context: Option<Arc<Context>>,
+}
+
+impl Run {
+    pub fn end(&self, channel: &ChannelRule) -> u64 {
+        self.start.saturating_add(channel.duration)
+    }
+
+    /// When the next pulse is earned, if the channel lasts that long.
+    pub fn next_pulse(&self, channel: &ChannelRule) -> Option<u64> {
+        let offset = (self.pulses? + 1).checked_mul(channel.period)?;
+        (offset <= channel.duration).then(|| self.start.saturating_add(offset))
+    }
+
+    /// When the run next has work.
+    pub fn deadline(&self, rule: &AbilityRule) -> u64 {
+        match (&rule.channel, self.pulses) {
+            (Some(channel), Some(_)) => self.next_pulse(channel).unwrap_or(self.end(channel)),
+            _ => self.start,
+        }
+    }
+}
+
+/// A run's entry in the timeline. It stays there if the run ends early.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Wake {
+    pub deadline: u64,
+    pub id: LifecycleId,
+    pub entity: Entity,
+}
+
+impl Timed for Wake {
+    #[inline(always)]
+    fn deadline(&self) -> u64 {
+        self.deadline
+    }
+
+    #[inline(always)]
+    fn order(&self) -> u128 {
+        self.entity.index().into()
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Lifecycles {
+    pub clock: u64,
+    by_entity: Vec<u32>,
+    runs: Slab<Run>,
+    pub timeline: Timeline<Wake>,
+}
+
+impl Lifecycles {
+    #[inline(always)]
+    fn number(&self, index: u32) -> u32 {
+        self.by_entity.get(index as usize).copied().unwrap_or(IDLE)
+    }
+
+    #[inline]
+    pub fn active(&self, index: u32) -> Option<&Run> {
+        self.runs.get(self.number(index))
+    }
+
+    #[inline]
+    pub fn active_mut(&mut self, index: u32) -> Option<&mut Run> {
+        self.runs.get_mut(self.number(index))
+    }
+
+    /// Gives an idle entity a run.
+    #[inline]
+    pub fn begin(&mut self, entity: Entity, run: Run, rule: &AbilityRule) {
+        let index = entity.index() as usize;
+        if index >= self.by_entity.len() {
+            self.by_entity.resize(index + 1, IDLE);
+        }
+        self.timeline.push(Wake { deadline: run.deadline(rule), id: run.id, entity });
+        self.by_entity[index] = self.runs.insert(run);
+    }
+
+    #[inline]
+    pub fn end(&mut self, index: u32) -> Option<Run> {
+        let number = std::mem::replace(self.by_entity.get_mut(index as usize)?, IDLE);
+        self.runs.remove(number)
+    }
+
+    #[inline]
+    pub fn needs_sweep(&self) -> bool {
+        self.timeline.count() > 2 * self.runs.count() + 64
+    }
+
+    /// Drops the entries of runs that ended early.
+    pub fn sweep(&mut self, spare: &mut DueList<Wake>) {
+        let mut timeline = std::mem::take(&mut self.timeline);
+        timeline.retain(spare, |wake| {
+            self.active(wake.entity.index()).is_some_and(|run| run.id == wake.id)
+        });
+        self.timeline = timeline;
+    }
+
+    #[inline(always)]
+    pub fn prefetch_number(&self, index: u32) {
+        prefetch(&self.by_entity, index as usize);
+    }
+
+    #[inline(always)]
+    pub fn prefetch_run(&self, index: u32) {
+        self.runs.prefetch(self.number(index));
+    }
+
+    pub fn shrink(&mut self) {
+        self.by_entity.shrink_to_fit();
+        self.runs.shrink();
+        self.timeline.shrink();
+    }
+}

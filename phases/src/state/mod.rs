@@ -1,0 +1,120 @@
+//! The state of a world, as flat columns and pools. No gameplay rule lives here.
+
+mod actors;
+pub(crate) mod captures;
+pub(crate) mod effects;
+pub(crate) mod flights;
+mod host_data;
+pub(crate) mod lifecycles;
+pub(crate) mod queues;
+pub(crate) mod timeline;
+pub(crate) mod timers;
+
+use std::sync::Arc;
+
+use bitvec::vec::BitVec;
+use maniple_archetypes::{Positions, Storage, TableId, TagSets};
+use maniple_core::{Definitions, Phase};
+
+pub use host_data::{Column, Resource};
+pub(crate) use host_data::{HostData, write_words};
+
+/// How many ids of each kind were issued.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Counters {
+    pub instances: u64,
+    pub lifecycles: u64,
+    pub flights: u64,
+    pub deaths: u64,
+}
+
+/// A world's state, to read. [`World`](crate::World) and [`Reactor`](crate::Reactor) dereference to
+/// it, and observers, policies and passes are given one.
+#[derive(Clone)]
+pub struct View {
+    pub(crate) definitions: Arc<Definitions>,
+    pub(crate) storage: Storage,
+    /// By template id, once it has been spawned.
+    pub(crate) template_tables: Vec<Option<TableId>>,
+    pub(crate) positions: Positions,
+    pub(crate) tags: TagSets,
+    pub(crate) actors: actors::Actors,
+    pub(crate) host_data: HostData,
+    pub(crate) effects: effects::Effects,
+    pub(crate) captures: captures::Captures,
+    pub(crate) flights: flights::Flights,
+    pub(crate) timers: timers::Timers,
+    pub(crate) lifecycles: lifecycles::Lifecycles,
+    pub(crate) queues: queues::Queues,
+    /// By entity index: whether the entity waits in the death queue.
+    pub(crate) doomed: Bits,
+    pub(crate) counters: Counters,
+    pub(crate) tick: u64,
+    pub(crate) phase: Option<Phase>,
+    /// What each `DenialId` stands for. It only grows, and no rule reads it.
+    pub(crate) denials: Vec<(Arc<str>, Box<str>)>,
+}
+
+impl View {
+    pub(crate) fn new(definitions: Arc<Definitions>) -> Self {
+        Self {
+            definitions,
+            storage: Storage::default(),
+            template_tables: Vec::new(),
+            positions: Positions::default(),
+            tags: TagSets::default(),
+            actors: Default::default(),
+            host_data: HostData::default(),
+            effects: Default::default(),
+            captures: Default::default(),
+            flights: Default::default(),
+            timers: Default::default(),
+            lifecycles: Default::default(),
+            queues: Default::default(),
+            doomed: Bits::default(),
+            counters: Counters::default(),
+            tick: 0,
+            phase: None,
+            denials: Vec::new(),
+        }
+    }
+
+    pub(crate) fn shrink(&mut self) {
+        self.storage.shrink();
+        self.positions.shrink();
+        self.tags.shrink();
+        self.effects.shrink();
+        self.captures.shrink();
+        self.flights.shrink();
+        self.timers.shrink();
+        self.lifecycles.shrink();
+        self.queues.shrink();
+    }
+}
+
+/// A set of small numbers that grows as it must.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Bits(BitVec<u32>);
+
+impl Bits {
+    #[inline(always)]
+    pub fn contains(&self, number: u32) -> bool {
+        let word = self.0.as_raw_slice().get((number / u32::BITS) as usize);
+        word.is_some_and(|word| word >> (number % u32::BITS) & 1 != 0)
+    }
+
+    #[inline]
+    pub fn insert(&mut self, number: u32) {
+        if number as usize >= self.0.len() {
+            self.0.resize((number as usize + 1).next_multiple_of(1024), false);
+        }
+        self.0.as_raw_mut_slice()[(number / u32::BITS) as usize] |= 1 << (number % u32::BITS);
+    }
+
+    #[inline]
+    pub fn remove(&mut self, number: u32) {
+        if let Some(word) = self.0.as_raw_mut_slice().get_mut((number / u32::BITS) as usize) {
+            *word &= !(1 << (number % u32::BITS));
+        }
+    }
+}

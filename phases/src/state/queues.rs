@@ -1,0 +1,92 @@
+//! The nine bounded FIFO queues.
+
+use std::collections::VecDeque;
+
+use maniple_core::{DeathId, Entity, Fault, Limits, Queue, RequestId};
+
+use crate::abilities::AbilityRequest;
+use crate::damage::{Attachments, BareHit};
+use crate::effects::PersistentRequest;
+use crate::{ApplyEffect, ChangeAttribute, ChangeTag, RestoreAttributes, RestoreState};
+
+/// Requests have consecutive ids, so none is stored.
+#[derive(Clone, Debug)]
+pub(crate) struct Fifo<T> {
+    pub waiting: VecDeque<T>,
+    pub issued: u64,
+}
+
+impl<T> Default for Fifo<T> {
+    fn default() -> Self {
+        Self { waiting: VecDeque::new(), issued: 0 }
+    }
+}
+
+impl<T> Fifo<T> {
+    #[inline(always)]
+    pub fn push(&mut self, queue: Queue, limits: &Limits, request: T) -> Result<RequestId, Fault> {
+        if self.waiting.len() >= limits.queue(queue).pending as usize {
+            return Err(Fault::QueueFull);
+        }
+        if self.waiting.is_empty() {
+            // Starts the ring from its beginning again, so that a tick's requests lie in one piece.
+            self.waiting.clear();
+        }
+        self.waiting.push_back(request);
+        self.issued += 1;
+        Ok(RequestId::new(queue, self.issued))
+    }
+
+    /// The number of the first request that waits.
+    #[inline(always)]
+    pub fn first_number(&self) -> u64 {
+        self.issued - self.waiting.len() as u64 + 1
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Queues {
+    pub state_restore: Fifo<RestoreState>,
+    pub attribute_restore: Fifo<RestoreAttributes>,
+    pub attribute_change: Fifo<ChangeAttribute>,
+    pub tag_change: Fifo<ChangeTag>,
+    pub instant_effect: Fifo<ApplyEffect>,
+    pub persistent_effect: Fifo<PersistentRequest>,
+    pub damage: Fifo<BareHit>,
+    /// One for each waiting hit that has any, in the same order.
+    pub damage_attachments: VecDeque<Attachments>,
+    /// Deactivations take ids from the same counter, so these ids have gaps.
+    pub death: VecDeque<(DeathId, Entity)>,
+    pub ability: Fifo<AbilityRequest>,
+}
+
+impl Queues {
+    #[inline(always)]
+    pub fn waiting(&self, queue: Queue) -> usize {
+        match queue {
+            Queue::StateRestore => self.state_restore.waiting.len(),
+            Queue::AttributeRestore => self.attribute_restore.waiting.len(),
+            Queue::AttributeChange => self.attribute_change.waiting.len(),
+            Queue::TagChange => self.tag_change.waiting.len(),
+            Queue::InstantEffect => self.instant_effect.waiting.len(),
+            Queue::PersistentEffect => self.persistent_effect.waiting.len(),
+            Queue::Damage => self.damage.waiting.len(),
+            Queue::Death => self.death.len(),
+            Queue::Ability => self.ability.waiting.len(),
+            _ => 0,
+        }
+    }
+
+    pub fn shrink(&mut self) {
+        self.state_restore.waiting.shrink_to_fit();
+        self.attribute_restore.waiting.shrink_to_fit();
+        self.attribute_change.waiting.shrink_to_fit();
+        self.tag_change.waiting.shrink_to_fit();
+        self.instant_effect.waiting.shrink_to_fit();
+        self.persistent_effect.waiting.shrink_to_fit();
+        self.damage.waiting.shrink_to_fit();
+        self.damage_attachments.shrink_to_fit();
+        self.death.shrink_to_fit();
+        self.ability.waiting.shrink_to_fit();
+    }
+}

@@ -1,0 +1,106 @@
+//! Granted abilities, with their cooldowns and charges. All are deadlines, so they cost nothing per tick.
+
+use maniple_archetypes::Lists;
+use maniple_core::rules::{ChargeRule, TemplateRule};
+use maniple_core::{CooldownGroupId, NameSlot};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum TimerKey {
+    /// An ability's own cooldown. To have this timer is to have the ability.
+    Grant(NameSlot),
+    /// When a spent charge returns. It is absent until one is spent.
+    Recharge(NameSlot),
+    Group(CooldownGroupId),
+}
+
+/// Names have 15 bits, which leaves one to mark a group.
+const GROUP: u16 = 1 << 15;
+
+#[derive(Clone, Copy, Debug)]
+#[repr(C, packed(4))]
+pub(crate) struct Timer {
+    pub deadline: u64,
+    name: u16,
+    /// Above 0 in a recharge, and only there.
+    pub spent: u16,
+}
+
+impl Timer {
+    pub fn grant(ability: NameSlot, deadline: u64) -> Self {
+        Self { deadline, name: ability.0, spent: 0 }
+    }
+
+    /// `spent` is above 0.
+    pub fn recharge(ability: NameSlot, deadline: u64, spent: u16) -> Self {
+        Self { deadline, name: ability.0, spent }
+    }
+
+    pub fn group(group: CooldownGroupId, deadline: u64) -> Self {
+        Self { deadline, name: group.to_bits() as u16 | GROUP, spent: 0 }
+    }
+
+    #[inline(always)]
+    pub fn key(&self) -> TimerKey {
+        match (self.name, self.spent) {
+            (name @ GROUP.., _) => {
+                TimerKey::Group(CooldownGroupId::from_bits((name - GROUP).into()))
+            }
+            (name, 0) => TimerKey::Grant(NameSlot(name)),
+            (name, _) => TimerKey::Recharge(NameSlot(name)),
+        }
+    }
+
+    /// This recharge after the returns that are due at `now`, unless all charges are back.
+    pub fn recharged(self, rule: Option<ChargeRule>, now: u64) -> Option<Self> {
+        let rule = rule?;
+        let spent = self.spent.min(rule.max);
+        let returned =
+            now.checked_sub(self.deadline).map_or(0, |overdue| overdue / rule.recharge + 1);
+        let spent = u64::from(spent).checked_sub(returned).filter(|&spent| spent > 0)? as u16;
+        Some(Self { deadline: self.deadline + returned * rule.recharge, spent, ..self })
+    }
+}
+
+/// Each entity's timers, in order of key. An entity shares its template's grants until one changes.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Timers(pub Lists<Timer>);
+
+fn of_template(abilities: &[NameSlot]) -> impl Iterator<Item = Timer> + Clone {
+    abilities.iter().map(|&ability| Timer::grant(ability, 0))
+}
+
+impl Timers {
+    #[inline]
+    pub fn all<'a>(
+        &'a self,
+        index: u32,
+        template: &'a TemplateRule,
+    ) -> impl Iterator<Item = Timer> + Clone {
+        let shared = if self.0.is_untouched(index) { &template.abilities[..] } else { &[] };
+        of_template(shared).chain(self.0.iter(index).map(|(_, timer)| *timer))
+    }
+
+    #[inline]
+    pub fn get(&self, index: u32, template: &TemplateRule, key: TimerKey) -> Option<Timer> {
+        self.all(index, template).find(|timer| timer.key() == key)
+    }
+
+    /// Sets or removes a timer, and returns the old one.
+    #[inline]
+    pub fn put(
+        &mut self,
+        index: u32,
+        template: &TemplateRule,
+        key: TimerKey,
+        timer: Option<Timer>,
+    ) -> Option<Timer> {
+        if self.0.is_untouched(index) {
+            self.0.replace(index, of_template(&template.abilities));
+        }
+        self.0.put(index, key, Timer::key, timer)
+    }
+
+    pub fn shrink(&mut self) {
+        self.0.shrink();
+    }
+}

@@ -1,0 +1,176 @@
+//! The one transaction type. Its steps write straight to the state, so later steps see earlier ones,
+//! and leave an undo log. Events wait in the journal until the commit.
+
+use maniple_archetypes::{Address, Row, TagCount};
+use maniple_core::rules::Rules;
+use maniple_core::{
+    AttributeChanged, Entity, EventData, EventKind, EventKinds, Fault, TagChanged, TagId,
+};
+
+use crate::View;
+use crate::damage::Touched;
+use crate::host::Host;
+use crate::state::Counters;
+use crate::state::effects::Instance;
+use crate::state::timers::{Timer, TimerKey};
+
+/// One write, with what it takes to undo it. Steps that come after the last possible fault leave none.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Write {
+    Word {
+        address: Address,
+        old: f32,
+    },
+    Tag {
+        entity: Entity,
+        tag: TagId,
+        old: TagCount,
+    },
+    Timer {
+        entity: Entity,
+        key: TimerKey,
+        old: Option<Timer>,
+    },
+    InstanceCreated {
+        index: u32,
+        node: u32,
+    },
+    /// The old instance is the last of the journal's `restacked`.
+    InstanceRestacked {
+        node: u32,
+    },
+    InstanceRemoved {
+        index: u32,
+        node: u32,
+        previous: Option<u32>,
+    },
+    Launched,
+    Doomed {
+        index: u32,
+        already: bool,
+    },
+}
+
+#[derive(Default)]
+pub(crate) struct Journal {
+    pub writes: Vec<Write>,
+    pub restacked: Vec<Instance>,
+    /// In the order in which each first changed, and only if a listener, the log or a bound cares.
+    pub attributes: Vec<AttributeChanged>,
+    pub tags: Vec<TagChanged>,
+    /// Only the kinds that are wanted.
+    pub events: Vec<EventData>,
+    pub killed: Vec<Entity>,
+    /// Working space for an effect's magnitudes.
+    pub magnitudes: Vec<f32>,
+}
+
+pub(crate) struct Transaction<'a> {
+    pub rules: &'a Rules,
+    pub state: &'a mut View,
+    pub host: &'a mut Host,
+    /// The kinds of event that are logged or listened to.
+    pub wanted: EventKinds,
+    pub touched: &'a mut Touched,
+    pub journal: &'a mut Journal,
+}
+
+impl View {
+    #[inline(always)]
+    pub(crate) fn target_row(&self, target: Entity) -> Result<Row<'_>, Fault> {
+        self.storage.row(target).ok_or(Fault::StaleTarget)
+    }
+
+    #[inline(always)]
+    pub(crate) fn source_row(&self, source: Entity) -> Result<Row<'_>, Fault> {
+        self.storage.row(source).ok_or(Fault::StaleSource)
+    }
+}
+
+/// `fault`, unless `condition` holds.
+#[inline(always)]
+pub(crate) fn require(condition: bool, fault: Fault) -> Result<(), Fault> {
+    if condition { Ok(()) } else { Err(fault) }
+}
+
+impl Transaction<'_> {
+    /// Adds an event of `kind`, which is only built if it is wanted.
+    #[inline(always)]
+    pub fn emit(&mut self, kind: EventKind, build: impl FnOnce(&View) -> EventData) {
+        if self.wanted.contains(kind) {
+            self.journal.events.push(build(self.state));
+        }
+    }
+
+    /// Ends the transaction, and does what was put off because it could not be undone.
+    pub fn commit(&mut self) {
+        if !self.journal.attributes.is_empty() {
+            self.clamp_followers();
+        }
+        let View { effects, captures, .. } = &mut *self.state;
+        for write in self.journal.writes.drain(..) {
+            match write {
+                Write::InstanceCreated { index, node } => {
+                    effects.schedule(index, node, self.rules.of(effects.instances[node].effect()));
+                }
+                Write::InstanceRemoved { node, .. } => {
+                    captures.release(effects.instances[node].captured);
+                    effects.abandon(node);
+                }
+                _ => {}
+            }
+        }
+        self.journal.restacked.drain(..).for_each(|old| captures.release(old.captured));
+        self.journal.killed.clear();
+    }
+
+    /// Puts the state back as it was when it had these `counters`.
+    pub fn roll_back(&mut self, counters: Counters) {
+        while let Some(write) = self.journal.writes.pop() {
+            self.undo(write);
+        }
+        self.state.counters = counters;
+        self.journal.attributes.clear();
+        self.journal.tags.clear();
+        self.journal.events.clear();
+        self.journal.killed.clear();
+    }
+
+    fn undo(&mut self, write: Write) {
+        let state = &mut *self.state;
+        match write {
+            Write::Word { address, old } => state.storage.write(address, old),
+            Write::Tag { entity, tag, old } => state.store_tag(self.rules, entity, tag, old),
+            Write::Timer { entity, key, old } => {
+                _ = state.store_timer(self.rules, entity, key, old)
+            }
+            Write::InstanceCreated { index, node } => {
+                state.captures.release(state.effects.instances[node].captured);
+                state.effects.instances.unlink(index, node);
+                state.effects.instances.free(node);
+                state.effects.count -= 1;
+            }
+            Write::InstanceRestacked { node } => {
+                if let Some(old) = self.journal.restacked.pop() {
+                    let new = std::mem::replace(&mut state.effects.instances[node], old);
+                    state.captures.release(new.captured);
+                }
+            }
+            Write::InstanceRemoved { index, node, previous } => {
+                state.effects.instances.link(index, previous, node)
+            }
+            Write::Launched => {
+                state.flights.bodies.pop();
+                if let Some(origin) = state.flights.origins.pop() {
+                    state.captures.release(origin.captured);
+                }
+            }
+            Write::Doomed { index, already } => {
+                state.queues.death.pop_back();
+                if !already {
+                    state.doomed.remove(index);
+                }
+            }
+        }
+    }
+}

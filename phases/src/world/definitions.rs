@@ -1,0 +1,69 @@
+//! Changing definitions during play.
+
+use std::sync::Arc;
+
+use maniple_core::{
+    Definition, DefinitionError, Definitions, ParamId, Replaceable, ReplaceableId, TagId,
+};
+
+use super::World;
+
+impl World {
+    /// As [`Definitions::define`]. Other worlds that share the definitions are not affected.
+    ///
+    /// # Errors
+    /// The name is taken, or the definition has a bad value or an unknown name.
+    pub fn define<D: Definition>(
+        &mut self,
+        name: &str,
+        definition: D,
+    ) -> Result<D::Id, DefinitionError> {
+        self.edit_definitions(|definitions| definitions.define(name, definition))
+    }
+
+    /// As [`Definitions::replace`].
+    ///
+    /// # Errors
+    /// No such definition is loaded, or the new one has a bad value or an unknown name.
+    pub fn replace<D: Replaceable>(
+        &mut self,
+        name: &str,
+        definition: D,
+    ) -> Result<D::Id, DefinitionError> {
+        self.edit_definitions(|definitions| definitions.replace(name, definition))
+    }
+
+    /// As [`Definitions::unload`].
+    pub fn unload<I: ReplaceableId>(&mut self, id: I) -> bool {
+        self.edit_definitions(|definitions| definitions.unload(id))
+    }
+
+    /// As [`Definitions::declare_tag`].
+    ///
+    /// # Errors
+    /// A part of the name is blank, or a limit on names is passed.
+    pub fn declare_tag(&mut self, name: &str) -> Result<TagId, DefinitionError> {
+        self.edit_definitions(|definitions| definitions.declare_tag(name))
+    }
+
+    /// As [`Definitions::declare_param`].
+    ///
+    /// # Errors
+    /// The name is blank, or a limit on names is passed.
+    pub fn declare_param(&mut self, name: &str) -> Result<ParamId, DefinitionError> {
+        self.edit_definitions(|definitions| definitions.declare_param(name))
+    }
+
+    fn edit_definitions<T>(&mut self, edit: impl FnOnce(&mut Definitions) -> T) -> T {
+        let state = &mut self.parts.state;
+        // Lets go of this world's second reference, or every edit would copy all definitions.
+        self.definitions = Arc::default();
+        let watched = state.definitions.rules().tags.watched();
+        let result = edit(Arc::make_mut(&mut state.definitions));
+        self.definitions = state.definitions.clone();
+        if self.definitions.rules().tags.watched() != watched {
+            state.summarise_all_tags(self.definitions.rules());
+        }
+        result
+    }
+}

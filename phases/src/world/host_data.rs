@@ -1,0 +1,67 @@
+//! Host columns and resources.
+
+use bytemuck::Pod;
+use maniple_core::{Entity, Error};
+
+use super::World;
+use crate::{Column, Reactor, Resource};
+
+impl World {
+    /// Registers a column for a value of the host's, such as a velocity, or returns the one that
+    /// has this name. The world keeps its values with the rest of the state.
+    ///
+    /// # Errors
+    /// `invalid_column` if the name is blank or taken by a type of another size, if `T` is empty or
+    /// over 1,024 bytes, or if there are 1,024 columns.
+    pub fn register_column<T: Pod>(&mut self, name: &str) -> Result<Column<T>, Error> {
+        self.parts.state.host_data.register_column(name).map_err(|fault| Error::about(fault, name))
+    }
+
+    /// Sets an entity's value in a column. An entity that lacks the column gains it, which moves the
+    /// entity to another archetype.
+    ///
+    /// # Errors
+    /// `stale_target`, `invalid_column` (it is another world's), `entity_capacity`.
+    pub fn set<T: Pod>(
+        &mut self,
+        entity: Entity,
+        column: Column<T>,
+        value: T,
+    ) -> Result<(), Error> {
+        Reactor(self.engine()).set(entity, column, value)
+    }
+
+    /// Takes a column from an entity.
+    ///
+    /// # Errors
+    /// `stale_target`, `missing_column`, `entity_capacity`.
+    pub fn unset<T: Pod>(&mut self, entity: Entity, column: Column<T>) -> Result<(), Error> {
+        Reactor(self.engine()).unset(entity, column)
+    }
+
+    /// Registers one value of the host's, such as its random state. If the name is already
+    /// registered, that resource is returned and keeps its value.
+    ///
+    /// # Errors
+    /// `invalid_column` if the name is blank or taken by a type of another size, or if there are
+    /// 1,024 resources.
+    pub fn register_resource<T: Pod>(
+        &mut self,
+        name: &str,
+        initial: T,
+    ) -> Result<Resource<T>, Error> {
+        self.parts
+            .state
+            .host_data
+            .register_resource(name, initial)
+            .map_err(|fault| Error::about(fault, name))
+    }
+
+    /// Sets a resource.
+    ///
+    /// # Errors
+    /// `invalid_column` if it is another world's.
+    pub fn set_resource<T: Pod>(&mut self, resource: Resource<T>, value: T) -> Result<(), Error> {
+        Reactor(self.engine()).set_resource(resource, value)
+    }
+}

@@ -1,0 +1,108 @@
+//! Listeners, the log, policies and the receiver. None of them is part of the state.
+
+use maniple_core::{Error, Event, EventKinds, Fault, HostError};
+
+use super::World;
+use crate::{Events, ListenerId, Policy, Reactor, ReceivedEffect, Reception, View};
+
+impl World {
+    /// Calls `observer` with each event of these kinds, once its transaction has committed.
+    ///
+    /// Listeners run in the order of their registration, which is no way to give rules a priority.
+    pub fn observe(
+        &mut self,
+        kinds: impl Into<EventKinds>,
+        observer: impl FnMut(&View, &Event) + Send + Sync + 'static,
+    ) -> ListenerId {
+        let id = self.listeners.add(kinds.into(), None);
+        self.parts.publisher.observers.push((id, Box::new(observer)));
+        self.parts.publisher.listened = self.listeners.kinds();
+        id
+    }
+
+    /// Like [`observe`](Self::observe), for a listener that changes the world. It is called again
+    /// for the events of its own direct calls. An error from it stops the world, as [`World`] describes.
+    pub fn react(
+        &mut self,
+        kinds: impl Into<EventKinds>,
+        reactor: impl Fn(&mut Reactor, &Event) -> Result<(), HostError> + Send + Sync + 'static,
+    ) -> ListenerId {
+        let id = self.listeners.add(kinds.into(), Some(Box::new(reactor)));
+        self.parts.publisher.listened = self.listeners.kinds();
+        id
+    }
+
+    /// Removes an observer or a reactor.
+    ///
+    /// # Errors
+    /// `not_found` if it is not registered.
+    pub fn remove_listener(&mut self, id: ListenerId) -> Result<(), Error> {
+        let removed = self.listeners.remove(id);
+        self.parts.publisher.observers.retain(|(other, _)| *other != id);
+        self.parts.publisher.listened = self.listeners.kinds();
+        if removed { Ok(()) } else { Err(Fault::NotFound.into()) }
+    }
+
+    /// Logs these kinds of event from now on, and no others. At first none is logged.
+    pub fn log_events(&mut self, kinds: impl Into<EventKinds>) {
+        self.parts.publisher.logged = kinds.into();
+    }
+
+    /// Sets how many events the log holds: 4,194,304 at first. A full log drops new events, and
+    /// counts them in [`dropped_events`](Self::dropped_events).
+    pub fn set_log_capacity(&mut self, events: usize) {
+        self.parts.publisher.log.capacity = events;
+    }
+
+    /// How many events wait in the log.
+    pub fn logged_events(&self) -> usize {
+        self.parts.publisher.log.count
+    }
+
+    /// How many events a full log has dropped in this world's life.
+    pub fn dropped_events(&self) -> u64 {
+        self.parts.publisher.log.dropped
+    }
+
+    /// Takes the logged events, in the order of their publication.
+    pub fn drain_events(&mut self) -> Events<'_> {
+        self.parts.publisher.log.drain(self.definitions.rules())
+    }
+
+    /// Adds a policy that every hit must pass, after those already registered.
+    ///
+    /// # Errors
+    /// `duplicate_policy` if `id` is taken, whatever its ASCII case; `too_many_policies` past 16.
+    pub fn register_policy(&mut self, id: &str, policy: impl Policy) -> Result<(), Error> {
+        self.parts
+            .host
+            .policies
+            .register(id, Box::new(policy))
+            .map_err(|fault| Error::about(fault, id))
+    }
+
+    /// Removes a policy. The others keep their order.
+    ///
+    /// # Errors
+    /// `policy_not_registered`.
+    pub fn unregister_policy(&mut self, id: &str) -> Result<(), Error> {
+        self.parts.host.policies.unregister(id).map_err(|fault| Error::about(fault, id))
+    }
+
+    /// Sets the receiver, which takes the instant effects that are aimed at unbound actors. An error
+    /// from it stops the world, as [`World`] describes.
+    pub fn set_receiver(
+        &mut self,
+        receiver: impl FnMut(&View, &ReceivedEffect) -> Result<Reception, HostError>
+        + Send
+        + Sync
+        + 'static,
+    ) {
+        self.parts.host.receiver = Some(Box::new(receiver));
+    }
+
+    /// Removes the receiver, and returns whether there was one.
+    pub fn remove_receiver(&mut self) -> bool {
+        self.parts.host.receiver.take().is_some()
+    }
+}

@@ -1,0 +1,164 @@
+//! The public face of the engine.
+
+mod definitions;
+mod host_data;
+mod listening;
+
+use std::ops::Deref;
+use std::sync::Arc;
+use std::time::Duration;
+
+use maniple_core::{Definitions, Entity, Error, RequestId, TemplateId};
+
+use crate::engine::{Engine, Parts, Scratch};
+use crate::pass::PassScratch;
+use crate::publish::Listeners;
+use crate::{
+    EntityRef, Output, Parallelism, Query, Queueable, Queued, Receipts, Request, Spawn, TickReport,
+    View,
+};
+
+/// One simulation. It dereferences to [`View`], which has every way to read it.
+///
+/// The same definitions and the same calls give the same events in the same order, on any thread
+/// count and CPU. Handles and ids mean nothing in another world.
+///
+/// If a listener, policy, receiver or pass returns an error or panics, the transaction under way
+/// still commits whole or not at all. From then on no host code runs, and every change is refused
+/// with `host_failed` until the world is restored.
+pub struct World {
+    /// The same as the state's, so that rules can be borrowed while the state changes.
+    pub(crate) definitions: Arc<Definitions>,
+    pub(crate) listeners: Listeners,
+    pub(crate) parts: Parts,
+    pass: PassScratch,
+}
+
+impl Deref for World {
+    type Target = View;
+
+    #[inline]
+    fn deref(&self) -> &View {
+        &self.parts.state
+    }
+}
+
+impl std::fmt::Debug for World {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.debug_tuple("World").field(&self.parts.state).finish()
+    }
+}
+
+impl World {
+    /// An empty world. Pass an `Arc` to share one set of definitions between many worlds.
+    pub fn new(definitions: impl Into<Arc<Definitions>>) -> Self {
+        let definitions = definitions.into();
+        let parts = Parts {
+            state: View::new(definitions.clone()),
+            host: Default::default(),
+            publisher: Default::default(),
+            scratch: Scratch::default(),
+            parallelism: Parallelism::default(),
+        };
+        Self { definitions, listeners: Listeners::default(), parts, pass: PassScratch::default() }
+    }
+
+    #[inline(always)]
+    pub(crate) fn engine(&mut self) -> Engine<'_> {
+        Engine {
+            rules: self.definitions.rules(),
+            listeners: &self.listeners,
+            parts: &mut self.parts,
+        }
+    }
+
+    /// Runs `request`, or a reference to one, as one transaction. Its events are published before
+    /// the call returns.
+    ///
+    /// # Errors
+    /// The request's own faults, after which nothing has changed. Or `host_failed`, which may come
+    /// from a listener to this very transaction, after it has committed.
+    #[inline]
+    pub fn apply<R: Request>(&mut self, request: R) -> Result<R::Output, Error> {
+        self.engine().apply(&request)
+    }
+
+    /// Queues `request` for its phase. It is checked when it runs, and ends in exactly one
+    /// `request_completed` event with the returned id.
+    ///
+    /// # Errors
+    /// `queue_full`, `host_failed`, and for [`Cancel`](crate::Cancel) and
+    /// [`Interrupt`](crate::Interrupt) the lack of a lifecycle. A refusal uses no id.
+    #[inline]
+    pub fn queue(&mut self, request: impl Queueable) -> Result<RequestId, Error> {
+        self.engine().queue(request)
+    }
+
+    /// Queues requests in order, up to the first refusal.
+    #[inline]
+    pub fn queue_all(&mut self, requests: impl IntoIterator<Item: Queueable>) -> Queued {
+        self.engine().queue_all(requests)
+    }
+
+    /// Spawns one entity as its template has it. [`Spawn`] can set its start values.
+    ///
+    /// # Errors
+    /// Those of [`Spawn`].
+    pub fn spawn(&mut self, template: TemplateId) -> Result<Entity, Error> {
+        self.apply(Spawn::new(template))
+    }
+
+    /// Spawns `count` entities. Each is published before the next is spawned.
+    ///
+    /// # Errors
+    /// Those of [`Spawn`], before any is spawned: `entity_capacity` unless there is room for all. Only
+    /// a reactor that fails, or that uses up the room, can stop it partway.
+    pub fn spawn_many(&mut self, spawn: &Spawn, count: usize) -> Result<Vec<Entity>, Error> {
+        self.engine()
+            .call(|engine| engine.spawn_many(spawn, count))
+            .map_err(|fault| self.parts.error(fault))
+    }
+
+    /// Advances the world by `delta`, through the phases of [`Phase::ALL`](maniple_core::Phase::ALL).
+    ///
+    /// # Errors
+    /// `out_of_range` if the clocks would pass 292 years, and then nothing has changed. `host_failed`
+    /// if host code fails, and then the later phases have not run.
+    pub fn tick(&mut self, delta: Duration) -> Result<TickReport, Error> {
+        self.engine().tick(delta).map_err(|fault| self.parts.error(fault))
+    }
+
+    /// Calls `pass` once for each entity that matches `query`, in parallel and read-only. What the
+    /// calls put in their [`Output`] is then carried out serially, in order of entity and then of
+    /// emission, whatever the thread count.
+    ///
+    /// # Errors
+    /// `host_failed` if `pass` panics, and then none of its output is used, or if a listener fails.
+    /// A refused request is no error: it is in the receipts.
+    pub fn calculate(
+        &mut self,
+        query: &Query,
+        pass: impl Fn(EntityRef<'_>, &mut Output) + Sync,
+    ) -> Result<&Receipts, Error> {
+        let mut engine = Engine {
+            rules: self.definitions.rules(),
+            listeners: &self.listeners,
+            parts: &mut self.parts,
+        };
+        engine.calculate(query, &pass, &mut self.pass).map_err(|fault| self.parts.error(fault))
+    }
+
+    /// Chooses which threads run calculation passes.
+    pub fn set_parallelism(&mut self, parallelism: Parallelism) {
+        self.parts.parallelism = parallelism;
+    }
+
+    /// Frees working space and spare capacity, such as after a large battle. Later ticks take again
+    /// what they need.
+    pub fn shrink_scratch(&mut self) {
+        self.parts.state.shrink();
+        self.parts.scratch = Scratch::default();
+        self.parts.publisher.log.shrink();
+        self.pass = PassScratch::default();
+    }
+}
