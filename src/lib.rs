@@ -25,18 +25,18 @@ pub use maniple_core::{
 pub use maniple_core::{
     AbilityDefinition, AtLimit, AttributeDefinition, Change, ChangeOp, Channel, Charges, Cost,
     DamageDefinition, DeathPolicy, Definition, DefinitionSet, Definitions, EffectDefinition, Hit,
-    Limits, Magnitude, Mitigation, Modifier, ModifierOp, Motion, NamedId, NumberOrAttribute, Operand,
-    ProjectileDefinition, QueueLimits, Replaceable, ReplaceableId, SharedCooldown, Span, StackBy,
-    Stacking, TemplateDefinition,
+    Limits, Magnitude, Mitigation, Modifier, ModifierOp, Motion, NamedId, NumberOrAttribute,
+    Operand, ProjectileDefinition, QueueLimits, Replaceable, ReplaceableId, SharedCooldown, Span,
+    StackBy, Stacking, TemplateDefinition,
 };
 
 // Requests.
 pub use maniple_core::{Context, Impact};
 pub use maniple_phases::{
     Activate, AddAttribute, ApplyEffect, BindActor, Cancel, CancelFlight, CapturedSource,
-    ChangeAttribute, ChangeTag, Command, Damage, Destroy, Grant, Interrupt, Launch, Queueable, Queued,
-    RemoveAttribute, RemoveEffect, ReportImpact, Request, RestoreAttributes, RestoreState, Revoke,
-    SetPosition, Spawn, UnbindActor,
+    ChangeAttribute, ChangeTag, Command, Damage, Destroy, Grant, Interrupt, Launch, Queueable,
+    Queued, RemoveAttribute, RemoveEffect, ReportImpact, Request, RestoreAttributes, RestoreState,
+    Revoke, SetPosition, Spawn, UnbindActor,
 };
 
 // Their results.
@@ -48,17 +48,17 @@ pub use maniple_core::{
 // Events.
 pub use maniple_core::{
     AbilityEnded, AbilityFailed, AbilityGrant, AbilityPulsed, AbilityRun, ActivationCompleted,
-    AttributeChanged, Completion, DeactivationRequested, EffectApplied, EffectExecuted, EffectPulsed,
-    EffectRemoved, EffectStacked, EndReason, EntityDestroyed, EntityKilled, EntitySpawned, Event,
-    EventData, EventKind, EventKinds, Flight, FlightResult, ImpactFailed, ProjectileFinished,
-    RemovalReason, TagChanged,
+    AttributeChanged, Completion, DeactivationRequested, EffectApplied, EffectExecuted,
+    EffectPulsed, EffectRemoved, EffectStacked, EndReason, EntityDestroyed, EntityKilled,
+    EntitySpawned, Event, EventData, EventKind, EventKinds, Flight, FlightResult, ImpactFailed,
+    ProjectileFinished, RemovalReason, TagChanged,
 };
 pub use maniple_phases::{Events, ListenerId, Reactor};
 
 // The host's own code and data.
 pub use maniple_phases::{
-    Column, DenyIfSame, Output, Policy, PolicyQuery, Receipts, ReceivedEffect, ReceivedHit, Reception,
-    Resource, Verdict,
+    Column, DenyIfSame, Output, Policy, PolicyQuery, Receipts, ReceivedEffect, ReceivedHit,
+    Reception, Resource, Verdict,
 };
 
 // Snapshots.
