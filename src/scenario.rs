@@ -1,3 +1,4 @@
 //! Files: definitions and scenarios in TOML or JSON.
 
 pub use maniple_scenario::{Document, FileError, FileProblem, Format, Ruleset, parse_definitions};
+pub use maniple_scenario::{Progress, RunOptions, Runner, Scenario, Tracing};

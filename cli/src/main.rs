@@ -2,8 +2,8 @@
 
 mod commands;
 mod failure;
-#[expect(dead_code)]
 mod threads;
+mod wording;
 
 use std::process::ExitCode;
 

@@ -4,6 +4,11 @@
 
 mod document;
 mod ruleset;
+mod runner;
+mod script;
+mod trace;
 
 pub use document::{Document, FileError, FileProblem, Format};
 pub use ruleset::{Ruleset, load_definitions, parse_definitions};
+pub use runner::{Progress, RunOptions, Runner, Tracing};
+pub use script::Scenario;

@@ -3,7 +3,8 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use maniple_core::{AttributeId, DefinitionSet, Definitions, FixedStep};
+use maniple_core::{AttributeId, DefinitionSet, Definitions, Error, FixedStep};
+use maniple_phases::{DenyIfSame, World};
 
 use crate::document::Table;
 use crate::{Document, FileError, FileProblem, Format};
@@ -43,7 +44,6 @@ pub struct Ruleset {
 }
 
 #[derive(Clone, Debug)]
-#[expect(dead_code)]
 struct PolicyEntry {
     id: String,
     reason: String,
@@ -77,6 +77,38 @@ impl Ruleset {
         self.fixed_step.clone()
     }
 
+    /// How many policies the file has.
+    pub fn policy_count(&self) -> usize {
+        self.policies.len()
+    }
+
+    /// An empty world with these definitions and policies.
+    pub fn world(&self) -> World {
+        let mut world = World::new(Arc::clone(&self.definitions));
+        self.install_policies(&mut world).expect("a new world took them when the file was read");
+        world
+    }
+
+    /// Registers the policies, in file order, on a world that was made from these definitions.
+    ///
+    /// # Errors
+    /// The world has one of their ids already, or no room for them. It keeps none of them.
+    pub fn install_policies(&self, world: &mut World) -> Result<(), Error> {
+        for (place, policy) in self.policies.iter().enumerate() {
+            if let Err(error) = policy.install(world) {
+                for earlier in &self.policies[..place] {
+                    world.unregister_policy(&earlier.id)?;
+                }
+                return Err(error);
+            }
+        }
+        Ok(())
+    }
+
+    pub(crate) fn definitions_mut(&mut self) -> &mut Definitions {
+        Arc::make_mut(&mut self.definitions)
+    }
+
     /// Reads every key of the top level that the caller has not taken.
     pub(crate) fn read(root: &mut Table) -> Result<Self, FileError> {
         if root.optional::<u64>("version")?.is_some_and(|version| version != 1) {
@@ -91,14 +123,30 @@ impl Ruleset {
         let tables = root.tables("policies")?;
         let definitions =
             root.rest::<DefinitionSet>()?.compile().map_err(|error| root.error(&[], error))?;
-        let mut policies = Vec::new();
-        for mut table in tables {
-            let (id, reason) = (table.required("id")?, table.required("reason")?);
-            let deny_if_same = (definitions.id(table.required("deny_if_same")?))
-                .map_err(|error| table.error(&["deny_if_same"], error))?;
-            table.finish()?;
-            policies.push(PolicyEntry { id, reason, deny_if_same });
-        }
-        Ok(Self { definitions: Arc::new(definitions), fixed_step, policies })
+        let definitions = Arc::new(definitions);
+        // The engine has the rules on ids and room, so a world is asked.
+        let mut trial = World::new(Arc::clone(&definitions));
+        let policies = tables.into_iter().map(|mut table| {
+            let policy = PolicyEntry::read(&mut table, &definitions)?;
+            let refuse = |error| table.error(&["id"], FileProblem::invalid(error));
+            policy.install(&mut trial).map_err(refuse)?;
+            Ok(policy)
+        });
+        let policies = policies.collect::<Result<_, FileError>>()?;
+        Ok(Self { definitions, fixed_step, policies })
+    }
+}
+
+impl PolicyEntry {
+    fn read(table: &mut Table, definitions: &Definitions) -> Result<Self, FileError> {
+        let (id, reason) = (table.required("id")?, table.required("reason")?);
+        let deny_if_same = (definitions.id(table.required("deny_if_same")?))
+            .map_err(|error| table.error(&["deny_if_same"], error))?;
+        table.finish()?;
+        Ok(Self { id, reason, deny_if_same })
+    }
+
+    fn install(&self, world: &mut World) -> Result<(), Error> {
+        world.register_policy(&self.id, DenyIfSame::new(self.deny_if_same, self.reason.as_str()))
     }
 }

@@ -62,7 +62,8 @@ impl<'de> Deserializer<'de> for &'de Node {
             Value::Text(text) => visitor.visit_borrowed_str(text),
             Value::Date => Err(self.value.is_not(&visitor as &dyn serde::de::Expected).into()),
             Value::List(items) => visitor.visit_seq(Items { items, place: 0 }),
-            Value::Table(_) => visitor.visit_map(Entries::new(self.entries())),
+            Value::Table(entries) => visitor
+                .visit_map(Entries::new(entries.iter().map(|(key, node)| (key.as_str(), node)))),
         }
     }
 
@@ -123,7 +124,8 @@ impl<'de> Deserializer<'de> for &'de Node {
         _: &[&str],
         visitor: V,
     ) -> Read<V::Value> {
-        self.deserialize_map(visitor)
+        self.expect(matches!(self.value, Value::Table(_)), "a table")?;
+        visitor.visit_map(Entries::new(self.entries()))
     }
 
     fn deserialize_enum<V: Visitor<'de>>(

@@ -25,7 +25,7 @@ pub(crate) use table::Table;
 pub enum Format {
     /// TOML 1.1.
     Toml,
-    /// JSON. A key whose value is `null` counts as left out.
+    /// JSON. An optional key may be `null`.
     Json,
 }
 

@@ -86,8 +86,10 @@ impl<'a> Table<'a> {
     }
 
     fn ask(&mut self, key: &'a str) -> Option<&'a Node> {
-        self.asked.push(key);
-        self.node.child(key)
+        if !self.asked.contains(&key) {
+            self.asked.push(key);
+        }
+        self.node.child(key).filter(|node| !matches!(node.value, Value::Null))
     }
 
     fn unasked(&self) -> impl Iterator<Item = (&'a str, &'a Node)> {

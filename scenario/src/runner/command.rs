@@ -1,0 +1,80 @@
+use maniple_core::{Entity, Fault};
+use maniple_phases::{
+    Activate, ApplyEffect, Cancel, ChangeAttribute, ChangeTag, Command, Damage, Destroy, Grant,
+    Interrupt, Launch, RemoveEffect, RestoreAttributes, RestoreState, Revoke, SetPosition,
+};
+
+use super::Progress;
+use crate::script::{Request, Who};
+
+impl Progress {
+    /// The engine's form of `request`, with what its names stand for now.
+    pub(super) fn command(
+        &self,
+        request: &Request,
+        subject: Option<Entity>,
+    ) -> Result<Command, Fault> {
+        let find = |who: Who| self.find(who, subject);
+        Ok(match *request {
+            Request::Destroy { target } => Destroy::new(find(target)?).into(),
+            Request::Move { target, position } => SetPosition::new(find(target)?, position).into(),
+            Request::Change { target, attribute, op, value } => {
+                ChangeAttribute::new(find(target)?, attribute, op, value).into()
+            }
+            Request::Tag { target, tag, count } => ChangeTag::new(find(target)?, tag, count).into(),
+            Request::Apply { effect, target, source, ref context, crit_roll } => {
+                let mut apply = ApplyEffect::new(effect, find(target)?).with_crit_roll(crit_roll);
+                if let Some(source) = source {
+                    apply = apply.with_source(find(source)?);
+                }
+                if let Some(context) = context {
+                    apply = apply.with_context(context.clone());
+                }
+                apply.into()
+            }
+            Request::Remove { handle } => RemoveEffect::by_id(handle).into(),
+            Request::Damage {
+                definition,
+                target,
+                source,
+                amount,
+                penetration,
+                crit_roll,
+                shield_bypass,
+            } => {
+                let mut damage = Damage::new(definition, find(target)?, amount)
+                    .with_penetration(penetration)
+                    .with_crit_roll(crit_roll)
+                    .with_shield_bypass(shield_bypass);
+                if let Some(source) = source {
+                    damage = damage.with_source(find(source)?);
+                }
+                damage.into()
+            }
+            Request::Launch { projectile, source, target, crit_roll } => {
+                Launch::new(projectile, find(source)?, find(target)?).with_crit_roll(crit_roll).into()
+            }
+            Request::Grant { source, ability } => Grant::new(find(source)?, ability).into(),
+            Request::Revoke { source, ability } => Revoke::new(find(source)?, ability).into(),
+            Request::Activate { source, ability, target, ref context, crit_roll } => {
+                let mut activate = Activate::new(find(source)?, ability).with_crit_roll(crit_roll);
+                if let Some(target) = target {
+                    activate = activate.with_target(find(target)?);
+                }
+                if let Some(context) = context {
+                    activate = activate.with_context(context.clone());
+                }
+                activate.into()
+            }
+            Request::Cancel { source } => Cancel::new(find(source)?).into(),
+            Request::Interrupt { source } => Interrupt::new(find(source)?).into(),
+            Request::Restore { target, snapshot } => {
+                let snapshot = self.snapshots[snapshot].clone().ok_or(Fault::NotFound)?;
+                RestoreState::new(find(target)?, snapshot).into()
+            }
+            Request::RestoreAttributes { target, ref values } => {
+                RestoreAttributes::new(find(target)?, values.clone()).into()
+            }
+        })
+    }
+}

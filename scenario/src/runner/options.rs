@@ -1,0 +1,40 @@
+use maniple_phases::Parallelism;
+
+/// Where a runner gets the events for its trace. The lines are the same either way.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Tracing {
+    /// From the world's event log, which leaves the engine its bulk paths.
+    #[default]
+    Log,
+    /// From an observer of every kind of event, which leaves the log to the host.
+    Observer,
+    /// There is no trace, and only the events that reactions are on are built.
+    Off,
+}
+
+/// How a [`Runner`](crate::Runner) sets up its world.
+#[derive(Clone, Debug, Default)]
+pub struct RunOptions {
+    pub(super) parallelism: Parallelism,
+    pub(super) tracing: Tracing,
+}
+
+impl RunOptions {
+    /// The current rayon pool, and a trace from the event log.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Sets how the world uses threads. It never changes the trace.
+    #[must_use]
+    pub fn with_parallelism(self, parallelism: Parallelism) -> Self {
+        Self { parallelism, ..self }
+    }
+
+    /// Sets where the trace comes from.
+    #[must_use]
+    pub fn with_tracing(self, tracing: Tracing) -> Self {
+        Self { tracing, ..self }
+    }
+}

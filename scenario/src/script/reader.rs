@@ -1,0 +1,133 @@
+//! Steps from their tables.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use maniple_core::{AttributeId, Context, Definitions, NamedId, TemplateId, compare_names};
+use maniple_phases::Spawn;
+
+use super::verbs::VERBS;
+use super::{Action, NameTable, Step, Who};
+use crate::document::Table;
+use crate::{FileError, FileProblem};
+
+const SUBJECT: &str = "$entity";
+
+pub(super) type Read<T> = Result<T, FileError>;
+
+pub(super) struct Reader<'a> {
+    pub definitions: &'a mut Definitions,
+    pub entities: NameTable,
+    pub snapshots: NameTable,
+}
+
+impl<'a> Reader<'a> {
+    pub fn new(definitions: &'a mut Definitions) -> Self {
+        Self { definitions, entities: NameTable::default(), snapshots: NameTable::default() }
+    }
+
+    pub fn steps(&mut self, tables: Vec<Table>) -> Read<Vec<Step>> {
+        tables.into_iter().map(|table| self.step(table)).collect()
+    }
+
+    fn step(&mut self, mut keys: Table) -> Read<Step> {
+        let word: &str = keys.required("do")?;
+        let Some(&(verb, read)) = VERBS.iter().find(|(verb, _)| verb.eq_ignore_ascii_case(word))
+        else {
+            let problem = FileProblem::unknown("step", word, &VERBS.map(|(verb, _)| verb));
+            return Err(keys.error(&["do"], problem));
+        };
+        let action = read(self, &mut keys)?;
+        if !matches!(action, Action::Request { queued: true, .. })
+            && keys.optional("queued")? == Some(true)
+        {
+            let problem = FileProblem::invalid(format_args!("`{verb}` has no queue"));
+            return Err(keys.error(&["queued"], problem));
+        }
+        keys.finish()?;
+        Ok(Step { verb, action })
+    }
+
+    pub fn spawn(&mut self, keys: &mut Table) -> Read<Action> {
+        let name: String = keys.required("name")?;
+        if name.eq_ignore_ascii_case(SUBJECT) {
+            let problem = FileProblem::invalid("`$entity` is a reaction's entity, not a free name");
+            return Err(keys.error(&["name"], problem));
+        }
+        let template: TemplateId = self.id(keys, "template")?;
+        let rule = self.definitions.rules().of(template);
+        let mut spawn = Spawn::new(template);
+        for (name, attribute, value) in self.attribute_values(keys, "attributes")? {
+            if rule.attributes.iter().all(|&(own, _)| own != attribute) {
+                let template = self.definitions.name(template);
+                let reason = format!("the template `{template}` lacks this attribute");
+                return Err(keys.error(&["attributes", name], FileProblem::invalid(reason)));
+            }
+            spawn = spawn.with_attribute(attribute, value);
+        }
+        if let Some(position) = keys.optional("position")?.filter(|_| rule.position) {
+            spawn = spawn.with_position(position);
+        }
+        let most = self.definitions.limits().entities;
+        Ok(Action::Spawn { name, spawn, count: count(keys, "entities (`limits.entities`)", most)? })
+    }
+
+    pub fn id<I: NamedId>(&self, keys: &mut Table, key: &'static str) -> Read<I> {
+        self.definitions.id(keys.required(key)?).map_err(|error| keys.error(&[key], error))
+    }
+
+    pub fn who(&mut self, keys: &mut Table, key: &'static str) -> Read<Who> {
+        Ok(self.refer(keys.required(key)?))
+    }
+
+    pub fn maybe_who(&mut self, keys: &mut Table, key: &'static str) -> Read<Option<Who>> {
+        Ok(keys.optional(key)?.map(|name| self.refer(name)))
+    }
+
+    fn refer(&mut self, name: &str) -> Who {
+        match name.eq_ignore_ascii_case(SUBJECT) {
+            true => Who::Subject,
+            false => Who::Named(self.entities.intern(name)),
+        }
+    }
+
+    pub fn attribute_values<'k>(
+        &self,
+        keys: &mut Table<'k>,
+        key: &'static str,
+    ) -> Read<Vec<(&'k str, AttributeId, f32)>> {
+        let values = numbers(keys, key)?.into_iter().map(|(name, value)| {
+            let id = self.definitions.id(name).map_err(|error| keys.error(&[key, name], error))?;
+            Ok((name, id, value))
+        });
+        values.collect()
+    }
+
+    /// A parameter that no definition reads is declared too: it still has to be finite.
+    pub fn params(&mut self, keys: &mut Table) -> Read<Option<Arc<Context>>> {
+        let mut context = Context::new();
+        for (name, value) in numbers(keys, "params")? {
+            let param = self.definitions.declare_param(name);
+            let param = param.map_err(|error| keys.error(&["params", name], error))?;
+            context.params.push((param, value));
+        }
+        Ok((!context.params.is_empty()).then(|| Arc::new(context)))
+    }
+}
+
+pub(super) fn count(keys: &mut Table, what: &'static str, most: u32) -> Read<Option<u32>> {
+    match keys.optional::<f64>("count")? {
+        Some(count) if count > most.into() => {
+            Err(keys.error(&["count"], FileProblem::too_many(what, most.into())))
+        }
+        _ => keys.optional("count"),
+    }
+}
+
+/// A table of numbers, by name.
+fn numbers<'k>(keys: &mut Table<'k>, key: &'static str) -> Read<Vec<(&'k str, f32)>> {
+    let table: BTreeMap<_, _> = keys.optional(key)?.unwrap_or_default();
+    let mut numbers: Vec<(&str, f32)> = table.into_iter().collect();
+    numbers.sort_by(|left, right| compare_names(left.0, right.0));
+    Ok(numbers)
+}

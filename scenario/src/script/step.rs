@@ -1,0 +1,110 @@
+use std::sync::Arc;
+use std::time::Duration;
+
+use maniple_core::{
+    AbilityId, AttributeId, ChangeOp, Context, DamageId, EffectId, InstanceId, ProjectileId, TagId,
+};
+use maniple_phases::{AttributeSnapshot, Spawn};
+
+use super::NameSlot;
+
+#[derive(Debug)]
+pub(crate) struct Step {
+    /// The value of `do`.
+    pub verb: &'static str,
+    pub action: Action,
+}
+
+/// An entity as a step refers to it.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Who {
+    Named(NameSlot),
+    /// `$entity`: the entity of the event that set off the reaction.
+    Subject,
+}
+
+#[derive(Debug)]
+pub(crate) enum Action {
+    Spawn { name: String, spawn: Spawn, count: Option<u32> },
+    Capture { target: Who, snapshot: NameSlot },
+    Tick { count: u32, delta: Option<Duration> },
+    Inspect { target: Who },
+    Request { request: Request, queued: bool },
+}
+
+/// One of the engine's requests, whose entities are known only when its step runs.
+#[derive(Debug)]
+pub(crate) enum Request {
+    Destroy {
+        target: Who,
+    },
+    Move {
+        target: Who,
+        position: [f32; 3],
+    },
+    Change {
+        target: Who,
+        attribute: AttributeId,
+        op: ChangeOp,
+        value: f32,
+    },
+    Tag {
+        target: Who,
+        tag: TagId,
+        count: i64,
+    },
+    Apply {
+        effect: EffectId,
+        target: Who,
+        source: Option<Who>,
+        context: Option<Arc<Context>>,
+        crit_roll: f32,
+    },
+    Remove {
+        handle: InstanceId,
+    },
+    Damage {
+        definition: DamageId,
+        target: Who,
+        source: Option<Who>,
+        amount: f32,
+        penetration: f32,
+        crit_roll: f32,
+        shield_bypass: f32,
+    },
+    Launch {
+        projectile: ProjectileId,
+        source: Who,
+        target: Who,
+        crit_roll: f32,
+    },
+    Grant {
+        source: Who,
+        ability: AbilityId,
+    },
+    Revoke {
+        source: Who,
+        ability: AbilityId,
+    },
+    Activate {
+        source: Who,
+        ability: AbilityId,
+        target: Option<Who>,
+        context: Option<Arc<Context>>,
+        crit_roll: f32,
+    },
+    Cancel {
+        source: Who,
+    },
+    Interrupt {
+        source: Who,
+    },
+    Restore {
+        target: Who,
+        snapshot: NameSlot,
+    },
+    RestoreAttributes {
+        target: Who,
+        values: AttributeSnapshot,
+    },
+}

@@ -1,0 +1,141 @@
+//! The keys of each kind of step.
+
+use maniple_core::{InstanceId, Span};
+use maniple_phases::AttributeSnapshot;
+
+use super::reader::{Read, Reader, count};
+use super::{Action, Request};
+use crate::FileProblem;
+use crate::document::Table;
+
+/// The most ticks in one step: 19 days at 60 a second.
+const MOST_TICKS: u32 = 100_000_000;
+
+type ReadAction = fn(&mut Reader, &mut Table) -> Read<Action>;
+
+/// Each value of `do`, and how its keys are read.
+pub(super) const VERBS: [(&str, ReadAction); 19] = [
+    ("spawn", |reader, keys| reader.spawn(keys)),
+    ("destroy", |reader, keys| direct(Request::Destroy { target: reader.who(keys, "target")? })),
+    ("move", |reader, keys| {
+        let target = reader.who(keys, "target")?;
+        direct(Request::Move { target, position: keys.required("position")? })
+    }),
+    ("change", |reader, keys| {
+        let request = Request::Change {
+            target: reader.who(keys, "target")?,
+            attribute: reader.id(keys, "attribute")?,
+            op: keys.optional("op")?.unwrap_or_default(),
+            value: keys.required("value")?,
+        };
+        queueable(request, keys)
+    }),
+    ("tag", |reader, keys| {
+        let (target, tag) = (reader.who(keys, "target")?, reader.id(keys, "tag")?);
+        queueable(Request::Tag { target, tag, count: keys.optional("count")?.unwrap_or(1) }, keys)
+    }),
+    ("apply", |reader, keys| {
+        let request = Request::Apply {
+            effect: reader.id(keys, "effect")?,
+            target: reader.who(keys, "target")?,
+            source: reader.maybe_who(keys, "source")?,
+            context: reader.params(keys)?,
+            crit_roll: crit_roll(keys)?,
+        };
+        queueable(request, keys)
+    }),
+    ("remove", |_, keys| {
+        // No instance has the handle 0. It fails as any other does that was never issued.
+        const NEVER_ISSUED: InstanceId = InstanceId::new(u64::MAX).unwrap();
+        let handle = InstanceId::new(keys.required("handle")?).unwrap_or(NEVER_ISSUED);
+        queueable(Request::Remove { handle }, keys)
+    }),
+    ("damage", |reader, keys| {
+        let request = Request::Damage {
+            definition: reader.id(keys, "definition")?,
+            target: reader.who(keys, "target")?,
+            source: reader.maybe_who(keys, "source")?,
+            amount: keys.required("amount")?,
+            penetration: keys.optional("penetration")?.unwrap_or(0.0),
+            crit_roll: crit_roll(keys)?,
+            shield_bypass: keys.optional("shield_bypass")?.unwrap_or(0.0),
+        };
+        queueable(request, keys)
+    }),
+    ("launch", |reader, keys| {
+        direct(Request::Launch {
+            projectile: reader.id(keys, "projectile")?,
+            source: reader.who(keys, "source")?,
+            target: reader.who(keys, "target")?,
+            crit_roll: crit_roll(keys)?,
+        })
+    }),
+    ("grant", |reader, keys| {
+        let (source, ability) = (reader.who(keys, "source")?, reader.id(keys, "ability")?);
+        queueable(Request::Grant { source, ability }, keys)
+    }),
+    ("revoke", |reader, keys| {
+        let (source, ability) = (reader.who(keys, "source")?, reader.id(keys, "ability")?);
+        queueable(Request::Revoke { source, ability }, keys)
+    }),
+    ("activate", |reader, keys| {
+        let request = Request::Activate {
+            source: reader.who(keys, "source")?,
+            ability: reader.id(keys, "ability")?,
+            target: reader.maybe_who(keys, "target")?,
+            context: reader.params(keys)?,
+            crit_roll: crit_roll(keys)?,
+        };
+        queueable(request, keys)
+    }),
+    ("cancel", |reader, keys| {
+        queueable(Request::Cancel { source: reader.who(keys, "source")? }, keys)
+    }),
+    ("interrupt", |reader, keys| {
+        queueable(Request::Interrupt { source: reader.who(keys, "source")? }, keys)
+    }),
+    ("capture", |reader, keys| {
+        let target = reader.who(keys, "target")?;
+        Ok(Action::Capture { target, snapshot: reader.snapshots.intern(keys.required("as")?) })
+    }),
+    ("restore", |reader, keys| {
+        let target = reader.who(keys, "target")?;
+        let snapshot = reader.snapshots.intern(keys.required("snapshot")?);
+        queueable(Request::Restore { target, snapshot }, keys)
+    }),
+    ("restore_attributes", |reader, keys| {
+        let target = reader.who(keys, "target")?;
+        let values = (reader.attribute_values(keys, "values")?.into_iter())
+            .fold(AttributeSnapshot::new(), |values, (name, _, value)| {
+                values.with_value(name, value)
+            });
+        queueable(Request::RestoreAttributes { target, values }, keys)
+    }),
+    ("tick", |_, keys| tick(keys)),
+    ("inspect", |reader, keys| Ok(Action::Inspect { target: reader.who(keys, "target")? })),
+];
+
+fn direct(request: Request) -> Read<Action> {
+    Ok(Action::Request { request, queued: false })
+}
+
+fn queueable(request: Request, keys: &mut Table) -> Read<Action> {
+    Ok(Action::Request { request, queued: keys.optional("queued")?.unwrap_or(false) })
+}
+
+fn tick(keys: &mut Table) -> Read<Action> {
+    let count = count(keys, "ticks in one step", MOST_TICKS)?.unwrap_or(1);
+    let delta = match keys.optional("delta")? {
+        None => None,
+        Some(Span::Fixed(delta)) => Some(delta),
+        Some(_) => {
+            return Err(keys.error(&["delta"], FileProblem::invalid("a tick cannot be infinite")));
+        }
+    };
+    Ok(Action::Tick { count, delta })
+}
+
+fn crit_roll(keys: &mut Table) -> Read<f32> {
+    Ok(keys.optional("crit_roll")?.unwrap_or(1.0))
+}
+
