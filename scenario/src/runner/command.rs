@@ -52,7 +52,9 @@ impl Progress {
                 damage.into()
             }
             Request::Launch { projectile, source, target, crit_roll } => {
-                Launch::new(projectile, find(source)?, find(target)?).with_crit_roll(crit_roll).into()
+                Launch::new(projectile, find(source)?, find(target)?)
+                    .with_crit_roll(crit_roll)
+                    .into()
             }
             Request::Grant { source, ability } => Grant::new(find(source)?, ability).into(),
             Request::Revoke { source, ability } => Revoke::new(find(source)?, ability).into(),

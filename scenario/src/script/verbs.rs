@@ -138,4 +138,3 @@ fn tick(keys: &mut Table) -> Read<Action> {
 fn crit_roll(keys: &mut Table) -> Read<f32> {
     Ok(keys.optional("crit_roll")?.unwrap_or(1.0))
 }
-

@@ -1,0 +1,4 @@
+//! The integration tests of the command, as one binary.
+
+mod files;
+mod support;
