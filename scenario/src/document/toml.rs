@@ -1,14 +1,41 @@
 use toml::de::{DeTable, DeValue};
+use toml_parser::Source;
+use toml_parser::lexer::TokenKind;
 
 use super::FileProblem;
 use super::node::{Node, Parsed, Value, check_depth};
 
 pub(super) fn parse(text: &str) -> Parsed {
+    check_inline_depth(text)?;
     let root = DeTable::parse(text).map_err(|error| {
         let offset = error.span().map_or(0, |span| span.start);
         (offset, FileProblem::Syntax { reason: format!("not valid TOML: {}", error.message()) })
     })?;
     convert(DeValue::Table(root.into_inner()), 0, 0)
+}
+
+/// The parser limits brackets and dotted keys apart, and together they can nest deeply enough to
+/// overflow the stack when its tree is dropped. This counts both before there is a tree.
+fn check_inline_depth(text: &str) -> Parsed<()> {
+    let mut open = Vec::new();
+    let mut depth = 0;
+    for token in Source::new(text).lex() {
+        match token.kind() {
+            TokenKind::Dot => depth += 1,
+            TokenKind::LeftCurlyBracket | TokenKind::LeftSquareBracket => {
+                depth += 1;
+                open.push(depth);
+            }
+            TokenKind::RightCurlyBracket | TokenKind::RightSquareBracket => {
+                open.pop();
+                depth = open.last().copied().unwrap_or(0);
+            }
+            TokenKind::Comma | TokenKind::Newline => depth = open.last().copied().unwrap_or(0),
+            _ => {}
+        }
+        check_depth(depth, token.span().start())?;
+    }
+    Ok(())
 }
 
 fn convert(value: DeValue, offset: usize, depth: usize) -> Parsed {
