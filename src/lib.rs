@@ -66,3 +66,12 @@ pub use maniple_phases::{AbilitySnapshot, AttributeSnapshot, EntitySnapshot};
 
 // Errors.
 pub use maniple_core::{DefinitionError, DefinitionProblem, Error, Fault, HostError};
+
+/// The Rust blocks of the manual run as tests.
+#[cfg(all(doctest, feature = "scenario"))]
+mod manual {
+    #[doc = include_str!("../docs/definitions.md")]
+    struct Definitions;
+    #[doc = include_str!("../docs/scenarios.md")]
+    struct Scenarios;
+}

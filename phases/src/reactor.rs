@@ -4,7 +4,7 @@ use bytemuck::Pod;
 use maniple_core::{Entity, Error, RequestId, TemplateId};
 
 use crate::engine::Engine;
-use crate::{Column, Queueable, Queued, Request, Resource, Spawn, View};
+use crate::{Column, Events, Queueable, Queued, Request, Resource, Spawn, View};
 
 /// What a reactor may do to the world: read it, apply and queue requests, and set host state.
 ///
@@ -90,5 +90,11 @@ impl Reactor<'_> {
     /// How many events wait in the log.
     pub fn logged_events(&self) -> usize {
         self.0.parts.publisher.log.count
+    }
+
+    /// Lets a scenario stream its trace from inside a chain of reactions of any length.
+    #[doc(hidden)]
+    pub fn drain_events(&mut self) -> Events<'_> {
+        self.0.parts.publisher.log.drain(self.0.rules)
     }
 }

@@ -99,7 +99,7 @@ impl Document {
 
     /// Whether the top level has `key`, whatever its ASCII case. This tells kinds of file apart.
     pub fn has_key(&self, key: &str) -> bool {
-        self.root.child(key).is_some()
+        self.root.entries().any(|(own, _)| own.eq_ignore_ascii_case(key))
     }
 
     /// The top level, with no key taken yet.

@@ -35,9 +35,10 @@ impl Node {
     pub fn child(&self, key: &str) -> Option<&Node> {
         match &self.value {
             Value::List(items) => items.get(key.parse::<usize>().ok()?),
-            _ => {
-                self.entries().find(|(own, _)| own.eq_ignore_ascii_case(key)).map(|(_, node)| node)
+            Value::Table(entries) => {
+                entries.iter().find(|(own, _)| own.eq_ignore_ascii_case(key)).map(|(_, node)| node)
             }
+            _ => None,
         }
     }
 

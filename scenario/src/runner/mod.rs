@@ -12,7 +12,6 @@ use std::io::{self, Write};
 use std::sync::Arc;
 use std::{fmt, mem};
 
-use maniple_core::EventKinds;
 use maniple_phases::World;
 pub use options::{RunOptions, Tracing};
 pub use progress::Progress;
@@ -119,12 +118,12 @@ fn staged_world<W: Write + Send + 'static>(stage: &Arc<Stage<W>>, options: &RunO
     world.set_parallelism(options.parallelism);
     match options.tracing {
         Tracing::Log => {
-            world.log_events(EventKinds::ALL);
+            world.log_events(options.events);
             world.set_log_capacity(usize::MAX);
         }
         Tracing::Observer => {
             let stage = Arc::clone(stage);
-            world.observe(EventKinds::ALL, move |view, event| {
+            world.observe(options.events, move |view, event| {
                 stage.trace().event(event, view.definitions());
             });
         }

@@ -1,3 +1,4 @@
+use maniple_core::EventKinds;
 use maniple_phases::Parallelism;
 
 /// Where a runner gets the events for its trace. The lines are the same either way.
@@ -7,23 +8,37 @@ pub enum Tracing {
     /// From the world's event log, which leaves the engine its bulk paths.
     #[default]
     Log,
-    /// From an observer of every kind of event, which leaves the log to the host.
+    /// From an observer, which leaves the log to the host.
     Observer,
     /// There is no trace, and only the events that reactions are on are built.
     Off,
 }
 
 /// How a [`Runner`](crate::Runner) sets up its world.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub struct RunOptions {
     pub(super) parallelism: Parallelism,
     pub(super) tracing: Tracing,
+    pub(super) events: EventKinds,
+}
+
+impl Default for RunOptions {
+    fn default() -> Self {
+        Self::new()
+    }
 }
 
 impl RunOptions {
-    /// The current rayon pool, and a trace from the event log.
+    /// The current rayon pool, and a trace of every event from the log.
     pub fn new() -> Self {
-        Self::default()
+        Self { parallelism: Parallelism::Pool, tracing: Tracing::Log, events: EventKinds::ALL }
+    }
+
+    /// Leaves other kinds of event out of the trace. Reactions still hear them, and `step` and
+    /// `inspected` lines stay.
+    #[must_use]
+    pub fn with_events(self, events: impl Into<EventKinds>) -> Self {
+        Self { events: events.into(), ..self }
     }
 
     /// Sets how the world uses threads. It never changes the trace.

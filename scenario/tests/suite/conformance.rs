@@ -1,6 +1,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use maniple_core::EventKind;
 use maniple_phases::Parallelism;
 use maniple_scenario::{RunOptions, Scenario, Tracing};
 use serde_json::Value;
@@ -48,6 +49,19 @@ fn every_case_gives_its_trace_in_every_mode() {
                 }
             }
         }
+    }
+}
+
+/// Without `attribute_changed`, the log keeps queued hits as runs and not one by one.
+#[test]
+fn a_trace_of_some_events_is_the_whole_trace_without_the_others() {
+    let kinds = [EventKind::DamageApplied, EventKind::RequestCompleted];
+    let kept = ["damage_applied", "request_completed", "step", "inspected"];
+    for case in cases() {
+        let mut expected = lines(&fs::read_to_string(case.with_extension("jsonl")).unwrap());
+        expected.retain(|line| kept.iter().any(|kind| line["event"] == *kind));
+        let trace = Scenario::load(&case).unwrap().trace(RunOptions::new().with_events(kinds));
+        assert_eq!(lines(&trace), expected, "{case:?}");
     }
 }
 
