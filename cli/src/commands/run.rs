@@ -24,6 +24,9 @@ pub struct Run {
 impl Run {
     pub fn run(self) -> Result<(), Failure> {
         let scenario = Scenario::load(&self.file)?;
+        if scenario.step_count() == 0 {
+            writeln!(io::stderr(), "warning: {} has no steps", self.file.display())?;
+        }
         let to_stdout = self.trace.as_deref() == Some(Path::new("-"));
         let (tracing, output): (_, Output) = match &self.trace {
             None => (Tracing::Off, Box::new(io::sink())),

@@ -37,6 +37,13 @@ fn the_summary_is_printed_unless_the_trace_takes_standard_output() {
 }
 
 #[test]
+fn an_empty_file_runs_with_a_warning() {
+    let ended = Folder::new("empty").with("a.toml", "").run("run a.toml --trace -");
+    assert_eq!((ended.status, &*ended.stdout), (0, ""));
+    assert_eq!(ended.stderr, "warning: a.toml has no steps\n");
+}
+
+#[test]
 fn check_lists_what_a_file_holds() {
     let folder =
         Folder::new("check").with("a.toml", SCENARIO).with("b.json", r#"{"tags": ["A.B"]}"#);
