@@ -1,4 +1,4 @@
-//! Tools that test the engine from outside. They share no code with it.
+//! Tools that test the engine from outside. Only [`differential`] calls it.
 //!
 //! [`generate`] makes a [`scenario`] out of bytes, [`model`] says what trace it must give, and
 //! [`trace::compare`] finds where another trace departs from that. [`invariants`] judges a trace
@@ -13,6 +13,7 @@
 //! # Ok::<(), invariants::Violation>(())
 //! ```
 
+pub mod differential;
 pub mod generate;
 pub mod invariants;
 pub mod model;

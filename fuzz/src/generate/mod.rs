@@ -49,16 +49,22 @@ pub fn scenario(bytes: &mut Unstructured<'_>) -> Scenario {
 
 /// The scenario of a seed, the same on every machine.
 pub fn from_seed(seed: u64) -> Scenario {
-    // SplitMix64.
-    let mut state = seed;
-    let words = std::iter::repeat_with(|| {
+    scenario(&mut Unstructured::new(&noise(seed)))
+}
+
+/// The bytes that [`from_seed`] reads.
+pub fn noise(seed: u64) -> Vec<u8> {
+    words(seed).flat_map(u64::to_le_bytes).take(SEED_BYTES).collect()
+}
+
+/// SplitMix64.
+pub(crate) fn words(mut state: u64) -> impl Iterator<Item = u64> {
+    std::iter::repeat_with(move || {
         state = state.wrapping_add(0x9e37_79b9_7f4a_7c15);
         let mixed = (state ^ (state >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
         let mixed = (mixed ^ (mixed >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
         mixed ^ (mixed >> 31)
-    });
-    let bytes: Vec<u8> = words.flat_map(u64::to_le_bytes).take(SEED_BYTES).collect();
-    scenario(&mut Unstructured::new(&bytes))
+    })
 }
 
 impl<'a> Arbitrary<'a> for Scenario {

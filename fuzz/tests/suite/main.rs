@@ -1,6 +1,8 @@
-//! Tests of the model, the generator and the trace checks themselves.
+//! Generated tests of the engine, and tests of the tools that make and judge them.
 
 mod comparison;
 mod conformance;
+mod differential;
 mod generated;
 mod invariants;
+mod seeds;

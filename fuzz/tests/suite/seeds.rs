@@ -1,0 +1,28 @@
+//! Runs a property on many seeds.
+
+use std::fmt::Display;
+use std::panic::{self, RefUnwindSafe};
+use std::{env, fs};
+
+use maniple_fuzz::generate;
+
+/// Checks `FUZZ_CASES` seeds from `FUZZ_SEED` on, or else `usual` seeds from 0. It leaves the
+/// scenario of the first seed that fails in a file.
+pub fn for_each<E: Display>(usual: u64, check: impl Fn(u64) -> Result<(), E> + RefUnwindSafe) {
+    let first = setting("FUZZ_SEED").unwrap_or(0);
+    for seed in first..first + setting("FUZZ_CASES").unwrap_or(usual) {
+        let problem = match panic::catch_unwind(|| check(seed)) {
+            Ok(Ok(())) => continue,
+            Ok(Err(problem)) => problem.to_string(),
+            Err(_) => "the panic above".to_owned(),
+        };
+        let path = format!("{}/seed-{seed}.toml", env!("CARGO_TARGET_TMPDIR"));
+        fs::write(&path, generate::from_seed(seed).to_toml().unwrap()).unwrap();
+        panic!("FUZZ_SEED={seed} fails: {problem}\nits scenario is {path}");
+    }
+}
+
+fn setting(name: &str) -> Option<u64> {
+    let text = env::var(name).ok()?;
+    Some(text.parse().unwrap_or_else(|_| panic!("{name} is `{text}`, not a whole number")))
+}
