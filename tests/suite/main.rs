@@ -1,0 +1,20 @@
+//! The rules of the engine, proved through the public API. Most tests play with `game.toml`.
+
+mod actors;
+mod bulk_damage;
+mod context;
+mod damage;
+mod death;
+mod events;
+mod host_data;
+mod host_failures;
+mod limits;
+mod ordering;
+mod policies;
+mod projectiles;
+mod reading;
+mod replacement;
+mod schema;
+mod snapshots;
+mod support;
+mod validation;

@@ -1,0 +1,190 @@
+//! Replacing and unloading definitions during play.
+
+use std::sync::Arc;
+
+use maniple::*;
+
+use crate::support::*;
+
+fn double_strength_poison() -> EffectDefinition {
+    EffectDefinition::new()
+        .with_duration(9 * SECOND)
+        .with_period(SECOND)
+        .with_damage(Hit::new("plain", 8.0))
+}
+
+/// Queues requests of each replaceable kind, lets `retire` work, and expects all to be refused.
+fn old_ids_fail_after(retire: impl FnOnce(&mut World)) {
+    let (mut world, [hero, orc]) = game();
+    let queued: [Command; 6] = [
+        world.effect("mend", orc).into(),
+        world.effect("poison", orc).into(),
+        world.hit("plain", orc, 1.0).into(),
+        world.activation(hero, "pray").into(),
+        Grant::new(hero, world.id("pray")).into(),
+        Revoke::new(hero, world.id("pray")).into(),
+    ];
+    let direct: [Command; 2] =
+        [Launch::new(world.id("arrow"), hero, orc).into(), Spawn::new(world.id("unit")).into()];
+    assert_eq!(world.queue_all(queued.clone()).accepted, 6);
+    retire(&mut world);
+    world.tick(SECOND).unwrap();
+    assert_eq!(
+        story_of(&mut world, EventKind::RequestCompleted),
+        [
+            "instant_effect 1",
+            "persistent_effect 1",
+            "damage 1",
+            "ability 1",
+            "ability 2",
+            "ability 3"
+        ]
+        .map(|request| format!("{request} definition_changed"))
+    );
+    for request in queued.iter().chain(&direct) {
+        assert_eq!(fault(world.apply(request)), "definition_changed", "{request:?}");
+    }
+    assert_eq!((world.len(), world.value(orc, "health")), (2, 100.0));
+}
+
+#[test]
+fn a_request_for_a_replaced_definition_of_any_kind_fails_with_definition_changed() {
+    old_ids_fail_after(|world| {
+        world.replace("mend", EffectDefinition::new()).unwrap();
+        world.replace("poison", EffectDefinition::new()).unwrap();
+        world.replace("plain", DamageDefinition::new("health")).unwrap();
+        world.replace("pray", AbilityDefinition::new()).unwrap();
+        world.replace("arrow", ProjectileDefinition::new(1.0, SECOND)).unwrap();
+        world.replace("unit", TemplateDefinition::new()).unwrap();
+    });
+}
+
+#[test]
+fn a_request_for_an_unloaded_definition_of_any_kind_fails_with_definition_changed() {
+    old_ids_fail_after(|world| {
+        assert!(world.unload::<EffectId>(world.id("mend")));
+        assert!(world.unload::<EffectId>(world.id("poison")));
+        assert!(world.unload::<DamageId>(world.id("plain")));
+        assert!(world.unload::<AbilityId>(world.id("pray")));
+        assert!(world.unload::<ProjectileId>(world.id("arrow")));
+        assert!(world.unload::<TemplateId>(world.id("unit")));
+    });
+}
+
+#[test]
+fn an_instance_finishes_on_the_version_that_it_began_with() {
+    let (mut world, [early, late]) = game();
+    world.apply(world.effect("poison", early)).unwrap();
+    world.replace("poison", double_strength_poison()).unwrap();
+    world.apply(world.effect("poison", late)).unwrap();
+    world.tick(3 * SECOND).unwrap();
+    assert_eq!([world.value(early, "health"), world.value(late, "health")], [92.0, 76.0]);
+    assert_eq!(world.effect_count(), 1);
+}
+
+#[test]
+fn an_instance_of_an_unloaded_effect_still_drops_its_modifiers_and_grants() {
+    let (mut world, [hero]) = game();
+    world.apply(world.effect("ward", hero)).unwrap();
+    world.unload::<EffectId>(world.id("ward"));
+    assert_eq!(world.value(hero, "armor"), 50.0);
+    world.tick(5 * SECOND).unwrap();
+    assert_eq!((world.value(hero, "armor"), world.entity(hero).unwrap().tags().count()), (0.0, 0));
+}
+
+#[test]
+fn a_pulse_keeps_the_damage_definition_that_it_captured() {
+    let (mut world, [orc]) = game();
+    world.apply(world.effect("poison", orc)).unwrap();
+    world.replace("plain", DamageDefinition::new("health").with_minimum(40.0)).unwrap();
+    world.tick(SECOND).unwrap();
+    assert_eq!(world.value(orc, "health"), 96.0);
+}
+
+#[test]
+fn a_projectile_lands_on_the_versions_that_it_was_launched_with() {
+    let (mut world, [hero, orc]) = game();
+    world.apply(SetPosition::new(orc, [20.0, 0.0, 0.0])).unwrap();
+    world.apply(Launch::new(world.id("arrow"), hero, orc)).unwrap();
+    world.replace("arrow", ProjectileDefinition::new(0.0, SECOND)).unwrap();
+    world.unload::<DamageId>(world.id("sword"));
+    world.tick(2 * SECOND).unwrap();
+    assert_eq!(world.value(orc, "health"), 85.0);
+}
+
+#[test]
+fn a_cast_commits_on_its_own_version_and_the_grant_outlasts_the_replacement() {
+    let (mut world, [hero]) = game();
+    world.apply(world.activation(hero, "pray")).unwrap();
+    let dearer =
+        world.replace("pray", AbilityDefinition::new().with_cost(Cost::new("mana", 30.0))).unwrap();
+    world.tick(SECOND).unwrap();
+    assert_eq!(world.value(hero, "mana"), 45.0);
+    world.apply(Activate::new(hero, dearer)).unwrap();
+    assert_eq!(world.value(hero, "mana"), 15.0);
+}
+
+#[test]
+fn a_channel_of_an_unloaded_ability_runs_to_its_end() {
+    let (mut world, [hero]) = game();
+    world.apply(world.activation(hero, "drain")).unwrap();
+    world.tick(2 * SECOND).unwrap();
+    world.unload::<AbilityId>(world.id("drain"));
+    world.drain_events();
+    world.tick(SECOND).unwrap();
+    assert_eq!(story(&mut world), ["ability_pulsed 0 #3", "ability_ended 0 completed"]);
+}
+
+#[test]
+fn fewer_charges_in_a_new_version_than_were_spent_leave_none() {
+    let (mut world, [hero, orc]) = game();
+    for _ in 0..2 {
+        world.apply(world.activation(hero, "bolt").with_target(orc)).unwrap();
+        world.tick(2 * SECOND).unwrap();
+    }
+    let single = AbilityDefinition::new().with_charges(Charges::new(1, 10 * SECOND));
+    let bolt = world.replace("bolt", single).unwrap();
+    assert_eq!(fault(world.apply(Activate::new(hero, bolt))), "no_charges");
+    world.tick(6 * SECOND).unwrap();
+    world.apply(Activate::new(hero, bolt)).unwrap();
+}
+
+#[test]
+fn a_name_inside_a_definition_means_the_current_version() {
+    let (mut world, [hero, orc]) = game();
+    let bolt = world.activation(hero, "bolt").with_target(orc);
+    let scorch: EffectId = world.id("scorch");
+    assert!(world.unload(scorch) && !world.unload(scorch));
+    assert_eq!(fault(world.apply(&bolt)), "definition_changed");
+    assert_eq!(world.value(hero, "mana"), 50.0);
+    world.define("scorch", EffectDefinition::new().with_damage(Hit::new("plain", 60.0))).unwrap();
+    world.apply(&bolt).unwrap();
+    assert_eq!(world.value(orc, "health"), 40.0);
+}
+
+#[test]
+fn an_entity_keeps_what_its_template_gave_it_after_the_template_is_replaced() {
+    let (mut world, [hero]) = game();
+    let before = world.snapshot(hero).unwrap();
+    world.replace("unit", TemplateDefinition::new().with_tag("Immune")).unwrap();
+    assert_eq!(world.snapshot(hero).unwrap(), before);
+}
+
+#[test]
+fn a_refused_replacement_keeps_the_old_version_current() {
+    let (mut world, [orc]) = game();
+    let hit = world.hit("plain", orc, 1.0);
+    world.replace("plain", DamageDefinition::new("helth")).unwrap_err();
+    assert_eq!(world.apply(hit).unwrap().health_after, 99.0);
+}
+
+#[test]
+fn a_replacement_does_not_reach_another_world_that_shares_the_definitions() {
+    let shared = Arc::new(world_of(GAME).definitions().clone());
+    let [mut edited, mut other] = [World::new(shared.clone()), World::new(shared)];
+    edited.replace("poison", double_strength_poison()).unwrap();
+    let orc = other.spawn(other.id("unit")).unwrap();
+    other.apply(other.effect("poison", orc)).unwrap();
+    other.tick(SECOND).unwrap();
+    assert_eq!(other.value(orc, "health"), 96.0);
+}
