@@ -95,7 +95,7 @@ faults! {
     69 "lifecycle_changed" LifecycleChanged "another lifecycle has replaced the one that the request was queued for",
     70 "not_interruptible" NotInterruptible "the ability cannot be interrupted",
 
-    80 "invalid_snapshot" InvalidSnapshot "the snapshot has an unknown name or version",
+    80 "invalid_snapshot" InvalidSnapshot "the snapshot has an unknown name or version, or a bad entry",
     81 "entity_capacity" EntityCapacity "the world has no room for more entities or archetypes",
     82 "duplicate_attribute" DuplicateAttribute { attribute: AttributeId } "the entity already has an attribute",
     83 "attribute_in_use" AttributeInUse { attribute: AttributeId } "a modifier or a bound needs an attribute",

@@ -154,6 +154,7 @@ impl Parts {
     pub fn error(&self, fault: Fault) -> Error {
         match (fault, &self.host.failure.0) {
             (Fault::HostFailed, Some(message)) => Error::about(fault, message.clone()),
+            (Fault::InvalidSnapshot, _) => Error::about(fault, self.host.snapshot_flaw.as_str()),
             _ => self.state.explain(fault),
         }
     }

@@ -14,6 +14,8 @@ pub(crate) struct Host {
     pub policies: Policies,
     pub receiver: Option<Receiver>,
     pub failure: Failure,
+    /// What was wrong with the last invalid snapshot that the host gave.
+    pub snapshot_flaw: String,
 }
 
 /// The message of the first error or panic in host code. After it no more host code runs, and the

@@ -97,9 +97,10 @@ impl Fight {
     fn compare(self, seed: u64, units: usize, parallelism: Parallelism, kinds: EventKinds) {
         let (mut direct, hits) = self.muster(seed, units);
         direct.log_events(kinds);
-        let mut expected = Vec::new();
+        let (mut expected, mut kills) = (Vec::new(), 0);
         for (hit, number) in hits.iter().zip(1..) {
             let result = direct.apply(hit).map(Outcome::from).map_err(|error| error.fault());
+            kills += usize::from(matches!(&result, Ok(Outcome::Damage(hit)) if hit.killed));
             expected.extend(direct.drain_events().map(|event| (number, Told::Event(event.data))));
             if kinds.contains(EventKind::RequestCompleted) {
                 expected.push((number, Told::Completion(result)));
@@ -121,8 +122,7 @@ impl Fight {
             assert_eq!((event.request.unwrap().number(), told), expected, "{case}");
         }
         assert_eq!(census(&queued), census(&direct), "{case}");
-        let dead = |unit: &EntityRef| unit.attribute(direct.id("health")) == Some(0.0);
-        assert!(direct.entities(&Query::new()).any(|unit| dead(&unit)), "{case} has no kill");
+        assert!(kills > 0, "{case} has no kill");
     }
 
     fn assert_equals_direct_calls(self) {

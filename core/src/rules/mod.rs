@@ -71,7 +71,12 @@ impl Rules {
     /// The rule of an id that a request holds, which must be current.
     #[inline(always)]
     pub fn current<I: RuleId>(&self, id: I) -> Result<&I::Rule, Fault> {
-        I::registry(self).current_rule(id.version()).ok_or(Fault::DefinitionChanged)
+        I::registry(self).current_rule(id.version()).ok_or_else(|| self.why_not_current(id))
+    }
+
+    #[cold]
+    fn why_not_current<I: RuleId>(&self, id: I) -> Fault {
+        I::registry(self).slot(id.version()).map_or(Fault::UnknownId, |_| Fault::DefinitionChanged)
     }
 
     /// The current version of a name that another definition refers to.

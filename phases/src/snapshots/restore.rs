@@ -13,7 +13,7 @@ use crate::attributes::locate;
 use crate::engine::Engine;
 use crate::request::Execute;
 use crate::state::timers::Timer;
-use crate::transaction::{Transaction, require};
+use crate::transaction::Transaction;
 
 macro_rules! restore_requests {
     ($($(#[$meta:meta])* $type:ident($snapshot:ident) $method:ident in $queue:ident $fifo:ident,)+) => {$(
@@ -41,7 +41,9 @@ macro_rules! restore_requests {
             fn execute(&self, engine: &mut Engine) -> Result<(), Fault> {
                 engine.transact(|transaction| {
                     transaction.state.target_row(self.target)?;
-                    require(self.snapshot.version == VERSION, Fault::InvalidSnapshot)?;
+                    if self.snapshot.version != VERSION {
+                        return Err(transaction.invalid(format!("version {}", self.snapshot.version)));
+                    }
                     transaction.$method(self.target, &self.snapshot)
                 })
             }
@@ -66,20 +68,21 @@ restore_requests! {
     RestoreState(EntitySnapshot) restore_state in StateRestore state_restore,
 }
 
-/// The entries with ids for their names, by name. Two names that differ only in case are invalid.
+/// The entries with ids for their names, by name, or else the name at fault. Two names that differ
+/// only in case are invalid.
 fn resolve<I, T: Clone>(
     entries: &BTreeMap<String, T>,
     find: impl Fn(&str) -> Option<I>,
-) -> Result<Vec<(I, T)>, Fault> {
+) -> Result<Vec<(I, T)>, String> {
     let mut entries: Vec<_> = entries.iter().collect();
     entries.sort_by(|left, right| compare_names(left.0, right.0));
-    require(
-        entries.windows(2).all(|pair| compare_names(pair[0].0, pair[1].0).is_ne()),
-        Fault::InvalidSnapshot,
-    )?;
+    if let Some(pair) = entries.windows(2).find(|pair| compare_names(pair[0].0, pair[1].0).is_eq())
+    {
+        return Err(format!("{} is also given as {}", pair[0].0, pair[1].0));
+    }
     entries
         .into_iter()
-        .map(|(name, value)| Ok((find(name).ok_or(Fault::InvalidSnapshot)?, value.clone())))
+        .map(|(name, value)| Ok((find(name).ok_or_else(|| name.clone())?, value.clone())))
         .collect()
 }
 
@@ -88,12 +91,19 @@ fn finder<I: NamedId>(definitions: &Definitions) -> impl Fn(&str) -> Option<I> {
 }
 
 impl Transaction<'_> {
+    /// Faults are plain values, so the words wait for the direct call's error.
+    fn invalid(&mut self, flaw: String) -> Fault {
+        self.host.snapshot_flaw = flaw;
+        Fault::InvalidSnapshot
+    }
+
     fn restore_attributes(
         &mut self,
         target: Entity,
         snapshot: &AttributeSnapshot,
     ) -> Result<(), Fault> {
-        let bases = resolve(&snapshot.values, finder(&self.state.definitions))?;
+        let bases = resolve(&snapshot.values, finder(&self.state.definitions))
+            .map_err(|flaw| self.invalid(flaw))?;
         self.write_bases(target, bases)
     }
 
@@ -113,9 +123,11 @@ impl Transaction<'_> {
     }
 
     fn restore_state(&mut self, target: Entity, snapshot: &EntitySnapshot) -> Result<(), Fault> {
-        let bases = resolve(&snapshot.attributes, finder(&self.state.definitions))?;
-        let tags = resolve(&snapshot.tags, finder(&self.state.definitions))?;
-        let timers = self.timers_of(snapshot)?;
+        let bases = resolve(&snapshot.attributes, finder(&self.state.definitions))
+            .map_err(|flaw| self.invalid(flaw))?;
+        let tags = resolve(&snapshot.tags, finder(&self.state.definitions))
+            .map_err(|flaw| self.invalid(flaw))?;
+        let timers = self.timers_of(snapshot).map_err(|flaw| self.invalid(flaw))?;
         self.write_bases(target, bases)?;
         self.replace_loose_tags(target, tags)?;
         self.state.timers.0.replace(target.index(), timers);
@@ -123,20 +135,24 @@ impl Transaction<'_> {
         Ok(())
     }
 
-    fn timers_of(&self, snapshot: &EntitySnapshot) -> Result<Vec<Timer>, Fault> {
-        let deadline = |time_left| {
-            require(time_left <= LATEST, Fault::InvalidSnapshot)
-                .map(|()| self.state.lifecycles.clock + time_left)
-        };
+    fn timers_of(&self, snapshot: &EntitySnapshot) -> Result<Vec<Timer>, String> {
+        let abilities = snapshot.abilities.iter();
+        let mut waits = abilities
+            .map(|(name, ability)| (name, ability.cooldown_ns.max(ability.recharge_ns)))
+            .chain(snapshot.shared_cooldowns_ns.iter().map(|(name, &wait)| (name, wait)));
+        if let Some((name, _)) = waits.find(|&(_, wait)| wait > LATEST) {
+            return Err(format!("{name} has a wait of over 292 years"));
+        }
+        let now = self.state.lifecycles.clock;
         let mut timers = Vec::new();
         for (name, ability) in
             resolve(&snapshot.abilities, |name| self.rules.abilities.slot_named(name))?
         {
-            timers.push(Timer::grant(name, deadline(ability.cooldown_ns)?));
+            timers.push(Timer::grant(name, now + ability.cooldown_ns));
             if ability.spent_charges > 0 {
                 timers.push(Timer::recharge(
                     name,
-                    deadline(ability.recharge_ns)?,
+                    now + ability.recharge_ns,
                     ability.spent_charges,
                 ));
             }
@@ -144,7 +160,7 @@ impl Transaction<'_> {
         for (group, time_left) in
             resolve(&snapshot.shared_cooldowns_ns, finder(&self.state.definitions))?
         {
-            timers.push(Timer::group(group, deadline(time_left)?));
+            timers.push(Timer::group(group, now + time_left));
         }
         timers.sort_unstable_by_key(Timer::key);
         Ok(timers)
