@@ -1,6 +1,6 @@
 //! The same world, stored in another order.
 
-use maniple::{Column, Entity, Query, World};
+use maniple::{Column, Entity, EventKind, Query, View, World};
 
 use crate::generate;
 use crate::scenario::{Attribute, Effect, Name, Scenario, Table};
@@ -26,31 +26,56 @@ fn repeat_last<T: Clone>(table: &mut Table<T>) {
 }
 
 /// Gives entities a host column and takes it back, which moves them to the end of their table and
-/// others into their rows.
+/// others into their rows. It does so between steps, and from a reactor in the middle of phases.
+#[derive(Clone, Copy)]
 pub struct Shuffler {
     column: Column<u32>,
-    words: Box<dyn Iterator<Item = u64>>,
+    seed: Option<u64>,
 }
 
 impl Shuffler {
     /// With no seed it moves nothing, but the world still has the column.
-    pub fn new(world: &mut World, seed: Option<u64>) -> Self {
-        Self {
-            column: world.register_column("shuffle").expect("a new name"),
-            words: Box::new(seed.into_iter().flat_map(generate::words)),
+    pub fn install(world: &mut World, seed: Option<u64>) -> Self {
+        use EventKind::{EffectRemoved, EntityKilled, ProjectileFinished};
+        let column = world.register_column("shuffle").expect("a new name");
+        let shuffler = Self { column, seed };
+        if seed.is_some() {
+            world.react(
+                [EntityKilled, EffectRemoved, ProjectileFinished],
+                move |reactor, event| {
+                    // At the nesting limit both calls are refused.
+                    for entity in shuffler.choose(reactor, event.tick) {
+                        _ = reactor.set(entity, column, 1);
+                        _ = reactor.unset(entity, column);
+                    }
+                    Ok(())
+                },
+            );
         }
+        shuffler
     }
 
-    pub fn shuffle(&mut self, world: &mut World) {
-        let Some(bits) = self.words.next() else { return };
-        let moved: Vec<Entity> = (world.entities(&Query::new()).map(|unit| unit.entity()))
-            .filter(|entity| bits >> (entity.index() % 32 * 2) & 3 == 0)
-            .collect();
+    pub fn shuffle(self, world: &mut World, step: u64) {
+        let moved = self.choose(world, step);
         for &entity in &moved {
             world.set(entity, self.column, 1).expect("a living entity");
         }
         for &entity in moved.iter().rev() {
             world.unset(entity, self.column).expect("a living entity");
         }
+        if moved.len() == 1 {
+            world.shrink_scratch();
+        }
+    }
+
+    /// Up to three entities.
+    fn choose(self, view: &View, salt: u64) -> Vec<Entity> {
+        let Some(seed) = self.seed else { return Vec::new() };
+        let places: Vec<u64> = generate::words(seed ^ salt).take(3).collect();
+        let range = 2 * view.len() as u64;
+        (view.entities(&Query::new()).zip(0..))
+            .filter(|(_, place)| places.iter().any(|word| word % range == *place))
+            .map(|(unit, _)| unit.entity())
+            .collect()
     }
 }

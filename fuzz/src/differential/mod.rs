@@ -78,10 +78,11 @@ fn play(
     tamper: impl Fn(Mode, &mut World),
 ) -> String {
     let mut runner = Runner::new(scenario, mode.options(), Vec::new());
-    let mut shuffler = layout::Shuffler::new(runner.world_mut(), mode.shuffle);
+    let shuffler = layout::Shuffler::install(runner.world_mut(), mode.shuffle);
     tamper(mode, runner.world_mut());
-    while runner.step().expect("a vector takes any write") {
-        shuffler.shuffle(runner.world_mut());
+    for step in 0..scenario.step_count() {
+        runner.step().expect("a vector takes any write");
+        shuffler.shuffle(runner.world_mut(), step as u64);
     }
     String::from_utf8(runner.with_output(std::mem::take)).expect("a trace is UTF-8")
 }

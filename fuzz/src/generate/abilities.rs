@@ -1,6 +1,6 @@
 //! Abilities.
 
-use super::Generator;
+use super::{Generator, effects::PICKY};
 use crate::scenario::{Ability, Channel, Charges, Cost, Name, SharedCooldown};
 
 impl Generator<'_> {
@@ -12,7 +12,12 @@ impl Generator<'_> {
     }
 
     fn effect_names(&self, percent: u8) -> Vec<Name> {
-        self.dice.some(percent, 2, || self.key_of(&self.scenario.effects))
+        let mut names = self.dice.some(percent, 2, || self.key_of(&self.scenario.effects));
+        if self.mood.undoing && !names.is_empty() && self.dice.chance(50) {
+            names.extend(self.dice.some(100, 3, || self.key_of(&self.scenario.effects)));
+            names.push(PICKY.into());
+        }
+        names
     }
 
     fn ability(&self) -> Ability {

@@ -5,6 +5,9 @@ use crate::scenario::{
     AtLimit, Change, Duration, Effect, Magnitude, Modifier, ModifierOp, StackBy, Stacking,
 };
 
+/// An effect that most entities refuse.
+pub const PICKY: &str = "picky";
+
 impl Generator<'_> {
     pub fn add_effects(&mut self) {
         for index in 0..self.dice.between(1, 3) {
@@ -14,6 +17,15 @@ impl Generator<'_> {
         for index in 0..self.dice.between(2, 5) {
             let effect = self.persistent_effect();
             self.scenario.effects.insert(format!("Lasting{index}").into(), effect);
+        }
+        if self.mood.undoing {
+            let picky = Effect { requires: vec![self.tag()], ..self.single_add() };
+            let finisher = Effect {
+                damage: Some(self.hit(Magnitude::Constant(400.0))),
+                projectile: Some(self.key_of(&self.scenario.projectiles)),
+                ..Effect::default()
+            };
+            self.scenario.effects.extend([(PICKY.into(), picky), ("finisher".into(), finisher)]);
         }
     }
 

@@ -7,6 +7,7 @@
 //! Every loop has a fixed bound, so the work of a run does not grow with the input.
 
 mod abilities;
+mod crowds;
 mod damage;
 mod dice;
 mod effects;
@@ -82,6 +83,8 @@ enum Theme {
     /// Dozens of queued hits on a few entities, some of which die midway.
     Bursts,
     Abilities,
+    /// About a hundred entities that act at once.
+    Crowds,
 }
 
 #[derive(Clone, Copy)]
@@ -100,13 +103,18 @@ struct Mood {
     careless: bool,
     /// References that differ in case from their declarations.
     mixed_case: bool,
+    /// Abilities whose last effect fails, so that all before it are undone.
+    undoing: bool,
 }
 
 impl Mood {
     fn draw(dice: &Dice) -> Self {
-        use Theme::{Abilities, Bursts, Everything, Pulses};
+        use Theme::{Abilities, Bursts, Crowds, Everything, Pulses};
         Self {
-            theme: dice.pick(&[Everything, Everything, Pulses, Bursts, Abilities]),
+            theme: match dice.chance(7) {
+                true => Crowds,
+                false => dice.pick(&[Everything, Everything, Pulses, Bursts, Abilities]),
+            },
             tight_limits: dice.chance(25),
             tangled: dice.chance(35),
             many_tags: dice.chance(12),
@@ -114,6 +122,7 @@ impl Mood {
             fine_periods: dice.chance(12),
             careless: dice.chance(35),
             mixed_case: dice.chance(15),
+            undoing: dice.chance(25),
         }
     }
 }
@@ -149,7 +158,8 @@ impl Generator<'_> {
             instant_effect: queue(),
             persistent_effect: queue(),
             damage: queue(),
-            death: queue(),
+            death: queue()
+                .or_else(|| dice.maybe(8, || QueueLimits { per_tick: None, pending: Some(1) })),
             ability: queue(),
         };
     }

@@ -9,6 +9,7 @@ use crate::scenario::{Action, Name, Step};
 
 /// Episodes stop once the script is this long.
 const STEP_BUDGET: usize = 160;
+const CROWD_STEP_BUDGET: usize = 320;
 
 impl Generator<'_> {
     pub fn add_script(&mut self) {
@@ -22,8 +23,13 @@ impl Generator<'_> {
             let spawn = self.spawn("pack".into(), Some(count));
             self.direct(spawn);
         }
+        let mut budget = STEP_BUDGET;
+        if self.mood.theme == Theme::Crowds {
+            budget = CROWD_STEP_BUDGET;
+            self.spawn_crowd();
+        }
         for _ in 0..dice.between(4, 40) {
-            if self.scenario.steps.len() < STEP_BUDGET {
+            if self.scenario.steps.len() < budget {
                 self.episode();
             }
         }
@@ -39,6 +45,7 @@ impl Generator<'_> {
             (Theme::Bursts, 14..) | (Theme::Everything, 19) => self.burst(),
             (Theme::Pulses, 10..) | (Theme::Everything, 18) => self.pulses(),
             (Theme::Abilities, 9..) | (Theme::Everything, 16..) => self.lifecycle(),
+            (Theme::Crowds, 8..) => self.crowd(),
             (_, 8) => self.death(),
             (_, 5..8) => self.tick(4),
             _ => {
@@ -56,11 +63,11 @@ impl Generator<'_> {
         }
     }
 
-    fn direct(&mut self, action: Action) {
+    pub fn direct(&mut self, action: Action) {
         self.scenario.steps.push(action.into());
     }
 
-    fn queued(&mut self, action: Action) {
+    pub fn queued(&mut self, action: Action) {
         self.scenario.steps.push(Step { action, queued: true });
     }
 
@@ -69,9 +76,10 @@ impl Generator<'_> {
     }
 
     /// Up to `most` ticks, within a budget: each tick can run `catch_up` pulses for every instance.
-    fn tick(&mut self, most: usize) {
+    pub fn tick(&mut self, most: usize) {
         let budget: u32 = match self.mood {
-            mood if mood.fine_periods => 16,
+            mood if mood.theme == Theme::Crowds && (mood.fine_periods || mood.huge) => 4,
+            mood if mood.fine_periods || mood.theme == Theme::Crowds => 16,
             mood if mood.theme == Theme::Pulses && !mood.huge => 120,
             _ => 40,
         };
@@ -108,12 +116,15 @@ impl Generator<'_> {
         }
     }
 
+    pub fn lasting_effect(&self) -> Name {
+        let lasting = self.scenario.effects.iter().filter(|(_, effect)| effect.duration.is_some());
+        self.dice.pick(&lasting.map(|(name, _)| name).collect::<Vec<_>>()).clone()
+    }
+
     /// Instances that start together pulse together.
     fn pulses(&mut self) {
-        let lasting = self.scenario.effects.iter().filter(|(_, effect)| effect.duration.is_some());
-        let lasting: Vec<Name> = lasting.map(|(name, _)| name.clone()).collect();
         for _ in 0..self.dice.between(1, 6) {
-            let apply = self.apply(self.dice.pick(&lasting), self.entity());
+            let apply = self.apply(self.lasting_effect(), self.entity());
             self.either(apply);
         }
         if self.dice.chance(35) {

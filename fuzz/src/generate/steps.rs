@@ -110,6 +110,15 @@ impl Generator<'_> {
         }
     }
 
+    pub fn launch(&self, target: Name) -> Action {
+        Action::Launch {
+            projectile: self.key_of(&self.scenario.projectiles),
+            source: self.other_than(&target),
+            target,
+            crit_roll: self.fraction_input(),
+        }
+    }
+
     /// Stacks and failures take no handle, so the real count is below the guess.
     pub fn remove(&self) -> Action {
         let likely = (self.memory.instances * 2 / 3).min(200);
@@ -181,12 +190,7 @@ impl Generator<'_> {
                     count: dice.maybe(70, || dice.pick(counts)),
                 }
             }
-            27..31 => Action::Launch {
-                projectile: self.key_of(&self.scenario.projectiles),
-                source: self.other_than(&entity),
-                target: entity,
-                crit_roll: self.fraction_input(),
-            },
+            27..31 => self.launch(entity),
             31..36 => self.activate(entity.clone(), self.ability_of(&entity)),
             36 => self.stop(entity),
             37 => Action::Grant { source: entity, ability: self.key_of(&self.scenario.abilities) },
