@@ -64,6 +64,9 @@ pub use maniple_phases::{
 // Snapshots.
 pub use maniple_phases::{AbilitySnapshot, AttributeSnapshot, EntitySnapshot};
 
+// Checkpoints, saves and replays.
+pub use maniple_phases::{Difference, SaveError};
+
 // Errors.
 pub use maniple_core::{DefinitionError, DefinitionProblem, Error, Fault, HostError};
 

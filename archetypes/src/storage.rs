@@ -228,6 +228,40 @@ impl Storage {
         Entity::from_parts(index, serial).ok_or(Fault::EntityCapacity)
     }
 
+    /// The serial of the entity that lives, or last lived, in slot `index`.
+    pub fn last_serial(&self, index: u32) -> u32 {
+        let slot = &self.slots[index as usize];
+        if slot.serial == 0 { slot.place } else { slot.serial }
+    }
+
+    /// Adds a free slot whose last entity had `serial`.
+    pub fn append_vacant(&mut self, serial: u32) {
+        if serial < u32::MAX {
+            self.free.push(Reverse(self.slot_count()));
+        }
+        self.slots.push(Slot { place: serial, ..Slot::default() });
+    }
+
+    /// Adds a slot with a new row in `table`. The caller must write all of the row.
+    pub fn append_living(
+        &mut self,
+        table: TableId,
+        template: TemplateId,
+        serial: u32,
+    ) -> Result<Entity, Fault> {
+        self.check_room(table, 1)?;
+        let entity = Entity::from_parts(self.slot_count(), serial).ok_or(Fault::EntityCapacity)?;
+        let (place, template) = (self.add_row(table, entity.index()), template.to_bits() as u16);
+        self.slots.push(Slot { serial, place, table, template, ..Slot::default() });
+        self.living += 1;
+        Ok(entity)
+    }
+
+    /// How many archetypes there are.
+    pub fn table_count(&self) -> usize {
+        self.tables.len()
+    }
+
     /// Frees a living entity's slot, or retires it if its serials are spent. Returns the index of
     /// the entity whose row moved into the gap.
     pub fn destroy(&mut self, entity: Entity) -> u32 {

@@ -16,7 +16,7 @@ use crate::{
 /// clones and the worlds made from them.
 #[derive(Clone, Debug)]
 pub struct Definitions {
-    rules: Rules,
+    pub(crate) rules: Rules,
 }
 
 impl Default for Definitions {

@@ -5,6 +5,7 @@
 #[macro_use]
 mod macros;
 
+pub mod archive;
 mod authored;
 mod context;
 mod definition_error;

@@ -1,4 +1,8 @@
+mod shelf;
+
 use std::sync::Arc;
+
+pub(crate) use shelf::Shelf;
 
 use crate::DefinitionProblem;
 use crate::definition_error::Checked;

@@ -16,6 +16,7 @@ mod entities;
 mod host;
 mod parallelism;
 mod pass;
+mod persist;
 mod projectiles;
 mod publish;
 mod reactor;
@@ -39,6 +40,7 @@ pub use entities::{
 };
 pub use parallelism::Parallelism;
 pub use pass::{Output, Receipts};
+pub use persist::{Difference, SaveError};
 pub use projectiles::{CancelFlight, Launch, ReportImpact};
 pub use publish::{Events, ListenerId};
 pub use reactor::Reactor;

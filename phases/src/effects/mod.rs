@@ -14,8 +14,8 @@ use maniple_core::{EffectHandle, EffectId, Entity, InstanceId};
 pub(crate) use apply::Application;
 pub(crate) use receiver::Receiver;
 pub use receiver::{ReceivedEffect, ReceivedHit, Reception};
-pub(crate) use requests::PersistentRequest;
 pub use requests::{ApplyEffect, RemoveEffect};
+pub(crate) use requests::{PersistentRequest, Recipient};
 pub(crate) use scheduler::SchedulerScratch;
 
 use crate::request::Ahead;

@@ -20,7 +20,7 @@ const VERSION: u32 = 1;
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct AttributeSnapshot {
-    version: u32,
+    pub(crate) version: u32,
     /// The base of each attribute.
     pub values: BTreeMap<String, f32>,
 }
@@ -66,7 +66,7 @@ pub struct AbilitySnapshot {
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct EntitySnapshot {
-    version: u32,
+    pub(crate) version: u32,
     /// The base of each attribute.
     pub attributes: BTreeMap<String, f32>,
     /// The loose count of each tag.

@@ -146,7 +146,7 @@ impl Captures {
             }),
         };
         let ability = Some(ids >> 16)
-            .filter(|&version| version != NO_VERSION.into())
+            .filter(|&version| version != u32::from(NO_VERSION))
             .map(AbilityId::from_bits);
         Some(CapturedHit {
             source,

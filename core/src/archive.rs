@@ -1,0 +1,252 @@
+//! Definitions by kind and number, for saves and replays, which treat all kinds alike.
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use crate::definition_error::{At, Checked, require};
+use crate::names::Names;
+use crate::registry::Shelf;
+use crate::rules::{AbilityRule, DamageRule, EffectRule, ProjectileRule, Rules, TemplateRule};
+use crate::{AttributeDefinition, DefinitionProblem, Definitions, NameSlot};
+
+named_enum! {
+    /// A kind of name. Saves hold a kind's place in this list, so new ones go at the end.
+    Kind {
+        /// An attribute.
+        Attribute = "attribute",
+        /// A tag.
+        Tag = "tag",
+        /// A request parameter.
+        Param = "parameter",
+        /// A cooldown group.
+        Group = "cooldown group",
+        /// A damage definition.
+        Damage = "damage definition",
+        /// A projectile.
+        Projectile = "projectile",
+        /// An effect.
+        Effect = "effect",
+        /// An ability.
+        Ability = "ability",
+        /// A template.
+        Template = "template",
+    }
+}
+
+macro_rules! shelves {
+    ($($kind:ident $rule:ident in $registry:ident,)+) => {
+        impl Kind {
+            /// The kinds that have versions.
+            pub const VERSIONED: &[Self] = &[$(Self::$kind),+];
+        }
+
+        impl Rules {
+            fn shelf(&self, kind: Kind) -> Option<&dyn Shelf> {
+                match kind {
+                    $(Kind::$kind => Some(&self.$registry),)+
+                    _ => None,
+                }
+            }
+
+            fn shelf_mut(&mut self, kind: Kind) -> Checked<&mut dyn Shelf> {
+                match kind {
+                    $(Kind::$kind => Ok(&mut self.$registry),)+
+                    _ => Err(DefinitionProblem::invalid("this kind has no versions").into()),
+                }
+            }
+
+            /// Makes `text` the current version of `name`. It may name what is unloaded.
+            fn push_text(&mut self, kind: Kind, name: &str, text: &str) -> Checked<u32> {
+                let reveal = |rules: &mut Self, revealed| {
+                    $(rules.$registry.reveal_unloaded(revealed);)+
+                };
+                match kind {
+                    $(Kind::$kind => {
+                        let authored = parse(text)?;
+                        reveal(self, true);
+                        let rule = $rule::compile(&authored, self);
+                        reveal(self, false);
+                        self.$registry.push(name, authored, rule?)
+                    })+
+                    _ => Err(DefinitionProblem::invalid("this kind has no versions").into()),
+                }
+            }
+        }
+
+        /// `text` as this version of the engine writes it, so that equal definitions have equal texts.
+        pub fn rewrite(kind: Kind, text: &str) -> Option<String> {
+            match kind {
+                $(Kind::$kind => rewrite_as(text, $rule::compile),)+
+                _ => None,
+            }
+        }
+    };
+}
+
+shelves! {
+    Damage DamageRule in damage,
+    Projectile ProjectileRule in projectiles,
+    Effect EffectRule in effects,
+    Ability AbilityRule in abilities,
+    Template TemplateRule in templates,
+}
+
+fn parse<T: DeserializeOwned>(text: &str) -> Checked<T> {
+    serde_json::from_str(text)
+        .map_err(|error| DefinitionProblem::invalid(&error.to_string()).into())
+}
+
+/// The compiler only says which type `text` holds.
+fn rewrite_as<T: DeserializeOwned + Serialize, Rule>(
+    text: &str,
+    _: fn(&T, &mut Rules) -> Rule,
+) -> Option<String> {
+    serde_json::to_string(&parse::<T>(text).ok()?).ok()
+}
+
+/// Reads definitions of any kind. A *place* numbers the names of a kind, and a *version* its ids.
+#[derive(Clone, Copy)]
+pub struct Archive<'a>(pub &'a Definitions);
+
+impl<'a> Archive<'a> {
+    fn names(self, kind: Kind) -> &'a Names {
+        let rules = &self.0.rules;
+        match (kind, rules.shelf(kind)) {
+            (_, Some(shelf)) => shelf.names(),
+            (Kind::Tag, _) => &rules.tags.names,
+            (Kind::Param, _) => &rules.params,
+            (Kind::Group, _) => &rules.groups,
+            _ => &rules.attribute_names,
+        }
+    }
+
+    /// How many names there are, loaded or not.
+    pub fn name_count(self, kind: Kind) -> u32 {
+        self.names(kind).len() as u32
+    }
+
+    /// The name at `place`.
+    pub fn name(self, kind: Kind, place: u32) -> Option<&'a str> {
+        self.names(kind).name(place).map(|name| &**name)
+    }
+
+    /// The place of `name`, loaded or not.
+    pub fn place(self, kind: Kind, name: &str) -> Option<u32> {
+        self.names(kind).get(name)
+    }
+
+    /// How many versions there are, current or retired.
+    pub fn version_count(self, kind: Kind) -> u32 {
+        self.0.rules.shelf(kind).map_or(0, Shelf::version_count)
+    }
+
+    /// The place of the name that `version` has.
+    pub fn place_of(self, kind: Kind, version: u32) -> Option<u32> {
+        Some(self.0.rules.shelf(kind)?.slot_of(version)?.0.into())
+    }
+
+    /// The current version of the name at `place`.
+    pub fn current(self, kind: Kind, place: u32) -> Option<u32> {
+        self.0.rules.shelf(kind)?.current_in(NameSlot(place.try_into().ok()?))
+    }
+
+    /// A version as it was written, in JSON.
+    pub fn text(self, kind: Kind, version: u32) -> Option<String> {
+        self.0.rules.shelf(kind)?.text(version)
+    }
+
+    /// What turns `earlier`, of which these definitions are a later state, into them, with the same ids.
+    pub fn changes_since(self, earlier: Archive) -> Changes {
+        let mut changes = Changes::default();
+        let name = |kind, place| self.name(kind, place).unwrap_or_default().to_owned();
+        for &kind in Kind::ALL {
+            for place in earlier.name_count(kind)..self.name_count(kind) {
+                match kind {
+                    Kind::Attribute => changes.attributes.push((
+                        name(kind, place),
+                        self.0.rules.authored_attributes[place as usize].clone(),
+                    )),
+                    _ => changes.names.push((kind, name(kind, place))),
+                }
+            }
+            let versions = earlier.version_count(kind)..self.version_count(kind);
+            changes.versions.extend(versions.filter_map(|version| {
+                Some((kind, name(kind, self.place_of(kind, version)?), self.text(kind, version)?))
+            }));
+            let current = (0..self.name_count(kind)).map(|at| (kind, at, self.current(kind, at)));
+            changes
+                .current
+                .extend(current.filter(|&(_, at, now)| now != earlier.current(kind, at)));
+        }
+        changes
+    }
+}
+
+/// The difference between two states of one set of definitions.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct Changes {
+    attributes: Vec<(String, AttributeDefinition)>,
+    names: Vec<(Kind, String)>,
+    /// The name and text of each new version.
+    versions: Vec<(Kind, String, String)>,
+    /// The place and current version of each name for which that changed.
+    current: Vec<(Kind, u32, Option<u32>)>,
+}
+
+impl Changes {
+    /// Makes the changes. After an error, `definitions` is sound but half changed.
+    ///
+    /// # Errors
+    /// They are not changes to these definitions.
+    pub fn apply(self, definitions: &mut Definitions) -> Checked<()> {
+        for (name, attribute) in self.attributes {
+            definitions.define(&name, attribute)?;
+        }
+        for (kind, name) in self.names {
+            reserve(definitions, kind, &name)?;
+        }
+        for (kind, name, text) in self.versions {
+            add_retired(definitions, kind, &name, &text)?;
+        }
+        for (kind, place, version) in self.current {
+            let archive = Archive(definitions);
+            let own = version.is_none_or(|version| archive.place_of(kind, version) == Some(place));
+            require(own && place < archive.name_count(kind), "the name has no such version")?;
+            definitions.rules.shelf_mut(kind)?.set_current(NameSlot(place as u16), version);
+        }
+        Ok(())
+    }
+}
+
+/// The place of `name`, which is added with no definition if it is new.
+///
+/// # Errors
+/// It is no valid name, or is an attribute's, which needs a definition.
+pub fn reserve(definitions: &mut Definitions, kind: Kind, name: &str) -> Checked<u32> {
+    let rules = &mut definitions.rules;
+    match kind {
+        Kind::Attribute => rules.attribute_names.find(name),
+        Kind::Tag => rules.tags.declare(name).map(|tag| tag.to_bits()),
+        Kind::Param => rules.params.intern(name),
+        Kind::Group => rules.groups.intern(name),
+        _ => Ok(rules.shelf_mut(kind)?.reserve(name)?.0.into()),
+    }
+}
+
+/// Adds `text` as a retired version of `name`, and returns that version.
+///
+/// # Errors
+/// It is no valid definition, or names something that was never defined.
+pub fn add_retired(
+    definitions: &mut Definitions,
+    kind: Kind,
+    name: &str,
+    text: &str,
+) -> Checked<u32> {
+    let shelf = definitions.rules.shelf_mut(kind)?;
+    let slot = shelf.reserve(name)?;
+    let current = shelf.current_in(slot);
+    let version = definitions.rules.push_text(kind, name, text).at(name)?;
+    definitions.rules.shelf_mut(kind)?.set_current(slot, current);
+    Ok(version)
+}

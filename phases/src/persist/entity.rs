@@ -1,0 +1,221 @@
+//! The logical state of one entity: what it is made of, and how it is gathered.
+
+use std::borrow::Cow;
+
+use maniple_core::archive::Kind;
+use maniple_core::{
+    ActorId, AttributeId, CooldownGroupId, EffectId, Entity, InstanceId, NameSlot, TagId,
+    TemplateId,
+};
+
+use super::field::{Field, Sink};
+use super::names::{ColumnNumber, Keys, Space};
+use crate::EntityRef;
+use crate::state::captures::CapturedHit;
+use crate::state::effects::Instance;
+use crate::state::lifecycles::Run;
+use crate::state::timers::TimerKey;
+
+/// Declares a struct that is a [`Field`].
+macro_rules! saved {
+    ($($(#[$meta:meta])* $type:ident $(<$life:lifetime>)? {
+        $($(#[$field_meta:meta])* $field:ident: $value:ty,)+
+    })+) => {$(
+        $(#[$meta])*
+        pub(super) struct $type $(<$life>)? {
+            $($(#[$field_meta])* pub $field: $value,)+
+        }
+
+        saved!(@fields $type $($life)? { $($field),+ });
+    )+};
+    (@fields $type:ident $life:lifetime $fields:tt) => { fields!($type<'_> $fields); };
+    (@fields $type:ident $fields:tt) => { fields!($type $fields); };
+}
+
+pub(super) use saved;
+
+saved! {
+    /// Lists of named things are in the order of their [`Keys`].
+    SavedEntity<'a> {
+        template: TemplateId,
+        attributes: Vec<SavedAttribute>,
+        tags: Vec<SavedTag>,
+        position: Option<[f32; 3]>,
+        actor: Option<ActorId>,
+        columns: Vec<(ColumnNumber, Cow<'a, [u8]>)>,
+        effects: Vec<SavedInstance<'a>>,
+        abilities: Vec<SavedGrant>,
+        recharges: Vec<SavedRecharge>,
+        /// The time left on each that still runs.
+        shared_cooldowns: Vec<(CooldownGroupId, u64)>,
+        lifecycle: Option<Run>,
+    }
+
+    SavedAttribute {
+        attribute: AttributeId,
+        value: f32,
+        base: f32,
+    }
+
+    SavedTag {
+        tag: TagId,
+        loose: u16,
+        granted: u16,
+    }
+
+    /// An instance that is settled.
+    SavedInstance<'a> {
+        effect: EffectId,
+        id: InstanceId,
+        source: Option<Entity>,
+        stacks: u16,
+        end: u64,
+        next_pulse: u64,
+        pulses: u64,
+        backlog: u32,
+        magnitudes: Cow<'a, [f32]>,
+        hit: Option<CapturedHit>,
+    }
+
+    SavedGrant {
+        ability: NameSlot,
+        /// The time left.
+        cooldown: u64,
+    }
+
+    /// A recharge as it was last written. Charges that have returned since are not counted in,
+    /// because how many have depends on the version of the ability that asks.
+    SavedRecharge {
+        ability: NameSlot,
+        spent: u16,
+        deadline: u64,
+    }
+}
+
+fields!(Run { ability, id, target, start, pulses, crit_roll, context });
+
+/// Writes slots, with one set of buffers for all.
+pub(super) struct Slots<'a> {
+    keys: &'a Keys<'a>,
+    saved: SavedEntity<'a>,
+    /// The attributes that `saved` lists, in order of id.
+    listed: &'a [AttributeId],
+}
+
+impl<'a> Slots<'a> {
+    pub fn new(keys: &'a Keys<'a>) -> Self {
+        let saved = SavedEntity {
+            template: TemplateId::from_bits(0),
+            attributes: Vec::new(),
+            tags: Vec::new(),
+            position: None,
+            actor: None,
+            columns: Vec::new(),
+            effects: Vec::new(),
+            abilities: Vec::new(),
+            recharges: Vec::new(),
+            shared_cooldowns: Vec::new(),
+            lifecycle: None,
+        };
+        Self { keys, saved, listed: &[] }
+    }
+
+    #[inline]
+    pub fn write(&mut self, index: u32, sink: &mut impl Sink) {
+        let state = self.keys.state;
+        for depth in 0..3 {
+            state.effects.instances.prefetch_depth(index + 12 - 4 * depth, depth as usize);
+        }
+        let occupant = state.storage.occupant(index);
+        occupant.is_some().write("alive", sink);
+        state.storage.last_serial(index).write("serial", sink);
+        if let Some((entity, row)) = occupant {
+            self.gather(EntityRef { state, entity, row });
+            self.saved.write("", sink);
+        }
+    }
+
+    fn gather(&mut self, unit: EntityRef<'a>) {
+        let (EntityRef { state, entity, row }, keys) = (unit, self.keys);
+        let (saved, index) = (&mut self.saved, entity.index());
+        let key = |kind, number| keys.of(Space::Name(kind), number);
+        saved.template = row.template();
+        saved.position = state.positions.get(entity);
+        saved.actor = state.actors.actor(entity);
+        saved.lifecycle = state.lifecycles.active(index).cloned();
+
+        let attributes = &row.signature().attributes[..];
+        if !std::ptr::eq(self.listed, attributes) {
+            self.listed = attributes;
+            let blank = |&attribute| SavedAttribute { attribute, value: 0.0, base: 0.0 };
+            refill(&mut saved.attributes, attributes.iter().map(blank), |saved| {
+                key(Kind::Attribute, saved.attribute.to_bits())
+            });
+        }
+        for SavedAttribute { attribute, value, base } in &mut saved.attributes {
+            *value = unit.attribute(*attribute).unwrap_or_default();
+            *base = unit.base(*attribute).unwrap_or_default();
+        }
+
+        let tags = (state.tags.held(index, unit.template_rule())).map(|(tag, count)| SavedTag {
+            tag,
+            loose: count.loose,
+            granted: count.granted,
+        });
+        refill(&mut saved.tags, tags, |saved| key(Kind::Tag, saved.tag.to_bits()));
+
+        let columns = row.signature().columns.iter().filter_map(|&(column, _)| {
+            let bytes: &[u8] = bytemuck::cast_slice(state.storage.column(row.column(column)?));
+            let size = state.host_data.columns[usize::from(column)].1;
+            Some((ColumnNumber(column), Cow::Borrowed(&bytes[..size])))
+        });
+        refill(&mut saved.columns, columns, |saved| keys.of(Space::Column, saved.0.0.into()));
+
+        saved.effects.clear();
+        for (_, &(mut instance)) in state.effects.instances.iter(index) {
+            let effect = instance.effect();
+            instance.settle(unit.rules().of(effect), state.effects.clock);
+            let Instance { id, end, next, pulses, source, backlog, captured, effect: _, stacks } =
+                instance;
+            saved.effects.push(SavedInstance {
+                effect,
+                id,
+                source,
+                stacks,
+                end,
+                next_pulse: next,
+                pulses,
+                backlog,
+                magnitudes: state.captures.values(captured).into(),
+                hit: state.captures.hit(captured, source),
+            });
+        }
+
+        saved.abilities.clear();
+        saved.recharges.clear();
+        saved.shared_cooldowns.clear();
+        for timer in unit.timers() {
+            let (deadline, spent) = (timer.deadline, timer.spent);
+            match (timer.key(), deadline.saturating_sub(state.lifecycles.clock)) {
+                (TimerKey::Grant(ability), cooldown) => {
+                    saved.abilities.push(SavedGrant { ability, cooldown })
+                }
+                (TimerKey::Recharge(ability), _) => {
+                    saved.recharges.push(SavedRecharge { ability, spent, deadline })
+                }
+                (TimerKey::Group(_), 0) => {}
+                (TimerKey::Group(group), left) => saved.shared_cooldowns.push((group, left)),
+            }
+        }
+        saved.abilities.sort_unstable_by_key(|saved| key(Kind::Ability, saved.ability.0.into()));
+        saved.recharges.sort_unstable_by_key(|saved| key(Kind::Ability, saved.ability.0.into()));
+        saved.shared_cooldowns.sort_unstable_by_key(|saved| key(Kind::Group, saved.0.to_bits()));
+    }
+}
+
+#[inline(always)]
+fn refill<T>(list: &mut Vec<T>, items: impl Iterator<Item = T>, key: impl Fn(&T) -> u64) {
+    list.clear();
+    list.extend(items);
+    list.sort_unstable_by_key(key);
+}

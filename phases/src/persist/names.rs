@@ -1,0 +1,112 @@
+//! What a world's numbers stand for, so that nothing depends on the order of definitions.
+
+use std::cell::Cell;
+
+use maniple_core::archive::{Archive, Kind};
+use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
+
+use crate::View;
+
+/// One of a world's numberings.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Space {
+    /// The names of one kind of definition.
+    Name(Kind),
+    /// Its versions, current and retired.
+    Version(Kind),
+    Column,
+}
+
+impl Space {
+    pub const COUNT: usize = 1 + 2 * Kind::ALL.len();
+
+    #[inline(always)]
+    pub fn index(self) -> usize {
+        match self {
+            Self::Column => 0,
+            Self::Name(kind) => 1 + 2 * kind as usize,
+            Self::Version(kind) => 2 + 2 * kind as usize,
+        }
+    }
+
+    pub fn all() -> impl Iterator<Item = Self> {
+        let kinds = Kind::ALL.iter().flat_map(|&kind| [Self::Name(kind), Self::Version(kind)]);
+        [Self::Column].into_iter().chain(kinds)
+    }
+}
+
+/// A host column's number.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct ColumnNumber(pub u16);
+
+impl View {
+    /// How many numbers `space` has issued.
+    pub(super) fn issued(&self, space: Space) -> u32 {
+        match space {
+            Space::Name(kind) => Archive(&self.definitions).name_count(kind),
+            Space::Version(kind) => Archive(&self.definitions).version_count(kind),
+            Space::Column => self.host_data.columns.len() as u32,
+        }
+    }
+
+    /// The name behind an issued number, and whether it is replaced or unloaded.
+    pub(super) fn name_in(&self, space: Space, number: u32) -> Option<(&str, bool)> {
+        let archive = Archive(&self.definitions);
+        match space {
+            Space::Name(kind) => {
+                let unloaded =
+                    Kind::VERSIONED.contains(&kind) && archive.current(kind, number).is_none();
+                Some((archive.name(kind, number)?, unloaded))
+            }
+            Space::Version(kind) => {
+                let place = archive.place_of(kind, number)?;
+                Some((archive.name(kind, place)?, archive.current(kind, place) != Some(number)))
+            }
+            Space::Column => Some((&self.host_data.columns.get(number as usize)?.0, false)),
+        }
+    }
+}
+
+pub(super) fn name_key(name: &str) -> u64 {
+    xxh3_64(name.to_ascii_lowercase().as_bytes())
+}
+
+/// A hash for each number, which is the same in every world: of its name or, for a retired version,
+/// of its name and text. Lists of named things are walked in the order of these keys.
+pub(super) struct Keys<'a> {
+    pub state: &'a View,
+    /// 0 until a key is first needed.
+    known: [Vec<Cell<u64>>; Space::COUNT],
+}
+
+impl<'a> Keys<'a> {
+    pub fn new(state: &'a View) -> Self {
+        let mut known = [const { Vec::new() }; Space::COUNT];
+        for space in Space::all() {
+            known[space.index()].resize(state.issued(space) as usize, Cell::new(0));
+        }
+        Self { state, known }
+    }
+
+    /// All numbers that were never issued have the key 0.
+    #[inline(always)]
+    pub fn of(&self, space: Space, number: u32) -> u64 {
+        let Some(known) = self.known[space.index()].get(number as usize) else { return 0 };
+        if known.get() == 0 {
+            known.set(self.work_out(space, number));
+        }
+        known.get()
+    }
+
+    #[cold]
+    fn work_out(&self, space: Space, number: u32) -> u64 {
+        let (name, retired) = self.state.name_in(space, number).unwrap_or_default();
+        match space {
+            Space::Version(kind) if retired => {
+                let text = Archive(&self.state.definitions).text(kind, number).unwrap_or_default();
+                xxh3_64_with_seed(text.as_bytes(), name_key(name))
+            }
+            _ => name_key(name),
+        }
+    }
+}

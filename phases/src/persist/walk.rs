@@ -1,0 +1,148 @@
+//! The walk over a world's logical state. It is the same for two worlds that differ only in layout,
+//! in the order of their pools or in the numbering of their definitions.
+
+use maniple_core::formula::motion::canonical;
+use maniple_core::{EffectId, Entity, FlightId, FlightResult, ProjectileId};
+
+use super::entity::{Slots, saved};
+use super::field::{Field, Label, Sink, write_items, write_list};
+use super::names::{Keys, name_key};
+use crate::damage::Attachments;
+use crate::state::Counters;
+use crate::state::captures::{CapturedHit, NO_VERSION};
+use crate::state::flights::{Body, Origin, Status};
+use crate::state::queues::{Fifo, Queues};
+use crate::{Damage, View};
+
+fields!(Counters { instances, lifecycles, flights, deaths });
+
+saved! {
+    SavedFlight {
+        projectile: ProjectileId,
+        id: FlightId,
+        source: Entity,
+        target: Entity,
+        position: [f32; 3],
+        lifetime: u64,
+        /// How it ends in the next tick, if the host has said so.
+        result: Option<FlightResult>,
+        effect: Option<EffectId>,
+        hit: Option<CapturedHit>,
+    }
+}
+
+impl Keys<'_> {
+    pub fn walk(&self, sink: &mut impl Sink) {
+        self.state.write_shared(sink);
+        let mut slots = Slots::new(self);
+        (0..self.state.storage.slot_count()).for_each(|index| slots.write(index, sink));
+    }
+}
+
+impl View {
+    /// Writes all that belongs to no one entity.
+    pub(super) fn write_shared(&self, sink: &mut impl Sink) {
+        let View {
+            tick,
+            counters,
+            host_data,
+            queues,
+            flights,
+            // These are written entity by entity, but for their clocks and counts.
+            storage,
+            effects,
+            lifecycles: _,
+            positions: _,
+            tags: _,
+            actors: _,
+            captures: _,
+            timers: _,
+            // These are derived, or are no state.
+            definitions: _,
+            template_tables: _,
+            doomed: _,
+            phase: _,
+            denials: _,
+        } = self;
+        tick.write("ticks", sink);
+        effects.clock.write("elapsed", sink);
+        counters.write("issued", sink);
+
+        let mut resources: Vec<_> = host_data.resources.iter().collect();
+        resources.sort_by_cached_key(|(name, _)| name_key(name));
+        let resources = (resources.len(), resources.into_iter());
+        write_items("resources", resources, sink, |(name, bytes), sink| {
+            sink.text("name", &name.to_ascii_lowercase());
+            sink.bytes("", bytes);
+        });
+
+        sink.enter("queues", None);
+        write_queues(queues, sink);
+        sink.leave();
+
+        let present = (flights.bodies.iter().zip(&flights.origins))
+            .filter(|(body, _)| body.status != Status::Gone);
+        write_items("flights", (flights.count(), present), sink, |(body, origin), sink| {
+            self.saved_flight(body, origin).write("", sink)
+        });
+        storage.slot_count().write("slots", sink);
+    }
+
+    #[inline]
+    fn saved_flight(&self, body: &Body, origin: &Origin) -> SavedFlight {
+        let Body { position, target, lifetime, projectile: _, status } = *body;
+        let Origin { id, source, captured, effect } = *origin;
+        SavedFlight {
+            projectile: body.projectile(),
+            id,
+            source,
+            target,
+            position: canonical(position),
+            lifetime,
+            result: if let Status::Finished(result) = status { Some(result) } else { None },
+            effect: (effect != NO_VERSION).then(|| EffectId::from_bits(effect.into())),
+            hit: self.captures.hit(captured, Some(source)),
+        }
+    }
+}
+
+fn write_fifo<T: Field>(label: Label, fifo: &Fifo<T>, sink: &mut impl Sink) {
+    sink.enter(label, None);
+    fifo.issued.write("issued", sink);
+    write_list("waiting", fifo.waiting.iter(), sink);
+    sink.leave();
+}
+
+fn write_queues(queues: &Queues, sink: &mut impl Sink) {
+    let Queues {
+        state_restore,
+        attribute_restore,
+        attribute_change,
+        tag_change,
+        instant_effect,
+        persistent_effect,
+        damage,
+        damage_attachments,
+        death,
+        ability,
+    } = queues;
+    write_fifo("state_restore", state_restore, sink);
+    write_fifo("attribute_restore", attribute_restore, sink);
+    write_fifo("attribute_change", attribute_change, sink);
+    write_fifo("tag_change", tag_change, sink);
+    write_fifo("instant_effect", instant_effect, sink);
+    write_fifo("persistent_effect", persistent_effect, sink);
+    write_fifo("ability", ability, sink);
+    write_list("death", death.iter(), sink);
+
+    let mut attachments = damage_attachments.iter().cloned();
+    let hits = damage.waiting.iter().map(|&hit| {
+        let Attachments { context, captured } =
+            hit.has_attachments.then(|| attachments.next()).flatten().unwrap_or_default();
+        Damage { hit, context, captured }
+    });
+    sink.enter("damage", None);
+    damage.issued.write("issued", sink);
+    write_items("waiting", (damage.waiting.len(), hits), sink, |hit, sink| hit.write("", sink));
+    sink.leave();
+}
