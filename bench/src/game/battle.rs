@@ -26,7 +26,9 @@ pub struct Frame {
     pub upkeep: Duration,
     pub hits: u64,
     pub deaths: u64,
+    /// In the host pass and the tick.
     pub allocations: u64,
+    pub upkeep_allocations: u64,
 }
 
 pub struct Battle {
@@ -82,6 +84,7 @@ impl Battle {
         let chosen = Instant::now();
         let report = self.world.tick(self.step.advance())?;
         let ticked = Instant::now();
+        let allocations_after = allocations();
         let hits = self.read_log();
         let deaths = self.reinforce()?;
         let end = Instant::now();
@@ -92,7 +95,8 @@ impl Battle {
             upkeep: end - ticked,
             hits,
             deaths,
-            allocations: allocations() - allocations_before,
+            allocations: allocations_after - allocations_before,
+            upkeep_allocations: allocations() - allocations_after,
         })
     }
 

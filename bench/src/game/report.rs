@@ -48,8 +48,10 @@ pub struct FrameTimes {
     pub worst_ms: f64,
     /// The mean time of the host's pass, each phase, and the host's upkeep.
     pub parts_ms: Vec<(&'static str, f64)>,
-    /// The mean, host code included. 0 unless the counting allocator is installed.
+    /// The mean in the host's pass and the tick. 0 unless the counting allocator is installed.
     pub allocations_per_tick: f64,
+    /// The same while the host reads the log, and builds and applies its `Spawn` requests.
+    pub upkeep_allocations_per_tick: f64,
 }
 
 impl FrameTimes {
@@ -63,6 +65,7 @@ impl FrameTimes {
             parts_ms.push((phase.name(), mean(&|frame| frame.report.time(phase))));
         }
         parts_ms.push(("log and spawns", mean(&|frame| frame.upkeep)));
+        let per_tick = |of: fn(&Frame) -> u64| frames.iter().map(of).sum::<u64>() as f64 / count;
         let totals = || frames.iter().map(|frame| milliseconds(frame.total)).collect();
         Self {
             threads,
@@ -70,8 +73,8 @@ impl FrameTimes {
             p99_ms: percentile(totals(), 99).unwrap_or(f64::NAN),
             worst_ms: percentile(totals(), 100).unwrap_or(f64::NAN),
             parts_ms,
-            allocations_per_tick: frames.iter().map(|frame| frame.allocations as f64).sum::<f64>()
-                / count,
+            allocations_per_tick: per_tick(|frame| frame.allocations),
+            upkeep_allocations_per_tick: per_tick(|frame| frame.upkeep_allocations),
         }
     }
 }
@@ -97,7 +100,8 @@ impl fmt::Display for GameReport {
         }
         let spread = format!("p99 / median (target: at most {MOST_P99_OVER_MEDIAN})");
         row(&spread, &|times| times.p99_ms / times.median_ms)?;
-        row("allocations in a tick", &|times| times.allocations_per_tick)?;
+        row("allocations: host pass and tick", &|times| times.allocations_per_tick)?;
+        row("allocations: log and spawns", &|times| times.upkeep_allocations_per_tick)?;
         let [four, eight] = [4, 8].map(|threads| speedup(self.serial_share, threads));
         write!(
             formatter,
