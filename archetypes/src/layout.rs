@@ -28,13 +28,15 @@ pub enum Group {
 }
 
 /// What all entities of an archetype have.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Debug, Default, PartialEq, Eq, Hash)]
 pub struct Signature {
     /// In ascending order.
     pub attributes: Vec<AttributeId>,
     /// The number and the width in words of each host column, in ascending order.
     pub columns: Vec<(u16, NonZeroU32)>,
 }
+
+crate::clone_in_place!(Signature { attributes, columns });
 
 /// One word of each row of a chunk.
 #[derive(Clone, Copy, Debug)]
@@ -55,7 +57,7 @@ impl Lane {
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub(crate) struct Layout {
     pub signature: Signature,
     /// By attribute id.
@@ -69,6 +71,8 @@ pub(crate) struct Layout {
     pub starts: Vec<Lane>,
     pub row_words: u32,
 }
+
+crate::clone_in_place!(Layout { signature, values, bases, columns, groups, starts, row_words });
 
 impl Layout {
     pub fn new(signature: Signature, rules: &Rules) -> Self {

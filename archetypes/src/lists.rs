@@ -16,12 +16,14 @@ struct Node<T> {
 ///
 /// An entity pays four bytes until its list is used. A node keeps its number until it is freed,
 /// whether it is linked or not.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub struct Lists<T> {
     heads: Vec<u32>,
     nodes: Vec<Node<T>>,
     free: u32,
 }
+
+crate::clone_in_place!(Lists<T> { heads, nodes, free });
 
 impl<T> Default for Lists<T> {
     fn default() -> Self {

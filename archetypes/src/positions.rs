@@ -12,8 +12,10 @@ struct Position {
 
 /// Positions by entity index. Each carries its owner's serial, so that a projectile finds its target
 /// and checks the handle with one load.
-#[derive(Clone, Debug, Default)]
+#[derive(Debug, Default)]
 pub struct Positions(Vec<Position>);
+
+crate::clone_in_place!(Positions(_));
 
 impl Positions {
     /// The position of `entity`, unless it has none or the handle is stale.

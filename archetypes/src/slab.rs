@@ -1,11 +1,13 @@
 use crate::prefetch;
 
 /// Values that keep their number until they are removed.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub struct Slab<T> {
     values: Vec<Option<T>>,
     free: Vec<u32>,
 }
+
+crate::clone_in_place!(Slab<T> { values, free });
 
 impl<T> Default for Slab<T> {
     fn default() -> Self {

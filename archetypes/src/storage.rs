@@ -3,6 +3,7 @@
 use std::cmp::Reverse;
 use std::collections::{BinaryHeap, HashMap};
 use std::ops::Range;
+use std::sync::Arc;
 
 use maniple_core::rules::Rules;
 use maniple_core::{AttributeId, Entity, Fault, TemplateId};
@@ -27,13 +28,15 @@ struct Slot {
     template: u16,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 struct Table {
     layout: Layout,
     /// The first word of each chunk. An emptied chunk stays for later rows.
     chunks: Vec<u32>,
     rows: u32,
 }
+
+crate::clone_in_place!(Table { layout, chunks, rows });
 
 impl Table {
     fn place(&self, row: u32) -> u32 {
@@ -88,15 +91,18 @@ impl<'a> Row<'a> {
 }
 
 /// Every entity's slot and row. The chunks of all tables share one arena of words.
-#[derive(Clone, Debug, Default)]
+#[derive(Debug, Default)]
 pub struct Storage {
     slots: Vec<Slot>,
     free: BinaryHeap<Reverse<u32>>,
     living: usize,
     words: Vec<u32>,
     tables: Vec<Table>,
-    by_signature: HashMap<Signature, TableId, ahash::RandomState>,
+    /// Shared, so that a copy of the storage need not allocate its keys.
+    by_signature: Arc<HashMap<Signature, TableId, ahash::RandomState>>,
 }
+
+crate::clone_in_place!(Storage { slots, free, living, words, tables, by_signature });
 
 impl Storage {
     /// How many entities live.
@@ -196,7 +202,7 @@ impl Storage {
             return Ok(table);
         }
         let table = TableId(u16::try_from(self.tables.len()).or(Err(Fault::EntityCapacity))?);
-        self.by_signature.insert(signature.clone(), table);
+        Arc::make_mut(&mut self.by_signature).insert(signature.clone(), table);
         self.tables.push(Table {
             layout: Layout::new(signature, rules),
             chunks: Vec::new(),

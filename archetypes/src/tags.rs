@@ -21,8 +21,10 @@ impl TagCount {
 }
 
 /// The tags of every entity. An entity shares its template's until one of them changes.
-#[derive(Clone, Debug, Default)]
+#[derive(Debug, Default)]
 pub struct TagSets(Lists<(TagId, TagCount)>);
+
+crate::clone_in_place!(TagSets(_));
 
 fn of_template(tags: &[(TagId, u16)]) -> impl Iterator<Item = (TagId, TagCount)> + Clone {
     tags.iter().map(|&(tag, loose)| (tag, TagCount { loose, granted: 0 }))
@@ -46,6 +48,11 @@ impl TagSets {
             self.0.replace(index, of_template(&template.tags));
         }
         self.0.put(index, tag, |held| held.0, (count.total() > 0).then_some((tag, count)));
+    }
+
+    /// Gives entity `index` these tags, which are in order of id, and no others.
+    pub fn replace(&mut self, index: u32, tags: impl Iterator<Item = (TagId, TagCount)>) {
+        self.0.replace(index, tags);
     }
 
     /// The bits of the watched tags that entity `index` matches.

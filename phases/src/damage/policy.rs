@@ -168,7 +168,7 @@ pub(super) struct Denial<'a> {
 
 impl Denial<'_> {
     /// Faults are plain values, so the words go in a table.
-    pub fn into_fault(self, denials: &mut Vec<(Arc<str>, Box<str>)>) -> Fault {
+    pub fn into_fault(self, denials: &mut Vec<(Arc<str>, Arc<str>)>) -> Fault {
         let known = denials
             .iter()
             .position(|(policy, reason)| policy == self.policy && **reason == *self.reason);

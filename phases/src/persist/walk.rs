@@ -71,9 +71,9 @@ impl View {
         let mut resources: Vec<_> = host_data.resources.iter().collect();
         resources.sort_by_cached_key(|(name, _)| name_key(name));
         let resources = (resources.len(), resources.into_iter());
-        write_items("resources", resources, sink, |(name, bytes), sink| {
+        write_items("resources", resources, sink, |(name, place), sink| {
             sink.text("name", &name.to_ascii_lowercase());
-            sink.bytes("", bytes);
+            sink.bytes("", &host_data.values[place.clone()]);
         });
 
         sink.enter("queues", None);

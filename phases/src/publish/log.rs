@@ -147,6 +147,19 @@ impl Log {
         Events { log: self, rules, stamp: Stamp::default(), hits: RunReader::default() }
     }
 
+    /// Turns the runs of hits into events, which no longer need `rules` to be read.
+    pub fn expand_hits(&mut self, rules: &Rules) {
+        if self.runs.is_empty() {
+            return;
+        }
+        let events: Vec<_> = self.drain(rules).collect();
+        let capacity = std::mem::replace(&mut self.capacity, usize::MAX);
+        for Event { tick, phase, request, data, .. } in events {
+            self.push(Stamp { tick, phase, request }, data);
+        }
+        self.capacity = capacity;
+    }
+
     pub fn clear(&mut self) {
         self.marks.clear();
         self.stamps.clear();

@@ -66,13 +66,15 @@ pub(crate) const NO_VERSION: u16 = u16::MAX;
 const NO_CONTEXT: u32 = u32::MAX;
 
 /// A block is a header with two counts, then the magnitudes, then the words of the hit.
-#[derive(Clone, Debug, Default)]
+#[derive(Debug, Default)]
 pub(crate) struct Captures {
     words: Vec<u32>,
     /// The first free block of each length. A free block's first word is the next one.
     free: Vec<Block>,
     contexts: Slab<Arc<Context>>,
 }
+
+maniple_archetypes::clone_in_place!(Captures { words, free, contexts });
 
 impl Captures {
     #[inline]

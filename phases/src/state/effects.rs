@@ -103,7 +103,7 @@ impl Timed for Due {
     }
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Debug, Default)]
 pub(crate) struct Effects {
     pub clock: u64,
     /// Each entity's instances, in handle order.
@@ -114,6 +114,15 @@ pub(crate) struct Effects {
     pub count: usize,
     abandoned: usize,
 }
+
+maniple_archetypes::clone_in_place!(Effects {
+    clock,
+    instances,
+    timeline,
+    disturbed,
+    count,
+    abandoned,
+});
 
 impl Effects {
     /// Gives a settled instance its entry, if it has a deadline.

@@ -39,12 +39,14 @@ pub(crate) struct Origin {
     pub effect: u16,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Debug, Default)]
 pub(crate) struct Flights {
     pub bodies: Vec<Body>,
     pub origins: Vec<Origin>,
     pub gone: usize,
 }
+
+maniple_archetypes::clone_in_place!(Flights { bodies, origins, gone });
 
 impl Flights {
     pub fn count(&self) -> usize {

@@ -63,13 +63,15 @@ impl Timed for Wake {
     }
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Debug, Default)]
 pub(crate) struct Lifecycles {
     pub clock: u64,
     by_entity: Vec<u32>,
     runs: Slab<Run>,
     pub timeline: Timeline<Wake>,
 }
+
+maniple_archetypes::clone_in_place!(Lifecycles { clock, by_entity, runs, timeline });
 
 impl Lifecycles {
     #[inline(always)]

@@ -30,7 +30,6 @@ pub(crate) struct Counters {
 
 /// A world's state, to read. [`World`](crate::World) and [`Reactor`](crate::Reactor) dereference to
 /// it, and observers, policies and passes are given one.
-#[derive(Clone)]
 pub struct View {
     pub(crate) definitions: Arc<Definitions>,
     pub(crate) storage: Storage,
@@ -52,8 +51,29 @@ pub struct View {
     pub(crate) tick: u64,
     pub(crate) phase: Option<Phase>,
     /// What each `DenialId` stands for. It only grows, and no rule reads it.
-    pub(crate) denials: Vec<(Arc<str>, Box<str>)>,
+    pub(crate) denials: Vec<(Arc<str>, Arc<str>)>,
 }
+
+maniple_archetypes::clone_in_place!(View {
+    definitions,
+    storage,
+    template_tables,
+    positions,
+    tags,
+    actors,
+    host_data,
+    effects,
+    captures,
+    flights,
+    timers,
+    lifecycles,
+    queues,
+    doomed,
+    counters,
+    tick,
+    phase,
+    denials,
+});
 
 impl View {
     pub(crate) fn new(definitions: Arc<Definitions>) -> Self {
@@ -93,8 +113,19 @@ impl View {
 }
 
 /// A set of small numbers that grows as it must.
-#[derive(Clone, Debug, Default)]
+#[derive(Debug, Default)]
 pub(crate) struct Bits(BitVec<u32>);
+
+impl Clone for Bits {
+    fn clone(&self) -> Self {
+        Self(self.0.clone())
+    }
+
+    fn clone_from(&mut self, source: &Self) {
+        self.0.resize(source.0.len(), false);
+        self.0.as_raw_mut_slice().copy_from_slice(source.0.as_raw_slice());
+    }
+}
 
 impl Bits {
     #[inline(always)]

@@ -10,11 +10,13 @@ use crate::effects::PersistentRequest;
 use crate::{ApplyEffect, ChangeAttribute, ChangeTag, RestoreAttributes, RestoreState};
 
 /// Requests have consecutive ids, so none is stored.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub(crate) struct Fifo<T> {
     pub waiting: VecDeque<T>,
     pub issued: u64,
 }
+
+maniple_archetypes::clone_in_place!(Fifo<T> { waiting, issued });
 
 impl<T> Default for Fifo<T> {
     fn default() -> Self {
@@ -44,7 +46,7 @@ impl<T> Fifo<T> {
     }
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Debug, Default)]
 pub(crate) struct Queues {
     pub state_restore: Fifo<RestoreState>,
     pub attribute_restore: Fifo<RestoreAttributes>,
@@ -59,6 +61,19 @@ pub(crate) struct Queues {
     pub death: VecDeque<(DeathId, Entity)>,
     pub ability: Fifo<AbilityRequest>,
 }
+
+maniple_archetypes::clone_in_place!(Queues {
+    state_restore,
+    attribute_restore,
+    attribute_change,
+    tag_change,
+    instant_effect,
+    persistent_effect,
+    damage,
+    damage_attachments,
+    death,
+    ability,
+});
 
 impl Queues {
     #[inline(always)]

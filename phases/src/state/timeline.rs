@@ -27,7 +27,7 @@ struct Bucket {
 
 /// Entries in buckets by deadline. A bucket keeps the order of its pushes, and most come from a
 /// commit that ran in order, so what is due is a few sorted runs.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub(crate) struct Timeline<T> {
     entries: Vec<T>,
     /// For each page, the next one in its bucket or in the free list.
@@ -41,6 +41,10 @@ pub(crate) struct Timeline<T> {
     recent: [(u64, u32); 16],
     count: usize,
 }
+
+maniple_archetypes::clone_in_place!(Timeline<T> {
+    entries, next_page, free_page, buckets, free_buckets, by_key, keys, recent, count,
+});
 
 impl<T> Default for Timeline<T> {
     fn default() -> Self {

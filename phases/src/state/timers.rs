@@ -62,8 +62,10 @@ impl Timer {
 }
 
 /// Each entity's timers, in order of key. An entity shares its template's grants until one changes.
-#[derive(Clone, Debug, Default)]
+#[derive(Debug, Default)]
 pub(crate) struct Timers(pub Lists<Timer>);
+
+maniple_archetypes::clone_in_place!(Timers(_));
 
 fn of_template(abilities: &[NameSlot]) -> impl Iterator<Item = Timer> + Clone {
     abilities.iter().map(|&ability| Timer::grant(ability, 0))

@@ -1,0 +1,171 @@
+//! The list of names with which a save begins, and what each is in the world that restores it.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use maniple_core::archive::{self, Archive, Kind};
+
+use super::entity::saved;
+use super::error::{Loaded, SaveError, ensure, invalid};
+use super::field::Field;
+use super::names::Space;
+use super::reader::{Reader, Renumbering};
+use crate::View;
+
+/// Far more than the definitions of a game that were replaced and are still in use. It keeps the work
+/// of compiling them small.
+const MOST_ADDED: usize = 4096;
+
+saved! {
+    Entry {
+        space: u32,
+        /// Empty for an id that was never issued.
+        name: String,
+        /// Whether the version was retired, or the name unloaded.
+        retired: bool,
+        /// A version's definition, in JSON.
+        text: String,
+        /// A column's size in bytes, or the id that was never issued.
+        number: u32,
+    }
+}
+
+/// The names that a save has used so far, in the order of their first use.
+pub(super) struct Catalog<'a> {
+    state: &'a View,
+    places: HashMap<(Space, u32), u32, ahash::RandomState>,
+    pub entries: Vec<Entry>,
+}
+
+impl<'a> Catalog<'a> {
+    /// It starts with the unloaded names, which a retired version may refer to.
+    pub fn new(state: &'a View) -> Self {
+        let mut catalog = Self { state, places: HashMap::default(), entries: Vec::new() };
+        for space in Kind::VERSIONED.iter().copied().map(Space::Name) {
+            let unloaded = |&number: &u32| matches!(state.name_in(space, number), Some((_, true)));
+            (0..state.issued(space)).filter(unloaded).for_each(|at| _ = catalog.place(space, at));
+        }
+        catalog
+    }
+
+    pub fn place(&mut self, space: Space, number: u32) -> u32 {
+        *self.places.entry((space, number)).or_insert_with(|| {
+            let (name, retired) = self.state.name_in(space, number).unwrap_or_default();
+            let (text, number) = match space {
+                _ if name.is_empty() => (None, number),
+                Space::Version(kind) => (Archive(&self.state.definitions).text(kind, number), 0),
+                Space::Column => (None, self.state.host_data.columns[number as usize].1 as u32),
+                Space::Name(_) => (None, 0),
+            };
+            let (space, text) = (space.index() as u32, text.unwrap_or_default());
+            self.entries.push(Entry { space, name: name.to_owned(), retired, text, number });
+            self.entries.len() as u32 - 1
+        })
+    }
+}
+
+/// The retired versions of a world, by kind, place of name and text.
+type Retired = HashMap<(Kind, u32, String), u32, ahash::RandomState>;
+
+impl View {
+    /// Finds a save's names in these definitions, and adds to them what only the save has.
+    pub(super) fn adopt_catalog(&mut self, reader: &mut Reader) -> Loaded<Renumbering> {
+        let (mut missing, mut numbers, mut later) = (Vec::new(), Vec::new(), Vec::new());
+        let count = reader.count()?;
+        for _ in 0..count {
+            let entry = Entry::read(reader)?;
+            let space = Space::all().nth(entry.space as usize);
+            let space = space.ok_or_else(|| invalid("a name is of no known kind"))?;
+            let archive = Archive(&self.definitions);
+            let found = match space {
+                _ if entry.name.is_empty() => None,
+                Space::Column => Some(self.adopt_column(&entry.name, entry.number as usize)?),
+                Space::Name(kind) | Space::Version(kind) => {
+                    let place = archive.place(kind, &entry.name);
+                    let needed = !entry.retired && !matches!(kind, Kind::Param | Kind::Group);
+                    let loaded =
+                        |at| matches!(self.name_in(Space::Name(kind), at), Some((_, false)));
+                    if needed && !place.is_some_and(loaded) {
+                        missing.push((kind.name(), entry.name.clone()));
+                    }
+                    place.filter(|_| space == Space::Name(kind))
+                }
+            };
+            if found.is_none() {
+                later.push((numbers.len(), entry));
+            }
+            numbers.push((space, found.unwrap_or(u32::MAX)));
+        }
+        if !missing.is_empty() {
+            return Err(SaveError::Missing(missing));
+        }
+
+        // Names come before the versions that refer to them, and those before ids that must stay unknown.
+        later.sort_by_key(|(place, entry)| {
+            (entry.name.is_empty(), matches!(numbers[*place].0, Space::Version(_)))
+        });
+        let (mut retired, mut added) = (self.retired_versions(), 0);
+        for (place, entry) in later {
+            let (space, before) = (numbers[place].0, self.issued(numbers[place].0));
+            numbers[place].1 = match space {
+                _ if entry.name.is_empty() && entry.number >= before => entry.number,
+                Space::Name(kind) if !entry.name.is_empty() => {
+                    archive::reserve(Arc::make_mut(&mut self.definitions), kind, &entry.name)?
+                }
+                Space::Version(kind) if !entry.name.is_empty() => {
+                    self.adopt_version(kind, &entry, &mut retired)?
+                }
+                _ => u32::MAX,
+            };
+            added += usize::from(self.issued(space) > before);
+            ensure(added <= MOST_ADDED, "it brings more than 4,096 definitions of its own")?;
+        }
+        Ok(Renumbering(numbers))
+    }
+
+    fn adopt_column(&mut self, name: &str, saved: usize) -> Loaded<u32> {
+        let column = self.host_data.add_column(name, saved).map(u32::from);
+        let sizes = self.host_data.columns.iter().map(|(name, size)| (&**name, *size));
+        column.map_err(|_| host_data_error(name, saved, sizes))
+    }
+
+    fn retired_versions(&self) -> Retired {
+        let archive = Archive(&self.definitions);
+        let versions = (Kind::VERSIONED.iter())
+            .flat_map(|&kind| (0..archive.version_count(kind)).map(move |version| (kind, version)));
+        let retired = versions.filter_map(|(kind, version)| {
+            let place = archive.place_of(kind, version)?;
+            (archive.current(kind, place) != Some(version)).then_some(())?;
+            Some(((kind, place, archive.text(kind, version)?), version))
+        });
+        retired.collect()
+    }
+
+    /// A version that has been edited since the save counts as replaced.
+    fn adopt_version(&mut self, kind: Kind, entry: &Entry, retired: &mut Retired) -> Loaded<u32> {
+        let text = archive::rewrite(kind, &entry.text)
+            .ok_or_else(|| invalid(format!("the {kind} {:?} cannot be read", entry.name)))?;
+        let archive = Archive(&self.definitions);
+        if let Some(place) = archive.place(kind, &entry.name) {
+            let current = archive.current(kind, place).filter(|&current| {
+                !entry.retired && archive.text(kind, current).is_some_and(|own| own == text)
+            });
+            if let Some(version) = current.or(retired.get(&(kind, place, text.clone())).copied()) {
+                return Ok(version);
+            }
+        }
+        Ok(archive::add_retired(Arc::make_mut(&mut self.definitions), kind, &entry.name, &text)?)
+    }
+}
+
+/// Why a column or resource could not be registered among those with these `sizes`.
+pub(super) fn host_data_error<'a>(
+    name: &str,
+    saved: usize,
+    mut sizes: impl Iterator<Item = (&'a str, usize)>,
+) -> SaveError {
+    match sizes.find(|(other, _)| other.eq_ignore_ascii_case(name)) {
+        Some((_, registered)) => SaveError::HostData { name: name.to_owned(), saved, registered },
+        None => invalid("a host column or resource has a bad name or size, or there are too many"),
+    }
+}

@@ -1,0 +1,142 @@
+//! Builds a state from a save, in the order of [`walk`](super::walk). It checks all that the engine
+//! takes for granted, so that nothing which it accepts can make a tick panic or hang.
+
+mod entity;
+
+use maniple_core::rules::{RuleId, Rules};
+use maniple_core::time::LATEST;
+use maniple_core::{DeathId, Entity, Limits};
+
+use super::catalog::host_data_error;
+use super::error::{Loaded, ensure, invalid};
+use super::field::Field;
+use super::reader::Reader;
+use super::walk::SavedFlight;
+use crate::damage::{Attachments, BareHit};
+use crate::state::Counters;
+use crate::state::captures::{CapturedHit, NO_VERSION};
+use crate::state::flights::{Body, Origin, Status};
+use crate::state::queues::{Fifo, Queues};
+use crate::{Damage, View};
+
+/// No world counts this far, and from here no counter can overflow.
+const MOST_COUNTED: u64 = 1 << 62;
+
+/// The rule of an id that the state holds.
+fn rule_of<I: RuleId>(rules: &Rules, id: I) -> Loaded<&I::Rule> {
+    ensure(I::registry(rules).slot(id.version()).is_some(), "it uses an id that was never issued")?;
+    Ok(rules.of(id))
+}
+
+fn check_hit(rules: &Rules, hit: Option<&CapturedHit>, expected: bool) -> Loaded<()> {
+    ensure(hit.is_some() == expected, "a captured hit does not fit its definition")?;
+    let Some(hit) = hit else { return Ok(()) };
+    rule_of(rules, hit.source.definition)?;
+    hit.ability.map(|ability| rule_of(rules, ability)).transpose().map(drop)
+}
+
+/// Checks that ids rise, and were issued.
+fn check_ids(ids: impl Iterator<Item = u64>, issued: u64) -> Loaded<()> {
+    ensure(ids.chain([issued + 1]).is_sorted_by(|left, right| left < right), "ids are out of order")
+}
+
+fn read_fifo<T: Field>(reader: &mut Reader) -> Loaded<Fifo<T>> {
+    let (issued, waiting) = <(u64, Vec<T>)>::read(reader)?;
+    let counted = (waiting.len() as u64..=MOST_COUNTED).contains(&issued);
+    ensure(counted, "a queue's count of requests is out of range")?;
+    Ok(Fifo { waiting: waiting.into(), issued })
+}
+
+fn read_queues(reader: &mut Reader) -> Loaded<Queues> {
+    let mut queues = Queues {
+        state_restore: read_fifo(reader)?,
+        attribute_restore: read_fifo(reader)?,
+        attribute_change: read_fifo(reader)?,
+        tag_change: read_fifo(reader)?,
+        instant_effect: read_fifo(reader)?,
+        persistent_effect: read_fifo(reader)?,
+        ability: read_fifo(reader)?,
+        death: Vec::<(DeathId, Entity)>::read(reader)?.into(),
+        damage: Fifo::default(),
+        damage_attachments: Default::default(),
+    };
+    let Fifo { waiting, issued } = read_fifo(reader)?;
+    queues.damage.issued = issued;
+    for Damage { hit, context, captured } in waiting {
+        let has_attachments = context.is_some() || captured.is_some();
+        queues.damage.waiting.push_back(BareHit { has_attachments, ..hit });
+        queues
+            .damage_attachments
+            .extend(has_attachments.then_some(Attachments { context, captured }));
+    }
+    Ok(queues)
+}
+
+impl View {
+    /// Fills an empty state, whose definitions have adopted the save's catalog.
+    pub(super) fn read_state(&mut self, reader: &mut Reader) -> Loaded<()> {
+        let definitions = self.definitions.clone();
+        let rules = definitions.rules();
+        (self.tick, self.effects.clock) = Field::read(reader)?;
+        self.lifecycles.clock = self.effects.clock;
+        ensure(self.effects.clock <= LATEST, "its clock is past 292 years")?;
+        self.counters = Field::read(reader)?;
+        let Counters { instances, lifecycles, flights, deaths } = self.counters;
+        let counts = [self.tick, instances, lifecycles, flights, deaths];
+        ensure(counts.iter().all(|&count| count <= MOST_COUNTED), "a counter is out of range")?;
+
+        for _ in 0..reader.count()? {
+            let (name, value) = (reader.text()?, reader.bytes()?);
+            let data = &mut self.host_data;
+            let set = data.add_resource(name, value).and_then(|at| data.set_resource(at, value));
+            let sizes = data.resources.iter().map(|(name, place)| (&**name, place.len()));
+            set.map_err(|_| host_data_error(name, value.len(), sizes))?;
+        }
+
+        self.queues = read_queues(reader)?;
+        check_ids(self.queues.death.iter().map(|(id, _)| id.get()), deaths)?;
+        for _ in 0..reader.count()? {
+            self.add_flight(rules, Field::read(reader)?)?;
+        }
+        check_ids(self.flights.origins.iter().map(|origin| origin.id.get()), flights)?;
+
+        let (slots, mut archetype_bytes) = (reader.count()?, 0);
+        ensure(slots <= Limits::MOST_ENTITIES as usize, "it has too many slots")?;
+        for _ in 0..slots {
+            match Field::read(reader)? {
+                (_, 0) => return Err(invalid("a slot has the serial 0")),
+                (false, serial) => self.storage.append_vacant(serial),
+                (true, serial) => {
+                    self.add_entity(rules, serial, Field::read(reader)?, &mut archetype_bytes)?
+                }
+            }
+        }
+        self.summarise_all_tags(rules);
+        for &(_, entity) in &self.queues.death {
+            // A handle that a later spawn could come to match would be doomed without its mark.
+            let issued = entity.index() < self.storage.slot_count()
+                && entity.serial() <= self.storage.last_serial(entity.index());
+            ensure(issued, "an entity that never lived waits for destruction")?;
+            if self.storage.row(entity).is_some() {
+                self.doomed.insert(entity.index());
+            }
+        }
+        Ok(())
+    }
+
+    fn add_flight(&mut self, rules: &Rules, saved: SavedFlight) -> Loaded<()> {
+        let SavedFlight { projectile, id, source, target, position, lifetime, result, effect, hit } =
+            saved;
+        let rule = rule_of(rules, projectile)?;
+        ensure(lifetime <= rule.lifetime, "a projectile outlives its definition")?;
+        check_hit(rules, hit.as_ref(), rule.damage.is_some())?;
+        effect.map(|effect| rule_of(rules, effect)).transpose()?;
+        let status = result.map_or(Status::Flying, Status::Finished);
+        let projectile = projectile.to_bits() as u16;
+        let effect = effect.map_or(NO_VERSION, |effect| effect.to_bits() as u16);
+        let captured = self.captures.store(&[], hit);
+        self.flights.bodies.push(Body { position, target, lifetime, projectile, status });
+        self.flights.origins.push(Origin { id, source, captured, effect });
+        Ok(())
+    }
+}

@@ -1,0 +1,249 @@
+//! Checks one saved entity and puts it in the next slot.
+
+use std::collections::BTreeMap;
+
+use maniple_archetypes::{Signature, TableId, TagCount};
+use maniple_core::archive::Kind;
+use maniple_core::formula::all_finite;
+use maniple_core::rules::{Rules, TemplateRule};
+use maniple_core::time::{LATEST, NEVER};
+use maniple_core::{Entity, TagId};
+
+use super::{MOST_COUNTED, check_hit, check_ids, rule_of};
+use crate::View;
+use crate::persist::entity::{SavedEntity, SavedInstance, SavedTag};
+use crate::persist::error::{Loaded, SaveError, ensure, invalid};
+use crate::persist::names::Space;
+use crate::state::effects::Instance;
+use crate::state::timers::Timer;
+use crate::state::write_words;
+
+/// An archetype takes a whole chunk for its first entity, so a small save could ask for much memory.
+const MOST_ARCHETYPE_BYTES: usize = 512 << 20;
+
+fn no_room<T>(_: T) -> SaveError {
+    invalid("it has more entities or archetypes than a world can hold")
+}
+
+/// Sorts by `key`, and refuses a key that comes twice.
+fn sort_distinct<T, K: Ord>(items: &mut [T], key: impl Fn(&T) -> K) -> Loaded<()> {
+    items.sort_unstable_by_key(&key);
+    ensure(items.is_sorted_by(|left, right| key(left) < key(right)), "an entity lists a name twice")
+}
+
+impl View {
+    fn check_name(&self, kind: Kind, number: u32) -> Loaded<()> {
+        ensure(number < self.issued(Space::Name(kind)), "it uses an id that was never issued")
+    }
+
+    pub(super) fn add_entity(
+        &mut self,
+        rules: &Rules,
+        serial: u32,
+        saved: SavedEntity,
+        archetype_bytes: &mut usize,
+    ) -> Loaded<()> {
+        let (table, timers) =
+            (self.table_of(rules, &saved, archetype_bytes)?, self.timers_of(&saved)?);
+        let SavedEntity {
+            template,
+            attributes,
+            tags,
+            position,
+            actor,
+            columns,
+            effects,
+            abilities: _,
+            recharges: _,
+            shared_cooldowns: _,
+            lifecycle,
+        } = saved;
+        let rule = rule_of(rules, template)?;
+        ensure(self.len() < rules.limits.entities as usize, "it passes the limit on entities")?;
+        let entity = self.storage.append_living(table, template, serial).map_err(no_room)?;
+
+        for saved in attributes {
+            ensure(all_finite([saved.base, saved.value]), "an attribute is not finite")?;
+            let row = self.target_row(entity).map_err(no_room)?;
+            let places = [
+                (row.base(saved.attribute), saved.base),
+                (row.value(saved.attribute), saved.value),
+            ];
+            for (address, value) in places {
+                address.into_iter().for_each(|address| self.storage.write(address, value));
+            }
+        }
+        for (column, bytes) in columns {
+            if let Some(words) = self.target_row(entity).map_err(no_room)?.column(column.0) {
+                write_words(self.storage.column_mut(words), &bytes);
+            }
+        }
+        ensure(position.is_some() == rule.position, "a position does not fit its template")?;
+        if let Some(position) = position {
+            ensure(all_finite(position), "a position is not finite")?;
+            self.positions.set(entity, position);
+        }
+        if let Some(actor) = actor {
+            ensure(self.actors.entity(actor).is_none(), "an actor is bound twice")?;
+            self.actors.bind(actor, entity);
+        }
+
+        let fits = effects.len() <= rules.limits.effects_per_entity as usize;
+        ensure(fits, "it passes the limit on effects for each entity")?;
+        check_ids(effects.iter().map(|saved| saved.id.get()), self.counters.instances)?;
+        let (mut last, mut granted) = (None, BTreeMap::new());
+        for saved in effects {
+            for &tag in &rule_of(rules, saved.effect)?.persistence.grants {
+                *granted.entry(tag).or_default() += 1;
+            }
+            last = Some(self.add_instance(rules, entity, last, saved)?);
+        }
+        self.add_tags(rule, entity, tags, &granted)?;
+
+        let identity = |timer: Timer| (timer.key(), timer.deadline);
+        if !self
+            .timers
+            .all(entity.index(), rule)
+            .map(identity)
+            .eq(timers.iter().copied().map(identity))
+        {
+            self.timers.0.replace(entity.index(), timers);
+        }
+        if let Some(run) = lifecycle {
+            let rule = rule_of(rules, run.ability)?;
+            let possible = run.id.get() <= self.counters.lifecycles
+                && run.start <= self.lifecycles.clock + rule.cast_time
+                && run.pulses.is_none_or(|pulses| pulses <= LATEST && rule.channel.is_some());
+            ensure(possible, "a cast or channel does not fit its definition")?;
+            self.lifecycles.begin(entity, run, rule);
+        }
+        Ok(())
+    }
+
+    fn table_of(
+        &mut self,
+        rules: &Rules,
+        saved: &SavedEntity,
+        spent: &mut usize,
+    ) -> Loaded<TableId> {
+        let mut signature = Signature::default();
+        for saved in &saved.attributes {
+            self.check_name(Kind::Attribute, saved.attribute.to_bits())?;
+            signature.attributes.push(saved.attribute);
+        }
+        for (column, bytes) in &saved.columns {
+            let width = self.host_data.column_width(column.0, bytes.len());
+            let width = width.map_err(|_| invalid("a host value does not fit its column"))?;
+            signature.columns.push((column.0, width));
+        }
+        sort_distinct(&mut signature.attributes, |&attribute| attribute)?;
+        sort_distinct(&mut signature.columns, |column| column.0)?;
+        let widths = signature.columns.iter().map(|column| column.1.get() as usize);
+        let row_words = 1 + 2 * signature.attributes.len() + widths.sum::<usize>();
+        let look_ups = rules.attributes.len() + self.host_data.columns.len();
+        let known = self.storage.table_count();
+        let table = self.storage.table(signature, rules).map_err(no_room)?;
+        *spent += (self.storage.table_count() - known) * (1024 * row_words + 16 * look_ups);
+        if *spent <= MOST_ARCHETYPE_BYTES { Ok(table) } else { Err(no_room(())) }
+    }
+
+    fn timers_of(&self, saved: &SavedEntity) -> Loaded<Vec<Timer>> {
+        let now = self.lifecycles.clock;
+        let deadline = |left| {
+            ensure(left <= LATEST, "a cooldown is longer than 292 years")?;
+            Loaded::Ok(if left == 0 { 0 } else { now + left })
+        };
+        let mut timers = Vec::new();
+        for grant in &saved.abilities {
+            self.check_name(Kind::Ability, grant.ability.0.into())?;
+            timers.push(Timer::grant(grant.ability, deadline(grant.cooldown)?));
+        }
+        for recharge in &saved.recharges {
+            self.check_name(Kind::Ability, recharge.ability.0.into())?;
+            let possible = recharge.spent > 0 && recharge.deadline <= now + LATEST;
+            ensure(possible, "a recharge is out of range")?;
+            timers.push(Timer::recharge(recharge.ability, recharge.deadline, recharge.spent));
+        }
+        for &(group, left) in &saved.shared_cooldowns {
+            self.check_name(Kind::Group, group.to_bits())?;
+            timers.push(Timer::group(group, deadline(left)?));
+        }
+        sort_distinct(&mut timers, Timer::key).and(Ok(timers))
+    }
+
+    fn add_tags(
+        &mut self,
+        template: &TemplateRule,
+        entity: Entity,
+        mut tags: Vec<SavedTag>,
+        granted: &BTreeMap<TagId, u32>,
+    ) -> Loaded<()> {
+        ensure(tags.len() <= template.tag_capacity as usize, "an entity has too many tags")?;
+        sort_distinct(&mut tags, |saved| saved.tag)?;
+        let held =
+            tags.iter().map(|&SavedTag { tag, loose, granted }| (tag, TagCount { loose, granted }));
+        for (tag, count) in held.clone() {
+            self.check_name(Kind::Tag, tag.to_bits())?;
+            ensure(
+                (1..=u16::MAX.into()).contains(&count.total()),
+                "a tag's count is out of range",
+            )?;
+        }
+        let claimed = tags.iter().filter(|saved| saved.granted > 0);
+        let explained = (claimed.map(|saved| (saved.tag, u32::from(saved.granted))))
+            .eq(granted.iter().map(|(&tag, &count)| (tag, count)));
+        ensure(explained, "granted tags do not fit the effects that grant them")?;
+        if !self.tags.held(entity.index(), template).eq(held.clone()) {
+            self.tags.replace(entity.index(), held);
+        }
+        Ok(())
+    }
+
+    /// Links an instance in after the node `last`, and returns its own.
+    fn add_instance(
+        &mut self,
+        rules: &Rules,
+        entity: Entity,
+        last: Option<u32>,
+        saved: SavedInstance,
+    ) -> Loaded<u32> {
+        let SavedInstance {
+            effect,
+            id,
+            source,
+            stacks,
+            end,
+            next_pulse: next,
+            pulses,
+            backlog,
+            magnitudes,
+            hit,
+        } = saved;
+        let (rule, now) = (rule_of(rules, effect)?, self.effects.clock);
+        let persistence = &rule.persistence;
+        let most_stacks = persistence.stacking.as_ref().map_or(1, |stacking| stacking.limit);
+        let in_rhythm = match persistence.period {
+            Some(period) => now.min(end) < next && next <= now + period,
+            None => next == NEVER && backlog == 0,
+        };
+        let possible = rule.is_persistent()
+            && in_rhythm
+            && (1..=most_stacks).contains(&stacks.into())
+            && end <= now.saturating_add(persistence.duration)
+            && pulses <= MOST_COUNTED
+            && backlog <= Instance::MOST_BACKLOG
+            && magnitudes.len() == usize::from(rule.captured)
+            && magnitudes.iter().all(|magnitude| magnitude.is_finite());
+        ensure(possible, "an effect instance does not fit its definition")?;
+        check_hit(rules, hit.as_ref(), rule.damage.is_some())?;
+        let (captured, effect) = (self.captures.store(&magnitudes, hit), effect.to_bits() as u16);
+        let effects = &mut self.effects;
+        let instance =
+            Instance { id, end, next, pulses, source, backlog, captured, effect, stacks };
+        let node = effects.instances.allocate(instance);
+        effects.instances.link(entity.index(), last, node);
+        effects.count += 1;
+        effects.schedule(entity.index(), node, rule);
+        Ok(node)
+    }
+}
