@@ -150,6 +150,25 @@ fn fewer_charges_in_a_new_version_than_were_spent_leave_none() {
 }
 
 #[test]
+fn charges_that_have_returned_stay_when_the_recharge_becomes_slower() {
+    for unload_first in [false, true] {
+        let (mut world, [hero, orc]) = game();
+        for wait in [2, 18] {
+            world.apply(world.activation(hero, "bolt").with_target(orc)).unwrap();
+            world.tick(wait * SECOND).unwrap();
+        }
+        let slower = AbilityDefinition::new().with_charges(Charges::new(2, 500 * SECOND));
+        let bolt = if unload_first {
+            world.unload::<AbilityId>(world.id("bolt"));
+            world.define("bolt", slower)
+        } else {
+            world.replace("bolt", slower)
+        };
+        assert_eq!(world.entity(hero).unwrap().ability(bolt.unwrap()).unwrap().charges, Some(2));
+    }
+}
+
+#[test]
 fn a_name_inside_a_definition_means_the_current_version() {
     let (mut world, [hero, orc]) = game();
     let bolt = world.activation(hero, "bolt").with_target(orc);

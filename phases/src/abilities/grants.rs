@@ -70,6 +70,21 @@ impl View {
         let template = rules.of(self.storage.row(entity)?.template());
         self.timers.put(entity.index(), template, key, timer)
     }
+
+    /// Writes down the charges of the ability `name` that have returned so far. Returns are worked
+    /// out when they are read, so a new version would otherwise count the past by its own rule.
+    pub(crate) fn settle_recharges(&mut self, rules: &Rules, name: &str) {
+        let Some(name) = rules.abilities.slot_named(name) else { return };
+        let Ok(ability) = rules.resolve::<AbilityId>(name) else { return };
+        let key = TimerKey::Recharge(name);
+        for index in 0..self.storage.slot_count() {
+            let Some((entity, row)) = self.storage.occupant(index) else { continue };
+            if let Some(timer) = self.timers.get(index, rules.of(row.template()), key) {
+                let timer = timer.recharged(rules.of(ability).charges, self.lifecycles.clock);
+                self.store_timer(rules, entity, key, timer);
+            }
+        }
+    }
 }
 
 impl Transaction<'_> {

@@ -30,11 +30,13 @@ impl World {
         name: &str,
         definition: D,
     ) -> Result<D::Id, DefinitionError> {
+        self.parts.state.settle_recharges(self.definitions.rules(), name);
         self.edit_definitions(|definitions| definitions.replace(name, definition))
     }
 
     /// As [`Definitions::unload`].
     pub fn unload<I: ReplaceableId>(&mut self, id: I) -> bool {
+        self.parts.state.settle_recharges(self.definitions.rules(), self.definitions.name(id));
         self.edit_definitions(|definitions| definitions.unload(id))
     }
 
