@@ -62,7 +62,12 @@ impl Engine<'_> {
                     let Parts { state, publisher, .. } = &mut *self.parts;
                     let observer =
                         publisher.observers.iter_mut().find(|(id, _)| *id == listener.id);
-                    contain(|| Ok(observer.map_or((), |(_, observer)| observer(state, event))))
+                    contain(|| {
+                        if let Some((_, observer)) = observer {
+                            observer(state, event);
+                        }
+                        Ok(())
+                    })
                 }
             };
             if let Err(message) = result {
