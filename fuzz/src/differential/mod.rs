@@ -2,7 +2,8 @@
 //!
 //! One run of the engine traces everything, and is judged by the invariants and the model. The
 //! engine chooses its paths by who wants which events, and by its threads and layout, so it then
-//! runs in several other [`Mode`]s. Each must give the very same lines, less those that it left out.
+//! runs in several other [`Mode`]s. Each must give the very same lines, less those that it left out,
+//! and the same state after every tick.
 
 mod layout;
 mod mode;
@@ -36,6 +37,9 @@ pub enum Failure {
     /// Its trace depends on the mode.
     #[error("in {0:?}, {1}")]
     Trace(Mode, Box<trace::Difference>),
+    /// Its state depends on the mode.
+    #[error("in {0:?}, the state hash differs after {1} steps")]
+    State(Mode, usize),
 }
 
 /// Runs `scenario` on the model, and on the engine in the modes that `seed` chooses.
@@ -53,15 +57,20 @@ pub fn check_tampered(
     let run = |mode: Mode| play(if mode.padded { &padded } else { &plain }, mode, &tamper);
 
     let whole = run(Mode::PLAIN);
-    let lines = trace::parse(&whole).expect("a trace is JSON Lines");
+    let lines = trace::parse(&whole.trace).expect("a trace is JSON Lines");
     invariants::check(&lines, &scenario.heard_events())?;
     trace::compare(&model::run(scenario), &lines)?;
 
     for mode in Mode::draw(seed) {
         let found = if mode.is_threaded() { POOL.install(|| run(mode)) } else { run(mode) };
-        let expected = whole.lines().zip(&lines).filter(|(_, line)| mode.traces(kind_of(line)));
-        same_lines(expected.map(|(text, _)| text), found.lines())
+        let expected = whole.trace.lines().zip(&lines);
+        let expected = expected.filter(|(_, line)| mode.traces(kind_of(line)));
+        same_lines(expected.map(|(text, _)| text), found.trace.lines())
             .map_err(|difference| Failure::Trace(mode, difference))?;
+        if let Some((&(steps, _), _)) = whole.hashes.iter().zip(&found.hashes).find(|(a, b)| a != b)
+        {
+            return Err(Failure::State(mode, steps));
+        }
     }
     Ok(())
 }
@@ -72,19 +81,31 @@ pub fn read(scenario: &Scenario) -> Result<maniple::scenario::Scenario, FileErro
     maniple::scenario::Scenario::parse(&text, Format::Toml)
 }
 
+struct Played {
+    trace: String,
+    /// The count of steps and the state hash, after each step that ticks and after the last.
+    hashes: Vec<(usize, u64)>,
+}
+
 fn play(
     scenario: &maniple::scenario::Scenario,
     mode: Mode,
     tamper: impl Fn(Mode, &mut World),
-) -> String {
+) -> Played {
     let mut runner = Runner::new(scenario, mode.options(), Vec::new());
     let shuffler = layout::Shuffler::install(runner.world_mut(), mode.shuffle);
     tamper(mode, runner.world_mut());
-    for step in 0..scenario.step_count() {
+    let mut hashes = Vec::new();
+    for step in 1..=scenario.step_count() {
+        let ticks = runner.world().ticks();
         runner.step().expect("a vector takes any write");
         shuffler.shuffle(runner.world_mut(), step as u64);
+        if runner.world().ticks() > ticks || step == scenario.step_count() {
+            hashes.push((step, runner.world().state_hash()));
+        }
     }
-    String::from_utf8(runner.with_output(std::mem::take)).expect("a trace is UTF-8")
+    let trace = String::from_utf8(runner.with_output(std::mem::take)).expect("a trace is UTF-8");
+    Played { trace, hashes }
 }
 
 /// `None` for the script's own lines.

@@ -1,6 +1,6 @@
 //! Tags, attributes and templates.
 
-use super::Generator;
+use super::{Generator, Theme};
 use crate::scenario::{Attribute, Name, NumberOrAttribute, Table, Template};
 
 /// Their spellings make the order by name differ from the order by bytes.
@@ -65,7 +65,7 @@ impl Generator<'_> {
         let requires = self
             .dice
             .some(10, 2, || if self.dice.chance(25) { self.tag() } else { self.refer(COMMON_TAG) });
-        let mut blocks = self.tags(20);
+        let mut blocks = self.tags(if self.mood.theme == Theme::Bursts { 40 } else { 20 });
         if self.mood.many_tags && self.dice.chance(30) {
             blocks.extend(zone_tags().skip(self.dice.below(11)).map(Name::from));
         }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde_json::{Value, json};
 
-use super::Generator;
+use super::{Generator, Theme};
 use crate::{
     scenario::{Action, Name, Reaction, Step},
     trace::{EVENTS, PHASES},
@@ -24,6 +24,10 @@ const BUSY_EVENTS: [&str; 7] = [
 impl Generator<'_> {
     pub fn add_reactions(&mut self) {
         let dice = self.dice;
+        if matches!(self.mood.theme, Theme::Bursts | Theme::Crowds) && dice.chance(50) {
+            let reaction = self.saboteur();
+            self.scenario.reactions.push(reaction);
+        }
         let events = match dice.below(10) {
             0..3 => return,
             3..5 => {
@@ -103,6 +107,29 @@ impl Generator<'_> {
             _ => ("result", json!("ok")),
         };
         (field.to_owned(), value)
+    }
+
+    /// Changes what hits read in the middle of a burst, once they have been planned.
+    fn saboteur(&mut self) -> Reaction {
+        let dice = self.dice;
+        let damage = &self.scenario.damage[&self.key_of(&self.scenario.damage)];
+        let read = damage.power.iter().chain(&damage.mitigation_attribute);
+        let read: Vec<Name> = read.cloned().chain(["crit".into()]).collect();
+        let checked: Vec<Name> = damage.blocks.iter().chain(&damage.requires).cloned().collect();
+        self.memory.reacting = false;
+        let action = |target| match dice.below(10) {
+            0 => Action::Destroy { target },
+            1..7 if !checked.is_empty() => {
+                Action::Tag { target, tag: dice.pick(&checked), count: Some(dice.pick(&[1, -1])) }
+            }
+            _ => Action::Change { target, attribute: dice.pick(&read), op: None, value: 7.0 },
+        };
+        Reaction {
+            on: dice.pick(&["entity_killed", "damage_applied", "request_completed"]).to_owned(),
+            filter: [("phase".to_owned(), json!("damage"))].into(),
+            times: Some(dice.pick(&[3, 12, 30])),
+            steps: dice.some(100, 3, || action(self.entity()).into()),
+        }
     }
 
     /// Sets itself off until it meets the nesting limit, with another step at each depth.

@@ -1,10 +1,54 @@
 //! The engine against the model, on generated scenarios.
 
-use maniple_fuzz::{differential, generate};
+use maniple::{DenyIfSame, Parallelism, World};
+use maniple_fuzz::differential::{self, Failure, Mode};
+use maniple_fuzz::generate;
 
 use crate::seeds;
 
 #[test]
 fn the_engine_gives_the_models_trace_in_every_mode() {
     seeds::for_each(120, |seed| differential::check(&generate::from_seed(seed), seed));
+}
+
+/// The first failure among a few seeds, with `tamper` as the planted fault.
+fn first_failure(tamper: impl Fn(Mode, &mut World) + Copy + Sync) -> Option<Failure> {
+    let check = |seed| differential::check_tampered(&generate::from_seed(seed), seed, tamper);
+    (0..10).find_map(|seed| check(seed).err())
+}
+
+/// Refuses hits that no rule of the scenario refuses.
+fn deny_most_hits(world: &mut World) {
+    let crit = world.definitions().id("crit").unwrap();
+    world.register_policy("canary", DenyIfSame::new(crit, "canary")).unwrap();
+}
+
+#[test]
+fn canary_a_wrong_rule_is_caught_by_the_model() {
+    let failure = first_failure(|_, world| deny_most_hits(world));
+    assert!(matches!(failure, Some(Failure::Model(_))), "{failure:?}");
+}
+
+#[test]
+fn canary_a_wrong_rule_on_threads_alone_is_caught_by_the_modes() {
+    let failure = first_failure(|mode, world| {
+        if mode.parallelism == Parallelism::Eager {
+            deny_most_hits(world);
+        }
+    });
+    assert!(matches!(failure, Some(Failure::Trace(..) | Failure::State(..))), "{failure:?}");
+}
+
+#[test]
+fn canary_a_lost_event_is_caught_by_the_invariants() {
+    let failure = first_failure(|_, world| world.set_log_capacity(3));
+    assert!(matches!(failure, Some(Failure::Invariant(_))), "{failure:?}");
+}
+
+#[test]
+fn canary_a_change_that_no_event_shows_is_caught_by_the_hash() {
+    let failure = first_failure(|mode, world| {
+        world.register_resource("canary", u32::from(mode != Mode::PLAIN)).unwrap();
+    });
+    assert!(matches!(failure, Some(Failure::State(..))), "{failure:?}");
 }
