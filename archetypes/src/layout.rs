@@ -7,12 +7,12 @@
 use std::num::NonZeroU32;
 
 use maniple_core::AttributeId;
-use maniple_core::rules::{DamageRule, Rules};
+use maniple_core::rules::{DamageRule, Rules, SourceValue};
 
 pub(crate) const CHUNK_ROWS: u32 = 256;
 
-/// The most attributes in a shared column: half a cache line.
-const WIDEST_GROUP: usize = 8;
+/// The most words in a shared column: half a cache line.
+const WIDEST_GROUP: u32 = 8;
 
 /// Where one word is. It holds until an entity of the same archetype is destroyed or moved.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -57,6 +57,16 @@ impl Lane {
     }
 }
 
+/// What one damage definition reads of an archetype, if the archetype has it all. A lane that the
+/// definition does not use repeats another, so that reading it is harmless and needs no branch.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct HitLanes {
+    /// Health, shield and mitigation.
+    pub target: Option<[Lane; 3]>,
+    /// Power, critical chance and critical multiplier.
+    pub source: Option<[Lane; 3]>,
+}
+
 #[derive(Debug)]
 pub(crate) struct Layout {
     pub signature: Signature,
@@ -67,12 +77,23 @@ pub(crate) struct Layout {
     /// The first word of each host column, by its number.
     pub columns: Vec<Option<Lane>>,
     pub groups: [Lane; 2],
+    /// By damage definition.
+    pub hits: Vec<HitLanes>,
     /// The first word of every column.
     pub starts: Vec<Lane>,
     pub row_words: u32,
 }
 
-crate::clone_in_place!(Layout { signature, values, bases, columns, groups, starts, row_words });
+crate::clone_in_place!(Layout {
+    signature,
+    values,
+    bases,
+    columns,
+    groups,
+    hits,
+    starts,
+    row_words
+});
 
 impl Layout {
     pub fn new(signature: Signature, rules: &Rules) -> Self {
@@ -84,27 +105,46 @@ impl Layout {
             bases: vec![None; attributes],
             columns: vec![None; columns],
             groups: [Lane::OWNER; 2],
+            hits: Vec::new(),
             starts: vec![Lane::OWNER],
             row_words: 1,
         };
         let target_reads = |rule: &DamageRule| rule.writes().chain(rule.defence);
         layout.groups = [
-            layout.add_group(rules.damage.rules().flat_map(target_reads)),
-            layout.add_group(rules.damage.rules().flat_map(DamageRule::source_reads)),
+            layout.add_group(rules.damage.rules().flat_map(target_reads), rules),
+            layout.add_group(rules.damage.rules().flat_map(DamageRule::source_reads), rules),
         ];
-        for attribute in signature.attributes.iter().map(|attribute| attribute.index()) {
-            if layout.values[attribute].is_none() {
-                layout.values[attribute] = Some(layout.add_column(NonZeroU32::MIN));
+        for &attribute in &signature.attributes {
+            if layout.values[attribute.index()].is_none() {
+                let lane = layout.add_column(NonZeroU32::MIN);
+                let base = rules.attributes[attribute.index()]
+                    .modifiable
+                    .then(|| layout.add_column(NonZeroU32::MIN));
+                (layout.values[attribute.index()], layout.bases[attribute.index()]) =
+                    (Some(lane), base.or(Some(lane)));
             }
-            layout.bases[attribute] = match rules.attributes[attribute].modifiable {
-                true => Some(layout.add_column(NonZeroU32::MIN)),
-                false => layout.values[attribute],
-            };
         }
         for (column, width) in signature.columns {
             layout.columns[usize::from(column)] = Some(layout.add_column(width));
         }
+        layout.compile_hits(rules);
         layout
+    }
+
+    /// Catches up with new damage definitions.
+    pub fn compile_hits(&mut self, rules: &Rules) {
+        let lanes = |attributes: [Option<AttributeId>; 3]| {
+            let lane = |attribute: AttributeId| *self.values.get(attribute.index())?;
+            let filler = attributes.into_iter().flatten().next().map_or(Some(Lane::OWNER), lane)?;
+            let [first, second, third] =
+                attributes.map(|attribute| attribute.map_or(Some(filler), lane));
+            Some([first?, second?, third?])
+        };
+        let compiled = rules.damage.rules().skip(self.hits.len()).map(|rule| HitLanes {
+            target: lanes([Some(rule.health), rule.shield, rule.defence]),
+            source: lanes(rule.source_values.map(SourceValue::attribute)),
+        });
+        self.hits.extend(compiled);
     }
 
     fn add_column(&mut self, width: NonZeroU32) -> Lane {
@@ -114,19 +154,27 @@ impl Layout {
         lane
     }
 
-    fn add_group(&mut self, candidates: impl Iterator<Item = AttributeId>) -> Lane {
-        let mut members = Vec::new();
+    /// A modifiable member's base lies next to its value.
+    fn add_group(&mut self, candidates: impl Iterator<Item = AttributeId>, rules: &Rules) -> Lane {
+        let words =
+            |attribute: AttributeId| 1 + u32::from(rules.attributes[attribute.index()].modifiable);
+        let (mut members, mut width) = (Vec::new(), 0);
         for attribute in candidates {
             let present = self.signature.attributes.binary_search(&attribute).is_ok();
             let unplaced = present && self.values[attribute.index()].is_none();
-            if unplaced && members.len() < WIDEST_GROUP && !members.contains(&attribute) {
+            if unplaced && width + words(attribute) <= WIDEST_GROUP && !members.contains(&attribute)
+            {
                 members.push(attribute);
+                width += words(attribute);
             }
         }
-        let Some(width) = NonZeroU32::new(members.len() as u32) else { return Lane::OWNER };
+        let Some(width) = NonZeroU32::new(width) else { return Lane::OWNER };
         let first = self.add_column(width);
-        for (offset, attribute) in (first.offset..).zip(members) {
+        let mut offset = first.offset;
+        for attribute in members {
             self.values[attribute.index()] = Some(Lane { offset, width });
+            offset += words(attribute);
+            self.bases[attribute.index()] = Some(Lane { offset: offset - 1, width });
         }
         first
     }

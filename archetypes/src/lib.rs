@@ -3,6 +3,7 @@
 //! This crate is internal and has no stable API. Depend on `maniple`.
 
 mod clone;
+mod large;
 mod layout;
 mod lists;
 mod positions;
@@ -11,6 +12,7 @@ mod slab;
 mod storage;
 mod tags;
 
+pub use large::{Large, add_with, lengthen};
 pub use layout::{Address, Group, Signature};
 pub use lists::Lists;
 pub use positions::Positions;

@@ -1,12 +1,14 @@
+use std::cmp::Ordering;
 use std::ops::{Index, IndexMut};
 
-use crate::prefetch;
+use crate::{Large, lengthen, prefetch};
 
 /// The head of a list that nothing was ever linked into.
 const UNTOUCHED: u32 = u32::MAX;
 const END: u32 = u32::MAX - 1;
 
 #[derive(Clone, Copy, Debug)]
+#[repr(C)]
 struct Node<T> {
     value: T,
     next: u32,
@@ -39,9 +41,7 @@ impl<T: Copy> Lists<T> {
 
     #[inline]
     fn set_head(&mut self, owner: u32, head: u32) {
-        if owner as usize >= self.heads.len() {
-            self.heads.resize(owner as usize + 1, UNTOUCHED);
-        }
+        lengthen(&mut self.heads, owner as usize + 1, UNTOUCHED);
         self.heads[owner as usize] = head;
     }
 
@@ -79,10 +79,13 @@ impl<T: Copy> Lists<T> {
     pub fn allocate(&mut self, value: T) -> u32 {
         let node = Node { value, next: END };
         let Some(reused) = self.nodes.get_mut(self.free as usize) else {
-            self.nodes.push(node);
+            self.nodes.add(node);
             return self.nodes.len() as u32 - 1;
         };
-        std::mem::replace(&mut self.free, std::mem::replace(reused, node).next)
+        let next = std::mem::replace(reused, node).next;
+        // Free nodes are scattered, so the next allocation would wait for its own.
+        self.prefetch_node(next);
+        std::mem::replace(&mut self.free, next)
     }
 
     /// Gives back a node that is in no list.
@@ -126,10 +129,16 @@ impl<T: Copy> Lists<T> {
         key_of: impl Fn(&T) -> K,
         value: Option<T>,
     ) -> Option<T> {
-        let previous = self.iter(owner).take_while(|(_, other)| key_of(other) < key).last();
-        let previous = previous.map(|(node, _)| node);
-        let found = previous.map_or(self.first(owner), |previous| self.after(previous));
-        let found = found.filter(|&node| key_of(&self[node]) == key);
+        let (mut previous, mut found) = (None, None);
+        for (node, other) in self.iter(owner) {
+            match key_of(other).cmp(&key) {
+                Ordering::Less => previous = Some(node),
+                order => {
+                    found = order.is_eq().then_some(node);
+                    break;
+                }
+            }
+        }
         let old = found.map(|node| self[node]);
         match (found, value) {
             (Some(node), Some(value)) => self[node] = value,
@@ -179,15 +188,18 @@ impl<T: Copy> Lists<T> {
     pub fn prefetch_node(&self, node: u32) {
         if let Some(node) = self.nodes.get(node as usize) {
             prefetch(std::slice::from_ref(node), 0);
-            prefetch(std::slice::from_ref(node), 1);
+            prefetch(std::slice::from_ref(&node.next), 0);
         }
     }
 
-    /// Starts to load the node that is `depth` links into a list. Those before it should be loaded.
+    /// Starts to load the link, and the end of the value, of the node that is `depth` links into a
+    /// list. Those before it should be loaded.
     #[inline(always)]
     pub fn prefetch_depth(&self, owner: u32, depth: usize) {
-        let follow = |node: u32, _| self.nodes.get(node as usize).map_or(END, |node| node.next);
-        self.prefetch_node((0..depth).fold(self.head(owner), follow));
+        let node = |number: u32| self.nodes.get(number as usize);
+        if let Some(node) = (0..depth).fold(node(self.head(owner)), |last, _| node(last?.next)) {
+            prefetch(std::slice::from_ref(&node.next), 0);
+        }
     }
 
     /// Frees spare capacity.

@@ -1,6 +1,6 @@
 use maniple_core::Entity;
 
-use crate::prefetch;
+use crate::{lengthen, prefetch};
 
 #[derive(Clone, Copy, Debug, Default)]
 #[repr(align(16))]
@@ -29,9 +29,7 @@ impl Positions {
     #[inline]
     pub fn set(&mut self, entity: Entity, point: [f32; 3]) {
         let index = entity.index() as usize;
-        if index >= self.0.len() {
-            self.0.resize(index + 1, Position::default());
-        }
+        lengthen(&mut self.0, index + 1, Position::default());
         self.0[index] = Position { point, serial: entity.serial() };
     }
 

@@ -1,4 +1,4 @@
-use crate::prefetch;
+use crate::{Large, prefetch};
 
 /// Values that keep their number until they are removed.
 #[derive(Debug)]
@@ -20,9 +20,11 @@ impl<T> Slab<T> {
     #[inline]
     pub fn insert(&mut self, value: T) -> u32 {
         let number = self.free.pop().unwrap_or_else(|| {
-            self.values.push(None);
+            self.values.add(None);
             self.values.len() as u32 - 1
         });
+        // Free places are scattered, so the next insertion would wait for its own.
+        self.free.last().into_iter().for_each(|&next| self.prefetch(next));
         self.values[number as usize] = Some(value);
         number
     }

@@ -6,10 +6,10 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use maniple_core::rules::Rules;
-use maniple_core::{AttributeId, Entity, Fault, TemplateId};
+use maniple_core::{AttributeId, DamageId, Entity, Fault, TemplateId};
 
 use crate::layout::{CHUNK_ROWS, Lane, Layout};
-use crate::{Address, Group, Signature, prefetch};
+use crate::{Address, Group, Large, Signature, lengthen, prefetch};
 
 /// The table of one archetype.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -62,6 +62,24 @@ impl<'a> Row<'a> {
     #[inline(always)]
     pub fn base(self, attribute: AttributeId) -> Option<Address> {
         Some((*self.layout.bases.get(attribute.index())?)?.address(self.slot.place))
+    }
+
+    /// Where health, the shield and mitigation are, if the entity has all that `damage` names.
+    #[inline(always)]
+    pub fn as_target(self, damage: DamageId) -> Option<[Address; 3]> {
+        Some(self.addresses(self.layout.hits.get(damage.index())?.target.as_ref()?))
+    }
+
+    /// The same for power, critical chance and critical multiplier.
+    #[inline(always)]
+    pub fn as_source(self, damage: DamageId) -> Option<[Address; 3]> {
+        Some(self.addresses(self.layout.hits.get(damage.index())?.source.as_ref()?))
+    }
+
+    #[inline(always)]
+    fn addresses(self, [first, second, third]: &[Lane; 3]) -> [Address; 3] {
+        let place = self.slot.place;
+        [first.address(place), second.address(place), third.address(place)]
     }
 
     /// Where the words of a host column are.
@@ -211,6 +229,11 @@ impl Storage {
         Ok(table)
     }
 
+    /// Catches up with new definitions.
+    pub fn compile(&mut self, rules: &Rules) {
+        self.tables.iter_mut().for_each(|table| table.layout.compile_hits(rules));
+    }
+
     /// Refuses `rows` more rows in `table` if their words could not be addressed.
     pub fn check_room(&self, table: TableId, rows: usize) -> Result<(), Fault> {
         let row_words = u64::from(self.tables[usize::from(table.0)].layout.row_words);
@@ -224,7 +247,7 @@ impl Storage {
         self.check_room(table, 1)?;
         let index = self.free.pop().map_or(self.slot_count(), |Reverse(index)| index);
         if index == self.slot_count() {
-            self.slots.push(Slot::default());
+            self.slots.add(Slot::default());
         }
         let serial = self.slots[index as usize].place + 1;
         let place = self.add_row(table, index);
@@ -306,7 +329,8 @@ impl Storage {
         let table = &mut self.tables[usize::from(table.0)];
         if table.rows == table.chunks.len() as u32 * CHUNK_ROWS {
             table.chunks.push(self.words.len() as u32);
-            self.words.resize(self.words.len() + (table.layout.row_words * CHUNK_ROWS) as usize, 0);
+            let length = self.words.len() + (table.layout.row_words * CHUNK_ROWS) as usize;
+            lengthen(&mut self.words, length, 0);
         }
         let place = table.place(table.rows);
         table.rows += 1;

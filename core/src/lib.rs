@@ -39,5 +39,5 @@ pub use names::{compare_names, likely_spelling};
 pub use outcome::*;
 pub use phase::{Phase, Queue, RequestId};
 pub use registry::{NameSlot, Registry};
-pub use tags::{TagGate, TagList, TagTree};
+pub use tags::{TagGate, TagList, TagShortcut, TagTree};
 pub use time::{FixedStep, Span};

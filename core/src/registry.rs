@@ -83,6 +83,10 @@ impl<Authored, Rule> Registry<Authored, Rule> {
         self.versions.iter().map(|version| &version.rule)
     }
 
+    pub(crate) fn rules_mut(&mut self) -> impl Iterator<Item = &mut Rule> {
+        self.versions.iter_mut().map(|version| &mut version.rule)
+    }
+
     pub(crate) fn authored(&self, version: u32) -> Option<&Authored> {
         self.authored.get(version as usize).map(|authored| &**authored)
     }

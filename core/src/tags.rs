@@ -146,6 +146,37 @@ pub struct TagGate {
     pub requires: TagList,
     /// None is allowed.
     pub blocks: TagList,
+    /// Settles most entities with one comparison.
+    pub shortcut: TagShortcut,
+}
+
+/// A test of an entity's summary that, if it holds, proves that the entity passes some tag rules.
+#[derive(Clone, Copy, Debug)]
+pub struct TagShortcut {
+    mask: u32,
+    expected: u32,
+}
+
+impl TagShortcut {
+    /// For an entity that must match all of `requires`, and nothing in any of `blocks`.
+    pub(crate) fn new<'a>(
+        requires: &TagList,
+        blocks: impl IntoIterator<Item = &'a TagList>,
+    ) -> Self {
+        let blocked = blocks
+            .into_iter()
+            .try_fold(0, |bits, list| list.summarised.then_some(bits | list.bits));
+        match blocked.filter(|blocked| requires.summarised && blocked & requires.bits == 0) {
+            Some(blocked) => Self { mask: requires.bits | blocked, expected: requires.bits },
+            None => Self { mask: 0, expected: 1 },
+        }
+    }
+
+    /// Whether an entity with this summary surely passes.
+    #[inline(always)]
+    pub fn passes(self, summary: u32) -> bool {
+        summary & self.mask == self.expected
+    }
 }
 
 impl TagGate {

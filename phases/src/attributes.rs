@@ -74,9 +74,19 @@ impl View {
     /// An attribute's bounds on one entity at this moment.
     #[inline(always)]
     pub(crate) fn bounds(&self, row: Row, rule: &AttributeRule) -> Bounds {
-        match rule.ceiling.and_then(|ceiling| row.value(ceiling)) {
-            Some(ceiling) => Bounds { max: self.storage.read(ceiling), ..rule.bounds },
-            None => rule.bounds,
+        self.under_ceiling(row, rule.bounds, rule.ceiling)
+    }
+
+    #[inline(always)]
+    pub(crate) fn under_ceiling(
+        &self,
+        row: Row,
+        bounds: Bounds,
+        ceiling: Option<AttributeId>,
+    ) -> Bounds {
+        match ceiling.and_then(|ceiling| row.value(ceiling)) {
+            Some(ceiling) => Bounds { max: self.storage.read(ceiling), ..bounds },
+            None => bounds,
         }
     }
 

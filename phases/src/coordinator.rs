@@ -121,6 +121,7 @@ impl Engine<'_> {
                     |ahead| fifo.waiting.get(ahead as usize),
                     |request, ahead| request.prefetch(state, engine.rules, ahead),
                 );
+                maniple_archetypes::prefetch(fifo.waiting.as_slices().0, 32);
                 let id = RequestId::new(queue, fifo.first_number());
                 let Some(request) = write(&mut engine.parts.state.queues).waiting.pop_front()
                 else {

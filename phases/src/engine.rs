@@ -3,12 +3,14 @@
 use maniple_core::rules::Rules;
 use maniple_core::{Error, Fault, RequestId};
 
-use crate::damage::{HitPlan, Touched};
+use crate::damage::HitPlan;
 use crate::effects::SchedulerScratch;
 use crate::host::Host;
 use crate::publish::{Listeners, Publisher};
+use crate::request::Enqueue;
 use crate::state::lifecycles::Wake;
 use crate::state::timeline::DueList;
+use crate::touched::Touched;
 use crate::transaction::{Journal, Transaction};
 use crate::{Parallelism, Queueable, Queued, Request, View};
 
@@ -55,7 +57,7 @@ impl Engine<'_> {
         let counters = state.counters;
         let (rules, wanted, touched) = (self.rules, publisher.wanted(), &mut scratch.touched);
         let mut transaction =
-            Transaction { rules, state, host, wanted, touched, journal: &mut journal };
+            Transaction { rules, state, host, publisher, wanted, touched, journal: &mut journal };
         let result = body(&mut transaction);
         if result.is_ok() {
             transaction.commit();
@@ -114,8 +116,21 @@ impl Engine<'_> {
 
     #[inline]
     pub(crate) fn queue_all(&mut self, requests: impl IntoIterator<Item: Queueable>) -> Queued {
+        let mut requests = requests.into_iter();
+        if self.parts.host.failure.check().is_ok() {
+            match Enqueue::enqueue_whole(requests, &mut self.parts.state, self.rules) {
+                Ok((first, accepted)) => {
+                    return Queued {
+                        accepted,
+                        first: Some(first).filter(|_| accepted > 0),
+                        refusal: None,
+                    };
+                }
+                Err(untouched) => requests = untouched,
+            }
+        }
         let (mut accepted, mut first) = (0, None);
-        let fault = requests.into_iter().try_for_each(|request| {
+        let fault = requests.try_for_each(|request| {
             first.get_or_insert(self.enqueue(request)?);
             accepted += 1;
             Ok(())

@@ -25,6 +25,7 @@ mod snapshots;
 mod spans;
 mod state;
 mod tags;
+mod touched;
 mod transaction;
 mod view;
 mod world;

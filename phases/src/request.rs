@@ -37,10 +37,9 @@ pub struct Queued {
 /// what the one before has loaded.
 #[derive(Clone, Copy, Debug)]
 pub enum Ahead {
-    Far = 16,
-    Midway = 10,
-    Near = 5,
-    Next = 2,
+    Far = 12,
+    Midway = 7,
+    Near = 3,
 }
 
 /// Calls `prefetch` for the item, if any, at each distance ahead.
@@ -53,7 +52,7 @@ pub(crate) fn each_ahead<T>(item: impl Fn(Ahead) -> Option<T>, prefetch: impl Fn
             }
         )+};
     }
-    at!(Far Midway Near Next);
+    at!(Far Midway Near);
 }
 
 pub trait Execute<Output> {
@@ -76,8 +75,19 @@ pub trait Execute<Output> {
     fn prefetch(&self, _: &View, _: &Rules, _: Ahead) {}
 }
 
-pub trait Enqueue {
+pub trait Enqueue: Sized {
     fn enqueue(self, state: &mut View, rules: &Rules) -> Result<RequestId, Fault>;
+
+    /// Queues all of `requests` in one go, and returns the first id and their number. Or hands them
+    /// back, to be queued one by one.
+    #[inline(always)]
+    fn enqueue_whole<I: Iterator<Item = Self>>(
+        requests: I,
+        _: &mut View,
+        _: &Rules,
+    ) -> Result<(RequestId, usize), I> {
+        Err(requests)
+    }
 }
 
 impl<R: Request> Request for &R {
@@ -101,7 +111,7 @@ macro_rules! queued_in {
         impl $crate::Queueable for $request {}
 
         impl $crate::request::Enqueue for $request {
-            #[inline]
+            #[inline(always)]
             fn enqueue(
                 self,
                 state: &mut $crate::View,

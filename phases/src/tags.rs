@@ -54,13 +54,13 @@ impl EntityRef<'_> {
     /// Refuses a missing required tag, then a blocking one.
     #[inline(always)]
     pub(crate) fn pass_gate(self, gate: &TagGate) -> Result<(), Fault> {
-        let requires = &gate.requires;
-        if !(requires.summarised && self.row.tag_summary() & requires.bits == requires.bits)
-            && let Some(tag) = self.first_tag(requires, false)
-        {
-            return Err(Fault::MissingTag { tag });
+        if gate.shortcut.passes(self.row.tag_summary()) {
+            return Ok(());
         }
-        self.pass_blocks(&gate.blocks)
+        match self.state.first_tag(self.entity, &gate.requires, false) {
+            Some(tag) => Err(Fault::MissingTag { tag }),
+            None => self.pass_blocks(&gate.blocks),
+        }
     }
 
     #[inline(always)]
@@ -71,20 +71,18 @@ impl EntityRef<'_> {
     /// The first of `list` that the entity matches.
     #[inline(always)]
     pub(crate) fn first_match(self, list: &TagList) -> Option<TagId> {
-        if list.summarised && self.row.tag_summary() & list.bits == 0 {
-            None
-        } else {
-            self.first_tag(list, true)
-        }
-    }
-
-    #[inline(never)]
-    fn first_tag(self, list: &TagList, held: bool) -> Option<TagId> {
-        list.tags.iter().copied().find(|&tag| self.has_tag(tag) == held)
+        let surely_none = list.summarised && self.row.tag_summary() & list.bits == 0;
+        if surely_none { None } else { self.state.first_tag(self.entity, list, true) }
     }
 }
 
 impl View {
+    #[cold]
+    fn first_tag(&self, entity: Entity, list: &TagList, held: bool) -> Option<TagId> {
+        let unit = self.get(entity)?;
+        list.tags.iter().copied().find(|&tag| unit.has_tag(tag) == held)
+    }
+
     /// Writes a count with no check, and keeps the entity's summary true.
     pub(crate) fn store_tag(&mut self, rules: &Rules, entity: Entity, tag: TagId, count: TagCount) {
         let Some(row) = self.storage.row(entity) else { return };

@@ -1,18 +1,19 @@
 //! The one transaction type. Its steps write straight to the state, so later steps see earlier ones,
 //! and leave an undo log. Events wait in the journal until the commit.
 
-use maniple_archetypes::{Address, Row, TagCount};
+use maniple_archetypes::{Address, Row, TagCount, add_with};
 use maniple_core::rules::Rules;
 use maniple_core::{
-    AttributeChanged, Entity, EventData, EventKind, EventKinds, Fault, TagChanged, TagId,
+    AttributeChanged, Entity, Event, EventData, EventKind, EventKinds, Fault, TagChanged, TagId,
 };
 
 use crate::View;
-use crate::damage::Touched;
 use crate::host::Host;
+use crate::publish::{Publisher, Stamp};
 use crate::state::Counters;
 use crate::state::effects::Instance;
 use crate::state::timers::{Timer, TimerKey};
+use crate::touched::Touched;
 
 /// One write, with what it takes to undo it. Steps that come after the last possible fault leave none.
 #[derive(Clone, Copy, Debug)]
@@ -45,6 +46,8 @@ pub(crate) enum Write {
         previous: Option<u32>,
     },
     Launched,
+    /// An event went straight to the log.
+    Logged,
     Doomed {
         index: u32,
         already: bool,
@@ -55,11 +58,13 @@ pub(crate) enum Write {
 pub(crate) struct Journal {
     pub writes: Vec<Write>,
     pub restacked: Vec<Instance>,
+    /// Whether an instance may have been written, which leaves work for the commit.
+    pub defers: bool,
     /// In the order in which each first changed, and only if a listener, the log or a bound cares.
     pub attributes: Vec<AttributeChanged>,
     pub tags: Vec<TagChanged>,
     /// Only the kinds that are wanted.
-    pub events: Vec<EventData>,
+    pub events: Vec<Event>,
     pub killed: Vec<Entity>,
     /// Working space for an effect's magnitudes.
     pub magnitudes: Vec<f32>,
@@ -69,6 +74,7 @@ pub(crate) struct Transaction<'a> {
     pub rules: &'a Rules,
     pub state: &'a mut View,
     pub host: &'a mut Host,
+    pub publisher: &'a mut Publisher,
     /// The kinds of event that are logged or listened to.
     pub wanted: EventKinds,
     pub touched: &'a mut Touched,
@@ -97,19 +103,42 @@ impl Transaction<'_> {
     /// Adds an event of `kind`, which is only built if it is wanted.
     #[inline(always)]
     pub fn emit(&mut self, kind: EventKind, build: impl FnOnce(&View) -> EventData) {
-        if self.wanted.contains(kind) {
-            self.journal.events.push(build(self.state));
+        if !self.wanted.contains(kind) {
+            return;
+        }
+        let (state, publisher) = (&*self.state, &mut *self.publisher);
+        let stamp @ Stamp { tick, phase, request } = publisher.stamp(state);
+        // With no listener to call and nothing to publish before it, the journal would only be a detour.
+        let is_next = self.journal.events.is_empty()
+            && !self.wanted.intersects(EventKind::AttributeChanged | EventKind::TagChanged);
+        if is_next && !publisher.listened.contains(kind) && publisher.log.has_room() {
+            publisher.log.push(stamp, kind, || build(state));
+            self.journal.writes.push(Write::Logged);
+        } else {
+            add_with(&mut self.journal.events, || {
+                Event::internal_new(tick, phase, request, build(state))
+            });
         }
     }
 
     /// Ends the transaction, and does what was put off because it could not be undone.
+    #[inline(always)]
     pub fn commit(&mut self) {
         if !self.journal.attributes.is_empty() {
             self.clamp_followers();
         }
+        self.journal.killed.clear();
+        if self.journal.defers {
+            self.finish_deferred();
+        }
+        self.journal.writes.clear();
+    }
+
+    fn finish_deferred(&mut self) {
+        self.journal.defers = false;
         let View { effects, captures, .. } = &mut *self.state;
-        for write in self.journal.writes.drain(..) {
-            match write {
+        for write in &self.journal.writes {
+            match *write {
                 Write::InstanceCreated { index, node } => {
                     effects.schedule(index, node, self.rules.of(effects.instances[node].effect()));
                 }
@@ -120,8 +149,8 @@ impl Transaction<'_> {
                 _ => {}
             }
         }
-        self.journal.restacked.drain(..).for_each(|old| captures.release(old.captured));
-        self.journal.killed.clear();
+        self.journal.restacked.iter().for_each(|old| captures.release(old.captured));
+        self.journal.restacked.clear();
     }
 
     /// Puts the state back as it was when it had these `counters`.
@@ -159,6 +188,7 @@ impl Transaction<'_> {
             Write::InstanceRemoved { index, node, previous } => {
                 state.effects.instances.link(index, previous, node)
             }
+            Write::Logged => self.publisher.log.take_back(),
             Write::Launched => {
                 state.flights.bodies.pop();
                 if let Some(origin) = state.flights.origins.pop() {

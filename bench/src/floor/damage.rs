@@ -1,5 +1,7 @@
 //! A unit is half a cache line and its handle is its index, so a hit touches two lines, both prefetched.
 
+use maniple_archetypes::Large;
+
 use crate::digest::{Digest, UnitState};
 use crate::inputs::{Hit, Inputs};
 use crate::log::Log;
@@ -35,7 +37,10 @@ impl Floor {
             armor: unit.armor,
             occupied: true,
         };
-        let mut slots: Vec<_> = scenario.units.iter().map(slot).collect();
+        // Large pages, as the engine asks for.
+        let mut slots = Vec::new();
+        slots.make_room(scenario.units.len() + scenario.ghosts);
+        slots.extend(scenario.units.iter().map(slot));
         slots.resize(slots.len() + scenario.ghosts, Slot { occupied: false, ..slots[0] });
         Self { slots, prepared: Vec::new(), queue: Vec::new(), log: Log::default() }
     }

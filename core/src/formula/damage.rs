@@ -11,13 +11,37 @@ pub struct Constants {
     /// The factor on the source's power.
     pub power_scale: f32,
     /// How mitigation lowers the damage.
-    pub mitigation: Mitigation,
+    pub curve: Curve,
     /// The factor on the mitigation attribute.
     pub mitigation_scale: f32,
-    /// The armor that halves a hit.
-    pub armor_constant: f32,
+
     /// The least that a hit of any damage does.
     pub minimum: f32,
+}
+
+/// A mitigation policy as the operands of `(pre * factor - subtrahend) / divisor`. Multiplying by 0 or
+/// 1 and adding 0 are exact, so all four policies run the same code, with no branch to mispredict.
+#[derive(Clone, Copy, Debug)]
+pub struct Curve {
+    /// The armor constant, or 1.
+    constant: f32,
+    flat: f32,
+    percent: f32,
+    ratio: f32,
+}
+
+impl Curve {
+    /// The operands of `policy`.
+    pub fn new(policy: Mitigation, armor_constant: f32) -> Self {
+        let is = |other| f32::from(u8::from(policy == other));
+        let constant = if policy == Mitigation::ArmorRatio { armor_constant } else { 1.0 };
+        Self {
+            constant,
+            flat: is(Mitigation::Flat),
+            percent: is(Mitigation::Percent),
+            ratio: is(Mitigation::ArmorRatio),
+        }
+    }
 }
 
 /// The numbers of a request.
@@ -37,12 +61,17 @@ impl Inputs {
     /// Refuses numbers that are not finite, then fractions outside 0 to 1.
     #[inline(always)]
     pub fn check(&self) -> Result<(), Fault> {
-        if !all_finite([self.amount, self.penetration, self.crit_roll, self.shield_bypass]) {
+        let Self { amount, penetration, crit_roll, shield_bypass } = *self;
+        // The bits of a number from 0 to 1 are at most those of 1. Only -0 is missed here.
+        let plainly_fractions =
+            crit_roll.to_bits().max(shield_bypass.to_bits()) <= 1.0_f32.to_bits();
+        if plainly_fractions && all_finite([amount, penetration]) {
+            return Ok(());
+        }
+        if !all_finite([amount, penetration, crit_roll, shield_bypass]) {
             return Err(Fault::NonFinite);
         }
-        if min(self.crit_roll, self.shield_bypass) < 0.0
-            || max(self.crit_roll, self.shield_bypass) > 1.0
-        {
+        if min(crit_roll, shield_bypass) < 0.0 || max(crit_roll, shield_bypass) > 1.0 {
             return Err(Fault::OutOfRange);
         }
         Ok(())
@@ -99,15 +128,10 @@ pub fn assess(
     let mitigation = defence * constants.mitigation_scale;
     let pierced = mitigation - inputs.penetration;
 
-    // Each policy is `(pre * factor - subtrahend) / divisor`, and multiplying or dividing by 1 and
-    // subtracting 0 are exact. Picking operands from a table spares a branch that a mixed queue of
-    // definitions would mispredict.
-    let effective = max(pierced, 0.0);
-    let constant = constants.armor_constant;
-    let policy = constants.mitigation as usize;
-    let factor = [1.0, 1.0, 1.0 - min(effective, 1.0), constant][policy];
-    let subtrahend = [0.0, effective, 0.0, 0.0][policy];
-    let divisor = [1.0, 1.0, 1.0, constant + effective][policy];
+    let (effective, curve) = (max(pierced, 0.0), constants.curve);
+    let factor = curve.constant - curve.percent * min(effective, 1.0);
+    let subtrahend = curve.flat * effective;
+    let divisor = curve.constant + curve.ratio * effective;
     let scaled = pre_mitigation * factor;
     let mitigated = max(scaled - subtrahend, 0.0) / divisor;
 

@@ -23,6 +23,10 @@ impl AttributeRule {
     pub fn stands_alone(&self) -> bool {
         !self.modifiable && self.followers.is_empty()
     }
+
+    pub(super) fn is_plain_pool(&self) -> bool {
+        self.stands_alone() && !self.feeds_hits
+    }
 }
 
 pub(crate) fn require_constant_maximum(constant: bool) -> Checked<()> {
@@ -67,8 +71,21 @@ impl Rules {
             let place = followers
                 .partition_point(|&other| compare_names(self.attribute_name(other), name).is_lt());
             self.attributes[ceiling.index()].followers.insert(place, id);
+            self.withdraw_shortcuts();
         }
         Ok(id)
+    }
+
+    /// Takes the shortcuts from rules that write an attribute which others have come to depend on.
+    pub(super) fn withdraw_shortcuts(&mut self) {
+        for rule in self.damage.rules_mut() {
+            rule.writes_alone =
+                rule.writes().all(|written| self.attributes[written.index()].is_plain_pool());
+        }
+        for rule in self.effects.rules_mut() {
+            rule.single_write
+                .take_if(|write| !self.attributes[write.attribute.index()].stands_alone());
+        }
     }
 
     fn attribute_name(&self, attribute: AttributeId) -> &str {

@@ -3,7 +3,7 @@
 use super::Rules;
 use crate::definition_error::{At, Checked, require};
 use crate::formula::{is_fraction, unsigned_zero};
-use crate::{AttributeId, DefinitionProblem, Span, TagGate, TagId, TagList, time};
+use crate::{AttributeId, DefinitionProblem, Span, TagGate, TagId, TagList, TagShortcut, time};
 
 /// The most entries in one list of a definition.
 const LONGEST_LIST: usize = 1024;
@@ -97,9 +97,8 @@ impl Rules {
         requires: &[String],
         blocks: &[String],
     ) -> Checked<TagGate> {
-        Ok(TagGate {
-            requires: self.tag_list(requires).at(format_args!("{prefix}requires"))?,
-            blocks: self.tag_list(blocks).at(format_args!("{prefix}blocks"))?,
-        })
+        let requires = self.tag_list(requires).at(format_args!("{prefix}requires"))?;
+        let blocks = self.tag_list(blocks).at(format_args!("{prefix}blocks"))?;
+        Ok(TagGate { shortcut: TagShortcut::new(&requires, [&blocks]), requires, blocks })
     }
 }

@@ -4,10 +4,10 @@ use super::check::{fraction, list, not_negative, number, optional};
 use super::{MagnitudeRule, Rules};
 use crate::definition_error::{At, Checked, require};
 use crate::formula::attribute::Bounds;
-use crate::formula::damage::Constants;
+use crate::formula::damage::{Constants, Curve};
 use crate::{
     AttributeId, DamageDefinition, DeathPolicy, DefinitionError, DefinitionProblem, Hit,
-    Mitigation, NameSlot, NumberOrAttribute, TagGate, TagList,
+    Mitigation, NameSlot, NumberOrAttribute, TagGate, TagList, TagShortcut,
 };
 
 /// The most attributes that a captured source carries.
@@ -28,11 +28,35 @@ impl SourceValue {
     }
 }
 
+/// Picks a constant or an attribute's value, with no branch for a mixed queue to mispredict.
+#[derive(Clone, Copy, Debug)]
+pub struct Pick {
+    mask: u32,
+    constant: u32,
+}
+
+impl Pick {
+    fn new(value: SourceValue) -> Self {
+        match value {
+            SourceValue::Constant(constant) => Self { mask: 0, constant: constant.to_bits() },
+            SourceValue::Attribute(_) => Self { mask: u32::MAX, constant: 0 },
+        }
+    }
+
+    /// `read` if the value is an attribute's, or else the constant.
+    #[inline(always)]
+    pub fn of(self, read: f32) -> f32 {
+        f32::from_bits(read.to_bits() & self.mask | self.constant)
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct DamageRule {
     pub constants: Constants,
     pub health: AttributeId,
     pub shield: Option<AttributeId>,
+    /// Whether its writes change no other attribute, and nothing that any hit reads ahead.
+    pub writes_alone: bool,
     /// The constant bounds of health.
     pub health_bounds: Bounds,
     /// The constant bounds of the shield, or none without one.
@@ -41,10 +65,14 @@ pub struct DamageRule {
     pub defence: Option<AttributeId>,
     /// Power, critical chance and critical multiplier.
     pub source_values: [SourceValue; 3],
+    /// How those three and the mitigation attribute are picked.
+    pub picks: [Pick; 4],
     pub allow_self: bool,
     pub reject_dead: bool,
     pub on_death: DeathPolicy,
     pub gate: TagGate,
+    /// For the gate and the death tag together.
+    pub tag_shortcut: TagShortcut,
     /// The death tag, or nothing.
     pub death_tag: TagList,
     pub carry: ArrayVec<AttributeId, MOST_CARRIED>,
@@ -80,9 +108,12 @@ impl DamageRule {
         require(authored.armor_constant > 0.0, "must be above 0").at("armor_constant")?;
         let constants = Constants {
             power_scale: number(authored.power_scale).at("power_scale")?,
-            mitigation: authored.mitigation,
+            curve: Curve::new(
+                authored.mitigation,
+                number(authored.armor_constant).at("armor_constant")?,
+            ),
             mitigation_scale: number(authored.mitigation_scale).at("mitigation_scale")?,
-            armor_constant: number(authored.armor_constant).at("armor_constant")?,
+
             minimum: not_negative(authored.minimum).at("minimum")?,
         };
 
@@ -103,7 +134,9 @@ impl DamageRule {
         let carry = ArrayVec::try_from(carry.as_slice()).map_err(too_many).at("carry")?;
 
         for read in source_values.into_iter().filter_map(SourceValue::attribute).chain(defence) {
-            rules.attributes[read.index()].feeds_hits = true;
+            if !std::mem::replace(&mut rules.attributes[read.index()].feeds_hits, true) {
+                rules.withdraw_shortcuts();
+            }
         }
         let bounds = |attribute: AttributeId| rules.attributes[attribute.index()].bounds;
 
@@ -112,13 +145,28 @@ impl DamageRule {
             constants,
             health,
             shield,
+            writes_alone: shield
+                .into_iter()
+                .chain([health])
+                .all(|pool| rules.attributes[pool.index()].is_plain_pool()),
             health_bounds: bounds(health),
             shield_bounds: shield.map_or(Bounds::NONE, bounds),
             defence,
             source_values,
+            picks: [
+                source_values[0],
+                source_values[1],
+                source_values[2],
+                defence.map_or(SourceValue::Constant(0.0), SourceValue::Attribute),
+            ]
+            .map(Pick::new),
             allow_self,
             reject_dead,
             on_death,
+            tag_shortcut: TagShortcut::new(
+                &gate.requires,
+                [&gate.blocks].into_iter().chain(reject_dead.then_some(&death_tag)),
+            ),
             gate,
             death_tag,
             carry,

@@ -1,6 +1,7 @@
 use super::check::{count, list, optional, positive_span};
 use super::{HitRule, MagnitudeRule, Rules};
 use crate::definition_error::{At, Checked, require};
+use crate::formula::attribute::Bounds;
 use crate::{
     AttributeId, ChangeOp, EffectDefinition, ModifierOp, NameSlot, Span, Stacking, TagGate, TagId,
     TagList, time,
@@ -46,8 +47,19 @@ pub struct EffectRule {
     pub persistence: Persistence,
     /// How many magnitudes an application resolves and keeps.
     pub captured: u16,
-    /// Whether the body is one change and nothing else.
-    pub single_write: bool,
+    pub single_write: Option<SingleWrite>,
+}
+
+/// A body that is one change to an attribute that stands alone. Its pulse writes one number or
+/// nothing, so it needs no undo log.
+#[derive(Clone, Copy, Debug)]
+pub struct SingleWrite {
+    pub attribute: AttributeId,
+    pub op: ChangeOp,
+    /// The magnitude, if it is a constant.
+    pub constant: f32,
+    pub bounds: Bounds,
+    pub ceiling: Option<AttributeId>,
 }
 
 impl EffectRule {
@@ -69,7 +81,19 @@ impl EffectRule {
             })
         })
         .at("changes")?;
-        let single_write = !has_more_than_changes(authored) && changes.len() == 1;
+        let only =
+            changes.first().filter(|_| changes.len() == 1 && !has_more_than_changes(authored));
+        let single_write = only.and_then(|&ChangeRule { attribute, op, ref magnitude }| {
+            let rule =
+                Some(&rules.attributes[attribute.index()]).filter(|rule| rule.stands_alone())?;
+            Some(SingleWrite {
+                attribute,
+                op,
+                constant: magnitude.base,
+                bounds: rule.bounds,
+                ceiling: rule.ceiling,
+            })
+        });
         Ok(Self {
             gate: rules.tag_gate("", &authored.requires, &authored.blocks)?,
             cancels: rules.tag_ids(&authored.cancels).at("cancels")?,

@@ -16,7 +16,7 @@ pub use ability::{AbilityRule, ChannelRule, ChargeRule, EffectLists};
 pub use attribute::AttributeRule;
 pub(crate) use attribute::require_constant_maximum;
 pub use damage::{DamageRule, HitRule, MOST_CARRIED, SourceValue};
-pub use effect::{ChangeRule, EffectRule, ModifierRule, Persistence};
+pub use effect::{ChangeRule, EffectRule, ModifierRule, Persistence, SingleWrite};
 pub use magnitude::{MagnitudeRule, OperandRule};
 pub use projectile::ProjectileRule;
 pub use template::TemplateRule;

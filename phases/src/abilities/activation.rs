@@ -104,7 +104,7 @@ impl Execute<LifecycleId> for Activate {
 
     #[inline(always)]
     fn prefetch(&self, state: &View, rules: &Rules, ahead: Ahead) {
-        state.prefetch_activation(rules, self.ability, (self.source, self.target), ahead);
+        state.prefetch_activation(rules, (self.ability, true), (self.source, self.target), ahead);
     }
 }
 
@@ -124,29 +124,33 @@ impl View {
     pub(super) fn prefetch_activation(
         &self,
         rules: &Rules,
-        ability: AbilityId,
+        (ability, starting): (AbilityId, bool),
         (source, target): (Entity, Option<Entity>),
         ahead: Ahead,
     ) {
-        self.prefetch_parties(source, target.unwrap_or(source), ahead);
+        let (index, target) = (source.index(), target.unwrap_or(source));
+        let Ok(rule) = rules.current(ability) else { return };
+        if starting && rule.cast_time > 0 {
+            if let Ahead::Far = ahead {
+                self.storage.prefetch_slot(index);
+                self.storage.prefetch_slot(target.index());
+            }
+        } else {
+            self.prefetch_parties(source, target, ahead);
+        }
         match ahead {
             Ahead::Far => {
-                self.timers.0.prefetch_head(source.index());
-                self.lifecycles.prefetch_number(source.index());
-            }
-            Ahead::Midway => {
-                self.timers.0.prefetch_depth(source.index(), 0);
-                let Ok(rule) = rules.current(ability) else { return };
-                rule.costs
-                    .iter()
-                    .for_each(|cost| self.storage.prefetch_value(source.index(), cost.0));
+                self.timers.0.prefetch_head(index);
+                self.lifecycles.prefetch_number(index);
                 if rule.range.is_some() {
-                    [source, target.unwrap_or(source)]
-                        .into_iter()
-                        .for_each(|party| self.positions.prefetch(party.index()));
+                    self.positions.prefetch(index);
+                    self.positions.prefetch(target.index());
                 }
             }
-            _ => {}
+            Ahead::Midway => self.timers.0.prefetch_depth(index, 0),
+            Ahead::Near => {
+                rule.costs.iter().for_each(|cost| self.storage.prefetch_value(index, cost.0))
+            }
         }
     }
 }

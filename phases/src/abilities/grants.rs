@@ -59,7 +59,7 @@ grant_requests! {
 
 impl View {
     /// Sets or removes a timer, and returns the old one.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn store_timer(
         &mut self,
         rules: &Rules,

@@ -169,8 +169,8 @@ impl Engine<'_> {
         let state = &self.parts.state;
         let index =
             |ahead: usize| wakes.get(Ahead::Far as usize + ahead).map(|wake| wake.entity.index());
-        index(16).into_iter().for_each(|index| state.lifecycles.prefetch_number(index));
-        index(8).into_iter().for_each(|index| state.lifecycles.prefetch_run(index));
+        index(10).into_iter().for_each(|index| state.lifecycles.prefetch_number(index));
+        index(5).into_iter().for_each(|index| state.lifecycles.prefetch_run(index));
         each_ahead(
             |ahead| {
                 wakes
@@ -178,7 +178,12 @@ impl Engine<'_> {
                     .and_then(|wake| Some((wake, state.lifecycles.active(wake.entity.index())?)))
             },
             |(wake, run), ahead| {
-                state.prefetch_activation(self.rules, run.ability, (wake.entity, run.target), ahead)
+                state.prefetch_activation(
+                    self.rules,
+                    (run.ability, false),
+                    (wake.entity, run.target),
+                    ahead,
+                )
             },
         );
     }

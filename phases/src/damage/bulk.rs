@@ -10,19 +10,20 @@
 //! - Between transactions an attribute is under its ceiling, and a hit only lowers it. So the commit
 //!   needs the constant bounds alone.
 
-use maniple_archetypes::{Group, Storage};
-use maniple_core::formula::damage::{Assessment, Landing, land};
-use maniple_core::rules::{DamageRule, Rules};
-use maniple_core::{AttributeChanged, Cause, EventData, EventKind, Fault, Queue, RequestId};
+use maniple_archetypes::{Storage, lengthen};
+use maniple_core::formula::damage::land;
+use maniple_core::rules::Rules;
+use maniple_core::{
+    AttributeChanged, Cause, DamageId, EventData, EventKind, Fault, Queue, RequestId,
+};
+use rayon::prelude::*;
 
-use super::columns::AssessedHit;
-use super::rule::{Pools, admit, pass_health, pass_tags, work_out};
-use super::{Attachments, BareHit, Damage, Strike};
-use crate::View;
+use super::columns::{AssessedHit, Landed};
+use super::plan::{Course, HitPlan, plan_hits};
+use super::rule::pass_health;
+use super::{Attachments, Damage, Strike};
 use crate::engine::{Engine, Parts};
-use crate::parallelism::for_pieces;
 use crate::request::Execute;
-use crate::state::Bits;
 
 /// On one thread, what a block's pass loads is still in the cache for its commit.
 const SERIAL_BLOCK: usize = 1024;
@@ -30,183 +31,110 @@ const PARALLEL_BLOCK: usize = 1 << 16;
 const PARALLEL_PIECE: usize = 2048;
 const LEAST_PARALLEL: usize = 8192;
 
-const SLOTS_AHEAD: usize = 32;
+const SLOTS_AHEAD: usize = 28;
 const COLUMNS_AHEAD: usize = 16;
 
-/// The entities that transactions have changed since the block was planned.
-#[derive(Default)]
-pub(crate) struct Touched {
-    watching: bool,
-    bits: Bits,
-    list: Vec<u32>,
-}
-
-impl Touched {
-    #[inline(always)]
-    pub fn mark(&mut self, index: u32) {
-        if self.watching && !self.bits.contains(index) {
-            self.bits.insert(index);
-            self.list.push(index);
-        }
-    }
-
-    #[inline(always)]
-    fn includes(&self, hit: &BareHit) -> bool {
-        !self.list.is_empty()
-            && (self.bits.contains(hit.target.index())
-                || hit.source.is_some_and(|source| self.bits.contains(source.index())))
-    }
-
-    fn stop_watching(&mut self) {
-        self.watching = false;
-        self.list.drain(..).for_each(|index| self.bits.remove(index));
-    }
-}
-
-#[derive(Clone, Copy, Debug)]
-pub(crate) enum HitPlan {
-    Ready {
-        pools: Pools,
-        final_damage: f32,
-    },
-    /// Refused before the policies are asked.
-    NotAdmitted(Fault),
-    /// Refused, unless a policy denies it first.
-    Barred(Fault),
-    Transaction,
-}
-
-/// Whether a hit's writes can change no plan and no other attribute.
+/// Commits a hit from its plan, and returns whether that was enough. If not, nothing has changed.
 #[inline(always)]
-fn writes_alone(rules: &Rules, rule: &DamageRule) -> bool {
-    let alone = |attribute: maniple_core::AttributeId| {
-        let attribute = &rules.attributes[attribute.index()];
-        attribute.followers.is_empty() && !attribute.feeds_hits
-    };
-    alone(rule.health) && rule.shield.is_none_or(alone)
-}
-
-#[inline(always)]
-fn plan_hit(state: &View, rules: &Rules, hit: &BareHit, assessed: &mut Assessment) -> HitPlan {
-    let is_bound = |entity| state.actors.is_bound(entity);
-    let Ok(rule) = rules.current(hit.definition()) else { return HitPlan::Transaction };
-    if hit.has_attachments
-        || !writes_alone(rules, rule)
-        || is_bound(hit.target)
-        || hit.source.is_some_and(is_bound)
-    {
-        return HitPlan::Transaction;
+fn commit_plan(storage: &mut Storage, rules: &Rules, plan: &HitPlan, landed: &mut Landed) -> bool {
+    if plan.course != Course::Ready {
+        return plan.course != Course::Transaction;
     }
-    let parties = match admit(state, rule, hit, false) {
-        Ok(parties) => parties,
-        Err(fault) => return HitPlan::NotAdmitted(fault),
-    };
-    if let Err(fault) = pass_tags(rule, parties.target) {
-        return HitPlan::Barred(fault);
-    }
-    // These faults come after `target_dead`, which depends on health at the commit.
-    let Ok((pools, assessment)) = work_out(rule, hit, parties, None) else {
-        return HitPlan::Transaction;
-    };
-    *assessed = assessment;
-    HitPlan::Ready { pools, final_damage: assessment.final_damage }
-}
-
-fn plan_hits(
-    state: &View,
-    rules: &Rules,
-    hits: &[BareHit],
-    plans: &mut [HitPlan],
-    assessed: &mut [AssessedHit],
-) {
-    let storage = &state.storage;
-    let source_index = |hit: &BareHit| hit.source.map_or(u32::MAX, |source| source.index());
-    for (place, ((hit, plan), assessed)) in hits.iter().zip(plans).zip(assessed).enumerate() {
-        if let Some(later) = hits.get(place + SLOTS_AHEAD) {
-            storage.prefetch_slot(later.target.index());
-            storage.prefetch_slot(later.source.unwrap_or(later.target).index());
-        }
-        if let Some(later) = hits.get(place + COLUMNS_AHEAD) {
-            storage.prefetch_group(later.target.index(), Group::Target);
-            storage.prefetch_group(source_index(later), Group::Source);
-        }
-        (assessed.target, assessed.source, assessed.definition) =
-            (hit.target, hit.source, hit.definition());
-        *plan = plan_hit(state, rules, hit, &mut assessed.assessment);
-    }
-}
-
-/// Lands a planned hit, or returns `None` and writes nothing if it would kill.
-#[inline(always)]
-fn land_hit(
-    storage: &mut Storage,
-    rule: &DamageRule,
-    hit: &BareHit,
-    pools: Pools,
-    final_damage: f32,
-) -> Option<Result<Landing, Fault>> {
-    let health = storage.read(pools.health);
-    let shield = (pools.shield.map_or(0.0, |shield| storage.read(shield)), rule.shield_bounds);
+    let rule = rules.of(DamageId::from_bits(plan.definition.into()));
+    let health = storage.read(plan.health);
+    let shield =
+        (if rule.shield.is_some() { storage.read(plan.shield) } else { 0.0 }, rule.shield_bounds);
     let result = pass_health(rule, health).and_then(|()| {
-        land(final_damage, hit.inputs.shield_bypass, shield, (health, |_| rule.health_bounds))
+        land(plan.final_damage, plan.shield_bypass, shield, (health, |_| rule.health_bounds))
     });
-    if let Ok(landing) = &result {
-        if landing.killed() {
-            return None;
+    match result {
+        Ok(landing) if landing.killed() => return false,
+        Ok(landing) => {
+            // With no shield, its place is that of health.
+            storage.write(plan.shield, landing.shield_after);
+            storage.write(plan.health, landing.health_after);
+            *landed = Ok(landing);
         }
-        if let Some(shield) = pools.shield {
-            storage.write(shield, landing.shield_after);
-        }
-        storage.write(pools.health, landing.health_after);
+        Err(fault) => *landed = Err(fault),
     }
-    Some(result)
+    true
 }
 
-/// Why a run of plain commits stopped.
-enum Stop {
-    End,
-    /// The next hit needs a transaction. The flag says whether the policies have let it pass.
-    Transaction {
-        screened: bool,
-    },
+#[inline(always)]
+fn prefetch_pools(storage: &Storage, later: Option<&HitPlan>) {
+    if let Some(later) = later {
+        storage.prefetch_word(later.health);
+        storage.prefetch_word(later.shield);
+    }
+}
+
+/// A run of hits that committed from their plans.
+#[derive(Default)]
+struct Progress {
+    count: usize,
+    refused: usize,
+    /// Whether the policies have already let the next hit pass.
+    screened: bool,
 }
 
 impl Parts {
-    /// Commits hits from their plans, for as long as that is enough. Returns how many, and how many
-    /// of those landed. `first` is the place of the first in the hit columns.
-    #[inline(always)]
-    fn commit_plans<const POLICIES: bool>(
+    /// Commits up to `most` hits from their plans, for as long as that is enough. `first` is the
+    /// first one's place in the hit columns.
+    #[inline(never)]
+    fn commit_plans(
         &mut self,
         rules: &Rules,
         plans: &[HitPlan],
         most: usize,
         first: usize,
-    ) -> (usize, usize, Stop) {
-        let Self { state, host, publisher, scratch, .. } = self;
-        let mut landed = 0;
-        for (place, (plan, result)) in
-            plans.iter().zip(&mut publisher.log.hits.landed[first..first + most]).enumerate()
+    ) -> Progress {
+        let Self { state, publisher, scratch, .. } = self;
+        let mut progress = Progress::default();
+        for (plan, landed) in plans.iter().zip(&mut publisher.log.hits.landed[first..first + most])
         {
-            if let Some(HitPlan::Ready { pools, .. }) = plans.get(place + COLUMNS_AHEAD) {
-                state.storage.prefetch_word(pools.health);
-                state.storage.prefetch_word(pools.shield.unwrap_or(pools.health));
+            prefetch_pools(&state.storage, plans.get(progress.count + COLUMNS_AHEAD));
+            if scratch.touched.includes(plan.parties)
+                || !commit_plan(&mut state.storage, rules, plan, landed)
+            {
+                break;
             }
-            if POLICIES {
-                prefetch_for_policies(state, &host.policies.reads);
+            progress.count += 1;
+            progress.refused += usize::from(landed.is_err());
+        }
+        state.queues.damage.waiting.drain(..progress.count);
+        progress
+    }
+
+    /// The same, with policies to ask. They can see the queue, so each hit leaves it at its turn.
+    #[inline(never)]
+    fn screen_and_commit_plans(
+        &mut self,
+        rules: &Rules,
+        plans: &[HitPlan],
+        most: usize,
+        first: usize,
+    ) -> Progress {
+        let Self { state, host, publisher, scratch, .. } = self;
+        let mut progress = Progress::default();
+        for (plan, landed) in plans.iter().zip(&mut publisher.log.hits.landed[first..first + most])
+        {
+            let later = |ahead| plans.get(progress.count + ahead);
+            prefetch_pools(&state.storage, later(COLUMNS_AHEAD));
+            if let Some((far, near)) = later(SLOTS_AHEAD).zip(later(COLUMNS_AHEAD)) {
+                state.storage.prefetch_slot(far.parties[0]);
+                state.storage.prefetch_slot(far.parties[1]);
+                for &attribute in &host.policies.reads {
+                    state.storage.prefetch_value(near.parties[0], attribute);
+                    state.storage.prefetch_value(near.parties[1], attribute);
+                }
             }
-            let Some(hit) = state.queues.damage.waiting.pop_front() else {
-                return (place, landed, Stop::End);
-            };
-            let fall_back = |state: &mut View, screened| {
-                state.queues.damage.waiting.push_front(hit);
-                (place, landed, Stop::Transaction { screened })
-            };
-            if matches!(plan, HitPlan::Transaction) || scratch.touched.includes(&hit) {
-                return fall_back(state, false);
+            if plan.course == Course::Transaction || scratch.touched.includes(plan.parties) {
+                break;
             }
-            let rule = rules.of(hit.definition());
-            let mut refusal = None;
-            if POLICIES && !matches!(plan, HitPlan::NotAdmitted(_)) {
+            let Some(hit) = state.queues.damage.waiting.pop_front() else { break };
+            let mut refusal: Option<Fault> = None;
+            if plan.course != Course::NotAdmitted {
+                let rule = rules.of(hit.definition());
                 let strike =
                     Strike { rule, hit, captured: None, context: None, cause: Cause::default() };
                 refusal = match host.policies.screen(state, &strike, &mut host.failure) {
@@ -214,33 +142,17 @@ impl Parts {
                     Err(fault) => Some(fault),
                 };
             }
-            *result = match (refusal, *plan) {
-                (Some(fault), _) | (None, HitPlan::NotAdmitted(fault) | HitPlan::Barred(fault)) => {
-                    Err(fault)
-                }
-                (None, HitPlan::Ready { pools, final_damage }) => {
-                    match land_hit(&mut state.storage, rule, &hit, pools, final_damage) {
-                        Some(result) => result,
-                        None => return fall_back(state, true),
-                    }
-                }
-                (None, HitPlan::Transaction) => return fall_back(state, true),
-            };
-            landed += usize::from(result.is_ok());
+            if let Some(fault) = refusal {
+                *landed = Err(fault);
+            } else if !commit_plan(&mut state.storage, rules, plan, landed) {
+                state.queues.damage.waiting.push_front(hit);
+                progress.screened = true;
+                break;
+            }
+            progress.count += 1;
+            progress.refused += usize::from(landed.is_err());
         }
-        (most, landed, Stop::End)
-    }
-}
-
-#[inline(always)]
-fn prefetch_for_policies(state: &View, reads: &[maniple_core::AttributeId]) {
-    let parties = |ahead| {
-        let hit: &BareHit = state.queues.damage.waiting.get(ahead)?;
-        Some([hit.target.index(), hit.source.unwrap_or(hit.target).index()])
-    };
-    parties(SLOTS_AHEAD).into_iter().flatten().for_each(|index| state.storage.prefetch_slot(index));
-    for index in parties(COLUMNS_AHEAD).into_iter().flatten() {
-        reads.iter().for_each(|&attribute| state.storage.prefetch_value(index, attribute));
+        progress
     }
 }
 
@@ -251,9 +163,9 @@ impl Engine<'_> {
         let mut left = count;
         while left > 0 {
             let block = self.plan_block(left, &mut plans);
-            self.parts.scratch.touched.watching = true;
+            self.parts.scratch.touched.watch(true);
             self.commit_block(&plans[..block]);
-            self.parts.scratch.touched.stop_watching();
+            self.parts.scratch.touched.watch(false);
             left -= block;
         }
         self.parts.scratch.hit_plans = plans;
@@ -266,22 +178,26 @@ impl Engine<'_> {
         let (state, rules, columns) = (&*state, self.rules, &mut publisher.log.hits);
         let hits = state.queues.damage.waiting.as_slices().0;
         let spread = parallelism.spreads(most, LEAST_PARALLEL);
-        let (block, piece) =
-            if spread { (PARALLEL_BLOCK, PARALLEL_PIECE) } else { (SERIAL_BLOCK, SERIAL_BLOCK) };
-        let (count, piece) =
-            (parallelism.piece(block).min(most).min(hits.len()), parallelism.piece(piece));
-        plans.resize(plans.len().max(count), HitPlan::Transaction);
+        let block = parallelism.piece(if spread { PARALLEL_BLOCK } else { SERIAL_BLOCK });
+        let (count, piece) = (block.min(most).min(hits.len()), parallelism.piece(PARALLEL_PIECE));
+        lengthen(plans, count, HitPlan::default());
         columns.reserve(count, hits[0].target);
-        let assessed = &mut columns.assessed[columns.kept..][..count];
-        // Each piece sees the hits beyond its end, and so loads ahead for the next.
-        for_pieces(
-            spread,
-            (&mut plans[..count], piece),
-            (assessed, piece),
-            |first, plans, assessed| {
-                plan_hits(state, rules, &hits[first..], plans, assessed);
-            },
+        let places = columns.kept..columns.kept + count;
+        let (plans, assessed, landed) = (
+            &mut plans[..count],
+            &mut columns.assessed[places.clone()],
+            &mut columns.landed[places],
         );
+        if spread {
+            let columns = assessed.par_chunks_mut(piece).zip(landed.par_chunks_mut(piece));
+            plans.par_chunks_mut(piece).zip(columns).enumerate().for_each(
+                |(number, (plans, columns))| {
+                    plan_hits(state, rules, &hits[number * piece..], plans, columns);
+                },
+            );
+        } else {
+            plan_hits(state, rules, hits, plans, (assessed, landed));
+        }
         count
     }
 
@@ -294,9 +210,9 @@ impl Engine<'_> {
         while !plans.is_empty() {
             let number = self.parts.state.queues.damage.first_number();
             let most = if one_by_one { 1 } else { plans.len() };
-            let (count, landed, stop) = match self.parts.host.policies.is_empty() {
-                true => self.parts.commit_plans::<false>(self.rules, plans, most, place),
-                false => self.parts.commit_plans::<true>(self.rules, plans, most, place),
+            let Progress { count, refused, screened } = match self.parts.host.policies.is_empty() {
+                true => self.parts.commit_plans(self.rules, plans, most, place),
+                false => self.parts.screen_and_commit_plans(self.rules, plans, most, place),
             };
             let Parts { state, publisher, .. } = &mut *self.parts;
             if !one_by_one {
@@ -304,13 +220,13 @@ impl Engine<'_> {
                     self.rules,
                     (state.tick, number, place..place + count),
                     publisher.logged,
-                    landed,
+                    count - refused,
                 );
             } else if count > 0 {
                 self.publish_hit(RequestId::new(Queue::Damage, number), place);
             }
             let mut done = count;
-            if let Stop::Transaction { screened } = stop {
+            if count < most {
                 self.run_next_hit(screened);
                 done += 1;
             }

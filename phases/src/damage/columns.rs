@@ -1,6 +1,7 @@
 //! How the log keeps the hits of the bulk path: the calculation pass writes one column and the commit
 //! the other, so that neither copies the other's work.
 
+use maniple_archetypes::lengthen;
 use maniple_core::formula::damage::{Assessment, Landing};
 use maniple_core::rules::Rules;
 use maniple_core::{Completion, DamageId, DamageOutcome, Entity, Fault, Outcome, RequestId};
@@ -11,14 +12,16 @@ use super::rule::plain_outcome;
 pub(crate) struct AssessedHit {
     pub target: Entity,
     pub source: Option<Entity>,
-    pub definition: DamageId,
+    pub definition: u16,
     pub assessment: Assessment,
 }
+
+pub(crate) type Landed = Result<Landing, Fault>;
 
 #[derive(Default)]
 pub(crate) struct HitColumns {
     pub assessed: Vec<AssessedHit>,
-    pub landed: Vec<Result<Landing, Fault>>,
+    pub landed: Vec<Landed>,
     /// How many places the log needs. Those beyond are working space.
     pub kept: usize,
 }
@@ -26,20 +29,16 @@ pub(crate) struct HitColumns {
 impl HitColumns {
     /// Makes sure of `count` places beyond those that are kept.
     pub fn reserve(&mut self, count: usize, filler: Entity) {
-        if self.assessed.len() < self.kept + count {
-            let (definition, assessment) = (DamageId::from_bits(0), Assessment::default());
-            self.assessed.resize(
-                self.kept + count,
-                AssessedHit { target: filler, source: None, definition, assessment },
-            );
-            self.landed.resize(self.kept + count, Ok(Landing::default()));
-        }
+        let (definition, assessment) = (0, Assessment::default());
+        let blank = AssessedHit { target: filler, source: None, definition, assessment };
+        lengthen(&mut self.assessed, self.kept + count, blank);
+        lengthen(&mut self.landed, self.kept + count, Ok(Landing::default()));
     }
 
     #[inline]
     pub fn outcome(&self, place: usize, rules: &Rules) -> Result<DamageOutcome, Fault> {
         let AssessedHit { target, source, definition, ref assessment } = self.assessed[place];
-        let landing = self.landed[place]?;
+        let (definition, landing) = (DamageId::from_bits(definition.into()), self.landed[place]?);
         Ok(plain_outcome(rules.of(definition), (definition, target, source), assessment, &landing))
     }
 

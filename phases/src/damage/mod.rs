@@ -2,18 +2,21 @@
 
 mod bulk;
 mod columns;
+mod plan;
 mod policy;
 mod rule;
 mod strike;
 
+use std::collections::VecDeque;
 use std::sync::Arc;
 
+use maniple_archetypes::Large;
 use maniple_core::formula::damage::Inputs;
 use maniple_core::rules::Rules;
 use maniple_core::{Cause, Context, DamageId, DamageOutcome, Entity, Fault, Queue, RequestId};
 
-pub(crate) use bulk::{HitPlan, Touched};
 pub(crate) use columns::HitColumns;
+pub(crate) use plan::HitPlan;
 pub(crate) use policy::Policies;
 pub use policy::{DenyIfSame, Policy, PolicyQuery, Verdict};
 pub(crate) use strike::Strike;
@@ -21,6 +24,8 @@ pub(crate) use strike::Strike;
 use crate::engine::Engine;
 use crate::request::{Enqueue, Execute};
 use crate::state::captures::NO_VERSION;
+use crate::state::queues::Queues;
+use crate::transaction::require;
 use crate::{CapturedSource, Queueable, Request, View};
 
 /// One hit: shield, health and the death tag change together or not at all.
@@ -153,19 +158,47 @@ impl Execute<DamageOutcome> for Damage {
 
 impl Queueable for Damage {}
 
+impl Damage {
+    /// The hit as the queue holds it, with its attachments put in their own.
+    #[inline(always)]
+    fn detach(self, attachments: &mut VecDeque<Attachments>) -> BareHit {
+        let Self { hit, context, captured } = self;
+        let has_attachments = context.is_some() || captured.is_some();
+        if has_attachments {
+            attachments.push_back(Attachments { context, captured });
+        }
+        BareHit { has_attachments, ..hit }
+    }
+}
+
 impl Enqueue for Damage {
     #[inline(always)]
     fn enqueue(self, state: &mut View, rules: &Rules) -> Result<RequestId, Fault> {
-        let Self { hit, context, captured } = self;
-        let has_attachments = context.is_some() || captured.is_some();
-        let id = state.queues.damage.push(
-            Queue::Damage,
-            &rules.limits,
-            BareHit { has_attachments, ..hit },
-        )?;
-        if has_attachments {
-            state.queues.damage_attachments.push_back(Attachments { context, captured });
+        let Queues { damage, damage_attachments, .. } = &mut state.queues;
+        require(damage.room(Queue::Damage, &rules.limits) > 0, Fault::QueueFull)?;
+        damage.push(Queue::Damage, &rules.limits, self.detach(damage_attachments))
+    }
+
+    #[inline(always)]
+    fn enqueue_whole<I: Iterator<Item = Self>>(
+        requests: I,
+        state: &mut View,
+        rules: &Rules,
+    ) -> Result<(RequestId, usize), I> {
+        let Queues { damage, damage_attachments, .. } = &mut state.queues;
+        let (least, most) = requests.size_hint();
+        if most != Some(least) || least > damage.room(Queue::Damage, &rules.limits) {
+            return Err(requests);
         }
-        Ok(id)
+        let before = damage.waiting.len();
+        damage.rewind();
+        damage.waiting.make_room(least);
+        damage
+            .waiting
+            .extend(requests.take(least).map(|request| request.detach(damage_attachments)));
+        let (first, count) =
+            (RequestId::new(Queue::Damage, damage.issued + 1), damage.waiting.len() - before);
+        damage.issued += count as u64;
+        Ok((first, count))
     }
 }

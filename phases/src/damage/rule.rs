@@ -1,9 +1,9 @@
 //! The read-only steps of a hit, in the order of their faults. The direct call and the bulk path are
 //! both made of these.
 
-use maniple_archetypes::{Address, Row};
-use maniple_core::formula::damage::{Assessment, Landing, SourceValues, assess};
-use maniple_core::rules::{DamageRule, Rules, SourceValue};
+use maniple_archetypes::{Address, Row, Storage};
+use maniple_core::formula::damage::{Assessment, Inputs, Landing, SourceValues, assess};
+use maniple_core::rules::{DamageRule, Rules};
 use maniple_core::{Cause, DamageId, DamageOutcome, DeathResult, Entity, Error, Fault};
 
 use super::BareHit;
@@ -18,11 +18,13 @@ pub(super) struct Parties<'a> {
     pub source: Option<Row<'a>>,
 }
 
-/// Where a target's health and shield are.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Pools {
+/// Where the values of a hit are. Those that its definition does not use are somewhere harmless.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Places {
     pub health: Address,
-    pub shield: Option<Address>,
+    pub shield: Address,
+    pub defence: Address,
+    pub source: [Address; 3],
 }
 
 /// The checks that come before the policies.
@@ -46,6 +48,9 @@ pub(super) fn admit<'a>(
 /// The checks of the target's tags.
 #[inline(always)]
 pub(super) fn pass_tags(rule: &DamageRule, target: EntityRef) -> Result<(), Fault> {
+    if rule.tag_shortcut.passes(target.row.tag_summary()) {
+        return Ok(());
+    }
     target.pass_gate(&rule.gate)?;
     require(!rule.reject_dead || target.first_match(&rule.death_tag).is_none(), Fault::TargetDead)
 }
@@ -55,41 +60,68 @@ pub(super) fn pass_health(rule: &DamageRule, health: f32) -> Result<(), Fault> {
     require(health > 0.0 || !rule.reject_dead, Fault::TargetDead)
 }
 
+/// Finds the values of a hit, unless one is missing.
+#[inline(always)]
+pub(super) fn place(
+    rule: &DamageRule,
+    hit: &BareHit,
+    parties: Parties,
+    captured: bool,
+) -> Option<Places> {
+    let [health, shield, defence] = parties.target.row.as_target(hit.definition())?;
+    let source = match parties.source {
+        Some(source) => source.as_source(hit.definition())?,
+        None if captured || rule.source_reads().next().is_none() => [health; 3],
+        None => return None,
+    };
+    Some(Places { health, shield, defence, source })
+}
+
+/// Why [`place`] found nothing.
+#[cold]
+pub(super) fn first_missing(
+    rule: &DamageRule,
+    Parties { target, source }: Parties,
+    captured: bool,
+) -> Fault {
+    let of_target = |attribute| locate(target.row, attribute).err();
+    let of_source = || if captured { None } else { missing_from_source(rule, source) };
+    let missing =
+        rule.writes().find_map(of_target).or_else(of_source).or_else(|| of_target(rule.defence?));
+    missing.unwrap_or(Fault::DefinitionChanged)
+}
+
+#[cold]
+fn missing_from_source(rule: &DamageRule, source: Option<Row>) -> Option<Fault> {
+    rule.source_reads().find_map(|read| {
+        source.ok_or(Fault::SourceRequired).and_then(|row| locate(row, read)).err()
+    })
+}
+
+#[inline(always)]
+fn pick_source(rule: &DamageRule, read: impl Fn(usize) -> f32) -> SourceValues {
+    let pick = |place: usize| rule.picks[place].of(read(place));
+    SourceValues { power: pick(0), crit_chance: pick(1), crit_multiplier: pick(2) }
+}
+
 /// Works a hit out as far as its final damage. It reads neither health nor the shield.
 #[inline(always)]
 pub(super) fn work_out(
+    storage: &Storage,
     rule: &DamageRule,
-    hit: &BareHit,
-    Parties { target, source }: Parties,
+    inputs: &Inputs,
+    places: &Places,
     captured: Option<&CapturedSource>,
-) -> Result<(Pools, Assessment), Fault> {
-    let health = locate(target.row, rule.health)?;
-    let shield = rule.shield.map(|shield| locate(target.row, shield)).transpose()?;
+) -> Result<Assessment, Fault> {
     let source = match captured {
         Some(captured) => captured.values,
-        None => read_source(target.state, rule, source)?,
+        None => pick_source(rule, |place| storage.read(places.source[place])),
     };
-    let defence = rule.defence.map_or(Ok(0.0), |defence| target.state.read(target.row, defence))?;
-    Ok((Pools { health, shield }, assess(&rule.constants, &hit.inputs, &source, defence)?))
-}
-
-#[inline(always)]
-fn read_source(
-    state: &View,
-    rule: &DamageRule,
-    source: Option<Row>,
-) -> Result<SourceValues, Fault> {
-    let read = |place: usize| match rule.source_values[place] {
-        SourceValue::Constant(value) => Ok(value),
-        SourceValue::Attribute(attribute) => {
-            state.read(source.ok_or(Fault::SourceRequired)?, attribute)
-        }
-    };
-    Ok(SourceValues { power: read(0)?, crit_chance: read(1)?, crit_multiplier: read(2)? })
+    assess(&rule.constants, inputs, &source, rule.picks[3].of(storage.read(places.defence)))
 }
 
 /// The outcome of a hit that killed no one and has no actor, cause or context.
-#[inline]
+#[inline(always)]
 pub(super) fn plain_outcome(
     rule: &DamageRule,
     (definition, target, source): (DamageId, Entity, Option<Entity>),
@@ -137,7 +169,7 @@ impl View {
         captured.map_err(|fault| self.explain(fault))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn capture(
         &self,
         rules: &Rules,
@@ -146,7 +178,10 @@ impl View {
     ) -> Result<CapturedSource, Fault> {
         let rule = rules.of(definition);
         let row = entity.map(|entity| self.source_row(entity)).transpose()?;
-        let values = read_source(self, rule, row)?;
+        let values = match row.and_then(|row| row.as_source(definition)) {
+            Some(places) => pick_source(rule, |place| self.storage.read(places[place])),
+            None => missing_from_source(rule, row).map_or(Ok(pick_source(rule, |_| 0.0)), Err)?,
+        };
         let mut carried = [CapturedSource::NOT_CARRIED; _];
         for (value, &attribute) in carried.iter_mut().zip(&rule.carry) {
             *value = row.and_then(|row| self.read(row, attribute).ok()).unwrap_or(*value);

@@ -11,7 +11,7 @@ use maniple_core::{
 };
 
 use super::BareHit;
-use super::rule::{admit, pass_health, pass_tags, plain_outcome, work_out};
+use super::rule::{admit, first_missing, pass_health, pass_tags, place, plain_outcome, work_out};
 use crate::state::captures::CapturedHit;
 use crate::transaction::{Transaction, Write, require};
 use crate::{CapturedSource, View};
@@ -27,7 +27,7 @@ pub(crate) struct Strike<'a> {
 
 impl<'a> Strike<'a> {
     /// The hit of an effect or a projectile.
-    #[inline]
+    #[inline(always)]
     pub fn captured(
         rules: &'a Rules,
         (authored, amount): (&HitRule, f32),
@@ -49,6 +49,7 @@ impl<'a> Strike<'a> {
         }
     }
 
+    #[inline(always)]
     pub(super) fn full_cause(&self) -> Cause {
         let mut cause = self.cause.clone();
         cause.ability = cause.ability.or(self.context.and_then(|context| context.ability));
@@ -65,7 +66,7 @@ pub(crate) struct Struck {
 }
 
 impl Struck {
-    #[inline]
+    #[inline(always)]
     pub fn outcome(&self, state: &View, strike: &Strike) -> DamageOutcome {
         let BareHit { target, source, .. } = strike.hit;
         let mut outcome = plain_outcome(
@@ -105,15 +106,21 @@ impl Transaction<'_> {
             return Err(denial.into_fault(&mut self.state.denials));
         }
         pass_tags(rule, parties.target)?;
-        if let Some(health) = parties.target.attribute(rule.health) {
-            pass_health(rule, health)?;
+        let places = place(rule, hit, parties, captured.is_some());
+        if let Some(health) =
+            places.map(|places| places.health).or_else(|| parties.target.row.value(rule.health))
+        {
+            pass_health(rule, state.storage.read(health))?;
         }
-        let (pools, assessment) = work_out(rule, hit, parties, captured)?;
+        let Some(places) = places else {
+            return Err(first_missing(rule, parties, captured.is_some()));
+        };
+        let assessment = work_out(&state.storage, rule, &hit.inputs, &places, captured)?;
 
         let (row, attributes) = (parties.target.row, &self.rules.attributes);
-        let shield = match rule.shield.zip(pools.shield) {
-            Some((shield, at)) => {
-                (state.storage.read(at), state.bounds(row, &attributes[shield.index()]))
+        let shield = match rule.shield {
+            Some(shield) => {
+                (state.storage.read(places.shield), state.bounds(row, &attributes[shield.index()]))
             }
             None => (0.0, Bounds::NONE),
         };
@@ -124,13 +131,13 @@ impl Transaction<'_> {
             }
             _ => state.bounds(row, health_rule),
         };
-        let health = (state.storage.read(pools.health), health_bounds);
+        let health = (state.storage.read(places.health), health_bounds);
         let landing = land(assessment.final_damage, hit.inputs.shield_bypass, shield, health)?;
 
-        if let Some((shield, at)) = rule.shield.zip(pools.shield) {
-            self.write_value(hit.target, shield, at, landing.shield_after);
+        if let Some(shield) = rule.shield {
+            self.write_value(hit.target, shield, places.shield, landing.shield_after);
         }
-        self.write_value(hit.target, rule.health, pools.health, landing.health_after);
+        self.write_value(hit.target, rule.health, places.health, landing.health_after);
         let mut struck = Struck {
             assessment,
             landing,

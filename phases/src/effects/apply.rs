@@ -27,14 +27,14 @@ pub(crate) struct Application<'a> {
 
 impl Application<'_> {
     /// Refuses a stale source, then bad numbers.
-    #[inline]
+    #[inline(always)]
     pub fn check(&self, state: &View) -> Result<(), Fault> {
         self.source.map(|source| state.source_row(source)).transpose()?;
         require(self.context.is_none_or(|context| context.is_finite()), Fault::NonFinite)?;
         require(is_fraction(finite(self.crit_roll)?), Fault::OutOfRange)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn capture_hit(
         &self,
         state: &View,
@@ -50,7 +50,7 @@ impl Application<'_> {
         })
     }
 
-    /// Resolves an effect's magnitudes into `values`, and captures its hit. The target is `None` for
+    /// Resolves an effect's magnitudes into `values`, and its hit into `captured`. The target is `None` for
     /// an actor that has no entity.
     #[inline(always)]
     pub(super) fn capture(
@@ -59,7 +59,8 @@ impl Application<'_> {
         rule: &EffectRule,
         target: Option<Row>,
         values: &mut Vec<f32>,
-    ) -> Result<Option<CapturedHit>, Fault> {
+        captured: &mut Option<CapturedHit>,
+    ) -> Result<(), Fault> {
         values.clear();
         let mut resolve = |attribute, magnitude: &MagnitudeRule| {
             if let (Some(target), Some(attribute)) = (target, attribute) {
@@ -78,9 +79,11 @@ impl Application<'_> {
         for change in &rule.changes {
             resolve(Some(change.attribute), &change.magnitude)?;
         }
-        let Some(hit) = &rule.damage else { return Ok(None) };
-        resolve(None, &hit.amount)?;
-        self.capture_hit(state, rules, hit).map(Some)
+        if let Some(hit) = &rule.damage {
+            resolve(None, &hit.amount)?;
+            *captured = Some(self.capture_hit(state, rules, hit)?);
+        }
+        Ok(())
     }
 
     fn operand(
@@ -142,10 +145,22 @@ impl Transaction<'_> {
             let rule = this.rules.of(effect);
             let unit = this.state.get(target).ok_or(Fault::StaleTarget)?;
             unit.pass_gate(&rule.gate)?;
-            let hit =
-                application.capture((this.state, this.rules), rule, Some(unit.row), values)?;
+            let mut hit = None;
+            application.capture(
+                (this.state, this.rules),
+                rule,
+                Some(unit.row),
+                values,
+                &mut hit,
+            )?;
             if rule.is_persistent() {
-                return this.apply_persistent(effect, target, application.source, values, hit);
+                return this.apply_persistent(
+                    effect,
+                    target,
+                    application.source,
+                    values,
+                    hit.as_ref(),
+                );
             }
             this.cancel_classes(rule, target, None)?;
             this.emit(EventKind::EffectExecuted, |_| {
@@ -166,7 +181,7 @@ impl Transaction<'_> {
     }
 
     /// All of a body but the projectile, which only an instant effect has.
-    #[inline]
+    #[inline(always)]
     pub(super) fn run_body(
         &mut self,
         rule: &EffectRule,

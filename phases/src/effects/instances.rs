@@ -21,9 +21,10 @@ impl Transaction<'_> {
         target: Entity,
         source: Option<Entity>,
         values: &[f32],
-        hit: Option<CapturedHit>,
+        hit: Option<&CapturedHit>,
     ) -> Result<EffectOutcome, Fault> {
         let rule = self.rules.of(effect);
+        self.journal.defers = true;
         let matched = rule.persistence.stacking.as_ref().and_then(|stacking| {
             let (node, _) =
                 self.state.effects.instances.iter(target.index()).find(|(_, instance)| {
@@ -35,9 +36,12 @@ impl Transaction<'_> {
         self.cancel_classes(rule, target, matched.map(|(node, _)| node))?;
 
         let pulses_now = matched.is_none() && rule.persistence.pulse_on_apply;
-        let first_hit = if pulses_now { hit.clone() } else { None };
+
         let (node, disposition) = match matched {
-            Some((node, stacking)) => (node, self.restack(rule, stacking, node)?),
+            Some((node, stacking)) => {
+                self.touched.mark(target.index());
+                (node, self.restack(rule, stacking, node)?)
+            }
             None => (self.create_instance(rule, effect, target)?, Disposition::New),
         };
         let captured = self.state.captures.store(values, hit);
@@ -63,7 +67,7 @@ impl Transaction<'_> {
             ))
         });
         if pulses_now {
-            self.pulse_with(target, node, 0, values, first_hit.as_ref())?;
+            self.pulse_with(target, node, 0, values, hit)?;
         }
         Ok(EffectOutcome::internal_new(effect, Some(handle), Some(disposition), stacks))
     }
@@ -164,6 +168,8 @@ impl Transaction<'_> {
         let (handle, effect) =
             (EffectHandle::new(target, instances[node].id), instances[node].effect());
         let previous = instances.unlink(index, node);
+        self.touched.mark(index);
+        self.journal.defers = true;
         self.journal.writes.push(Write::InstanceRemoved { index, node, previous });
         let rule = self.rules.of(effect);
         for &tag in &rule.persistence.grants {
@@ -178,10 +184,9 @@ impl Transaction<'_> {
 
     #[inline(always)]
     fn recompute_modified(&mut self, rule: &EffectRule, target: Entity) {
-        rule.persistence
-            .modifiers
-            .iter()
-            .for_each(|modifier| self.recompute(target, modifier.attribute));
+        for modifier in &rule.persistence.modifiers {
+            self.recompute(target, modifier.attribute);
+        }
     }
 
     /// Runs one pulse with what the instance has captured.

@@ -2,6 +2,7 @@
 
 mod apply;
 mod instances;
+mod pulses;
 mod receiver;
 mod requests;
 mod scheduler;
@@ -75,9 +76,10 @@ impl View {
         let instances = &self.effects.instances;
         match ahead {
             Ahead::Far => instances.prefetch_head(index),
-            Ahead::Midway => instances.prefetch_depth(index, 0),
+            Ahead::Midway => {
+                instances.first(index).into_iter().for_each(|node| instances.prefetch_node(node))
+            }
             Ahead::Near => instances.prefetch_depth(index, 1),
-            Ahead::Next => instances.prefetch_depth(index, 2),
         }
     }
 }

@@ -79,7 +79,8 @@ impl Engine<'_> {
         require(!rule.is_persistent() && rule.projectile.is_none(), Fault::TargetRequired)?;
         application.check(state)?;
         let mut values = Vec::new();
-        let hit = application.capture((state, self.rules), rule, None, &mut values)?;
+        let mut hit = None;
+        application.capture((state, self.rules), rule, None, &mut values, &mut hit)?;
         let received = ReceivedEffect {
             actor,
             source: application.source,

@@ -134,7 +134,7 @@ impl View {
         let status = result.map_or(Status::Flying, Status::Finished);
         let projectile = projectile.to_bits() as u16;
         let effect = effect.map_or(NO_VERSION, |effect| effect.to_bits() as u16);
-        let captured = self.captures.store(&[], hit);
+        let captured = self.captures.store(&[], hit.as_ref());
         self.flights.bodies.push(Body { position, target, lifetime, projectile, status });
         self.flights.origins.push(Origin { id, source, captured, effect });
         Ok(())

@@ -4,6 +4,7 @@ mod flight;
 
 use std::sync::Arc;
 
+use maniple_archetypes::Large;
 use maniple_core::formula::{all_finite, unsigned_zero};
 use maniple_core::{
     Context, EffectId, Entity, EventData, EventKind, Fault, Flight, FlightId, FlightResult, Impact,
@@ -105,17 +106,17 @@ impl Transaction<'_> {
             projectile.to_bits() as u16,
             effect.map_or(NO_VERSION, |effect| effect.to_bits() as u16),
         );
-        state.flights.bodies.push(Body {
+        state.flights.bodies.add(Body {
             position,
             target,
             lifetime: rule.lifetime,
             projectile,
             status: Status::Flying,
         });
-        state.flights.origins.push(Origin {
+        state.flights.origins.add(Origin {
             id,
             source,
-            captured: state.captures.store(&[], hit),
+            captured: state.captures.store(&[], hit.as_ref()),
             effect,
         });
         self.journal.writes.push(Write::Launched);
@@ -166,7 +167,7 @@ impl Execute<()> for ReportImpact {
             if let Some(mut hit) = state.captures.hit(origin.captured, None) {
                 state.captures.release(origin.captured);
                 Arc::make_mut(hit.context.get_or_insert_default()).impact = Some(impact.clone());
-                origin.captured = state.captures.store(&[], Some(hit));
+                origin.captured = state.captures.store(&[], Some(&hit));
             }
         }
         (body.target, body.status) = (self.target, Status::Finished(FlightResult::Hit));

@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 use std::ops::Range;
 
+use maniple_archetypes::{Large, add_with, prefetch};
 use maniple_core::rules::Rules;
 use maniple_core::*;
 
@@ -24,6 +25,17 @@ enum Mark {
     Stamp,
     /// The next run of hits.
     Hits,
+    /// The next run of pulses.
+    Pulses,
+}
+
+/// A pulse that succeeded, in half the space of its event.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct LoggedPulse {
+    pub entity: Entity,
+    pub id: InstanceId,
+    pub number: u32,
+    pub effect: EffectId,
 }
 
 /// Consecutive queued hits whose events are in the hit columns.
@@ -40,22 +52,43 @@ macro_rules! columns {
     ($($variant:ident $column:ident $name:literal $payload:ident $summary:literal,)+) => {
         #[derive(Default)]
         struct Columns {
-            $($column: VecDeque<$payload>,)+
+            $($column: Vec<$payload>,)+
         }
 
         impl Columns {
+            /// It compiles to one arm, because callers name a constant kind.
             #[inline(always)]
-            fn push(&mut self, data: EventData) {
+            fn push(&mut self, kind: EventKind, build: impl FnOnce() -> EventData) {
+                match kind {
+                    $(EventKind::$variant => {
+                        prefetch(&self.$column, self.$column.len() + 4);
+                        add_with(&mut self.$column, #[inline(always)] || match build() {
+                            EventData::$variant(payload) => payload,
+                            _ => unreachable!("an event is built as the kind that it is published as"),
+                        });
+                    })+
+                    _ => {}
+                }
+            }
+
+            fn push_copy(&mut self, data: &EventData) {
                 match data {
-                    $(EventData::$variant(payload) => self.$column.push_back(payload),)+
+                    $(EventData::$variant(payload) => add_with(&mut self.$column, || payload.clone()),)+
+                    _ => {}
+                }
+            }
+
+            fn pop(&mut self, kind: EventKind) {
+                match kind {
+                    $(EventKind::$variant => _ = self.$column.pop(),)+
                     _ => {}
                 }
             }
 
             #[inline]
-            fn pop(&mut self, kind: EventKind) -> Option<EventData> {
+            fn get(&self, kind: EventKind, place: usize) -> Option<EventData> {
                 match kind {
-                    $(EventKind::$variant => self.$column.pop_front().map(EventData::$variant),)+
+                    $(EventKind::$variant => self.$column.get(place).cloned().map(EventData::$variant),)+
                     _ => None,
                 }
             }
@@ -76,6 +109,8 @@ pub(crate) struct Log {
     columns: Columns,
     runs: VecDeque<HitRun>,
     pub hits: HitColumns,
+    pub pulses: Vec<LoggedPulse>,
+    pulse_runs: VecDeque<Range<usize>>,
     pub count: usize,
     pub capacity: usize,
     pub dropped: u64,
@@ -90,6 +125,8 @@ impl Default for Log {
             columns: Columns::default(),
             runs: VecDeque::new(),
             hits: HitColumns::default(),
+            pulses: Vec::new(),
+            pulse_runs: VecDeque::new(),
             count: 0,
             capacity: 1 << 22,
             dropped: 0,
@@ -99,19 +136,70 @@ impl Default for Log {
 
 impl Log {
     #[inline(always)]
-    pub fn push(&mut self, stamp: Stamp, data: EventData) {
-        if self.count >= self.capacity {
-            self.dropped += 1;
-            return;
+    pub fn has_room(&self) -> bool {
+        self.count < self.capacity
+    }
+
+    #[inline(always)]
+    pub fn push(&mut self, stamp: Stamp, kind: EventKind, build: impl FnOnce() -> EventData) {
+        if self.admit(stamp, kind) {
+            self.columns.push(kind, build);
         }
+    }
+
+    pub fn push_copy(&mut self, event: &Event) {
+        if self.admit(
+            Stamp { tick: event.tick, phase: event.phase, request: event.request },
+            event.kind(),
+        ) {
+            self.columns.push_copy(&event.data);
+        }
+    }
+
+    /// Undoes the last `push`, which had room.
+    pub fn take_back(&mut self) {
+        if let Some(Mark::Event(kind)) = self.marks.pop_back() {
+            self.columns.pop(kind);
+            self.count -= 1;
+        }
+        if let Some(Mark::Stamp) = self.marks.back() {
+            self.marks.pop_back();
+            self.stamps.pop_back();
+            self.last_stamp = self.stamps.back().copied().unwrap_or_default();
+        }
+    }
+
+    #[inline(always)]
+    fn admit(&mut self, stamp: Stamp, kind: EventKind) -> bool {
+        let has_room = self.has_room();
+        match has_room {
+            true => self.mark(stamp, Mark::Event(kind), 1),
+            false => self.dropped += 1,
+        }
+        has_room
+    }
+
+    #[inline(always)]
+    fn mark(&mut self, stamp: Stamp, mark: Mark, events: usize) {
         if stamp != self.last_stamp {
             self.last_stamp = stamp;
-            self.stamps.push_back(stamp);
+            self.stamps.add(stamp);
             self.marks.push_back(Mark::Stamp);
         }
-        self.count += 1;
-        self.marks.push_back(Mark::Event(data.kind()));
-        self.columns.push(data);
+        self.count += events;
+        self.marks.push_back(mark);
+    }
+
+    /// Logs the pulses that were added to their column from `first` on.
+    pub fn push_pulses(&mut self, stamp: Stamp, first: usize) {
+        let added = self.pulses.len() - first;
+        let kept = added.min(self.capacity.saturating_sub(self.count));
+        self.dropped += (added - kept) as u64;
+        self.pulses.truncate(first + kept);
+        if kept > 0 {
+            self.mark(stamp, Mark::Pulses, kept);
+            self.pulse_runs.push_back(first..first + kept);
+        }
     }
 
     /// Logs the `kinds` of event of the hits at `places`, of which `landed` succeeded.
@@ -130,10 +218,8 @@ impl Log {
             self.dropped += events as u64;
         } else if self.count + events > self.capacity || run.places.end > self.capacity {
             let mut reader = RunReader { run, applied: false };
-            while let Some(Event { tick, phase, request, data, .. }) =
-                reader.next(&self.hits, rules)
-            {
-                self.push(Stamp { tick, phase, request }, data);
+            while let Some(event) = reader.next(&self.hits, rules) {
+                self.push_copy(&event);
             }
         } else if events > 0 {
             self.count += events;
@@ -144,7 +230,14 @@ impl Log {
     }
 
     pub fn drain<'a>(&'a mut self, rules: &'a Rules) -> Events<'a> {
-        Events { log: self, rules, stamp: Stamp::default(), hits: RunReader::default() }
+        Events {
+            log: self,
+            rules,
+            stamp: Stamp::default(),
+            hits: RunReader::default(),
+            pulses: 0..0,
+            read: [0; _],
+        }
     }
 
     /// Turns the runs of hits into events, which no longer need `rules` to be read.
@@ -154,9 +247,7 @@ impl Log {
         }
         let events: Vec<_> = self.drain(rules).collect();
         let capacity = std::mem::replace(&mut self.capacity, usize::MAX);
-        for Event { tick, phase, request, data, .. } in events {
-            self.push(Stamp { tick, phase, request }, data);
-        }
+        events.iter().for_each(|event| self.push_copy(event));
         self.capacity = capacity;
     }
 
@@ -166,6 +257,8 @@ impl Log {
         self.last_stamp = Stamp::default();
         self.columns.clear();
         self.runs.clear();
+        self.pulses.clear();
+        self.pulse_runs.clear();
         self.hits.kept = 0;
         self.count = 0;
     }
@@ -224,6 +317,9 @@ pub struct Events<'a> {
     rules: &'a Rules,
     stamp: Stamp,
     hits: RunReader,
+    pulses: Range<usize>,
+    /// How many events of each kind were read.
+    read: [usize; EventKind::ALL.len()],
 }
 
 impl Iterator for Events<'_> {
@@ -236,17 +332,30 @@ impl Iterator for Events<'_> {
             if let Some(event) = self.hits.next(&self.log.hits, self.rules) {
                 return Some(event);
             }
+            let Stamp { tick, phase, request } = self.stamp;
+            if let Some(place) = self.pulses.next() {
+                let LoggedPulse { entity, id, number, effect } = self.log.pulses[place];
+                let pulse = EffectPulsed::internal_new(
+                    EffectHandle::new(entity, id),
+                    effect,
+                    number.into(),
+                    Ok(()),
+                );
+                return Some(Event::internal_new(
+                    tick,
+                    phase,
+                    request,
+                    EventData::EffectPulsed(pulse),
+                ));
+            }
             match self.log.marks.pop_front()? {
+                Mark::Pulses => self.pulses = self.log.pulse_runs.pop_front()?,
                 Mark::Stamp => self.stamp = self.log.stamps.pop_front()?,
                 Mark::Hits => self.hits.run = self.log.runs.pop_front()?,
                 Mark::Event(kind) => {
-                    let Stamp { tick, phase, request } = self.stamp;
-                    return Some(Event::internal_new(
-                        tick,
-                        phase,
-                        request,
-                        self.log.columns.pop(kind)?,
-                    ));
+                    self.read[kind as usize] += 1;
+                    let data = self.log.columns.get(kind, self.read[kind as usize] - 1)?;
+                    return Some(Event::internal_new(tick, phase, request, data));
                 }
             }
         }

@@ -10,8 +10,9 @@ use maniple_core::{
 pub use listeners::ListenerId;
 pub(crate) use listeners::{Listeners, Observer};
 pub use log::Events;
-pub(crate) use log::{Log, Stamp};
+pub(crate) use log::{Log, LoggedPulse, Stamp};
 
+use crate::View;
 use crate::engine::Engine;
 use crate::transaction::Journal;
 
@@ -33,36 +34,38 @@ impl Publisher {
     pub fn wanted(&self) -> EventKinds {
         self.logged | self.listened
     }
+
+    #[inline(always)]
+    pub fn stamp(&self, state: &View) -> Stamp {
+        Stamp { tick: state.tick, phase: state.phase, request: self.request }
+    }
 }
 
 impl Engine<'_> {
     #[inline(always)]
     pub(crate) fn stamp(&self) -> Stamp {
-        Stamp {
-            tick: self.parts.state.tick,
-            phase: self.parts.state.phase,
-            request: self.parts.publisher.request,
-        }
+        self.parts.publisher.stamp(&self.parts.state)
     }
 
     /// Publishes an event of `kind`, which is only built if it is wanted.
     #[inline(always)]
     pub(crate) fn publish(&mut self, kind: EventKind, build: impl FnOnce() -> EventData) {
+        let stamp @ Stamp { tick, phase, request } = self.stamp();
         if self.parts.publisher.listened.contains(kind) {
-            self.publish_to_listeners(build());
+            self.publish_built(&Event::internal_new(tick, phase, request, build()));
         } else if self.parts.publisher.logged.contains(kind) {
-            let stamp = self.stamp();
-            self.parts.publisher.log.push(stamp, build());
+            self.parts.publisher.log.push(stamp, kind, build);
         }
     }
 
-    #[inline(never)]
-    fn publish_to_listeners(&mut self, data: EventData) {
-        let stamp = self.stamp();
-        if self.parts.publisher.logged.contains(data.kind()) {
-            self.parts.publisher.log.push(stamp, data.clone());
+    fn publish_built(&mut self, event: &Event) {
+        let publisher = &mut self.parts.publisher;
+        if publisher.logged.contains(event.kind()) {
+            publisher.log.push_copy(event);
         }
-        self.notify(&Event::internal_new(stamp.tick, stamp.phase, stamp.request, data));
+        if publisher.listened.contains(event.kind()) {
+            self.notify(event);
+        }
     }
 
     /// Publishes a committed transaction: attributes, then tags, then its other events.
@@ -86,9 +89,8 @@ impl Engine<'_> {
     }
 
     fn publish_events(&mut self, journal: &mut Journal) {
-        for event in journal.events.drain(..) {
-            self.publish(event.kind(), || event);
-        }
+        journal.events.iter().for_each(|event| self.publish_built(event));
+        journal.events.clear();
     }
 
     /// Publishes the end of a queued request.

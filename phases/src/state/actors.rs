@@ -14,6 +14,11 @@ pub(crate) struct Actors {
 maniple_archetypes::clone_in_place!(Actors { entities, actors, bound });
 
 impl Actors {
+    #[inline(always)]
+    pub fn is_empty(&self) -> bool {
+        self.actors.is_empty()
+    }
+
     pub fn entity(&self, actor: ActorId) -> Option<Entity> {
         self.entities.get(&actor).copied()
     }
@@ -23,9 +28,13 @@ impl Actors {
         self.bound.contains(entity.index())
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn actor(&self, entity: Entity) -> Option<ActorId> {
-        if self.is_bound(entity) { self.actors.get(&entity).copied() } else { None }
+        if !self.is_empty() && self.is_bound(entity) {
+            self.actors.get(&entity).copied()
+        } else {
+            None
+        }
     }
 
     pub fn bind(&mut self, actor: ActorId, entity: Entity) {

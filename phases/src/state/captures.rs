@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use maniple_archetypes::{Slab, prefetch};
+use maniple_archetypes::{Slab, lengthen, prefetch};
 use maniple_core::formula::damage::SourceValues;
 use maniple_core::rules::MOST_CARRIED;
 use maniple_core::{AbilityId, Context, DamageId, Entity};
@@ -78,7 +78,7 @@ maniple_archetypes::clone_in_place!(Captures { words, free, contexts });
 
 impl Captures {
     #[inline]
-    pub fn store(&mut self, values: &[f32], hit: Option<CapturedHit>) -> Block {
+    pub fn store(&mut self, values: &[f32], hit: Option<&CapturedHit>) -> Block {
         if values.is_empty() && hit.is_none() {
             Block::EMPTY
         } else {
@@ -86,15 +86,15 @@ impl Captures {
         }
     }
 
-    fn store_words(&mut self, values: &[f32], hit: Option<CapturedHit>) -> Block {
+    fn store_words(&mut self, values: &[f32], hit: Option<&CapturedHit>) -> Block {
         let mut tail = arrayvec::ArrayVec::<u32, { 6 + MOST_CARRIED }>::new();
         if let Some(CapturedHit { source, crit_roll, ability, context }) = hit {
             let ability = ability.map_or(NO_VERSION.into(), AbilityId::to_bits);
             let SourceValues { power, crit_chance, crit_multiplier } = source.values;
             let carried = source.carried.iter().rposition(|value| value.is_finite());
             tail.push(source.definition.to_bits() | ability << 16);
-            tail.push(context.map_or(NO_CONTEXT, |context| self.contexts.insert(context)));
-            tail.extend([crit_roll, power, crit_chance, crit_multiplier].map(f32::to_bits));
+            tail.push(context.clone().map_or(NO_CONTEXT, |context| self.contexts.insert(context)));
+            tail.extend([*crit_roll, power, crit_chance, crit_multiplier].map(f32::to_bits));
             tail.extend(
                 source.carried[..carried.map_or(0, |last| last + 1)]
                     .iter()
@@ -105,8 +105,9 @@ impl Captures {
         let start = match self.free.get_mut(length).filter(|free| **free != Block::EMPTY) {
             Some(free) => std::mem::replace(free, Block(self.words[free.0 as usize])).0 as usize,
             None => {
-                self.words.resize(self.words.len() + length, 0);
-                self.words.len() - length
+                let start = self.words.len();
+                lengthen(&mut self.words, start + length, 0);
+                start
             }
         };
         self.words[start] = values.len() as u32 | (tail.len() as u32) << 16;
@@ -158,7 +159,7 @@ impl Captures {
         })
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn release(&mut self, block: Block) {
         if block == Block::EMPTY {
             return;

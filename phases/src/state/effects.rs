@@ -126,7 +126,7 @@ maniple_archetypes::clone_in_place!(Effects {
 
 impl Effects {
     /// Gives a settled instance its entry, if it has a deadline.
-    #[inline]
+    #[inline(always)]
     pub fn schedule(&mut self, index: u32, node: u32, rule: &EffectRule) {
         let Instance { id, end, next, pulses, backlog, captured, effect, stacks, .. } =
             self.instances[node];

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use maniple_archetypes::{Slab, prefetch};
+use maniple_archetypes::{Slab, lengthen, prefetch};
 use maniple_core::rules::{AbilityRule, ChannelRule};
 use maniple_core::{AbilityId, Context, Entity, LifecycleId};
 
@@ -93,9 +93,7 @@ impl Lifecycles {
     #[inline]
     pub fn begin(&mut self, entity: Entity, run: Run, rule: &AbilityRule) {
         let index = entity.index() as usize;
-        if index >= self.by_entity.len() {
-            self.by_entity.resize(index + 1, IDLE);
-        }
+        lengthen(&mut self.by_entity, index + 1, IDLE);
         self.timeline.push(Wake { deadline: run.deadline(rule), id: run.id, entity });
         self.by_entity[index] = self.runs.insert(run);
     }

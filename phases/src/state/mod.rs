@@ -134,12 +134,17 @@ impl Bits {
         word.is_some_and(|word| word >> (number % u32::BITS) & 1 != 0)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn insert(&mut self, number: u32) {
         if number as usize >= self.0.len() {
-            self.0.resize((number as usize + 1).next_multiple_of(1024), false);
+            self.grow(number);
         }
         self.0.as_raw_mut_slice()[(number / u32::BITS) as usize] |= 1 << (number % u32::BITS);
+    }
+
+    #[cold]
+    fn grow(&mut self, number: u32) {
+        self.0.resize((number as usize + 1).next_multiple_of(1024), false);
     }
 
     #[inline]

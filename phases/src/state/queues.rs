@@ -2,6 +2,7 @@
 
 use std::collections::VecDeque;
 
+use maniple_archetypes::Large;
 use maniple_core::{DeathId, Entity, Fault, Limits, Queue, RequestId};
 
 use crate::abilities::AbilityRequest;
@@ -25,16 +26,27 @@ impl<T> Default for Fifo<T> {
 }
 
 impl<T> Fifo<T> {
+    /// How many more requests may wait.
     #[inline(always)]
-    pub fn push(&mut self, queue: Queue, limits: &Limits, request: T) -> Result<RequestId, Fault> {
-        if self.waiting.len() >= limits.queue(queue).pending as usize {
-            return Err(Fault::QueueFull);
-        }
+    pub fn room(&self, queue: Queue, limits: &Limits) -> usize {
+        (limits.queue(queue).pending as usize).saturating_sub(self.waiting.len())
+    }
+
+    /// Starts an empty ring from its beginning again, so that a tick's requests lie in one piece.
+    #[inline(always)]
+    pub fn rewind(&mut self) {
         if self.waiting.is_empty() {
-            // Starts the ring from its beginning again, so that a tick's requests lie in one piece.
             self.waiting.clear();
         }
-        self.waiting.push_back(request);
+    }
+
+    #[inline(always)]
+    pub fn push(&mut self, queue: Queue, limits: &Limits, request: T) -> Result<RequestId, Fault> {
+        if self.room(queue, limits) == 0 {
+            return Err(Fault::QueueFull);
+        }
+        self.rewind();
+        self.waiting.add(request);
         self.issued += 1;
         Ok(RequestId::new(queue, self.issued))
     }

@@ -4,6 +4,8 @@
 use std::cmp::Reverse;
 use std::collections::{BinaryHeap, HashMap};
 
+use maniple_archetypes::{Large, lengthen, prefetch};
+
 /// A bucket spans about a millisecond.
 const BUCKET_BITS: u32 = 20;
 const PAGE: u32 = 64;
@@ -111,7 +113,7 @@ impl<T: Timed> Timeline<T> {
         let page = match self.next_page.get(self.free_page as usize) {
             Some(&next) => std::mem::replace(&mut self.free_page, next),
             None => {
-                self.entries.resize(self.entries.len() + PAGE as usize, filler);
+                lengthen(&mut self.entries, (self.next_page.len() + 1) * PAGE as usize, filler);
                 self.next_page.push(NO_PAGE);
                 self.next_page.len() as u32 - 1
             }
@@ -157,7 +159,17 @@ impl<T: Timed> Timeline<T> {
         while page != NO_PAGE {
             let next = std::mem::replace(&mut self.next_page[page as usize], self.free_page);
             let end = if next == NO_PAGE { bucket.end } else { (page + 1) * PAGE };
-            taken.extend_from_slice(&self.entries[(page * PAGE) as usize..end as usize]);
+            taken.make_room(PAGE as usize);
+            // Pages are too short for the CPU's own prefetcher.
+            let lines = self.entries[(page * PAGE) as usize..end as usize].chunks(8);
+            for (later, entries) in (next.min(self.next_page.len() as u32) as usize
+                * PAGE as usize..)
+                .step_by(8)
+                .zip(lines)
+            {
+                (0..4).for_each(|line| prefetch(&self.entries, later + line * 2));
+                taken.extend_from_slice(entries);
+            }
             self.count -= (end - page * PAGE) as usize;
             self.free_page = std::mem::replace(&mut page, next);
         }
@@ -222,6 +234,7 @@ impl<T: Timed> DueList<T> {
 fn merge<T: Timed>(entries: &mut [T], middle: usize, spare: &mut Vec<T>) {
     use std::hint::select_unpredictable;
     spare.clear();
+    spare.make_room(entries.len() / 2);
     if middle * 2 <= entries.len() {
         spare.extend_from_slice(&entries[..middle]);
         let (mut left, mut right) = (0, middle);

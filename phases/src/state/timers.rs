@@ -88,7 +88,7 @@ impl Timers {
     }
 
     /// Sets or removes a timer, and returns the old one.
-    #[inline]
+    #[inline(always)]
     pub fn put(
         &mut self,
         index: u32,

@@ -236,7 +236,8 @@ impl View {
             && magnitudes.iter().all(|magnitude| magnitude.is_finite());
         ensure(possible, "an effect instance does not fit its definition")?;
         check_hit(rules, hit.as_ref(), rule.damage.is_some())?;
-        let (captured, effect) = (self.captures.store(&magnitudes, hit), effect.to_bits() as u16);
+        let (captured, effect) =
+            (self.captures.store(&magnitudes, hit.as_ref()), effect.to_bits() as u16);
         let effects = &mut self.effects;
         let instance =
             Instance { id, end, next, pulses, source, backlog, captured, effect, stacks };
