@@ -65,7 +65,7 @@ pub use maniple_phases::{
 pub use maniple_phases::{AbilitySnapshot, AttributeSnapshot, EntitySnapshot};
 
 // Checkpoints, saves and replays.
-pub use maniple_phases::{Checkpoint, Difference, Save, SaveError};
+pub use maniple_phases::{Checkpoint, Difference, Divergence, Playback, Replay, Save, SaveError};
 
 // Errors.
 pub use maniple_core::{DefinitionError, DefinitionProblem, Error, Fault, HostError};

@@ -11,6 +11,8 @@ pub enum Failure {
     /// An argument that parses but cannot be used.
     #[error("{0}")]
     Call(String),
+    #[error("{0}")]
+    Diverged(maniple::Divergence),
     #[error("cannot write the output: {0}")]
     Output(#[from] io::Error),
 }
@@ -23,7 +25,7 @@ impl Failure {
             Self::Output(error) if error.kind() == ErrorKind::BrokenPipe => {
                 return ExitCode::SUCCESS;
             }
-            Self::Output(_) => 1,
+            Self::Output(_) | Self::Diverged(_) => 1,
             Self::File(_) | Self::Call(_) => 2,
         };
         // If standard error is closed too, the status is all that is left to say it with.

@@ -100,12 +100,24 @@ impl Engine<'_> {
 
     #[inline(always)]
     pub(crate) fn apply<R: Request>(&mut self, request: &R) -> Result<R::Output, Error> {
+        self.parts.host.recorder.applied(request);
         self.call(|engine| request.execute(engine)).map_err(|fault| self.parts.error(fault))
     }
 
     #[inline(always)]
     pub(crate) fn enqueue(&mut self, request: impl Queueable) -> Result<RequestId, Fault> {
         self.parts.host.failure.check()?;
+        if self.parts.host.recorder.is_on() {
+            return self.enqueue_recorded(request);
+        }
+        request.enqueue(&mut self.parts.state, self.rules)
+    }
+
+    /// It takes the request whole, so that the usual path can keep it in registers.
+    #[cold]
+    #[inline(never)]
+    fn enqueue_recorded(&mut self, request: impl Queueable) -> Result<RequestId, Fault> {
+        self.parts.host.recorder.queued(&request);
         request.enqueue(&mut self.parts.state, self.rules)
     }
 
@@ -145,6 +157,7 @@ impl Engine<'_> {
         column: u16,
         value: &[u8],
     ) -> Result<(), Fault> {
+        self.parts.host.recorder.set(entity, column, value);
         self.call(|engine| {
             engine.transact(|transaction| transaction.set_column(entity, column, value))
         })
@@ -155,10 +168,12 @@ impl Engine<'_> {
         entity: maniple_core::Entity,
         column: u16,
     ) -> Result<(), Fault> {
+        self.parts.host.recorder.unset(entity, column);
         self.call(|engine| engine.transact(|transaction| transaction.unset_column(entity, column)))
     }
 
     pub(crate) fn set_resource(&mut self, resource: u16, value: &[u8]) -> Result<(), Fault> {
+        self.parts.host.recorder.set_resource(resource, value);
         self.call(|engine| engine.parts.state.host_data.set_resource(resource, value))
     }
 }

@@ -14,6 +14,7 @@ pub(crate) struct Host {
     pub policies: Policies,
     pub receiver: Option<Receiver>,
     pub failure: Failure,
+    pub recorder: crate::persist::Recorder,
     /// What was wrong with the last invalid snapshot that the host gave.
     pub snapshot_flaw: String,
 }

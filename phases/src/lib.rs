@@ -41,7 +41,7 @@ pub use entities::{
 };
 pub use parallelism::Parallelism;
 pub use pass::{Output, Receipts};
-pub use persist::{Checkpoint, Difference, Save, SaveError};
+pub use persist::{Checkpoint, Difference, Divergence, Playback, Replay, Save, SaveError};
 pub use projectiles::{CancelFlight, Launch, ReportImpact};
 pub use publish::{Events, ListenerId};
 pub use reactor::Reactor;

@@ -140,10 +140,12 @@ impl Engine<'_> {
                     self.enqueue(command).map(|id| receipts.queued.push((entity, id)))
                 }),
                 Action::Apply => commands.next().map_or(Ok(()), |command| {
+                    self.parts.host.recorder.applied(&command);
                     self.call(|engine| command.execute(engine))
                         .map(|outcome| receipts.applied.push((entity, outcome)))
                 }),
                 Action::Move(position) => {
+                    self.parts.host.recorder.moved(entity, position);
                     self.call(|engine| crate::SetPosition::new(entity, position).execute(engine))
                 }
                 Action::Set { column, length } => self.set_column(

@@ -11,7 +11,7 @@ use crate::engine::Engine;
 /// Every request first fails with `host_failed` if host code has failed, and then with
 /// `recursion_limit` under 32 nested listener calls. Each lists its other faults in the order in
 /// which it looks for them.
-pub trait Request: Execute<<Self as Request>::Output> {
+pub trait Request: Execute<<Self as Request>::Output> + crate::persist::ToCommand {
     /// What a success returns.
     type Output: Into<Outcome>;
 }
@@ -142,6 +142,14 @@ macro_rules! request_enum {
                 Self::$request(request)
             }
         })+
+
+        impl $crate::persist::ToCommand for $type {
+            fn to_command(&self) -> $crate::Command {
+                match self {
+                    $(Self::$request(request) => request.to_command(),)+
+                }
+            }
+        }
 
         impl $crate::Request for $type {
             type Output = maniple_core::Outcome;

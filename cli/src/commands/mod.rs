@@ -1,6 +1,7 @@
 //! One module for each command. They print with `writeln!`, since `println!` panics on a closed pipe.
 
 mod check;
+mod replay;
 mod run;
 
 use crate::failure::Failure;
@@ -11,6 +12,8 @@ pub enum Command {
     Run(run::Run),
     /// Check a file without running it
     Check(check::Check),
+    /// Play a replay, and name the first tick that diverges
+    Replay(replay::Play),
 }
 
 impl Command {
@@ -18,6 +21,7 @@ impl Command {
         match self {
             Self::Run(command) => command.run(),
             Self::Check(command) => command.run(),
+            Self::Replay(command) => command.run(),
         }
     }
 }

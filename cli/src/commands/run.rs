@@ -18,6 +18,8 @@ pub struct Run {
     #[arg(long, value_name = "PATH")]
     trace: Option<PathBuf>,
     #[command(flatten)]
+    record: super::replay::Record,
+    #[command(flatten)]
     threads: Threads,
 }
 
@@ -37,7 +39,9 @@ impl Run {
             let options = RunOptions::new().with_tracing(tracing);
             let mut runner =
                 Runner::new(&scenario, options, BufWriter::with_capacity(1 << 16, output));
+            self.record.start(runner.world_mut(), &self.file)?;
             runner.run()?;
+            self.record.finish(runner.world_mut())?;
             if !to_stdout {
                 summarize(&runner)?;
             }

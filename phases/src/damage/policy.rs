@@ -159,6 +159,7 @@ pub(crate) struct Policies {
     list: ArrayVec<(Arc<str>, Box<dyn Policy>), MOST_POLICIES>,
     /// Some of the attributes that they read.
     pub reads: ArrayVec<AttributeId, 4>,
+    pub recorder: crate::persist::Recorder,
 }
 
 pub(super) struct Denial<'a> {
@@ -220,8 +221,12 @@ impl Policies {
             if let Verdict::Deny(reason) =
                 failure.guard(|| Ok(policy.evaluate(&PolicyQuery { state, strike })))?
             {
+                self.recorder.judged(false);
                 return Ok(Some(Denial { policy: id, reason }));
             }
+        }
+        if !self.is_empty() {
+            self.recorder.judged(true);
         }
         Ok(None)
     }

@@ -103,10 +103,9 @@ impl Engine<'_> {
             context: application.context.cloned(),
         };
         let receiver = host.receiver.as_mut().ok_or(Fault::NoReceiver)?;
-        require(
-            host.failure.guard(|| receiver(state, &received))? == Reception::Accepted,
-            Fault::ReceiverRejected,
-        )?;
+        let accepted = host.failure.guard(|| receiver(state, &received))? == Reception::Accepted;
+        host.recorder.received(accepted);
+        require(accepted, Fault::ReceiverRejected)?;
         Ok(EffectOutcome::internal_new(effect, None, None, 0))
     }
 }

@@ -59,6 +59,7 @@ impl World {
         replace: impl FnOnce(&mut View),
         denials: &[(Arc<str>, Arc<str>)],
     ) {
+        self.drop_failed_inputs();
         let state = &mut self.parts.state;
         // The host may hold denial ids, so that table changes only by growing.
         let kept = (!denials.starts_with(&state.denials)).then(|| state.denials.clone());
@@ -71,5 +72,6 @@ impl World {
             self.definitions = state.definitions.clone();
         }
         self.parts.host.failure.0 = None;
+        self.record_restore();
     }
 }

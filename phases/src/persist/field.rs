@@ -68,14 +68,14 @@ macro_rules! fields {
     (@with $type:ty, $reader:ident, [$($field:ident)+] [$($rest:tt)?] $read:expr) => {
         impl Field for $type {
             #[inline]
-            fn write(&self, label: super::field::Label, sink: &mut impl super::field::Sink) {
+            fn write(&self, label: $crate::persist::field::Label, sink: &mut impl $crate::persist::field::Sink) {
                 let Self { $($field,)+ $($rest)? } = self;
                 sink.enter(label, None);
                 $($field.write(stringify!($field), sink);)+
                 sink.leave();
             }
 
-            fn read($reader: &mut super::reader::Reader) -> super::error::Loaded<Self> {
+            fn read($reader: &mut $crate::persist::reader::Reader) -> $crate::persist::error::Loaded<Self> {
                 Ok($read)
             }
         }
@@ -87,7 +87,7 @@ macro_rules! variants {
     ($type:ty { $($case:literal $variant:ident $(($value:ident))?),+ $(,)? }) => {
         impl Field for $type {
             #[inline]
-            fn write(&self, label: super::field::Label, sink: &mut impl super::field::Sink) {
+            fn write(&self, label: $crate::persist::field::Label, sink: &mut impl $crate::persist::field::Sink) {
                 match self {
                     $(Self::$variant $(($value))? => {
                         sink.choice(label, $case, stringify!($variant));
@@ -96,13 +96,13 @@ macro_rules! variants {
                 }
             }
 
-            fn read(reader: &mut super::reader::Reader) -> super::error::Loaded<Self> {
+            fn read(reader: &mut $crate::persist::reader::Reader) -> $crate::persist::error::Loaded<Self> {
                 match reader.number()? {
                     $($case => {
                         $(let $value = Field::read(reader)?;)?
                         Ok(Self::$variant $(($value))?)
                     })+
-                    _ => Err(super::error::invalid("a choice is out of range")),
+                    _ => Err($crate::persist::error::invalid("a choice is out of range")),
                 }
             }
         }

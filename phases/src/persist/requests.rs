@@ -3,6 +3,7 @@
 use maniple_core::formula::damage::{Inputs, SourceValues};
 use maniple_core::{Context, Impact};
 
+use super::ToCommand;
 use super::error::Loaded;
 use super::field::{Field, Label, Sink};
 use super::reader::Reader;
@@ -43,6 +44,11 @@ impl Field for BareHit {
 macro_rules! requests {
     ($($case:literal $request:ident $fields:tt,)+) => {
         $(fields!($request $fields);)+
+        $(impl ToCommand for $request {
+            fn to_command(&self) -> Command {
+                self.clone().into()
+            }
+        })+
         variants!(Command { $($case $request(request),)+ });
     };
 }

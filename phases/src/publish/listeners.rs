@@ -36,6 +36,10 @@ impl Listeners {
         self.list.extract_if(.., |listener| listener.id == id).count() > 0
     }
 
+    pub fn reactor_kinds(&self) -> impl Iterator<Item = EventKinds> {
+        self.list.iter().filter(|listener| listener.reaction.is_some()).map(|reactor| reactor.kinds)
+    }
+
     pub fn kinds(&self) -> EventKinds {
         self.list.iter().fold(EventKinds::NONE, |kinds, listener| kinds | listener.kinds)
     }
@@ -56,6 +60,7 @@ impl Engine<'_> {
                     let mut reactor = Reactor(Engine { rules, listeners, parts: self.parts });
                     let result = contain(|| reaction(&mut reactor, event));
                     self.parts.publisher.depth -= 1;
+                    self.parts.host.recorder.returned();
                     result
                 }
                 None => {

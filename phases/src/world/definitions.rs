@@ -56,7 +56,7 @@ impl World {
         self.edit_definitions(|definitions| definitions.declare_param(name))
     }
 
-    fn edit_definitions<T>(&mut self, edit: impl FnOnce(&mut Definitions) -> T) -> T {
+    pub(crate) fn edit_definitions<T>(&mut self, edit: impl FnOnce(&mut Definitions) -> T) -> T {
         let state = &mut self.parts.state;
         // Lets go of this world's second reference, or every edit would copy all definitions.
         self.definitions = Arc::default();
@@ -67,6 +67,7 @@ impl World {
         if self.definitions.rules().tags.watched() != watched {
             state.summarise_all_tags(self.definitions.rules());
         }
+        self.record_definitions();
         result
     }
 }

@@ -14,6 +14,7 @@ impl World {
     /// `invalid_column` if the name is blank or taken by a type of another size, if `T` is empty or
     /// over 1,024 bytes, or if there are 1,024 columns.
     pub fn register_column<T: Pod>(&mut self, name: &str) -> Result<Column<T>, Error> {
+        self.parts.host.recorder.registered_column(name, size_of::<T>());
         self.parts.state.host_data.register_column(name).map_err(|fault| Error::about(fault, name))
     }
 
@@ -50,6 +51,7 @@ impl World {
         name: &str,
         initial: T,
     ) -> Result<Resource<T>, Error> {
+        self.parts.host.recorder.registered_resource(name, bytemuck::bytes_of(&initial));
         self.parts
             .state
             .host_data

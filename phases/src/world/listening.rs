@@ -28,6 +28,7 @@ impl World {
         reactor: impl Fn(&mut Reactor, &Event) -> Result<(), HostError> + Send + Sync + 'static,
     ) -> ListenerId {
         let id = self.listeners.add(kinds.into(), Some(Box::new(reactor)));
+        self.record_hosts();
         self.parts.publisher.listened = self.listeners.kinds();
         id
     }
@@ -40,6 +41,7 @@ impl World {
         let removed = self.listeners.remove(id);
         self.parts.publisher.observers.retain(|(other, _)| *other != id);
         self.parts.publisher.listened = self.listeners.kinds();
+        self.record_hosts();
         if removed { Ok(()) } else { Err(Fault::NotFound.into()) }
     }
 
@@ -78,6 +80,7 @@ impl World {
             .host
             .policies
             .register(id, Box::new(policy))
+            .map(|()| self.record_hosts())
             .map_err(|fault| Error::about(fault, id))
     }
 
@@ -86,7 +89,12 @@ impl World {
     /// # Errors
     /// `policy_not_registered`.
     pub fn unregister_policy(&mut self, id: &str) -> Result<(), Error> {
-        self.parts.host.policies.unregister(id).map_err(|fault| Error::about(fault, id))
+        self.parts
+            .host
+            .policies
+            .unregister(id)
+            .map(|()| self.record_hosts())
+            .map_err(|fault| Error::about(fault, id))
     }
 
     /// Sets the receiver, which takes the instant effects that are aimed at unbound actors. An error
@@ -99,10 +107,11 @@ impl World {
         + 'static,
     ) {
         self.parts.host.receiver = Some(Box::new(receiver));
+        self.record_hosts();
     }
 
     /// Removes the receiver, and returns whether there was one.
     pub fn remove_receiver(&mut self) -> bool {
-        self.parts.host.receiver.take().is_some()
+        self.parts.host.receiver.take().inspect(|_| self.record_hosts()).is_some()
     }
 }

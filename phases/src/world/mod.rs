@@ -114,6 +114,7 @@ impl World {
     /// Those of [`Spawn`], before any is spawned: `entity_capacity` unless there is room for all. Only
     /// a reactor that fails, or that uses up the room, can stop it partway.
     pub fn spawn_many(&mut self, spawn: &Spawn, count: usize) -> Result<Vec<Entity>, Error> {
+        self.parts.host.recorder.spawned(spawn, count);
         self.engine()
             .call(|engine| engine.spawn_many(spawn, count))
             .map_err(|fault| self.parts.error(fault))
@@ -125,7 +126,10 @@ impl World {
     /// `out_of_range` if the clocks would pass 292 years, and then nothing has changed. `host_failed`
     /// if host code fails, and then the later phases have not run.
     pub fn tick(&mut self, delta: Duration) -> Result<TickReport, Error> {
-        self.engine().tick(delta).map_err(|fault| self.parts.error(fault))
+        self.parts.host.recorder.ticking(delta);
+        let report = self.engine().tick(delta);
+        self.record_hash();
+        report.map_err(|fault| self.parts.error(fault))
     }
 
     /// Calls `pass` once for each entity that matches `query`, in parallel and read-only. What the

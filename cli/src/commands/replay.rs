@@ -1,0 +1,60 @@
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use maniple::{Replay, SaveError, World};
+
+use crate::failure::Failure;
+use crate::threads::Threads;
+use crate::wording::counted;
+
+#[derive(clap::Args)]
+pub struct Play {
+    /// A replay, from `--record` or from a host
+    file: PathBuf,
+    #[command(flatten)]
+    threads: Threads,
+}
+
+impl Play {
+    pub fn run(self) -> Result<(), Failure> {
+        let refuse = |error| Failure::Call(format!("{}: {error}", self.file.display()));
+        let replay = Replay::read(&self.file).map_err(refuse)?;
+        self.threads.install(|| {
+            let playback = replay.play().map_err(refuse)?;
+            if let Some(divergence) = playback.divergence {
+                return Err(Failure::Diverged(divergence));
+            }
+            let (ticks, hash) =
+                (counted(playback.ticks, "tick", "ticks"), playback.world.state_hash());
+            Ok(writeln!(io::stdout(), "played {ticks} as recorded; the state hash is {hash:016x}")?)
+        })
+    }
+}
+
+#[derive(clap::Args)]
+pub struct Record {
+    /// Write a replay to PATH, for `maniple replay`
+    #[arg(long, value_name = "PATH")]
+    record: Option<PathBuf>,
+}
+
+impl Record {
+    /// `input` is the file that is being run.
+    pub fn start(&self, world: &mut World, input: &Path) -> Result<(), Failure> {
+        let Some(path) = &self.record else { return Ok(()) };
+        if path.canonicalize().is_ok_and(|path| input.canonicalize().is_ok_and(|own| own == path)) {
+            return Err(refusal(path, "it is the file that is being run"));
+        }
+        world.start_recording().map_err(|error| refusal(path, error))
+    }
+
+    pub fn finish(&self, world: &mut World) -> Result<(), Failure> {
+        let Some(path) = &self.record else { return Ok(()) };
+        let written = world.finish_recording().and_then(|replay| replay.write(path));
+        written.map_err(|error: SaveError| refusal(path, error))
+    }
+}
+
+fn refusal(path: &Path, cause: impl std::fmt::Display) -> Failure {
+    Failure::Call(format!("cannot write the replay to {}: {cause}", path.display()))
+}
