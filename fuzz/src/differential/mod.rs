@@ -7,13 +7,15 @@
 
 mod layout;
 mod mode;
+mod restores;
 
 use std::sync::LazyLock;
 
 use maniple::scenario::{FileError, Format, Runner};
-use maniple::{EventKind, World};
+use maniple::{EventKind, SaveError, World};
 pub use mode::Mode;
 use rayon::{ThreadPool, ThreadPoolBuilder};
+pub use restores::{Route, check_restores, check_tampered_restores};
 use serde_json::Value;
 
 use crate::scenario::Scenario;
@@ -40,6 +42,12 @@ pub enum Failure {
     /// Its state depends on the mode.
     #[error("in {0:?}, the state hash differs after {1} steps")]
     State(Mode, usize),
+    /// It could not be saved.
+    #[error(transparent)]
+    Unsaved(#[from] SaveError),
+    /// A restored run departs from the uninterrupted one.
+    #[error("restored by {0:?} after {1} steps, {2}")]
+    Restored(Route, usize, String),
 }
 
 /// Runs `scenario` on the model, and on the engine in the modes that `seed` chooses.

@@ -137,6 +137,9 @@ impl Generator<'_> {
         let source = self.entity();
         let ability = self.ability_of(&source);
         let activate = self.activate(source.clone(), ability.clone());
+        if self.mood.undoing {
+            self.prime(&activate);
+        }
         self.direct(activate.clone());
         if self.dice.chance(30) {
             self.tick(2);
@@ -168,6 +171,23 @@ impl Generator<'_> {
             _ => self.death_of(source),
         }
         self.tick(4);
+    }
+
+    /// Applies an ability's lasting effects ahead of it, so that it stacks on them or cancels them.
+    fn prime(&mut self, activate: &Action) {
+        let Action::Activate { source, ability, target: Some(target), .. } = activate else {
+            return;
+        };
+        let ability = self.scenario.abilities[ability].clone();
+        for (effects, holder) in [(ability.self_effects, source), (ability.target_effects, target)]
+        {
+            for effect in effects {
+                if self.scenario.effects[&effect].duration.is_some() {
+                    let apply = self.apply(effect, holder.clone());
+                    self.direct(apply);
+                }
+            }
+        }
     }
 
     fn death(&mut self) {

@@ -5,4 +5,6 @@ mod conformance;
 mod differential;
 mod generated;
 mod invariants;
+mod readers;
+mod restores;
 mod seeds;

@@ -1,0 +1,133 @@
+//! A run that is restored at any tick against the run that was never interrupted.
+
+use std::mem;
+
+use maniple::scenario::{Progress, Runner};
+use maniple::{Checkpoint, Save, SaveError, World};
+
+use super::{Failure, Mode, POOL, layout, read, same_lines};
+use crate::scenario::{Action, Scenario};
+
+type Run = Runner<Vec<u8>>;
+
+/// How the state gets into the world that continues the run.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Route {
+    /// As the bytes of a save, into a fresh world.
+    Save,
+    /// The same, where unused definitions have shifted all ids.
+    SaveWithOtherIds,
+    /// As a checkpoint, into a fresh world.
+    Checkpoint,
+    /// As a checkpoint, into a world that has run ahead.
+    Rollback,
+}
+
+/// The uninterrupted run, just after a tick.
+struct Moment {
+    progress: Progress,
+    hash: u64,
+    save: Save,
+    checkpoint: Checkpoint,
+    /// The trace since the moment before.
+    trace: String,
+}
+
+/// Restores the state after each tick by three routes, and runs each copy for at most `horizon`
+/// more ticks. `seed` chooses the mode.
+pub fn check_restores(scenario: &Scenario, seed: u64, horizon: usize) -> Result<(), Failure> {
+    check_tampered_restores(scenario, seed, horizon, |_| {})
+}
+
+/// As [`check_restores`], but `tamper` gets each world once it is restored.
+pub fn check_tampered_restores(
+    scenario: &Scenario,
+    seed: u64,
+    horizon: usize,
+    tamper: impl Fn(&mut World) + Sync,
+) -> Result<(), Failure> {
+    let scenario = with_single_ticks(scenario);
+    let mode = Mode::draw(seed)[seed as usize % 2];
+    let runner =
+        |scenario| Ok::<_, Failure>(Run::new(&read(scenario)?, mode.options(), Vec::new()));
+    let padded = layout::padded(&scenario);
+    let (mut plain, mut padded) = (runner(&scenario)?, runner(&padded)?);
+    POOL.install(|| {
+        let moments = record(&mut plain)?;
+        for (place, moment) in moments.iter().enumerate() {
+            let save = if place % 2 == 0 { Route::Save } else { Route::SaveWithOtherIds };
+            for route in [Route::Rollback, Route::Checkpoint, save] {
+                let run = if route == Route::SaveWithOtherIds { &mut padded } else { &mut plain };
+                let fail = |problem| Failure::Restored(route, moment.progress.steps_run(), problem);
+                restore(run, moment, route).map_err(|error| fail(error.to_string()))?;
+                tamper(run.world_mut());
+                same_state(run, moment).map_err(fail)?;
+                for later in moments[place + 1..].iter().take(horizon) {
+                    catch_up(run, later).map_err(fail)?;
+                }
+            }
+        }
+        Ok(())
+    })
+}
+
+/// A runner stops only between steps, so each tick gets a step, and one more ends the script.
+fn with_single_ticks(scenario: &Scenario) -> Scenario {
+    let steps = scenario.steps.iter().flat_map(|step| match &step.action {
+        Action::Tick { count: Some(count), delta } => {
+            vec![Action::Tick { count: None, delta: delta.clone() }.into(); *count as usize]
+        }
+        _ => vec![step.clone()],
+    });
+    let last = Action::Tick { count: None, delta: None }.into();
+    Scenario { steps: steps.chain([last]).collect(), ..scenario.clone() }
+}
+
+fn record(run: &mut Run) -> Result<Vec<Moment>, SaveError> {
+    let mut moments = Vec::new();
+    while let Some(trace) = run_through_tick(run) {
+        let (world, mut checkpoint) = (run.world(), Checkpoint::new());
+        // A checkpoint that is filled again must keep nothing of what it held.
+        if let Some(Moment { checkpoint: earlier, .. }) = moments.get(moments.len() / 2) {
+            checkpoint.clone_from(earlier);
+        }
+        world.checkpoint(&mut checkpoint)?;
+        let (progress, hash, save) = (run.progress(), world.state_hash(), world.save()?);
+        moments.push(Moment { progress, hash, save, checkpoint, trace });
+    }
+    Ok(moments)
+}
+
+/// The trace up to the end of the next tick, if there is one.
+fn run_through_tick(run: &mut Run) -> Option<String> {
+    let ticks = run.world().ticks();
+    while run.world().ticks() == ticks {
+        run.step().expect("a vector takes any write").then_some(())?;
+    }
+    Some(String::from_utf8(run.with_output(mem::take)).expect("a trace is UTF-8"))
+}
+
+fn restore(run: &mut Run, moment: &Moment, route: Route) -> Result<(), SaveError> {
+    if route != Route::Rollback {
+        run.renew_world();
+    }
+    run.set_progress(moment.progress.clone());
+    match route {
+        Route::Checkpoint | Route::Rollback => Ok(run.world_mut().restore(&moment.checkpoint)?),
+        _ => run.world_mut().load(&Save::from_bytes(moment.save.as_bytes())?),
+    }
+}
+
+fn catch_up(run: &mut Run, moment: &Moment) -> Result<(), String> {
+    let trace = run_through_tick(run).unwrap_or_default();
+    same_lines(moment.trace.lines(), trace.lines()).map_err(|difference| difference.to_string())?;
+    same_state(run, moment)
+}
+
+fn same_state(run: &Run, moment: &Moment) -> Result<(), String> {
+    if run.world().state_hash() == moment.hash {
+        return Ok(());
+    }
+    let difference = moment.checkpoint.view().and_then(|expected| expected.diff(run.world()));
+    Err(format!("the state differs after {} steps: {difference:?}", moment.progress.steps_run()))
+}

@@ -1,0 +1,40 @@
+//! Saves, checkpoints and replays, on generated scenarios.
+
+use std::time::Duration;
+
+use maniple::Replay;
+use maniple::scenario::{RunOptions, Runner, Tracing};
+use maniple_fuzz::differential::{self, Failure};
+use maniple_fuzz::generate;
+
+use crate::seeds;
+
+#[test]
+fn a_run_restored_at_any_tick_continues_to_its_end_with_the_same_events_and_hashes() {
+    seeds::for_each(20, |seed| {
+        differential::check_restores(&generate::from_seed(seed), seed, usize::MAX)
+    });
+}
+
+#[test]
+fn canary_a_restore_that_moves_the_clock_is_caught() {
+    let verdict = differential::check_tampered_restores(&generate::from_seed(0), 0, 1, |world| {
+        world.tick(Duration::from_nanos(1)).unwrap();
+    });
+    assert!(matches!(verdict, Err(Failure::Restored(..))), "{verdict:?}");
+}
+
+#[test]
+fn a_replay_of_a_run_with_reactors_ends_in_the_same_state() {
+    seeds::for_each(30, |seed| -> Result<(), Box<dyn std::error::Error>> {
+        let scenario = differential::read(&generate::from_seed(seed))?;
+        let options = RunOptions::new().with_tracing(Tracing::Off);
+        let mut runner = Runner::new(&scenario, options, std::io::sink());
+        runner.world_mut().start_recording()?;
+        runner.run()?;
+        let playback =
+            Replay::from_bytes(runner.world_mut().finish_recording()?.as_bytes())?.play()?;
+        assert_eq!((playback.divergence, playback.world.diff(runner.world())), (None, None));
+        Ok(())
+    });
+}
