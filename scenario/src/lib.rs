@@ -2,12 +2,15 @@
 //!
 //! This crate is internal and has no stable API. Depend on `maniple`.
 
+mod battle;
 mod document;
+mod roster;
 mod ruleset;
 mod runner;
 mod script;
 mod trace;
 
+pub use battle::{ArmyResult, Battle, BattleOptions, BattleResult, Ending, Fight, TemplateResult};
 pub use document::{Document, FileError, FileProblem, Format};
 pub use ruleset::{Ruleset, load_definitions, parse_definitions};
 pub use runner::{Progress, RunOptions, Runner, Tracing};

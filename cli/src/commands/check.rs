@@ -1,7 +1,7 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use maniple::scenario::{Document, FileError, Ruleset, Scenario};
+use maniple::scenario::{Battle, BattleOptions, Document, FileError, Ruleset, Scenario};
 use maniple::{AbilityId, AttributeId, DamageId, EffectId, ProjectileId, TagId, TemplateId};
 
 use crate::failure::Failure;
@@ -23,6 +23,11 @@ impl Check {
 
 /// Checks the file as the kind that its top-level keys show it to be.
 fn summarize(document: &Document) -> Result<String, FileError> {
+    if document.has_key("battle") {
+        let battle = Battle::from_document(document, &BattleOptions::new())?;
+        let forces = [(battle.armies().len(), "army", "armies"), (battle.units(), "unit", "units")];
+        return Ok(contents(battle.ruleset(), &forces));
+    }
     // Plain definitions are a scenario with no script, and read as one a misspelt `steps` gets its hint.
     let scenario = Scenario::from_document(document)?;
     let script = [

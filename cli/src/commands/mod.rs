@@ -1,5 +1,6 @@
 //! One module for each command. They print with `writeln!`, since `println!` panics on a closed pipe.
 
+mod battle;
 mod check;
 mod replay;
 mod run;
@@ -8,6 +9,10 @@ use crate::failure::Failure;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
+    /// Fight a built-in battle of 200,000 units
+    Demo(battle::Demo),
+    /// Fight the battle in a file
+    Battle(battle::BattleCommand),
     /// Run the script of a scenario
     Run(run::Run),
     /// Check a file without running it
@@ -19,6 +24,8 @@ pub enum Command {
 impl Command {
     pub fn run(self) -> Result<(), Failure> {
         match self {
+            Self::Demo(command) => command.run(),
+            Self::Battle(command) => command.run(),
             Self::Run(command) => command.run(),
             Self::Check(command) => command.run(),
             Self::Replay(command) => command.run(),

@@ -1,4 +1,5 @@
 //! The integration tests of the command, as one binary.
 
+mod battles;
 mod files;
 mod support;

@@ -1,6 +1,8 @@
 //! The integration tests of this crate, as one binary.
 
+mod battles;
 mod conformance;
 mod errors;
 mod reading;
+mod rosters;
 mod running;

@@ -1,0 +1,47 @@
+use std::time::{Duration, Instant};
+
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use maniple::scenario::{Battle, Fight};
+
+use super::text::{grouped, printable};
+
+const REDRAW: Duration = Duration::from_millis(80);
+
+/// A bar on standard error, if that is a terminal. It clears itself when it is dropped.
+pub(super) struct Progress {
+    bar: ProgressBar,
+    /// Each army's name, and the most units that it has been seen with.
+    armies: Vec<(String, usize)>,
+    next_draw: Instant,
+}
+
+impl Progress {
+    pub(super) fn new(battle: &Battle) -> Self {
+        let style = ProgressStyle::with_template("{bar:24} {wide_msg}");
+        let bar = ProgressBar::new(1000)
+            .with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()))
+            .with_finish(ProgressFinish::AndClear);
+        bar.set_message(format!("deploying {} units", grouped(battle.units() as u64)));
+        let armies = battle.armies().map(|name| (printable(name), 1)).collect();
+        Self { bar, armies, next_draw: Instant::now() }
+    }
+
+    pub(super) fn show(&mut self, fight: &Fight) {
+        if self.bar.is_hidden() || Instant::now() < self.next_draw {
+            return;
+        }
+        self.next_draw = Instant::now() + REDRAW;
+        let mut message = format!("tick {}", fight.view().ticks());
+        let mut losses = Vec::new();
+        for (army, (name, most)) in self.armies.iter_mut().enumerate() {
+            let standing = fight.survivors(army).len();
+            *most = standing.max(*most);
+            losses.push(((*most - standing) * 1000 / *most) as u64);
+            message += &format!("   {name} {}", grouped(standing as u64));
+        }
+        // The fight ends when the army with the second least losses has lost everything.
+        losses.sort_unstable();
+        self.bar.set_position(losses.get(1).copied().unwrap_or(0));
+        self.bar.set_message(message);
+    }
+}

@@ -1,0 +1,99 @@
+//! Refuses a plan whose attacks could never land, which would otherwise run to a silent time-out.
+
+use std::collections::BTreeSet;
+
+use maniple_core::rules::SourceValue;
+use maniple_core::{AttributeId, Queue, TemplateId};
+
+use super::orders::Scope;
+use super::plan::{Attack, MOST_HITS, Plan, Squad};
+use crate::FileError;
+
+/// `groups` has the place in the file of each of the plan's orders.
+pub(super) fn check(plan: &Plan, battle: &Scope, groups: &[Scope]) -> Result<(), FileError> {
+    let definitions = battle.definitions;
+    let tick_nanoseconds = plan.ruleset.fixed_step().delta(0).as_nanos() as f64;
+    let mut attacks = BTreeSet::new();
+    let (mut hits_each_tick, mut armed) = (0.0, false);
+    for squad in &plan.squads {
+        let (scope, orders) = (&groups[squad.orders], &plan.orders[squad.orders]);
+        needs(scope, squad.template, [plan.health], "the battle counts as health")?;
+        let set = orders.attributes.iter().map(|&(attribute, _)| attribute);
+        needs(scope, squad.template, set, "`attributes` sets")?;
+        armed |= orders.attack.is_some() || !squad.abilities.is_empty();
+        let Some(attack) = &orders.attack else { continue };
+        let reads = definitions.rules().of(attack.definition).source_reads();
+        let reads = reads.chain(attack.amount.attribute()).chain(attack.hits.attribute());
+        needs(scope, squad.template, reads, "its attack reads")?;
+        attacks.insert((attack.definition, squad.army));
+        let hits = f64::from(first_hits(scope, plan, squad, attack)?) * squad.count as f64;
+        hits_each_tick += hits * tick_nanoseconds / orders.turn_nanoseconds as f64;
+    }
+    battle.at("armies").require(armed, "no unit has an `attack` or an ability")?;
+
+    let attacks: Vec<_> = attacks.into_iter().collect();
+    for users in attacks.chunk_by(|left, right| left.0 == right.0) {
+        let rule = definitions.rules().of(users[0].0);
+        let purpose = format!("`{}` needs of its target", definitions.name(users[0].0));
+        let is_enemy = |squad: &&Squad| users.iter().any(|&(_, army)| army != squad.army);
+        for squad in plan.squads.iter().filter(is_enemy) {
+            let reads = rule.writes().chain(rule.defence);
+            needs(&groups[squad.orders], squad.template, reads, &purpose)?;
+        }
+    }
+
+    let budget = definitions.limits().queue(Queue::Damage);
+    let budget = budget.per_tick.min(budget.pending);
+    if hits_each_tick > f64::from(budget) {
+        return Err(battle.at("armies").invalid(format!(
+            "the attacks come to about {hits_each_tick:.0} hits in each tick, and the limit is \
+             {budget}; raise `rate`, or `per_tick` and `pending` in [limits.damage]"
+        )));
+    }
+    Ok(())
+}
+
+fn start_value(scope: &Scope, template: TemplateId, attribute: AttributeId) -> Option<f32> {
+    let values = &scope.definitions.rules().of(template).attributes;
+    values.iter().find(|(own, _)| *own == attribute).map(|&(_, value)| value)
+}
+
+fn needs(
+    scope: &Scope,
+    template: TemplateId,
+    attributes: impl IntoIterator<Item = AttributeId>,
+    purpose: &str,
+) -> Result<(), FileError> {
+    let mut attributes = attributes.into_iter();
+    match attributes.find(|&attribute| start_value(scope, template, attribute).is_none()) {
+        None => Ok(()),
+        Some(attribute) => Err(scope.invalid(format!(
+            "`{}` lacks the attribute `{}`, which {purpose}",
+            scope.definitions.name(template),
+            scope.definitions.name(attribute),
+        ))),
+    }
+}
+
+/// The hits in one attack as the battle starts.
+fn first_hits(
+    scope: &Scope,
+    plan: &Plan,
+    squad: &Squad,
+    attack: &Attack,
+) -> Result<u32, FileError> {
+    let hits = match attack.hits {
+        SourceValue::Constant(hits) => hits,
+        SourceValue::Attribute(attribute) => {
+            let set = plan.orders[squad.orders].attributes.iter().find(|set| set.0 == attribute);
+            let set = set.map(|&(_, value)| value);
+            set.or_else(|| start_value(scope, squad.template, attribute)).unwrap_or(0.0)
+        }
+    };
+    if hits as u32 > MOST_HITS {
+        let name = scope.definitions.name(squad.template);
+        let reason = format!("`{name}` has {hits} hits in an attack, and the limit is {MOST_HITS}");
+        return Err(scope.invalid(reason));
+    }
+    Ok(hits as u32)
+}

@@ -1,0 +1,87 @@
+//! Battles: armies that pick targets with seeded rolls and fight to the end.
+
+mod deploy;
+mod fight;
+mod file;
+mod inspect;
+mod muster;
+mod options;
+mod orders;
+mod plan;
+mod result;
+mod rolls;
+mod rosters;
+mod turn;
+
+use std::path::Path;
+use std::sync::Arc;
+
+use maniple_core::Error;
+
+pub use fight::Fight;
+pub use options::BattleOptions;
+use plan::Plan;
+pub use result::{ArmyResult, BattleResult, Ending, TemplateResult};
+
+use crate::{Document, FileError, Format, Ruleset};
+
+/// A checked battle file. It holds no world, so one value can start any number of fights, on any
+/// thread, and a clone is cheap.
+#[derive(Clone, Debug)]
+pub struct Battle(Arc<Plan>);
+
+impl Battle {
+    /// Reads and checks a `.toml` or `.json` battle file and its rosters.
+    ///
+    /// # Errors
+    /// The first fault in any of them.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self, FileError> {
+        Self::from_document(&Document::load(path)?, &BattleOptions::new())
+    }
+
+    /// Checks a parsed battle file and reads its rosters, whose paths start from the folder in
+    /// [`Document::name`].
+    ///
+    /// # Errors
+    /// The first fault in any of them.
+    pub fn from_document(document: &Document, options: &BattleOptions) -> Result<Self, FileError> {
+        Ok(Self(Arc::new(muster::read(document, options)?)))
+    }
+
+    /// The built-in battle of 200,000 units. Its rules and results may change in any release.
+    ///
+    /// # Errors
+    /// `options` do not suit it.
+    pub fn demo(options: &BattleOptions) -> Result<Self, FileError> {
+        let document = Document::parse("demo", include_str!("demo.toml"), Format::Toml)?;
+        Self::from_document(&document, options)
+    }
+
+    /// The rules of the file, with a template for each row of its rosters.
+    pub fn ruleset(&self) -> &Ruleset {
+        &self.0.ruleset
+    }
+
+    /// The armies' names, in the file's order.
+    pub fn armies(&self) -> impl ExactSizeIterator<Item = &str> {
+        self.0.armies.iter().map(String::as_str)
+    }
+
+    /// How many units all armies start with.
+    pub fn units(&self) -> usize {
+        self.0.units
+    }
+
+    /// The seed that the file suggests.
+    pub fn seed(&self) -> u64 {
+        self.0.seed
+    }
+
+    /// Deploys the armies in a new world. The same battle and seed always give the same fight.
+    ///
+    /// # Errors
+    /// The world refused a unit.
+    pub fn start(&self, seed: u64) -> Result<Fight, Error> {
+        Fight::new(Arc::clone(&self.0), seed)
+    }
+}

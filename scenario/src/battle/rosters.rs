@@ -1,0 +1,158 @@
+//! Turns the rows of a battle's rosters into templates.
+
+use std::collections::BTreeMap;
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+
+use maniple_core::{AttributeId, Definitions, TemplateDefinition, TemplateId, compare_names};
+
+use super::BattleOptions;
+use super::orders::Scope;
+use crate::roster::{Entry, RosterError, RosterTable};
+use crate::{Document, FileError, FileProblem};
+
+pub(super) struct Roster {
+    pub name: String,
+    /// By name, so that sorting the spreadsheet changes nothing.
+    pub rows: Vec<RosterRow>,
+}
+
+pub(super) struct RosterRow {
+    pub template: TemplateId,
+    pub army: Option<usize>,
+    pub count: Option<u64>,
+}
+
+pub(super) fn read(
+    document: &Document,
+    (name, table): (&String, &RosterTable),
+    armies: &[String],
+    options: &BattleOptions,
+    definitions: &mut Definitions,
+) -> Result<Roster, FileError> {
+    let scope = Scope::new(document, definitions).at("rosters").at(name);
+    let base = base_template(&scope, table)?;
+    let folder = Path::new(document.name()).parent().unwrap_or(Path::new(""));
+    let path = options.roster.clone().unwrap_or_else(|| folder.join(&table.file));
+    let file = path.display().to_string();
+    let bytes = read_bytes(&path).map_err(|problem| match options.roster {
+        Some(_) => FileError::new(&file, problem),
+        None => scope.at("file").invalid(format!("{file}: {problem}")),
+    })?;
+    let text = str::from_utf8(&bytes).map_err(|error| {
+        let text = String::from_utf8_lossy(&bytes);
+        FileError::new(&file, FileProblem::NotUtf8).at_offset(&text, error.valid_up_to())
+    })?;
+    let rows = (table.read(text))
+        .and_then(|entries| define_rows(entries, table, &base, armies, definitions))
+        .map_err(|error| {
+            FileError::new(&file, FileProblem::invalid(&error)).at_offset(text, error.place.offset)
+        })?;
+    Ok(Roster { name: name.clone(), rows })
+}
+
+fn read_bytes(path: &Path) -> Result<Vec<u8>, FileProblem> {
+    let (mut bytes, limit) = (Vec::new(), Document::MOST_BYTES as u64);
+    let length = File::open(path)
+        .and_then(|file| file.take(limit + 1).read_to_end(&mut bytes))
+        .map_err(|error| FileProblem::unreadable(&error))?;
+    if length as u64 > limit {
+        Err(FileProblem::too_many("bytes in a file", limit))
+    } else {
+        Ok(bytes)
+    }
+}
+
+/// What each row starts from, with the attributes that columns fill spelt as the roster spells them.
+fn base_template(scope: &Scope, table: &RosterTable) -> Result<TemplateDefinition, FileError> {
+    let id = table.template.as_ref().map(|name| scope.at("template").id(name)).transpose()?;
+    let base = id.and_then(|id| scope.definitions.get::<TemplateDefinition>(id));
+    let mut base = base.cloned().unwrap_or_default();
+    for attribute in table.attributes.keys() {
+        scope.at("attributes").at(attribute).id::<AttributeId>(attribute)?;
+        let spelt = base.attributes.keys().find(|name| name.eq_ignore_ascii_case(attribute));
+        if let Some(value) = spelt.cloned().and_then(|name| base.attributes.remove(&name)) {
+            base.attributes.insert(attribute.clone(), value);
+        }
+    }
+    Ok(base)
+}
+
+fn define_rows(
+    mut entries: Vec<Entry>,
+    table: &RosterTable,
+    base: &TemplateDefinition,
+    armies: &[String],
+    definitions: &mut Definitions,
+) -> Result<Vec<RosterRow>, RosterError> {
+    entries.sort_by(|left, right| compare_names(&left.name, &right.name));
+    let mut rows = Vec::new();
+    // One unit can serve in several armies, with a row for each.
+    for namesakes in entries.chunk_by(|left, right| left.name.eq_ignore_ascii_case(&right.name)) {
+        let first = &namesakes[0];
+        let in_name = |entry: &Entry, problem: String| {
+            RosterError::in_column(entry.place, &table.name_column, problem)
+        };
+        let template =
+            (definitions.define(&first.name, template(first, table, base)?)).map_err(|error| {
+                match error.path() {
+                    [_, _, _, attribute] => {
+                        RosterError::new(first.place, format!("`{attribute}`: {}", error.problem()))
+                    }
+                    _ => in_name(first, error.problem().to_string()),
+                }
+            })?;
+        let mut rows_by_army = BTreeMap::new();
+        for entry in namesakes {
+            let army = army(entry, table, armies)?;
+            let name = &entry.name;
+            if let Some(row) = rows_by_army.insert(army, entry.place.row) {
+                return Err(in_name(entry, format!("`{name}` is also in row {row}")));
+            }
+            if entry.values != first.values {
+                let row = first.place.row;
+                let problem = format!("`{name}` has other values in row {row}; rename one of them");
+                return Err(in_name(entry, problem));
+            }
+            rows.push(RosterRow { template, army, count: entry.count });
+        }
+    }
+    Ok(rows)
+}
+
+fn template(
+    entry: &Entry,
+    table: &RosterTable,
+    base: &TemplateDefinition,
+) -> Result<TemplateDefinition, RosterError> {
+    let mut template = base.clone();
+    for ((attribute, column), value) in table.attributes.iter().zip(&entry.values) {
+        match value {
+            Some(value) => template = template.with_attribute(attribute, *value),
+            None if base.attributes.contains_key(attribute) => {}
+            None => {
+                let problem = format!(
+                    "the cell is empty, and the roster has no `template` that gives `{attribute}`"
+                );
+                return Err(RosterError::in_column(entry.place, column, problem));
+            }
+        }
+    }
+    Ok(template)
+}
+
+fn army(
+    entry: &Entry,
+    table: &RosterTable,
+    armies: &[String],
+) -> Result<Option<usize>, RosterError> {
+    let (Some(name), Some(column)) = (&entry.army, &table.army_column) else { return Ok(None) };
+    let lower = name.to_lowercase();
+    let place = armies.iter().position(|army| army.to_lowercase() == lower);
+    place.map(Some).ok_or_else(|| {
+        let known: Vec<_> = armies.iter().map(String::as_str).collect();
+        let problem = FileProblem::unknown("army", name, &known);
+        RosterError::in_column(entry.place, column, problem.to_string())
+    })
+}
