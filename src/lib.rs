@@ -73,6 +73,8 @@ pub use maniple_core::{DefinitionError, DefinitionProblem, Error, Fault, HostErr
 /// The Rust blocks of the manual run as tests.
 #[cfg(all(doctest, feature = "scenario"))]
 mod manual {
+    #[doc = include_str!("../docs/battles.md")]
+    struct Battles;
     #[doc = include_str!("../docs/abilities.md")]
     struct Abilities;
     #[doc = include_str!("../docs/damage.md")]
