@@ -52,7 +52,9 @@ fn health_after(ticks: u32, armies: &[&[&str]]) -> Vec<Option<f32>> {
     let battle = read("", armies).unwrap();
     let health = battle.ruleset().definitions().id("health").unwrap();
     let mut fight = battle.start(1).unwrap();
-    (0..ticks).for_each(|_| drop(fight.step().unwrap()));
+    for _ in 0..ticks {
+        fight.step().unwrap();
+    }
     let of = |army| Some(fight.view().attribute(*fight.survivors(army).first()?, health).unwrap());
     (0..armies.len()).map(of).collect()
 }
