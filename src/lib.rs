@@ -93,6 +93,8 @@ mod manual {
     struct Snapshots;
     #[doc = include_str!("../docs/definitions.md")]
     struct Definitions;
+    #[doc = include_str!("../docs/determinism.md")]
+    struct Determinism;
     #[doc = include_str!("../docs/scenarios.md")]
     struct Scenarios;
 }

@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use criterion::{BenchmarkId, Criterion, SamplingMode, Throughput};
 use maniple::{HostError, Parallelism};
-use maniple_bench::{Drill, Task};
+use maniple_bench::{Drill, Rewind, Task};
 
 const SIZES: [usize; 3] = [10_000, 100_000, 1_000_000];
 
@@ -15,6 +15,19 @@ fn round(drill: &mut Drill) -> Result<Duration, HostError> {
     let elapsed = start.elapsed();
     drill.check()?;
     Ok(elapsed)
+}
+
+fn rewinding(criterion: &mut Criterion, name: &str, work: impl Fn(&mut Rewind)) {
+    let mut group = criterion.benchmark_group(name);
+    group.sampling_mode(SamplingMode::Flat);
+    for size in SIZES {
+        let mut rewind = None;
+        group.throughput(Throughput::Elements(size as u64));
+        group.bench_function(BenchmarkId::from_parameter(size), |bencher| {
+            let rewind = rewind.get_or_insert_with(|| Rewind::new(size).unwrap());
+            bencher.iter(|| work(rewind));
+        });
+    }
 }
 
 fn main() {
@@ -38,5 +51,8 @@ fn main() {
         }
         group.finish();
     }
+    rewinding(&mut criterion, "checkpoint", |it| it.world.checkpoint(&mut it.checkpoint).unwrap());
+    rewinding(&mut criterion, "restore", |it| it.world.restore(&it.checkpoint).unwrap());
+    rewinding(&mut criterion, "hash", |it| _ = std::hint::black_box(it.world.state_hash()));
     criterion.final_summary();
 }

@@ -1,7 +1,9 @@
 //! The rules of the engine, proved through the public API. Most tests play with `game.toml`.
 
 mod actors;
+mod battle;
 mod bulk_damage;
+mod checkpoints;
 mod context;
 mod damage;
 mod death;
@@ -14,6 +16,8 @@ mod policies;
 mod projectiles;
 mod reading;
 mod replacement;
+mod replays;
+mod saves;
 mod schema;
 mod snapshots;
 mod support;

@@ -2,4 +2,5 @@
 
 mod battles;
 mod files;
+mod replays;
 mod support;

@@ -1,0 +1,53 @@
+//! Compares checkpoints and restores with a plain copy of the same bytes.
+
+use std::error::Error;
+use std::io::{Write, stdout};
+use std::process::ExitCode;
+
+use clap::{Parser, value_parser};
+use maniple::HostError;
+use maniple_bench::{CountingAllocator, Rewind, RewindTime, exit_code};
+
+#[global_allocator]
+static ALLOCATOR: CountingAllocator = CountingAllocator;
+
+const TARGET_RATIO: f64 = 3.0;
+
+/// Times checkpoints, restores, hashes and saves beside a plain copy of a checkpoint's bytes.
+#[derive(Parser)]
+#[command(name = "rewind")]
+struct Arguments {
+    /// The number of entities. Each has two effects
+    #[arg(long, default_value_t = 200_000, value_parser = value_parser!(u32).range(1..=2_000_000))]
+    entities: u32,
+    /// How often each operation is timed
+    #[arg(long, default_value_t = 15, value_parser = value_parser!(u16).range(1..))]
+    rounds: u16,
+}
+
+fn run(Arguments { entities, rounds }: Arguments) -> Result<(), HostError> {
+    let mut rewind = Rewind::new(entities as usize)?;
+    let (effects, bytes) = (rewind.world.effect_count(), rewind.bytes());
+    let mut out = stdout();
+    writeln!(out, "{entities} entities, {effects} effects, {bytes} bytes in a checkpoint")?;
+    writeln!(out, "Target: a checkpoint and a restore take at most {TARGET_RATIO}x the copy.")?;
+    writeln!(out, "operation    median ms   x copy  allocations")?;
+    let times = rewind.measure(rounds.into())?;
+    for RewindTime { operation, milliseconds, allocations } in &times {
+        let ratio = milliseconds / times[0].milliseconds;
+        let verdict = match *operation {
+            "checkpoint" | "restore" if ratio <= TARGET_RATIO => "  met",
+            "checkpoint" | "restore" => "  MISSED",
+            _ => "",
+        };
+        writeln!(
+            out,
+            "{operation:<12} {milliseconds:>9.2} {ratio:>8.2} {allocations:>12}{verdict}"
+        )?;
+    }
+    Ok(())
+}
+
+fn main() -> ExitCode {
+    exit_code(run(Arguments::parse()).map_err(|error| error as Box<dyn Error>))
+}

@@ -1,0 +1,132 @@
+use maniple::*;
+
+use crate::battle::*;
+use crate::support::*;
+
+#[test]
+fn a_save_of_any_tick_goes_on_alike_among_renumbered_definitions() {
+    // Names are numbered in alphabetical order, so these move every id.
+    let more =
+        "[attributes.a]\n[damage.a]\nhealth = 'a'\n[effects.a]\n[abilities.a]\n[templates.a]";
+    for turns in 0..TURNS {
+        let mut world = battle_at(turns);
+        let mut other = world_of(&format!("{}\n{more}", GAME.replace("tags = [", "tags = ['A', ")));
+        if turns >= 3 {
+            other.replace("poison", slow_poison()).unwrap();
+        }
+        let save = Save::from_bytes(world.save().unwrap().as_bytes()).unwrap();
+        other.load(&save).unwrap();
+        assert_eq!(other.logged_events(), 0);
+        assert_same_future(&mut world, &mut other);
+    }
+}
+
+#[test]
+fn an_instance_finishes_on_the_definition_that_it_was_saved_with() {
+    let (mut world, [unit]) = game();
+    world.apply(world.effect("poison", unit)).unwrap();
+    let mut edited = world_of(&GAME.replace("amount = 4", "amount = 10"));
+    edited.load(&world.save().unwrap()).unwrap();
+    edited.apply(edited.effect("poison", unit)).unwrap();
+    edited.tick(SECOND).unwrap();
+    assert_eq!(edited.value(unit, "health"), 100.0 - 4.0 - 10.0);
+}
+
+#[test]
+fn unloaded_definitions_that_are_in_use_travel_with_the_save() {
+    let (mut world, [unit]) = game();
+    let burn = world.define("burn", DamageDefinition::new("health")).unwrap();
+    let burning = slow_poison().with_period(SECOND).with_damage(Hit::new("burn", 6.0));
+    let burning = world.define("burning", burning).unwrap();
+    world.apply(ApplyEffect::new(burning, unit)).unwrap();
+    assert!(world.unload(burning) && world.unload(burn));
+    let mut other = world_of(GAME);
+    other.load(&world.save().unwrap()).unwrap();
+    assert_eq!(other.state_hash(), world.state_hash());
+    other.tick(SECOND).unwrap();
+    assert_eq!(other.value(unit, "health"), 94.0);
+    assert!(other.definitions().id::<EffectId>("burning").is_err());
+}
+
+#[test]
+fn a_save_names_all_that_is_missing() {
+    let (mut world, [unit]) = game();
+    world.apply(world.effect("poison", unit)).unwrap();
+    let mut other = world_of(&GAME.replace("poison", "venom").replace("drain", "sip"));
+    assert_eq!(
+        other.load(&world.save().unwrap()).unwrap_err().to_string(),
+        r#"the save needs definitions that this world lacks: effect "poison", ability "drain""#
+    );
+}
+
+#[test]
+fn host_data_is_matched_by_name() {
+    let (mut world, [unit]) = game();
+    let (speed, _) =
+        (world.register_column("speed").unwrap(), world.register_resource("dice", 6_u8));
+    world.set(unit, speed, 2.5_f32).unwrap();
+    let save = world.save().unwrap();
+
+    let mut other = world_of(GAME);
+    let (_, own) = (other.register_column::<u64>("first"), other.register_resource("own", 3_u32));
+    let (speed, dice) = (other.register_column("Speed"), other.register_resource("dice", 0_u8));
+    other.load(&save).unwrap();
+    assert_eq!(other.entity(unit).unwrap().get(speed.unwrap()), Some(2.5_f32));
+    assert_eq!((other.resource(dice.unwrap()), other.resource(own.unwrap())), (Ok(6), Ok(3)));
+
+    let mut wider = world_of(GAME);
+    wider.register_column::<f64>("speed").unwrap();
+    let error = wider.load(&save).unwrap_err();
+    assert_eq!(error.to_string(), "`speed` has 4 bytes in the save and 8 in this world");
+}
+
+#[test]
+fn a_damaged_save_is_refused_with_its_cause() {
+    let bytes = battle_at(4).save().unwrap().as_bytes().to_vec();
+    let changed = |place: usize, byte: u8| {
+        let mut bytes = bytes.clone();
+        bytes[place] ^= byte;
+        Save::from_bytes(bytes).unwrap_err()
+    };
+    for place in 0..bytes.len() {
+        assert!(matches!(Save::from_bytes(&bytes[..place]), Err(SaveError::Truncated { .. })));
+        assert!(matches!(changed(place, 1), SaveError::Corrupted) || place < 20);
+    }
+    assert!(matches!(changed(0, 1), SaveError::WrongKind { expected: "save" }));
+    assert!(matches!(changed(8, 3), SaveError::Newer { found: 2, supported: 1 }));
+    assert!(matches!(changed(17, 1), SaveError::TooLarge { .. }));
+}
+
+#[test]
+fn nonsense_with_a_sound_checksum_changes_nothing_or_plays_on() {
+    let mut world = battle_at(8);
+    let (save, hash, mut start) = (world.save().unwrap(), world.state_hash(), Checkpoint::new());
+    world.checkpoint(&mut start).unwrap();
+    let mut outcomes = [0, 0];
+    for place in (28..save.as_bytes().len()).step_by(2) {
+        let mut bytes = save.as_bytes().to_vec();
+        bytes[place] ^= [1, 2, 0x40, 0x80, 0xff][place % 5];
+        let accepted = world.load(&Save::reseal(bytes).unwrap()).is_ok();
+        outcomes[usize::from(accepted)] += 1;
+        if accepted {
+            (0..3).for_each(|_| _ = world.tick(SECOND).unwrap());
+            world.drain_events();
+            world.restore(&start).unwrap();
+        }
+        assert_eq!(world.state_hash(), hash);
+    }
+    assert!(outcomes.iter().all(|&count| count > 100), "{outcomes:?}");
+}
+
+#[test]
+fn a_file_is_replaced_whole_and_leaves_no_draft() {
+    let folder = std::path::Path::new(env!("CARGO_TARGET_TMPDIR")).join("saves");
+    _ = std::fs::remove_dir_all(&folder);
+    std::fs::create_dir_all(folder.join("taken")).unwrap();
+    let (path, save) = (folder.join("game.save"), battle().save().unwrap());
+    battle_at(5).save().unwrap().write(&path).unwrap();
+    save.write(&path).unwrap();
+    assert_eq!(Save::read(&path).unwrap(), save);
+    assert!(matches!(save.write(folder.join("taken")), Err(SaveError::Io(_))));
+    assert_eq!(std::fs::read_dir(&folder).unwrap().count(), 2);
+}
