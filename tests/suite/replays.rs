@@ -40,7 +40,7 @@ fn a_replay_needs_none_of_the_hosts_code() {
     world.unregister_policy("peace").unwrap();
     let spawned = world.spawn_many(&Spawn::new(world.id("unit")).with_column(age, 5), 2).unwrap();
     world.unset(spawned[0], age).unwrap();
-    world.unload(mend);
+    world.unload(world.id::<AbilityId>("bolt"));
     world.tick(SECOND).unwrap();
     assert_plays_back(&mut world, TURNS - 4 + 1);
 }
@@ -77,4 +77,15 @@ fn a_replay_names_the_first_tick_that_diverges() {
     let playback = Replay::reseal(bytes).unwrap().play().unwrap();
     assert_eq!(playback.divergence.unwrap().tick, 3);
     assert_eq!(playback.world.value(unit, "health"), 100.0 - 1.0 - 2.0 - 9.0);
+}
+
+#[test]
+fn a_replay_keeps_the_charges_that_returned_before_a_replacement() {
+    let (mut world, [source, target]) = game();
+    world.start_recording().unwrap();
+    world.apply(world.activation(source, "bolt").with_target(target)).unwrap();
+    world.tick(11 * SECOND).unwrap();
+    let slower = AbilityDefinition::new().with_charges(Charges::new(2, 60 * SECOND));
+    world.replace("bolt", slower).unwrap();
+    assert_plays_back(&mut world, 1);
 }

@@ -30,12 +30,14 @@ impl World {
         name: &str,
         definition: D,
     ) -> Result<D::Id, DefinitionError> {
+        self.parts.host.recorder.settled(name);
         self.parts.state.settle_recharges(self.definitions.rules(), name);
         self.edit_definitions(|definitions| definitions.replace(name, definition))
     }
 
     /// As [`Definitions::unload`].
     pub fn unload<I: ReplaceableId>(&mut self, id: I) -> bool {
+        self.parts.host.recorder.settled(self.definitions.name(id));
         self.parts.state.settle_recharges(self.definitions.rules(), self.definitions.name(id));
         self.edit_definitions(|definitions| definitions.unload(id))
     }

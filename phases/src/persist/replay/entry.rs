@@ -51,12 +51,14 @@ pub(super) enum Entry {
     Resource((String, Vec<u8>)),
     Load(Vec<u8>),
     Hosts(Hosts),
+    /// The name of a definition that is about to be retired.
+    Settle(String),
 }
 
 variants!(Entry {
     0 Input(input), 1 Return, 2 Verdict(passed), 3 Reception(accepted), 4 Tick(delta), 5 Hash(hash),
     6 SpawnMany(spawns), 7 Start(limits), 8 Define(changes), 9 Column(column), 10 Resource(resource),
-    11 Load(save), 12 Hosts(hosts),
+    11 Load(save), 12 Hosts(hosts), 13 Settle(name),
 });
 
 pub(super) fn from_json<T: serde::de::DeserializeOwned>(text: &str) -> Loaded<T> {

@@ -147,6 +147,9 @@ impl Player {
             Entry::Resource((name, value)) => {
                 _ = world.parts.state.host_data.add_resource(&name, &value)
             }
+            Entry::Settle(name) => {
+                world.parts.state.settle_recharges(world.definitions.rules(), &name)
+            }
             Entry::Load(save) => world.load(&Save::from_bytes(save)?)?,
             Entry::Hosts(hosts) => self.stand_in(hosts)?,
         }

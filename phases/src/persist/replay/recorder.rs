@@ -101,6 +101,10 @@ impl Recorder {
         self.note(|| Entry::SpawnMany((spawn.clone(), count as u64)));
     }
 
+    pub fn settled(&self, name: &str) {
+        self.note(|| Entry::Settle(name.to_owned()));
+    }
+
     pub fn registered_column(&self, name: &str, bytes: usize) {
         self.note(|| Entry::Column((name.to_owned(), bytes.try_into().unwrap_or(u32::MAX))));
     }
