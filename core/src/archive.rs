@@ -92,8 +92,7 @@ shelves! {
 }
 
 fn parse<T: DeserializeOwned>(text: &str) -> Checked<T> {
-    serde_json::from_str(text)
-        .map_err(|error| DefinitionProblem::invalid(&error.to_string()).into())
+    serde_json::from_str(text).map_err(|error| DefinitionProblem::invalid(error.to_string()).into())
 }
 
 /// The compiler only says which type `text` holds.

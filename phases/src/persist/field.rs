@@ -145,7 +145,8 @@ leaves! { |value, label, sink, reader|
         in_range([false, true].get(u32::read(reader)? as usize).copied());
     f32: sink.float(label, float_bits(*value)), reader.float();
     String: sink.text(label, value), Ok(reader.text()?.to_owned());
-    Cow<'_, [u8]>, Vec<u8>: sink.bytes(label, value), Ok(reader.bytes()?.to_vec().into());
+    Vec<u8>: sink.bytes(label, value), Ok(reader.bytes()?.to_vec());
+    Cow<'_, [u8]>: sink.bytes(label, value), Vec::read(reader).map(Cow::Owned);
     Cow<'_, [f32]>: write_list(label, value.iter(), sink), Vec::read(reader).map(Cow::Owned);
     Entity: sink.entity(label, *value),
         in_range(Entity::from_parts(u32::read(reader)?, u32::read(reader)?));
