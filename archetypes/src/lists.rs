@@ -202,6 +202,28 @@ impl<T: Copy> Lists<T> {
         }
     }
 
+    /// Starts to load the first link of a list, and returns a cursor for [`Self::prefetch_after`].
+    #[inline(always)]
+    pub fn prefetch_first(&self, owner: u32) -> u32 {
+        self.prefetch_link(self.head(owner), 0)
+    }
+
+    /// Starts to load the link after `cursor`'s, if there is one, and returns the new cursor.
+    #[inline(always)]
+    pub fn prefetch_after(&self, cursor: u32) -> u32 {
+        self.nodes.get(cursor as usize).map_or(0, |node| self.prefetch_link(node.next, cursor))
+    }
+
+    /// Lists end at random, so a branch on that would often be mispredicted.
+    #[inline(always)]
+    fn prefetch_link(&self, node: u32, otherwise: u32) -> u32 {
+        let node = std::hint::select_unpredictable(node < END, node, otherwise);
+        if let Some(node) = self.nodes.get(node as usize) {
+            prefetch(std::slice::from_ref(&node.next), 0);
+        }
+        node
+    }
+
     /// Frees spare capacity.
     pub fn shrink(&mut self) {
         self.heads.shrink_to_fit();

@@ -1,13 +1,15 @@
-//! Planning and committing the pulses that the scheduler captured.
+//! Running the pulses that the scheduler captured.
 //!
-//! A pulse that succeeds with a single write commits from its plan. Any other is an ordinary
-//! transaction, and so is one whose entity a transaction has touched since the plan was made.
+//! A pulse that succeeds with a single write needs no undo log, and runs in place. Any other is an
+//! ordinary transaction.
 
-use maniple_archetypes::{Address, Group, Large};
-use maniple_core::formula::attribute::{Bounds, change};
+use std::hint::select_unpredictable;
+
+use maniple_archetypes::{Group, Large, prefetch};
+use maniple_core::formula::attribute::change;
 use maniple_core::formula::finite;
 use maniple_core::rules::Rules;
-use maniple_core::{ChangeOp, EffectHandle, EffectPulsed, Entity, EventData, EventKind};
+use maniple_core::{EffectHandle, EffectPulsed, Entity, EventData, EventKind};
 
 use super::apply::stacked;
 use super::scheduler::Captured;
@@ -17,54 +19,46 @@ use crate::state::effects::Due;
 use crate::{EntityRef, View};
 
 const SLOTS_AHEAD: usize = 24;
-const COLUMNS_AHEAD: usize = 16;
+const COLUMNS_AHEAD: usize = 12;
 
-#[derive(Clone, Copy, Debug, Default)]
-pub(super) struct PulsePlan {
-    /// The entity's serial, or 0 if the pulse needs a transaction.
-    serial: u32,
-    address: Address,
-    operand: f32,
-    min: f32,
-    max: f32,
-    op: ChangeOp,
-}
+impl View {
+    /// Runs a pulse and returns its entity, or changes nothing if the pulse needs a transaction.
+    #[inline(always)]
+    fn pulse_in_place(&mut self, rules: &Rules, due: &Due, plain: bool) -> Option<Entity> {
+        let rule = rules.of(due.effect());
+        let write = rule.single_write.as_ref()?;
+        let operand = if plain && !self.effects.disturbed.contains(due.node) {
+            write.constant
+        } else {
+            let instance = Some(&self.effects.instances[due.node])
+                .filter(|instance| !instance.is_abandoned())?;
+            let magnitude =
+                rule.changes[0].magnitude.value(self.captures.values(instance.captured));
+            finite(stacked(write.op, magnitude, instance.stacks)).ok()?
+        };
+        let (entity, row) = self.storage.occupant(due.index)?;
+        EntityRef { state: self, entity, row }.pass_blocks(&rule.persistence.pulse_blocks).ok()?;
+        let bounds = self.under_ceiling(row, write.bounds, write.ceiling);
+        let address = row.value(write.attribute)?;
+        let value = change(self.storage.read(address), write.op, operand, bounds).ok()?;
+        self.storage.write(address, value);
+        Some(entity)
+    }
 
-#[inline(always)]
-fn plan_pulse(state: &View, rules: &Rules, due: &Due) -> Option<PulsePlan> {
-    let rule = rules.of(due.effect());
-    let write = rule.single_write.as_ref()?;
-    let operand = if due.plain && !state.effects.disturbed.contains(due.node) {
-        write.constant
-    } else {
-        let instance =
-            Some(&state.effects.instances[due.node]).filter(|instance| !instance.is_abandoned())?;
-        let magnitude = rule.changes[0].magnitude.value(state.captures.values(instance.captured));
-        finite(stacked(write.op, magnitude, instance.stacks)).ok()?
-    };
-    let (entity, row) = state.storage.occupant(due.index)?;
-    EntityRef { state, entity, row }.pass_blocks(&rule.persistence.pulse_blocks).ok()?;
-    let Bounds { min, max } = state.under_ceiling(row, write.bounds, write.ceiling);
-    Some(PulsePlan {
-        serial: entity.serial(),
-        address: row.value(write.attribute)?,
-        operand,
-        min,
-        max,
-        op: write.op,
-    })
-}
-
-/// Plans the first of `due`, as many as there are `plans`.
-pub(super) fn plan_pulses(state: &View, rules: &Rules, due: &[Due], plans: &mut [PulsePlan]) {
-    for (place, (entry, plan)) in due.iter().zip(plans).enumerate() {
-        if let Some(later) = due.get(place + SLOTS_AHEAD) {
-            state.storage.prefetch_slot(later.index);
-            if !later.plain {
-                state.effects.instances.prefetch_node(later.node);
+    /// Starts to load what later pulses need to run in place.
+    #[inline(always)]
+    fn prefetch_writes(&self, rules: &Rules, due: &[Due], place: usize) {
+        prefetch(due, place + 2 * SLOTS_AHEAD);
+        if let Some(far) = due.get(place + SLOTS_AHEAD) {
+            self.storage.prefetch_slot(far.index);
+            if !far.plain {
+                self.effects.instances.prefetch_node(far.node);
+            }
+            let near = &due[place + COLUMNS_AHEAD];
+            if let Some(write) = &rules.of(near.effect()).single_write {
+                self.storage.prefetch_value(near.index, write.attribute);
             }
         }
-        *plan = plan_pulse(state, rules, entry).unwrap_or_default();
     }
 }
 
@@ -77,21 +71,24 @@ struct Cursor<'a> {
 }
 
 impl Cursor<'_> {
-    /// How many pulses of the next entry's instance came earlier, and how many run now.
+    /// The pulses of the next entry, and whether they are from `captured`.
     #[inline(always)]
-    fn pulses(&self, entry: &Due) -> (u64, u32, bool) {
-        let first = self.captured.first().copied().unwrap_or(Captured {
+    fn pulses(&self, entry: &Due) -> (Captured, bool) {
+        let first = self.captured.first().unwrap_or(&Captured {
             place: u32::MAX,
             count: 0,
             earlier: 0,
+            plain: false,
         });
         let is_captured = first.place as usize == self.place;
-        // One entry in ten ends, at random, so a branch here would often be mispredicted.
-        std::hint::select_unpredictable(
-            is_captured,
-            (first.earlier, first.count, true),
-            (entry.pulses.into(), 1, false),
-        )
+        // Entries end at random, so a branch here would often be mispredicted.
+        let pulses = Captured {
+            place: self.place as u32,
+            count: select_unpredictable(is_captured, first.count, 1),
+            earlier: select_unpredictable(is_captured, first.earlier, entry.pulses.into()),
+            plain: select_unpredictable(is_captured, first.plain, entry.plain),
+        };
+        (pulses, is_captured)
     }
 
     #[inline(always)]
@@ -102,71 +99,49 @@ impl Cursor<'_> {
 }
 
 impl Parts {
-    /// Commits single pulses from their plans, up to the first entry that needs more.
+    /// Runs single pulses in place, up to the first entry that needs more.
     #[inline(never)]
-    fn commit_pulse_plans(&mut self, cursor: &mut Cursor, plans: &[PulsePlan]) {
-        let (storage, touched) = (&mut self.state.storage, &self.scratch.touched);
-        let (log, logged) = (
-            &mut self.publisher.log.pulses,
-            self.publisher.logged.contains(EventKind::EffectPulsed),
-        );
+    fn pulse_in_place(&mut self, rules: &Rules, cursor: &mut Cursor) {
+        let logged = self.publisher.logged.contains(EventKind::EffectPulsed);
+        let (state, mut log) = (&mut self.state, std::mem::take(&mut self.publisher.log.pulses));
         let mut at = Cursor { ..*cursor };
-        log.make_room(if logged { plans.len() - at.place } else { 0 });
-        for (due, plan) in at.due[at.place..].iter().zip(&plans[at.place..]) {
-            plans
-                .get(at.place + COLUMNS_AHEAD)
-                .into_iter()
-                .for_each(|later| storage.prefetch_word(later.address));
-            let (earlier, count, was_captured) = at.pulses(due);
+        log.make_room(if logged { at.due.len() - at.place } else { 0 });
+        while let Some(due) = at.due.get(at.place) {
+            state.prefetch_writes(rules, at.due, at.place);
+            let (Captured { earlier, count, plain, .. }, was_captured) = at.pulses(due);
             if count != 0 {
-                let (1, Ok(number), false) =
-                    (count, u32::try_from(earlier + 1), touched.includes([due.index]))
-                else {
-                    break;
-                };
-                let Some(entity) = Entity::from_parts(due.index, plan.serial) else { break };
-                let bounds = Bounds { min: plan.min, max: plan.max };
-                let Ok(value) = change(storage.read(plan.address), plan.op, plan.operand, bounds)
-                else {
-                    break;
-                };
-                storage.write(plan.address, value);
+                let (1, Ok(number)) = (count, u32::try_from(earlier + 1)) else { break };
+                let Some(entity) = state.pulse_in_place(rules, due, plain) else { break };
                 if logged {
+                    prefetch(&log, log.len() + 16);
                     log.push(LoggedPulse { entity, id: due.id, number, effect: due.effect() });
                 }
             }
             at.advance(was_captured);
         }
-        *cursor = at;
+        (*cursor, self.publisher.log.pulses) = (at, log);
     }
 }
 
 impl Engine<'_> {
-    /// Whether pulses can commit from plans, which build no event but for the log.
-    pub(super) fn plans_pulses(&self) -> bool {
-        let publisher = &self.parts.publisher;
-        !publisher.wanted().contains(EventKind::AttributeChanged)
-            && !publisher.listened.contains(EventKind::EffectPulsed)
-    }
-
-    /// There is a plan for each entry, or for none.
-    pub(super) fn run_pulses(&mut self, due: &[Due], captured: &[Captured], plans: &[PulsePlan]) {
+    pub(super) fn run_pulses(&mut self, due: &[Due], captured: &[Captured]) {
         let (mut cursor, stamp) = (Cursor { due, place: 0, captured }, self.stamp());
-        self.parts.scratch.touched.watch(!plans.is_empty());
-        loop {
-            if plans.get(cursor.place).is_some_and(|plan| plan.serial != 0) {
+        // A pulse in place builds no event but for the log.
+        let in_place = !self.parts.publisher.wanted().contains(EventKind::AttributeChanged)
+            && !self.parts.publisher.listened.contains(EventKind::EffectPulsed);
+        while let Some(next) = due.get(cursor.place) {
+            if in_place && self.rules.of(next.effect()).single_write.is_some() {
                 let first = self.parts.publisher.log.pulses.len();
-                self.parts.commit_pulse_plans(&mut cursor, plans);
+                self.parts.pulse_in_place(self.rules, &mut cursor);
                 self.parts.publisher.log.push_pulses(stamp, first);
             }
             let Some(entry) = due.get(cursor.place) else { break };
             self.parts.state.prefetch_pulses(&due[cursor.place..]);
-            let (earlier, count, was_captured) = cursor.pulses(entry);
+            let (Captured { earlier, count, .. }, was_captured) = cursor.pulses(entry);
             (earlier + 1..earlier + 1 + u64::from(count))
                 .for_each(|number| self.run_pulse(entry, number));
             cursor.advance(was_captured);
         }
-        self.parts.scratch.touched.watch(false);
     }
 
     fn run_pulse(&mut self, due: &Due, number: u64) {

@@ -1,22 +1,21 @@
 //! The scheduler of persistent effects: it captures all that is due, then pulses, then expires.
 //!
 //! An entry that coasts (see [`crate::state::effects`]) has exactly one pulse and changes nothing in
-//! its instance. To capture it is only to give it its next entry.
+//! its instance. To capture it is only to give it its next entry. No rule reads the timeline, so
+//! another thread does that, and sorts what the next tick will want, while this one commits.
 
 use maniple_archetypes::lengthen;
 use maniple_core::rules::Rules;
 use maniple_core::{EffectId, RemovalReason};
-use rayon::prelude::*;
 
-use super::pulses::{PulsePlan, plan_pulses};
 use crate::engine::Engine;
-
+use crate::parallelism::beside;
+use crate::state::due_list::{DueList, Sorter};
 use crate::state::effects::{Due, Effects, Instance};
-use crate::state::timeline::{DueList, Timeline};
+use crate::state::timeline::Timeline;
 
 const INSTANCES_AHEAD: usize = 12;
-const PIECE: usize = 2048;
-const LEAST_PARALLEL: usize = 8192;
+const LEAST_PARALLEL: usize = 4096;
 
 /// The pulses of an entry that does not coast.
 #[derive(Clone, Copy)]
@@ -26,21 +25,37 @@ pub(super) struct Captured {
     pub count: u32,
     /// How many pulses came before these.
     pub earlier: u64,
+    /// It replaces the entry's, because a capture takes away the mark of a disturbed instance.
+    pub plain: bool,
 }
 
 #[derive(Default)]
 pub(crate) struct SchedulerScratch {
     pub due: DueList<Due>,
+    /// The places in the due list of the entries that do not coast. It only grows.
+    stopping: Vec<u32>,
     captured: Vec<Captured>,
-    plans: Vec<PulsePlan>,
-    /// The entity index and node of each expiring instance.
-    expiring: Vec<(u32, u32)>,
+    expiring: Vec<Expiring>,
+    arrivals: Vec<Due>,
+}
+
+struct Expiring {
+    index: u32,
+    node: u32,
+    /// How far the loading of the entity's list has come.
+    loaded: u32,
 }
 
 impl Due {
     #[inline(always)]
     pub(super) fn effect(&self) -> EffectId {
         EffectId::from_bits(self.effect.into())
+    }
+
+    /// The deadline after this one, for an entry that coasts.
+    #[inline(always)]
+    fn next_deadline(&self, rules: &Rules) -> u64 {
+        self.deadline + rules.of(self.effect()).persistence.period.unwrap_or(0)
     }
 }
 
@@ -63,34 +78,46 @@ impl Effects {
         }
         (earlier, count as u32)
     }
+
+    /// Lists the places of the entries that cannot coast.
+    #[inline(never)]
+    fn find_stopping<'a>(&self, rules: &Rules, due: &[Due], places: &'a mut Vec<u32>) -> &'a [u32] {
+        lengthen(places, due.len(), 0);
+        let mut count = 0;
+        for (place, entry) in due.iter().enumerate() {
+            maniple_archetypes::prefetch(due, place + 32);
+            // Entries end at random, so a branch here would often be mispredicted.
+            places[count] = place as u32;
+            count += usize::from(
+                (entry.coast == 0)
+                    | (entry.next_deadline(rules) <= self.clock)
+                    | self.disturbed.contains(entry.node),
+            );
+        }
+        &places[..count]
+    }
 }
 
-impl Effects {
-    /// Gives each coasting entry its next one in `timeline`, and lists the others.
-    #[inline(never)]
-    fn coast(
-        &self,
-        rules: &Rules,
-        due: &[Due],
-        timeline: &mut Timeline<Due>,
-        others: &mut Vec<Captured>,
-    ) {
-        others.clear();
-        for (place, entry) in due.iter().enumerate() {
-            let deadline =
-                entry.deadline + rules.of(entry.effect()).persistence.period.unwrap_or(0);
-            if entry.coast > 0 && deadline > self.clock && !self.disturbed.contains(entry.node) {
-                timeline.push(Due {
-                    deadline,
-                    pulses: entry.pulses + 1,
-                    coast: entry.coast - 1,
-                    ..*entry
-                });
-            } else {
-                others.push(Captured { place: place as u32, count: 0, earlier: 0 });
-            }
-        }
-    }
+/// Gives each entry that is not `stopping` its next one, and sorts what is due by `horizon`.
+#[inline(never)]
+fn coast(
+    (timeline, sorter): (&mut Timeline<Due>, &mut Sorter<Due>),
+    rules: &Rules,
+    (due, stopping): (&[Due], &[u32]),
+    horizon: u64,
+) {
+    let mut stopping = stopping.iter().peekable();
+    let coasting = (0..).zip(due).filter(|(place, _)| stopping.next_if_eq(&place).is_none());
+    let next = coasting.map(|(_, entry)| {
+        let deadline = entry.next_deadline(rules);
+        (deadline, move || Due {
+            deadline,
+            pulses: entry.pulses + 1,
+            coast: entry.coast - 1,
+            ..*entry
+        })
+    });
+    timeline.prepare(next, horizon, sorter);
 }
 
 impl Engine<'_> {
@@ -99,86 +126,91 @@ impl Engine<'_> {
         self.parts.state.effects.timeline.has_due(self.parts.state.effects.clock)
     }
 
-    pub(crate) fn advance_effects(&mut self) -> usize {
+    /// The clock has just moved by `delta`.
+    pub(crate) fn advance_effects(&mut self, delta: u64) -> usize {
         let mut scratch = std::mem::take(&mut self.parts.scratch.scheduler);
+        let SchedulerScratch { due, stopping, captured, expiring, arrivals } = &mut scratch;
+        let (effects, rules) = (&mut self.parts.state.effects, self.rules);
+        let mut timeline = std::mem::take(&mut effects.timeline);
+        effects.arrivals = Some(std::mem::take(arrivals));
+        timeline.take_due(effects.clock, due);
+        let DueList { entries: due, sorter } = due;
+        let (due, stopping) = (&due[..], effects.find_stopping(rules, due, stopping));
+
+        // The next tick is taken to be about as long as this one. A wrong guess only costs time.
+        let spread = self.parts.parallelism.spreads(due.len(), LEAST_PARALLEL);
+        let horizon = effects.clock.saturating_add(if spread { delta + delta / 16 } else { 0 });
+        beside(
+            spread,
+            || coast((&mut timeline, sorter), rules, (due, stopping), horizon),
+            || {
+                self.capture_due((due, stopping), captured, expiring);
+                self.run_pulses(due, captured);
+                self.expire(expiring);
+            },
+        );
+
         let effects = &mut self.parts.state.effects;
-        effects.timeline.take_due(effects.clock, &mut scratch.due);
-        let planned = self.calculate_due(&mut scratch);
-        self.capture_due(&mut scratch);
-        self.run_pulses(&scratch.due.entries, &scratch.captured, &scratch.plans[..planned]);
-        self.expire(&scratch.expiring);
-        let count = scratch.due.entries.len();
+        *arrivals = effects.arrivals.take().unwrap_or_default();
+        arrivals.drain(..).for_each(|entry| timeline.push(entry));
+        effects.timeline = timeline;
+        let count = due.len();
         self.parts.scratch.scheduler = scratch;
         count
-    }
-
-    /// The read-only pass: one thread keeps the timeline, which is no state, while the others plan
-    /// pulses. Returns how many plans there are.
-    fn calculate_due(
-        &mut self,
-        SchedulerScratch { due, captured, plans, .. }: &mut SchedulerScratch,
-    ) -> usize {
-        let (due, rules, parallelism) = (&due.entries[..], self.rules, self.parts.parallelism);
-        let planned = if self.plans_pulses() { due.len() } else { 0 };
-        lengthen(plans, planned, PulsePlan::default());
-        let mut timeline = std::mem::take(&mut self.parts.state.effects.timeline);
-        let (state, plans, piece) =
-            (&self.parts.state, &mut plans[..planned], parallelism.piece(PIECE));
-        let mut coast = || state.effects.coast(rules, due, &mut timeline, captured);
-        if parallelism.spreads(planned, LEAST_PARALLEL) {
-            let plan = |(number, plans)| plan_pulses(state, rules, &due[number * piece..], plans);
-            rayon::join(coast, || plans.par_chunks_mut(piece).enumerate().for_each(plan));
-        } else {
-            coast();
-            plan_pulses(state, rules, due, plans);
-        }
-        self.parts.state.effects.timeline = timeline;
-        planned
     }
 
     #[inline(never)]
     fn capture_due(
         &mut self,
-        SchedulerScratch { due, captured, expiring, .. }: &mut SchedulerScratch,
+        (due, stopping): (&[Due], &[u32]),
+        captured: &mut Vec<Captured>,
+        expiring: &mut Vec<Expiring>,
     ) {
         let (effects, rules) = (&mut self.parts.state.effects, self.rules);
+        captured.clear();
         expiring.clear();
-        for number in 0..captured.len() {
-            if let Some(later) = captured.get(number + INSTANCES_AHEAD) {
-                effects.instances.prefetch_node(due.entries[later.place as usize].node);
+        for (number, &place) in stopping.iter().enumerate() {
+            if let Some(&later) = stopping.get(number + INSTANCES_AHEAD) {
+                effects.instances.prefetch_node(due[later as usize].node);
             }
-            let pulses = &mut captured[number];
-            let entry = &due.entries[pulses.place as usize];
-            if effects.instances[entry.node].is_abandoned() {
-                effects.reclaim(entry.node);
+            if let Some(&later) = stopping.get(number + 2 * INSTANCES_AHEAD) {
+                maniple_archetypes::prefetch(due, later as usize);
+            }
+            let entry @ &Due { index, node, .. } = &due[place as usize];
+            if effects.instances[node].is_abandoned() {
+                effects.reclaim(node);
+                captured.push(Captured { place, count: 0, earlier: 0, plain: false });
                 continue;
             }
-
-            (pulses.earlier, pulses.count) = effects.capture(rules, entry);
-            if effects.instances[entry.node].is_expiring() {
-                expiring.push((entry.index, entry.node));
+            let (earlier, count) = effects.capture(rules, entry);
+            captured.push(Captured {
+                place,
+                count,
+                earlier,
+                plain: effects.instances[node].is_plain(),
+            });
+            if effects.instances[node].is_expiring() {
+                expiring.push(Expiring { index, node, loaded: 0 });
             }
         }
     }
 
     #[inline(never)]
-    fn expire(&mut self, expiring: &[(u32, u32)]) {
-        for (place, &(index, node)) in expiring.iter().enumerate() {
+    fn expire(&mut self, expiring: &mut [Expiring]) {
+        for place in 0..expiring.len() {
             let state = &self.parts.state;
             // The walk to the instance, and that of an application which follows, need the whole list.
             let instances = &state.effects.instances;
-            if let Some(&[_, two, _, four, _, six, _, eight, _, ten, _, (far, node)]) =
-                expiring.get(place + 1..place + 13)
-            {
-                state.storage.prefetch_slot(far);
-                instances.prefetch_head(far);
-                instances.prefetch_node(node);
-                instances.prefetch_depth(ten.0, 0);
-                instances.prefetch_depth(eight.0, 1);
-                instances.prefetch_depth(six.0, 2);
-                instances.prefetch_depth(four.0, 3);
-                instances.prefetch_depth(two.0, 4);
+            if let Some([steps @ .., first, _, far]) = expiring.get_mut(place + 2..place + 15) {
+                state.storage.prefetch_slot(far.index);
+                instances.prefetch_head(far.index);
+                instances.prefetch_node(far.node);
+                first.loaded = instances.prefetch_first(first.index);
+                for later in steps.iter_mut().step_by(2) {
+                    later.loaded = instances.prefetch_after(later.loaded);
+                }
             }
+            let Expiring { index, node, .. } = expiring[place];
             if !state.effects.instances[node].is_abandoned()
                 && let Some((entity, _)) = state.storage.occupant(index)
             {

@@ -9,14 +9,15 @@
 //! An instance with a deadline has exactly one entry, and its node is freed only by the holder of
 //! that entry. Until then a removed instance is *abandoned*: in no list, with no stacks.
 
-use maniple_archetypes::Lists;
+use maniple_archetypes::{Lists, add_with};
 use maniple_core::rules::EffectRule;
 use maniple_core::time::NEVER;
 use maniple_core::{EffectId, Entity, InstanceId};
 
 use super::Bits;
 use super::captures::Block;
-use super::timeline::{DueList, Timed, Timeline};
+use super::due_list::DueList;
+use super::timeline::{Timed, Timeline};
 
 #[derive(Clone, Copy, Debug)]
 #[repr(C, packed(4))]
@@ -55,6 +56,12 @@ impl Instance {
         self.stacks == 0
     }
 
+    /// Whether it has one stack and captured nothing, so that its definition says all.
+    #[inline(always)]
+    pub fn is_plain(&self) -> bool {
+        self.stacks == 1 && { self.captured } == Block::EMPTY
+    }
+
     /// Moves `next` past `now`, and returns how many pulses that earns.
     #[inline]
     pub fn earn(&mut self, rule: &EffectRule, now: u64) -> u64 {
@@ -87,7 +94,7 @@ pub(crate) struct Due {
     pub effect: u16,
     /// How many more deadlines are a pulse that another follows.
     pub coast: u8,
-    /// Whether the instance has one stack and captured nothing, so that its definition says all.
+    /// [`Instance::is_plain`], unless the instance is disturbed.
     pub plain: bool,
 }
 
@@ -109,6 +116,8 @@ pub(crate) struct Effects {
     /// Each entity's instances, in handle order.
     pub instances: Lists<Instance>,
     pub timeline: Timeline<Due>,
+    /// Takes new entries while the scheduler has the timeline.
+    pub arrivals: Option<Vec<Due>>,
     /// By node.
     pub disturbed: Bits,
     pub count: usize,
@@ -119,6 +128,7 @@ maniple_archetypes::clone_in_place!(Effects {
     clock,
     instances,
     timeline,
+    arrivals,
     disturbed,
     count,
     abandoned,
@@ -128,8 +138,7 @@ impl Effects {
     /// Gives a settled instance its entry, if it has a deadline.
     #[inline(always)]
     pub fn schedule(&mut self, index: u32, node: u32, rule: &EffectRule) {
-        let Instance { id, end, next, pulses, backlog, captured, effect, stacks, .. } =
-            self.instances[node];
+        let Instance { id, end, next, pulses, backlog, effect, .. } = self.instances[node];
         let deadline = if backlog > 0 { self.clock } else { next.min(end) };
         self.disturbed.remove(node);
         if deadline == NEVER {
@@ -139,18 +148,13 @@ impl Effects {
             Some(period) if backlog == 0 && pulses < 1 << 31 => end.saturating_sub(next) / period,
             _ => 0,
         };
-        let (coast, plain) =
-            (coast.min(u8::MAX.into()) as u8, stacks == 1 && captured == Block::EMPTY);
-        self.timeline.push(Due {
-            deadline,
-            id,
-            index,
-            node,
-            pulses: pulses as u32,
-            effect,
-            coast,
-            plain,
-        });
+        let (coast, plain) = (coast.min(u8::MAX.into()) as u8, self.instances[node].is_plain());
+        let entry =
+            || Due { deadline, id, index, node, pulses: pulses as u32, effect, coast, plain };
+        match &mut self.arrivals {
+            Some(arrivals) => add_with(arrivals, entry),
+            None => self.timeline.push_with(deadline, entry),
+        }
     }
 
     /// Ends an instance that has left its list.

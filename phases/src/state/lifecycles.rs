@@ -6,7 +6,8 @@ use maniple_archetypes::{Slab, lengthen, prefetch};
 use maniple_core::rules::{AbilityRule, ChannelRule};
 use maniple_core::{AbilityId, Context, Entity, LifecycleId};
 
-use super::timeline::{DueList, Timed, Timeline};
+use super::due_list::DueList;
+use super::timeline::{Timed, Timeline};
 
 const IDLE: u32 = u32::MAX;
 

@@ -2,6 +2,7 @@
 
 mod actors;
 pub(crate) mod captures;
+pub(crate) mod due_list;
 pub(crate) mod effects;
 pub(crate) mod flights;
 mod host_data;
@@ -12,7 +13,6 @@ pub(crate) mod timers;
 
 use std::sync::Arc;
 
-use bitvec::vec::BitVec;
 use maniple_archetypes::{Positions, Storage, TableId, TagSets};
 use maniple_core::{Definitions, Phase};
 
@@ -114,42 +114,35 @@ impl View {
 
 /// A set of small numbers that grows as it must.
 #[derive(Debug, Default)]
-pub(crate) struct Bits(BitVec<u32>);
-
-impl Clone for Bits {
-    fn clone(&self) -> Self {
-        Self(self.0.clone())
-    }
-
-    fn clone_from(&mut self, source: &Self) {
-        self.0.resize(source.0.len(), false);
-        self.0.as_raw_mut_slice().copy_from_slice(source.0.as_raw_slice());
-    }
+pub(crate) struct Bits {
+    words: Vec<u32>,
 }
+
+maniple_archetypes::clone_in_place!(Bits { words });
 
 impl Bits {
     #[inline(always)]
     pub fn contains(&self, number: u32) -> bool {
-        let word = self.0.as_raw_slice().get((number / u32::BITS) as usize);
+        let word = self.words.get((number / u32::BITS) as usize);
         word.is_some_and(|word| word >> (number % u32::BITS) & 1 != 0)
     }
 
     #[inline(always)]
     pub fn insert(&mut self, number: u32) {
-        if number as usize >= self.0.len() {
+        if (number / u32::BITS) as usize >= self.words.len() {
             self.grow(number);
         }
-        self.0.as_raw_mut_slice()[(number / u32::BITS) as usize] |= 1 << (number % u32::BITS);
+        self.words[(number / u32::BITS) as usize] |= 1 << (number % u32::BITS);
     }
 
     #[cold]
     fn grow(&mut self, number: u32) {
-        self.0.resize((number as usize + 1).next_multiple_of(1024), false);
+        self.words.resize(((number / u32::BITS) as usize + 1).next_multiple_of(32), 0);
     }
 
     #[inline]
     pub fn remove(&mut self, number: u32) {
-        if let Some(word) = self.0.as_raw_mut_slice().get_mut((number / u32::BITS) as usize) {
+        if let Some(word) = self.words.get_mut((number / u32::BITS) as usize) {
             *word &= !(1 << (number % u32::BITS));
         }
     }

@@ -4,12 +4,15 @@
 use std::cmp::Reverse;
 use std::collections::{BinaryHeap, HashMap};
 
-use maniple_archetypes::{Large, lengthen, prefetch};
+use maniple_archetypes::{Large, add_with, lengthen, prefetch};
+
+use super::due_list::{DueList, Sorter};
 
 /// A bucket spans about a millisecond.
 const BUCKET_BITS: u32 = 20;
 const PAGE: u32 = 64;
 const NO_PAGE: u32 = u32::MAX;
+const NO_SPAN: (u64, u64) = (u64::MAX, 0);
 
 /// Something with a deadline.
 pub(crate) trait Timed: Copy {
@@ -41,11 +44,16 @@ pub(crate) struct Timeline<T> {
     keys: BinaryHeap<Reverse<(u64, u32)>>,
     /// The last key and bucket for each of a few hashes, which spares most look-ups in `by_key`.
     recent: [(u64, u32); 16],
+    /// Of the entries in buckets.
     count: usize,
+    /// Entries that left their buckets early, because the next tick will probably want them. They are
+    /// in the order in which they commit, and their deadlines lie within `ready_span`.
+    ready: Vec<T>,
+    ready_span: (u64, u64),
 }
 
 maniple_archetypes::clone_in_place!(Timeline<T> {
-    entries, next_page, free_page, buckets, free_buckets, by_key, keys, recent, count,
+    entries, next_page, free_page, buckets, free_buckets, by_key, keys, recent, count, ready, ready_span,
 });
 
 impl<T> Default for Timeline<T> {
@@ -60,6 +68,8 @@ impl<T> Default for Timeline<T> {
             keys: BinaryHeap::new(),
             recent: [(u64::MAX, 0); 16],
             count: 0,
+            ready: Vec::new(),
+            ready_span: NO_SPAN,
         }
     }
 }
@@ -70,26 +80,33 @@ fn recent_place(key: u64) -> usize {
 
 impl<T: Timed> Timeline<T> {
     pub fn count(&self) -> usize {
-        self.count
+        self.count + self.ready.len()
     }
 
     #[inline(always)]
     pub fn push(&mut self, entry: T) {
-        let deadline = entry.deadline();
+        self.push_with(entry.deadline(), || entry);
+    }
+
+    /// Adds the entry that `build` returns, which has `deadline`. It is written straight into place.
+    #[inline(always)]
+    pub fn push_with(&mut self, deadline: u64, build: impl Fn() -> T) {
         let key = deadline >> BUCKET_BITS;
         let number = match self.recent[recent_place(key)] {
             (recent, number) if recent == key => number,
             _ => self.find_bucket(key),
         } as usize;
         if self.buckets[number].end.is_multiple_of(PAGE) {
-            self.add_page(number, entry);
+            self.add_page(number, build());
         }
         let bucket = &mut self.buckets[number];
-        self.entries[bucket.end as usize] = entry;
+        let place = bucket.end as usize;
         bucket.end += 1;
         bucket.earliest = bucket.earliest.min(deadline);
         bucket.latest = bucket.latest.max(deadline);
         self.count += 1;
+        prefetch(&self.entries, place + 8);
+        self.entries[place] = build();
     }
 
     #[inline(never)]
@@ -129,28 +146,78 @@ impl<T: Timed> Timeline<T> {
 
     #[inline]
     pub fn has_due(&self, now: u64) -> bool {
+        self.ready_span.0 <= now || self.has_due_bucket(now)
+    }
+
+    #[inline]
+    fn has_due_bucket(&self, now: u64) -> bool {
         self.keys
             .peek()
             .is_some_and(|Reverse((_, bucket))| self.buckets[*bucket as usize].earliest <= now)
     }
 
     /// Moves every entry that is due at `now` to `due`, in the order in which they commit.
-    pub fn take_due(&mut self, now: u64, due: &mut DueList<T>) {
-        due.entries.clear();
-        while self.has_due(now) {
-            let start = due.entries.len();
-            if self.take_first_bucket(&mut due.entries) > now {
-                due.entries
-                    .extract_if(start.., |entry| entry.deadline() > now)
-                    .for_each(|entry| self.push(entry));
+    pub fn take_due(&mut self, now: u64, DueList { entries, sorter }: &mut DueList<T>) {
+        entries.clear();
+        if !self.ready.is_empty() {
+            std::mem::swap(entries, &mut self.ready);
+            if std::mem::replace(&mut self.ready_span, NO_SPAN).1 > now {
+                self.put_back(entries, 0, now);
             }
         }
-        due.sort();
+        self.gather(now, entries, sorter);
     }
 
-    /// Returns the latest deadline in the bucket.
-    fn take_first_bucket(&mut self, taken: &mut Vec<T>) -> u64 {
-        let Some(Reverse((key, number))) = self.keys.pop() else { return 0 };
+    /// Adds `entries`, which are in the order in which they commit, and then does the work of a
+    /// `take_due` at `horizon` ahead of time. It must follow a `take_due`.
+    #[inline(always)]
+    pub fn prepare<F: Fn() -> T>(
+        &mut self,
+        entries: impl Iterator<Item = (u64, F)>,
+        horizon: u64,
+        sorter: &mut Sorter<T>,
+    ) {
+        let mut ready = std::mem::take(&mut self.ready);
+        let (mut earliest, mut latest) = NO_SPAN;
+        for (deadline, build) in entries {
+            if deadline <= horizon {
+                (earliest, latest) = (earliest.min(deadline), latest.max(deadline));
+                add_with(&mut ready, build);
+            } else {
+                self.push_with(deadline, build);
+            }
+        }
+        let gathered = self.gather(horizon, &mut ready, sorter);
+        (self.ready, self.ready_span) = (ready, (earliest.min(gathered.0), latest.max(gathered.1)));
+    }
+
+    /// Merges the buckets' entries that are due at `now` into `due`, which is in order.
+    /// Returns the span of their deadlines.
+    fn gather(&mut self, now: u64, due: &mut Vec<T>, sorter: &mut Sorter<T>) -> (u64, u64) {
+        let (sorted, mut span) = (due.len(), NO_SPAN);
+        while self.has_due_bucket(now) {
+            let start = due.len();
+            let (earliest, latest) = self.take_first_bucket(due);
+            span = (span.0.min(earliest), latest.min(now));
+            if latest > now {
+                self.put_back(due, start, now);
+            }
+        }
+        sorter.sort(due, sorted);
+        span
+    }
+
+    /// Returns the entries from `start` on that are not due at `now` to their buckets.
+    fn put_back(&mut self, taken: &mut Vec<T>, start: usize, now: u64) {
+        taken
+            .extract_if(start.., |entry| entry.deadline() > now)
+            .for_each(|entry| self.push(entry));
+    }
+
+    /// Returns the span of its deadlines.
+    #[inline(never)]
+    fn take_first_bucket(&mut self, taken: &mut Vec<T>) -> (u64, u64) {
+        let Some(Reverse((key, number))) = self.keys.pop() else { return NO_SPAN };
         let bucket = self.buckets[number as usize];
         self.by_key.remove(&key);
         self.free_buckets.push(number);
@@ -161,24 +228,22 @@ impl<T: Timed> Timeline<T> {
             let end = if next == NO_PAGE { bucket.end } else { (page + 1) * PAGE };
             taken.make_room(PAGE as usize);
             // Pages are too short for the CPU's own prefetcher.
-            let lines = self.entries[(page * PAGE) as usize..end as usize].chunks(8);
-            for (later, entries) in (next.min(self.next_page.len() as u32) as usize
-                * PAGE as usize..)
-                .step_by(8)
-                .zip(lines)
-            {
-                (0..4).for_each(|line| prefetch(&self.entries, later + line * 2));
-                taken.extend_from_slice(entries);
-            }
+            let entries = &self.entries[(page * PAGE) as usize..end as usize];
+            taken.extend(entries.iter().enumerate().map(|(place, entry)| {
+                prefetch(&self.entries, (next.wrapping_mul(PAGE) as usize).wrapping_add(place));
+                *entry
+            }));
             self.count -= (end - page * PAGE) as usize;
             self.free_page = std::mem::replace(&mut page, next);
         }
-        bucket.latest
+        (bucket.earliest, bucket.latest)
     }
 
     /// Drops the entries that `keep` refuses. `spare` is working space.
     pub fn retain(&mut self, spare: &mut DueList<T>, keep: impl FnMut(&T) -> bool) {
         spare.entries.clear();
+        spare.entries.append(&mut self.ready);
+        self.ready_span = NO_SPAN;
         while !self.keys.is_empty() {
             self.take_first_bucket(&mut spare.entries);
         }
@@ -186,75 +251,10 @@ impl<T: Timed> Timeline<T> {
     }
 
     pub fn shrink(&mut self) {
+        std::mem::take(&mut self.ready).into_iter().for_each(|entry| self.push(entry));
+        self.ready_span = NO_SPAN;
         self.entries.shrink_to_fit();
         self.next_page.shrink_to_fit();
-    }
-}
-
-/// The entries that are due, and working space to order them in.
-pub(crate) struct DueList<T> {
-    pub entries: Vec<T>,
-    spare: Vec<T>,
-    /// Where each sorted run ends.
-    runs: Vec<usize>,
-}
-
-impl<T> Default for DueList<T> {
-    fn default() -> Self {
-        Self { entries: Vec::new(), spare: Vec::new(), runs: Vec::new() }
-    }
-}
-
-impl<T: Timed> DueList<T> {
-    const MOST_RUNS: usize = 64;
-
-    /// Merges the sorted runs, shortest neighbours first. The standard library's stable sort would
-    /// find them too, but it allocates.
-    fn sort(&mut self) {
-        let Self { entries, spare, runs } = self;
-        runs.clear();
-        runs.push(0);
-        let breaks =
-            (1..entries.len()).filter(|&place| entries[place - 1].order() > entries[place].order());
-        runs.extend(breaks.take(Self::MOST_RUNS));
-        if runs.len() > Self::MOST_RUNS {
-            return entries.sort_unstable_by_key(T::order);
-        }
-        runs.push(entries.len());
-        while let Some(middle) =
-            (1..runs.len() - 1).min_by_key(|&middle| runs[middle + 1] - runs[middle - 1])
-        {
-            let (start, end) = (runs[middle - 1], runs[middle + 1]);
-            merge(&mut entries[start..end], runs.remove(middle) - start, spare);
-        }
-    }
-}
-
-/// Merges the sorted halves of `entries` that meet at `middle`, with the shorter one set aside.
-fn merge<T: Timed>(entries: &mut [T], middle: usize, spare: &mut Vec<T>) {
-    use std::hint::select_unpredictable;
-    spare.clear();
-    spare.make_room(entries.len() / 2);
-    if middle * 2 <= entries.len() {
-        spare.extend_from_slice(&entries[..middle]);
-        let (mut left, mut right) = (0, middle);
-        while left < spare.len() && right < entries.len() {
-            let from_left = spare[left].order() <= entries[right].order();
-            entries[left + right - middle] =
-                *select_unpredictable(from_left, &spare[left], &entries[right]);
-            (left, right) = (left + usize::from(from_left), right + usize::from(!from_left));
-        }
-        entries[left + right - middle..right].copy_from_slice(&spare[left..]);
-    } else {
-        spare.extend_from_slice(&entries[middle..]);
-        let (mut left, mut right) = (middle, spare.len());
-        while left > 0 && right > 0 {
-            let from_left = entries[left - 1].order() > spare[right - 1].order();
-            entries[left + right - 1] =
-                *select_unpredictable(from_left, &entries[left - 1], &spare[right - 1]);
-            (left, right) = (left - usize::from(from_left), right - usize::from(!from_left));
-        }
-        entries[left..left + right].copy_from_slice(&spare[..right]);
     }
 }
 
@@ -295,8 +295,16 @@ mod tests {
             now += below(2_000_000);
             let mut expected: Vec<_> = waiting.extract_if(.., |entry| entry.1 <= now).collect();
             expected.sort_unstable();
+            assert_eq!(timeline.has_due(now), !expected.is_empty());
             timeline.take_due(now, &mut due);
             assert_eq!(due.entries, expected);
+            if below(2) == 0 {
+                let period = 1 + below(4_000_000);
+                let again = expected.iter().step_by(2).map(|entry| (entry.0, now + period));
+                waiting.extend(again.clone());
+                let again = again.map(|entry| (entry.1, move || entry));
+                timeline.prepare(again, now + below(3_000_000), &mut due.sorter);
+            }
             assert_eq!(timeline.count(), waiting.len());
         }
     }
