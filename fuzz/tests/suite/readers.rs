@@ -1,7 +1,7 @@
 //! The readers, on valid files and on damaged copies of them.
 
 use maniple_fuzz::generate;
-use maniple_fuzz::readers::{Reading, saves};
+use maniple_fuzz::readers::{Reading, files, saves};
 
 use crate::seeds;
 
@@ -30,6 +30,11 @@ fn survives_damage(sample: fn(u64) -> Vec<u8>, read: fn(&[u8]) -> Reading, copie
             _ => Ok(()),
         }
     });
+}
+
+#[test]
+fn a_damaged_scenario_battle_or_roster_is_refused_or_runs() {
+    survives_damage(files::sample, files::read, 30);
 }
 
 #[test]
