@@ -12,7 +12,7 @@ pub use maniple_phases::{Parallelism, TickReport, World};
 
 // Reading it.
 pub use maniple_core::{Lifecycle, Stage};
-pub use maniple_phases::{AbilityState, EffectState, EntityRef, Query, View};
+pub use maniple_phases::{AbilityState, EffectState, EntityRef, Query, Selected, Selector, View};
 
 // Handles and ids.
 pub use maniple_core::{
@@ -23,11 +23,12 @@ pub use maniple_core::{
 
 // Definitions.
 pub use maniple_core::{
-    AbilityDefinition, AtLimit, AttributeDefinition, Change, ChangeOp, Channel, Charges, Cost,
-    DamageDefinition, DeathPolicy, Definition, DefinitionSet, Definitions, EffectDefinition, Hit,
-    Limits, Magnitude, Mitigation, Modifier, ModifierOp, Motion, NamedId, NumberOrAttribute,
-    Operand, ProjectileDefinition, QueueLimits, Replaceable, ReplaceableId, SharedCooldown, Span,
-    StackBy, Stacking, TemplateDefinition,
+    AbilityDefinition, Area, Around, AtLimit, AttributeDefinition, Change, ChangeOp, Channel,
+    Charges, Cost, DamageDefinition, DamageStage, DeathPolicy, Definition, DefinitionSet,
+    Definitions, EffectDefinition, Hit, Limits, Magnitude, Mitigation, Modifier, ModifierOp,
+    Motion, NamedId, NumberOrAttribute, Operand, Party, ProjectileDefinition, QueueLimits,
+    Relation, Replaceable, ReplaceableId, SharedCooldown, Span, StackBy, StackExpiry, Stacking,
+    StageOp, TableDefinition, TemplateDefinition, Trigger, Whose,
 };
 
 // Requests.
@@ -36,29 +37,29 @@ pub use maniple_phases::{
     Activate, AddAttribute, ApplyEffect, BindActor, Cancel, CancelFlight, CapturedSource,
     ChangeAttribute, ChangeTag, Command, Damage, Destroy, Grant, Interrupt, Launch, Queueable,
     Queued, RemoveAttribute, RemoveEffect, ReportImpact, Request, RestoreAttributes, RestoreState,
-    Revoke, SetPosition, Spawn, UnbindActor,
+    Revoke, SetPosition, SetSeed, Spawn, UnbindActor,
 };
 
 // Their results.
 pub use maniple_core::{
     AttributeOutcome, Cause, DamageOutcome, DeathResult, Disposition, EffectOutcome, Outcome,
-    TagOutcome,
+    StageOutcome, TagOutcome,
 };
 
 // Events.
 pub use maniple_core::{
     AbilityEnded, AbilityFailed, AbilityGrant, AbilityPulsed, AbilityRun, ActivationCompleted,
-    AttributeChanged, Completion, DeactivationRequested, EffectApplied, EffectExecuted,
-    EffectPulsed, EffectRemoved, EffectStacked, EndReason, EntityDestroyed, EntityKilled,
-    EntitySpawned, Event, EventData, EventKind, EventKinds, Flight, FlightResult, ImpactFailed,
-    ProjectileFinished, RemovalReason, TagChanged,
+    AttributeChanged, ChainCut, Completion, DeactivationRequested, EffectApplied, EffectExecuted,
+    EffectFailed, EffectPulsed, EffectRemoved, EffectStacked, EffectSuspension, EndReason,
+    EntityDestroyed, EntityKilled, EntitySpawned, Event, EventData, EventKind, EventKinds, Flight,
+    FlightResult, ImpactFailed, ProjectileFinished, RemovalReason, TagChanged,
 };
 pub use maniple_phases::{Events, ListenerId, Reactor};
 
 // The host's own code and data.
 pub use maniple_phases::{
     Column, DenyIfSame, Output, Policy, PolicyQuery, Receipts, ReceivedEffect, ReceivedHit,
-    Reception, Resource, Verdict,
+    Reception, Resource, StageQuery, Verdict,
 };
 
 // Snapshots.

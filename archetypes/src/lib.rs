@@ -3,6 +3,7 @@
 //! This crate is internal and has no stable API. Depend on `maniple`.
 
 mod clone;
+mod grid;
 mod large;
 mod layout;
 mod lists;

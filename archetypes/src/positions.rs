@@ -1,5 +1,9 @@
+use std::sync::{Mutex, OnceLock, PoisonError};
+
+use bitvec::vec::BitVec;
 use maniple_core::Entity;
 
+use crate::grid::{Grid, Point};
 use crate::{lengthen, prefetch};
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -13,41 +17,129 @@ struct Position {
 /// Positions by entity index. Each carries its owner's serial, so that a projectile finds its target
 /// and checks the handle with one load.
 #[derive(Debug, Default)]
-pub struct Positions(Vec<Position>);
+pub struct Positions {
+    by_index: Vec<Position>,
+    index: Index,
+}
 
-crate::clone_in_place!(Positions(_));
+crate::clone_in_place!(Positions { by_index, index });
+
+/// A grid that the first search builds, and the few entities that have changed since.
+#[derive(Debug, Default)]
+struct Index {
+    grid: OnceLock<Grid>,
+    /// The buffers of the last grid.
+    spare: Mutex<Grid>,
+    moved: Vec<u32>,
+    has_moved: BitVec,
+}
+
+impl Index {
+    fn discard(&mut self) {
+        if let Some(grid) = self.grid.take() {
+            self.spare = Mutex::new(grid);
+        }
+        self.moved.drain(..).for_each(|index| self.has_moved.set(index as usize, false));
+    }
+
+    /// Every search looks at each moved entity, so past a few it is cheaper to build again.
+    #[inline(never)]
+    fn note_move(&mut self, index: u32, slots: usize) {
+        self.has_moved.resize(self.has_moved.len().max(slots), false);
+        if !self.has_moved.replace(index as usize, true) {
+            self.moved.push(index);
+        }
+        if self.moved.len() > 8 + slots.isqrt() {
+            self.discard();
+        }
+    }
+}
+
+/// It is derived, so a copy starts without one.
+impl Clone for Index {
+    fn clone(&self) -> Self {
+        Self::default()
+    }
+
+    fn clone_from(&mut self, _: &Self) {
+        self.discard();
+    }
+}
 
 impl Positions {
     /// The position of `entity`, unless it has none or the handle is stale.
     #[inline(always)]
     pub fn get(&self, entity: Entity) -> Option<[f32; 3]> {
-        let position = self.0.get(entity.index() as usize)?;
+        let position = self.by_index.get(entity.index() as usize)?;
         (position.serial == entity.serial()).then_some(position.point)
     }
 
-    /// Gives a living entity a position, or moves it.
+    /// Gives a living entity a finite position, or moves it.
     #[inline]
     pub fn set(&mut self, entity: Entity, point: [f32; 3]) {
-        let index = entity.index() as usize;
-        lengthen(&mut self.0, index + 1, Position::default());
-        self.0[index] = Position { point, serial: entity.serial() };
+        lengthen(&mut self.by_index, entity.index() as usize + 1, Position::default());
+        self.write(entity.index(), Position { point, serial: entity.serial() });
     }
 
     /// Forgets the position in slot `index`.
     pub fn clear(&mut self, index: u32) {
-        if let Some(position) = self.0.get_mut(index as usize) {
-            *position = Position::default();
+        if self.occupant(index).is_some() {
+            self.write(index, Position::default());
         }
+    }
+
+    #[inline(always)]
+    fn write(&mut self, index: u32, position: Position) {
+        self.by_index[index as usize] = position;
+        if self.index.grid.get_mut().is_some() {
+            self.index.note_move(index, self.by_index.len());
+        }
+    }
+
+    #[inline(always)]
+    fn occupant(&self, index: u32) -> Option<Point> {
+        let position = self.by_index.get(index as usize)?;
+        Some((Entity::from_parts(index, position.serial)?, position.point))
+    }
+
+    fn grid(&self) -> &Grid {
+        self.index.grid.get_or_init(|| {
+            let mut grid = std::mem::take(
+                &mut *self.index.spare.lock().unwrap_or_else(PoisonError::into_inner),
+            );
+            grid.build((0..self.by_index.len() as u32).filter_map(|index| self.occupant(index)));
+            grid
+        })
+    }
+
+    /// A distance within which an entity usually has a few neighbours. It is above 0.
+    pub fn spacing(&self) -> f32 {
+        self.grid().spacing.max(f32::MIN_POSITIVE)
+    }
+
+    /// Visits every entity between the two corners once, and some others, in no stated order.
+    /// Returns whether that was every entity with a position.
+    #[inline]
+    pub fn search(&self, corners: [[f32; 3]; 2], mut visit: impl FnMut(Point)) -> bool {
+        let Index { moved, has_moved, .. } = &self.index;
+        let has_moved = |entity: Entity| {
+            !moved.is_empty() && has_moved.get(entity.index() as usize).is_some_and(|bit| *bit)
+        };
+        moved.iter().filter_map(|&index| self.occupant(index)).for_each(&mut visit);
+        self.grid().visit(corners, |row| {
+            row.iter().filter(|point| !has_moved(point.0)).for_each(|&point| visit(point))
+        })
     }
 
     /// Starts to load the position in slot `index`.
     #[inline(always)]
     pub fn prefetch(&self, index: u32) {
-        prefetch(&self.0, index as usize);
+        prefetch(&self.by_index, index as usize);
     }
 
-    /// Frees spare capacity.
+    /// Frees spare capacity, and the index.
     pub fn shrink(&mut self) {
-        self.0.shrink_to_fit();
+        self.by_index.shrink_to_fit();
+        self.index = Index::default();
     }
 }

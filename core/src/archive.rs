@@ -7,7 +7,7 @@ use crate::definition_error::{At, Checked, require};
 use crate::names::Names;
 use crate::registry::Shelf;
 use crate::rules::{AbilityRule, DamageRule, EffectRule, ProjectileRule, Rules, TemplateRule};
-use crate::{AttributeDefinition, DefinitionProblem, Definitions, NameSlot};
+use crate::{AttributeDefinition, DefinitionProblem, Definitions, NameSlot, TableDefinition};
 
 named_enum! {
     /// A kind of name. Saves hold a kind's place in this list, so new ones go at the end.
@@ -154,9 +154,23 @@ impl<'a> Archive<'a> {
         self.0.rules.shelf(kind)?.text(version)
     }
 
+    /// The tables, in the order in which they were defined.
+    pub fn tables(self) -> impl Iterator<Item = (&'a str, &'a TableDefinition)> {
+        let rules = &self.0.rules;
+        (0..)
+            .map_while(|place| rules.table_names.name(place))
+            .map(|name| &**name)
+            .zip(rules.tables.iter().map(|table| &**table))
+    }
+
     /// What turns `earlier`, of which these definitions are a later state, into them, with the same ids.
     pub fn changes_since(self, earlier: Archive) -> Changes {
         let mut changes = Changes::default();
+        changes.tables.extend(
+            self.tables()
+                .skip(earlier.tables().count())
+                .map(|(name, table)| (name.to_owned(), table.clone())),
+        );
         let name = |kind, place| self.name(kind, place).unwrap_or_default().to_owned();
         for &kind in Kind::ALL {
             for place in earlier.name_count(kind)..self.name_count(kind) {
@@ -185,6 +199,7 @@ impl<'a> Archive<'a> {
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Changes {
     attributes: Vec<(String, AttributeDefinition)>,
+    tables: Vec<(String, TableDefinition)>,
     names: Vec<(Kind, String)>,
     /// The name and text of each new version.
     versions: Vec<(Kind, String, String)>,
@@ -200,6 +215,9 @@ impl Changes {
     pub fn apply(self, definitions: &mut Definitions) -> Checked<()> {
         for (name, attribute) in self.attributes {
             definitions.define(&name, attribute)?;
+        }
+        for (name, table) in self.tables {
+            definitions.define_table(&name, table)?;
         }
         for (kind, name) in self.names {
             reserve(definitions, kind, &name)?;

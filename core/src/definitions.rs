@@ -6,7 +6,7 @@ use crate::rules::{self, Rules};
 use crate::{
     AbilityDefinition, AbilityId, AttributeDefinition, AttributeId, CooldownGroupId,
     DamageDefinition, DamageId, DefinitionError, EffectDefinition, EffectId, Limits, ParamId,
-    ProjectileDefinition, ProjectileId, TagId, TemplateDefinition, TemplateId,
+    ProjectileDefinition, ProjectileId, TableDefinition, TagId, TemplateDefinition, TemplateId,
 };
 
 /// A game's checked definitions: attributes, tags, damage, projectiles, effects, abilities and templates.
@@ -76,6 +76,18 @@ impl Definitions {
         self.add(name, definition)
     }
 
+    /// Checks `table` and adds it under `name`, which must be new. Tables cannot be replaced.
+    ///
+    /// # Errors
+    /// The name is taken or cannot stand in a formula, or the table is impossible.
+    pub fn define_table(
+        &mut self,
+        name: &str,
+        table: TableDefinition,
+    ) -> Result<(), DefinitionError> {
+        self.rules.add_table(name, table).at(name).at("tables")
+    }
+
     /// Checks `definition` and makes it the current version of `name`.
     ///
     /// Requests that hold the old id fail with `definition_changed`. Effect instances, lifecycles and
@@ -139,7 +151,7 @@ impl Definitions {
     fn add<D: Definition>(&mut self, name: &str, definition: D) -> Checked<D::Id> {
         let rules = &mut self.rules;
         let before = (rules.params.len(), rules.groups.len(), rules.tags.watched());
-        let added = definition.add(rules, name);
+        let added = Names::check(name).and_then(|()| definition.add(rules, name));
         if added.is_err() {
             rules.params.truncate(before.0);
             rules.groups.truncate(before.1);
@@ -237,7 +249,7 @@ impl sealed::Define<AttributeId> for AttributeDefinition {
 }
 
 macro_rules! versioned {
-    ($($definition:ident, $id:ident, $rule:ident in $registry:ident;)+) => {$(
+    ($($definition:ident, $id:ident, $rule:ident in $registry:ident $(after $prepare:ident)?;)+) => {$(
         impl NamedId for $id {}
         impl ReplaceableId for $id {}
         impl Replaceable for $definition {}
@@ -276,8 +288,10 @@ macro_rules! versioned {
             }
 
             fn add(self, rules: &mut Rules, name: &str) -> Checked<$id> {
-                let rule = rules::$rule::compile(&self, rules)?;
-                rules.$registry.push(name, self, rule).map($id::from_bits)
+                let authored = self;
+                $(let authored = rules.$prepare(authored)?;)?
+                let rule = rules::$rule::compile(&authored, rules)?;
+                rules.$registry.push(name, authored, rule).map($id::from_bits)
             }
 
             fn authored(rules: &Rules, id: $id) -> Option<&Self> {
@@ -292,5 +306,5 @@ versioned! {
     ProjectileDefinition, ProjectileId, ProjectileRule in projectiles;
     EffectDefinition, EffectId, EffectRule in effects;
     AbilityDefinition, AbilityId, AbilityRule in abilities;
-    TemplateDefinition, TemplateId, TemplateRule in templates;
+    TemplateDefinition, TemplateId, TemplateRule in templates after inherited;
 }

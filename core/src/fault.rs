@@ -76,12 +76,15 @@ faults! {
     40 "self_damage" SelfDamage "the definition forbids damage to the source itself",
     41 "policy_denied" PolicyDenied { denial: DenialId } "a policy denied the damage",
     42 "target_dead" TargetDead "the target is already dead",
+    43 "no_stage_function" NoStageFunction "no host function has the name that a damage stage calls",
 
     50 "effect_capacity" EffectCapacity "the entity has no room for another effect instance",
     51 "stack_limit" StackLimit "the effect is at its stack limit",
     52 "no_receiver" NoReceiver "the actor is not bound to an entity, and no receiver is registered",
     53 "receiver_rejected" ReceiverRejected "the receiver rejected the effect",
     54 "projectile_capacity" ProjectileCapacity "too many projectiles are in flight",
+    55 "immune" Immune { tag: TagId } "an effect makes the target immune to this class",
+    56 "suspended" Suspended "the instance is suspended",
 
     60 "not_granted" NotGranted "the entity does not have the ability",
     61 "already_granted" AlreadyGranted "the entity already has the ability",

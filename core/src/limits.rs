@@ -41,6 +41,8 @@ pub struct Limits {
     pub projectiles: u32,
     /// How many entities live at once. 16,777,216 by default, and at most [`Self::MOST_ENTITIES`].
     pub entities: u32,
+    /// How many follow-ups one tick, or one direct call between ticks, can ask for. 4,194,304 by default.
+    pub follow_ups: u32,
     state_restore: QueueLimits,
     attribute_restore: QueueLimits,
     attribute_change: QueueLimits,
@@ -106,6 +108,7 @@ builders!(Limits {
     with_effects_per_entity: set effects_per_entity(u32),
     with_projectiles: set projectiles(u32),
     with_entities: set entities(u32),
+    with_follow_ups: set follow_ups(u32),
 });
 
 impl Default for Limits {
@@ -115,6 +118,7 @@ impl Default for Limits {
             effects_per_entity: 32,
             projectiles: 1 << 22,
             entities: 1 << 24,
+            follow_ups: 1 << 22,
             state_restore: QueueLimits::default(),
             attribute_restore: QueueLimits::default(),
             attribute_change: QueueLimits::default(),

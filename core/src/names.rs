@@ -83,15 +83,20 @@ impl Names {
         .into()
     }
 
+    pub(crate) fn check(name: &str) -> Checked<()> {
+        require(!name.trim().is_empty(), "a name cannot be blank")?;
+        if name.len() > LONGEST_NAME {
+            return Err(DefinitionProblem::too_many("bytes in a name", LONGEST_NAME).into());
+        }
+        Ok(())
+    }
+
     /// The place of `name`, which is added if it is new.
     pub(crate) fn intern(&mut self, name: &str) -> Checked<u32> {
         if let Some(place) = self.get(name) {
             return Ok(place);
         }
-        require(!name.trim().is_empty(), "a name cannot be blank")?;
-        if name.len() > LONGEST_NAME {
-            return Err(DefinitionProblem::too_many("bytes in a name", LONGEST_NAME).into());
-        }
+        Self::check(name)?;
         if self.len() == MOST_NAMES {
             return Err(DefinitionProblem::too_many("names of one kind", MOST_NAMES).into());
         }

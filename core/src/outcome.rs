@@ -3,7 +3,7 @@ use std::time::Duration;
 
 use crate::{
     AbilityId, ActorId, Cause, Context, DamageId, DeathId, DeathPolicy, EffectHandle, EffectId,
-    Entity, LifecycleId,
+    Entity, LifecycleId, StageOp, TagId,
 };
 
 named_enum! {
@@ -29,6 +29,10 @@ named_enum! {
         Added = "added",
         /// It refreshed an instance that was at its stack limit.
         Refreshed = "refreshed",
+        /// It removed an instance that was at its stack limit.
+        Overflowed = "overflowed",
+        /// It was no application: a stack's time ran out.
+        Decayed = "decayed",
     }
 }
 
@@ -97,10 +101,30 @@ record! {
         source_actor: Option<ActorId>,
         /// The actor that is bound to the target.
         target_actor: Option<ActorId>,
+        /// The tag that is the hit's damage type.
+        damage_type: Option<TagId>,
+        /// What each stage that applied did, if the world lists stages and the definition has any.
+        stages: Option<Arc<Vec<StageOutcome>>>,
         /// The ability, effect or projectile behind the hit.
         cause: Cause,
         /// What the host attached to the request.
         context: Option<Arc<Context>>,
+    }
+}
+
+record! {
+    /// What one damage stage did.
+    StageOutcome {
+        /// Its place in the definition's `stages`, from 0.
+        place: u32,
+        /// Its operation.
+        op: StageOp,
+        /// What its operand came to.
+        by: f32,
+        /// The damage before it.
+        before: f32,
+        /// The damage after it.
+        after: f32,
     }
 }
 
@@ -129,6 +153,8 @@ record! {
     EffectOutcome {
         /// The effect definition.
         effect: EffectId,
+        /// Whether it did anything: not if its `when` did not hold.
+        applied: bool,
         /// The instance, if the effect is persistent.
         handle: Option<EffectHandle>,
         /// Whether that instance is new, stacked or refreshed.

@@ -62,6 +62,12 @@ impl<Authored, Rule> Registry<Authored, Rule> {
         self.current[slot.0 as usize]
     }
 
+    /// The current version of the name in `slot`, or else its last, or else one that was never issued.
+    pub fn latest(&self, slot: NameSlot) -> u32 {
+        let last = || self.versions.iter().rposition(|version| version.slot == slot);
+        self.resolve(slot).unwrap_or_else(|| last().map_or(u32::MAX, |version| version as u32))
+    }
+
     /// The name slot of `version`.
     #[inline]
     pub fn slot(&self, version: u32) -> Option<NameSlot> {

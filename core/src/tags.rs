@@ -66,6 +66,17 @@ impl TagTree {
         Ok(Some(place))
     }
 
+    /// The tags under `parent` whose remaining name is also a tag's, each after that tag.
+    pub(crate) fn counterparts(&self, parent: TagId) -> Vec<(TagId, TagId)> {
+        let prefix = self.names.name(parent.to_bits()).map_or(0, |name| name.len() + 1);
+        let children = (0..self.nodes.len() as u32)
+            .map(TagId::from_bits)
+            .filter(|&tag| self.matches(parent, tag));
+        let paired =
+            |child: TagId| self.names.get(self.names.name(child.to_bits())?.get(prefix..)?);
+        children.filter_map(|child| Some((TagId::from_bits(paired(child)?), child))).collect()
+    }
+
     /// Whether `tag` was declared.
     #[inline]
     pub fn contains(&self, tag: TagId) -> bool {
@@ -144,6 +155,8 @@ pub struct TagList {
 pub struct TagGate {
     /// All are needed.
     pub requires: TagList,
+    /// One is needed, if there are any.
+    pub any: TagList,
     /// None is allowed.
     pub blocks: TagList,
     /// Settles most entities with one comparison.
@@ -160,13 +173,15 @@ pub struct TagShortcut {
 impl TagShortcut {
     /// For an entity that must match all of `requires`, and nothing in any of `blocks`.
     pub(crate) fn new<'a>(
-        requires: &TagList,
+        (requires, any): (&TagList, &TagList),
         blocks: impl IntoIterator<Item = &'a TagList>,
     ) -> Self {
         let blocked = blocks
             .into_iter()
             .try_fold(0, |bits, list| list.summarised.then_some(bits | list.bits));
-        match blocked.filter(|blocked| requires.summarised && blocked & requires.bits == 0) {
+        match blocked.filter(|blocked| {
+            requires.summarised && any.tags.is_empty() && blocked & requires.bits == 0
+        }) {
             Some(blocked) => Self { mask: requires.bits | blocked, expected: requires.bits },
             None => Self { mask: 0, expected: 1 },
         }
@@ -182,6 +197,6 @@ impl TagShortcut {
 impl TagGate {
     /// Whether the gate has no tags.
     pub fn is_empty(&self) -> bool {
-        self.requires.tags.is_empty() && self.blocks.tags.is_empty()
+        self.requires.tags.is_empty() && self.any.tags.is_empty() && self.blocks.tags.is_empty()
     }
 }

@@ -6,6 +6,8 @@ use std::time::Duration;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
+use crate::{Magnitude, Operand};
+
 /// The latest time on a clock and the longest finite span: 292 years. Their sum cannot overflow.
 pub const LATEST: u64 = i64::MAX as u64;
 
@@ -23,6 +25,11 @@ pub fn nanoseconds(duration: Duration) -> Option<u64> {
 pub fn from_seconds(seconds: f64) -> Option<u64> {
     let count = (seconds * SECOND as f64).round();
     (seconds >= 0.0 && count < LATEST as f64).then_some(count as u64)
+}
+
+/// A sampled number of seconds as nanoseconds, from `least` up to [`LATEST`].
+pub fn from_sample(seconds: f32, least: u64) -> u64 {
+    ((f64::from(seconds) * SECOND as f64).round() as u64).clamp(least, LATEST)
 }
 
 /// The deltas of a fixed tick rate, rounded so that every second adds up exactly.
@@ -72,7 +79,7 @@ impl Iterator for FixedStep {
 
 /// A length of time in a definition. Make one from a [`Duration`].
 ///
-/// In a file it is a number of seconds, a string such as `"250ms"`, or `"infinite"`.
+/// In a file it is a number of seconds, a string such as `"250ms"`, `"infinite"`, or a magnitude.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Span {
@@ -80,6 +87,14 @@ pub enum Span {
     Fixed(Duration),
     /// Without end. Only the duration of an effect can be.
     Infinite,
+    /// As many seconds as this comes to. Recharges and lifetimes cannot be sampled.
+    Sampled(Magnitude),
+}
+
+impl From<Magnitude> for Span {
+    fn from(seconds: Magnitude) -> Self {
+        Self::Sampled(seconds)
+    }
 }
 
 impl From<Duration> for Span {
@@ -95,6 +110,16 @@ impl Serialize for Span {
                 serializer.collect_str(&format_args!("{}ns", duration.as_nanos()))
             }
             Self::Infinite => serializer.serialize_str("infinite"),
+            // The brackets tell a formula from a duration.
+            Self::Sampled(Magnitude { of: Some(Operand::Formula(text)), base, scale })
+                if !is_formula(text) =>
+            {
+                Serialize::serialize(
+                    &Magnitude::from(&*format!("({text})")).with_base(*base).with_scale(*scale),
+                    serializer,
+                )
+            }
+            Self::Sampled(seconds) => Serialize::serialize(seconds, serializer),
         }
     }
 }
@@ -105,9 +130,20 @@ impl<'de> Deserialize<'de> for Span {
     }
 }
 
+/// Whether text that is no duration has a bracket, an operator, a read or dice, and so is not just misspelt.
+fn is_formula(text: &str) -> bool {
+    let text = text.to_ascii_lowercase();
+    let reads = text.as_bytes().windows(2).any(|pair| match pair {
+        [b'd', next] => next.is_ascii_digit(),
+        [last, b'.'] => last.is_ascii_alphabetic(),
+        _ => false,
+    });
+    reads || text.contains(['(', '+', '*', '/'])
+}
+
 struct SpanVisitor;
 
-impl de::Visitor<'_> for SpanVisitor {
+impl<'de> de::Visitor<'de> for SpanVisitor {
     type Value = Span;
 
     fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -123,6 +159,10 @@ impl de::Visitor<'_> for SpanVisitor {
         }
     }
 
+    fn visit_map<A: de::MapAccess<'de>>(self, table: A) -> Result<Span, A::Error> {
+        Deserialize::deserialize(de::value::MapAccessDeserializer::new(table)).map(Span::Sampled)
+    }
+
     fn visit_str<E: de::Error>(self, text: &str) -> Result<Span, E> {
         // Lower case, so that "5M" is five minutes like "5m", and not five months.
         let lower = text.trim().to_ascii_lowercase();
@@ -130,6 +170,7 @@ impl de::Visitor<'_> for SpanVisitor {
             return Ok(Span::Infinite);
         }
         match humantime::parse_duration(&lower) {
+            Err(_) if is_formula(&lower) => Ok(Span::Sampled(text.into())),
             Ok(duration) if nanoseconds(duration).is_some() => Ok(duration.into()),
             _ => Err(E::invalid_value(de::Unexpected::Str(text), &self)),
         }

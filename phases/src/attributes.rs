@@ -1,14 +1,17 @@
 //! Bases, bounds and modifiers.
 
+use std::collections::BTreeMap;
+
 use maniple_archetypes::{Address, Row};
-use maniple_core::formula::attribute::{Bounds, ModifierTotals, change};
+use maniple_core::formula::attribute::{Bounds, ModifierTotals, change, strength};
 use maniple_core::formula::finite;
-use maniple_core::rules::{AttributeRule, Rules};
+use maniple_core::rules::{AttributeRule, ModifierRule, Rules};
 use maniple_core::{
     AttributeChanged, AttributeId, AttributeOutcome, ChangeOp, Entity, EventKind, Fault,
 };
 
 use crate::engine::Engine;
+use crate::magnitudes::Scope;
 use crate::request::{Ahead, Execute};
 use crate::transaction::{Transaction, Write};
 use crate::{Request, View};
@@ -95,19 +98,61 @@ impl View {
     pub(crate) fn modified(
         &self,
         rules: &Rules,
-        index: u32,
+        entity: Entity,
         attribute: AttributeId,
         base: f32,
     ) -> f32 {
-        let mut totals = ModifierTotals::default();
-        for (_, instance) in self.effects.instances.iter(index) {
-            let modifiers = rules.of(instance.effect()).persistence.modifiers.iter();
-            for modifier in modifiers.filter(|modifier| modifier.attribute == attribute) {
-                let magnitude = modifier.magnitude.value(self.captures.values(instance.captured));
-                totals.include(modifier.op, magnitude, instance.stacks);
+        let (mut totals, rule) = (ModifierTotals::default(), &rules.attributes[attribute.index()]);
+        let mut strongest = BTreeMap::new();
+        if rule.has_groups {
+            self.each_modifier(rules, entity, attribute, |place, modifier, magnitude, stacks| {
+                let strength = strength(modifier.op, magnitude, stacks);
+                if let Some(best) =
+                    modifier.group.map(|group| strongest.entry(group).or_insert((strength, place)))
+                {
+                    *best = if strength > best.0 { (strength, place) } else { *best };
+                }
+            });
+        }
+        self.each_modifier(rules, entity, attribute, |place, modifier, magnitude, stacks| {
+            if modifier
+                .group
+                .is_none_or(|group| strongest.get(&group).is_some_and(|best| best.1 == place))
+            {
+                totals.include(modifier.op, magnitude, stacks);
+            }
+        });
+        totals.value(base, rule.bounds)
+    }
+
+    /// Visits the place, rule, magnitude and stacks of each modifier that is in action on an attribute.
+    #[inline(always)]
+    fn each_modifier(
+        &self,
+        rules: &Rules,
+        entity: Entity,
+        attribute: AttributeId,
+        mut visit: impl FnMut(u32, &ModifierRule, f32, u16),
+    ) {
+        let mut place = 0;
+        for (node, instance) in self.effects.instances.iter(entity.index()) {
+            for modifier in &rules.of(instance.effect()).persistence.modifiers {
+                if modifier.attribute != attribute || self.suspended.contains(node) {
+                    continue;
+                }
+                let magnitude = match modifier.live {
+                    true => self.peek(
+                        &modifier.magnitude,
+                        &Scope { target: Some(entity), ..Scope::default() },
+                    ),
+                    false => Ok(modifier.magnitude.value(self.captures.values(instance.captured))),
+                };
+                if let Ok(magnitude) = magnitude {
+                    visit(place, modifier, magnitude, instance.stacks);
+                    place += 1;
+                }
             }
         }
-        totals.value(base, rules.attributes[attribute.index()].bounds)
     }
 }
 
@@ -131,7 +176,7 @@ impl Transaction<'_> {
         if let Some(address) = base_at {
             self.journal.writes.push(Write::Word { address, old: base });
             self.state.storage.write(address, new);
-            new = self.state.modified(self.rules, entity.index(), attribute, new);
+            new = self.state.modified(self.rules, entity, attribute, new);
         }
         let old = self.write_value(entity, attribute, value_at, new);
         Ok(AttributeOutcome::internal_new(old, new))
@@ -146,12 +191,8 @@ impl Transaction<'_> {
         else {
             return;
         };
-        let value = self.state.modified(
-            self.rules,
-            entity.index(),
-            attribute,
-            self.state.storage.read(base_at),
-        );
+        let value =
+            self.state.modified(self.rules, entity, attribute, self.state.storage.read(base_at));
         self.write_value(entity, attribute, value_at, value);
     }
 
@@ -169,8 +210,9 @@ impl Transaction<'_> {
             self.journal.writes.push(Write::Word { address, old });
             self.state.storage.write(address, new);
             self.touched.mark(entity.index());
-            let has_followers = !self.rules.attributes[attribute.index()].followers.is_empty();
-            if has_followers || self.wanted.contains(EventKind::AttributeChanged) {
+            if self.rules.attributes[attribute.index()].has_consequences
+                || self.wanted.contains(EventKind::AttributeChanged)
+            {
                 self.note_change(AttributeChanged::internal_new(entity, attribute, old, new));
             }
         }
@@ -178,6 +220,12 @@ impl Transaction<'_> {
     }
 
     fn note_change(&mut self, change: AttributeChanged) {
+        let changed = (change.entity, change.attribute);
+        if !self.rules.attributes[change.attribute.index()].dependents.is_empty()
+            && !self.journal.followed.contains(&changed)
+        {
+            self.journal.followed.push_back(changed);
+        }
         let changes = &mut self.journal.attributes;
         match changes
             .iter_mut()
@@ -185,17 +233,6 @@ impl Transaction<'_> {
         {
             Some(earlier) => earlier.new = change.new,
             None => changes.push(change),
-        }
-    }
-
-    /// The last step of a transaction. A ceiling has none of its own, so one round is enough.
-    pub fn clamp_followers(&mut self) {
-        for place in 0..self.journal.attributes.len() {
-            let AttributeChanged { entity, attribute, .. } = self.journal.attributes[place];
-            for &follower in &self.rules.attributes[attribute.index()].followers {
-                // The only possible fault is that the entity lacks this follower.
-                _ = self.change_attribute(entity, follower, ChangeOp::Add, 0.0);
-            }
         }
     }
 }

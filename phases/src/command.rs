@@ -13,7 +13,7 @@ request_enum! {
         ChangeAttribute, ChangeTag, ApplyEffect, RemoveEffect, Damage,
         Launch, ReportImpact, CancelFlight,
         Grant, Revoke, Activate, Cancel, Interrupt,
-        RestoreState, RestoreAttributes,
+        RestoreState, RestoreAttributes, SetSeed,
     }
 }
 

@@ -49,6 +49,7 @@ impl Engine<'_> {
         let delta = time::nanoseconds(delta).ok_or(Fault::OutOfRange)?;
         require(self.parts.state.effects.clock + delta <= time::LATEST, Fault::OutOfRange)?;
         self.parts.state.tick += 1;
+        self.parts.scratch.line.joined = 0;
         let mut report = TickReport { tick: self.parts.state.tick, ..TickReport::default() };
         let result = self.run_phases(delta, &mut report);
         self.parts.state.phase = None;

@@ -28,6 +28,7 @@ pub(crate) struct Scratch {
     pub scheduler: SchedulerScratch,
     pub finished_flights: crate::projectiles::Finished,
     pub wakes: DueList<Wake>,
+    pub line: crate::follow_ups::Line,
 }
 
 /// The parts that change while a world works.
@@ -55,13 +56,17 @@ impl Engine<'_> {
         let Parts { state, host, publisher, scratch, .. } = &mut *self.parts;
         let mut journal = scratch.journals.pop().unwrap_or_default();
         let counters = state.counters;
-        let (rules, wanted, touched) = (self.rules, publisher.wanted(), &mut scratch.touched);
+        let (rules, wanted, touched) =
+            (self.rules, publisher.wanted() | self.rules.triggered, &mut scratch.touched);
         let mut transaction =
             Transaction { rules, state, host, publisher, wanted, touched, journal: &mut journal };
         let result = body(&mut transaction);
         if result.is_ok() {
             transaction.commit();
             self.publish_journal(&mut journal);
+            if !journal.follow_ups.is_empty() {
+                self.follow_up(&mut journal.follow_ups);
+            }
         } else {
             transaction.roll_back(counters);
         }
@@ -78,6 +83,9 @@ impl Engine<'_> {
         self.parts.host.failure.check()?;
         if self.parts.publisher.depth >= DEEPEST_LISTENER {
             return Err(Fault::RecursionLimit);
+        }
+        if self.parts.state.phase.is_none() && self.parts.publisher.depth == 0 {
+            self.parts.scratch.line.joined = 0;
         }
         let result = body(self);
         if self.parts.state.phase.is_none() {
@@ -129,7 +137,7 @@ impl Engine<'_> {
     #[inline]
     pub(crate) fn queue_all(&mut self, requests: impl IntoIterator<Item: Queueable>) -> Queued {
         let mut requests = requests.into_iter();
-        if self.parts.host.failure.check().is_ok() {
+        if self.parts.host.failure.check().is_ok() && !self.parts.host.recorder.is_on() {
             match Enqueue::enqueue_whole(requests, &mut self.parts.state, self.rules) {
                 Ok((first, accepted)) => {
                     return Queued {

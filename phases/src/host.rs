@@ -12,6 +12,7 @@ use crate::effects::Receiver;
 #[derive(Default)]
 pub(crate) struct Host {
     pub policies: Policies,
+    pub stages: crate::damage::StageFunctions,
     pub receiver: Option<Receiver>,
     pub failure: Failure,
     pub recorder: crate::persist::Recorder,

@@ -8,12 +8,15 @@ mod request;
 mod abilities;
 mod attributes;
 mod command;
+mod consequences;
 mod coordinator;
 mod damage;
 mod effects;
 mod engine;
 mod entities;
+mod follow_ups;
 mod host;
+mod magnitudes;
 mod parallelism;
 mod pass;
 mod persist;
@@ -34,11 +37,12 @@ pub use abilities::{AbilityState, Activate, Cancel, Grant, Interrupt, Revoke};
 pub use attributes::ChangeAttribute;
 pub use command::Command;
 pub use coordinator::TickReport;
-pub use damage::{Damage, DenyIfSame, Policy, PolicyQuery, Verdict};
+pub use damage::{Damage, DenyIfSame, Policy, PolicyQuery, StageQuery, Verdict};
 pub use effects::{ApplyEffect, EffectState, ReceivedEffect, ReceivedHit, Reception, RemoveEffect};
 pub use entities::{
     AddAttribute, BindActor, Destroy, RemoveAttribute, SetPosition, Spawn, UnbindActor,
 };
+pub use magnitudes::SetSeed;
 pub use parallelism::Parallelism;
 pub use pass::{Output, Receipts};
 pub use persist::{Checkpoint, Difference, Divergence, Playback, Replay, Save, SaveError};
@@ -52,5 +56,5 @@ pub use snapshots::{
 pub use state::captures::CapturedSource;
 pub use state::{Column, Resource, View};
 pub use tags::ChangeTag;
-pub use view::{EntityRef, Query};
+pub use view::{EntityRef, Query, Selected, Selector};
 pub use world::World;

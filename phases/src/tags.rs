@@ -51,7 +51,7 @@ impl Execute<TagOutcome> for ChangeTag {
 }
 
 impl EntityRef<'_> {
-    /// Refuses a missing required tag, then a blocking one.
+    /// Refuses a missing required tag, then the lack of any alternative, then a blocking tag.
     #[inline(always)]
     pub(crate) fn pass_gate(self, gate: &TagGate) -> Result<(), Fault> {
         if gate.shortcut.passes(self.row.tag_summary()) {
@@ -59,7 +59,12 @@ impl EntityRef<'_> {
         }
         match self.state.first_tag(self.entity, &gate.requires, false) {
             Some(tag) => Err(Fault::MissingTag { tag }),
-            None => self.pass_blocks(&gate.blocks),
+            None => match gate.any.tags.first() {
+                Some(&tag) if self.first_match(&gate.any).is_none() => {
+                    Err(Fault::MissingTag { tag })
+                }
+                _ => self.pass_blocks(&gate.blocks),
+            },
         }
     }
 
@@ -131,7 +136,7 @@ impl Transaction<'_> {
             self.journal.writes.push(Write::Tag { entity, tag, old });
             self.state.store_tag(self.rules, entity, tag, new);
             self.touched.mark(entity.index());
-            if self.wanted.contains(EventKind::TagChanged) {
+            if self.wanted.contains(EventKind::TagChanged) || self.rules.heeds_tags {
                 match self
                     .journal
                     .tags

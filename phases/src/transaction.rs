@@ -1,19 +1,23 @@
 //! The one transaction type. Its steps write straight to the state, so later steps see earlier ones,
 //! and leave an undo log. Events wait in the journal until the commit.
 
+use std::collections::VecDeque;
+
 use maniple_archetypes::{Address, Row, TagCount, add_with};
 use maniple_core::rules::Rules;
 use maniple_core::{
-    AttributeChanged, Entity, Event, EventData, EventKind, EventKinds, Fault, TagChanged, TagId,
+    AttributeChanged, AttributeId, Entity, Event, EventData, EventKind, EventKinds, Fault,
+    TagChanged, TagId,
 };
 
-use crate::View;
+use crate::follow_ups::FollowUp;
 use crate::host::Host;
 use crate::publish::{Publisher, Stamp};
 use crate::state::Counters;
 use crate::state::effects::Instance;
 use crate::state::timers::{Timer, TimerKey};
 use crate::touched::Touched;
+use crate::{Selected, View};
 
 /// One write, with what it takes to undo it. Steps that come after the last possible fault leave none.
 #[derive(Clone, Copy, Debug)]
@@ -45,6 +49,10 @@ pub(crate) enum Write {
         node: u32,
         previous: Option<u32>,
     },
+    Rolled {
+        index: u32,
+        old: u64,
+    },
     Launched,
     /// An event went straight to the log.
     Logged,
@@ -68,6 +76,14 @@ pub(crate) struct Journal {
     pub killed: Vec<Entity>,
     /// Working space for an effect's magnitudes.
     pub magnitudes: Vec<f32>,
+    pub launch_magnitudes: Vec<f32>,
+    /// Working space for an area.
+    pub selected: Vec<Selected>,
+    pub follow_ups: Vec<FollowUp>,
+    /// The changes whose dependents are still to be recomputed.
+    pub followed: VecDeque<(Entity, AttributeId)>,
+    /// The source of the last effect body that ran.
+    pub author: Option<Entity>,
 }
 
 pub(crate) struct Transaction<'a> {
@@ -75,7 +91,7 @@ pub(crate) struct Transaction<'a> {
     pub state: &'a mut View,
     pub host: &'a mut Host,
     pub publisher: &'a mut Publisher,
-    /// The kinds of event that are logged or listened to.
+    /// The kinds of event that are logged, listened to or triggered on.
     pub wanted: EventKinds,
     pub touched: &'a mut Touched,
     pub journal: &'a mut Journal,
@@ -111,7 +127,10 @@ impl Transaction<'_> {
         // With no listener to call and nothing to publish before it, the journal would only be a detour.
         let is_next = self.journal.events.is_empty()
             && !self.wanted.intersects(EventKind::AttributeChanged | EventKind::TagChanged);
-        if is_next && !publisher.listened.contains(kind) && publisher.log.has_room() {
+        if is_next
+            && !(publisher.listened | self.rules.triggered).contains(kind)
+            && publisher.log.has_room()
+        {
             publisher.log.push(stamp, kind, || build(state));
             self.journal.writes.push(Write::Logged);
         } else {
@@ -124,9 +143,13 @@ impl Transaction<'_> {
     /// Ends the transaction, and does what was put off because it could not be undone.
     #[inline(always)]
     pub fn commit(&mut self) {
-        if !self.journal.attributes.is_empty() {
-            self.clamp_followers();
+        if !(self.journal.attributes.is_empty() && self.journal.tags.is_empty()) {
+            self.draw_consequences();
         }
+        if self.rules.triggered != EventKinds::NONE {
+            self.match_triggers();
+        }
+        self.journal.author = None;
         self.journal.killed.clear();
         if self.journal.defers {
             self.finish_deferred();
@@ -162,6 +185,9 @@ impl Transaction<'_> {
         self.journal.attributes.clear();
         self.journal.tags.clear();
         self.journal.events.clear();
+        self.journal.follow_ups.clear();
+        self.journal.followed.clear();
+        self.journal.author = None;
         self.journal.killed.clear();
     }
 
@@ -189,10 +215,12 @@ impl Transaction<'_> {
                 state.effects.instances.link(index, previous, node)
             }
             Write::Logged => self.publisher.log.take_back(),
+            Write::Rolled { index, old } => _ = state.count_rolls(index, old),
             Write::Launched => {
                 state.flights.bodies.pop();
                 if let Some(origin) = state.flights.origins.pop() {
                     state.captures.release(origin.captured);
+                    state.flights.cargo.pop_if(|cargo| cargo.id == origin.id);
                 }
             }
             Write::Doomed { index, already } => {

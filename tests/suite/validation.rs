@@ -117,11 +117,7 @@ fn bad_projectiles_are_refused() {
             (ProjectileDefinition::new(-1.0, SECOND), ".speed", "negative"),
             (ProjectileDefinition::new(1.0, Span::Infinite), ".lifetime", "infinite"),
             (projectile().with_radius(f32::NAN), ".radius", "finite"),
-            (
-                projectile().with_damage(Hit::new("plain", Magnitude::source("power"))),
-                ".damage.amount",
-                "a number",
-            ),
+            (projectile().with_damage(Hit::new("plain", f32::NAN)), ".damage.amount", "finite"),
         ],
     );
 }

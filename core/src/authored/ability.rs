@@ -1,5 +1,6 @@
 use serde::{Deserialize, Serialize};
 
+use super::Magnitude;
 use crate::Span;
 
 /// What an ability takes from its source as it commits.
@@ -10,13 +11,13 @@ pub struct Cost {
     /// The source's attribute. It must not fall under its minimum, or under 0 if it has none.
     pub attribute: String,
     /// How much, at least 0.
-    pub amount: f32,
+    pub amount: Magnitude,
 }
 
 impl Cost {
     /// A cost with these values.
-    pub fn new(attribute: impl Into<String>, amount: f32) -> Self {
-        Self { attribute: attribute.into(), amount }
+    pub fn new(attribute: impl Into<String>, amount: impl Into<Magnitude>) -> Self {
+        Self { attribute: attribute.into(), amount: amount.into() }
     }
 }
 
@@ -103,14 +104,20 @@ builders!(Channel {
 pub struct AbilityDefinition {
     /// Tags that the source must all have.
     pub requires: Vec<String>,
+    /// Tags of which the source must have one, if there are any.
+    pub requires_any: Vec<String>,
+
     /// Tags of which the source must have none.
     pub blocks: Vec<String>,
     /// Tags that the target must all have.
     pub target_requires: Vec<String>,
+    /// Tags of which the target must have one, if there are any.
+    pub target_requires_any: Vec<String>,
+
     /// Tags of which the target must have none.
     pub target_blocks: Vec<String>,
     /// How far away the target may be.
-    pub range: Option<f32>,
+    pub range: Option<Magnitude>,
     /// What the commit takes from the source, in order.
     pub costs: Vec<Cost>,
     /// The wait after each commit.
@@ -123,10 +130,14 @@ pub struct AbilityDefinition {
     pub cast_time: Option<Span>,
     /// Whether an interruption can end the cast or channel: yes by default. A cancellation always can.
     pub interruptible: bool,
+    /// Tags on the source that block activation, and end a cast or channel whatever `interruptible` says.
+    pub interrupted_by: Vec<String>,
     /// Effects that the commit applies to the source.
     pub self_effects: Vec<String>,
     /// Effects that the commit then applies to the target.
     pub target_effects: Vec<String>,
+    /// Effects that the target gets after the commit, each in a transaction of its own that may fail.
+    pub optional_effects: Vec<String>,
     /// Pulses after the commit.
     pub channel: Option<Channel>,
 }
@@ -139,6 +150,10 @@ impl AbilityDefinition {
             blocks: Vec::new(),
             target_requires: Vec::new(),
             target_blocks: Vec::new(),
+            requires_any: Vec::new(),
+            target_requires_any: Vec::new(),
+            interrupted_by: Vec::new(),
+            optional_effects: Vec::new(),
             range: None,
             costs: Vec::new(),
             cooldown: None,
@@ -164,7 +179,11 @@ builders!(AbilityDefinition {
     with_blocking_tag: push blocks(impl Into<String>),
     with_target_required_tag: push target_requires(impl Into<String>),
     with_target_blocking_tag: push target_blocks(impl Into<String>),
-    with_range: some range(f32),
+    with_alternative_tag: push requires_any(impl Into<String>),
+    with_target_alternative_tag: push target_requires_any(impl Into<String>),
+    with_interrupting_tag: push interrupted_by(impl Into<String>),
+    with_optional_effect: push optional_effects(impl Into<String>),
+    with_range: some range(impl Into<Magnitude>),
     with_cost: push costs(Cost),
     with_cooldown: some cooldown(impl Into<Span>),
     with_shared_cooldown: some shared_cooldown(SharedCooldown),

@@ -1,6 +1,6 @@
 use serde::{Deserialize, Serialize};
 
-use super::{Magnitude, NumberOrAttribute};
+use super::{DamageStage, Magnitude, NumberOrAttribute};
 
 named_enum! {
     /// How the target's mitigation `m`, less the hit's penetration, lowers damage.
@@ -63,6 +63,9 @@ pub struct DamageDefinition {
     pub allow_self: bool,
     /// Tags that the target must all have.
     pub requires: Vec<String>,
+    /// Tags of which the target must have one, if there are any.
+    pub requires_any: Vec<String>,
+
     /// Tags of which the target must have none.
     pub blocks: Vec<String>,
     /// Whether a target with no health left, or with the death tag, is refused: yes by default.
@@ -73,6 +76,10 @@ pub struct DamageDefinition {
     pub death_tag: Option<String>,
     /// What a kill does to the entity.
     pub on_death: DeathPolicy,
+    /// Whether anything else that takes `health` to 0 is a death under this definition too.
+    pub kills_on_any_write: bool,
+    /// Steps that replace the shield, mitigation and the minimum.
+    pub stages: Vec<DamageStage>,
 }
 
 impl DamageDefinition {
@@ -112,6 +119,9 @@ impl Default for DamageDefinition {
             carry: Vec::new(),
             death_tag: None,
             on_death: DeathPolicy::Keep,
+            requires_any: Vec::new(),
+            kills_on_any_write: false,
+            stages: Vec::new(),
         }
     }
 }
@@ -132,6 +142,9 @@ builders!(DamageDefinition {
     with_carry: push carry(impl Into<String>),
     with_death_tag: some death_tag(impl Into<String>),
     with_on_death: set on_death(DeathPolicy),
+    with_alternative_tag: push requires_any(impl Into<String>),
+    with_kills_on_any_write: set kills_on_any_write(bool),
+    with_stage: push stages(DamageStage),
 });
 
 /// The damage that an effect or a projectile deals.
@@ -141,7 +154,7 @@ builders!(DamageDefinition {
 pub struct Hit {
     /// The damage definition.
     pub definition: String,
-    /// The base damage. A projectile's is a constant.
+    /// The base damage.
     pub amount: Magnitude,
     /// How much of the target's mitigation is ignored.
     #[serde(default)]
@@ -149,6 +162,11 @@ pub struct Hit {
     /// The fraction, within 0 to 1, that passes the shield.
     #[serde(default)]
     pub shield_bypass: f32,
+    /// The tag that is its damage type.
+    #[serde(rename = "type")]
+    pub damage_type: Option<String>,
+    /// The critical roll, in place of the request's.
+    pub crit_roll: Option<Magnitude>,
 }
 
 impl Hit {
@@ -159,6 +177,8 @@ impl Hit {
             amount: amount.into(),
             penetration: 0.0,
             shield_bypass: 0.0,
+            damage_type: None,
+            crit_roll: None,
         }
     }
 }
@@ -166,4 +186,6 @@ impl Hit {
 builders!(Hit {
     with_penetration: set penetration(f32),
     with_shield_bypass: set shield_bypass(f32),
+    with_type: some damage_type(impl Into<String>),
+    with_crit_roll: some crit_roll(impl Into<Magnitude>),
 });

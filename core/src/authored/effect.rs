@@ -1,6 +1,6 @@
 use serde::{Deserialize, Serialize};
 
-use super::{ChangeOp, Hit, Magnitude};
+use super::{Area, ChangeOp, Hit, Magnitude, Trigger};
 use crate::Span;
 
 named_enum! {
@@ -40,6 +40,20 @@ named_enum! {
         Refresh = "refresh",
         /// Fails with `stack_limit`.
         Reject = "reject",
+        /// Removes it.
+        Remove = "remove",
+    }
+}
+
+named_enum! {
+    /// What the end of its duration does to an instance with several stacks.
+    #[derive(Default)]
+    StackExpiry {
+        /// All stacks go.
+        #[default]
+        All = "all",
+        /// One goes, and the duration starts again.
+        One = "one",
     }
 }
 
@@ -80,7 +94,17 @@ pub struct Modifier {
     pub op: ModifierOp,
     /// The operand.
     pub magnitude: Magnitude,
+    /// Whether the magnitude follows the target's attributes, in place of being sampled once.
+    #[serde(default)]
+    pub live: bool,
+    /// Of an attribute's modifiers in one group, only the strongest counts.
+    pub group: Option<String>,
 }
+
+builders!(Modifier {
+    with_live: set live(bool),
+    with_group: some group(impl Into<String>),
+});
 
 impl Modifier {
     /// A modifier with these values.
@@ -89,7 +113,13 @@ impl Modifier {
         op: ModifierOp,
         magnitude: impl Into<Magnitude>,
     ) -> Self {
-        Self { attribute: attribute.into(), op, magnitude: magnitude.into() }
+        Self {
+            attribute: attribute.into(),
+            op,
+            magnitude: magnitude.into(),
+            live: false,
+            group: None,
+        }
     }
 }
 
@@ -108,6 +138,12 @@ pub struct Stacking {
     pub reset_period: bool,
     /// What an application does at the limit.
     pub at_limit: AtLimit,
+    /// Makes an application add its duration to the time that is left, up to this much.
+    pub extend: Option<Span>,
+    /// Whether stacks end together or one at a time.
+    pub expiry: StackExpiry,
+    /// Effects that the target gets when an application finds the instance at its limit.
+    pub overflow: Vec<String>,
 }
 
 impl Stacking {
@@ -119,6 +155,9 @@ impl Stacking {
             refresh_duration: true,
             reset_period: false,
             at_limit: AtLimit::Refresh,
+            extend: None,
+            expiry: StackExpiry::All,
+            overflow: Vec::new(),
         }
     }
 }
@@ -134,11 +173,14 @@ builders!(Stacking {
     with_refresh_duration: set refresh_duration(bool),
     with_reset_period: set reset_period(bool),
     with_at_limit: set at_limit(AtLimit),
+    with_extension: some extend(impl Into<Span>),
+    with_expiry: set expiry(StackExpiry),
+    with_overflow: push overflow(impl Into<String>),
 });
 
 /// Something that is done to an entity: at once, or over time if it has a [`duration`](Self::duration).
 ///
-/// Its *body* is `changes`, `remove_tags`, `add_tags`, `damage` and `projectile`, in that order. An
+/// Its *body* is `changes`, `remove_tags`, `add_tags`, `damage`, `projectile` and `area`, in that order. An
 /// instant effect runs the body once, and a persistent one on each pulse.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -146,8 +188,13 @@ builders!(Stacking {
 pub struct EffectDefinition {
     /// Tags that the target must all have.
     pub requires: Vec<String>,
+    /// Tags of which the target must have one, if there are any.
+    pub requires_any: Vec<String>,
+
     /// Tags of which the target must have none.
     pub blocks: Vec<String>,
+    /// Unless this is above 0, an application succeeds and does nothing.
+    pub when: Option<Magnitude>,
     /// Ends the target's other instances that have a class which one of these tags matches.
     pub cancels: Vec<String>,
     /// Changes to the target's attributes.
@@ -160,6 +207,8 @@ pub struct EffectDefinition {
     pub damage: Option<Hit>,
     /// A projectile from the source to the target. Only an instant effect can have one.
     pub projectile: Option<String>,
+    /// Effects for the entities nearby.
+    pub area: Option<Area>,
     /// How long an instance lasts. The keys below need it.
     pub duration: Option<Span>,
     /// The time between pulses.
@@ -176,6 +225,12 @@ pub struct EffectDefinition {
     pub classes: Vec<String>,
     /// How applications merge. Without it, each makes its own instance.
     pub stacking: Option<Stacking>,
+    /// Tags on the target that put the instance out of action while its time runs on.
+    pub suspended_by: Vec<String>,
+    /// The target refuses effects with a class that one of these tags matches.
+    pub immune_to: Vec<String>,
+    /// Triggers that the target has as long as the instance lasts.
+    pub triggers: Vec<Trigger>,
 }
 
 impl EffectDefinition {
@@ -202,4 +257,10 @@ builders!(EffectDefinition {
     with_granted_tag: push grants(impl Into<String>),
     with_class: push classes(impl Into<String>),
     with_stacking: some stacking(Stacking),
+    with_alternative_tag: push requires_any(impl Into<String>),
+    with_condition: some when(impl Into<Magnitude>),
+    with_area: some area(Area),
+    with_suspending_tag: push suspended_by(impl Into<String>),
+    with_immunity: push immune_to(impl Into<String>),
+    with_trigger: push triggers(Trigger),
 });

@@ -61,6 +61,8 @@ pub enum Operand {
     Target(String),
     /// A parameter in the request's context.
     Param(String),
+    /// A formula, such as `2d6 + source.strength`. In a file it stands in place of the whole table.
+    Formula(String),
 }
 
 impl Serialize for Operand {
@@ -69,6 +71,7 @@ impl Serialize for Operand {
             Self::Source(name) => ("source", name),
             Self::Target(name) => ("target", name),
             Self::Param(name) => ("param", name),
+            Self::Formula(text) => return serializer.serialize_str(text),
         };
         serializer.collect_str(&format_args!("{owner}.{name}"))
     }
@@ -90,8 +93,8 @@ impl<'de> Deserialize<'de> for Operand {
     }
 }
 
-/// A number in an effect: a constant, or `base + scale * operand`. It is worked out once, when the
-/// effect is applied. Make a constant from an `f32`.
+/// A number that is worked out during play: a constant, or `base + scale * operand`. Make a constant
+/// from an `f32`, and a formula from a string. The manual's page on magnitudes says when each is sampled.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(remote = "Self", deny_unknown_fields)]
 #[non_exhaustive]
@@ -139,6 +142,12 @@ impl From<f32> for Magnitude {
     }
 }
 
+impl From<&str> for Magnitude {
+    fn from(formula: &str) -> Self {
+        Operand::Formula(formula.to_owned()).into()
+    }
+}
+
 impl From<Operand> for Magnitude {
     fn from(operand: Operand) -> Self {
         Self { of: Some(operand), base: 0.0, scale: 1.0 }
@@ -147,7 +156,12 @@ impl From<Operand> for Magnitude {
 
 impl Serialize for Magnitude {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        match self.of {
+        match &self.of {
+            Some(Operand::Formula(text)) if (self.base, self.scale) == (0.0, 1.0) => {
+                serializer.serialize_str(text)
+            }
+            Some(Operand::Formula(text)) => serializer
+                .collect_str(&format_args!("{:?} + {:?} * ({text})", self.base, self.scale)),
             Some(_) => Magnitude::serialize(self, serializer),
             None => serializer.serialize_f32(self.base),
         }
@@ -163,7 +177,7 @@ impl<'de> Deserialize<'de> for Magnitude {
 
             fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
                 formatter.write_str(
-                    "a number or a table such as { of = \"source.power\", base = 0, scale = 1 }",
+                    "a number, a formula in quotes, or a table such as { of = \"source.power\", base = 0, scale = 1 }",
                 )
             }
 
@@ -171,6 +185,10 @@ impl<'de> Deserialize<'de> for Magnitude {
 
             fn visit_f64<E: de::Error>(self, number: f64) -> Result<Magnitude, E> {
                 Ok((number as f32).into())
+            }
+
+            fn visit_str<E: de::Error>(self, formula: &str) -> Result<Magnitude, E> {
+                Ok(formula.into())
             }
 
             fn visit_map<A: de::MapAccess<'de>>(self, table: A) -> Result<Magnitude, A::Error> {

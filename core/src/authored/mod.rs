@@ -1,19 +1,30 @@
 //! Definitions as people write them: by name, in code or in a file.
 
 mod ability;
+mod area;
 mod attribute;
 mod damage;
 mod effect;
 mod magnitude;
+mod order;
 mod projectile;
 mod set;
+mod stage;
+mod table;
 mod template;
+mod trigger;
 
 pub use ability::{AbilityDefinition, Channel, Charges, Cost, SharedCooldown};
+pub use area::{Area, Around, Relation};
 pub use attribute::{AttributeDefinition, ChangeOp};
 pub use damage::{DamageDefinition, DeathPolicy, Hit, Mitigation};
-pub use effect::{AtLimit, Change, EffectDefinition, Modifier, ModifierOp, StackBy, Stacking};
+pub use effect::{
+    AtLimit, Change, EffectDefinition, Modifier, ModifierOp, StackBy, StackExpiry, Stacking,
+};
 pub use magnitude::{Magnitude, NumberOrAttribute, Operand};
 pub use projectile::{Motion, ProjectileDefinition};
 pub use set::DefinitionSet;
+pub use stage::{DamageStage, StageOp};
+pub use table::TableDefinition;
 pub use template::TemplateDefinition;
+pub use trigger::{Party, Trigger, Whose};

@@ -1,6 +1,6 @@
 use serde::{Deserialize, Serialize};
 
-use super::Hit;
+use super::{Hit, Relation};
 use crate::Span;
 
 named_enum! {
@@ -12,6 +12,10 @@ named_enum! {
         Homing = "homing",
         /// As the host's physics says. The engine only counts its lifetime and waits for a report.
         Host = "host",
+        /// In a line through where its target was at launch. It strikes whatever is in its way.
+        Straight = "straight",
+        /// The same in an arc, under `gravity`.
+        Ballistic = "ballistic",
     }
 }
 
@@ -33,12 +37,54 @@ pub struct ProjectileDefinition {
     /// What a hit deals. The source's values are captured at launch.
     #[serde(default)]
     pub damage: Option<Hit>,
+    /// What each entity that it strikes gets, unless the damage is refused.
+    #[serde(default)]
+    pub effects: Vec<String>,
+    /// The acceleration of a ballistic one. This key and those below are for straight and ballistic ones.
+    pub gravity: Option<[f32; 3]>,
+    /// How many entities it passes through, up to 1,024.
+    #[serde(default)]
+    pub pierce: u32,
+    /// Tags that an entity must all have to be struck.
+    #[serde(default)]
+    pub requires: Vec<String>,
+    /// Tags of which it must have one.
+    #[serde(default)]
+    pub requires_any: Vec<String>,
+    /// Tags of which it must have none.
+    #[serde(default)]
+    pub blocks: Vec<String>,
+    /// The attribute that `relation` compares.
+    pub team: Option<String>,
+    /// Whether it strikes enemies or allies, if there is a `team`.
+    #[serde(default)]
+    pub relation: Relation,
 }
 
 impl ProjectileDefinition {
     /// A homing projectile that deals no damage.
     pub fn new(speed: f32, lifetime: impl Into<Span>) -> Self {
-        Self { speed, lifetime: lifetime.into(), radius: 0.0, motion: Motion::Homing, damage: None }
+        Self {
+            speed,
+            lifetime: lifetime.into(),
+            radius: 0.0,
+            motion: Motion::Homing,
+            damage: None,
+            effects: Vec::new(),
+            gravity: None,
+            pierce: 0,
+            requires: Vec::new(),
+            requires_any: Vec::new(),
+            blocks: Vec::new(),
+            team: None,
+            relation: Relation::Other,
+        }
+    }
+
+    /// Strikes only enemies or only allies, by the attribute `team`.
+    #[must_use]
+    pub fn with_team(self, team: impl Into<String>, relation: Relation) -> Self {
+        Self { team: Some(team.into()), relation, ..self }
     }
 }
 
@@ -46,4 +92,10 @@ builders!(ProjectileDefinition {
     with_radius: set radius(f32),
     with_motion: set motion(Motion),
     with_damage: some damage(Hit),
+    with_effect: push effects(impl Into<String>),
+    with_gravity: some gravity([f32; 3]),
+    with_pierce: set pierce(u32),
+    with_required_tag: push requires(impl Into<String>),
+    with_alternative_tag: push requires_any(impl Into<String>),
+    with_blocking_tag: push blocks(impl Into<String>),
 });

@@ -4,9 +4,11 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     AbilityDefinition, AttributeDefinition, DamageDefinition, EffectDefinition, NumberOrAttribute,
-    ProjectileDefinition, TemplateDefinition,
+    ProjectileDefinition, TableDefinition, TemplateDefinition,
 };
+use crate::archive::{Kind, reserve};
 use crate::definition_error::{At, Checked};
+
 use crate::{Definition, DefinitionError, Definitions, Limits, compare_names};
 
 /// A whole game's definitions, unchecked and in no order, as a file holds them.
@@ -20,6 +22,8 @@ pub struct DefinitionSet {
     pub tags: Vec<String>,
     /// The attributes, by name.
     pub attributes: BTreeMap<String, AttributeDefinition>,
+    /// The tables that formulas look up, by name.
+    pub tables: BTreeMap<String, TableDefinition>,
     /// The damage definitions, by name.
     pub damage: BTreeMap<String, DamageDefinition>,
     /// The projectile definitions, by name.
@@ -57,11 +61,23 @@ impl DefinitionSet {
             &mut definitions,
             self.attributes.iter().filter(|(_, attribute)| follows(attribute)),
         )?;
+        for (name, table) in &self.tables {
+            definitions.define_table(name, table.clone())?;
+        }
         define_all(&mut definitions, &self.damage)?;
+
+        // These name each other in every direction, so all names come first.
+        self.refuse_circles_of_effects()?;
+        reserve_all(&mut definitions, (Kind::Effect, "effects"), self.effects.keys())?;
+        reserve_all(&mut definitions, (Kind::Ability, "abilities"), self.abilities.keys())?;
+        definitions.rules.effects_are_coming = true;
         define_all(&mut definitions, &self.projectiles)?;
         define_all(&mut definitions, &self.effects)?;
+        definitions.rules.effects_are_coming = false;
         define_all(&mut definitions, &self.abilities)?;
-        define_all(&mut definitions, &self.templates)?;
+        for name in self.templates_in_order()? {
+            definitions.define(name, self.templates[name].clone())?;
+        }
         Ok(definitions)
     }
 
@@ -91,4 +107,16 @@ fn define_all<'a, D: Definition + Clone + 'a>(
     entries
         .into_iter()
         .try_for_each(|(name, definition)| definitions.define(name, definition.clone()).map(drop))
+}
+
+fn reserve_all<'a>(
+    definitions: &mut Definitions,
+    (kind, table): (Kind, &str),
+    names: impl Iterator<Item = &'a String>,
+) -> Checked<()> {
+    let mut names: Vec<_> = names.collect();
+    names.sort_by(|left, right| compare_names(left, right));
+    names
+        .into_iter()
+        .try_for_each(|name| reserve(definitions, kind, name).map(drop).at(name).at(table))
 }

@@ -2,11 +2,15 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use super::Trigger;
+
 /// What a kind of entity starts with.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct TemplateDefinition {
+    /// The template to start from. This one is a copy of it with these additions.
+    pub extends: Option<String>,
     /// Its attributes and their start values, which are clamped at each spawn.
     pub attributes: BTreeMap<String, f32>,
     /// Its tags, with one loose count for each entry.
@@ -17,6 +21,12 @@ pub struct TemplateDefinition {
     pub position: bool,
     /// How many distinct tags it can hold: 16 by default.
     pub tag_capacity: u32,
+    /// The parameters of its grants: by ability, then by name.
+    pub params: BTreeMap<String, BTreeMap<String, f32>>,
+    /// Its triggers.
+    pub triggers: Vec<Trigger>,
+    /// Effects that it gives itself once it is spawned.
+    pub effects: Vec<String>,
 }
 
 impl TemplateDefinition {
@@ -28,6 +38,10 @@ impl TemplateDefinition {
             abilities: Vec::new(),
             position: false,
             tag_capacity: 16,
+            extends: None,
+            params: BTreeMap::new(),
+            triggers: Vec::new(),
+            effects: Vec::new(),
         }
     }
 
@@ -36,6 +50,48 @@ impl TemplateDefinition {
     pub fn with_attribute(mut self, attribute: impl Into<String>, value: f32) -> Self {
         self.attributes.insert(attribute.into(), value);
         self
+    }
+
+    /// Sets a parameter of the grant of `ability`.
+    #[must_use]
+    pub fn with_param(
+        mut self,
+        ability: impl Into<String>,
+        param: impl Into<String>,
+        value: f32,
+    ) -> Self {
+        self.params.entry(ability.into()).or_default().insert(param.into(), value);
+        self
+    }
+
+    /// This template with all that it takes from `parent`.
+    pub(crate) fn inherit(mut self, parent: &Self) -> Self {
+        fn fill<T: Clone>(
+            own: &mut BTreeMap<String, T>,
+            parent: &BTreeMap<String, T>,
+            merge: impl Fn(&mut T, &T),
+        ) {
+            let spellings: BTreeMap<_, _> =
+                own.keys().map(|name| (name.to_ascii_lowercase(), name.clone())).collect();
+            for (name, value) in parent {
+                match spellings.get(&name.to_ascii_lowercase()).and_then(|name| own.get_mut(name)) {
+                    Some(own) => merge(own, value),
+                    None => _ = own.insert(name.clone(), value.clone()),
+                }
+            }
+        }
+        fill(&mut self.attributes, &parent.attributes, |_, _| ());
+        fill(&mut self.params, &parent.params, |own, parent| fill(own, parent, |_, _| ()));
+        Self {
+            extends: None,
+            tags: [parent.tags.clone(), self.tags].concat(),
+            abilities: [parent.abilities.clone(), self.abilities].concat(),
+            triggers: [parent.triggers.clone(), self.triggers].concat(),
+            effects: [parent.effects.clone(), self.effects].concat(),
+            position: self.position || parent.position,
+            tag_capacity: self.tag_capacity.max(parent.tag_capacity),
+            ..self
+        }
     }
 }
 
@@ -46,6 +102,9 @@ impl Default for TemplateDefinition {
 }
 
 builders!(TemplateDefinition {
+    with_parent: some extends(impl Into<String>),
+    with_trigger: push triggers(Trigger),
+    with_effect: push effects(impl Into<String>),
     with_tag: push tags(impl Into<String>),
     with_ability: push abilities(impl Into<String>),
     with_position: set position(bool),

@@ -62,6 +62,11 @@ macro_rules! with_events {
             ActivationRequestCompleted activation_request_completed "activation_request_completed" ActivationCompleted
                 "A queued activation ran. Its `request_completed` follows.",
             RequestCompleted request_completed "request_completed" Completion "A queued request ran, well or not.",
+            EffectSuspended effect_suspended "effect_suspended" EffectSuspension "A tag put an instance out of action.",
+            EffectResumed effect_resumed "effect_resumed" EffectSuspension "An instance is in action again.",
+            EffectFailed effect_failed "effect_failed" EffectFailed "A follow-up was refused.",
+            ProjectilePierced projectile_pierced "projectile_pierced" Flight "A shot struck an entity and flies on.",
+            ChainCut chain_cut "chain_cut" ChainCut "Follow-ups were dropped.",
         }
     };
 }
@@ -110,7 +115,9 @@ impl EventData {
             Self::EffectStacked(event) => event.handle.entity(),
             Self::EffectPulsed(event) => event.handle.entity(),
             Self::EffectRemoved(event) => event.handle.entity(),
-            Self::ProjectileLaunched(flight) => flight.target,
+            Self::EffectSuspended(event) | Self::EffectResumed(event) => event.handle.entity(),
+            Self::EffectFailed(event) => event.entity,
+            Self::ProjectileLaunched(flight) | Self::ProjectilePierced(flight) => flight.target,
             Self::ProjectileFinished(event) => event.flight.target,
             Self::ImpactFailed(event) => event.flight.target,
             Self::DamageApplied(outcome) => outcome.target,
@@ -122,7 +129,9 @@ impl EventData {
             Self::AbilityPulsed(event) => event.run.entity,
             Self::AbilityEnded(event) => event.run.entity,
             Self::AbilityFailed(event) => event.entity,
-            Self::ActivationRequestCompleted(_) | Self::RequestCompleted(_) => return None,
+            Self::ActivationRequestCompleted(_) | Self::RequestCompleted(_) | Self::ChainCut(_) => {
+                return None;
+            }
         })
     }
 }

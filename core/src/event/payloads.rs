@@ -17,6 +17,8 @@ named_enum! {
         Cancelled = "cancelled",
         /// Its entity was destroyed.
         EntityDestroyed = "entity_destroyed",
+        /// An application found it at its stack limit.
+        Overflowed = "overflowed",
     }
 }
 
@@ -41,7 +43,7 @@ named_enum! {
         Completed = "completed",
         /// A request cancelled it.
         Cancelled = "cancelled",
-        /// A request interrupted it.
+        /// A request or a tag interrupted it.
         Interrupted = "interrupted",
         /// Its ability was revoked.
         Revoked = "revoked",
@@ -303,5 +305,37 @@ record! {
         target: Option<Entity>,
         /// What the direct call would have returned.
         result: Result<Outcome, Fault>,
+    }
+}
+
+record! {
+    /// An instance that was suspended or resumed.
+    EffectSuspension {
+        /// The instance and its entity.
+        handle: EffectHandle,
+        /// The effect definition.
+        effect: EffectId,
+    }
+}
+
+record! {
+    /// A follow-up was refused.
+    EffectFailed {
+        /// The target.
+        entity: Entity,
+        /// The source.
+        source: Option<Entity>,
+        /// The effect definition: its last version, if it is unloaded.
+        effect: EffectId,
+        /// Why.
+        fault: Fault,
+    }
+}
+
+record! {
+    /// Follow-ups were dropped, because the limit on them was reached.
+    ChainCut {
+        /// How many.
+        dropped: u64,
     }
 }

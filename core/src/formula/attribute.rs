@@ -37,6 +37,15 @@ pub fn change(base: f32, op: ChangeOp, operand: f32, bounds: Bounds) -> Result<f
     Ok(bounds.clamp(finite(changed)?))
 }
 
+/// How strong a modifier is, among those of its group.
+pub fn strength(op: ModifierOp, magnitude: f32, stacks: u16) -> f32 {
+    match op {
+        ModifierOp::Add | ModifierOp::Percent => saturate(magnitude * f32::from(stacks)).abs(),
+        ModifierOp::Multiply => (magnitude - 1.0).abs(),
+        ModifierOp::Override => magnitude.abs(),
+    }
+}
+
 /// The modifiers of one attribute, folded in order. Every step saturates, so that removing a
 /// modifier cannot fail.
 #[derive(Clone, Debug)]

@@ -5,7 +5,9 @@
 
 pub mod attribute;
 pub mod damage;
+pub mod expression;
 pub mod motion;
+pub mod rolls;
 
 /// The greater value, or `right` if they are equal.
 #[inline(always)]

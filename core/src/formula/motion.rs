@@ -38,3 +38,50 @@ pub fn canonical(position: [f32; 3]) -> [f32; 3] {
         if value.is_nan() { f32::from_bits(0x7fc0_0000) } else { super::unsigned_zero(value) }
     })
 }
+
+/// The velocity of a shot from `from` that passes through `to`.
+pub fn aim(from: [f32; 3], to: [f32; 3], speed: f32, gravity: Option<[f32; 3]>) -> [f32; 3] {
+    let path = offset(from, to);
+    let distance = length(path);
+    let straight =
+        if distance == 0.0 { [0.0; 3] } else { path.map(|part| part * (speed / distance)) };
+    gravity.map_or(straight, |gravity| {
+        std::array::from_fn(|axis| straight[axis] - gravity[axis] * ((distance / speed) * 0.5))
+    })
+}
+
+/// A shot's position and velocity after `time` seconds.
+#[inline]
+pub fn advance(
+    position: [f32; 3],
+    velocity: [f32; 3],
+    gravity: [f32; 3],
+    time: f32,
+) -> ([f32; 3], [f32; 3]) {
+    let moved =
+        |axis: usize| position[axis] + (velocity[axis] + gravity[axis] * (time * 0.5)) * time;
+    (std::array::from_fn(moved), std::array::from_fn(|axis| velocity[axis] + gravity[axis] * time))
+}
+
+/// How far along the segment, from 0 to 1, it comes closest to `body`, if that is within `radius`.
+/// It works in `f64`, so that a long segment is as exact as a short one.
+#[inline]
+pub fn sweep([from, to]: [[f32; 3]; 2], body: [f32; 3], radius: f32) -> Option<f64> {
+    let towards = |point: [f32; 3]| {
+        std::array::from_fn(|axis| f64::from(point[axis]) - f64::from(from[axis]))
+    };
+    let dot = |left: [f64; 3], right: [f64; 3]| {
+        (left[0] * right[0] + left[1] * right[1]) + left[2] * right[2]
+    };
+    let (segment, body) = (towards(to), towards(body));
+    let squared = dot(segment, segment);
+    let along =
+        if squared == 0.0 { 0.0 } else { (dot(body, segment) / squared).clamp(0.0, 1.0) + 0.0 };
+    let miss = std::array::from_fn(|axis| body[axis] - segment[axis] * along);
+    (dot(miss, miss) <= f64::from(radius) * f64::from(radius)).then_some(along)
+}
+
+/// The cosine of half of `angle`, which is in degrees. It is software, and so the same on every CPU.
+pub fn cone_cosine(angle: f32) -> f32 {
+    libm::cosf(angle * 0.008_726_646)
+}

@@ -1,5 +1,5 @@
-use super::Rules;
-use super::check::{count, list, not_negative, optional, positive_span, span};
+use super::check::{count, list, optional, positive_span};
+use super::{MagnitudeRule, Rules, TimeRule};
 use crate::definition_error::{At, Checked};
 use crate::{AbilityDefinition, AttributeId, Channel, CooldownGroupId, NameSlot, TagGate, TagList};
 
@@ -17,7 +17,7 @@ pub struct EffectLists {
 
 impl EffectLists {
     fn compile(on_source: &[String], on_target: &[String], rules: &Rules) -> Checked<Self> {
-        let slots = |names| list(names, |name: &String| Ok(rules.effects.find(name)?.0));
+        let slots = |names| rules.effect_slots(names);
         Ok(Self {
             on_source: slots(on_source).at("self_effects")?,
             on_target: slots(on_target).at("target_effects")?,
@@ -27,8 +27,8 @@ impl EffectLists {
 
 #[derive(Clone, Debug)]
 pub struct ChannelRule {
-    pub duration: u64,
-    pub period: u64,
+    pub duration: TimeRule,
+    pub period: TimeRule,
     pub blocks: TagList,
     pub effects: EffectLists,
 }
@@ -36,8 +36,8 @@ pub struct ChannelRule {
 impl ChannelRule {
     fn compile(authored: &Channel, rules: &mut Rules) -> Checked<Self> {
         Ok(Self {
-            duration: positive_span(&authored.duration).at("duration")?,
-            period: positive_span(&authored.period).at("period")?,
+            duration: TimeRule::compile(&authored.duration, 1, rules).at("duration")?,
+            period: TimeRule::compile(&authored.period, 1, rules).at("period")?,
             blocks: rules.tag_list(&authored.blocks).at("blocks")?,
             effects: EffectLists::compile(&authored.self_effects, &authored.target_effects, rules)?,
         })
@@ -48,15 +48,17 @@ impl ChannelRule {
 pub struct AbilityRule {
     pub source_gate: TagGate,
     pub target_gate: TagGate,
-    pub range: Option<f32>,
-    pub costs: Vec<(AttributeId, f32)>,
+    pub range: Option<MagnitudeRule>,
+    pub costs: Vec<(AttributeId, MagnitudeRule)>,
     /// 0 for none.
-    pub cooldown: u64,
-    pub shared_cooldown: Option<(CooldownGroupId, u64)>,
+    pub cooldown: TimeRule,
+    pub shared_cooldown: Option<(CooldownGroupId, TimeRule)>,
     pub charges: Option<ChargeRule>,
     /// 0 for none.
-    pub cast_time: u64,
+    pub cast_time: TimeRule,
     pub interruptible: bool,
+    pub interrupted_by: TagList,
+    pub optional_effects: Vec<NameSlot>,
     pub effects: EffectLists,
     pub channel: Option<ChannelRule>,
     /// Whether an activation must name a target.
@@ -65,36 +67,50 @@ pub struct AbilityRule {
 
 impl AbilityRule {
     pub(crate) fn compile(authored: &AbilityDefinition, rules: &mut Rules) -> Checked<Self> {
-        let target_gate =
-            rules.tag_gate("target_", &authored.target_requires, &authored.target_blocks)?;
+        let target_gate = rules.tag_gate(
+            "target_",
+            [&authored.target_requires, &authored.target_requires_any, &authored.target_blocks],
+        )?;
         let needs_target = !authored.target_effects.is_empty()
             || authored.channel.as_ref().is_some_and(|channel| !channel.target_effects.is_empty())
             || !target_gate.is_empty()
+            || !authored.optional_effects.is_empty()
             || authored.range.is_some();
+        rules.heeds_tags |= !authored.interrupted_by.is_empty();
         let costs = list(&authored.costs, |cost| {
             Ok((
                 rules.pool_attribute(&cost.attribute).at("attribute")?,
-                not_negative(cost.amount).at("amount")?,
+                MagnitudeRule::requirement(&cost.amount, rules).at("amount")?,
             ))
         });
         let shared_cooldown = optional(&authored.shared_cooldown, |shared| {
             let group = CooldownGroupId::from_bits(rules.groups.intern(&shared.group).at("group")?);
-            Ok((group, span(&shared.duration).at("duration")?))
+            Ok((group, TimeRule::compile(&shared.duration, 0, rules).at("duration")?))
         });
         let charges = optional(&authored.charges, |charges| {
             let max = count(charges.max).at("max")?;
             Ok(ChargeRule { max, recharge: positive_span(&charges.recharge).at("recharge")? })
         });
         Ok(Self {
-            source_gate: rules.tag_gate("", &authored.requires, &authored.blocks)?,
+            source_gate: rules
+                .tag_gate("", [&authored.requires, &authored.requires_any, &authored.blocks])?,
             target_gate,
-            range: optional(&authored.range, |&range| not_negative(range)).at("range")?,
+            range: optional(&authored.range, |range| MagnitudeRule::requirement(range, rules))
+                .at("range")?,
             costs: costs.at("costs")?,
-            cooldown: optional(&authored.cooldown, span).at("cooldown")?.unwrap_or(0),
+            cooldown: optional(&authored.cooldown, |time| TimeRule::compile(time, 0, rules))
+                .at("cooldown")?
+                .unwrap_or_default(),
             shared_cooldown: shared_cooldown.at("shared_cooldown")?,
             charges: charges.at("charges")?,
-            cast_time: optional(&authored.cast_time, span).at("cast_time")?.unwrap_or(0),
+            cast_time: optional(&authored.cast_time, |time| TimeRule::compile(time, 0, rules))
+                .at("cast_time")?
+                .unwrap_or_default(),
             interruptible: authored.interruptible,
+            interrupted_by: rules.tag_list(&authored.interrupted_by).at("interrupted_by")?,
+            optional_effects: rules
+                .effect_slots(&authored.optional_effects)
+                .at("optional_effects")?,
             effects: EffectLists::compile(&authored.self_effects, &authored.target_effects, rules)?,
             channel: optional(&authored.channel, |channel| ChannelRule::compile(channel, rules))
                 .at("channel")?,

@@ -15,17 +15,25 @@ pub struct AttributeRule {
     pub followers: Vec<AttributeId>,
     /// Whether some damage definition reads it as mitigation or from the source.
     pub feeds_hits: bool,
+    /// The attributes that some live modifier derives from this one, by name.
+    pub dependents: Vec<AttributeId>,
+    /// Whether some damage definition makes any write of it to 0 a death.
+    pub lethal: bool,
+    /// Whether it has followers or dependents or is lethal, so that a transaction must look at its changes.
+    pub has_consequences: bool,
+    /// Whether some modifier of it is in a group.
+    pub has_groups: bool,
 }
 
 impl AttributeRule {
     /// Whether a write changes this attribute's one number and nothing else.
     #[inline]
     pub fn stands_alone(&self) -> bool {
-        !self.modifiable && self.followers.is_empty()
+        !self.modifiable && !self.has_consequences
     }
 
     pub(super) fn is_plain_pool(&self) -> bool {
-        self.stands_alone() && !self.feeds_hits
+        self.followers.is_empty() && self.dependents.is_empty() && !self.feeds_hits
     }
 }
 
@@ -64,6 +72,10 @@ impl Rules {
             modifiable: authored.modifiable,
             followers: Vec::new(),
             feeds_hits: false,
+            dependents: Vec::new(),
+            lethal: false,
+            has_consequences: false,
+            has_groups: false,
         });
         self.authored_attributes.push(authored);
         if let Some(ceiling) = ceiling {
@@ -71,6 +83,7 @@ impl Rules {
             let place = followers
                 .partition_point(|&other| compare_names(self.attribute_name(other), name).is_lt());
             self.attributes[ceiling.index()].followers.insert(place, id);
+            self.attributes[ceiling.index()].has_consequences = true;
             self.withdraw_shortcuts();
         }
         Ok(id)
@@ -79,8 +92,10 @@ impl Rules {
     /// Takes the shortcuts from rules that write an attribute which others have come to depend on.
     pub(super) fn withdraw_shortcuts(&mut self) {
         for rule in self.damage.rules_mut() {
-            rule.writes_alone =
-                rule.writes().all(|written| self.attributes[written.index()].is_plain_pool());
+            rule.writes_alone &= rule
+                .shield
+                .is_none_or(|shield| !self.attributes[shield.index()].lethal)
+                && rule.writes().all(|written| self.attributes[written.index()].is_plain_pool());
         }
         for rule in self.effects.rules_mut() {
             rule.single_write
@@ -88,7 +103,7 @@ impl Rules {
         }
     }
 
-    fn attribute_name(&self, attribute: AttributeId) -> &str {
+    pub(super) fn attribute_name(&self, attribute: AttributeId) -> &str {
         self.attribute_names.name(attribute.to_bits()).map_or("", |name| name)
     }
 

@@ -3,7 +3,9 @@
 use super::Rules;
 use crate::definition_error::{At, Checked, require};
 use crate::formula::{is_fraction, unsigned_zero};
-use crate::{AttributeId, DefinitionProblem, Span, TagGate, TagId, TagList, TagShortcut, time};
+use crate::{
+    AttributeId, DefinitionProblem, NameSlot, Span, TagGate, TagId, TagList, TagShortcut, time,
+};
 
 /// The most entries in one list of a definition.
 const LONGEST_LIST: usize = 1024;
@@ -35,6 +37,7 @@ pub(super) fn span(span: &Span) -> Checked<u64> {
             Some(count) => return Ok(count),
             None => "must be under 292 years",
         },
+        Span::Sampled(_) => "must be a constant",
         Span::Infinite => "only the duration of an effect can be infinite",
     };
     Err(DefinitionProblem::invalid(problem).into())
@@ -90,15 +93,29 @@ impl Rules {
         Ok(self.tags.watch(tags))
     }
 
-    /// A gate whose keys are `requires` and `blocks`, after `prefix`.
+    pub(super) fn effect_slots(&self, names: &[String]) -> Checked<Vec<NameSlot>> {
+        list(names, |name| self.effect_slot(name))
+    }
+
+    pub(super) fn effect_slot(&self, name: &str) -> Checked<NameSlot> {
+        let coming = self.effects.slot_named(name).filter(|_| self.effects_are_coming);
+        coming.map_or_else(|| Ok(self.effects.find(name)?.0), Ok)
+    }
+
+    /// A gate whose keys are `requires`, `requires_any` and `blocks`, after `prefix`.
     pub(super) fn tag_gate(
         &mut self,
         prefix: &str,
-        requires: &[String],
-        blocks: &[String],
+        [requires, any, blocks]: [&[String]; 3],
     ) -> Checked<TagGate> {
         let requires = self.tag_list(requires).at(format_args!("{prefix}requires"))?;
+        let any = self.tag_list(any).at(format_args!("{prefix}requires_any"))?;
         let blocks = self.tag_list(blocks).at(format_args!("{prefix}blocks"))?;
-        Ok(TagGate { shortcut: TagShortcut::new(&requires, [&blocks]), requires, blocks })
+        Ok(TagGate {
+            shortcut: TagShortcut::new((&requires, &any), [&blocks]),
+            requires,
+            any,
+            blocks,
+        })
     }
 }

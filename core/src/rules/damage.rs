@@ -1,13 +1,14 @@
 use arrayvec::ArrayVec;
 
 use super::check::{fraction, list, not_negative, number, optional};
-use super::{MagnitudeRule, Rules};
+use super::{MagnitudeRule, Rules, StageRule};
 use crate::definition_error::{At, Checked, require};
 use crate::formula::attribute::Bounds;
 use crate::formula::damage::{Constants, Curve};
+use crate::formula::expression::Reading;
 use crate::{
-    AttributeId, DamageDefinition, DeathPolicy, DefinitionError, DefinitionProblem, Hit,
-    Mitigation, NameSlot, NumberOrAttribute, TagGate, TagList, TagShortcut,
+    Around, AttributeId, DamageDefinition, DeathPolicy, DefinitionError, DefinitionProblem, Hit,
+    Mitigation, NameSlot, NumberOrAttribute, TagGate, TagId, TagList, TagShortcut,
 };
 
 /// The most attributes that a captured source carries.
@@ -76,6 +77,8 @@ pub struct DamageRule {
     /// The death tag, or nothing.
     pub death_tag: TagList,
     pub carry: ArrayVec<AttributeId, MOST_CARRIED>,
+    pub stages: Vec<StageRule>,
+    pub kills_on_any_write: bool,
 }
 
 impl DamageRule {
@@ -113,11 +116,11 @@ impl DamageRule {
                 number(authored.armor_constant).at("armor_constant")?,
             ),
             mitigation_scale: number(authored.mitigation_scale).at("mitigation_scale")?,
-
             minimum: not_negative(authored.minimum).at("minimum")?,
         };
 
-        let gate = rules.tag_gate("", &authored.requires, &authored.blocks)?;
+        let gate =
+            rules.tag_gate("", [&authored.requires, &authored.requires_any, &authored.blocks])?;
         list(&gate.requires.tags, |&required| {
             let blocked =
                 gate.blocks.tags.iter().any(|&blocking| rules.tags.matches(blocking, required));
@@ -127,7 +130,27 @@ impl DamageRule {
         let death_tag = optional(&authored.death_tag, |name| rules.tag(name)).at("death_tag")?;
         let death_tag = rules.tags.watch(death_tag.into_iter().collect());
 
-        let carry = list(&authored.carry, |name| rules.attribute(name)).at("carry")?;
+        let stages = list(&authored.stages, |stage| StageRule::compile(stage, health, rules))
+            .at("stages")?;
+        let is_plain =
+            shield.is_none() && authored.mitigation == Mitigation::None && constants.minimum == 0.0;
+        require(
+            stages.is_empty() || is_plain,
+            "stages replace `shield`, `mitigation` and `minimum`, so leave those out",
+        )
+        .at("stages")?;
+        let mut carry = list(&authored.carry, |name| rules.attribute(name)).at("carry")?;
+        for reading in stages
+            .iter()
+            .flat_map(|stage| stage.when.iter().chain([&stage.by]))
+            .flat_map(MagnitudeRule::readings)
+        {
+            if let Reading::Attribute(Around::Source, attribute) = reading
+                && !carry.contains(&attribute)
+            {
+                carry.push(attribute);
+            }
+        }
         let too_many = |_| {
             DefinitionError::from(DefinitionProblem::too_many("carried attributes", MOST_CARRIED))
         };
@@ -138,6 +161,11 @@ impl DamageRule {
                 rules.withdraw_shortcuts();
             }
         }
+        if authored.kills_on_any_write {
+            let rule = &mut rules.attributes[health.index()];
+            (rule.lethal, rule.has_consequences) = (true, true);
+            rules.withdraw_shortcuts();
+        }
         let bounds = |attribute: AttributeId| rules.attributes[attribute.index()].bounds;
 
         let DamageDefinition { allow_self, reject_dead, on_death, .. } = *authored;
@@ -145,10 +173,12 @@ impl DamageRule {
             constants,
             health,
             shield,
-            writes_alone: shield
-                .into_iter()
-                .chain([health])
-                .all(|pool| rules.attributes[pool.index()].is_plain_pool()),
+            writes_alone: stages.is_empty()
+                && shield.is_none_or(|shield| !rules.attributes[shield.index()].lethal)
+                && shield
+                    .into_iter()
+                    .chain([health])
+                    .all(|pool| rules.attributes[pool.index()].is_plain_pool()),
             health_bounds: bounds(health),
             shield_bounds: shield.map_or(Bounds::NONE, bounds),
             defence,
@@ -164,12 +194,14 @@ impl DamageRule {
             reject_dead,
             on_death,
             tag_shortcut: TagShortcut::new(
-                &gate.requires,
+                (&gate.requires, &gate.any),
                 [&gate.blocks].into_iter().chain(reject_dead.then_some(&death_tag)),
             ),
             gate,
             death_tag,
             carry,
+            stages,
+            kills_on_any_write: authored.kills_on_any_write,
         })
     }
 
@@ -201,13 +233,18 @@ pub struct HitRule {
     pub amount: MagnitudeRule,
     pub penetration: f32,
     pub shield_bypass: f32,
+    pub damage_type: Option<TagId>,
+    pub crit_roll: Option<MagnitudeRule>,
 }
 
 impl HitRule {
     pub(super) fn compile(authored: &Hit, rules: &mut Rules, captured: &mut u16) -> Checked<Self> {
         Ok(Self {
             definition: rules.damage.find(&authored.definition).at("definition")?.0,
-            amount: MagnitudeRule::compile(&authored.amount, rules, captured).at("amount")?,
+            amount: MagnitudeRule::captured(&authored.amount, rules, captured).at("amount")?,
+            crit_roll: optional(&authored.crit_roll, |roll| MagnitudeRule::compile(roll, rules))
+                .at("crit_roll")?,
+            damage_type: optional(&authored.damage_type, |name| rules.tag(name)).at("type")?,
             penetration: number(authored.penetration).at("penetration")?,
             shield_bypass: fraction(authored.shield_bypass).at("shield_bypass")?,
         })

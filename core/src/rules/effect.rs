@@ -1,10 +1,10 @@
 use super::check::{count, list, optional, positive_span};
-use super::{HitRule, MagnitudeRule, Rules};
+use super::{AreaRule, HitRule, MagnitudeRule, ModifierRule, Rules, TimeRule, TriggerRule};
 use crate::definition_error::{At, Checked, require};
 use crate::formula::attribute::Bounds;
 use crate::{
-    AttributeId, ChangeOp, EffectDefinition, ModifierOp, NameSlot, Span, Stacking, TagGate, TagId,
-    TagList, time,
+    AtLimit, AttributeId, ChangeOp, EffectDefinition, NameSlot, Span, StackBy, StackExpiry,
+    Stacking, TagGate, TagId, TagList, time,
 };
 
 #[derive(Clone, Debug)]
@@ -15,29 +15,65 @@ pub struct ChangeRule {
 }
 
 #[derive(Clone, Debug)]
-pub struct ModifierRule {
-    pub attribute: AttributeId,
-    pub op: ModifierOp,
-    pub magnitude: MagnitudeRule,
+pub struct StackingRule {
+    pub by: StackBy,
+    pub limit: u16,
+    pub refresh_duration: bool,
+    pub reset_period: bool,
+    pub at_limit: AtLimit,
+    /// The most time that applications can build up, if they add to it.
+    pub extend: Option<u64>,
+    pub expiry: StackExpiry,
+    pub overflow: Vec<NameSlot>,
+}
+
+impl StackingRule {
+    fn compile(authored: &Stacking, rules: &Rules) -> Checked<Self> {
+        let Stacking { by, refresh_duration, reset_period, at_limit, expiry, .. } = *authored;
+        let rejects = at_limit == AtLimit::Reject;
+        require(!rejects || authored.overflow.is_empty(), "a rejected application has no overflow")
+            .at("overflow")?;
+        let extend = optional(&authored.extend, |most| {
+            if *most == Span::Infinite { Ok(time::LATEST) } else { positive_span(most) }
+        });
+        Ok(Self {
+            by,
+            limit: count(authored.limit).at("limit")?,
+            refresh_duration,
+            reset_period,
+            at_limit,
+            extend: extend.at("extend")?,
+            expiry,
+            overflow: rules.effect_slots(&authored.overflow).at("overflow")?,
+        })
+    }
 }
 
 /// What only a persistent effect has. An instant effect's is empty.
 #[derive(Clone, Debug)]
 pub struct Persistence {
-    /// [`time::NEVER`] if it is infinite, and 0 for an instant effect.
+    /// [`time::NEVER`] if it is infinite, 1 if it is sampled, and 0 for an instant effect.
     pub duration: u64,
+    pub sampled_duration: Option<MagnitudeRule>,
+    /// `None` also if it is sampled.
     pub period: Option<u64>,
+    pub sampled_period: Option<MagnitudeRule>,
     pub pulse_on_apply: bool,
     pub pulse_blocks: TagList,
     pub modifiers: Vec<ModifierRule>,
     pub grants: Vec<TagId>,
     pub classes: Vec<TagId>,
-    pub stacking: Option<Stacking>,
+    pub stacking: Option<StackingRule>,
+    pub suspended_by: TagList,
+    pub immune_to: Vec<TagId>,
+    pub triggers: Vec<TriggerRule>,
 }
 
 #[derive(Clone, Debug)]
 pub struct EffectRule {
     pub gate: TagGate,
+    pub when: Option<MagnitudeRule>,
+    pub area: Option<AreaRule>,
     pub cancels: Vec<TagId>,
     pub changes: Vec<ChangeRule>,
     pub remove_tags: Vec<TagId>,
@@ -71,48 +107,69 @@ impl EffectRule {
     pub(crate) fn compile(authored: &EffectDefinition, rules: &mut Rules) -> Checked<Self> {
         check_shape(authored)?;
         let mut captured = 0;
-        let persistence = Persistence::compile(authored, rules, &mut captured)?;
+        let mut persistence = Persistence::compile(authored, rules, &mut captured)?;
         let changes = list(&authored.changes, |change| {
             Ok(ChangeRule {
                 attribute: rules.attribute(&change.attribute).at("attribute")?,
                 op: change.op,
-                magnitude: MagnitudeRule::compile(&change.magnitude, rules, &mut captured)
+                magnitude: MagnitudeRule::captured(&change.magnitude, rules, &mut captured)
                     .at("magnitude")?,
             })
         })
         .at("changes")?;
-        let only =
-            changes.first().filter(|_| changes.len() == 1 && !has_more_than_changes(authored));
+        let only = changes.first().filter(|_| {
+            changes.len() == 1
+                && authored.suspended_by.is_empty()
+                && !has_more_than_changes(authored)
+        });
         let single_write = only.and_then(|&ChangeRule { attribute, op, ref magnitude }| {
             let rule =
                 Some(&rules.attributes[attribute.index()]).filter(|rule| rule.stands_alone())?;
             Some(SingleWrite {
                 attribute,
                 op,
-                constant: magnitude.base,
+                constant: magnitude.constant,
                 bounds: rule.bounds,
                 ceiling: rule.ceiling,
             })
         });
-        Ok(Self {
-            gate: rules.tag_gate("", &authored.requires, &authored.blocks)?,
+        // The places of captured values are in the order in which they are sampled.
+        let damage = optional(&authored.damage, |hit| HitRule::compile(hit, rules, &mut captured))
+            .at("damage")?;
+        for time in [&mut persistence.sampled_duration, &mut persistence.sampled_period] {
+            *time = time.take().map(|seconds| seconds.kept_at(&mut captured));
+        }
+        let mut rule = Self {
+            area: optional(&authored.area, |area| AreaRule::compile(area, rules, &mut captured))
+                .at("area")?,
+            gate: rules
+                .tag_gate("", [&authored.requires, &authored.requires_any, &authored.blocks])?,
+            when: optional(&authored.when, |when| MagnitudeRule::compile(when, rules))
+                .at("when")?,
             cancels: rules.tag_ids(&authored.cancels).at("cancels")?,
             changes,
             remove_tags: rules.tag_ids(&authored.remove_tags).at("remove_tags")?,
             add_tags: rules.tag_ids(&authored.add_tags).at("add_tags")?,
-            damage: optional(&authored.damage, |hit| HitRule::compile(hit, rules, &mut captured))
-                .at("damage")?,
+            damage,
             projectile: optional(&authored.projectile, |name| Ok(rules.projectiles.find(name)?.0))
                 .at("projectile")?,
             persistence,
             captured,
             single_write,
-        })
+        };
+        // This comes last, because it cannot be taken back.
+        rules.add_dependencies(&rule.persistence.modifiers).at("modifiers")?;
+        rule.single_write
+            .take_if(|write| !rules.attributes[write.attribute.index()].stands_alone());
+        Ok(rule)
     }
 }
 
 fn has_more_than_changes(authored: &EffectDefinition) -> bool {
-    !authored.remove_tags.is_empty() || !authored.add_tags.is_empty() || authored.damage.is_some()
+    !authored.remove_tags.is_empty()
+        || !authored.add_tags.is_empty()
+        || authored.damage.is_some()
+        || authored.area.is_some()
 }
 
 /// Checks that the keys fit together as an instant or as a persistent effect.
@@ -125,7 +182,7 @@ fn check_shape(authored: &EffectDefinition) -> Checked<()> {
             || has_more_than_changes(authored);
         return require(
             !pulses || authored.period.is_some(),
-            "a persistent effect with `changes`, tags to add or remove, `damage` or `pulse_on_apply` needs a `period`",
+            "a persistent effect with `changes`, tags to add or remove, `damage`, `area` or `pulse_on_apply` needs a `period`",
         );
     }
     let persistent_keys = [
@@ -136,6 +193,9 @@ fn check_shape(authored: &EffectDefinition) -> Checked<()> {
         ("grants", !authored.grants.is_empty()),
         ("classes", !authored.classes.is_empty()),
         ("stacking", authored.stacking.is_some()),
+        ("suspended_by", !authored.suspended_by.is_empty()),
+        ("immune_to", !authored.immune_to.is_empty()),
+        ("triggers", !authored.triggers.is_empty()),
     ];
     persistent_keys
         .into_iter()
@@ -149,32 +209,58 @@ impl Persistence {
         captured: &mut u16,
     ) -> Checked<Self> {
         let duration = match &authored.duration {
-            None => 0,
-            Some(Span::Infinite) => time::NEVER,
-            Some(duration) => positive_span(duration).at("duration")?,
+            None => TimeRule::default(),
+            Some(Span::Infinite) => TimeRule { least: time::NEVER, sampled: None },
+            Some(duration) => TimeRule::compile(duration, 1, rules).at("duration")?,
         };
-        optional(&authored.stacking, |stacking| count(stacking.limit).at("limit"))
-            .at("stacking")?;
-        let modifiers = list(&authored.modifiers, |modifier| {
-            let attribute = rules.attribute(&modifier.attribute).at("attribute")?;
-            require(
-                rules.attributes[attribute.index()].modifiable,
-                "the attribute needs `modifiable = true`",
-            )
-            .at("attribute")?;
-            let magnitude =
-                MagnitudeRule::compile(&modifier.magnitude, rules, captured).at("magnitude")?;
-            Ok(ModifierRule { attribute, op: modifier.op, magnitude })
-        });
-        Ok(Self {
-            duration,
-            period: optional(&authored.period, positive_span).at("period")?,
+        let stacking =
+            optional(&authored.stacking, |stacking| StackingRule::compile(stacking, rules))
+                .at("stacking")?;
+        let modifiers =
+            list(&authored.modifiers, |modifier| ModifierRule::compile(modifier, rules, captured));
+        let period = optional(&authored.period, |period| TimeRule::compile(period, 1, rules))
+            .at("period")?;
+        let persistence = Self {
+            duration: duration.least,
+            sampled_duration: duration.sampled,
+            period: period
+                .as_ref()
+                .filter(|period| period.sampled.is_none())
+                .map(|period| period.least),
+            sampled_period: period.and_then(|period| period.sampled),
             pulse_on_apply: authored.pulse_on_apply,
             modifiers: modifiers.at("modifiers")?,
             pulse_blocks: rules.tag_list(&authored.pulse_blocks).at("pulse_blocks")?,
             grants: rules.tag_ids(&authored.grants).at("grants")?,
             classes: rules.tag_ids(&authored.classes).at("classes")?,
-            stacking: authored.stacking.clone(),
-        })
+            stacking,
+            suspended_by: rules.tag_list(&authored.suspended_by).at("suspended_by")?,
+            immune_to: rules.tag_ids(&authored.immune_to).at("immune_to")?,
+            triggers: TriggerRule::compile_all(&authored.triggers, rules)?,
+        };
+        let suspends = |&grant| {
+            persistence.suspended_by.tags.iter().any(|&query| rules.tags.matches(query, grant))
+        };
+        require(!persistence.grants.iter().any(suspends), "the effect would suspend itself")
+            .at("grants")?;
+        rules.heeds_tags |= !authored.suspended_by.is_empty();
+        rules.has_immunities |= !authored.immune_to.is_empty();
+        rules.grants_triggers |= !authored.triggers.is_empty();
+        Ok(persistence)
+    }
+
+    /// The duration of an application that captured these values.
+    #[inline(always)]
+    pub fn duration_of(&self, captured: &[f32]) -> u64 {
+        self.sampled_duration
+            .as_ref()
+            .map_or(self.duration, |seconds| time::from_sample(seconds.value(captured), 1))
+    }
+
+    /// The period of an application that captured these values.
+    #[inline(always)]
+    pub fn period_of(&self, captured: &[f32]) -> Option<u64> {
+        self.period
+            .or_else(|| Some(time::from_sample(self.sampled_period.as_ref()?.value(captured), 1)))
     }
 }

@@ -1,58 +1,155 @@
-use super::Rules;
-use super::check::{number, optional};
-use crate::definition_error::{At, Checked};
-use crate::{AttributeId, Magnitude, Operand, ParamId};
+use std::sync::Arc;
 
-#[derive(Clone, Copy, Debug)]
-pub enum OperandRule {
-    Source(AttributeId),
-    Target(AttributeId),
-    Param(ParamId),
-}
+use super::Rules;
+use super::check::{list, not_negative, number, positive_span, span};
+use super::parser::{apply, is_table_name, parse};
+use crate::definition_error::{At, Checked, require};
+use crate::formula::expression::{Expression, Reading};
+use crate::{Around, Magnitude, Operand, ParamId, Span, TableDefinition, time};
 
 #[derive(Clone, Debug)]
 pub struct MagnitudeRule {
-    pub operand: Option<OperandRule>,
-    pub base: f32,
-    pub scale: f32,
-    /// Where an application keeps the resolved value. A constant is not kept.
+    /// `None` for a constant.
+    pub formula: Option<Arc<Expression>>,
+    pub constant: f32,
+    /// Where an application keeps the sampled value. A constant is not kept.
     pub captured_at: u16,
 }
 
 impl MagnitudeRule {
+    /// Compiles a magnitude of a damage stage, which may read the hit.
+    pub(super) fn in_stage(authored: &Magnitude, rules: &mut Rules) -> Checked<Self> {
+        let Some(operand) = &authored.of else {
+            return Ok(Self { formula: None, constant: number(authored.base)?, captured_at: 0 });
+        };
+        let attribute = |party, name| {
+            rules.attribute(name).map(|id| Expression::Read(Reading::Attribute(party, id)))
+        };
+        let mut formula = match operand {
+            Operand::Source(name) => attribute(Around::Source, name).at("of")?,
+            Operand::Target(name) => attribute(Around::Target, name).at("of")?,
+            Operand::Param(name) => Expression::Read(Reading::Param(ParamId::from_bits(
+                rules.params.intern(name).at("of")?,
+            ))),
+            Operand::Formula(text) => parse(text, rules)?,
+        };
+        let (base, scale) =
+            (number(authored.base).at("base")?, number(authored.scale).at("scale")?);
+        if (base, scale) != (0.0, 1.0) {
+            let scaled = apply("*", vec![Expression::Constant(scale), formula]);
+            formula = apply("+", vec![Expression::Constant(base), scaled]);
+        }
+        Ok(Self { formula: Some(Arc::new(formula)), constant: 0.0, captured_at: 0 })
+    }
+
+    pub(super) fn compile(authored: &Magnitude, rules: &mut Rules) -> Checked<Self> {
+        let rule = Self::in_stage(authored, rules)?;
+        let reads_hit = rule
+            .readings()
+            .any(|reading| matches!(reading, Reading::Damage | Reading::Penetration));
+        require(!reads_hit, "only a damage stage can read `hit.`").and(Ok(rule))
+    }
+
     /// Compiles a magnitude and, unless it is a constant, gives it the next place among `captured`.
-    pub(super) fn compile(
+    pub(super) fn captured(
         authored: &Magnitude,
         rules: &mut Rules,
         captured: &mut u16,
     ) -> Checked<Self> {
-        let operand = optional(&authored.of, |operand| match operand {
-            Operand::Source(name) => rules.attribute(name).map(OperandRule::Source),
-            Operand::Target(name) => rules.attribute(name).map(OperandRule::Target),
-            Operand::Param(name) => {
-                rules.params.intern(name).map(ParamId::from_bits).map(OperandRule::Param)
-            }
-        });
-        let Some(operand) = operand.at("of")? else {
-            return Ok(Self {
-                operand: None,
-                base: number(authored.base)?,
-                scale: 1.0,
-                captured_at: 0,
-            });
-        };
-        *captured += 1;
-        Ok(Self {
-            operand: Some(operand),
-            base: number(authored.base).at("base")?,
-            scale: number(authored.scale).at("scale")?,
-            captured_at: *captured - 1,
-        })
+        Ok(Self::compile(authored, rules)?.kept_at(captured))
+    }
+
+    pub(super) fn kept_at(self, captured: &mut u16) -> Self {
+        let captured_at = *captured;
+        *captured += u16::from(self.formula.is_some());
+        Self { captured_at, ..self }
+    }
+
+    /// Compiles a magnitude that is read without changing anything, and whose constant is at least 0.
+    pub(super) fn requirement(authored: &Magnitude, rules: &mut Rules) -> Checked<Self> {
+        let rule = Self::compile(authored, rules)?;
+        not_negative(rule.constant)?;
+        require(!rule.rolls(), "a range or a cost cannot roll").and(Ok(rule))
+    }
+
+    pub(super) fn rolls(&self) -> bool {
+        self.formula.as_ref().is_some_and(|formula| formula.rolls())
+    }
+
+    pub(super) fn readings(&self) -> impl Iterator<Item = Reading> {
+        self.formula.iter().flat_map(|formula| formula.readings())
     }
 
     /// The value for an application that captured these values.
     #[inline]
     pub fn value(&self, captured: &[f32]) -> f32 {
-        if self.operand.is_some() { captured[usize::from(self.captured_at)] } else { self.base }
+        if self.formula.is_some() { captured[usize::from(self.captured_at)] } else { self.constant }
+    }
+}
+
+/// A time that is constant, or sampled in seconds.
+#[derive(Clone, Debug, Default)]
+pub struct TimeRule {
+    /// The constant, or the least that a sample can come to.
+    pub least: u64,
+    pub sampled: Option<MagnitudeRule>,
+}
+
+impl TimeRule {
+    /// `least` is 0 or 1.
+    pub(super) fn compile(authored: &Span, least: u64, rules: &mut Rules) -> Checked<Self> {
+        let constant =
+            |authored: &Span| if least == 0 { span(authored) } else { positive_span(authored) };
+        Ok(match authored {
+            Span::Sampled(seconds) if seconds.of.is_some() => {
+                Self { least, sampled: Some(MagnitudeRule::compile(seconds, rules)?) }
+            }
+            Span::Sampled(seconds) => {
+                Self { least: time::from_sample(not_negative(seconds.base)?, least), sampled: None }
+            }
+            _ => Self { least: constant(authored)?, sampled: None },
+        })
+    }
+
+    /// The time, where `sample` is what the magnitude came to, if there is one.
+    #[inline(always)]
+    pub fn nanoseconds(&self, sample: f32) -> u64 {
+        if self.sampled.is_some() { time::from_sample(sample, self.least) } else { self.least }
+    }
+}
+
+impl Rules {
+    pub(crate) fn add_table(&mut self, name: &str, table: TableDefinition) -> Checked<()> {
+        self.table_names
+            .get(name)
+            .map_or(Ok(()), |place| Err(self.table_names.duplicate(place)))?;
+        require(
+            is_table_name(name),
+            "a table's name is letters, digits and `_`, and no number, dice or function",
+        )?;
+        let TableDefinition { values, rows, points } = &table;
+        let given = [values.is_empty(), rows.is_empty(), points.is_empty()]
+            .into_iter()
+            .filter(|empty| !empty);
+        require(given.count() == 1, "a table needs exactly one of `values`, `rows` and `points`")?;
+        let numbers = |numbers: &[f32]| list(numbers, |&value| number(value));
+        numbers(values).at("values")?;
+        let is_full = |row: &Vec<f32>| !row.is_empty() && row.len() == rows[0].len();
+        list(rows, |row| {
+            require(is_full(row), "all rows must be equally long, and not empty").and(numbers(row))
+        })
+        .at("rows")?;
+        let mut last = f32::NEG_INFINITY;
+        list(points, |point| {
+            numbers(point)?;
+            require(
+                std::mem::replace(&mut last, point[0]) < point[0],
+                "each point's x must be above the one before",
+            )
+        })
+        .at("points")?;
+        self.table_names.intern(name)?;
+        self.tables.push(Arc::new(table));
+        Ok(())
     }
 }

@@ -4,28 +4,39 @@
 #![allow(missing_docs)]
 
 mod ability;
+mod area;
 mod attribute;
 mod check;
 mod damage;
 mod effect;
 mod magnitude;
+mod modifier;
+mod parser;
 mod projectile;
+mod stage;
 mod template;
+mod trigger;
 
 pub use ability::{AbilityRule, ChannelRule, ChargeRule, EffectLists};
+pub use area::{AreaRule, FilterRule};
 pub use attribute::AttributeRule;
 pub(crate) use attribute::require_constant_maximum;
 pub use damage::{DamageRule, HitRule, MOST_CARRIED, SourceValue};
-pub use effect::{ChangeRule, EffectRule, ModifierRule, Persistence, SingleWrite};
-pub use magnitude::{MagnitudeRule, OperandRule};
-pub use projectile::ProjectileRule;
+pub use effect::{ChangeRule, EffectRule, Persistence, SingleWrite, StackingRule};
+pub use magnitude::{MagnitudeRule, TimeRule};
+pub use modifier::ModifierRule;
+pub use projectile::{ProjectileRule, ShotRule};
+pub use stage::{StageAction, StageRule};
 pub use template::TemplateRule;
+pub use trigger::{Subject, TriggerRule};
+
+use std::sync::Arc;
 
 use crate::names::Names;
 use crate::{
     AbilityDefinition, AbilityId, AttributeDefinition, DamageDefinition, DamageId,
-    EffectDefinition, EffectId, Fault, Limits, NameSlot, ProjectileDefinition, ProjectileId,
-    Registry, TagTree, TemplateDefinition, TemplateId,
+    EffectDefinition, EffectId, EventKinds, Fault, Limits, NameSlot, ProjectileDefinition,
+    ProjectileId, Registry, TableDefinition, TagTree, TemplateDefinition, TemplateId,
 };
 
 #[derive(Clone, Debug)]
@@ -42,6 +53,17 @@ pub struct Rules {
     pub(crate) authored_attributes: Vec<AttributeDefinition>,
     pub(crate) params: Names,
     pub(crate) groups: Names,
+    /// Whether a definition may name an effect that has only its name so far.
+    pub(crate) effects_are_coming: bool,
+    pub(crate) modifier_groups: Names,
+    pub(crate) table_names: Names,
+    pub(crate) tables: Vec<Arc<TableDefinition>>,
+    /// The kinds of event that some trigger is on. This and the flags below only spare work.
+    pub triggered: EventKinds,
+    /// Whether a change of tags can suspend an instance or interrupt a lifecycle.
+    pub heeds_tags: bool,
+    pub has_immunities: bool,
+    pub grants_triggers: bool,
 }
 
 impl Rules {
@@ -59,6 +81,14 @@ impl Rules {
             authored_attributes: Vec::new(),
             params: Names::new("parameter"),
             groups: Names::new("cooldown group"),
+            effects_are_coming: false,
+            modifier_groups: Names::new("modifier group"),
+            table_names: Names::new("table"),
+            tables: Vec::new(),
+            triggered: EventKinds::NONE,
+            heeds_tags: false,
+            has_immunities: false,
+            grants_triggers: false,
         }
     }
 

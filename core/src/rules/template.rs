@@ -1,9 +1,12 @@
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
-use super::Rules;
 use super::check::{list, number};
+use super::{Rules, TriggerRule};
 use crate::definition_error::{At, Checked, require};
-use crate::{AttributeId, NameSlot, TagId, TemplateDefinition};
+use crate::{
+    AttributeId, Context, EventKind, NameSlot, ParamId, TagId, TemplateDefinition, Trigger,
+};
 
 #[derive(Clone, Debug)]
 pub struct TemplateRule {
@@ -14,6 +17,9 @@ pub struct TemplateRule {
     pub abilities: Vec<NameSlot>,
     pub position: bool,
     pub tag_capacity: u32,
+    /// The parameters of its grants.
+    pub params: BTreeMap<NameSlot, Arc<Context>>,
+    pub triggers: Vec<TriggerRule>,
 }
 
 impl TemplateRule {
@@ -31,14 +37,58 @@ impl TemplateRule {
             list(&authored.abilities, |name| Ok(rules.abilities.find(name)?.0)).at("abilities")?;
         abilities.sort_unstable();
         abilities.dedup();
+        let mut triggers = TriggerRule::compile_all(&authored.triggers, rules)?;
+        rules.effect_slots(&authored.effects).at("effects")?;
+        for effect in &authored.effects {
+            triggers.push(TriggerRule::compile(
+                &Trigger::new(EventKind::EntitySpawned, effect),
+                rules,
+            )?);
+        }
+        let mut params = BTreeMap::new();
+        for (ability, values) in &authored.params {
+            let (slot, context) =
+                grant_params(ability, values, &abilities, rules).at(ability).at("params")?;
+            require(params.insert(slot, context).is_none(), "the ability is given twice")
+                .at(ability)
+                .at("params")?;
+        }
         Ok(Self {
             attributes: start_values(&authored.attributes, rules).at("attributes")?,
             tags: tags.into_iter().collect(),
             abilities,
+            params,
+            triggers,
             position: authored.position,
             tag_capacity: authored.tag_capacity,
         })
     }
+}
+
+impl Rules {
+    /// `authored` with all that it takes from its parent.
+    pub(crate) fn inherited(&self, authored: TemplateDefinition) -> Checked<TemplateDefinition> {
+        let Some(parent) = &authored.extends else { return Ok(authored) };
+        let (_, version) = self.templates.find(parent).at("extends")?;
+        Ok(self.templates.authored(version).into_iter().fold(authored, TemplateDefinition::inherit))
+    }
+}
+
+fn grant_params(
+    ability: &str,
+    values: &BTreeMap<String, f32>,
+    granted: &[NameSlot],
+    rules: &mut Rules,
+) -> Checked<(NameSlot, Arc<Context>)> {
+    let (slot, _) = rules.abilities.find(ability)?;
+    require(granted.contains(&slot), "the template must have this ability")?;
+    let mut context = Context::new();
+    for (name, &value) in values {
+        let param = ParamId::from_bits(rules.params.intern(name).at(name)?);
+        require(context.param(param).is_none(), "the parameter is given twice").at(name)?;
+        context.params.push((param, number(value).at(name)?));
+    }
+    Ok((slot, Arc::new(context)))
 }
 
 fn start_values(

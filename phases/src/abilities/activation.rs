@@ -11,6 +11,7 @@ use maniple_core::{
 use super::{Readiness, name_of};
 use crate::effects::Application;
 use crate::engine::Engine;
+use crate::magnitudes::Scope;
 use crate::request::{Ahead, Execute};
 use crate::state::lifecycles::Run;
 use crate::transaction::{Transaction, require};
@@ -48,21 +49,32 @@ impl Activate {
         Self { target: Some(target), ..self }
     }
 
+    /// Also sets `context` to the request's, with the parameters of the grant.
     #[inline(always)]
     fn check<'a>(
         &self,
         state: &View,
         rules: &'a Rules,
+        context: &mut Option<Arc<Context>>,
     ) -> Result<(&'a AbilityRule, Readiness), Fault> {
         let rule = rules.current(self.ability)?;
         let source = state.get(self.source).ok_or(Fault::StaleSource)?;
         let readiness =
             source.readiness(name_of(rules, self.ability), rule).ok_or(Fault::NotGranted)?;
         require(state.lifecycles.active(self.source.index()).is_none(), Fault::Busy)?;
+        *context = match (&self.context, source.grant_params(name_of(rules, self.ability))) {
+            (Some(own), Some(granted)) => {
+                let mut both = Context::clone(own);
+                both.params
+                    .extend(granted.params.iter().filter(|(param, _)| own.param(*param).is_none()));
+                Some(Arc::new(both))
+            }
+            (own, granted) => own.as_ref().or(granted).cloned(),
+        };
         let application = Application {
             source: None,
             crit_roll: self.crit_roll,
-            context: self.context.as_ref(),
+            context: context.as_ref(),
             ability: None,
         };
         source.meet_requirements(rule, readiness, self.target, &application)?;
@@ -80,9 +92,12 @@ queued_in!(Activate, Ability, ability);
 
 impl Execute<LifecycleId> for Activate {
     fn execute(&self, engine: &mut Engine) -> Result<LifecycleId, Fault> {
-        let result = self.check(&engine.parts.state, engine.rules).and_then(|(rule, readiness)| {
-            engine.transact(|transaction| transaction.activate(self, rule, readiness))
-        });
+        let mut context = None;
+        let result = self.check(&engine.parts.state, engine.rules, &mut context).and_then(
+            |(rule, readiness)| {
+                engine.transact(|transaction| transaction.activate(self, rule, readiness, context))
+            },
+        );
         if let Err(fault) = result {
             engine.publish_failure(self.source, self.ability, None, fault);
         }
@@ -115,7 +130,7 @@ impl View {
     /// The fault that [`Activate`] would meet first.
     pub fn can_activate(&self, activation: &Activate) -> Result<(), Error> {
         activation
-            .check(self, self.definitions.rules())
+            .check(self, self.definitions.rules(), &mut None)
             .map(drop)
             .map_err(|fault| self.explain(fault))
     }
@@ -130,7 +145,7 @@ impl View {
     ) {
         let (index, target) = (source.index(), target.unwrap_or(source));
         let Ok(rule) = rules.current(ability) else { return };
-        if starting && rule.cast_time > 0 {
+        if starting && rule.cast_time.least > 0 {
             if let Ahead::Far = ahead {
                 self.storage.prefetch_slot(index);
                 self.storage.prefetch_slot(target.index());
@@ -193,27 +208,30 @@ impl Transaction<'_> {
         request: &Activate,
         rule: &AbilityRule,
         readiness: Readiness,
+        context: Option<Arc<Context>>,
     ) -> Result<LifecycleId, Fault> {
         let Activate { source, ability, target, crit_roll, .. } = *request;
         let id = LifecycleId::issue(&mut self.state.counters.lifecycles);
-        let start = self.state.lifecycles.clock + rule.cast_time;
-        let mut run = Run {
-            id,
-            ability,
-            target,
-            start,
-            pulses: None,
-            crit_roll,
-            context: request.context.clone(),
+        let scope =
+            Scope { source: Some(source), target, context: context.as_deref(), stage: None };
+        let cast_time = rule.cast_time.nanoseconds(self.sample_time(&rule.cast_time, &scope)?);
+        let sampled = match &rule.channel {
+            Some(channel) => [
+                self.sample_time(&channel.duration, &scope)?,
+                self.sample_time(&channel.period, &scope)?,
+            ],
+            None => [0.0; 2],
         };
-        if rule.cast_time > 0 {
+        let start = self.state.lifecycles.clock + cast_time;
+        let mut run = Run { id, ability, target, start, pulses: None, sampled, crit_roll, context };
+        if cast_time > 0 {
             self.emit(EventKind::AbilityStarted, |_| {
                 EventData::AbilityStarted(run.identity(source))
             });
         } else {
             self.commit_run(source, &mut run, rule, readiness)?;
         }
-        if rule.cast_time > 0 || rule.channel.is_some() {
+        if cast_time > 0 || rule.channel.is_some() {
             self.state.lifecycles.begin(source, run, rule);
         }
         Ok(id)
@@ -227,8 +245,17 @@ impl Transaction<'_> {
         rule: &AbilityRule,
         readiness: Readiness,
     ) -> Result<(), Fault> {
-        self.pay(source, name_of(self.rules, run.ability), rule, readiness)?;
+        let application = run.application(source);
+        self.pay(
+            (source, &application.scope(run.target)),
+            name_of(self.rules, run.ability),
+            rule,
+            readiness,
+        )?;
         self.apply_lists(source, run, &rule.effects)?;
+        if let Some(target) = run.target.filter(|target| !self.journal.killed.contains(target)) {
+            self.ask_for(&rule.optional_effects, target, &application);
+        }
         run.pulses = Some(0);
         self.emit(EventKind::AbilityActivated, |_| {
             EventData::AbilityActivated(run.identity(source))

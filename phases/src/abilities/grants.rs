@@ -1,6 +1,10 @@
+use std::sync::Arc;
+
+use maniple_core::formula::finite;
 use maniple_core::rules::Rules;
 use maniple_core::{
-    AbilityGrant, AbilityId, EndReason, Entity, EventData, EventKind, Fault, NameSlot,
+    AbilityGrant, AbilityId, Context, EndReason, Entity, EventData, EventKind, Fault, NameSlot,
+    ParamId,
 };
 
 use super::name_of;
@@ -8,24 +12,53 @@ use crate::engine::Engine;
 use crate::request::Execute;
 use crate::state::timers::{Timer, TimerKey};
 use crate::transaction::{Transaction, Write, require};
-use crate::{Request, View};
+use crate::{EntityRef, Request, View};
+
+/// Gives an entity an ability, ready and with full charges. The grant outlasts replacement of the
+/// definition.
+///
+/// Faults: `definition_changed`, `stale_source`, `already_granted`, and `unknown_id` or `non_finite`
+/// for a parameter.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Grant {
+    pub(crate) source: Entity,
+    pub(crate) ability: AbilityId,
+    pub(crate) params: Option<Arc<Context>>,
+}
+
+impl Grant {
+    /// Grants `ability` to `source`.
+    pub fn new(source: Entity, ability: AbilityId) -> Self {
+        Self { source, ability, params: None }
+    }
+
+    /// Sets a parameter that every activation of this grant has, unless it brings its own.
+    #[must_use]
+    pub fn with_param(self, param: ParamId, value: f32) -> Self {
+        let params = Arc::unwrap_or_clone(self.params.unwrap_or_default()).with_param(param, value);
+        Self { params: Some(Arc::new(params)), ..self }
+    }
+}
+
+/// Takes an ability from an entity, with its own cooldown, charges and parameters, and ends its
+/// lifecycle if one is active. Shared cooldowns stay.
+///
+/// Faults: `definition_changed`, `stale_source`, `not_granted`.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Revoke {
+    pub(crate) source: Entity,
+    pub(crate) ability: AbilityId,
+}
+
+impl Revoke {
+    /// Takes `ability` from `source`.
+    pub fn new(source: Entity, ability: AbilityId) -> Self {
+        Self { source, ability }
+    }
+}
 
 macro_rules! grant_requests {
-    ($($(#[$meta:meta])* $type:ident $method:ident,)+) => {$(
-        $(#[$meta])*
-        #[derive(Clone, Debug, PartialEq)]
-        pub struct $type {
-            pub(crate) source: Entity,
-            pub(crate) ability: AbilityId,
-        }
-
-        impl $type {
-            /// The request for this entity and ability.
-            pub fn new(source: Entity, ability: AbilityId) -> Self {
-                Self { source, ability }
-            }
-        }
-
+    ($($type:ident $method:ident,)+) => {$(
         impl Request for $type {
             type Output = ();
         }
@@ -34,7 +67,7 @@ macro_rules! grant_requests {
 
         impl Execute<()> for $type {
             fn execute(&self, engine: &mut Engine) -> Result<(), Fault> {
-                engine.transact(|transaction| transaction.$method(self.source, self.ability))
+                engine.transact(|transaction| transaction.$method(self))
             }
 
             fn parties(&self) -> [Option<Entity>; 2] {
@@ -45,19 +78,46 @@ macro_rules! grant_requests {
 }
 
 grant_requests! {
-    /// Gives an entity an ability, ready and with full charges. The grant outlasts replacement of
-    /// the definition.
-    ///
-    /// Faults: `definition_changed`, `stale_source`, `already_granted`.
     Grant grant,
-    /// Takes an ability from an entity, with its own cooldown and its charges, and ends its lifecycle
-    /// if one is active. Shared cooldowns stay.
-    ///
-    /// Faults: `definition_changed`, `stale_source`, `not_granted`.
     Revoke revoke,
 }
 
+impl<'a> EntityRef<'a> {
+    /// The parameters of an ability that the entity has.
+    #[inline(always)]
+    pub(crate) fn grant_params(self, ability: NameSlot) -> Option<&'a Arc<Context>> {
+        let (own, usual) = (&self.state.grant_params, &self.template_rule().params);
+        if own.is_empty() && usual.is_empty() {
+            return None;
+        }
+        own.get(&(self.entity.index(), ability))
+            .map_or_else(|| usual.get(&ability), Option::as_ref)
+            .filter(|own| !own.params.is_empty())
+    }
+}
+
 impl View {
+    pub(crate) fn set_grant_params(
+        &mut self,
+        entity: Entity,
+        ability: NameSlot,
+        params: Option<Arc<Context>>,
+    ) {
+        self.grant_params.remove(&(entity.index(), ability));
+        if self.get(entity).is_some_and(|unit| unit.grant_params(ability) != params.as_ref()) {
+            self.grant_params.insert((entity.index(), ability), params);
+        }
+    }
+
+    #[inline]
+    pub(crate) fn forget_grant_params(&mut self, index: u32) {
+        while let Some((&key, _)) =
+            self.grant_params.range((index, NameSlot(0))..=(index, NameSlot(u16::MAX))).next()
+        {
+            self.grant_params.remove(&key);
+        }
+    }
+
     /// Sets or removes a timer, and returns the old one.
     #[inline(always)]
     pub(crate) fn store_timer(
@@ -104,9 +164,15 @@ impl Transaction<'_> {
         Ok((name, self.state.timers.get(entity.index(), template, TimerKey::Grant(name)).is_some()))
     }
 
-    fn grant(&mut self, entity: Entity, ability: AbilityId) -> Result<(), Fault> {
+    fn grant(&mut self, request: &Grant) -> Result<(), Fault> {
+        let Grant { source: entity, ability, ref params } = *request;
         let (name, granted) = self.find_grant(entity, ability)?;
         require(!granted, Fault::AlreadyGranted)?;
+        for &(param, value) in params.iter().flat_map(|context| &context.params) {
+            require(!self.state.definitions.name(param).is_empty(), Fault::UnknownId)?;
+            finite(value)?;
+        }
+        self.state.set_grant_params(entity, name, params.clone());
         self.set_timer(entity, Timer::grant(name, 0));
         self.emit(EventKind::AbilityGranted, |_| {
             EventData::AbilityGranted(AbilityGrant::internal_new(entity, ability))
@@ -114,9 +180,10 @@ impl Transaction<'_> {
         Ok(())
     }
 
-    fn revoke(&mut self, entity: Entity, ability: AbilityId) -> Result<(), Fault> {
+    fn revoke(&mut self, &Revoke { source: entity, ability }: &Revoke) -> Result<(), Fault> {
         let (name, granted) = self.find_grant(entity, ability)?;
         require(granted, Fault::NotGranted)?;
+        self.state.grant_params.remove(&(entity.index(), name));
         for key in [TimerKey::Grant(name), TimerKey::Recharge(name)] {
             self.state.store_timer(self.rules, entity, key, None);
         }

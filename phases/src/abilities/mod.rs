@@ -74,7 +74,7 @@ impl<'a> EntityRef<'a> {
                     recharge = timer.recharged(rule.charges, self.state.lifecycles.clock)
                 }
                 TimerKey::Group(group)
-                    if rule.shared_cooldown.is_some_and(|shared| shared.0 == group) =>
+                    if rule.shared_cooldown.as_ref().is_some_and(|shared| shared.0 == group) =>
                 {
                     shared = timer.deadline
                 }

@@ -135,8 +135,14 @@ impl Parts {
             let mut refusal: Option<Fault> = None;
             if plan.course != Course::NotAdmitted {
                 let rule = rules.of(hit.definition());
-                let strike =
-                    Strike { rule, hit, captured: None, context: None, cause: Cause::default() };
+                let strike = Strike {
+                    rule,
+                    hit,
+                    captured: None,
+                    context: None,
+                    damage_type: None,
+                    cause: Cause::default(),
+                };
                 refusal = match host.policies.screen(state, &strike, &mut host.failure) {
                     Ok(denial) => denial.map(|denial| denial.into_fault(&mut state.denials)),
                     Err(fault) => Some(fault),
@@ -260,12 +266,12 @@ impl Engine<'_> {
         let queues = &mut self.parts.state.queues;
         let id = RequestId::new(Queue::Damage, queues.damage.first_number());
         let Some(hit) = queues.damage.waiting.pop_front() else { return };
-        let Attachments { context, captured } = hit
+        let Attachments { context, captured, damage_type } = hit
             .has_attachments
             .then(|| queues.damage_attachments.pop_front())
             .flatten()
             .unwrap_or_default();
-        let request = Damage { hit, context, captured };
+        let request = Damage { hit, context, captured, damage_type };
         self.parts.publisher.request = Some(id);
         let result = request.run(self, screened);
         self.complete(id, request.parties(), result);

@@ -2,9 +2,11 @@
 
 mod bulk;
 mod columns;
+mod death;
 mod plan;
 mod policy;
 mod rule;
+mod stages;
 mod strike;
 
 use std::collections::VecDeque;
@@ -13,12 +15,16 @@ use std::sync::Arc;
 use maniple_archetypes::Large;
 use maniple_core::formula::damage::Inputs;
 use maniple_core::rules::Rules;
-use maniple_core::{Cause, Context, DamageId, DamageOutcome, Entity, Fault, Queue, RequestId};
+use maniple_core::{
+    Cause, Context, DamageId, DamageOutcome, Entity, Fault, Queue, RequestId, TagId,
+};
 
 pub(crate) use columns::HitColumns;
 pub(crate) use plan::HitPlan;
 pub(crate) use policy::Policies;
 pub use policy::{DenyIfSame, Policy, PolicyQuery, Verdict};
+pub(crate) use stages::StageFunctions;
+pub use stages::StageQuery;
 pub(crate) use strike::Strike;
 
 use crate::engine::Engine;
@@ -42,6 +48,7 @@ pub struct Damage {
     pub(crate) hit: BareHit,
     pub(crate) context: Option<Arc<Context>>,
     pub(crate) captured: Option<Arc<CapturedSource>>,
+    pub(crate) damage_type: Option<TagId>,
 }
 
 /// A hit without its attachments, as small as the queue can hold it.
@@ -78,6 +85,7 @@ impl BareHit {
 pub(crate) struct Attachments {
     pub context: Option<Arc<Context>>,
     pub captured: Option<Arc<CapturedSource>>,
+    pub damage_type: Option<TagId>,
 }
 
 impl Damage {
@@ -85,7 +93,12 @@ impl Damage {
     #[inline]
     pub fn new(definition: DamageId, target: Entity, amount: f32) -> Self {
         let inputs = Inputs { amount, penetration: 0.0, crit_roll: 1.0, shield_bypass: 0.0 };
-        Self { hit: BareHit::new(definition, target, None, inputs), context: None, captured: None }
+        Self {
+            hit: BareHit::new(definition, target, None, inputs),
+            context: None,
+            captured: None,
+            damage_type: None,
+        }
     }
 
     /// Sets who deals the hit. It must exist when the hit runs.
@@ -102,6 +115,13 @@ impl Damage {
     pub fn with_captured_source(mut self, source: impl Into<Arc<CapturedSource>>) -> Self {
         let source = source.into();
         (self.hit.source, self.captured) = (source.entity, Some(source));
+        self
+    }
+
+    /// Sets the tag that is the hit's damage type, for the definition's stages and for triggers.
+    #[must_use]
+    pub fn with_type(mut self, damage_type: TagId) -> Self {
+        self.damage_type = Some(damage_type);
         self
     }
 
@@ -126,6 +146,10 @@ impl Damage {
         let (context, captured) = (self.context.as_ref(), self.captured.as_deref());
         let mut hit = self.hit;
         let rule = engine.rules.current(hit.definition())?;
+        require(
+            self.damage_type.is_none_or(|tag| engine.rules.tags.contains(tag)),
+            Fault::UnknownId,
+        )?;
         match captured {
             Some(captured) if captured.definition != hit.definition() => {
                 return Err(Fault::DefinitionChanged);
@@ -133,7 +157,14 @@ impl Damage {
             Some(_) => {}
             None => hit.source = engine.parts.state.resolve_source(hit.source, context),
         }
-        let strike = Strike { rule, hit, captured, context, cause: Cause::default() };
+        let strike = Strike {
+            rule,
+            hit,
+            captured,
+            context,
+            damage_type: self.damage_type,
+            cause: Cause::default(),
+        };
         engine.transact(|transaction| {
             Ok(transaction.strike(&strike, screened)?.outcome(transaction.state, &strike))
         })
@@ -161,11 +192,11 @@ impl Queueable for Damage {}
 impl Damage {
     /// The hit as the queue holds it, with its attachments put in their own.
     #[inline(always)]
-    fn detach(self, attachments: &mut VecDeque<Attachments>) -> BareHit {
-        let Self { hit, context, captured } = self;
-        let has_attachments = context.is_some() || captured.is_some();
+    pub(crate) fn detach(self, attachments: &mut VecDeque<Attachments>) -> BareHit {
+        let Self { hit, context, captured, damage_type } = self;
+        let has_attachments = context.is_some() || captured.is_some() || damage_type.is_some();
         if has_attachments {
-            attachments.push_back(Attachments { context, captured });
+            attachments.push_back(Attachments { context, captured, damage_type });
         }
         BareHit { has_attachments, ..hit }
     }

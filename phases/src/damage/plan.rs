@@ -1,6 +1,7 @@
 //! The calculation pass of the Damage phase.
 
 use maniple_archetypes::{Address, Storage};
+use maniple_core::EventKind;
 use maniple_core::rules::{DamageRule, Rules};
 
 use super::BareHit;
@@ -48,10 +49,15 @@ fn plannable<'a>(state: &View, rules: &'a Rules, hit: &BareHit) -> Option<&'a Da
     let is_bound = |entity| state.actors.is_bound(entity);
     let has_actor =
         || !state.actors.is_empty() && (is_bound(hit.target) || hit.source.is_some_and(is_bound));
+    let is_triggered = |entity| state.is_triggered_by_hits(rules, entity);
+    let has_trigger = || {
+        rules.triggered.intersects(EventKind::DamageApplied | EventKind::AttributeChanged)
+            && (is_triggered(hit.target) || hit.source.is_some_and(is_triggered))
+    };
     rules
         .current(hit.definition())
         .ok()
-        .filter(|rule| rule.writes_alone && !hit.has_attachments && !has_actor())
+        .filter(|rule| rule.writes_alone && !hit.has_attachments && !has_actor() && !has_trigger())
 }
 
 /// The half of a plan that needs only the slots.

@@ -3,7 +3,9 @@
 use std::sync::Arc;
 
 use arrayvec::ArrayVec;
-use maniple_core::{ActorId, AttributeId, Cause, Context, DamageId, DenialId, Entity, Fault};
+use maniple_core::{
+    ActorId, AttributeId, Cause, Context, DamageId, DenialId, Entity, Fault, TagId,
+};
 
 use super::Strike;
 use crate::View;
@@ -50,8 +52,8 @@ pub enum Verdict<'a> {
 
 /// The hit that a policy is asked about.
 pub struct PolicyQuery<'a> {
-    state: &'a View,
-    strike: &'a Strike<'a>,
+    pub(super) state: &'a View,
+    pub(super) strike: &'a Strike<'a>,
 }
 
 impl PolicyQuery<'_> {
@@ -70,6 +72,11 @@ impl PolicyQuery<'_> {
     /// The amount that was asked for.
     pub fn amount(&self) -> f32 {
         self.strike.hit.inputs.amount
+    }
+
+    /// The tag that is the hit's damage type.
+    pub fn damage_type(&self) -> Option<TagId> {
+        self.strike.damage_type
     }
 
     /// Who would be hit.
@@ -106,10 +113,7 @@ impl PolicyQuery<'_> {
     /// the live one.
     #[inline]
     pub fn source_attribute(&self, attribute: AttributeId) -> Option<f32> {
-        let carried = self.strike.captured.and_then(|captured| {
-            let place = self.strike.rule.carry.iter().position(|&carried| carried == attribute)?;
-            Some(captured.carried[place]).filter(|value| value.is_finite())
-        });
+        let carried = self.strike.carried(attribute);
         carried.or_else(|| self.state.get(self.source()?)?.attribute(attribute))
     }
 

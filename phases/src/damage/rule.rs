@@ -147,7 +147,7 @@ pub(super) fn plain_outcome(
         requested, power, crit_chance, crit_multiplier, critical, pre_mitigation, mitigation, final_damage,
         shield_before, shield_after, shield_damage, health_before, health_after, health_damage, overkill,
         landing.killed(), false, rule.on_death, DeathResult::None, None,
-        None, None, Cause::default(), None,
+        None, None, None, None, Cause::default(), None,
     );
     outcome
 }

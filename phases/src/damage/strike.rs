@@ -6,14 +6,16 @@ use maniple_core::formula::attribute::Bounds;
 use maniple_core::formula::damage::{Assessment, Inputs, Landing, land};
 use maniple_core::rules::{DamageRule, HitRule, Rules};
 use maniple_core::{
-    Cause, Context, DamageOutcome, DeactivationRequested, DeathId, DeathPolicy, DeathResult,
-    Entity, EntityKilled, EventData, EventKind, Fault, Queue,
+    AttributeId, Cause, Context, DamageOutcome, DeathId, DeathResult, Entity, EntityKilled,
+    EventData, EventKind, Fault, StageOutcome, TagId,
 };
 
 use super::BareHit;
-use super::rule::{admit, first_missing, pass_health, pass_tags, place, plain_outcome, work_out};
+use super::rule::{
+    Places, admit, first_missing, pass_health, pass_tags, place, plain_outcome, work_out,
+};
 use crate::state::captures::CapturedHit;
-use crate::transaction::{Transaction, Write, require};
+use crate::transaction::Transaction;
 use crate::{CapturedSource, View};
 
 /// A hit and all that comes with it.
@@ -22,6 +24,7 @@ pub(crate) struct Strike<'a> {
     pub hit: BareHit,
     pub captured: Option<&'a CapturedSource>,
     pub context: Option<&'a Arc<Context>>,
+    pub damage_type: Option<TagId>,
     pub cause: Cause,
 }
 
@@ -45,8 +48,17 @@ impl<'a> Strike<'a> {
             hit,
             captured: Some(source),
             context: context.as_ref(),
+            damage_type: authored.damage_type,
             cause,
         }
+    }
+
+    /// The value of one of the source's attributes that was captured with it.
+    #[inline]
+    pub fn carried(&self, attribute: AttributeId) -> Option<f32> {
+        let captured = self.captured?;
+        let place = self.rule.carry.iter().position(|&carried| carried == attribute)?;
+        Some(captured.carried[place]).filter(|value| value.is_finite())
     }
 
     #[inline(always)]
@@ -59,8 +71,9 @@ impl<'a> Strike<'a> {
 
 /// What a hit did.
 pub(crate) struct Struck {
-    assessment: Assessment,
-    landing: Landing,
+    pub(super) assessment: Assessment,
+    pub(super) landing: Landing,
+    pub(super) stages: Option<Arc<Vec<StageOutcome>>>,
     death_tag_added: bool,
     death: (DeathResult, Option<DeathId>),
 }
@@ -80,6 +93,7 @@ impl Struck {
         let named_actor = strike.context.and_then(|context| context.source_actor);
         outcome.source_actor = named_actor.or_else(|| state.actors.actor(source?));
         outcome.target_actor = state.actors.actor(target);
+        (outcome.damage_type, outcome.stages) = (strike.damage_type, self.stages.clone());
         outcome.cause = strike.full_cause();
         outcome.context = strike.context.cloned();
         outcome
@@ -117,7 +131,38 @@ impl Transaction<'_> {
         };
         let assessment = work_out(&state.storage, rule, &hit.inputs, &places, captured)?;
 
-        let (row, attributes) = (parties.target.row, &self.rules.attributes);
+        let mut struck = Struck {
+            assessment,
+            landing: Landing::default(),
+            stages: None,
+            death_tag_added: false,
+            death: (DeathResult::None, None),
+        };
+        if rule.stages.is_empty() {
+            struck.landing = self.land(strike, &places, assessment.final_damage)?;
+        } else {
+            self.run_stages(strike, &places, &mut struck)?;
+        }
+        if struck.landing.killed() {
+            self.kill(strike, &mut struck)?;
+        } else {
+            self.emit(EventKind::DamageApplied, |state| {
+                EventData::DamageApplied(struck.outcome(state, strike))
+            });
+        }
+        Ok(struck)
+    }
+
+    /// Lands `damage` on the shield, if the definition has one, and on health.
+    #[inline(always)]
+    pub(super) fn land(
+        &mut self,
+        strike: &Strike,
+        places: &Places,
+        damage: f32,
+    ) -> Result<Landing, Fault> {
+        let (Strike { rule, hit, .. }, state) = (strike, &*self.state);
+        let (row, attributes) = (state.target_row(hit.target)?, &self.rules.attributes);
         let shield = match rule.shield {
             Some(shield) => {
                 (state.storage.read(places.shield), state.bounds(row, &attributes[shield.index()]))
@@ -131,80 +176,33 @@ impl Transaction<'_> {
             }
             _ => state.bounds(row, health_rule),
         };
-        let health = (state.storage.read(places.health), health_bounds);
-        let landing = land(assessment.final_damage, hit.inputs.shield_bypass, shield, health)?;
-
+        let landing = land(
+            damage,
+            hit.inputs.shield_bypass,
+            shield,
+            (state.storage.read(places.health), health_bounds),
+        )?;
         if let Some(shield) = rule.shield {
             self.write_value(hit.target, shield, places.shield, landing.shield_after);
         }
         self.write_value(hit.target, rule.health, places.health, landing.health_after);
-        let mut struck = Struck {
-            assessment,
-            landing,
-            death_tag_added: false,
-            death: (DeathResult::None, None),
-        };
-        if landing.killed() {
-            self.kill(strike, &mut struck)?;
-        } else {
-            self.emit(EventKind::DamageApplied, |state| {
-                EventData::DamageApplied(struck.outcome(state, strike))
-            });
-        }
-        Ok(struck)
+        Ok(landing)
     }
 
     #[inline(never)]
     fn kill(&mut self, strike: &Strike, struck: &mut Struck) -> Result<(), Fault> {
         let BareHit { target, source, .. } = strike.hit;
-        if let Some(&tag) = strike.rule.death_tag.tags.first()
-            && !self.state.get(target).is_some_and(|unit| unit.has_tag(tag))
-        {
-            self.change_tag(target, tag, 1, 0)?;
-            struck.death_tag_added = true;
-        }
-        self.journal.killed.push(target);
-        struck.death = match strike.rule.on_death {
-            DeathPolicy::Deactivate => (
-                DeathResult::DeactivationRequested,
-                Some(DeathId::issue(&mut self.state.counters.deaths)),
-            ),
-            DeathPolicy::Destroy => match self.doom(target) {
-                Ok(id) => (DeathResult::DestructionQueued, Some(id)),
-                Err(_) => (DeathResult::QueueFull, None),
-            },
-            _ => (DeathResult::None, None),
-        };
-
+        struck.death_tag_added = self.add_death_tag(strike.rule, target)?;
+        struck.death = self.follow_death_policy(strike.rule, target);
         self.emit(EventKind::DamageApplied, |state| {
             EventData::DamageApplied(struck.outcome(state, strike))
         });
-        self.emit(EventKind::EntityKilled, |_| {
-            let (definition, cause, context) =
-                (strike.hit.definition(), strike.full_cause(), strike.context.cloned());
-            EventData::EntityKilled(EntityKilled::internal_new(
-                target, source, definition, cause, context,
-            ))
-        });
-        if let (DeathResult::DeactivationRequested, Some(id)) = struck.death {
-            self.emit(EventKind::DeactivationRequested, |_| {
-                EventData::DeactivationRequested(DeactivationRequested::internal_new(target, id))
-            });
-        }
+        let (definition, cause, context) =
+            (strike.hit.definition(), strike.full_cause(), strike.context.cloned());
+        self.emit_death(
+            EntityKilled::internal_new(target, source, definition, cause, context),
+            struck.death,
+        );
         Ok(())
-    }
-
-    /// Puts an entity in the death queue.
-    fn doom(&mut self, entity: Entity) -> Result<DeathId, Fault> {
-        let (state, index) = (&mut *self.state, entity.index());
-        require(
-            state.queues.death.len() < self.rules.limits.queue(Queue::Death).pending as usize,
-            Fault::QueueFull,
-        )?;
-        let id = DeathId::issue(&mut state.counters.deaths);
-        self.journal.writes.push(Write::Doomed { index, already: state.doomed.contains(index) });
-        state.queues.death.push_back((id, entity));
-        state.doomed.insert(index);
-        Ok(id)
     }
 }

@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use maniple_archetypes::Row;
+use maniple_core::formula::attribute::Bounds;
 use maniple_core::formula::{finite, is_fraction};
-use maniple_core::rules::{EffectRule, HitRule, MagnitudeRule, OperandRule, Rules};
+use maniple_core::rules::{EffectRule, HitRule};
 use maniple_core::{
     AbilityId, Cause, ChangeOp, Context, EffectExecuted, EffectId, EffectOutcome, Entity,
     EventData, EventKind, Fault,
@@ -13,6 +13,7 @@ use maniple_core::{
 use crate::View;
 use crate::attributes::locate;
 use crate::damage::Strike;
+use crate::magnitudes::Scope;
 use crate::state::captures::CapturedHit;
 use crate::transaction::{Transaction, require};
 
@@ -35,75 +36,119 @@ impl Application<'_> {
     }
 
     #[inline(always)]
-    pub fn capture_hit(
-        &self,
-        state: &View,
-        rules: &Rules,
+    pub fn scope(&self, target: Option<Entity>) -> Scope<'_> {
+        Scope {
+            source: self.source,
+            target,
+            context: self.context.map(|context| &**context),
+            stage: None,
+        }
+    }
+}
+
+impl Transaction<'_> {
+    /// Samples a hit's amount into `values`, and returns its critical roll.
+    #[inline(always)]
+    pub fn sample_hit(
+        &mut self,
         hit: &HitRule,
-    ) -> Result<CapturedHit, Fault> {
-        let source = state.capture(rules, rules.resolve(hit.definition)?, self.source)?;
-        Ok(CapturedHit {
-            source,
-            crit_roll: self.crit_roll,
-            ability: self.ability,
-            context: self.context.cloned(),
+        application: &Application,
+        scope: &Scope,
+        values: &mut Vec<f32>,
+    ) -> Result<f32, Fault> {
+        self.sample_into(&hit.amount, scope, values)?;
+        hit.crit_roll.as_ref().map_or(Ok(application.crit_roll), |roll| {
+            Ok(Bounds::FRACTION.clamp(self.sample(roll, scope)?))
         })
     }
 
-    /// Resolves an effect's magnitudes into `values`, and its hit into `captured`. The target is `None` for
+    #[inline(always)]
+    pub fn capture_hit(
+        &self,
+        hit: &HitRule,
+        application: &Application,
+        crit_roll: f32,
+    ) -> Result<CapturedHit, Fault> {
+        let source = self.state.capture(
+            self.rules,
+            self.rules.resolve(hit.definition)?,
+            application.source,
+        )?;
+        Ok(CapturedHit {
+            source,
+            crit_roll,
+            ability: application.ability,
+            context: application.context.cloned(),
+        })
+    }
+
+    /// Samples an effect's magnitudes into `values`, and captures its hit. The target is `None` for
     /// an actor that has no entity.
     #[inline(always)]
-    pub(super) fn capture(
-        &self,
-        (state, rules): (&View, &Rules),
+    pub(super) fn capture_effect(
+        &mut self,
         rule: &EffectRule,
-        target: Option<Row>,
+        (target, application): (Option<Entity>, &Application),
         values: &mut Vec<f32>,
         captured: &mut Option<CapturedHit>,
     ) -> Result<(), Fault> {
         values.clear();
-        let mut resolve = |attribute, magnitude: &MagnitudeRule| {
-            if let (Some(target), Some(attribute)) = (target, attribute) {
-                locate(target, attribute)?;
-            }
-            if let Some(operand) = magnitude.operand {
-                values.push(finite(
-                    magnitude.base + magnitude.scale * self.operand(state, operand, target)?,
-                )?);
-            }
-            Ok::<_, Fault>(())
+        let scope = application.scope(target);
+        let has = |state: &View, attribute| {
+            target.map_or(Ok(()), |target| locate(state.target_row(target)?, attribute).map(drop))
         };
         for modifier in &rule.persistence.modifiers {
-            resolve(Some(modifier.attribute), &modifier.magnitude)?;
+            has(self.state, modifier.attribute)?;
+            match modifier.live {
+                true => {
+                    modifier.follows.iter().try_for_each(|&followed| has(self.state, followed))?
+                }
+                false => self.sample_into(&modifier.magnitude, &scope, values)?,
+            }
         }
         for change in &rule.changes {
-            resolve(Some(change.attribute), &change.magnitude)?;
+            has(self.state, change.attribute)?;
+            self.sample_into(&change.magnitude, &scope, values)?;
+        }
+        let crit_roll = rule
+            .damage
+            .as_ref()
+            .map_or(Ok(1.0), |hit| self.sample_hit(hit, application, &scope, values))?;
+        if values.len() < usize::from(rule.captured) {
+            let times = [&rule.persistence.sampled_duration, &rule.persistence.sampled_period]
+                .into_iter()
+                .flatten();
+            let area = rule.area.iter().flat_map(|area| {
+                area.radius.iter().chain(area.filter.team.iter().map(|team| &team.1))
+            });
+            times
+                .chain(area)
+                .try_for_each(|magnitude| self.sample_into(magnitude, &scope, values))?;
         }
         if let Some(hit) = &rule.damage {
-            resolve(None, &hit.amount)?;
-            *captured = Some(self.capture_hit(state, rules, hit)?);
+            *captured = Some(self.capture_hit(hit, application, crit_roll)?);
         }
         Ok(())
     }
 
-    fn operand(
-        &self,
-        state: &View,
-        operand: OperandRule,
-        target: Option<Row>,
-    ) -> Result<f32, Fault> {
-        match operand {
-            OperandRule::Source(attribute) => {
-                state.read(state.source_row(self.source.ok_or(Fault::SourceRequired)?)?, attribute)
-            }
-            OperandRule::Target(attribute) => {
-                state.read(target.ok_or(Fault::TargetRequired)?, attribute)
-            }
-            OperandRule::Param(param) => self
-                .context
-                .and_then(|context| context.param(param))
-                .ok_or(Fault::MissingParam { param }),
-        }
+    /// Refuses an effect with a class that one of the target's instances makes it immune to.
+    #[inline(never)]
+    fn pass_immunities(&self, rule: &EffectRule, target: Entity) -> Result<(), Fault> {
+        let in_action = self
+            .state
+            .effects
+            .instances
+            .iter(target.index())
+            .filter(|&(node, _)| !self.state.suspended.contains(node));
+        let immunities = in_action
+            .flat_map(|(_, instance)| &self.rules.of(instance.effect()).persistence.immune_to);
+        let is_barred =
+            |&&class: &&_| immunities.clone().any(|&query| self.rules.tags.matches(query, class));
+        rule.persistence
+            .classes
+            .iter()
+            .find(is_barred)
+            .map_or(Ok(()), |&tag| Err(Fault::Immune { tag }))
     }
 }
 
@@ -118,16 +163,14 @@ pub(super) struct Body<'a> {
     pub values: &'a [f32],
     pub hit: Option<&'a CapturedHit>,
     pub stacks: u16,
+    pub source: Option<Entity>,
     pub cause: Cause,
 }
 
 impl Transaction<'_> {
     /// Lends out the journal's space for magnitudes.
     #[inline(always)]
-    pub(super) fn with_magnitudes<T>(
-        &mut self,
-        work: impl FnOnce(&mut Self, &mut Vec<f32>) -> T,
-    ) -> T {
+    pub fn with_magnitudes<T>(&mut self, work: impl FnOnce(&mut Self, &mut Vec<f32>) -> T) -> T {
         let mut values = std::mem::take(&mut self.journal.magnitudes);
         let result = work(self, &mut values);
         self.journal.magnitudes = values;
@@ -143,24 +186,17 @@ impl Transaction<'_> {
     ) -> Result<EffectOutcome, Fault> {
         self.with_magnitudes(|this, values| {
             let rule = this.rules.of(effect);
-            let unit = this.state.get(target).ok_or(Fault::StaleTarget)?;
-            unit.pass_gate(&rule.gate)?;
+            this.state.get(target).ok_or(Fault::StaleTarget)?.pass_gate(&rule.gate)?;
+            if this.rules.has_immunities {
+                this.pass_immunities(rule, target)?;
+            }
+            if !this.holds(&rule.when, &application.scope(Some(target)))? {
+                return Ok(EffectOutcome::internal_new(effect, false, None, None, 0));
+            }
             let mut hit = None;
-            application.capture(
-                (this.state, this.rules),
-                rule,
-                Some(unit.row),
-                values,
-                &mut hit,
-            )?;
+            this.capture_effect(rule, (Some(target), application), values, &mut hit)?;
             if rule.is_persistent() {
-                return this.apply_persistent(
-                    effect,
-                    target,
-                    application.source,
-                    values,
-                    hit.as_ref(),
-                );
+                return this.apply_persistent(effect, target, application, values, hit.as_ref());
             }
             this.cancel_classes(rule, target, None)?;
             this.emit(EventKind::EffectExecuted, |_| {
@@ -172,15 +208,22 @@ impl Transaction<'_> {
             });
             let mut cause = Cause::default();
             cause.effect = Some(effect);
-            this.run_body(rule, target, Body { values, hit: hit.as_ref(), stacks: 1, cause })?;
+            this.run_body(
+                rule,
+                target,
+                Body { values, hit: hit.as_ref(), stacks: 1, source: application.source, cause },
+            )?;
             if let Some(projectile) = rule.projectile {
                 this.launch(this.rules.resolve(projectile)?, target, application, Some(effect))?;
             }
-            Ok(EffectOutcome::internal_new(effect, None, None, 0))
+            if let Some(area) = &rule.area {
+                this.spread(area, target, application, values)?;
+            }
+            Ok(EffectOutcome::internal_new(effect, true, None, None, 0))
         })
     }
 
-    /// All of a body but the projectile, which only an instant effect has.
+    /// All of a body but its projectile and its area.
     #[inline(always)]
     pub(super) fn run_body(
         &mut self,
@@ -188,6 +231,7 @@ impl Transaction<'_> {
         target: Entity,
         body: Body,
     ) -> Result<(), Fault> {
+        self.journal.author = body.source;
         for change in &rule.changes {
             let operand = stacked(change.op, change.magnitude.value(body.values), body.stacks);
             self.change_attribute(target, change.attribute, change.op, operand)?;

@@ -1,14 +1,15 @@
 //! Making, stacking, pulsing and removing the instances of persistent effects.
 
-use maniple_core::rules::EffectRule;
+use maniple_core::rules::{EffectRule, StackingRule};
 use maniple_core::time::NEVER;
 use maniple_core::{
     AtLimit, Cause, Disposition, EffectApplied, EffectHandle, EffectId, EffectOutcome,
     EffectPulsed, EffectRemoved, EffectStacked, Entity, EventData, EventKind, Fault, InstanceId,
-    RemovalReason, StackBy, Stacking,
+    RemovalReason, StackBy, StackExpiry,
 };
 
-use super::apply::Body;
+use super::apply::{Application, Body};
+use crate::View;
 use crate::state::captures::CapturedHit;
 use crate::state::effects::Instance;
 use crate::transaction::{Transaction, Write, require};
@@ -19,12 +20,14 @@ impl Transaction<'_> {
         &mut self,
         effect: EffectId,
         target: Entity,
-        source: Option<Entity>,
+        application: &Application,
         values: &[f32],
         hit: Option<&CapturedHit>,
     ) -> Result<EffectOutcome, Fault> {
         let rule = self.rules.of(effect);
+        let source = application.source;
         self.journal.defers = true;
+        self.touched.mark(target.index());
         let matched = rule.persistence.stacking.as_ref().and_then(|stacking| {
             let (node, _) =
                 self.state.effects.instances.iter(target.index()).find(|(_, instance)| {
@@ -35,14 +38,27 @@ impl Transaction<'_> {
         });
         self.cancel_classes(rule, target, matched.map(|(node, _)| node))?;
 
+        if let Some((node, stacking)) = matched
+            .filter(|&(node, stacking)| self.state.effects.instances[node].stacks >= stacking.limit)
+        {
+            self.ask_for(&stacking.overflow, target, application);
+            if stacking.at_limit == AtLimit::Remove {
+                let handle = EffectHandle::new(target, self.state.effects.instances[node].id);
+                self.remove_instance(target, node, RemovalReason::Overflowed)?;
+                return Ok(EffectOutcome::internal_new(
+                    effect,
+                    true,
+                    Some(handle),
+                    Some(Disposition::Overflowed),
+                    0,
+                ));
+            }
+        }
         let pulses_now = matched.is_none() && rule.persistence.pulse_on_apply;
 
         let (node, disposition) = match matched {
-            Some((node, stacking)) => {
-                self.touched.mark(target.index());
-                (node, self.restack(rule, stacking, node)?)
-            }
-            None => (self.create_instance(rule, effect, target)?, Disposition::New),
+            Some((node, stacking)) => (node, self.restack(rule, stacking, node, values)?),
+            None => (self.create_instance(rule, effect, target, values)?, Disposition::New),
         };
         let captured = self.state.captures.store(values, hit);
         let instance = &mut self.state.effects.instances[node];
@@ -50,9 +66,13 @@ impl Transaction<'_> {
         let (handle, stacks) = (EffectHandle::new(target, instance.id), instance.stacks.into());
 
         if disposition == Disposition::New {
-            for &tag in &rule.persistence.grants {
-                self.change_tag(target, tag, 0, 1)?;
+            if self.rules.heeds_tags {
+                let unit = self.state.get(target).ok_or(Fault::StaleTarget)?;
+                self.state
+                    .suspended
+                    .set(node, unit.first_match(&rule.persistence.suspended_by).is_some());
             }
+            self.change_grants(rule, target, node, 1)?;
             self.emit(EventKind::EffectApplied, |_| {
                 EventData::EffectApplied(EffectApplied::internal_new(handle, source, effect))
             });
@@ -69,7 +89,7 @@ impl Transaction<'_> {
         if pulses_now {
             self.pulse_with(target, node, 0, values, hit)?;
         }
-        Ok(EffectOutcome::internal_new(effect, Some(handle), Some(disposition), stacks))
+        Ok(EffectOutcome::internal_new(effect, true, Some(handle), Some(disposition), stacks))
     }
 
     /// Links in a new instance, which has captured nothing yet.
@@ -79,6 +99,7 @@ impl Transaction<'_> {
         rule: &EffectRule,
         effect: EffectId,
         target: Entity,
+        values: &[f32],
     ) -> Result<u32, Fault> {
         let (effects, index) = (&mut self.state.effects, target.index());
         let (count, last) = effects
@@ -88,8 +109,8 @@ impl Transaction<'_> {
         require(count < self.rules.limits.effects_per_entity, Fault::EffectCapacity)?;
         let node = effects.instances.allocate(Instance {
             id: InstanceId::issue(&mut self.state.counters.instances),
-            end: effects.clock.saturating_add(rule.persistence.duration),
-            next: rule.persistence.period.map_or(NEVER, |period| effects.clock + period),
+            end: effects.clock.saturating_add(rule.persistence.duration_of(values)),
+            next: rule.persistence.period_of(values).map_or(NEVER, |period| effects.clock + period),
             pulses: 0,
             source: None,
             backlog: 0,
@@ -108,25 +129,31 @@ impl Transaction<'_> {
     fn restack(
         &mut self,
         rule: &EffectRule,
-        stacking: &Stacking,
+        stacking: &StackingRule,
         node: u32,
+        values: &[f32],
     ) -> Result<Disposition, Fault> {
         let effects = &mut self.state.effects;
         let (instance, now) = (&mut effects.instances[node], effects.clock);
-        let has_room = u32::from(instance.stacks) < stacking.limit;
+        let has_room = instance.stacks < stacking.limit;
         require(has_room || stacking.at_limit != AtLimit::Reject, Fault::StackLimit)?;
         self.journal.restacked.push(*instance);
         self.journal.writes.push(Write::InstanceRestacked { node });
         effects.disturbed.insert(node);
         instance.settle(rule, now);
         instance.stacks += u16::from(has_room);
-        if stacking.refresh_duration {
-            instance.end = now.saturating_add(rule.persistence.duration);
-        }
-        if let Some(period) = rule.persistence.period
+        // A deadline never moves earlier, so the instance's entry is never too late.
+        let duration = rule.persistence.duration_of(values);
+        let end = match stacking.extend {
+            Some(most) => now.max(instance.end).saturating_add(duration).min(now + most),
+            None if stacking.refresh_duration => now.saturating_add(duration),
+            None => 0,
+        };
+        instance.end = end.max(instance.end);
+        if let Some(period) = rule.persistence.period_of(values)
             && (stacking.reset_period || instance.next <= now)
         {
-            instance.next = now + period;
+            instance.next = (now + period).max(instance.next);
         }
         Ok(if has_room { Disposition::Added } else { Disposition::Refreshed })
     }
@@ -172,9 +199,7 @@ impl Transaction<'_> {
         self.journal.defers = true;
         self.journal.writes.push(Write::InstanceRemoved { index, node, previous });
         let rule = self.rules.of(effect);
-        for &tag in &rule.persistence.grants {
-            self.change_tag(target, tag, 0, -1)?;
-        }
+        self.change_grants(rule, target, node, -1)?;
         self.recompute_modified(rule, target);
         self.emit(EventKind::EffectRemoved, |_| {
             EventData::EffectRemoved(EffectRemoved::internal_new(handle, effect, reason))
@@ -182,8 +207,69 @@ impl Transaction<'_> {
         Ok(())
     }
 
+    /// Adds or takes an instance's grants, which a suspended one does not have.
     #[inline(always)]
-    fn recompute_modified(&mut self, rule: &EffectRule, target: Entity) {
+    fn change_grants(
+        &mut self,
+        rule: &EffectRule,
+        target: Entity,
+        node: u32,
+        change: i64,
+    ) -> Result<(), Fault> {
+        for &tag in &rule.persistence.grants {
+            if !self.state.suspended.contains(node) {
+                self.change_tag(target, tag, 0, change)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Ends an expiring instance, or one of its stacks. Returns whether it goes on, with a new entry.
+    #[inline(always)]
+    pub(super) fn expire_instance(&mut self, target: Entity, node: u32) -> Result<bool, Fault> {
+        let instance = &self.state.effects.instances[node];
+        let one_by_one = |stacking: &StackingRule| stacking.expiry == StackExpiry::One;
+        let goes_on = instance.stacks > 1
+            && self
+                .rules
+                .of(instance.effect())
+                .persistence
+                .stacking
+                .as_ref()
+                .is_some_and(one_by_one);
+        match goes_on {
+            true => self.decay(target, node),
+            false => self.remove_instance(target, node, RemovalReason::Expired)?,
+        }
+        Ok(goes_on)
+    }
+
+    #[inline(never)]
+    fn decay(&mut self, target: Entity, node: u32) {
+        let View { effects, captures, .. } = &mut *self.state;
+        let (instance, now) = (&mut effects.instances[node], effects.clock);
+        let (effect, values) = (instance.effect(), captures.values(instance.captured));
+        let rule = self.rules.of(effect);
+        (instance.stacks, instance.backlog) = (instance.stacks - 1, 0);
+        instance.end = now + rule.persistence.duration_of(values);
+        if let Some(period) = rule.persistence.period_of(values).filter(|_| instance.next <= now) {
+            instance.next = now + period;
+        }
+        let (handle, stacks) = (EffectHandle::new(target, instance.id), instance.stacks.into());
+        effects.schedule(target.index(), node, rule);
+        self.recompute_modified(rule, target);
+        self.emit(EventKind::EffectStacked, |_| {
+            EventData::EffectStacked(EffectStacked::internal_new(
+                handle,
+                effect,
+                Disposition::Decayed,
+                stacks,
+            ))
+        });
+    }
+
+    #[inline(always)]
+    pub fn recompute_modified(&mut self, rule: &EffectRule, target: Entity) {
         for modifier in &rule.persistence.modifiers {
             self.recompute(target, modifier.attribute);
         }
@@ -200,7 +286,7 @@ impl Transaction<'_> {
         })
     }
 
-    /// A blocking tag is reported in the event, and is no failure.
+    /// Suspension or a blocking tag is reported in the event, and is no failure.
     fn pulse_with(
         &mut self,
         target: Entity,
@@ -210,17 +296,27 @@ impl Transaction<'_> {
         hit: Option<&CapturedHit>,
     ) -> Result<(), Fault> {
         let instance = &self.state.effects.instances[node];
-        let (id, effect, stacks) = (instance.id, instance.effect(), instance.stacks);
+        let (id, effect, stacks, source) =
+            (instance.id, instance.effect(), instance.stacks, instance.source);
         let rule = self.rules.of(effect);
         let allowed = self
             .state
             .get(target)
             .ok_or(Fault::StaleTarget)?
             .pass_blocks(&rule.persistence.pulse_blocks);
+        let allowed = require(!self.state.suspended.contains(node), Fault::Suspended).and(allowed);
         if allowed.is_ok() {
             let mut cause = Cause::default();
             (cause.effect, cause.instance) = (Some(effect), Some(id));
-            self.run_body(rule, target, Body { values, hit, stacks, cause })?;
+            self.run_body(rule, target, Body { values, hit, stacks, source, cause })?;
+            if let Some(area) = &rule.area {
+                self.spread(
+                    area,
+                    target,
+                    &Application { source, crit_roll: 1.0, context: None, ability: None },
+                    values,
+                )?;
+            }
         }
         self.emit(EventKind::EffectPulsed, |_| {
             EventData::EffectPulsed(EffectPulsed::internal_new(

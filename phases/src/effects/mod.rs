@@ -1,6 +1,7 @@
 //! Instant and persistent effects.
 
 mod apply;
+mod area;
 mod instances;
 mod pulses;
 mod receiver;
@@ -38,13 +39,15 @@ pub struct EffectState {
     pub time_left: Option<Duration>,
     /// Whether it ends in the phase that is running. It can no longer be removed or stacked.
     pub expiring: bool,
+    /// Whether a tag has put it out of action.
+    pub suspended: bool,
 }
 
 impl<'a> EntityRef<'a> {
     /// Its effect instances, in handle order.
     pub fn effects(self) -> impl Iterator<Item = EffectState> + 'a {
         let effects = &self.state.effects;
-        effects.instances.iter(self.entity.index()).map(move |(_, instance)| EffectState {
+        effects.instances.iter(self.entity.index()).map(move |(node, instance)| EffectState {
             handle: EffectHandle::new(self.entity, instance.id),
             effect: instance.effect(),
             source: instance.source,
@@ -52,6 +55,7 @@ impl<'a> EntityRef<'a> {
             time_left: (instance.end != NEVER)
                 .then(|| Duration::from_nanos(instance.end.saturating_sub(effects.clock))),
             expiring: instance.is_expiring(),
+            suspended: self.state.suspended.contains(node),
         })
     }
 }

@@ -127,7 +127,8 @@ impl Engine<'_> {
     pub(super) fn run_pulses(&mut self, due: &[Due], captured: &[Captured]) {
         let (mut cursor, stamp) = (Cursor { due, place: 0, captured }, self.stamp());
         // A pulse in place builds no event but for the log.
-        let in_place = !self.parts.publisher.wanted().contains(EventKind::AttributeChanged)
+        let in_place = !(self.parts.publisher.wanted() | self.rules.triggered)
+            .contains(EventKind::AttributeChanged)
             && !self.parts.publisher.listened.contains(EventKind::EffectPulsed);
         while let Some(next) = due.get(cursor.place) {
             if in_place && self.rules.of(next.effect()).single_write.is_some() {

@@ -8,8 +8,8 @@ use maniple_core::{
 };
 
 use super::Application;
-use crate::engine::{Engine, Parts};
-use crate::transaction::require;
+
+use crate::transaction::{Transaction, require};
 use crate::{CapturedSource, View};
 
 pub(crate) type Receiver =
@@ -62,25 +62,34 @@ pub struct ReceivedHit {
     pub penetration: f32,
     /// The fraction that passes a shield.
     pub shield_bypass: f32,
+    /// The tag that is its damage type.
+    pub damage_type: Option<TagId>,
     /// The critical roll.
     pub crit_roll: f32,
     /// The source's power and critical values.
     pub source: CapturedSource,
 }
 
-impl Engine<'_> {
+impl Transaction<'_> {
     pub(super) fn deliver(
         &mut self,
         effect: EffectId,
         actor: ActorId,
         application: &Application,
     ) -> Result<EffectOutcome, Fault> {
-        let (Parts { state, host, .. }, rule) = (&mut *self.parts, self.rules.of(effect));
-        require(!rule.is_persistent() && rule.projectile.is_none(), Fault::TargetRequired)?;
-        application.check(state)?;
+        let rule = self.rules.of(effect);
+        require(
+            !rule.is_persistent() && rule.projectile.is_none() && rule.area.is_none(),
+            Fault::TargetRequired,
+        )?;
+        application.check(self.state)?;
+        if !self.holds(&rule.when, &application.scope(None))? {
+            return Ok(EffectOutcome::internal_new(effect, false, None, None, 0));
+        }
         let mut values = Vec::new();
         let mut hit = None;
-        application.capture((state, self.rules), rule, None, &mut values, &mut hit)?;
+        self.capture_effect(rule, (None, application), &mut values, &mut hit)?;
+        let (state, host) = (&*self.state, &mut *self.host);
         let received = ReceivedEffect {
             actor,
             source: application.source,
@@ -97,6 +106,7 @@ impl Engine<'_> {
                 amount: authored.amount.value(&values),
                 penetration: authored.penetration,
                 shield_bypass: authored.shield_bypass,
+                damage_type: authored.damage_type,
                 crit_roll: hit.crit_roll,
                 source: hit.source,
             }),
@@ -106,6 +116,6 @@ impl Engine<'_> {
         let accepted = host.failure.guard(|| receiver(state, &received))? == Reception::Accepted;
         host.recorder.received(accepted);
         require(accepted, Fault::ReceiverRejected)?;
-        Ok(EffectOutcome::internal_new(effect, None, None, 0))
+        Ok(EffectOutcome::internal_new(effect, true, None, None, 0))
     }
 }

@@ -27,7 +27,7 @@ pub(crate) enum Recipient {
 /// Queued, it runs in the phase for its kind.
 ///
 /// Faults: `definition_changed`, `stale_target`, `stale_source`, `non_finite` (the context or the
-/// roll), `out_of_range` (the roll), `missing_tag`, `blocked_tag`; those of the magnitudes
+/// roll), `out_of_range` (the roll), `missing_tag`, `blocked_tag`, `immune`; those of the magnitudes
 /// (`missing_attribute`, `source_required`, `missing_param`, `non_finite`); `effect_capacity` or
 /// `stack_limit`; and those of its granted tags and its body.
 #[derive(Clone, Debug, PartialEq)]
@@ -56,7 +56,7 @@ impl ApplyEffect {
     ///
     /// If it is bound to none, an instant effect goes to the
     /// [receiver](crate::World::set_receiver), and can fail with `no_receiver` or
-    /// `receiver_rejected`. An effect that is persistent, launches a projectile or reads the target's
+    /// `receiver_rejected`. An effect that is persistent, launches a projectile, has an area or reads the target's
     /// attributes then fails with `target_required`.
     pub fn to_actor(effect: EffectId, actor: ActorId) -> Self {
         Self {
@@ -92,7 +92,11 @@ impl Execute<EffectOutcome> for ApplyEffect {
             Recipient::Entity(target) => target,
             Recipient::Actor(actor) => match state.actors.entity(actor) {
                 Some(target) => target,
-                None => return engine.deliver(self.effect, actor, &application),
+                None => {
+                    return engine.transact(|transaction| {
+                        transaction.deliver(self.effect, actor, &application)
+                    });
+                }
             },
         };
         state.target_row(target)?;

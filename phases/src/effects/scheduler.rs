@@ -5,11 +5,13 @@
 //! another thread does that, and sorts what the next tick will want, while this one commits.
 
 use maniple_archetypes::lengthen;
+use maniple_core::EffectId;
 use maniple_core::rules::Rules;
-use maniple_core::{EffectId, RemovalReason};
 
+use crate::View;
 use crate::engine::Engine;
 use crate::parallelism::beside;
+use crate::state::captures::Captures;
 use crate::state::due_list::{DueList, Sorter};
 use crate::state::effects::{Due, Effects, Instance};
 use crate::state::timeline::Timeline;
@@ -63,11 +65,15 @@ impl Effects {
     /// Earns an instance's pulses and takes those that run now. Gives it its next entry, unless it
     /// is expiring.
     #[inline(always)]
-    fn capture(&mut self, rules: &Rules, due: &Due) -> (u64, u32) {
+    fn capture(&mut self, rules: &Rules, captures: &Captures, due: &Due) -> (u64, u32) {
         let (instance, rule, now) =
             (&mut self.instances[due.node], rules.of(due.effect()), self.clock);
         instance.settle(rule, due.deadline.saturating_sub(1));
-        let owed = instance.earn(rule, now).saturating_add(instance.backlog.into());
+        let period = rule
+            .persistence
+            .period
+            .or_else(|| rule.persistence.period_of(captures.values(instance.captured)));
+        let owed = instance.earn(period, now).saturating_add(instance.backlog.into());
         let (earlier, count) = (instance.pulses, owed.min(rules.limits.catch_up.into()));
         instance.pulses += count;
         instance.backlog = (owed - count).min(Instance::MOST_BACKLOG.into()) as u32;
@@ -166,7 +172,7 @@ impl Engine<'_> {
         captured: &mut Vec<Captured>,
         expiring: &mut Vec<Expiring>,
     ) {
-        let (effects, rules) = (&mut self.parts.state.effects, self.rules);
+        let (View { effects, captures, .. }, rules) = (&mut self.parts.state, self.rules);
         captured.clear();
         expiring.clear();
         for (number, &place) in stopping.iter().enumerate() {
@@ -182,7 +188,7 @@ impl Engine<'_> {
                 captured.push(Captured { place, count: 0, earlier: 0, plain: false });
                 continue;
             }
-            let (earlier, count) = effects.capture(rules, entry);
+            let (earlier, count) = effects.capture(rules, captures, entry);
             captured.push(Captured {
                 place,
                 count,
@@ -213,10 +219,10 @@ impl Engine<'_> {
             let Expiring { index, node, .. } = expiring[place];
             if !state.effects.instances[node].is_abandoned()
                 && let Some((entity, _)) = state.storage.occupant(index)
+                && self.transact(|transaction| transaction.expire_instance(entity, node))
+                    == Ok(true)
             {
-                _ = self.transact(|transaction| {
-                    transaction.remove_instance(entity, node, RemovalReason::Expired)
-                });
+                continue;
             }
             self.parts.state.effects.reclaim(node);
         }

@@ -75,6 +75,8 @@ impl Transaction<'_> {
         state.timers.0.reset(index);
         state.positions.clear(index);
         state.doomed.remove(index);
+        state.count_rolls(index, 0);
+        state.forget_grant_params(index);
         self.touched.mark(index);
         self.touched.mark(state.storage.destroy(entity));
         self.emit(EventKind::EntityDestroyed, |_| {

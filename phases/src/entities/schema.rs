@@ -58,7 +58,7 @@ impl Execute<()> for AddAttribute {
 /// Takes an attribute from an entity. Requests and pulses that then miss it fail with
 /// `missing_attribute`.
 ///
-/// Faults: `stale_target`, `missing_attribute`, `attribute_in_use` (an instance modifies it, or it is
+/// Faults: `stale_target`, `missing_attribute`, `attribute_in_use` (an instance modifies or follows it, or it is
 /// the maximum of another of the entity's), `entity_capacity`.
 #[derive(Clone, Debug, PartialEq)]
 pub struct RemoveAttribute {
@@ -90,7 +90,9 @@ impl Execute<()> for RemoveAttribute {
                 .any(|&other| row.value(other).is_some());
             let modified = (state.effects.instances.iter(target.index()))
                 .flat_map(|(_, instance)| &rules.of(instance.effect()).persistence.modifiers)
-                .any(|modifier| modifier.attribute == attribute);
+                .any(|modifier| {
+                    modifier.attribute == attribute || modifier.follows.contains(&attribute)
+                });
             require(!bounds && !modified, Fault::AttributeInUse { attribute })?;
             transaction.reshape(target, |signature| {
                 signature.attributes.retain(|&other| other != attribute)

@@ -168,9 +168,16 @@ impl Engine<'_> {
             state.tags.summary(entity.index(), template, &rules.tags),
         );
         self.parts.scratch.touched.mark(entity.index());
-        self.publish(EventKind::EntitySpawned, || {
-            EventData::EntitySpawned(EntitySpawned::internal_new(entity, spawn.template))
-        });
+        let event =
+            || EventData::EntitySpawned(EntitySpawned::internal_new(entity, spawn.template));
+        if rules.triggered.contains(EventKind::EntitySpawned) {
+            self.transact(|transaction| {
+                transaction.emit(EventKind::EntitySpawned, |_| event());
+                Ok(())
+            })?;
+        } else {
+            self.publish(EventKind::EntitySpawned, event);
+        }
         Ok(entity)
     }
 }

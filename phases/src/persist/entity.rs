@@ -1,10 +1,11 @@
 //! The logical state of one entity: what it is made of, and how it is gathered.
 
 use std::borrow::Cow;
+use std::sync::Arc;
 
 use maniple_core::archive::Kind;
 use maniple_core::{
-    ActorId, AttributeId, CooldownGroupId, EffectId, Entity, InstanceId, NameSlot, TagId,
+    ActorId, AttributeId, Context, CooldownGroupId, EffectId, Entity, InstanceId, NameSlot, TagId,
     TemplateId,
 };
 
@@ -49,6 +50,7 @@ saved! {
         /// The time left on each that still runs.
         shared_cooldowns: Vec<(CooldownGroupId, u64)>,
         lifecycle: Option<Run>,
+        rolls: u64,
     }
 
     SavedAttribute {
@@ -73,6 +75,7 @@ saved! {
         next_pulse: u64,
         pulses: u64,
         backlog: u32,
+        suspended: bool,
         magnitudes: Cow<'a, [f32]>,
         hit: Option<CapturedHit>,
     }
@@ -81,6 +84,7 @@ saved! {
         ability: NameSlot,
         /// The time left.
         cooldown: u64,
+        params: Option<Arc<Context>>,
     }
 
     /// A recharge as it was last written. Charges that have returned since are not counted in,
@@ -92,7 +96,7 @@ saved! {
     }
 }
 
-fields!(Run { ability, id, target, start, pulses, crit_roll, context });
+fields!(Run { ability, id, target, start, pulses, sampled, crit_roll, context });
 
 /// Writes slots, with one set of buffers for all.
 pub(super) struct Slots<'a> {
@@ -116,6 +120,7 @@ impl<'a> Slots<'a> {
             recharges: Vec::new(),
             shared_cooldowns: Vec::new(),
             lifecycle: None,
+            rolls: 0,
         };
         Self { keys, saved, listed: &[] }
     }
@@ -142,6 +147,7 @@ impl<'a> Slots<'a> {
         saved.template = row.template();
         saved.position = state.positions.get(entity);
         saved.actor = state.actors.actor(entity);
+        saved.rolls = unit.rolls();
         saved.lifecycle = state.lifecycles.active(index).cloned();
 
         let attributes = &row.signature().attributes[..];
@@ -172,7 +178,7 @@ impl<'a> Slots<'a> {
         refill(&mut saved.columns, columns, |saved| keys.of(Space::Column, saved.0.0.into()));
 
         saved.effects.clear();
-        for (_, &(mut instance)) in state.effects.instances.iter(index) {
+        for (node, &(mut instance)) in state.effects.instances.iter(index) {
             let effect = instance.effect();
             instance.settle(unit.rules().of(effect), state.effects.clock);
             let Instance { id, end, next, pulses, source, backlog, captured, effect: _, stacks } =
@@ -186,6 +192,7 @@ impl<'a> Slots<'a> {
                 next_pulse: next,
                 pulses,
                 backlog,
+                suspended: state.suspended.contains(node),
                 magnitudes: state.captures.values(captured).into(),
                 hit: state.captures.hit(captured, source),
             });
@@ -197,9 +204,11 @@ impl<'a> Slots<'a> {
         for timer in unit.timers() {
             let (deadline, spent) = (timer.deadline, timer.spent);
             match (timer.key(), deadline.saturating_sub(state.lifecycles.clock)) {
-                (TimerKey::Grant(ability), cooldown) => {
-                    saved.abilities.push(SavedGrant { ability, cooldown })
-                }
+                (TimerKey::Grant(ability), cooldown) => saved.abilities.push(SavedGrant {
+                    ability,
+                    cooldown,
+                    params: unit.grant_params(ability).cloned(),
+                }),
                 (TimerKey::Recharge(ability), _) => {
                     saved.recharges.push(SavedRecharge { ability, spent, deadline })
                 }

@@ -12,7 +12,7 @@ use super::error::{Loaded, ensure, invalid};
 use super::field::Field;
 use super::reader::Reader;
 use super::walk::SavedFlight;
-use crate::damage::{Attachments, BareHit};
+
 use crate::state::Counters;
 use crate::state::captures::{CapturedHit, NO_VERSION};
 use crate::state::flights::{Body, Origin, Status};
@@ -62,13 +62,9 @@ fn read_queues(reader: &mut Reader) -> Loaded<Queues> {
     };
     let Fifo { waiting, issued } = read_fifo(reader)?;
     queues.damage.issued = issued;
-    for Damage { hit, context, captured } in waiting {
-        let has_attachments = context.is_some() || captured.is_some();
-        queues.damage.waiting.push_back(BareHit { has_attachments, ..hit });
-        queues
-            .damage_attachments
-            .extend(has_attachments.then_some(Attachments { context, captured }));
-    }
+    let hits =
+        waiting.into_iter().map(|request: Damage| request.detach(&mut queues.damage_attachments));
+    queues.damage.waiting.extend(hits);
     Ok(queues)
 }
 
@@ -80,7 +76,7 @@ impl View {
         (self.tick, self.effects.clock) = Field::read(reader)?;
         self.lifecycles.clock = self.effects.clock;
         ensure(self.effects.clock <= LATEST, "its clock is past 292 years")?;
-        self.counters = Field::read(reader)?;
+        (self.counters, self.seed) = Field::read(reader)?;
         let Counters { instances, lifecycles, flights, deaths } = self.counters;
         let counts = [self.tick, instances, lifecycles, flights, deaths];
         ensure(counts.iter().all(|&count| count <= MOST_COUNTED), "a counter is out of range")?;
@@ -125,16 +121,39 @@ impl View {
     }
 
     fn add_flight(&mut self, rules: &Rules, saved: SavedFlight) -> Loaded<()> {
-        let SavedFlight { projectile, id, source, target, position, lifetime, result, effect, hit } =
-            saved;
+        let SavedFlight {
+            projectile,
+            id,
+            source,
+            target,
+            position,
+            lifetime,
+            result,
+            effect,
+            hit,
+            magnitudes,
+            cargo,
+        } = saved;
         let rule = rule_of(rules, projectile)?;
         ensure(lifetime <= rule.lifetime, "a projectile outlives its definition")?;
         check_hit(rules, hit.as_ref(), rule.damage.is_some())?;
         effect.map(|effect| rule_of(rules, effect)).transpose()?;
+        let fits = magnitudes.len() == usize::from(rule.captured)
+            && magnitudes.iter().all(|magnitude| magnitude.is_finite())
+            && cargo.as_ref().map(|cargo| cargo.id) == rule.has_cargo().then_some(id)
+            && cargo.as_ref().is_none_or(|cargo| {
+                cargo.pierced.len() <= rule.shot.as_ref().map_or(0, |shot| shot.pierce as usize)
+            });
+        ensure(fits, "a projectile does not fit its definition")?;
+        cargo
+            .iter()
+            .filter_map(|cargo| cargo.ability)
+            .try_for_each(|ability| rule_of(rules, ability).map(drop))?;
+        self.flights.cargo.extend(cargo);
         let status = result.map_or(Status::Flying, Status::Finished);
         let projectile = projectile.to_bits() as u16;
         let effect = effect.map_or(NO_VERSION, |effect| effect.to_bits() as u16);
-        let captured = self.captures.store(&[], hit.as_ref());
+        let captured = self.captures.store(&magnitudes, hit.as_ref());
         self.flights.bodies.push(Body { position, target, lifetime, projectile, status });
         self.flights.origins.push(Origin { id, source, captured, effect });
         Ok(())

@@ -20,7 +20,7 @@ fields!(SourceValues { power, crit_chance, crit_multiplier });
 fields!(CapturedSource { definition, entity, values, carried });
 fields!(CapturedHit { source, crit_roll, ability, context });
 fields!(AttributeSnapshot { version, values });
-fields!(AbilitySnapshot { cooldown_ns, spent_charges, recharge_ns });
+fields!(AbilitySnapshot { cooldown_ns, spent_charges, recharge_ns, params });
 fields!(EntitySnapshot { version, attributes, tags, abilities, shared_cooldowns_ns });
 variants!(Recipient { 0 Entity(entity), 1 Actor(actor) });
 
@@ -65,17 +65,18 @@ requests! {
     8 ChangeTag { target, tag, count },
     9 ApplyEffect { effect, recipient, source, crit_roll, context },
     10 RemoveEffect { entity, id },
-    11 Damage { hit, context, captured },
+    11 Damage { hit, context, captured, damage_type },
     12 Launch { projectile, source, target, crit_roll, context },
     13 ReportImpact { flight, target, impact },
     14 CancelFlight { flight },
-    15 Grant { source, ability },
+    15 Grant { source, ability, params },
     16 Revoke { source, ability },
     17 Activate { source, ability, target, crit_roll, context },
     18 Cancel { source, expected },
     19 Interrupt { source, expected },
     20 RestoreState { target, snapshot },
     21 RestoreAttributes { target, snapshot },
+    22 SetSeed { seed },
 }
 
 variants!(PersistentRequest { 0 ApplyEffect(request), 1 RemoveEffect(request) });

@@ -10,11 +10,13 @@ use super::names::{Keys, name_key};
 use crate::damage::Attachments;
 use crate::state::Counters;
 use crate::state::captures::{CapturedHit, NO_VERSION};
-use crate::state::flights::{Body, Origin, Status};
+use crate::state::flights::{Body, Cargo, Origin, Status};
 use crate::state::queues::{Fifo, Queues};
 use crate::{Damage, View};
 
 fields!(Counters { instances, lifecycles, flights, deaths });
+
+fields!(Cargo { id, velocity, pierced, crit_roll, ability, context });
 
 saved! {
     SavedFlight {
@@ -28,6 +30,8 @@ saved! {
         result: Option<FlightResult>,
         effect: Option<EffectId>,
         hit: Option<CapturedHit>,
+        magnitudes: Vec<f32>,
+        cargo: Option<Cargo>,
     }
 }
 
@@ -44,6 +48,7 @@ impl View {
     pub(super) fn write_shared(&self, sink: &mut impl Sink) {
         let View {
             tick,
+            seed,
             counters,
             host_data,
             queues,
@@ -57,6 +62,9 @@ impl View {
             actors: _,
             captures: _,
             timers: _,
+            suspended: _,
+            grant_params: _,
+            rolls: _,
             // These are derived, or are no state.
             definitions: _,
             template_tables: _,
@@ -67,6 +75,7 @@ impl View {
         tick.write("ticks", sink);
         effects.clock.write("elapsed", sink);
         counters.write("issued", sink);
+        seed.write("seed", sink);
 
         let mut resources: Vec<_> = host_data.resources.iter().collect();
         resources.sort_by_cached_key(|(name, _)| name_key(name));
@@ -102,6 +111,11 @@ impl View {
             result: if let Status::Finished(result) = status { Some(result) } else { None },
             effect: (effect != NO_VERSION).then(|| EffectId::from_bits(effect.into())),
             hit: self.captures.hit(captured, Some(source)),
+            magnitudes: self.captures.values(captured).to_vec(),
+            cargo: self
+                .flights
+                .cargo_of(id)
+                .map(|cargo| Cargo { velocity: canonical(cargo.velocity), ..cargo.clone() }),
         }
     }
 }
@@ -137,9 +151,9 @@ fn write_queues(queues: &Queues, sink: &mut impl Sink) {
 
     let mut attachments = damage_attachments.iter().cloned();
     let hits = damage.waiting.iter().map(|&hit| {
-        let Attachments { context, captured } =
+        let Attachments { context, captured, damage_type } =
             hit.has_attachments.then(|| attachments.next()).flatten().unwrap_or_default();
-        Damage { hit, context, captured }
+        Damage { hit, context, captured, damage_type }
     });
     sink.enter("damage", None);
     damage.issued.write("issued", sink);

@@ -1,10 +1,12 @@
 //! Projectiles: launches, the host's reports, flight and impacts.
 
 mod flight;
+mod shots;
 
 use std::sync::Arc;
 
 use maniple_archetypes::Large;
+use maniple_core::formula::motion::aim;
 use maniple_core::formula::{all_finite, unsigned_zero};
 use maniple_core::{
     Context, EffectId, Entity, EventData, EventKind, Fault, Flight, FlightId, FlightResult, Impact,
@@ -17,7 +19,7 @@ use crate::effects::Application;
 use crate::engine::Engine;
 use crate::request::Execute;
 use crate::state::captures::NO_VERSION;
-use crate::state::flights::{Body, Origin, Status};
+use crate::state::flights::{Body, Cargo, Origin, Status};
 use crate::transaction::{Transaction, Write, require};
 use crate::{Request, View};
 
@@ -84,18 +86,22 @@ impl Transaction<'_> {
         application: &Application,
         effect: Option<EffectId>,
     ) -> Result<FlightId, Fault> {
-        let (state, rule) = (&mut *self.state, self.rules.of(projectile));
+        let (positions, rule) = (&self.state.positions, self.rules.of(projectile));
         let source = application.source.ok_or(Fault::SourceRequired)?;
-        let position = state
-            .positions
-            .get(target)
-            .and(state.positions.get(source))
-            .ok_or(Fault::MissingPosition)?;
-        let hit = rule
-            .damage
-            .as_ref()
-            .map(|hit| application.capture_hit(state, self.rules, hit))
-            .transpose()?;
+        let (position, goal) =
+            positions.get(source).zip(positions.get(target)).ok_or(Fault::MissingPosition)?;
+        // An effect that launches it may have the journal's space for magnitudes.
+        let mut values = std::mem::take(&mut self.journal.launch_magnitudes);
+        values.clear();
+        let (scope, mut hit) = (application.scope(Some(target)), None);
+        if let Some(authored) = &rule.damage {
+            let crit_roll = self.sample_hit(authored, application, &scope, &mut values)?;
+            hit = Some(self.capture_hit(authored, application, crit_roll)?);
+        }
+        if let Some((_, team, _)) = rule.shot.as_ref().and_then(|shot| shot.filter.team.as_ref()) {
+            self.sample_into(team, &scope, &mut values)?;
+        }
+        let state = &mut *self.state;
         require(
             state.flights.count() < self.rules.limits.projectiles as usize,
             Fault::ProjectileCapacity,
@@ -116,9 +122,25 @@ impl Transaction<'_> {
         state.flights.origins.add(Origin {
             id,
             source,
-            captured: state.captures.store(&[], hit.as_ref()),
+            captured: state.captures.store(&values, hit.as_ref()),
             effect,
         });
+        if rule.has_cargo() {
+            let velocity = rule
+                .shot
+                .as_ref()
+                .map_or([0.0; 3], |shot| aim(position, goal, rule.speed, shot.gravity));
+            let Application { crit_roll, ability, context, .. } = *application;
+            state.flights.cargo.push(Cargo {
+                id,
+                velocity,
+                pierced: Vec::new(),
+                crit_roll,
+                ability,
+                context: context.cloned(),
+            });
+        }
+        self.journal.launch_magnitudes = values;
         self.journal.writes.push(Write::Launched);
         self.emit(EventKind::ProjectileLaunched, |state| {
             EventData::ProjectileLaunched(state.flights.describe(place))
@@ -165,9 +187,10 @@ impl Execute<()> for ReportImpact {
             require(all_finite(impact.point) && all_finite(impact.normal), Fault::NonFinite)?;
             body.position = impact.point.map(unsigned_zero);
             if let Some(mut hit) = state.captures.hit(origin.captured, None) {
+                let values = state.captures.values(origin.captured).to_vec();
                 state.captures.release(origin.captured);
                 Arc::make_mut(hit.context.get_or_insert_default()).impact = Some(impact.clone());
-                origin.captured = state.captures.store(&[], Some(&hit));
+                origin.captured = state.captures.store(&values, Some(&hit));
             }
         }
         (body.target, body.status) = (self.target, Status::Finished(FlightResult::Hit));

@@ -48,7 +48,7 @@ impl AttributeSnapshot {
 }
 
 /// One granted ability in an [`EntitySnapshot`]. The default is ready, with full charges.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct AbilitySnapshot {
@@ -58,6 +58,8 @@ pub struct AbilitySnapshot {
     pub spent_charges: u16,
     /// The time until the next of those returns, in nanoseconds.
     pub recharge_ns: u64,
+    /// The parameters of the grant.
+    pub params: BTreeMap<String, f32>,
 }
 
 /// What lasts of an entity, for [`RestoreState`]. It leaves out effect instances and what they grant,
@@ -121,7 +123,13 @@ impl View {
             let time_left = timer.deadline.saturating_sub(now);
             match timer.key() {
                 TimerKey::Grant(name) => {
-                    abilities.entry(named(name)).or_default().cooldown_ns = time_left
+                    let ability = abilities.entry(named(name)).or_default();
+                    let params =
+                        unit.grant_params(name).into_iter().flat_map(|context| &context.params);
+                    ability.params = params
+                        .map(|&(param, value)| (self.definitions.name(param).to_owned(), value))
+                        .collect();
+                    ability.cooldown_ns = time_left;
                 }
                 TimerKey::Recharge(name) => {
                     let charges = rules

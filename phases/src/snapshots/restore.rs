@@ -4,7 +4,8 @@ use std::sync::Arc;
 use maniple_core::formula::finite;
 use maniple_core::time::LATEST;
 use maniple_core::{
-    AttributeId, ChangeOp, Definitions, EndReason, Entity, Fault, NamedId, TagId, compare_names,
+    AttributeId, ChangeOp, Context, Definitions, EndReason, Entity, Fault, NameSlot, NamedId,
+    TagId, compare_names,
 };
 
 use super::{AttributeSnapshot, EntitySnapshot, VERSION};
@@ -128,11 +129,34 @@ impl Transaction<'_> {
         let tags = resolve(&snapshot.tags, finder(&self.state.definitions))
             .map_err(|flaw| self.invalid(flaw))?;
         let timers = self.timers_of(snapshot).map_err(|flaw| self.invalid(flaw))?;
+        let grants = self.params_of(snapshot).map_err(|flaw| self.invalid(flaw))?;
         self.write_bases(target, bases)?;
+        grants
+            .iter()
+            .flat_map(|(_, context)| &context.params)
+            .try_for_each(|&(_, value)| finite(value).map(drop))?;
         self.replace_loose_tags(target, tags)?;
+        self.state.forget_grant_params(target.index());
+        for (name, context) in grants {
+            self.state.set_grant_params(
+                target,
+                name,
+                (!context.params.is_empty()).then(|| Arc::new(context)),
+            );
+        }
         self.state.timers.0.replace(target.index(), timers);
         self.end_lifecycle(target, EndReason::Restored);
         Ok(())
+    }
+
+    fn params_of(&self, snapshot: &EntitySnapshot) -> Result<Vec<(NameSlot, Context)>, String> {
+        let grants = resolve(&snapshot.abilities, |name| self.rules.abilities.slot_named(name))?;
+        let with_params = |(name, ability): (NameSlot, super::AbilitySnapshot)| {
+            let mut context = Context::new();
+            context.params = resolve(&ability.params, finder(&self.state.definitions))?;
+            Ok((name, context))
+        };
+        grants.into_iter().map(with_params).collect()
     }
 
     fn timers_of(&self, snapshot: &EntitySnapshot) -> Result<Vec<Timer>, String> {

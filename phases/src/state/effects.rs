@@ -64,9 +64,8 @@ impl Instance {
 
     /// Moves `next` past `now`, and returns how many pulses that earns.
     #[inline]
-    pub fn earn(&mut self, rule: &EffectRule, now: u64) -> u64 {
-        let (Some(period), Some(overdue)) =
-            (rule.persistence.period, now.min(self.end).checked_sub(self.next))
+    pub fn earn(&mut self, period: Option<u64>, now: u64) -> u64 {
+        let (Some(period), Some(overdue)) = (period, now.min(self.end).checked_sub(self.next))
         else {
             return 0;
         };
@@ -78,7 +77,7 @@ impl Instance {
     /// Counts the pulses that the instance's entry captured up to `now` while it coasted.
     #[inline]
     pub fn settle(&mut self, rule: &EffectRule, now: u64) {
-        self.pulses += self.earn(rule, now);
+        self.pulses += self.earn(rule.persistence.period, now);
     }
 }
 

@@ -1,7 +1,9 @@
 //! Projectiles, in order of id. What motion needs is apart from what only an impact does.
 
+use std::sync::Arc;
+
 use maniple_core::formula::motion::canonical;
-use maniple_core::{Entity, Flight, FlightId, FlightResult, ProjectileId};
+use maniple_core::{AbilityId, Context, Entity, Flight, FlightId, FlightResult, ProjectileId};
 
 use super::captures::Block;
 
@@ -39,14 +41,28 @@ pub(crate) struct Origin {
     pub effect: u16,
 }
 
+/// What a shot, or a projectile with effects, needs besides.
+#[derive(Clone, Debug)]
+pub(crate) struct Cargo {
+    pub id: FlightId,
+    pub velocity: [f32; 3],
+    /// Whom it has passed through.
+    pub pierced: Vec<Entity>,
+    pub crit_roll: f32,
+    pub ability: Option<AbilityId>,
+    pub context: Option<Arc<Context>>,
+}
+
 #[derive(Debug, Default)]
 pub(crate) struct Flights {
     pub bodies: Vec<Body>,
     pub origins: Vec<Origin>,
+    /// In order of id too, but only for the flights that have any.
+    pub cargo: Vec<Cargo>,
     pub gone: usize,
 }
 
-maniple_archetypes::clone_in_place!(Flights { bodies, origins, gone });
+maniple_archetypes::clone_in_place!(Flights { bodies, origins, cargo, gone });
 
 impl Flights {
     pub fn count(&self) -> usize {
@@ -57,6 +73,11 @@ impl Flights {
     pub fn find(&self, id: FlightId) -> Option<usize> {
         let place = self.origins.binary_search_by_key(&id, |origin| origin.id).ok()?;
         (self.bodies[place].status == Status::Flying).then_some(place)
+    }
+
+    #[inline]
+    pub fn cargo_of(&self, id: FlightId) -> Option<&Cargo> {
+        self.cargo.get(self.cargo.binary_search_by_key(&id, |cargo| cargo.id).ok()?)
     }
 
     #[inline]
@@ -84,11 +105,15 @@ impl Flights {
         }
         self.bodies.truncate(kept);
         self.origins.truncate(kept);
+        self.cargo.retain(|cargo| {
+            self.origins.binary_search_by_key(&cargo.id, |origin| origin.id).is_ok()
+        });
         self.gone = 0;
     }
 
     pub fn shrink(&mut self) {
         self.bodies.shrink_to_fit();
         self.origins.shrink_to_fit();
+        self.cargo.shrink_to_fit();
     }
 }

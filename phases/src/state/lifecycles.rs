@@ -20,19 +20,22 @@ pub(crate) struct Run {
     pub start: u64,
     /// How many channel pulses have run, or `None` until the commit.
     pub pulses: Option<u64>,
+    /// What the channel's duration and period came to, if they are sampled.
+    pub sampled: [f32; 2],
     pub crit_roll: f32,
     pub context: Option<Arc<Context>>,
 }
 
 impl Run {
     pub fn end(&self, channel: &ChannelRule) -> u64 {
-        self.start.saturating_add(channel.duration)
+        self.start.saturating_add(channel.duration.nanoseconds(self.sampled[0]))
     }
 
     /// When the next pulse is earned, if the channel lasts that long.
     pub fn next_pulse(&self, channel: &ChannelRule) -> Option<u64> {
-        let offset = (self.pulses? + 1).checked_mul(channel.period)?;
-        (offset <= channel.duration).then(|| self.start.saturating_add(offset))
+        let offset = (self.pulses? + 1).checked_mul(channel.period.nanoseconds(self.sampled[1]))?;
+        (offset <= channel.duration.nanoseconds(self.sampled[0]))
+            .then(|| self.start.saturating_add(offset))
     }
 
     /// When the run next has work.

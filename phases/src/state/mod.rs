@@ -11,10 +11,11 @@ pub(crate) mod queues;
 pub(crate) mod timeline;
 pub(crate) mod timers;
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use maniple_archetypes::{Positions, Storage, TableId, TagSets};
-use maniple_core::{Definitions, Phase};
+use maniple_core::{Context, Definitions, NameSlot, Phase};
 
 pub use host_data::{Column, Resource};
 pub(crate) use host_data::{HostData, write_words};
@@ -47,6 +48,13 @@ pub struct View {
     pub(crate) queues: queues::Queues,
     /// By entity index: whether the entity waits in the death queue.
     pub(crate) doomed: Bits,
+    /// By instance node: whether the instance is suspended.
+    pub(crate) suspended: Bits,
+    /// By entity index and ability, the parameters of each grant that differ from its template's.
+    pub(crate) grant_params: BTreeMap<(u32, NameSlot), Option<Arc<Context>>>,
+    pub(crate) seed: u64,
+    /// By entity index: how many rolls it has made.
+    pub(crate) rolls: Vec<u64>,
     pub(crate) counters: Counters,
     pub(crate) tick: u64,
     pub(crate) phase: Option<Phase>,
@@ -69,6 +77,10 @@ maniple_archetypes::clone_in_place!(View {
     lifecycles,
     queues,
     doomed,
+    suspended,
+    grant_params,
+    seed,
+    rolls,
     counters,
     tick,
     phase,
@@ -92,6 +104,10 @@ impl View {
             lifecycles: Default::default(),
             queues: Default::default(),
             doomed: Bits::default(),
+            suspended: Bits::default(),
+            grant_params: BTreeMap::new(),
+            seed: 0,
+            rolls: Vec::new(),
             counters: Counters::default(),
             tick: 0,
             phase: None,
@@ -133,6 +149,11 @@ impl Bits {
             self.grow(number);
         }
         self.words[(number / u32::BITS) as usize] |= 1 << (number % u32::BITS);
+    }
+
+    #[inline]
+    pub fn set(&mut self, number: u32, member: bool) {
+        if member { self.insert(number) } else { self.remove(number) }
     }
 
     #[cold]

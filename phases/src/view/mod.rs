@@ -2,6 +2,7 @@
 
 mod entity_ref;
 mod query;
+mod selector;
 
 use std::ops::Range;
 use std::time::Duration;
@@ -13,6 +14,8 @@ use maniple_core::{
 
 pub use entity_ref::EntityRef;
 pub use query::Query;
+pub(crate) use selector::with_margin;
+pub use selector::{Selected, Selector};
 
 use crate::{Resource, View};
 
@@ -138,9 +141,11 @@ impl View {
             | Insufficient { attribute }
             | DuplicateAttribute { attribute }
             | AttributeInUse { attribute } => self.definitions.shared_name(attribute),
-            MissingTag { tag } | BlockedTag { tag } | TagCapacity { tag } | TagOverflow { tag } => {
-                self.definitions.shared_name(tag)
-            }
+            MissingTag { tag }
+            | BlockedTag { tag }
+            | TagCapacity { tag }
+            | TagOverflow { tag }
+            | Immune { tag } => self.definitions.shared_name(tag),
             MissingParam { param } => self.definitions.shared_name(param),
             PolicyDenied { denial } => {
                 self.denial(denial).map(|(policy, reason)| format!("{policy}: {reason}").into())

@@ -1,18 +1,20 @@
-use maniple_core::{AttributeId, TagId};
+use maniple_core::{AttributeId, Relation, TagId};
 
 use crate::{Column, EntityRef};
 
 /// Which entities to visit. It matches those that meet all of its conditions.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Query {
     conditions: Vec<Condition>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 enum Condition {
     Attribute(AttributeId),
     Tag(TagId),
     NoTag(TagId),
+    AnyTag(Vec<TagId>),
+    Value(AttributeId, Relation, f32),
     Position,
     Column(u16),
 }
@@ -46,6 +48,23 @@ impl Query {
         self.with(Condition::NoTag(tag))
     }
 
+    /// Only those that match at least one of `tags`.
+    #[must_use]
+    pub fn with_any_tag(self, tags: impl IntoIterator<Item = TagId>) -> Self {
+        self.with(Condition::AnyTag(tags.into_iter().collect()))
+    }
+
+    /// Only those that have the attribute `team`, with the same value as `value` or with another.
+    #[must_use]
+    pub fn with_team(self, team: AttributeId, relation: Relation, value: f32) -> Self {
+        self.with(Condition::Value(team, relation, value))
+    }
+
+    #[inline]
+    pub(crate) fn is_empty(&self) -> bool {
+        self.conditions.is_empty()
+    }
+
     /// Only those that have a position.
     #[must_use]
     pub fn with_position(self) -> Self {
@@ -65,8 +84,17 @@ impl Query {
             Condition::Attribute(attribute) => unit.row.value(attribute).is_some(),
             Condition::Tag(tag) => unit.has_tag(tag),
             Condition::NoTag(tag) => !unit.has_tag(tag),
+            Condition::AnyTag(ref tags) => tags.iter().any(|&tag| unit.has_tag(tag)),
+            Condition::Value(team, relation, value) => unit.is_related(team, relation, value),
             Condition::Position => unit.position().is_some(),
             Condition::Column(column) => unit.row.column(column).is_some(),
         })
+    }
+}
+
+impl EntityRef<'_> {
+    #[inline]
+    pub(crate) fn is_related(self, team: AttributeId, relation: Relation, value: f32) -> bool {
+        self.attribute(team).is_some_and(|own| (own == value) == (relation == Relation::Same))
     }
 }

@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use maniple_core::{
-    Definition, DefinitionError, Definitions, ParamId, Replaceable, ReplaceableId, TagId,
+    Definition, DefinitionError, Definitions, ParamId, Replaceable, ReplaceableId, TableDefinition,
+    TagId,
 };
 
 use super::World;
@@ -19,6 +20,18 @@ impl World {
         definition: D,
     ) -> Result<D::Id, DefinitionError> {
         self.edit_definitions(|definitions| definitions.define(name, definition))
+    }
+
+    /// As [`Definitions::define_table`].
+    ///
+    /// # Errors
+    /// The name is taken or cannot stand in a formula, or the table is impossible.
+    pub fn define_table(
+        &mut self,
+        name: &str,
+        table: TableDefinition,
+    ) -> Result<(), DefinitionError> {
+        self.edit_definitions(|definitions| definitions.define_table(name, table))
     }
 
     /// As [`Definitions::replace`].

@@ -3,7 +3,7 @@
 use maniple_core::{Error, Event, EventKinds, Fault, HostError};
 
 use super::World;
-use crate::{Events, ListenerId, Policy, Reactor, ReceivedEffect, Reception, View};
+use crate::{Events, ListenerId, Policy, Reactor, ReceivedEffect, Reception, StageQuery, View};
 
 impl World {
     /// Calls `observer` with each event of these kinds, once its transaction has committed.
@@ -95,6 +95,34 @@ impl World {
             .unregister(id)
             .map(|()| self.record_hosts())
             .map_err(|fault| Error::about(fault, id))
+    }
+
+    /// Registers the function that damage stages with the op `host` and this `name` call, in place of
+    /// any earlier one. It returns the damage after the stage, and must depend on its query alone.
+    pub fn register_stage(
+        &mut self,
+        name: &str,
+        function: impl Fn(&StageQuery<'_>) -> f32 + Send + Sync + 'static,
+    ) {
+        self.unregister_stage(name);
+        self.parts.host.stages.by_name.push((name.to_owned(), Box::new(function)));
+        self.record_hosts();
+    }
+
+    /// Removes a stage function, and returns whether there was one.
+    pub fn unregister_stage(&mut self, name: &str) -> bool {
+        let stages = &mut self.parts.host.stages;
+        stages
+            .place(name)
+            .map(|place| stages.by_name.remove(place))
+            .inspect(|_| self.record_hosts())
+            .is_some()
+    }
+
+    /// Sets whether the outcome of a hit with stages lists what each did. That takes an allocation
+    /// for each hit, so at first it does not.
+    pub fn list_stages(&mut self, listed: bool) {
+        self.parts.host.stages.listed = listed;
     }
 
     /// Sets the receiver, which takes the instant effects that are aimed at unbound actors. An error

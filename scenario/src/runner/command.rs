@@ -41,6 +41,7 @@ impl Progress {
                 penetration,
                 crit_roll,
                 shield_bypass,
+                damage_type,
             } => {
                 let mut damage = Damage::new(definition, find(target)?, amount)
                     .with_penetration(penetration)
@@ -49,14 +50,22 @@ impl Progress {
                 if let Some(source) = source {
                     damage = damage.with_source(find(source)?);
                 }
-                damage.into()
+                damage_type.into_iter().fold(damage, Damage::with_type).into()
             }
             Request::Launch { projectile, source, target, crit_roll } => {
                 Launch::new(projectile, find(source)?, find(target)?)
                     .with_crit_roll(crit_roll)
                     .into()
             }
-            Request::Grant { source, ability } => Grant::new(find(source)?, ability).into(),
+            Request::Seed { seed } => maniple_phases::SetSeed::new(seed).into(),
+            Request::Grant { source, ability, ref params } => {
+                let params = params.iter().flat_map(|context| &context.params);
+                params
+                    .fold(Grant::new(find(source)?, ability), |grant, &(param, value)| {
+                        grant.with_param(param, value)
+                    })
+                    .into()
+            }
             Request::Revoke { source, ability } => Revoke::new(find(source)?, ability).into(),
             Request::Activate { source, ability, target, ref context, crit_roll } => {
                 let mut activate = Activate::new(find(source)?, ability).with_crit_roll(crit_roll);

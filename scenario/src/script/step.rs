@@ -71,6 +71,7 @@ pub(crate) enum Request {
         penetration: f32,
         crit_roll: f32,
         shield_bypass: f32,
+        damage_type: Option<TagId>,
     },
     Launch {
         projectile: ProjectileId,
@@ -78,9 +79,13 @@ pub(crate) enum Request {
         target: Who,
         crit_roll: f32,
     },
+    Seed {
+        seed: u64,
+    },
     Grant {
         source: Who,
         ability: AbilityId,
+        params: Option<Arc<Context>>,
     },
     Revoke {
         source: Who,

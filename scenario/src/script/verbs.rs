@@ -14,7 +14,7 @@ const MOST_TICKS: u32 = 100_000_000;
 type ReadAction = fn(&mut Reader, &mut Table) -> Read<Action>;
 
 /// Each value of `do`, and how its keys are read.
-pub(super) const VERBS: [(&str, ReadAction); 19] = [
+pub(super) const VERBS: [(&str, ReadAction); 20] = [
     ("spawn", |reader, keys| reader.spawn(keys)),
     ("destroy", |reader, keys| direct(Request::Destroy { target: reader.who(keys, "target")? })),
     ("move", |reader, keys| {
@@ -59,9 +59,14 @@ pub(super) const VERBS: [(&str, ReadAction); 19] = [
             penetration: keys.optional("penetration")?.unwrap_or(0.0),
             crit_roll: crit_roll(keys)?,
             shield_bypass: keys.optional("shield_bypass")?.unwrap_or(0.0),
+            damage_type: keys
+                .optional::<&str>("type")?
+                .map(|_| reader.id(keys, "type"))
+                .transpose()?,
         };
         queueable(request, keys)
     }),
+    ("seed", |_, keys| direct(Request::Seed { seed: keys.required("value")? })),
     ("launch", |reader, keys| {
         direct(Request::Launch {
             projectile: reader.id(keys, "projectile")?,
@@ -72,7 +77,7 @@ pub(super) const VERBS: [(&str, ReadAction); 19] = [
     }),
     ("grant", |reader, keys| {
         let (source, ability) = (reader.who(keys, "source")?, reader.id(keys, "ability")?);
-        queueable(Request::Grant { source, ability }, keys)
+        queueable(Request::Grant { source, ability, params: reader.params(keys)? }, keys)
     }),
     ("revoke", |reader, keys| {
         let (source, ability) = (reader.who(keys, "source")?, reader.id(keys, "ability")?);

@@ -12,6 +12,7 @@ pub(crate) const FIELDS: &[&str] = &[
     "entity", "event", "final", "handle", "health_damage", "id", "killed", "lifecycle", "mitigation",
     "new", "number", "old", "overkill", "phase", "power", "pre_mitigation", "projectile", "queue",
     "reason", "requested", "result", "shield_damage", "source", "stacks", "tag", "template", "tick",
+    "dropped", "type",
 ];
 
 #[derive(Clone, Copy, Debug)]
@@ -91,7 +92,17 @@ pub(crate) fn describe(event: &Event, names: &Definitions, line: &mut impl Field
         EventData::EffectRemoved(data) => {
             instance(line, names, data.effect, data.handle).with("reason", data.reason.name())
         }
-        EventData::ProjectileLaunched(data) => flight(line, names, data),
+        EventData::EffectSuspended(data) | EventData::EffectResumed(data) => {
+            instance(line, names, data.effect, data.handle)
+        }
+        EventData::EffectFailed(data) => line
+            .with("source", data.source)
+            .with("effect", names.name(data.effect))
+            .with("result", data.fault.name()),
+        EventData::ChainCut(data) => line.with("dropped", data.dropped),
+        EventData::ProjectileLaunched(data) | EventData::ProjectilePierced(data) => {
+            flight(line, names, data)
+        }
         EventData::ProjectileFinished(data) => {
             flight(line, names, &data.flight).with("result", data.result.name())
         }
@@ -147,6 +158,9 @@ fn run<'a, F: Fields>(line: &'a mut F, names: &Definitions, run: &AbilityRun) ->
 }
 
 fn damage<'a, F: Fields>(line: &'a mut F, names: &Definitions, hit: &DamageOutcome) -> &'a mut F {
+    if let Some(damage_type) = hit.damage_type {
+        line.with("type", names.name(damage_type));
+    }
     line.with("source", hit.source)
         .with("definition", names.name(hit.definition))
         .with("requested", hit.requested)

@@ -53,10 +53,11 @@ impl View {
             actor,
             columns,
             effects,
-            abilities: _,
+            abilities,
             recharges: _,
             shared_cooldowns: _,
             lifecycle,
+            rolls,
         } = saved;
         let rule = rule_of(rules, template)?;
         ensure(self.len() < rules.limits.entities as usize, "it passes the limit on entities")?;
@@ -93,7 +94,9 @@ impl View {
         check_ids(effects.iter().map(|saved| saved.id.get()), self.counters.instances)?;
         let (mut last, mut granted) = (None, BTreeMap::new());
         for saved in effects {
-            for &tag in &rule_of(rules, saved.effect)?.persistence.grants {
+            for &tag in
+                rule_of(rules, saved.effect)?.persistence.grants.iter().filter(|_| !saved.suspended)
+            {
                 *granted.entry(tag).or_default() += 1;
             }
             last = Some(self.add_instance(rules, entity, last, saved)?);
@@ -109,10 +112,17 @@ impl View {
         {
             self.timers.0.replace(entity.index(), timers);
         }
+        self.count_rolls(entity.index(), rolls);
+        for grant in abilities {
+            for &(param, _) in grant.params.iter().flat_map(|context| &context.params) {
+                self.check_name(Kind::Param, param.to_bits())?;
+            }
+            self.set_grant_params(entity, grant.ability, grant.params);
+        }
         if let Some(run) = lifecycle {
             let rule = rule_of(rules, run.ability)?;
             let possible = run.id.get() <= self.counters.lifecycles
-                && run.start <= self.lifecycles.clock + rule.cast_time
+                && run.start <= self.lifecycles.clock + rule.cast_time.nanoseconds(f32::MAX)
                 && run.pulses.is_none_or(|pulses| pulses <= LATEST && rule.channel.is_some());
             ensure(possible, "a cast or channel does not fit its definition")?;
             self.lifecycles.begin(entity, run, rule);
@@ -216,20 +226,32 @@ impl View {
             next_pulse: next,
             pulses,
             backlog,
+            suspended,
             magnitudes,
             hit,
         } = saved;
         let (rule, now) = (rule_of(rules, effect)?, self.effects.clock);
         let persistence = &rule.persistence;
         let most_stacks = persistence.stacking.as_ref().map_or(1, |stacking| stacking.limit);
-        let in_rhythm = match persistence.period {
+        // What an earlier application sampled may still stand.
+        let longest_period =
+            persistence.period.or(persistence.sampled_period.as_ref().and(Some(LATEST)));
+        let extension =
+            persistence.stacking.as_ref().and_then(|stacking| stacking.extend).unwrap_or(0);
+        let longest = if persistence.sampled_duration.is_some() {
+            LATEST
+        } else {
+            persistence.duration.max(extension)
+        };
+        let in_rhythm = match longest_period {
             Some(period) => now.min(end) < next && next <= now + period,
             None => next == NEVER && backlog == 0,
         };
         let possible = rule.is_persistent()
             && in_rhythm
-            && (1..=most_stacks).contains(&stacks.into())
-            && end <= now.saturating_add(persistence.duration)
+            && (1..=most_stacks).contains(&stacks)
+            && end <= now.saturating_add(longest)
+            && (!suspended || !persistence.suspended_by.tags.is_empty())
             && pulses <= MOST_COUNTED
             && backlog <= Instance::MOST_BACKLOG
             && magnitudes.len() == usize::from(rule.captured)
@@ -244,6 +266,7 @@ impl View {
         let node = effects.instances.allocate(instance);
         effects.instances.link(entity.index(), last, node);
         effects.count += 1;
+        self.suspended.set(node, suspended);
         effects.schedule(entity.index(), node, rule);
         Ok(node)
     }

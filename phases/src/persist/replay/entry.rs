@@ -13,9 +13,11 @@ pub(super) struct Hosts {
     pub reactors: Vec<Vec<String>>,
     pub has_policies: bool,
     pub has_receiver: bool,
+    /// The names of the stage functions.
+    pub stages: Vec<String>,
 }
 
-fields!(Hosts { reactors, has_policies, has_receiver });
+fields!(Hosts { reactors, has_policies, has_receiver, stages });
 
 /// What both the host and its reactors can do.
 pub(super) enum Input {
@@ -53,12 +55,14 @@ pub(super) enum Entry {
     Hosts(Hosts),
     /// The name of a definition that is about to be retired.
     Settle(String),
+    /// What a stage function returned.
+    Stage(f32),
 }
 
 variants!(Entry {
     0 Input(input), 1 Return, 2 Verdict(passed), 3 Reception(accepted), 4 Tick(delta), 5 Hash(hash),
     6 SpawnMany(spawns), 7 Start(limits), 8 Define(changes), 9 Column(column), 10 Resource(resource),
-    11 Load(save), 12 Hosts(hosts), 13 Settle(name),
+    11 Load(save), 12 Hosts(hosts), 13 Settle(name), 14 Stage(damage),
 });
 
 pub(super) fn from_json<T: serde::de::DeserializeOwned>(text: &str) -> Loaded<T> {

@@ -91,6 +91,10 @@ fn fingerprint(definitions: &Definitions) -> u64 {
             Some(format!("{kind} {:?} {text}", archive.name(kind, place)?).to_ascii_lowercase())
         }));
     }
+    lines.extend(archive.tables().map(|(name, table)| {
+        format!("table {name} {}", serde_json::to_string(table).unwrap_or_default())
+            .to_ascii_lowercase()
+    }));
     lines.sort_unstable();
     xxh3_64(lines.join("\n").as_bytes())
 }

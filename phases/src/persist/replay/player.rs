@@ -123,7 +123,9 @@ impl Player {
         let world = &mut self.world;
         match entry {
             Entry::Input(input) => feed(&mut world.engine(), input),
-            Entry::Return | Entry::Verdict(_) | Entry::Reception(_) => self.tape.stray(()),
+            Entry::Return | Entry::Verdict(_) | Entry::Reception(_) | Entry::Stage(_) => {
+                self.tape.stray(())
+            }
             Entry::Tick(delta) => {
                 self.ticks += u64::from(world.tick(Duration::from_nanos(delta)).is_ok())
             }
@@ -160,9 +162,13 @@ impl Player {
         self.reactors.drain(..).for_each(|id| _ = self.world.remove_listener(id));
         _ = self.world.unregister_policy(POLICY);
         self.world.remove_receiver();
+        self.world.parts.host.stages.by_name.clear();
     }
 
-    fn stand_in(&mut self, Hosts { reactors, has_policies, has_receiver }: Hosts) -> Loaded<()> {
+    fn stand_in(
+        &mut self,
+        Hosts { reactors, has_policies, has_receiver, stages }: Hosts,
+    ) -> Loaded<()> {
         self.remove_stand_ins();
         ensure(reactors.len() <= 4096, "it has more than 4,096 reactors")?;
         for names in reactors {
@@ -179,6 +185,14 @@ impl Player {
                     }
                 }
             }));
+        }
+        ensure(stages.len() <= 4096, "it has more than 4,096 stage functions")?;
+        for name in stages {
+            let tape = self.tape.clone();
+            self.world.register_stage(&name, move |_| match tape.next() {
+                Some(Entry::Stage(damage)) => damage,
+                _ => tape.stray(0.0),
+            });
         }
         if has_policies {
             self.world.register_policy(POLICY, self.tape.clone())?;

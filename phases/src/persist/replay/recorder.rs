@@ -128,6 +128,10 @@ impl Recorder {
         self.note(move || Entry::Verdict(passed));
     }
 
+    pub fn staged(&self, damage: f32) {
+        self.note(|| Entry::Stage(damage));
+    }
+
     pub fn received(&self, accepted: bool) {
         self.note(|| Entry::Reception(accepted));
     }
@@ -232,6 +236,7 @@ impl World {
                 reactors: self.listeners.reactor_kinds().map(names).collect(),
                 has_policies: !host.policies.is_empty(),
                 has_receiver: host.receiver.is_some(),
+                stages: host.stages.by_name.iter().map(|(name, _)| name.clone()).collect(),
             })
         });
     }

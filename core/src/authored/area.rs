@@ -1,0 +1,85 @@
+use serde::{Deserialize, Serialize};
+
+use super::Magnitude;
+
+named_enum! {
+    /// The centre of an area.
+    #[derive(Default)]
+    Around {
+        /// The effect's target.
+        #[default]
+        Target = "target",
+        /// The effect's source.
+        Source = "source",
+    }
+}
+
+named_enum! {
+    /// How an entity's team must compare with the source's.
+    #[derive(Default)]
+    Relation {
+        /// It differs: enemies.
+        #[default]
+        Other = "other",
+        /// It is equal: allies.
+        Same = "same",
+    }
+}
+
+/// The last step of an effect's body: it selects entities, nearest first, and each gets effects in a
+/// transaction of its own.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Area {
+    /// What each selected entity gets.
+    pub effects: Vec<String>,
+    /// The radius of a sphere or a cone.
+    pub radius: Option<Magnitude>,
+    /// The whole opening, in degrees, of a cone from the source toward the effect's target.
+    pub angle: Option<f32>,
+    /// The edges of a box, in place of a radius.
+    pub size: Option<[f32; 3]>,
+    /// How many are selected at most.
+    pub nearest: Option<u32>,
+    /// The centre. A cone's is always the source.
+    pub around: Around,
+    /// Tags that an entity must all have.
+    pub requires: Vec<String>,
+    /// Tags of which it must have one.
+    pub requires_any: Vec<String>,
+    /// Tags of which it must have none.
+    pub blocks: Vec<String>,
+    /// The attribute that `relation` compares.
+    pub team: Option<String>,
+    /// Whether enemies or allies are selected, if there is a `team`.
+    pub relation: Relation,
+    /// Whether the source can be selected.
+    pub include_source: bool,
+}
+
+impl Area {
+    /// An area that gives `effect`. It needs a radius, a size or a number of nearest entities.
+    pub fn new(effect: impl Into<String>) -> Self {
+        Self::default().with_effect(effect)
+    }
+
+    /// Selects only enemies or only allies, by the attribute `team`.
+    #[must_use]
+    pub fn with_team(self, team: impl Into<String>, relation: Relation) -> Self {
+        Self { team: Some(team.into()), relation, ..self }
+    }
+}
+
+builders!(Area {
+    with_effect: push effects(impl Into<String>),
+    with_radius: some radius(impl Into<Magnitude>),
+    with_angle: some angle(f32),
+    with_size: some size([f32; 3]),
+    with_nearest: some nearest(u32),
+    with_around: set around(Around),
+    with_required_tag: push requires(impl Into<String>),
+    with_alternative_tag: push requires_any(impl Into<String>),
+    with_blocking_tag: push blocks(impl Into<String>),
+    with_include_source: set include_source(bool),
+});

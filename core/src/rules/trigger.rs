@@ -1,0 +1,121 @@
+use super::check::{list, optional};
+use super::{MagnitudeRule, Rules};
+use crate::archive::Kind;
+use crate::definition_error::{At, Checked, require};
+use crate::{
+    AttributeId, DefinitionProblem, EventKind, NameSlot, ParamId, Party, TagId, Trigger, Whose,
+};
+
+/// The first seven are a hit's, and the last two a change's.
+pub(super) const EVENT_VALUES: [&str; 9] = [
+    "requested",
+    "final",
+    "shield_damage",
+    "health_damage",
+    "overkill",
+    "critical",
+    "killed",
+    "old",
+    "new",
+];
+
+/// What an event is about.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Subject {
+    /// A damage definition, an effect or an ability.
+    Name(NameSlot),
+    Attribute(AttributeId),
+    Tag(TagId),
+}
+
+#[derive(Clone, Debug)]
+pub struct TriggerRule {
+    pub on: EventKind,
+    pub whose: Whose,
+    pub subject: Option<Subject>,
+    pub damage_type: Option<TagId>,
+    pub when: Option<MagnitudeRule>,
+    pub effect: NameSlot,
+    pub to: Party,
+    pub credit: Party,
+    pub chain: bool,
+    /// The parameter for each of the event's values.
+    pub params: Vec<ParamId>,
+}
+
+impl TriggerRule {
+    pub(super) fn compile_all(authored: &[Trigger], rules: &mut Rules) -> Checked<Vec<Self>> {
+        list(authored, |trigger| Self::compile(trigger, rules)).at("triggers")
+    }
+
+    pub(super) fn compile(authored: &Trigger, rules: &mut Rules) -> Checked<Self> {
+        let Trigger { on, whose, to, credit, chain, .. } = *authored;
+        let (kind, has_source, values) = match on {
+            EventKind::DamageApplied => (Some(Kind::Damage), true, &EVENT_VALUES[..7]),
+            EventKind::EntityKilled => (Some(Kind::Damage), true, &[][..]),
+            EventKind::EffectExecuted | EventKind::EffectApplied => {
+                (Some(Kind::Effect), true, &[][..])
+            }
+            EventKind::EffectRemoved => (Some(Kind::Effect), false, &[][..]),
+            EventKind::EntitySpawned => (None, false, &[][..]),
+            EventKind::AttributeChanged => (Some(Kind::Attribute), false, &EVENT_VALUES[7..]),
+            EventKind::TagChanged => (Some(Kind::Tag), false, &EVENT_VALUES[7..]),
+            EventKind::AbilityCommitted => (Some(Kind::Ability), true, &[][..]),
+            _ => {
+                let reason = "a trigger can be on damage_applied, entity_killed, effect_executed, effect_applied, \
+                    effect_removed, entity_spawned, attribute_changed, tag_changed or ability_committed";
+                return Err(DefinitionProblem::invalid(reason).into()).at("on");
+            }
+        };
+        for (key, plain) in [
+            ("whose", whose == Whose::Target),
+            ("to", to == Party::Owner),
+            ("credit", credit == Party::Owner),
+        ] {
+            require(plain || has_source, "this event has only one party").at(key)?;
+        }
+        require(
+            authored.damage_type.is_none() || on == EventKind::DamageApplied,
+            "only a hit has a type",
+        )
+        .at("type")?;
+        let subject = optional(&authored.name, |name| match kind {
+            Some(Kind::Damage) => Ok(Subject::Name(rules.damage.find(name)?.0)),
+            // These may come later in a set, where their names are already there.
+            Some(Kind::Effect) => rules
+                .effects
+                .slot_named(name)
+                .map_or_else(|| Ok(rules.effects.find(name)?.0), Ok)
+                .map(Subject::Name),
+            Some(Kind::Ability) => rules
+                .abilities
+                .slot_named(name)
+                .map_or_else(|| Ok(rules.abilities.find(name)?.0), Ok)
+                .map(Subject::Name),
+            Some(Kind::Attribute) => rules.attribute(name).map(Subject::Attribute),
+            Some(_) => rules.tag(name).map(Subject::Tag),
+            None => Err(DefinitionProblem::invalid("this event is about no name").into()),
+        });
+        let rule = Self {
+            on,
+            whose,
+            subject: subject.at("name")?,
+            damage_type: optional(&authored.damage_type, |name| rules.tag(name)).at("type")?,
+            when: optional(&authored.when, |when| MagnitudeRule::compile(when, rules))
+                .at("when")?,
+            effect: rules.effect_slot(&authored.effect).at("effect")?,
+            to,
+            credit,
+            chain,
+            params: list(values, |value| rules.event_param(value))?,
+        };
+        rules.triggered = rules.triggered | on;
+        Ok(rule)
+    }
+}
+
+impl Rules {
+    pub(super) fn event_param(&mut self, value: &str) -> Checked<ParamId> {
+        self.params.intern(&format!("event.{value}")).map(ParamId::from_bits)
+    }
+}

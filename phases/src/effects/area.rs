@@ -1,0 +1,62 @@
+//! Areas: the step of a body that asks for effects on the entities nearby.
+
+use maniple_core::formula::max;
+use maniple_core::formula::motion::offset;
+use maniple_core::rules::{AreaRule, FilterRule};
+use maniple_core::{Around, Entity, Fault};
+
+use super::Application;
+use crate::transaction::Transaction;
+use crate::{Selector, View};
+
+impl View {
+    /// Whether `entity` passes the filter of an application that captured these `values`.
+    #[inline]
+    pub(crate) fn passes(&self, filter: &FilterRule, values: &[f32], entity: Entity) -> bool {
+        self.get(entity).is_some_and(|unit| {
+            let team = filter.team.as_ref();
+            team.is_none_or(|(team, own, relation)| {
+                unit.is_related(*team, *relation, own.value(values))
+            }) && unit.pass_gate(&filter.gate).is_ok()
+        })
+    }
+}
+
+impl Transaction<'_> {
+    #[inline(never)]
+    pub(super) fn spread(
+        &mut self,
+        area: &AreaRule,
+        target: Entity,
+        application: &Application,
+        values: &[f32],
+    ) -> Result<(), Fault> {
+        let state = &*self.state;
+        let position = |entity| state.positions.get(entity).ok_or(Fault::MissingPosition);
+        let centre = match (area.around, application.source) {
+            (Around::Source, None) => return Err(Fault::SourceRequired),
+            (Around::Source, Some(source)) => state.source_row(source).and(position(source))?,
+            _ => position(target)?,
+        };
+        let radius =
+            area.radius.as_ref().map_or(f32::INFINITY, |radius| max(radius.value(values), 0.0));
+        let mut selector = match (area.size, area.cosine) {
+            (Some(size), _) => Selector::cuboid(centre, size),
+            (None, Some(cosine)) => {
+                Selector::sphere(centre, radius).narrowed(offset(centre, position(target)?), cosine)
+            }
+            (None, None) => Selector::sphere(centre, radius),
+        };
+        if let Some(source) = application.source.filter(|_| !area.include_source) {
+            selector = selector.without(source);
+        }
+        let selector = selector.with_limit(area.nearest.map_or(usize::MAX, |count| count as usize));
+        let mut selected = std::mem::take(&mut self.journal.selected);
+        state.select_where(&selector, &mut selected, |entity| {
+            state.passes(&area.filter, values, entity)
+        });
+        selected.iter().for_each(|found| self.ask_for(&area.effects, found.entity, application));
+        self.journal.selected = selected;
+        Ok(())
+    }
+}

@@ -1,0 +1,164 @@
+//! Finding entities by where they are.
+
+use maniple_core::Entity;
+use maniple_core::formula::motion::{cone_cosine, length, offset};
+
+use crate::{Query, View};
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Shape {
+    Sphere,
+    Cone { axis: [f32; 3], cosine: f32 },
+    Box { half: [f32; 3] },
+}
+
+/// A region to [select](View::select) entities in. Its edge belongs to it. One with a number that is
+/// not a number, or with a negative size, holds nothing.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Selector {
+    centre: [f32; 3],
+    shape: Shape,
+    radius: f32,
+    most: usize,
+    except: Option<Entity>,
+}
+
+/// An entity that a selector found.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Selected {
+    /// Its handle.
+    pub entity: Entity,
+    /// How far it is from the centre.
+    pub distance: f32,
+}
+
+impl Selector {
+    /// All within `radius` of `centre`.
+    #[inline]
+    pub fn sphere(centre: [f32; 3], radius: f32) -> Self {
+        Self { centre, shape: Shape::Sphere, radius, most: usize::MAX, except: None }
+    }
+
+    /// All within `radius` of `apex`, and within a cone around `axis` whose whole opening is `angle` degrees.
+    pub fn cone(apex: [f32; 3], axis: [f32; 3], radius: f32, angle: f32) -> Self {
+        Self::sphere(apex, radius).narrowed(axis, cone_cosine(angle.clamp(0.0, 360.0)))
+    }
+
+    pub(crate) fn narrowed(self, axis: [f32; 3], cosine: f32) -> Self {
+        Self { shape: Shape::Cone { axis, cosine }, ..self }
+    }
+
+    /// All within a box around `centre`, whose edges are along the axes and have these lengths.
+    pub fn cuboid(centre: [f32; 3], size: [f32; 3]) -> Self {
+        Self {
+            shape: Shape::Box { half: size.map(|edge| edge * 0.5) },
+            ..Self::sphere(centre, f32::INFINITY)
+        }
+    }
+
+    /// The `count` nearest to `centre`, at any distance.
+    pub fn nearest(centre: [f32; 3], count: usize) -> Self {
+        Self::sphere(centre, f32::INFINITY).with_limit(count)
+    }
+
+    /// Keeps only the `count` nearest.
+    #[must_use]
+    pub fn with_limit(self, count: usize) -> Self {
+        Self { most: count, ..self }
+    }
+
+    /// Leaves out one entity, such as the one that looks.
+    #[must_use]
+    pub fn without(self, entity: Entity) -> Self {
+        Self { except: Some(entity), ..self }
+    }
+
+    #[inline(always)]
+    fn has_in_shape(&self, to: [f32; 3], distance: f32) -> bool {
+        match self.shape {
+            Shape::Sphere => true,
+            Shape::Cone { axis, cosine } => {
+                (to[0] * axis[0] + to[1] * axis[1]) + to[2] * axis[2]
+                    >= (cosine * distance) * length(axis)
+            }
+            Shape::Box { half } => (0..3).all(|axis| to[axis].abs() <= half[axis]),
+        }
+    }
+
+    /// How far the region goes from its centre on each axis.
+    #[inline]
+    fn extents(&self) -> [f32; 3] {
+        if let Shape::Box { half } = self.shape { half } else { [self.radius; 3] }
+    }
+}
+
+/// A little more than `distance`, for what rounding and underflow can bring within it.
+#[inline]
+pub(crate) fn with_margin(distance: f32) -> f32 {
+    distance * 1.000_01 + 1e-18
+}
+
+impl View {
+    /// Fills `found` with the entities in `selector` that match `query`, in order of distance and then
+    /// of handle.
+    ///
+    /// The first selection after many entities have moved takes time in proportion to all of them.
+    #[inline]
+    pub fn select(&self, selector: &Selector, query: &Query, found: &mut Vec<Selected>) {
+        self.select_where(selector, found, |entity| {
+            query.is_empty() || self.get(entity).is_some_and(|unit| query.matches(unit))
+        });
+    }
+
+    /// With a limit, it looks within a small reach first, and doubles that until it has found enough.
+    #[inline]
+    pub(crate) fn select_where(
+        &self,
+        selector: &Selector,
+        found: &mut Vec<Selected>,
+        accept: impl Fn(Entity) -> bool,
+    ) {
+        let Selector { centre, radius, most, except, .. } = *selector;
+        let extents = selector.extents();
+        let mut reach = if most < self.len() {
+            self.positions.spacing() * (most as f32 + 1.0).sqrt() * 0.5
+        } else {
+            f32::INFINITY
+        };
+        loop {
+            if extents.iter().all(|&extent| extent <= reach) {
+                reach = f32::INFINITY;
+            }
+            let margins = extents.map(|extent| with_margin(extent.min(reach)));
+            let corners = [-1.0, 1.0]
+                .map(|side| std::array::from_fn(|axis| centre[axis] + side * margins[axis]));
+            let within = if reach < radius { reach } else { radius };
+            found.clear();
+            let saw_all = self.positions.search(corners, |(entity, position)| {
+                let to = offset(centre, position);
+                let distance = length(to);
+                if distance <= within
+                    && selector.has_in_shape(to, distance)
+                    && Some(entity) != except
+                    && accept(entity)
+                {
+                    found.push(Selected { entity, distance });
+                }
+            });
+            if found.len() >= most || reach == f32::INFINITY {
+                break;
+            }
+            reach = if saw_all { f32::INFINITY } else { (reach * 2.0).max(f32::MIN_POSITIVE) };
+        }
+        // The bits of distances, which are never negative, sort as the distances do.
+        let order = |selected: &Selected| {
+            u64::from(selected.distance.to_bits()) << 32 | u64::from(selected.entity.index())
+        };
+        if found.len() > most {
+            found.select_nth_unstable_by_key(most, order);
+            found.truncate(most);
+        }
+        found.sort_unstable_by_key(order);
+    }
+}
