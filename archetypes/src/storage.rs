@@ -215,14 +215,14 @@ impl Storage {
     }
 
     /// The table for `signature`, which is made if it is new.
-    pub fn table(&mut self, signature: Signature, rules: &Rules) -> Result<TableId, Fault> {
-        if let Some(&table) = self.by_signature.get(&signature) {
+    pub fn table(&mut self, signature: &Signature, rules: &Rules) -> Result<TableId, Fault> {
+        if let Some(&table) = self.by_signature.get(signature) {
             return Ok(table);
         }
         let table = TableId(u16::try_from(self.tables.len()).or(Err(Fault::EntityCapacity))?);
         Arc::make_mut(&mut self.by_signature).insert(signature.clone(), table);
         self.tables.push(Table {
-            layout: Layout::new(signature, rules),
+            layout: Layout::new(signature.clone(), rules),
             chunks: Vec::new(),
             rows: 0,
         });
@@ -374,7 +374,7 @@ mod tests {
     #[test]
     fn a_slot_whose_serials_are_spent_is_retired() {
         let mut storage = Storage::default();
-        let table = storage.table(Signature::default(), Definitions::new().rules()).unwrap();
+        let table = storage.table(&Signature::default(), Definitions::new().rules()).unwrap();
         let spawn = |storage: &mut Storage| storage.spawn(table, TemplateId::from_bits(0)).unwrap();
         let first = spawn(&mut storage);
         storage.destroy(first);

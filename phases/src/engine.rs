@@ -24,6 +24,7 @@ pub(crate) struct Scratch {
     #[allow(clippy::vec_box)]
     journals: Vec<Box<Journal>>,
     pub touched: Touched,
+    pub signature: maniple_archetypes::Signature,
     pub hit_plans: Vec<HitPlan>,
     pub scheduler: SchedulerScratch,
     pub finished_flights: crate::projectiles::Finished,

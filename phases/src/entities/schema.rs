@@ -111,7 +111,7 @@ impl Transaction<'_> {
         edit(&mut signature);
         signature.attributes.sort_unstable();
         signature.columns.sort_unstable();
-        let table = self.state.storage.table(signature, self.rules)?;
+        let table = self.state.storage.table(&signature, self.rules)?;
         self.touched.mark(self.state.storage.relocate(entity, table)?);
         self.touched.mark(entity.index());
         Ok(())

@@ -92,20 +92,20 @@ impl View {
         rules: &Rules,
         spawn: &Spawn,
         template: &TemplateRule,
+        signature: &mut Signature,
     ) -> Result<TableId, Fault> {
         let known = self.template_tables.get(spawn.template.index()).copied().flatten();
         if let Some(table) = known.filter(|_| spawn.columns.is_empty()) {
             return Ok(table);
         }
-        let mut attributes: Vec<_> =
-            template.attributes.iter().map(|&(attribute, _)| attribute).collect();
-        attributes.sort_unstable();
-        let columns = (spawn.columns.iter())
-            .map(|(column, bytes)| {
-                Ok((*column, self.host_data.column_width(*column, bytes.len())?))
-            })
-            .collect::<Result<_, Fault>>()?;
-        let table = self.storage.table(Signature { attributes, columns }, rules)?;
+        signature.attributes.clear();
+        signature.attributes.extend(template.attributes.iter().map(|&(attribute, _)| attribute));
+        signature.attributes.sort_unstable();
+        signature.columns.clear();
+        for (column, bytes) in &spawn.columns {
+            signature.columns.push((*column, self.host_data.column_width(*column, bytes.len())?));
+        }
+        let table = self.storage.table(signature, rules)?;
         if spawn.columns.is_empty() {
             self.template_tables
                 .resize(self.template_tables.len().max(spawn.template.index() + 1), None);
@@ -138,7 +138,8 @@ impl Engine<'_> {
             )?;
         }
         let state = &mut self.parts.state;
-        let table = state.table_for(self.rules, spawn, template)?;
+        let table =
+            state.table_for(self.rules, spawn, template, &mut self.parts.scratch.signature)?;
         require(
             count.saturating_add(state.len()) <= self.rules.limits.entities as usize,
             Fault::EntityCapacity,

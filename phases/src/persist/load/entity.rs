@@ -152,7 +152,7 @@ impl View {
         let row_words = 1 + 2 * signature.attributes.len() + widths.sum::<usize>();
         let look_ups = rules.attributes.len() + self.host_data.columns.len();
         let known = self.storage.table_count();
-        let table = self.storage.table(signature, rules).map_err(no_room)?;
+        let table = self.storage.table(&signature, rules).map_err(no_room)?;
         *spent += (self.storage.table_count() - known) * (1024 * row_words + 16 * look_ups);
         if *spent <= MOST_ARCHETYPE_BYTES { Ok(table) } else { Err(no_room(())) }
     }
