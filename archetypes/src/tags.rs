@@ -20,7 +20,7 @@ impl TagCount {
     }
 }
 
-/// The tags of every entity. An entity shares its template's until one of them changes.
+/// The tags of every entity. An entity shares its template's whenever they are the same.
 #[derive(Debug, Default)]
 pub struct TagSets(Lists<(TagId, TagCount)>);
 
@@ -48,6 +48,9 @@ impl TagSets {
             self.0.replace(index, of_template(&template.tags));
         }
         self.0.put(index, tag, |held| held.0, (count.total() > 0).then_some((tag, count)));
+        if self.0.iter(index).map(|(_, held)| *held).eq(of_template(&template.tags)) {
+            self.0.reset(index);
+        }
     }
 
     /// Gives entity `index` these tags, which are in order of id, and no others.
