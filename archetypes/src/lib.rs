@@ -12,6 +12,7 @@ mod prefetch;
 mod slab;
 mod storage;
 mod tags;
+mod wide;
 
 pub use large::{Large, add_with, lengthen};
 pub use layout::{Address, Group, Signature};
@@ -21,3 +22,4 @@ pub use prefetch::prefetch;
 pub use slab::Slab;
 pub use storage::{Row, Storage, TableId};
 pub use tags::{TagCount, TagSets};
+pub use wide::with_widest_vectors;

@@ -18,16 +18,17 @@ pub fn seconds(nanoseconds: u64) -> f32 {
     (nanoseconds as f64 / 1e9) as f32
 }
 
-/// Moves `position` by `step` toward `target`, or returns `None` for a hit.
+/// Whether a move of `step` toward `target` is a hit, and where it ends: on the target if so. It has no
+/// branch, so that it can run in vector lanes.
 #[inline(always)]
-pub fn home(position: [f32; 3], target: [f32; 3], step: f32, radius: f32) -> Option<[f32; 3]> {
-    let [x, y, z] = offset(position, target);
-    let distance = length([x, y, z]);
-    if distance <= step + radius {
-        return None;
-    }
-    let fraction = step / distance;
-    Some([position[0] + x * fraction, position[1] + y * fraction, position[2] + z * fraction])
+pub fn home(position: [f32; 3], target: [f32; 3], step: f32, radius: f32) -> (bool, [f32; 3]) {
+    let path = offset(position, target);
+    let distance = length(path);
+    let (hit, fraction) = (distance <= step + radius, step / distance);
+    let end = |axis: usize| {
+        std::hint::select_unpredictable(hit, target[axis], position[axis] + path[axis] * fraction)
+    };
+    (hit, [end(0), end(1), end(2)])
 }
 
 /// A position as it is published or hashed. CPUs disagree on the sign and payload of the NaN that an

@@ -1,14 +1,14 @@
 //! The Projectile Impacts phase: every projectile moves in a parallel pass that writes only its own
 //! body, and then the finished flights commit in order of target and id.
 
-use maniple_archetypes::{Group, Positions};
-use maniple_core::formula::motion::{home, seconds};
-use maniple_core::rules::Rules;
+use maniple_archetypes::Group;
+
 use maniple_core::{
-    Cause, EffectId, Entity, EventData, EventKind, Flight, FlightResult, ImpactFailed, Motion,
+    Cause, EffectId, Entity, EventData, EventKind, Flight, FlightResult, ImpactFailed,
     ProjectileFinished,
 };
 
+use super::homing::fly;
 use super::shots::Shots;
 use crate::View;
 use crate::damage::Strike;
@@ -17,11 +17,10 @@ use crate::engine::{Engine, Parts};
 use crate::parallelism::for_pieces;
 use crate::request::{Ahead, each_ahead};
 use crate::state::captures::{CapturedHit, NO_VERSION};
-use crate::state::flights::{Body, Origin, Status};
+use crate::state::flights::{Origin, Status};
 
 const PIECE: usize = 4096;
 const LEAST_PARALLEL: usize = 16_384;
-const TARGETS_AHEAD: usize = 32;
 
 /// A flight's target, its place, and whether it has finished or only pierced. Places are in order of
 /// id, so this is the order of commits.
@@ -32,55 +31,6 @@ pub(crate) struct Finished {
     by_piece: Vec<Vec<Key>>,
     all: Vec<Key>,
     shots: Shots,
-}
-
-#[inline(always)]
-fn fly(
-    body: &mut Body,
-    positions: &Positions,
-    rules: &Rules,
-    (delta, delta_seconds): (u64, f32),
-) -> Status {
-    let rule = rules.of(body.projectile());
-    let time = if body.lifetime >= delta { delta_seconds } else { seconds(body.lifetime) };
-    body.lifetime = body.lifetime.saturating_sub(delta);
-    if rule.motion == Motion::Homing {
-        let Some(goal) = positions.get(body.target) else {
-            return Status::Finished(FlightResult::TargetLost);
-        };
-        match home(body.position, goal, rule.speed * time, rule.radius) {
-            Some(position) => body.position = position,
-            None => {
-                body.position = goal;
-                return Status::Finished(FlightResult::Hit);
-            }
-        }
-    }
-    if body.lifetime == 0 { Status::Finished(FlightResult::Expired) } else { Status::Flying }
-}
-
-fn fly_all(
-    first: usize,
-    bodies: &mut [Body],
-    positions: &Positions,
-    rules: &Rules,
-    delta: u64,
-    finished: &mut Vec<Key>,
-) {
-    let delta = (delta, seconds(delta));
-    bodies.iter().take(TARGETS_AHEAD).for_each(|body| positions.prefetch(body.target.index()));
-    for place in 0..bodies.len() {
-        if let Some(later) = bodies.get(place + TARGETS_AHEAD) {
-            positions.prefetch(later.target.index());
-        }
-        let body = &mut bodies[place];
-        if body.status == Status::Flying {
-            body.status = fly(body, positions, rules, delta);
-        }
-        if let Status::Finished(_) = body.status {
-            finished.push((body.target.to_bits(), (first + place) as u32, true));
-        }
-    }
 }
 
 impl View {
@@ -123,7 +73,9 @@ impl Engine<'_> {
             |first, bodies, keys| {
                 // Room for all, so that a burst of impacts does not allocate.
                 keys[0].reserve(bodies.len());
-                fly_all(first, bodies, positions, rules, delta, &mut keys[0]);
+                fly(bodies, positions, rules, delta, |place, body| {
+                    keys[0].push((body.target.to_bits(), (first + place) as u32, true))
+                });
             },
         );
 

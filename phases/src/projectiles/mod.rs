@@ -1,6 +1,7 @@
 //! Projectiles: launches, the host's reports, flight and impacts.
 
 mod flight;
+mod homing;
 mod shots;
 
 use std::sync::Arc;

@@ -110,6 +110,8 @@ impl Captures {
                 start
             }
         };
+        // Free blocks are scattered, so the next would wait for its own.
+        self.free.get(length).into_iter().for_each(|&next| self.prefetch(next));
         self.words[start] = values.len() as u32 | (tail.len() as u32) << 16;
         let (stored_values, stored_tail) =
             self.words[start + 1..start + length].split_at_mut(values.len());
