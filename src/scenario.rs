@@ -1,7 +1,11 @@
 //! Files: definitions, scenarios and battles in TOML or JSON.
 
 pub use maniple_scenario::{
-    ArmyResult, Battle, BattleOptions, BattleResult, Ending, Fight, TemplateResult,
+    AbilityDamage, ArmyStudy, DurationBin, Durations, Mean, Outlier, Rate, Refusal, Study,
+    StudyError, StudyResult, TemplateStudy, UnusedAbility,
+};
+pub use maniple_scenario::{
+    ArmyResult, Battle, BattleOptions, BattleResult, Ending, Fight, TemplateResult, Unit,
 };
 pub use maniple_scenario::{Document, FileError, FileProblem, Format, Ruleset, parse_definitions};
 pub use maniple_scenario::{Progress, RunOptions, Runner, Scenario, Tracing};

@@ -47,6 +47,11 @@ impl FixedStep {
         Some(Self { rate: NonZeroU32::new(rate)?, taken: 0 })
     }
 
+    /// The ticks in a second.
+    pub fn rate(&self) -> u32 {
+        self.rate.get()
+    }
+
     /// The length of the tick that follows `taken` earlier ones.
     pub fn delta(&self, taken: u64) -> Duration {
         let rate = u64::from(self.rate.get());

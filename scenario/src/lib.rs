@@ -8,10 +8,17 @@ mod roster;
 mod ruleset;
 mod runner;
 mod script;
+mod study;
 mod trace;
 
-pub use battle::{ArmyResult, Battle, BattleOptions, BattleResult, Ending, Fight, TemplateResult};
+pub use battle::{
+    ArmyResult, Battle, BattleOptions, BattleResult, Ending, Fight, TemplateResult, Unit,
+};
 pub use document::{Document, FileError, FileProblem, Format};
 pub use ruleset::{Ruleset, load_definitions, parse_definitions};
 pub use runner::{Progress, RunOptions, Runner, Tracing};
 pub use script::Scenario;
+pub use study::{
+    AbilityDamage, ArmyStudy, DurationBin, Durations, Mean, Outlier, Rate, Refusal, Study,
+    StudyError, StudyResult, TemplateStudy, UnusedAbility,
+};

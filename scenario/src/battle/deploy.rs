@@ -20,6 +20,8 @@ pub(super) struct Unit {
 pub(super) struct Field {
     /// By entity index. Nothing spawns after the deployment, so no slot is used twice.
     pub units: Vec<Unit>,
+    /// Every unit, in the order of deployment.
+    pub deployed: Vec<Entity>,
     /// The units that stand, army by army, and by handle in each.
     pub standing: Vec<Entity>,
     /// Each army's part of `standing`.
@@ -39,6 +41,7 @@ impl Field {
             units.swap(last, rolls.below(last + 1));
         }
 
+        let mut deployed = Vec::with_capacity(plan.units);
         let mut members = vec![Vec::new(); plan.armies.len()];
         for (place, unit) in units.iter_mut().enumerate() {
             let squad = &plan.squads[unit.squad as usize];
@@ -53,7 +56,9 @@ impl Field {
                 Spawn::new(squad.template).with_position(position),
                 |spawn, &(attribute, value)| spawn.with_attribute(attribute, value),
             );
-            members[squad.army].push(world.apply(spawn)?);
+            let entity = world.apply(spawn)?;
+            deployed.push(entity);
+            members[squad.army].push(entity);
         }
 
         let (mut standing, mut armies) = (Vec::with_capacity(plan.units), Vec::new());
@@ -61,7 +66,7 @@ impl Field {
             armies.push(standing.len()..standing.len() + members.len());
             standing.extend(members);
         }
-        let mut field = Self { units, standing, armies };
+        let mut field = Self { units, deployed, standing, armies };
         field.call_roll(world, plan, 0)?;
         Ok(field)
     }

@@ -1,14 +1,14 @@
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use maniple_core::{Entity, Error, EventKind, FixedStep};
-use maniple_phases::{Parallelism, Query, TickReport, View, World};
+use maniple_core::{DamageId, Entity, Error, EventKind, EventKinds, FixedStep, TemplateId};
+use maniple_phases::{Events, Parallelism, Query, SetSeed, TickReport, View, World};
 
 use super::deploy::Field;
 use super::plan::Plan;
 use super::result::count_armies;
 use super::rolls::TickKey;
-use super::turn::Turns;
+use super::turn::{Passed, Turns};
 use super::{BattleResult, Ending};
 
 /// One run of a [`Battle`](super::Battle), with a world of its own.
@@ -20,17 +20,45 @@ pub struct Fight {
     fixed_step: FixedStep,
     elapsed_nanoseconds: u64,
     everyone: Query,
+    /// Kept only for a study.
+    passed: Option<Mutex<Vec<Passed>>>,
+}
+
+/// Who a unit is. It stays known after the unit has fallen.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Unit<'a> {
+    /// Its place in the order of deployment, from 0.
+    pub number: usize,
+    /// Its handle.
+    pub entity: Entity,
+    /// Its army's place in the file.
+    pub army: usize,
+    /// Its template.
+    pub template: TemplateId,
+    /// Its template's name.
+    pub name: &'a str,
 }
 
 impl Fight {
     pub(super) fn new(plan: Arc<Plan>, seed: u64) -> Result<Self, Error> {
         let mut world = plan.ruleset.world();
+        world.apply(SetSeed::new(seed))?;
         let field = Field::deploy(&mut world, &plan, seed)?;
         // A log with no room counts the hits and keeps none.
         world.log_events(EventKind::DamageApplied);
         world.set_log_capacity(0);
         let (fixed_step, everyone) = (plan.ruleset.fixed_step(), Query::new());
-        Ok(Self { plan, seed, world, field, fixed_step, elapsed_nanoseconds: 0, everyone })
+        Ok(Self {
+            plan,
+            seed,
+            world,
+            field,
+            fixed_step,
+            elapsed_nanoseconds: 0,
+            everyone,
+            passed: None,
+        })
     }
 
     /// Chooses where the calculations run. It never changes the result.
@@ -51,7 +79,8 @@ impl Fight {
         let delta = self.fixed_step.delta(tick);
         let end = self.elapsed_nanoseconds + delta.as_nanos() as u64;
         let key = TickKey::new(self.seed, tick + 1);
-        let turns = Turns { plan: &self.plan, field: &self.field, key, end };
+        let turns =
+            Turns { plan: &self.plan, field: &self.field, key, end, passed: self.passed.as_ref() };
         let receipts = self.world.calculate(&self.everyone, |body, out| turns.visit(body, out))?;
         if let Some(&(_, fault)) = receipts.refused.first() {
             return Err(Error::about(
@@ -91,20 +120,80 @@ impl Fight {
         self.field.armies.get(army).map_or(&[], |range| &self.field.standing[range.clone()])
     }
 
+    /// The attribute that keeps a unit standing.
+    pub fn health(&self) -> maniple_core::AttributeId {
+        self.plan.health
+    }
+
     /// The world, for reading.
     pub fn view(&self) -> &View {
         &self.world
     }
 
+    /// The world, for adding listeners, listing stages or recording. The fight counts its hits with the
+    /// event log, so leave that alone, and do not tick.
+    pub fn world_mut(&mut self) -> &mut World {
+        &mut self.world
+    }
+
+    /// The unit that has or had this handle.
+    pub fn unit(&self, entity: Entity) -> Option<Unit<'_>> {
+        let number = entity.index() as usize;
+        (*self.field.deployed.get(number)? == entity).then_some(())?;
+        let squad = &self.plan.squads[self.field.units[number].squad as usize];
+        let name = self.plan.ruleset.definitions().name(squad.template);
+        Some(Unit { number, entity, army: squad.army, template: squad.template, name })
+    }
+
+    /// Every unit that has been deployed so far, standing or not, by number. A wave adds more.
+    pub fn units(&self) -> impl Iterator<Item = Unit<'_>> {
+        self.field.deployed.iter().filter_map(|&entity| self.unit(entity))
+    }
+
+    pub(crate) fn has_attacks(&self) -> bool {
+        self.plan.orders.iter().any(|orders| orders.attack.is_some())
+    }
+
+    /// From now on, logs `kinds` and notes the abilities that are passed over, and counts no hits.
+    pub(crate) fn keep_notes(&mut self, kinds: EventKinds) {
+        self.world.log_events(kinds);
+        self.world.set_log_capacity(usize::MAX);
+        self.passed = Some(Mutex::default());
+    }
+
+    /// What was noted since the last call, and a function from a unit to its army and attack.
+    pub(crate) fn take_notes(
+        &mut self,
+    ) -> (
+        Events<'_>,
+        impl Iterator<Item = Passed>,
+        impl Fn(Entity) -> Option<(usize, Option<DamageId>)>,
+    ) {
+        let (plan, field) = (&self.plan, &self.field);
+        let passed =
+            self.passed.iter_mut().flat_map(Mutex::get_mut).flat_map(|list| list.drain(..));
+        (self.world.drain_events(), passed, move |entity: Entity| {
+            let squad = &plan.squads[field.units.get(entity.index() as usize)?.squad as usize];
+            Some((
+                squad.army,
+                plan.orders[squad.orders].attack.as_ref().map(|attack| attack.definition),
+            ))
+        })
+    }
+
     /// The state so far. It hashes the whole world, so it is not for every tick.
     pub fn result(&self) -> BattleResult {
+        let mut by_squad = vec![0; self.plan.squads.len()];
+        for entity in &self.field.standing {
+            by_squad[self.field.units[entity.index() as usize].squad as usize] += 1;
+        }
         BattleResult {
             seed: self.seed,
             ending: self.ending(),
             ticks: self.world.ticks(),
             duration: Duration::from_nanos(self.elapsed_nanoseconds),
             hits: self.world.dropped_events(),
-            armies: count_armies(&self.plan, &self.field),
+            armies: count_armies(&self.plan, by_squad, self.ending()),
             state_hash: self.world.state_hash(),
         }
     }

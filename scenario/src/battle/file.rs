@@ -81,7 +81,7 @@ pub(super) struct AttackTable {
 /// The box in which units are scattered.
 #[derive(Clone, Copy, Debug, Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub(super) struct Formation {
+pub(crate) struct Formation {
     pub center: [f32; 3],
     pub size: [f32; 3],
 }
@@ -89,7 +89,7 @@ pub(super) struct Formation {
 /// Whom an ability is aimed at.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub(super) enum Aim {
+pub(crate) enum Aim {
     #[default]
     Enemy,
     Ally,

@@ -18,10 +18,11 @@ use std::sync::Arc;
 
 use maniple_core::Error;
 
-pub use fight::Fight;
+pub use fight::{Fight, Unit};
 pub use options::BattleOptions;
 use plan::Plan;
 pub use result::{ArmyResult, BattleResult, Ending, TemplateResult};
+pub(crate) use rolls::mix;
 
 use crate::{Document, FileError, Format, Ruleset};
 
@@ -70,6 +71,15 @@ impl Battle {
     /// How many units all armies start with.
     pub fn units(&self) -> usize {
         self.0.units
+    }
+
+    /// The armies and their templates, as if every unit had survived.
+    pub fn forces(&self) -> Vec<ArmyResult> {
+        result::count_armies(&self.0, self.0.squads.iter().map(|squad| squad.count), None)
+    }
+
+    pub(crate) fn plan(&self) -> &Plan {
+        &self.0
     }
 
     /// The seed that the file suggests.

@@ -10,7 +10,7 @@ use crate::Ruleset;
 pub(super) const MOST_HITS: u32 = 256;
 
 #[derive(Debug)]
-pub(super) struct Plan {
+pub(crate) struct Plan {
     pub ruleset: Ruleset,
     pub health: AttributeId,
     pub seed: u64,
@@ -24,7 +24,7 @@ pub(super) struct Plan {
 
 /// The units that one group takes from one template.
 #[derive(Debug)]
-pub(super) struct Squad {
+pub(crate) struct Squad {
     pub army: usize,
     /// A place in [`Plan::orders`].
     pub orders: usize,
@@ -36,7 +36,7 @@ pub(super) struct Squad {
 
 /// What the units of one group share.
 #[derive(Clone, Debug)]
-pub(super) struct Orders {
+pub(crate) struct Orders {
     pub attributes: Vec<(AttributeId, f32)>,
     pub formation: Formation,
     pub turn_nanoseconds: u64,
@@ -44,7 +44,7 @@ pub(super) struct Orders {
 }
 
 #[derive(Clone, Debug)]
-pub(super) struct Attack {
+pub(crate) struct Attack {
     pub definition: DamageId,
     pub amount: SourceValue,
     pub hits: SourceValue,
@@ -54,7 +54,7 @@ pub(super) struct Attack {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Choice {
+pub(crate) struct Choice {
     pub ability: AbilityId,
     /// `None` if the ability takes no target.
     pub aim: Option<Aim>,

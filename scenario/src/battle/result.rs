@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use super::deploy::Field;
 use super::plan::Plan;
 
 /// Why a fight is over.
@@ -69,6 +68,8 @@ impl BattleResult {
 pub struct ArmyResult {
     /// Its name.
     pub name: String,
+    /// Whether its team won.
+    pub won: bool,
     /// How many units it started with.
     pub units: usize,
     /// How many of them stand.
@@ -89,13 +90,20 @@ pub struct TemplateResult {
     pub survivors: usize,
 }
 
-pub(super) fn count_armies(plan: &Plan, field: &Field) -> Vec<ArmyResult> {
-    let mut by_squad = vec![0; plan.squads.len()];
-    for entity in &field.standing {
-        by_squad[field.units[entity.index() as usize].squad as usize] += 1;
-    }
-    let mut armies: Vec<_> = (plan.armies.iter().cloned())
-        .map(|name| ArmyResult { name, units: 0, survivors: 0, templates: Vec::new() })
+/// `by_squad` has the survivors of each of the plan's squads.
+pub(super) fn count_armies(
+    plan: &Plan,
+    by_squad: impl IntoIterator<Item = usize>,
+    ending: Option<Ending>,
+) -> Vec<ArmyResult> {
+    let mut armies: Vec<_> = (plan.armies.iter().cloned().enumerate())
+        .map(|(army, name)| ArmyResult {
+            name,
+            won: ending == Some(Ending::Victory { army }),
+            units: 0,
+            survivors: 0,
+            templates: Vec::new(),
+        })
         .collect();
     let mut places = BTreeMap::new();
     for (squad, survivors) in plan.squads.iter().zip(by_squad) {

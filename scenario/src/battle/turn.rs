@@ -1,7 +1,9 @@
 //! What a unit does on its turn. This is the host pass: it reads the world and only asks.
 
-use maniple_core::Entity;
+use std::sync::Mutex;
+
 use maniple_core::rules::SourceValue;
+use maniple_core::{AbilityId, Entity, Fault};
 use maniple_phases::{Activate, Damage, EntityRef, Output};
 
 use super::deploy::Field;
@@ -9,11 +11,15 @@ use super::file::Aim;
 use super::plan::{Attack, Choice, MOST_HITS, Plan};
 use super::rolls::{Rolls, TickKey};
 
+/// An ability that a unit of an army passed over, and why.
+pub(crate) type Passed = (usize, AbilityId, Fault);
+
 /// The turns of one tick. At least two armies must stand.
 pub(super) struct Turns<'a> {
     pub plan: &'a Plan,
     pub field: &'a Field,
     pub key: TickKey,
+    pub passed: Option<&'a Mutex<Vec<Passed>>>,
     /// When the tick ends, in nanoseconds from the start.
     pub end: u64,
 }
@@ -30,7 +36,8 @@ impl Turns<'_> {
     fn take_turn(&self, body: EntityRef, squad: u32, output: &mut Output) {
         let squad = &self.plan.squads[squad as usize];
         let rolls = self.key.rolls_of(body.entity());
-        let mut turn = Turn { body, field: self.field, army: squad.army, rolls };
+        let mut turn =
+            Turn { body, field: self.field, army: squad.army, rolls, passed: self.passed };
         if !squad.abilities.is_empty() && body.lifecycle().is_some() {
             return;
         }
@@ -48,6 +55,7 @@ struct Turn<'a> {
     field: &'a Field,
     army: usize,
     rolls: Rolls,
+    passed: Option<&'a Mutex<Vec<Passed>>>,
 }
 
 impl Turn<'_> {
@@ -62,7 +70,13 @@ impl Turn<'_> {
             activation = activation.with_target(self.pick(aim));
         }
         let activation = activation.with_crit_roll(self.rolls.fraction());
-        self.body.view().can_activate(&activation).is_ok().then_some(activation)
+        let Err(error) = self.body.view().can_activate(&activation) else {
+            return Some(activation);
+        };
+        if let Some(Ok(mut passed)) = self.passed.map(Mutex::lock) {
+            passed.push((self.army, choice.ability, error.fault()));
+        }
+        None
     }
 
     fn attack(&mut self, attack: &Attack, output: &mut Output) {

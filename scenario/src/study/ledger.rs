@@ -1,0 +1,227 @@
+//! Counts the events of fights by army and ability.
+
+use std::collections::BTreeMap;
+
+use maniple_core::{
+    AbilityId, DamageId, DamageOutcome, Definitions, EffectId, Entity, Error, Event, EventData,
+    EventKind, EventKinds, Fault, Phase, ProjectileId, TemplateDefinition,
+};
+
+use super::statistics::{Moments, Sum};
+use super::{AbilityDamage, Rate, Refusal, UnusedAbility};
+use crate::{Battle, Fight};
+
+/// What gets the credit or the blame.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Means {
+    Ability(AbilityId),
+    Effect(EffectId),
+    Projectile(ProjectileId),
+    Attack(DamageId),
+}
+
+impl Means {
+    fn kind_and_name(self, definitions: &Definitions) -> (&'static str, String) {
+        let (kind, name) = match self {
+            Self::Ability(id) => ("ability", definitions.name(id)),
+            Self::Effect(id) => ("effect", definitions.name(id)),
+            Self::Projectile(id) => ("projectile", definitions.name(id)),
+            Self::Attack(id) => ("attack", definitions.name(id)),
+        };
+        (kind, name.to_owned())
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+struct Account {
+    uses: u64,
+    hits: Moments,
+    criticals: u64,
+    kills: u64,
+    dealt: Sum,
+    mitigated: Sum,
+    overkill: Sum,
+    /// For each fault's name, how often it was refused and how often passed over.
+    faults: BTreeMap<&'static str, [u64; 2]>,
+}
+
+impl Account {
+    fn add_hit(&mut self, hit: &DamageOutcome) {
+        self.hits.add(hit.final_damage.into());
+        self.criticals += u64::from(hit.critical);
+        self.kills += u64::from(hit.killed);
+        self.dealt.add(f64::from(hit.health_damage) + f64::from(hit.shield_damage));
+        self.mitigated.add((f64::from(hit.pre_mitigation) - f64::from(hit.final_damage)).max(0.0));
+        self.overkill.add(hit.overkill.into());
+    }
+
+    fn counts(&mut self, fault: Fault) -> &mut [u64; 2] {
+        self.faults.entry(fault.name()).or_default()
+    }
+
+    fn merge(&mut self, other: Self) {
+        self.uses += other.uses;
+        self.hits.merge(&other.hits);
+        self.criticals += other.criticals;
+        self.kills += other.kills;
+        self.dealt.merge(other.dealt);
+        self.mitigated.merge(other.mitigated);
+        self.overkill.merge(other.overkill);
+        for (fault, [refused, passed]) in other.faults {
+            let own = self.faults.entry(fault).or_default();
+            *own = [own[0] + refused, own[1] + passed];
+        }
+    }
+}
+
+/// By army, if a unit was behind it.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Ledger(BTreeMap<(Option<usize>, Means), Account>);
+
+impl Ledger {
+    /// Runs `fight` to its end, and counts what happens.
+    pub(super) fn follow(&mut self, fight: &mut Fight) -> Result<(), Error> {
+        use EventKind as Kind;
+        let mut kinds = EventKinds::from([
+            Kind::DamageApplied,
+            Kind::AbilityActivated,
+            Kind::AbilityFailed,
+            Kind::EffectFailed,
+            Kind::ImpactFailed,
+        ]);
+        if fight.has_attacks() {
+            kinds = kinds | Kind::RequestCompleted;
+        }
+        fight.keep_notes(kinds);
+        while fight.step()?.is_some() {
+            let (events, passed, field) = fight.take_notes();
+            for (army, ability, fault) in passed {
+                self.account(Some(army), Means::Ability(ability)).counts(fault)[1] += 1;
+            }
+            events.for_each(|event| self.count(&event, &field));
+        }
+        Ok(())
+    }
+
+    fn account(&mut self, army: Option<usize>, means: Means) -> &mut Account {
+        self.0.entry((army, means)).or_default()
+    }
+
+    /// `unit` gives a unit's army and the damage definition of its attack.
+    fn count(&mut self, event: &Event, unit: impl Fn(Entity) -> Option<(usize, Option<DamageId>)>) {
+        let army = |entity: Option<Entity>| Some(unit(entity?)?.0);
+        let (source, means, fault) = match &event.data {
+            EventData::DamageApplied(hit) => {
+                let means = (hit.cause.ability.map(Means::Ability))
+                    .or(hit.cause.effect.map(Means::Effect))
+                    .unwrap_or(Means::Attack(hit.definition));
+                return self.account(army(hit.source), means).add_hit(hit);
+            }
+            EventData::AbilityActivated(run) => {
+                self.account(army(Some(run.entity)), Means::Ability(run.ability)).uses += 1;
+                return;
+            }
+            EventData::RequestCompleted(done) if event.phase == Some(Phase::Damage) => {
+                let Some((army, Some(attack))) = done.source.and_then(&unit) else { return };
+                self.account(Some(army), Means::Attack(attack)).uses += 1;
+                let Err(fault) = done.result else { return };
+                (done.source, Means::Attack(attack), fault)
+            }
+            EventData::AbilityFailed(failed) => {
+                (Some(failed.entity), Means::Ability(failed.ability), failed.fault)
+            }
+            EventData::EffectFailed(failed) => {
+                (failed.source, Means::Effect(failed.effect), failed.fault)
+            }
+            EventData::ImpactFailed(failed) => {
+                let flight = &failed.flight;
+                (Some(flight.source), Means::Projectile(flight.projectile), failed.fault)
+            }
+            _ => return,
+        };
+        self.account(army(source), means).counts(fault)[0] += 1;
+    }
+
+    pub(super) fn merge(&mut self, other: Self) {
+        for ((army, means), account) in other.0 {
+            self.account(army, means).merge(account);
+        }
+    }
+
+    /// Each account, with its army's place and name, and its own kind and name.
+    fn named(
+        &self,
+        battle: &Battle,
+    ) -> Vec<(Option<usize>, String, &'static str, String, &Account)> {
+        let armies: Vec<_> = battle.armies().collect();
+        let accounts = self.0.iter().map(|(&(army, means), account)| {
+            let (kind, name) = means.kind_and_name(battle.ruleset().definitions());
+            (army, army.map_or("", |army| armies[army]).to_owned(), kind, name, account)
+        });
+        let mut accounts: Vec<_> = accounts.collect();
+        accounts.sort_by(|left, right| (left.0, &left.3).cmp(&(right.0, &right.3)));
+        accounts
+    }
+
+    pub(super) fn damage(&self, battle: &Battle) -> Vec<AbilityDamage> {
+        let mut accounts = self.named(battle);
+        accounts.retain(|(.., account)| account.uses > 0 || account.hits.count > 0);
+        accounts.sort_by(|left, right| {
+            left.0.cmp(&right.0).then(right.4.dealt.value().total_cmp(&left.4.dealt.value()))
+        });
+        let rows = accounts.into_iter().map(|(_, army, kind, name, account)| {
+            let (uses, hits) = (account.uses, account.hits.count);
+            AbilityDamage {
+                army,
+                name,
+                kind,
+                uses,
+                hits,
+                hit_rate: (1..=uses).contains(&hits).then(|| Rate::new(hits, uses)),
+                mean_hit: account.hits.mean(),
+                criticals: account.criticals,
+                kills: account.kills,
+                dealt: account.dealt.value(),
+                mitigated: account.mitigated.value(),
+                overkill: account.overkill.value(),
+            }
+        });
+        rows.collect()
+    }
+
+    pub(super) fn refusals(&self, battle: &Battle) -> Vec<Refusal> {
+        let rows = self.named(battle).into_iter().flat_map(|(_, army, _, name, account)| {
+            account.faults.iter().map(move |(&reason, &[count, passed_over])| Refusal {
+                army: army.clone(),
+                name: name.clone(),
+                reason,
+                count,
+                passed_over,
+            })
+        });
+        rows.collect()
+    }
+
+    pub(super) fn unused(&self, battle: &Battle) -> Vec<UnusedAbility> {
+        let (plan, definitions) = (battle.plan(), battle.ruleset().definitions());
+        let mut unused = Vec::new();
+        for squad in plan.squads.iter().filter(|squad| squad.count > 0) {
+            let template = definitions.get::<TemplateDefinition>(squad.template);
+            let names = template.iter().flat_map(|template| &template.abilities);
+            for ability in names.filter_map(|name| definitions.id(name).ok()) {
+                let account = self.0.get(&(Some(squad.army), Means::Ability(ability)));
+                if account.is_none_or(|account| account.uses == 0) {
+                    unused.push((squad.army, definitions.name(ability)));
+                }
+            }
+        }
+        unused.sort_unstable();
+        unused.dedup();
+        let armies: Vec<_> = battle.armies().collect();
+        let row = |(army, ability): (usize, &str)| UnusedAbility {
+            army: armies[army].to_owned(),
+            ability: ability.to_owned(),
+        };
+        unused.into_iter().map(row).collect()
+    }
+}

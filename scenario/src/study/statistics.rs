@@ -1,0 +1,149 @@
+//! Rates, means and percentiles. Every sum is an integer, so the order of the runs cannot show in it.
+
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+
+/// The standard deviations that hold 95% of a normal distribution.
+const Z: f64 = 1.959_963_984_540_054;
+/// The steps in 1 of a summed value or square.
+const STEPS: f64 = (1_u64 << 32) as f64;
+
+/// A share of some trials, with its 95% Wilson interval.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Rate {
+    /// The trials in which it happened.
+    pub count: u64,
+    /// All trials.
+    pub trials: u64,
+    /// The share, within 0 to 1. It is 0 if there were no trials.
+    pub rate: f64,
+    /// The interval's lower end.
+    pub low: f64,
+    /// The interval's upper end.
+    pub high: f64,
+}
+
+impl Rate {
+    pub(super) fn new(count: u64, trials: u64) -> Self {
+        let (hits, all) = (count as f64, trials.max(1) as f64);
+        let half = Z * (hits * (all - hits) / all + Z * Z / 4.0).sqrt();
+        let end = |side: f64| (hits + Z * Z / 2.0 + side * half) / (all + Z * Z);
+        let low = if count == 0 { 0.0 } else { end(-1.0) };
+        let high = if count == trials { 1.0 } else { end(1.0) };
+        Self { count, trials, rate: hits / all, low, high }
+    }
+}
+
+/// A mean, with its 95% interval by the normal approximation. That is too narrow for a few samples,
+/// and has no width for one.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Mean {
+    /// The mean. It is 0 if there were no samples.
+    pub mean: f64,
+    /// The interval's lower end.
+    pub low: f64,
+    /// The interval's upper end.
+    pub high: f64,
+}
+
+impl Mean {
+    pub(super) fn from_sums(count: f64, sum: f64, squares: f64) -> Self {
+        let mean = sum / count.max(1.0);
+        let variance = (squares - sum * mean).max(0.0) / (count - 1.0).max(1.0);
+        let half = Z * (variance / count.max(1.0)).sqrt();
+        Self { mean, low: mean - half, high: mean + half }
+    }
+}
+
+/// A sum of numbers that are not negative. It stops at 2^96, which keeps it associative.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Sum(u128);
+
+impl Sum {
+    pub(super) fn add(&mut self, value: f64) {
+        let steps = value * STEPS + 0.5;
+        // The narrow conversion is one instruction, and the wide one a call.
+        self.merge(Self(if steps < 1e18 { u128::from(steps as u64) } else { steps as u128 }));
+    }
+
+    pub(super) fn merge(&mut self, other: Self) {
+        self.0 = self.0.saturating_add(other.0);
+    }
+
+    pub(super) fn value(self) -> f64 {
+        self.0 as f64 / STEPS
+    }
+}
+
+/// What a [`Mean`] needs of its samples, which may have either sign.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Moments {
+    pub count: u64,
+    above: Sum,
+    below: Sum,
+    squares: Sum,
+}
+
+impl Moments {
+    pub(super) fn add(&mut self, value: f64) {
+        self.count += 1;
+        if value < 0.0 { &mut self.below } else { &mut self.above }.add(value.abs());
+        self.squares.add(value * value);
+    }
+
+    pub(super) fn merge(&mut self, other: &Self) {
+        self.count += other.count;
+        self.above.merge(other.above);
+        self.below.merge(other.below);
+        self.squares.merge(other.squares);
+    }
+
+    pub(super) fn mean(&self) -> Mean {
+        let sum = self.above.value() - self.below.value();
+        Mean::from_sums(self.count as f64, sum, self.squares.value())
+    }
+}
+
+/// The least value that `percent` of the samples do not pass, from each value's count.
+pub(super) fn percentile(counts: &BTreeMap<u64, u64>, percent: u64) -> u64 {
+    let rank = (counts.values().sum::<u64>() * percent).div_ceil(100);
+    let mut seen = 0;
+    let reached = counts.iter().find(|&(_, count)| {
+        seen += count;
+        seen >= rank
+    });
+    reached.map_or(0, |(&value, _)| value)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn wilson_intervals_are_those_of_newcombes_paper() {
+        for (count, trials, low, high) in
+            [(81, 263, 0.2553, 0.3662), (15, 148, 0.0624, 0.1605), (0, 20, 0.0, 0.1611)]
+        {
+            let rate = Rate::new(count, trials);
+            assert!((rate.low - low).abs() < 5e-5 && (rate.high - high).abs() < 5e-5, "{rate:?}");
+        }
+    }
+
+    #[test]
+    fn a_mean_is_within_two_standard_errors() {
+        let mut moments = Moments::default();
+        [-1.0, 3.0].into_iter().for_each(|value| moments.add(value));
+        // The variance is 8, so the standard error is 2.
+        assert_eq!(moments.mean(), Mean { mean: 1.0, low: 1.0 - 2.0 * Z, high: 1.0 + 2.0 * Z });
+    }
+
+    #[test]
+    fn a_percentile_is_the_nearest_rank() {
+        let counts = BTreeMap::from([(10, 1), (20, 1), (30, 2)]);
+        let found = [0, 25, 26, 50, 51, 100].map(|percent| percentile(&counts, percent));
+        assert_eq!(found, [10, 10, 20, 20, 30, 30]);
+    }
+}

@@ -1,0 +1,184 @@
+//! The sums over some runs of one battle. Its size depends on the battle and not on the runs.
+
+use std::collections::BTreeMap;
+
+use maniple_core::Error;
+
+use super::ledger::Ledger;
+use super::statistics::{Moments, percentile};
+use super::{ArmyStudy, DurationBin, Durations, Outlier, Rate, Study, StudyResult, TemplateStudy};
+use crate::battle::mix;
+use crate::{Battle, BattleResult, Ending};
+
+const MOST_BINS: u64 = 32;
+
+/// A run that may be an outlier. The least is kept.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+struct Candidate {
+    rank: i64,
+    run: u64,
+    ticks: u64,
+    survivors: usize,
+}
+
+#[derive(Clone, Debug)]
+struct ArmyTally {
+    wins: u64,
+    survivors: Moments,
+    templates: Vec<Moments>,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Tally {
+    armies: Vec<ArmyTally>,
+    draws: u64,
+    time_outs: u64,
+    seconds: Moments,
+    /// The runs of each length, which the time limit bounds.
+    ticks: BTreeMap<u64, u64>,
+    /// By army and kind.
+    outliers: BTreeMap<(Option<usize>, &'static str), Candidate>,
+    ledger: Ledger,
+    state_hash: u64,
+}
+
+impl Tally {
+    pub(super) fn new(battle: &Battle) -> Self {
+        let armies = battle.forces().into_iter().map(|army| ArmyTally {
+            wins: 0,
+            survivors: Moments::default(),
+            templates: vec![Moments::default(); army.templates.len()],
+        });
+        Self {
+            armies: armies.collect(),
+            draws: 0,
+            time_outs: 0,
+            seconds: Moments::default(),
+            ticks: BTreeMap::new(),
+            outliers: BTreeMap::new(),
+            ledger: Ledger::default(),
+            state_hash: 0,
+        }
+    }
+
+    /// Fights one run and adds it.
+    pub(super) fn fight(
+        &mut self,
+        battle: &Battle,
+        study: &Study,
+        run: u64,
+    ) -> Result<BattleResult, Error> {
+        let mut fight = study.start(battle, run)?;
+        self.ledger.follow(&mut fight)?;
+        let result = fight.result();
+        self.add(run, &result);
+        Ok(result)
+    }
+
+    fn add(&mut self, run: u64, result: &BattleResult) {
+        let ticks = result.ticks;
+        self.seconds.add(result.duration.as_secs_f64());
+        *self.ticks.entry(ticks).or_default() += 1;
+        self.state_hash = self.state_hash.wrapping_add(mix(result.state_hash, run));
+        for (place, army) in result.armies.iter().enumerate() {
+            let (own, survivors) = (&mut self.armies[place], army.survivors);
+            own.survivors.add(survivors as f64);
+            for (own, template) in own.templates.iter_mut().zip(&army.templates) {
+                own.add(template.survivors as f64);
+            }
+            if army.won {
+                own.wins += 1;
+                for (kind, sign) in [("best_win", -1), ("closest_win", 1)] {
+                    let rank = sign * survivors as i64;
+                    self.offer((Some(place), kind), Candidate { rank, run, ticks, survivors });
+                }
+            }
+        }
+        let survivors = result.armies.iter().map(|army| army.survivors).sum();
+        let ranked = |rank| Candidate { rank, run, ticks, survivors };
+        self.offer((None, "shortest"), ranked(ticks as i64));
+        self.offer((None, "longest"), ranked(-(ticks as i64)));
+        if let Some(ending @ (Ending::Draw | Ending::TimeOut)) = result.ending {
+            *if ending == Ending::Draw { &mut self.draws } else { &mut self.time_outs } += 1;
+            self.offer((None, ending.name()), ranked(0));
+        }
+    }
+
+    fn offer(&mut self, key: (Option<usize>, &'static str), candidate: Candidate) {
+        let kept = self.outliers.entry(key).or_insert(candidate);
+        *kept = candidate.min(*kept);
+    }
+
+    pub(super) fn merge(&mut self, other: Self) {
+        for (own, other) in self.armies.iter_mut().zip(&other.armies) {
+            own.wins += other.wins;
+            own.survivors.merge(&other.survivors);
+            own.templates.iter_mut().zip(&other.templates).for_each(|(own, more)| own.merge(more));
+        }
+        self.draws += other.draws;
+        self.time_outs += other.time_outs;
+        self.seconds.merge(&other.seconds);
+        for (ticks, runs) in other.ticks {
+            *self.ticks.entry(ticks).or_default() += runs;
+        }
+        other.outliers.into_iter().for_each(|(key, candidate)| self.offer(key, candidate));
+        self.ledger.merge(other.ledger);
+        self.state_hash = self.state_hash.wrapping_add(other.state_hash);
+    }
+
+    pub(super) fn result(&self, battle: &Battle, study: &Study) -> StudyResult {
+        let (runs, forces) = (study.runs(), battle.forces());
+        let outliers = self.outliers.iter().map(|(&(army, kind), found)| Outlier {
+            kind,
+            army: army.map(|army| forces[army].name.clone()),
+            run: found.run,
+            seed: study.seed_of(found.run),
+            seconds: seconds(battle, found.ticks),
+            survivors: found.survivors,
+        });
+        let outliers = outliers.collect();
+        let armies = forces.into_iter().zip(&self.armies).map(|(army, own)| ArmyStudy {
+            name: army.name,
+            units: army.units,
+            wins: Rate::new(own.wins, runs),
+            survivors: own.survivors.mean(),
+            templates: (army.templates.into_iter().zip(&own.templates))
+                .map(|(kind, own)| TemplateStudy {
+                    name: kind.name,
+                    units: kind.units,
+                    survivors: own.mean(),
+                })
+                .collect(),
+        });
+        StudyResult {
+            runs,
+            seed: study.seed(),
+            armies: armies.collect(),
+            draws: Rate::new(self.draws, runs),
+            time_outs: Rate::new(self.time_outs, runs),
+            duration: self.durations(battle),
+            damage: self.ledger.damage(battle),
+            refusals: self.ledger.refusals(battle),
+            unused_abilities: self.ledger.unused(battle),
+            outliers,
+            state_hash: self.state_hash,
+        }
+    }
+
+    fn durations(&self, battle: &Battle) -> Durations {
+        let ticks = [0, 5, 25, 50, 75, 95, 100].map(|percent| percentile(&self.ticks, percent));
+        let [min, p5, p25, p50, p75, p95, max] = ticks.map(|ticks| seconds(battle, ticks));
+        let width = (ticks[6] - ticks[0]) / MOST_BINS + 1;
+        let bins = (ticks[0]..=ticks[6]).step_by(width as usize).map(|first| DurationBin {
+            from: seconds(battle, first),
+            to: seconds(battle, first + width - 1),
+            runs: self.ticks.range(first..first + width).map(|(_, runs)| runs).sum(),
+        });
+        let (mean, histogram) = (self.seconds.mean(), bins.collect());
+        Durations { mean, min, p5, p25, p50, p75, p95, max, histogram }
+    }
+}
+
+fn seconds(battle: &Battle, ticks: u64) -> f64 {
+    ticks as f64 / f64::from(battle.ruleset().fixed_step().rate())
+}
