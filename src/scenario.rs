@@ -9,3 +9,4 @@ pub use maniple_scenario::{
 };
 pub use maniple_scenario::{Document, FileError, FileProblem, Format, Ruleset, parse_definitions};
 pub use maniple_scenario::{Progress, RunOptions, Runner, Scenario, Tracing};
+pub use maniple_scenario::{Warning, WarningKind};

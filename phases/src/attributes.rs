@@ -13,8 +13,9 @@ use maniple_core::{
 use crate::engine::Engine;
 use crate::magnitudes::Scope;
 use crate::request::{Ahead, Execute};
+use crate::state::effects::Instance;
 use crate::transaction::{Transaction, Write};
-use crate::{Request, View};
+use crate::{ModifierStanding, Request, View};
 
 /// Sets, adds to or multiplies an attribute's base, within its bounds. This is no damage: it
 /// bypasses shields, and health that it takes to 0 is no death.
@@ -102,55 +103,75 @@ impl View {
         attribute: AttributeId,
         base: f32,
     ) -> f32 {
-        let (mut totals, rule) = (ModifierTotals::default(), &rules.attributes[attribute.index()]);
+        let mut totals = ModifierTotals::default();
+        self.weigh_modifiers(
+            rules,
+            entity,
+            attribute,
+            |instance, modifier, magnitude, standing| {
+                if let (Some(magnitude), ModifierStanding::Counts) = (magnitude, standing) {
+                    totals.include(modifier.op, magnitude, instance.stacks);
+                }
+            },
+        );
+        totals.value(base, rules.attributes[attribute.index()].bounds)
+    }
+
+    /// Visits each modifier on an attribute, in order, with its magnitude and whether it counts.
+    #[inline(always)]
+    pub(crate) fn weigh_modifiers(
+        &self,
+        rules: &Rules,
+        entity: Entity,
+        attribute: AttributeId,
+        mut visit: impl FnMut(&Instance, &ModifierRule, Option<f32>, ModifierStanding),
+    ) {
         let mut strongest = BTreeMap::new();
-        if rule.has_groups {
-            self.each_modifier(rules, entity, attribute, |place, modifier, magnitude, stacks| {
-                let strength = strength(modifier.op, magnitude, stacks);
-                if let Some(best) =
-                    modifier.group.map(|group| strongest.entry(group).or_insert((strength, place)))
-                {
+        if rules.attributes[attribute.index()].has_groups {
+            self.each_modifier(rules, entity, attribute, |place, instance, modifier, magnitude| {
+                if let (Some(group), Ok(magnitude)) = (modifier.group, magnitude) {
+                    let strength = strength(modifier.op, magnitude, instance.stacks);
+                    let best = strongest.entry(group).or_insert((strength, place));
                     *best = if strength > best.0 { (strength, place) } else { *best };
                 }
             });
         }
-        self.each_modifier(rules, entity, attribute, |place, modifier, magnitude, stacks| {
-            if modifier
-                .group
-                .is_none_or(|group| strongest.get(&group).is_some_and(|best| best.1 == place))
-            {
-                totals.include(modifier.op, magnitude, stacks);
-            }
+        self.each_modifier(rules, entity, attribute, |place, instance, modifier, magnitude| {
+            let leads = |group| strongest.get(&group).is_some_and(|best| best.1 == place);
+            let standing = match magnitude {
+                Ok(_) if modifier.group.is_none_or(leads) => ModifierStanding::Counts,
+                Ok(_) => ModifierStanding::Outranked,
+                Err(standing) => standing,
+            };
+            visit(instance, modifier, magnitude.ok(), standing);
         });
-        totals.value(base, rule.bounds)
     }
 
-    /// Visits the place, rule, magnitude and stacks of each modifier that is in action on an attribute.
+    /// Visits each modifier on an attribute with its place, and its magnitude or why it has none.
     #[inline(always)]
     fn each_modifier(
         &self,
         rules: &Rules,
         entity: Entity,
         attribute: AttributeId,
-        mut visit: impl FnMut(u32, &ModifierRule, f32, u16),
+        mut visit: impl FnMut(u32, &Instance, &ModifierRule, Result<f32, ModifierStanding>),
     ) {
         let mut place = 0;
         for (node, instance) in self.effects.instances.iter(entity.index()) {
             for modifier in &rules.of(instance.effect()).persistence.modifiers {
-                if modifier.attribute != attribute || self.suspended.contains(node) {
+                if modifier.attribute != attribute {
                     continue;
                 }
-                let magnitude = match modifier.live {
-                    true => self.peek(
-                        &modifier.magnitude,
-                        &Scope { target: Some(entity), ..Scope::default() },
-                    ),
-                    false => Ok(modifier.magnitude.value(self.captures.values(instance.captured))),
+                let magnitude = if self.suspended.contains(node) {
+                    Err(ModifierStanding::Suspended)
+                } else if modifier.live {
+                    let scope = Scope { target: Some(entity), ..Scope::default() };
+                    self.peek(&modifier.magnitude, &scope).map_err(|_| ModifierStanding::Failed)
+                } else {
+                    Ok(modifier.magnitude.value(self.captures.values(instance.captured)))
                 };
-                if let Ok(magnitude) = magnitude {
-                    visit(place, modifier, magnitude, instance.stacks);
-                    place += 1;
-                }
+                visit(place, instance, modifier, magnitude);
+                place += 1;
             }
         }
     }

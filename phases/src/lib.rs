@@ -56,5 +56,6 @@ pub use snapshots::{
 pub use state::captures::CapturedSource;
 pub use state::{Column, Resource, View};
 pub use tags::ChangeTag;
+pub use view::{AttributeBreakdown, ModifierStanding, ModifierState};
 pub use view::{EntityRef, Query, Selected, Selector};
 pub use world::World;

@@ -10,6 +10,7 @@ mod runner;
 mod script;
 mod study;
 mod trace;
+mod warnings;
 
 pub use battle::{
     ArmyResult, Battle, BattleOptions, BattleResult, Ending, Fight, TemplateResult, Unit,
@@ -22,3 +23,4 @@ pub use study::{
     AbilityDamage, ArmyStudy, DurationBin, Durations, Mean, Outlier, Rate, Refusal, Study,
     StudyError, StudyResult, TemplateStudy, UnusedAbility,
 };
+pub use warnings::{Warning, WarningKind};

@@ -2,6 +2,7 @@
 
 mod actors;
 mod battle;
+mod breakdowns;
 mod bulk_damage;
 mod checkpoints;
 mod context;

@@ -11,22 +11,33 @@ use crate::wording::counted;
 pub struct Check {
     /// A .toml or .json file
     file: PathBuf,
+    /// Fail if there is a warning
+    #[arg(long)]
+    strict: bool,
 }
 
 impl Check {
     pub fn run(self) -> Result<(), Failure> {
         let document = Document::load(&self.file)?;
-        let summary = summarize(&document)?;
+        let (ruleset, summary) = summarize(&document)?;
+        let warnings = ruleset.warnings(&document);
+        for warning in &warnings {
+            writeln!(io::stderr(), "warning: {warning:#}")?;
+        }
+        if self.strict && !warnings.is_empty() {
+            let warnings = counted(warnings.len() as u64, "warning", "warnings");
+            return Err(Failure::Call(format!("{}: {warnings}", document.name())));
+        }
         Ok(writeln!(io::stdout(), "{}: ok: {summary}", document.name())?)
     }
 }
 
 /// Checks the file as the kind that its top-level keys show it to be.
-fn summarize(document: &Document) -> Result<String, FileError> {
+fn summarize(document: &Document) -> Result<(Ruleset, String), FileError> {
     if document.has_key("battle") {
         let battle = Battle::from_document(document, &BattleOptions::new())?;
         let forces = [(battle.armies().len(), "army", "armies"), (battle.units(), "unit", "units")];
-        return Ok(contents(battle.ruleset(), &forces));
+        return Ok((battle.ruleset().clone(), contents(battle.ruleset(), &forces)));
     }
     // Plain definitions are a scenario with no script, and read as one a misspelt `steps` gets its hint.
     let scenario = Scenario::from_document(document)?;
@@ -34,7 +45,7 @@ fn summarize(document: &Document) -> Result<String, FileError> {
         (scenario.step_count(), "step", "steps"),
         (scenario.reaction_count(), "reaction", "reactions"),
     ];
-    Ok(contents(scenario.ruleset(), &script))
+    Ok((scenario.ruleset().clone(), contents(scenario.ruleset(), &script)))
 }
 
 /// Lists what there is of each kind of definition, and then of `others`.

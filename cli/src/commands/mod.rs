@@ -2,6 +2,7 @@
 
 mod battle;
 mod check;
+mod completions;
 mod replay;
 mod run;
 
@@ -15,10 +16,12 @@ pub enum Command {
     Battle(battle::BattleCommand),
     /// Run the script of a scenario
     Run(run::Run),
-    /// Check a file without running it
+    /// Check a file without running it, and warn of likely mistakes
     Check(check::Check),
     /// Play a replay, and name the first tick that diverges
     Replay(replay::Play),
+    /// Print a script that completes these commands in a shell
+    Completions(completions::Completions),
 }
 
 impl Command {
@@ -29,6 +32,7 @@ impl Command {
             Self::Run(command) => command.run(),
             Self::Check(command) => command.run(),
             Self::Replay(command) => command.run(),
+            Self::Completions(command) => command.run(),
         }
     }
 }

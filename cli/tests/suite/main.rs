@@ -4,3 +4,4 @@ mod battles;
 mod files;
 mod replays;
 mod support;
+mod warnings;

@@ -1,0 +1,137 @@
+//! Likely mistakes in a file that is valid.
+
+mod criticals;
+mod health;
+mod unused;
+
+use std::fmt::{self, Display};
+
+use maniple_core::{Definition, Definitions};
+use serde_json::Value;
+
+use crate::{Document, FileError, FileProblem, Ruleset};
+
+/// The most warnings of one kind. To find a line takes a pass over the file.
+const MOST_OF_A_KIND: usize = 100;
+
+/// What a [`Warning`] is about.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum WarningKind {
+    /// An effect raises the health of a target that may be dead.
+    HealRevives,
+    /// An effect or a cost can take health to 0, which is no death.
+    DrainBypassesDeath,
+    /// A critical chance that no roll is compared with.
+    CriticalWithoutRoll,
+    /// A definition that nothing leads to.
+    Unused,
+}
+
+/// A likely mistake. It prints as a [`FileError`] does, and then its advice.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Warning {
+    kind: WarningKind,
+    place: FileError,
+    advice: String,
+}
+
+impl Warning {
+    /// What it is about.
+    pub fn kind(&self) -> WarningKind {
+        self.kind
+    }
+
+    /// The file's path, or the name that its text was given.
+    pub fn file(&self) -> &str {
+        self.place.file()
+    }
+
+    /// The line, counted from 1.
+    pub fn line(&self) -> Option<usize> {
+        self.place.line()
+    }
+
+    /// The keys, and list positions counted from 0, that lead to the value.
+    pub fn path(&self) -> &[String] {
+        self.place.path()
+    }
+
+    /// What will happen.
+    pub fn message(&self) -> String {
+        self.place.problem().to_string()
+    }
+
+    /// What to change.
+    pub fn advice(&self) -> &str {
+        &self.advice
+    }
+}
+
+impl Display for Warning {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.place.fmt(formatter)?;
+        let separator = if formatter.alternate() { "\n  advice: " } else { "; " };
+        write!(formatter, "{separator}{}", self.advice.replace(char::is_control, " "))
+    }
+}
+
+/// A warning before its line is known.
+struct Finding {
+    path: Vec<String>,
+    message: String,
+    advice: String,
+}
+
+impl Finding {
+    fn new(path: &[&str], message: impl Into<String>, advice: impl Into<String>) -> Self {
+        let path = path.iter().map(|&key| key.to_owned()).collect();
+        Self { path, message: message.into(), advice: advice.into() }
+    }
+}
+
+impl Ruleset {
+    /// The likely mistakes in `document`, from which these rules were read, in the order of their
+    /// lines. There are at most 100 of each kind. A file with none may still have mistakes.
+    pub fn warnings(&self, document: &Document) -> Vec<Warning> {
+        let definitions = &**self.definitions();
+        let tree: Value = document.root().rest().unwrap_or_default();
+        let findings = [
+            (WarningKind::HealRevives, health::revivals(definitions)),
+            (WarningKind::DrainBypassesDeath, health::drains(definitions)),
+            (WarningKind::CriticalWithoutRoll, criticals::find(definitions, document, &tree)),
+            (WarningKind::Unused, unused::find(definitions, document, &tree)),
+        ];
+        let mut warnings = Vec::new();
+        for (kind, findings) in findings {
+            warnings.extend(findings.into_iter().take(MOST_OF_A_KIND).map(|finding| Warning {
+                kind,
+                place: document.error(&finding.path, FileProblem::invalid(finding.message)),
+                advice: finding.advice,
+            }));
+        }
+        warnings.sort_by_key(Warning::line);
+        warnings
+    }
+}
+
+/// Each definition of one kind, with its name.
+fn each<'a, D: Definition + 'a>(
+    definitions: &'a Definitions,
+) -> impl Iterator<Item = (&'a str, &'a D)> {
+    let ids = definitions.ids::<D::Id>().into_iter();
+    ids.filter_map(|id| Some((definitions.name(id), definitions.get::<D>(id)?)))
+}
+
+/// Visits each key and each text in a tree, with the nearest key above it.
+fn walk<'a>(above: &'a str, tree: &'a Value, visit: &mut impl FnMut(&'a str, &'a str)) {
+    match tree {
+        Value::String(text) => visit(above, text),
+        Value::Array(items) => items.iter().for_each(|item| walk(above, item, visit)),
+        Value::Object(entries) => entries.iter().for_each(|(key, value)| {
+            visit(above, key);
+            walk(key, value, visit);
+        }),
+        _ => {}
+    }
+}
