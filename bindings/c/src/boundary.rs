@@ -1,0 +1,179 @@
+//! Errors, panics and pointers at the boundary.
+
+use std::cell::RefCell;
+use std::ffi::{CStr, CString, c_char};
+use std::fmt::Display;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use maniple::scenario::FileError;
+use maniple::{DefinitionError, Entity, Error, Fault, SaveError};
+
+use crate::numbers::*;
+
+pub(crate) struct Failure {
+    code: i32,
+    message: String,
+}
+
+pub(crate) type Status<T = ()> = Result<T, Failure>;
+
+pub(crate) fn failure(code: i32, message: impl Display) -> Failure {
+    Failure { code, message: message.to_string() }
+}
+
+macro_rules! failures {
+    ($($type:ty: |$error:ident| $code:expr,)+) => {$(
+        impl From<$type> for Failure {
+            fn from($error: $type) -> Self {
+                failure($code, $error)
+            }
+        }
+    )+};
+}
+
+failures! {
+    Fault: |fault| fault.code().into(),
+    Error: |error| error.fault().code().into(),
+    FileError: |error| MANIPLE_ERROR_DEFINITION,
+    DefinitionError: |error| MANIPLE_ERROR_DEFINITION,
+    SaveError: |error| if let SaveError::Refused(error) = &error { error.fault().code().into() } else { MANIPLE_ERROR_SAVE },
+}
+
+thread_local! {
+    static LAST_ERROR: RefCell<CString> = RefCell::default();
+}
+
+/// The message of this thread's last error, or "". It is valid until the thread's next error.
+#[unsafe(no_mangle)]
+pub extern "C" fn maniple_last_error() -> *const c_char {
+    LAST_ERROR.try_with(|message| message.borrow().as_ptr()).unwrap_or(c"".as_ptr())
+}
+
+/// Runs the body of a function, and turns its failure or panic into a status.
+#[inline]
+pub(crate) fn guard(body: impl FnOnce() -> Status) -> i32 {
+    let panicked = |_| Err(failure(MANIPLE_ERROR_PANIC, "the library panicked"));
+    let Err(Failure { code, message }) =
+        catch_unwind(AssertUnwindSafe(body)).unwrap_or_else(panicked)
+    else {
+        return MANIPLE_OK;
+    };
+    _ = LAST_ERROR
+        .try_with(|last| last.replace(CString::new(message.replace('\0', "")).unwrap_or_default()));
+    code
+}
+
+pub(crate) fn null(name: &str) -> Failure {
+    failure(MANIPLE_ERROR_NULL, format_args!("`{name}` is null"))
+}
+
+pub(crate) fn bad(name: &str) -> Failure {
+    failure(MANIPLE_ERROR_ARGUMENT, format_args!("`{name}` is not valid"))
+}
+
+pub(crate) unsafe fn text<'a>(pointer: *const c_char, name: &str) -> Status<&'a str> {
+    if pointer.is_null() {
+        Err(null(name))
+    } else {
+        unsafe { CStr::from_ptr(pointer) }.to_str().map_err(|_| bad(name))
+    }
+}
+
+/// An empty array may be null.
+pub(crate) unsafe fn items<'a, T>(pointer: *const T, count: usize, name: &str) -> Status<&'a [T]> {
+    check_array(pointer, count, size_of::<T>(), name)?;
+    Ok(if count == 0 { &[] } else { unsafe { std::slice::from_raw_parts(pointer, count) } })
+}
+
+fn check_array<T>(pointer: *const T, count: usize, stride: usize, name: &str) -> Status {
+    if pointer.is_null() && count > 0 {
+        return Err(null(name));
+    }
+    let fits = count.checked_mul(stride).is_some_and(|bytes| bytes <= isize::MAX as usize);
+    if fits && pointer.is_aligned() && stride.is_multiple_of(align_of::<T>()) {
+        Ok(())
+    } else {
+        Err(bad(name))
+    }
+}
+
+/// The caller's array of structs, which may be larger than this version's. It may be uninitialised if
+/// it is only written.
+pub(crate) struct Array<T> {
+    first: *mut T,
+    pub count: usize,
+    stride: usize,
+}
+
+impl<T> Array<T> {
+    pub unsafe fn strided(
+        first: *const T,
+        count: usize,
+        stride: usize,
+        name: &str,
+    ) -> Status<Self> {
+        check_array(first, count, stride, name)?;
+        if stride < size_of::<T>() {
+            Err(bad("size"))
+        } else {
+            Ok(Self { first: first.cast_mut(), count, stride })
+        }
+    }
+
+    pub unsafe fn new(first: *const T, count: usize, name: &str) -> Status<Self> {
+        unsafe { Self::strided(first, count, size_of::<T>(), name) }
+    }
+
+    #[inline]
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = &T> {
+        // SAFETY: the constructor's caller vouches for `count` items.
+        (0..self.count).map(|place| unsafe { &*self.first.byte_add(place * self.stride) })
+    }
+
+    #[inline]
+    pub fn fill(&mut self, values: impl IntoIterator<Item = T>) {
+        for (place, value) in (0..self.count).zip(values) {
+            // SAFETY: as above.
+            unsafe { self.first.byte_add(place * self.stride).write(value) };
+        }
+    }
+
+    /// Tells the caller how many items there are, and refuses if they do not fit.
+    pub unsafe fn make_room(&self, needed: usize, count: *mut usize) -> Status {
+        unsafe { put(count, "count", || Ok(needed)) }?;
+        if needed <= self.count {
+            Ok(())
+        } else {
+            Err(failure(MANIPLE_ERROR_BUFFER, format_args!("the buffer must hold {needed}")))
+        }
+    }
+}
+
+/// Writes a result, which is only made if there is somewhere to put it.
+pub(crate) unsafe fn put<T>(
+    pointer: *mut T,
+    name: &str,
+    make: impl FnOnce() -> Status<T>,
+) -> Status {
+    check_array(pointer, 1, size_of::<T>(), name)?;
+    make().map(|value| unsafe { pointer.write(value) })
+}
+
+/// Refuses a struct that is smaller than this version's. It begins with its size.
+pub(crate) unsafe fn sized<'a, T>(pointer: *const T, name: &str) -> Status<&'a T> {
+    check_array(pointer, 1, size_of::<T>(), name)?;
+    let size = unsafe { pointer.cast::<u32>().read() } as usize;
+    if size < size_of::<T>() { Err(bad("size")) } else { Ok(unsafe { &*pointer }) }
+}
+
+/// The handle in `bits`. One with no serial, such as 0, is a handle that no entity ever has.
+#[inline]
+pub(crate) fn entity(bits: u64) -> Entity {
+    Entity::from_bits(bits).unwrap_or(const { Entity::from_parts(u32::MAX, 1).unwrap() })
+}
+
+/// 0 is none.
+#[inline]
+pub(crate) fn optional(bits: u64) -> Option<Entity> {
+    (bits != 0).then(|| entity(bits))
+}

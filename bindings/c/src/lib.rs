@@ -1,0 +1,25 @@
+//! Maniple for C and C++: a thin adapter with no rule of its own.
+//!
+//! Every function checks for null, and catches panics. What it cannot check is the one safety contract
+//! of the whole crate: a pointer that is not null is valid for the call, for as many items as stated.
+#![allow(unsafe_code, clippy::missing_safety_doc)]
+
+mod boundary;
+mod callbacks;
+mod events;
+mod names;
+mod numbers;
+mod persist;
+mod reading;
+mod requests;
+mod world;
+
+pub use boundary::maniple_last_error;
+pub use callbacks::*;
+pub use events::*;
+pub use names::*;
+pub use numbers::*;
+pub use persist::*;
+pub use reading::*;
+pub use requests::*;
+pub use world::*;

@@ -1,0 +1,71 @@
+//! Names and their ids.
+
+use std::ffi::c_char;
+
+use maniple::{
+    AbilityId, AttributeId, DamageId, EffectId, Fault, ParamId, ProjectileId, TagId, TemplateId,
+};
+
+use crate::boundary::{Array, bad, put, text};
+use crate::numbers::*;
+use crate::world::{ManipleWorld, read};
+
+/// Evaluates `$body` with `$id` as the type of id for `$kind`.
+macro_rules! with_id_type {
+    ($kind:expr, |$id:ident| $body:expr) => {
+        with_id_type!(@ $kind, $id, $body, MANIPLE_NAME_ATTRIBUTE AttributeId, MANIPLE_NAME_TAG TagId,
+            MANIPLE_NAME_PARAM ParamId, MANIPLE_NAME_TEMPLATE TemplateId, MANIPLE_NAME_DAMAGE DamageId,
+            MANIPLE_NAME_EFFECT EffectId, MANIPLE_NAME_PROJECTILE ProjectileId, MANIPLE_NAME_ABILITY AbilityId)
+    };
+    (@ $kind:expr, $id:ident, $body:expr, $($number:ident $type:ident),+) => {
+        match $kind {
+            $($number => {
+                type $id = $type;
+                $body
+            })+
+            _ => return Err(bad("kind")),
+        }
+    };
+}
+
+/// Finds the id of a name. `kind` is a MANIPLE_NAME_ number.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn maniple_id(
+    world: *const ManipleWorld,
+    kind: u32,
+    name: *const c_char,
+    id: *mut u32,
+) -> i32 {
+    unsafe {
+        read(world, |view| {
+            let name = text(name, "name")?;
+            put(id, "id", || {
+                Ok(with_id_type!(kind, |Id| view.definitions().id::<Id>(name)?.to_bits()))
+            })
+        })
+    }
+}
+
+/// Copies the name of an id, with its 0. `count` gets how many bytes that is: at most 257.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn maniple_name(
+    world: *const ManipleWorld,
+    kind: u32,
+    id: u32,
+    name: *mut c_char,
+    capacity: usize,
+    count: *mut usize,
+) -> i32 {
+    unsafe {
+        read(world, |view| {
+            let found = with_id_type!(kind, |Id| view.definitions().name(Id::from_bits(id)));
+            if found.is_empty() {
+                return Err(Fault::UnknownId.into());
+            }
+            let mut buffer = Array::new(name.cast::<u8>(), capacity, "name")?;
+            buffer.make_room(found.len() + 1, count)?;
+            buffer.fill(found.bytes().chain([0]));
+            Ok(())
+        })
+    }
+}

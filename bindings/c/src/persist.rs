@@ -1,0 +1,151 @@
+//! The hash, checkpoints, saves and entity snapshots.
+
+use std::ffi::c_char;
+use std::sync::Arc;
+
+use maniple::{Checkpoint, EntitySnapshot, Save};
+
+use crate::boundary::{entity, guard, items, null, put, text};
+use crate::world::{ManipleWorld, read, whole};
+
+/// A copy of a world's state in memory, for rollback. It keeps its buffers from one use to the next.
+pub struct ManipleCheckpoint(Checkpoint);
+
+/// A world's state as bytes that outlast the program.
+pub struct ManipleSave(Save);
+
+/// One entity's lasting state, for MANIPLE_RESTORE_STATE.
+pub struct ManipleSnapshot(pub(crate) Arc<EntitySnapshot>);
+
+fn boxed<T>(value: T) -> *mut T {
+    Box::into_raw(Box::new(value))
+}
+
+unsafe fn free<T>(pointer: *mut T) {
+    guard(|| {
+        drop((!pointer.is_null()).then(|| unsafe { Box::from_raw(pointer) }));
+        Ok(())
+    });
+}
+
+/// The hash of the world's state, which is the same on every platform and from every language.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn maniple_state_hash(world: *const ManipleWorld, hash: *mut u64) -> i32 {
+    unsafe { whole(world, |own| put(hash, "hash", || Ok(own.world.state_hash()))) }
+}
+
+/// Makes an empty checkpoint.
+#[unsafe(no_mangle)]
+pub extern "C" fn maniple_checkpoint_new() -> *mut ManipleCheckpoint {
+    boxed(ManipleCheckpoint(Checkpoint::new()))
+}
+
+/// Frees a checkpoint. It may be null.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn maniple_checkpoint_free(checkpoint: *mut ManipleCheckpoint) {
+    unsafe { free(checkpoint) }
+}
+
+/// Copies the world's state into a checkpoint.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn maniple_checkpoint(
+    world: *const ManipleWorld,
+    checkpoint: *mut ManipleCheckpoint,
+) -> i32 {
+    unsafe {
+        whole(world, |own| {
+            Ok(own
+                .world
+                .checkpoint(&mut checkpoint.as_mut().ok_or_else(|| null("checkpoint"))?.0)?)
+        })
+    }
+}
+
+/// Takes on the state in a checkpoint. Listeners, policies and the log stay as they are.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn maniple_restore(
+    world: *mut ManipleWorld,
+    checkpoint: *const ManipleCheckpoint,
+) -> i32 {
+    unsafe {
+        whole(world, |own| {
+            Ok(own.world.restore(&checkpoint.as_ref().ok_or_else(|| null("checkpoint"))?.0)?)
+        })
+    }
+}
+
+/// Makes a save of the world.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn maniple_save(
+    world: *const ManipleWorld,
+    save: *mut *mut ManipleSave,
+) -> i32 {
+    unsafe { whole(world, |own| put(save, "save", || Ok(boxed(ManipleSave(own.world.save()?))))) }
+}
+
+/// The bytes of a save, which are valid until it is freed.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn maniple_save_bytes(
+    save: *const ManipleSave,
+    bytes: *mut *const u8,
+    count: *mut usize,
+) -> i32 {
+    guard(|| unsafe {
+        let own = save.as_ref().ok_or_else(|| null("save"))?.0.as_bytes();
+        put(count, "count", || put(bytes, "bytes", || Ok(own.as_ptr())).and(Ok(own.len())))
+    })
+}
+
+/// Writes a save to a file, which it replaces whole or not at all.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn maniple_save_write(save: *const ManipleSave, path: *const c_char) -> i32 {
+    guard(|| unsafe {
+        Ok(save.as_ref().ok_or_else(|| null("save"))?.0.write(text(path, "path")?)?)
+    })
+}
+
+/// Frees a save. It may be null.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn maniple_save_free(save: *mut ManipleSave) {
+    unsafe { free(save) }
+}
+
+/// Takes on the state in the bytes of a save. If they are bad, the world stays as it was.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn maniple_load(
+    world: *mut ManipleWorld,
+    bytes: *const u8,
+    count: usize,
+) -> i32 {
+    unsafe {
+        whole(world, |own| Ok(own.world.load(&Save::from_bytes(items(bytes, count, "bytes")?)?)?))
+    }
+}
+
+/// The same from a file.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn maniple_load_file(world: *mut ManipleWorld, path: *const c_char) -> i32 {
+    unsafe { whole(world, |own| Ok(own.world.load(&Save::read(text(path, "path")?)?)?)) }
+}
+
+/// Makes a snapshot of one entity's attributes, tags, abilities and cooldowns.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn maniple_snapshot(
+    world: *const ManipleWorld,
+    target: u64,
+    snapshot: *mut *mut ManipleSnapshot,
+) -> i32 {
+    unsafe {
+        read(world, |view| {
+            put(snapshot, "snapshot", || {
+                Ok(boxed(ManipleSnapshot(view.snapshot(entity(target))?.into())))
+            })
+        })
+    }
+}
+
+/// Frees a snapshot, which a queued request may still use. It may be null.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn maniple_snapshot_free(snapshot: *mut ManipleSnapshot) {
+    unsafe { free(snapshot) }
+}

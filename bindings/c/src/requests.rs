@@ -1,0 +1,349 @@
+//! Requests: direct, queued and in bulk.
+
+use maniple::*;
+
+use crate::boundary::{Array, Status, bad, entity, items, null, optional, put, sized};
+use crate::numbers::*;
+use crate::persist::ManipleSnapshot;
+use crate::world::{Held, ManipleWorld, enter, whole};
+
+/// An attribute or a parameter, and its value.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct ManipleValue {
+    /// The attribute or parameter.
+    pub id: u32,
+    /// Its value.
+    pub value: f32,
+}
+
+/// Any request. Start from `maniple_request`, and set the fields that docs/c.md lists for its kind.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct ManipleRequest {
+    /// The size of this struct.
+    pub size: u32,
+    /// MANIPLE_SPAWN, MANIPLE_DAMAGE and so on.
+    pub kind: u32,
+    /// An entity, or 0 for none.
+    pub source: u64,
+    /// An entity, or 0 for none.
+    pub target: u64,
+    /// An effect instance, a flight, an actor or a seed.
+    pub number: u64,
+    /// How many counts of a tag to add.
+    pub count: i64,
+    /// The definition, attribute or tag.
+    pub id: u32,
+    /// A MANIPLE_OP_ number.
+    pub op: u32,
+    /// The tag that is a hit's type, or MANIPLE_NONE.
+    pub damage_type: u32,
+    /// An amount of damage, or an attribute's operand.
+    pub value: f32,
+    /// How much mitigation a hit ignores.
+    pub penetration: f32,
+    /// The critical roll.
+    pub crit_roll: f32,
+    /// The fraction of a hit that passes the shield.
+    pub shield_bypass: f32,
+    /// Where to spawn or to move.
+    pub position: [f32; 3],
+    /// Start values, bases or parameters. It may be null if there are none.
+    pub values: *const ManipleValue,
+    /// How many.
+    pub value_count: usize,
+    /// What MANIPLE_RESTORE_STATE restores.
+    pub snapshot: *const ManipleSnapshot,
+}
+
+/// One hit, as `maniple_queue_hits` takes it.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct ManipleHit {
+    /// An entity, or 0 for none.
+    pub source: u64,
+    /// Who is hit.
+    pub target: u64,
+    /// The damage definition.
+    pub definition: u32,
+    /// The base damage.
+    pub amount: f32,
+    /// How much mitigation is ignored.
+    pub penetration: f32,
+    /// The critical roll. With 1 a hit is never critical.
+    pub crit_roll: f32,
+    /// The fraction that passes the shield.
+    pub shield_bypass: f32,
+}
+
+impl ManipleHit {
+    #[inline(always)]
+    fn request(&self) -> Damage {
+        let hit =
+            Damage::new(DamageId::from_bits(self.definition), entity(self.target), self.amount);
+        let hit = hit
+            .with_penetration(self.penetration)
+            .with_crit_roll(self.crit_roll)
+            .with_shield_bypass(self.shield_bypass);
+        optional(self.source).into_iter().fold(hit, Damage::with_source)
+    }
+}
+
+/// Fills `request` with the defaults for `kind`. `size` is the size of the struct.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn maniple_request(
+    request: *mut ManipleRequest,
+    size: usize,
+    kind: u32,
+) -> i32 {
+    let blank = ManipleRequest {
+        size: size_of::<ManipleRequest>() as u32,
+        kind,
+        source: 0,
+        target: 0,
+        number: 0,
+        count: 1,
+        id: MANIPLE_NONE,
+        op: MANIPLE_OP_ADD,
+        damage_type: MANIPLE_NONE,
+        value: 0.0,
+        penetration: 0.0,
+        crit_roll: 1.0,
+        shield_bypass: 0.0,
+        position: [0.0; 3],
+        values: std::ptr::null(),
+        value_count: 0,
+        snapshot: std::ptr::null(),
+    };
+    crate::boundary::guard(|| {
+        unsafe { Array::strided(request, 1, size, "request") }
+            .map(|mut request| request.fill([blank]))
+    })
+}
+
+impl ManipleRequest {
+    unsafe fn values(&self) -> Status<impl Iterator<Item = (u32, f32)> + Clone> {
+        Ok(unsafe { items(self.values, self.value_count, "values") }?
+            .iter()
+            .map(|given| (given.id, given.value)))
+    }
+
+    unsafe fn spawn(&self) -> Status<Spawn> {
+        let spawn = Spawn::new(TemplateId::from_bits(self.id)).with_position(self.position);
+        Ok(unsafe { self.values() }?.fold(spawn, |spawn, (id, value)| {
+            spawn.with_attribute(AttributeId::from_bits(id), value)
+        }))
+    }
+
+    unsafe fn command(&self, view: &View) -> Status<Command> {
+        let Self { id, number, value, crit_roll, .. } = *self;
+        let (source, target, values) =
+            (entity(self.source), entity(self.target), unsafe { self.values() }?);
+        let (attribute, ability) = (AttributeId::from_bits(id), AbilityId::from_bits(id));
+        let params = values.clone().map(|(id, value)| (ParamId::from_bits(id), value));
+        let context = || {
+            (self.value_count > 0).then(|| {
+                params
+                    .clone()
+                    .fold(Context::new(), |context, (id, value)| context.with_param(id, value))
+            })
+        };
+        // No instance or flight has the number 0, nor the largest.
+        let counted = if number == 0 { u64::MAX } else { number };
+        let flight = || FlightId::new(counted).ok_or(Fault::NotFound);
+        Ok(match self.kind {
+            MANIPLE_SPAWN => unsafe { self.spawn() }?.into(),
+            MANIPLE_DESTROY => Destroy::new(target).into(),
+            MANIPLE_SET_POSITION => SetPosition::new(target, self.position).into(),
+            MANIPLE_ADD_ATTRIBUTE => AddAttribute::new(target, attribute, value).into(),
+            MANIPLE_REMOVE_ATTRIBUTE => RemoveAttribute::new(target, attribute).into(),
+            MANIPLE_BIND_ACTOR => BindActor::new(ActorId(number), target).into(),
+            MANIPLE_UNBIND_ACTOR => UnbindActor::new(ActorId(number)).into(),
+            MANIPLE_CHANGE_ATTRIBUTE => ChangeAttribute::new(
+                target,
+                attribute,
+                *ChangeOp::ALL.get(self.op as usize).ok_or_else(|| bad("op"))?,
+                value,
+            )
+            .into(),
+            MANIPLE_CHANGE_TAG => ChangeTag::new(target, TagId::from_bits(id), self.count).into(),
+            MANIPLE_APPLY_EFFECT => {
+                let request =
+                    ApplyEffect::new(EffectId::from_bits(id), target).with_crit_roll(crit_roll);
+                let request =
+                    optional(self.source).into_iter().fold(request, ApplyEffect::with_source);
+                context().into_iter().fold(request, ApplyEffect::with_context).into()
+            }
+            MANIPLE_REMOVE_EFFECT => RemoveEffect::new(EffectHandle::new(
+                target,
+                InstanceId::new(counted).ok_or(Fault::NotFound)?,
+            ))
+            .into(),
+            MANIPLE_DAMAGE => {
+                let Self { source, target, penetration, shield_bypass, damage_type, .. } = *self;
+                let hit = ManipleHit {
+                    source,
+                    target,
+                    definition: id,
+                    amount: value,
+                    penetration,
+                    crit_roll,
+                    shield_bypass,
+                }
+                .request();
+                let hit = (damage_type != MANIPLE_NONE)
+                    .then(|| TagId::from_bits(damage_type))
+                    .into_iter()
+                    .fold(hit, Damage::with_type);
+                context().into_iter().fold(hit, Damage::with_context).into()
+            }
+            MANIPLE_LAUNCH => {
+                let request = Launch::new(ProjectileId::from_bits(id), source, target)
+                    .with_crit_roll(crit_roll);
+                context().into_iter().fold(request, Launch::with_context).into()
+            }
+            MANIPLE_REPORT_IMPACT => ReportImpact::new(flight()?, target).into(),
+            MANIPLE_CANCEL_FLIGHT => CancelFlight::new(flight()?).into(),
+            MANIPLE_GRANT => params
+                .clone()
+                .fold(Grant::new(source, ability), |grant, (id, value)| grant.with_param(id, value))
+                .into(),
+            MANIPLE_REVOKE => Revoke::new(source, ability).into(),
+            MANIPLE_ACTIVATE => {
+                let request = Activate::new(source, ability).with_crit_roll(crit_roll);
+                let request =
+                    optional(self.target).into_iter().fold(request, Activate::with_target);
+                context().into_iter().fold(request, Activate::with_context).into()
+            }
+            MANIPLE_CANCEL => Cancel::new(source).into(),
+            MANIPLE_INTERRUPT => Interrupt::new(source).into(),
+            MANIPLE_RESTORE_STATE => RestoreState::new(
+                target,
+                unsafe { self.snapshot.as_ref() }.ok_or_else(|| null("snapshot"))?.0.clone(),
+            )
+            .into(),
+            MANIPLE_RESTORE_ATTRIBUTES => {
+                let named = |bases: AttributeSnapshot, (id, value)| {
+                    bases.with_value(view.definitions().name(AttributeId::from_bits(id)), value)
+                };
+                RestoreAttributes::new(target, values.fold(AttributeSnapshot::new(), named)).into()
+            }
+            MANIPLE_SET_SEED => SetSeed::new(number).into(),
+            _ => return Err(bad("kind")),
+        })
+    }
+}
+
+/// Evaluates `$body` with the world or the reactor as `$engine`.
+macro_rules! changing {
+    ($world:expr, |$engine:ident| $body:expr) => {
+        unsafe {
+            enter($world, |held| match held {
+                Held::Whole(crate::world::Own { world: $engine, .. }) => $body,
+                Held::React($engine) => $body,
+                Held::Read(_) => Err(Fault::WorldBusy.into()),
+            })
+        }
+    };
+}
+
+/// Runs a request now. `result` may be null, or gets what it made: an entity, an effect instance, a
+/// flight or a lifecycle, and otherwise 0.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn maniple_apply(
+    world: *mut ManipleWorld,
+    request: *const ManipleRequest,
+    result: *mut u64,
+) -> i32 {
+    changing!(world, |engine| {
+        let outcome = engine.apply(sized(request, "request")?.command(engine)?)?;
+        if result.is_null() {
+            Ok(())
+        } else {
+            put(result, "result", || Ok(crate::events::made_by(&outcome)))
+        }
+    })
+}
+
+/// Queues a request for its phase. `id` may be null, or gets its number in its queue.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn maniple_queue(
+    world: *mut ManipleWorld,
+    request: *const ManipleRequest,
+    id: *mut u64,
+) -> i32 {
+    changing!(world, |engine| {
+        let queued = engine.queue(sized(request, "request")?.command(engine)?)?;
+        if id.is_null() { Ok(()) } else { put(id, "id", || Ok(queued.number())) }
+    })
+}
+
+/// Runs or queues `count` requests of `size` bytes each, in order, up to the first that is refused.
+/// `done` gets how many came before that one.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn maniple_submit(
+    world: *mut ManipleWorld,
+    requests: *const ManipleRequest,
+    count: usize,
+    size: usize,
+    queued: bool,
+    done: *mut usize,
+) -> i32 {
+    changing!(world, |engine| {
+        put(done, "done", || Ok(0))?;
+        for (place, request) in
+            Array::strided(requests, count, size, "requests")?.iter().enumerate()
+        {
+            let command = request.command(engine)?;
+            if queued {
+                engine.queue(command).map(drop)?
+            } else {
+                engine.apply(command).map(drop)?
+            };
+            done.write(place + 1);
+        }
+        Ok(())
+    })
+}
+
+/// Queues `count` hits of `size` bytes each, up to the first that is refused. This is the fastest way.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn maniple_queue_hits(
+    world: *mut ManipleWorld,
+    hits: *const ManipleHit,
+    count: usize,
+    size: usize,
+    done: *mut usize,
+) -> i32 {
+    changing!(world, |engine| {
+        put(done, "done", || Ok(0))?;
+        let queued = engine
+            .queue_all(Array::strided(hits, count, size, "hits")?.iter().map(ManipleHit::request));
+        done.write(queued.accepted);
+        queued.refusal.map_or(Ok(()), |refusal| Err(refusal.into()))
+    })
+}
+
+/// Runs a MANIPLE_SPAWN request `count` times, or not at all if there is no room for all.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn maniple_spawn_many(
+    world: *mut ManipleWorld,
+    request: *const ManipleRequest,
+    count: usize,
+    entities: *mut u64,
+) -> i32 {
+    unsafe {
+        whole(world, |own| {
+            let (request, mut entities) =
+                (sized(request, "request")?, Array::new(entities, count, "entities")?);
+            if request.kind != MANIPLE_SPAWN {
+                return Err(bad("kind"));
+            }
+            entities.fill(
+                own.world.spawn_many(&request.spawn()?, count)?.into_iter().map(Entity::to_bits),
+            );
+            Ok(())
+        })
+    }
+}

@@ -1,0 +1,184 @@
+//! The world's handle, and who may use it when.
+
+use std::cell::{Cell, UnsafeCell};
+use std::ffi::c_char;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::Duration;
+
+use maniple::scenario::{Document, Format, Ruleset};
+use maniple::{Fault, ListenerId, Parallelism, Reactor, View, World};
+
+use crate::boundary::{Status, guard, null, put, text};
+
+/// What a call from the thread that is already inside the world may do.
+#[derive(Clone, Copy)]
+pub(crate) enum Access {
+    Nothing,
+    /// An observer or a policy is running.
+    Read(*const View),
+    React(*mut Reactor<'static>),
+}
+
+pub(crate) struct Own {
+    pub world: World,
+    /// By the number that C knows each by.
+    pub listeners: Vec<ListenerId>,
+}
+
+/// One simulation. One thread at a time can be inside it: a call from another gives
+/// MANIPLE_ERROR_WORLD_BUSY.
+pub struct ManipleWorld {
+    /// The thread that is inside, or 0. Only that one touches the other fields.
+    thread: AtomicUsize,
+    access: Cell<Access>,
+    own: UnsafeCell<Own>,
+}
+
+pub(crate) enum Held<'a> {
+    Whole(&'a mut Own),
+    Read(&'a View),
+    React(&'a mut Reactor<'static>),
+}
+
+/// Runs its function when it is dropped, so also in a panic.
+struct Afterwards<F: FnMut()>(F);
+
+impl<F: FnMut()> Drop for Afterwards<F> {
+    fn drop(&mut self) {
+        self.0();
+    }
+}
+
+fn this_thread() -> usize {
+    thread_local!(static MARK: u8 = const { 0 });
+    MARK.with(|mark| std::ptr::from_ref(mark).addr())
+}
+
+impl ManipleWorld {
+    /// Lets calls from the callback `host` in.
+    pub(crate) fn lend<T>(&self, access: Access, host: impl FnOnce() -> T) -> T {
+        let before = self.access.replace(access);
+        let _restore = Afterwards(|| self.access.set(before));
+        host()
+    }
+}
+
+/// Runs `body` with as much of the world as this thread may have now.
+#[inline]
+pub(crate) unsafe fn enter(world: *const ManipleWorld, body: impl FnOnce(Held) -> Status) -> i32 {
+    guard(|| {
+        let handle = unsafe { world.as_ref() }.ok_or_else(|| null("world"))?;
+        match handle.thread.compare_exchange(0, this_thread(), Ordering::Acquire, Ordering::Relaxed)
+        {
+            Ok(_) => {
+                let _leave = Afterwards(|| handle.thread.store(0, Ordering::Release));
+                // SAFETY: no other call is inside.
+                body(Held::Whole(unsafe { &mut *handle.own.get() }))
+            }
+            // SAFETY: the callback that lent these is on this thread's stack, and waits for this call.
+            Err(thread) if thread == this_thread() => match handle.access.get() {
+                Access::Read(view) => body(Held::Read(unsafe { &*view })),
+                Access::React(reactor) => {
+                    handle.lend(Access::Nothing, || body(Held::React(unsafe { &mut *reactor })))
+                }
+                Access::Nothing => Err(Fault::WorldBusy.into()),
+            },
+            Err(_) => Err(Fault::WorldBusy.into()),
+        }
+    })
+}
+
+pub(crate) unsafe fn read(world: *const ManipleWorld, body: impl FnOnce(&View) -> Status) -> i32 {
+    unsafe {
+        enter(world, |held| match held {
+            Held::Whole(own) => body(&own.world),
+            Held::Read(view) => body(view),
+            Held::React(reactor) => body(reactor),
+        })
+    }
+}
+
+/// For what no callback may do.
+pub(crate) unsafe fn whole(
+    world: *const ManipleWorld,
+    body: impl FnOnce(&mut Own) -> Status,
+) -> i32 {
+    unsafe {
+        enter(world, |held| {
+            if let Held::Whole(own) = held { body(own) } else { Err(Fault::WorldBusy.into()) }
+        })
+    }
+}
+
+fn boxed(rules: &Ruleset) -> *mut ManipleWorld {
+    let own = UnsafeCell::new(Own { world: rules.world(), listeners: Vec::new() });
+    Box::into_raw(Box::new(ManipleWorld {
+        thread: AtomicUsize::new(0),
+        access: Cell::new(Access::Nothing),
+        own,
+    }))
+}
+
+/// Makes a world with the definitions and policies in a TOML or JSON file.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn maniple_world_from_file(
+    path: *const c_char,
+    world: *mut *mut ManipleWorld,
+) -> i32 {
+    guard(|| unsafe { put(world, "world", || Ok(boxed(&Ruleset::load(text(path, "path")?)?))) })
+}
+
+/// The same from text, which is TOML unless `json` is set.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn maniple_world_from_text(
+    definitions: *const c_char,
+    json: bool,
+    world: *mut *mut ManipleWorld,
+) -> i32 {
+    guard(|| unsafe {
+        put(world, "world", || {
+            let document = Document::parse(
+                "definitions",
+                text(definitions, "definitions")?,
+                if json { Format::Json } else { Format::Toml },
+            )?;
+            Ok(boxed(&Ruleset::from_document(&document)?))
+        })
+    })
+}
+
+/// Frees a world, unless it is busy. It may be null.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn maniple_world_free(world: *mut ManipleWorld) -> i32 {
+    if world.is_null() {
+        return crate::MANIPLE_OK;
+    }
+    match unsafe { whole(world, |_| Ok(())) } {
+        crate::MANIPLE_OK => guard(|| {
+            drop(unsafe { Box::from_raw(world) });
+            Ok(())
+        }),
+        status => status,
+    }
+}
+
+/// Sets whether large passes may use a pool of threads, as they do at first. Results are the same.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn maniple_set_parallel(world: *mut ManipleWorld, parallel: bool) -> i32 {
+    unsafe {
+        whole(world, |own| {
+            own.world.set_parallelism(if parallel {
+                Parallelism::Pool
+            } else {
+                Parallelism::Serial
+            });
+            Ok(())
+        })
+    }
+}
+
+/// Advances the world through its eleven phases.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn maniple_tick(world: *mut ManipleWorld, nanoseconds: u64) -> i32 {
+    unsafe { whole(world, |own| Ok(own.world.tick(Duration::from_nanos(nanoseconds)).map(drop)?)) }
+}

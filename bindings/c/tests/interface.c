@@ -1,0 +1,244 @@
+/* The interface as C sees it: each kind of request, events, callbacks, and what bad input gets. */
+#include <math.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "maniple.h"
+
+#define EXPECT(condition)                                                                     \
+    if (!(condition)) {                                                                       \
+        fprintf(stderr, "line %d: %s (%s)\n", __LINE__, #condition, maniple_last_error()); \
+        exit(1);                                                                              \
+    }
+#define OK(call) EXPECT((call) == MANIPLE_OK)
+
+static const char *GAME =
+    "version = 1\n tags = ['Marked']\n"
+    "attributes = { health = { min = 0 }, luck = {} }\n"
+    "damage.blow = { health = 'health' }\n"
+    "effects.mend = { changes = [{ attribute = 'health', magnitude = 'param.amount' }] }\n"
+    "effects.mark = { duration = 9, grants = ['Marked'] }\n"
+    "projectiles.bolt = { speed = 0, lifetime = 9, motion = 'host', damage = { definition = 'blow', amount = 5 } }\n"
+    "abilities.pray = { cast_time = 1 }\n"
+    "templates.unit = { attributes = { health = 100 }, position = true }\n";
+
+static ManipleWorld *world;
+static uint64_t units[2];
+
+static uint32_t id(uint32_t kind, const char *name) {
+    uint32_t found;
+    OK(maniple_id(world, kind, name, &found));
+    return found;
+}
+
+static ManipleRequest request(uint32_t kind, uint32_t id) {
+    ManipleRequest made;
+    OK(maniple_request(&made, sizeof made, kind));
+    made.id = id;
+    made.source = units[0];
+    made.target = units[1];
+    return made;
+}
+
+static int32_t run(uint32_t kind, uint32_t id, uint64_t number, float value) {
+    ManipleRequest made = request(kind, id);
+    made.number = number;
+    made.value = value;
+    return maniple_apply(world, &made, NULL);
+}
+
+static int32_t hit(float amount) { return run(MANIPLE_DAMAGE, id(MANIPLE_NAME_DAMAGE, "blow"), 0, amount); }
+
+static float value(const char *attribute) {
+    float read;
+    OK(maniple_read_attribute(world, id(MANIPLE_NAME_ATTRIBUTE, attribute), &units[1], 1, &read));
+    return read;
+}
+
+static bool is_marked(void) {
+    bool read;
+    OK(maniple_read_tag(world, id(MANIPLE_NAME_TAG, "marked"), &units[1], 1, &read));
+    return read;
+}
+
+static void each_request_does_its_work(void) {
+    uint32_t health = id(MANIPLE_NAME_ATTRIBUTE, "health"), luck = id(MANIPLE_NAME_ATTRIBUTE, "luck");
+    uint32_t pray = id(MANIPLE_NAME_ABILITY, "pray"), bolt = id(MANIPLE_NAME_PROJECTILE, "bolt");
+    ManipleSnapshot *snapshot;
+    OK(maniple_snapshot(world, units[1], &snapshot));
+    OK(run(MANIPLE_CHANGE_ATTRIBUTE, health, 0, -40));
+    ManipleValue amount = {id(MANIPLE_NAME_PARAM, "amount"), 15}, base = {health, 33};
+    ManipleRequest made = request(MANIPLE_APPLY_EFFECT, id(MANIPLE_NAME_EFFECT, "mend"));
+    made.values = &amount;
+    made.value_count = 1;
+    OK(maniple_apply(world, &made, NULL));
+    EXPECT(value("health") == 75);
+    made.kind = MANIPLE_RESTORE_ATTRIBUTES;
+    made.values = &base;
+    OK(maniple_apply(world, &made, NULL));
+    EXPECT(value("health") == 33);
+    made.kind = MANIPLE_RESTORE_STATE;
+    EXPECT(maniple_apply(world, &made, NULL) == MANIPLE_ERROR_NULL);
+    made.snapshot = snapshot;
+    OK(maniple_queue(world, &made, NULL));
+    maniple_snapshot_free(snapshot);
+
+    OK(run(MANIPLE_LAUNCH, bolt, 0, 0));
+    OK(run(MANIPLE_LAUNCH, bolt, 0, 0));
+    OK(run(MANIPLE_REPORT_IMPACT, 0, 1, 0));
+    OK(run(MANIPLE_CANCEL_FLIGHT, 0, 2, 0));
+    OK(maniple_tick(world, 1));
+    EXPECT(value("health") == 95);
+
+    uint64_t instance;
+    made = request(MANIPLE_APPLY_EFFECT, id(MANIPLE_NAME_EFFECT, "mark"));
+    OK(maniple_apply(world, &made, &instance));
+    EXPECT(is_marked());
+    OK(run(MANIPLE_REMOVE_EFFECT, 0, instance, 0));
+    EXPECT(!is_marked());
+    OK(run(MANIPLE_CHANGE_TAG, id(MANIPLE_NAME_TAG, "marked"), 0, 0));
+    EXPECT(is_marked());
+
+    OK(run(MANIPLE_ADD_ATTRIBUTE, luck, 0, 7));
+    EXPECT(value("luck") == 7);
+    OK(run(MANIPLE_REMOVE_ATTRIBUTE, luck, 0, 0));
+    EXPECT(isnan(value("luck")));
+    OK(run(MANIPLE_BIND_ACTOR, 0, 5, 0));
+    OK(run(MANIPLE_UNBIND_ACTOR, 0, 5, 0));
+    EXPECT(run(MANIPLE_UNBIND_ACTOR, 0, 5, 0) == MANIPLE_ERROR_NOT_FOUND);
+
+    OK(run(MANIPLE_GRANT, pray, 0, 0));
+    OK(run(MANIPLE_ACTIVATE, pray, 0, 0));
+    OK(run(MANIPLE_CANCEL, 0, 0, 0));
+    OK(run(MANIPLE_ACTIVATE, pray, 0, 0));
+    OK(run(MANIPLE_INTERRUPT, 0, 0, 0));
+    OK(run(MANIPLE_REVOKE, pray, 0, 0));
+    EXPECT(run(MANIPLE_ACTIVATE, pray, 0, 0) == MANIPLE_ERROR_NOT_GRANTED);
+
+    float positions[6];
+    made = request(MANIPLE_SET_POSITION, 0);
+    made.position[2] = 4;
+    OK(maniple_apply(world, &made, NULL));
+    OK(maniple_read_positions(world, units, 2, positions));
+    EXPECT(positions[2] == 0 && positions[5] == 4);
+    OK(run(MANIPLE_DESTROY, 0, 0, 0));
+    EXPECT(hit(1) == MANIPLE_ERROR_STALE_TARGET && isnan(value("health")));
+}
+
+static void the_log_keeps_its_events_until_they_fit(void) {
+    ManipleEvent events[2];
+    size_t count;
+    uint64_t queued;
+    OK(maniple_log_events(world, 1ull << MANIPLE_EVENT_DAMAGE_APPLIED | 1ull << MANIPLE_EVENT_REQUEST_COMPLETED, 2));
+    ManipleRequest blow = request(MANIPLE_DAMAGE, id(MANIPLE_NAME_DAMAGE, "blow"));
+    blow.value = 130;
+    OK(maniple_queue(world, &blow, &queued));
+    OK(maniple_queue(world, &blow, NULL));
+    OK(maniple_tick(world, 1));
+    EXPECT(maniple_drain_events(world, events, 1, sizeof *events, &count) == MANIPLE_ERROR_BUFFER && count == 2);
+    OK(maniple_drain_events(world, events, 2, sizeof *events, &count));
+    EXPECT(events[0].kind == MANIPLE_EVENT_DAMAGE_APPLIED && events[0].entity == units[1] && events[0].source == units[0]);
+    EXPECT(events[0].killed && events[0].before == 100 && events[0].after == 0 && events[0].overkill == 30);
+    EXPECT(events[1].kind == MANIPLE_EVENT_REQUEST_COMPLETED && events[1].request == queued && events[1].phase == 7);
+    OK(maniple_dropped_events(world, &queued));
+    EXPECT(queued == 1);
+}
+
+static void *tick_from_another_thread(void *status) {
+    *(int32_t *)status = maniple_tick(world, 1);
+    return NULL;
+}
+
+static int32_t observe(ManipleWorld *own, const ManipleEvent *event, void *calls) {
+    int32_t status;
+    pthread_t thread;
+    EXPECT(value("health") == event->after);
+    EXPECT(hit(1) == MANIPLE_ERROR_WORLD_BUSY);
+    EXPECT(maniple_tick(own, 1) == MANIPLE_ERROR_WORLD_BUSY && maniple_world_free(own) == MANIPLE_ERROR_WORLD_BUSY);
+    pthread_create(&thread, NULL, tick_from_another_thread, &status);
+    pthread_join(thread, NULL);
+    EXPECT(status == MANIPLE_ERROR_WORLD_BUSY);
+    return ++*(int *)calls == 2 ? 9 : 0;
+}
+
+static void a_busy_world_refuses_and_a_failed_one_needs_a_restore(void) {
+    int calls = 0;
+    uint64_t listener;
+    ManipleCheckpoint *checkpoint = maniple_checkpoint_new();
+    EXPECT(maniple_restore(world, checkpoint) == MANIPLE_ERROR_NOT_FOUND);
+    OK(maniple_checkpoint(world, checkpoint));
+    OK(maniple_listen(world, 1ull << MANIPLE_EVENT_DAMAGE_APPLIED, false, observe, &calls, &listener));
+    OK(hit(10));
+    EXPECT(hit(10) == MANIPLE_ERROR_HOST_FAILED && strstr(maniple_last_error(), "returned 9"));
+    EXPECT(maniple_tick(world, 1) == MANIPLE_ERROR_HOST_FAILED);
+    OK(maniple_restore(world, checkpoint));
+    OK(maniple_remove_listener(world, listener));
+    EXPECT(maniple_remove_listener(world, listener) == MANIPLE_ERROR_NOT_FOUND);
+    OK(hit(1));
+    EXPECT(calls == 2 && value("health") == 99);
+    maniple_checkpoint_free(checkpoint);
+}
+
+static bool spare_the_weak(ManipleWorld *own, uint64_t source, uint64_t target, uint32_t definition, void *user) {
+    EXPECT(own == world && source == units[0] && target == units[1] && definition == 0 && !user);
+    return value("health") < 50;
+}
+
+static void a_policy_denies_by_what_it_reads(void) {
+    OK(maniple_register_policy(world, "mercy", "too weak", spare_the_weak, NULL));
+    OK(hit(60));
+    EXPECT(hit(1) == MANIPLE_ERROR_POLICY_DENIED && strstr(maniple_last_error(), "mercy: too weak"));
+    OK(maniple_unregister_policy(world, "mercy"));
+    OK(hit(1));
+}
+
+static void bad_input_gets_an_error_and_changes_nothing(void) {
+    uint64_t before, after;
+    uint32_t found;
+    size_t count;
+    char name[7];
+    ManipleWorld *other = NULL;
+    OK(maniple_state_hash(world, &before));
+    EXPECT(maniple_tick(NULL, 1) == MANIPLE_ERROR_NULL && maniple_state_hash(world, NULL) == MANIPLE_ERROR_NULL);
+    EXPECT(maniple_apply(world, NULL, NULL) == MANIPLE_ERROR_NULL);
+    EXPECT(maniple_listen(world, 1, true, NULL, NULL, &after) == MANIPLE_ERROR_NULL);
+    EXPECT(maniple_world_from_text("version = 1\ntag = 1", false, &other) == MANIPLE_ERROR_DEFINITION && !other);
+    EXPECT(maniple_id(world, MANIPLE_NAME_ATTRIBUTE, "helth", &found) == MANIPLE_ERROR_DEFINITION);
+    EXPECT(strstr(maniple_last_error(), "`health`"));
+    EXPECT(maniple_id(world, 99, "health", &found) == MANIPLE_ERROR_ARGUMENT);
+    EXPECT(maniple_id(world, MANIPLE_NAME_TAG, "\xff", &found) == MANIPLE_ERROR_ARGUMENT);
+    EXPECT(maniple_name(world, MANIPLE_NAME_TAG, 0, name, 6, &count) == MANIPLE_ERROR_BUFFER && count == 7);
+    OK(maniple_name(world, MANIPLE_NAME_TAG, 0, name, 7, &count));
+    EXPECT(strcmp(name, "Marked") == 0);
+    EXPECT(run(0, 0, 0, 0) == MANIPLE_ERROR_ARGUMENT && run(MANIPLE_DAMAGE, 77, 0, 1) == MANIPLE_ERROR_UNKNOWN_ID);
+    EXPECT(hit(NAN) == MANIPLE_ERROR_NON_FINITE && maniple_tick(world, UINT64_MAX) == MANIPLE_ERROR_OUT_OF_RANGE);
+
+    ManipleRequest made = request(MANIPLE_DESTROY, 0);
+    EXPECT(maniple_queue(world, &made, NULL) == MANIPLE_ERROR_NOT_QUEUEABLE);
+    made.target = 0;
+    EXPECT(maniple_submit(world, &made, 1, sizeof made, false, &count) == MANIPLE_ERROR_STALE_TARGET && count == 0);
+    EXPECT(maniple_submit(world, &made, SIZE_MAX, sizeof made, false, &count) == MANIPLE_ERROR_ARGUMENT);
+    EXPECT(maniple_queue_hits(world, NULL, 1, sizeof(ManipleHit), &count) == MANIPLE_ERROR_NULL);
+    made.size = 8;
+    EXPECT(maniple_apply(world, &made, NULL) == MANIPLE_ERROR_ARGUMENT);
+    EXPECT(maniple_load(world, (const uint8_t *)GAME, strlen(GAME)) == MANIPLE_ERROR_SAVE);
+    OK(maniple_state_hash(world, &after));
+    EXPECT(before == after);
+}
+
+int main(void) {
+    void (*tests[])(void) = {each_request_does_its_work, the_log_keeps_its_events_until_they_fit,
+                             a_busy_world_refuses_and_a_failed_one_needs_a_restore, a_policy_denies_by_what_it_reads,
+                             bad_input_gets_an_error_and_changes_nothing};
+    for (size_t test = 0; test < sizeof tests / sizeof *tests; test++) {
+        OK(maniple_world_from_text(GAME, false, &world));
+        ManipleRequest spawn = request(MANIPLE_SPAWN, id(MANIPLE_NAME_TEMPLATE, "unit"));
+        OK(maniple_spawn_many(world, &spawn, 2, units));
+        tests[test]();
+        OK(maniple_world_free(world));
+    }
+    printf("%zu tests of the C interface passed\n", sizeof tests / sizeof *tests);
+    return 0;
+}
