@@ -243,7 +243,7 @@ pub fn reserve(definitions: &mut Definitions, kind: Kind, name: &str) -> Checked
     let rules = &mut definitions.rules;
     match kind {
         Kind::Attribute => rules.attribute_names.find(name),
-        Kind::Tag => rules.tags.declare(name).map(|tag| tag.to_bits()),
+        Kind::Tag => rules.declare_tag(name).map(|tag| tag.to_bits()),
         Kind::Param => rules.params.intern(name),
         Kind::Group => rules.groups.intern(name),
         _ => Ok(rules.shelf_mut(kind)?.reserve(name)?.0.into()),

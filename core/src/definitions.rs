@@ -51,7 +51,7 @@ impl Definitions {
     /// # Errors
     /// A part of the name is blank, or a limit on names is passed.
     pub fn declare_tag(&mut self, name: &str) -> Result<TagId, DefinitionError> {
-        self.rules.tags.declare(name)
+        self.rules.declare_tag(name)
     }
 
     /// Declares a request parameter, or returns the id that it already has. Definitions declare

@@ -124,6 +124,10 @@ impl Serialize for Span {
                     serializer,
                 )
             }
+            // A bare number would read back as a fixed span, which rounds otherwise.
+            Self::Sampled(seconds @ Magnitude { of: None, .. }) => {
+                Magnitude::serialize(seconds, serializer)
+            }
             Self::Sampled(seconds) => Serialize::serialize(seconds, serializer),
         }
     }

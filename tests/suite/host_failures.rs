@@ -110,3 +110,16 @@ fn none_of_the_output_of_a_pass_that_panics_is_used() {
         assert_stopped(&mut world, first, "panic: lost");
     }
 }
+
+#[test]
+fn an_iterator_that_panics_in_queue_all_leaves_every_waiting_hit_an_id() {
+    let (mut world, [orc]) = game();
+    world.react(EventKind::DamageApplied, move |world, _| {
+        let hit = world.hit("plain", orc, 1.0);
+        _ = world.queue_all((0..5).map(|n| if n < 4 { hit.clone() } else { panic!("spent") }));
+        Ok(())
+    });
+    assert_eq!(world.queue_all(vec![world.hit("plain", orc, 5.0); 2]).accepted, 2);
+    assert_eq!(fault(world.tick(SECOND)), "host_failed");
+    assert_eq!(story_of(&mut world, EventKind::RequestCompleted), ["damage 1 ok", "damage 2 ok"]);
+}

@@ -207,3 +207,13 @@ fn a_replacement_does_not_reach_another_world_that_shares_the_definitions() {
     other.tick(SECOND).unwrap();
     assert_eq!(other.value(orc, "health"), 96.0);
 }
+
+#[test]
+fn a_refused_replacement_of_an_ability_leaves_the_hash_as_it_was() {
+    let (mut world, [hero, orc]) = game();
+    world.apply(world.activation(hero, "bolt").with_target(orc)).unwrap();
+    world.tick(11 * SECOND).unwrap();
+    let before = world.state_hash();
+    world.replace("bolt", AbilityDefinition::new().with_cost(Cost::new("manna", 1.0))).unwrap_err();
+    assert_eq!(world.state_hash(), before);
+}

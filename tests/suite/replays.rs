@@ -89,3 +89,31 @@ fn a_replay_keeps_the_charges_that_returned_before_a_replacement() {
     world.replace("bolt", slower).unwrap();
     assert_plays_back(&mut world, 1);
 }
+
+#[test]
+fn a_resistance_declared_after_its_stage_counts_in_play_and_in_the_replay() {
+    let staged = "[damage.staged]\nhealth = 'health'\n\
+        stages = [{ op = 'scale', by = 0.5, against = 'Immune' }]";
+    let (mut world, [unit]) = game_with(staged);
+    let cold = world.declare_tag("Cold").unwrap();
+    world.declare_tag("Immune.Cold").unwrap();
+    world.start_recording().unwrap();
+    world.apply(world.tagging(unit, "Immune.Cold")).unwrap();
+    world.apply(world.hit("staged", unit, 10.0).with_type(cold)).unwrap();
+    assert_plays_back(&mut world, 0);
+    assert_eq!(world.value(unit, "health"), 95.0);
+}
+
+#[test]
+fn a_replayed_spawn_whose_columns_are_out_of_order_diverges_without_a_panic() {
+    let (mut world, []) = game();
+    let [first, second] = ["first", "second"].map(|name| world.register_column(name).unwrap());
+    world.start_recording().unwrap();
+    let spawn = Spawn::new(world.id("unit")).with_column(first, 0xa1_u8).with_column(second, 0xb2);
+    world.apply(spawn).unwrap();
+    let mut bytes = world.finish_recording().unwrap().as_bytes().to_vec();
+    let place = bytes.windows(6).position(|six| six == [0, 1, 0xa1, 1, 1, 0xb2]).unwrap();
+    bytes.swap(place, place + 3);
+    let playback = Replay::reseal(bytes).unwrap().play().unwrap();
+    assert!(playback.divergence.is_some() && playback.world.is_empty());
+}

@@ -130,3 +130,76 @@ fn a_file_is_replaced_whole_and_leaves_no_draft() {
     assert!(matches!(save.write(folder.join("taken")), Err(SaveError::Io(_))));
     assert_eq!(std::fs::read_dir(&folder).unwrap().count(), 2);
 }
+
+#[test]
+fn charges_that_had_returned_stay_when_a_save_meets_a_slower_recharge() {
+    let (mut world, [hero, orc]) = game();
+    for wait in [2, 18] {
+        world.apply(world.activation(hero, "bolt").with_target(orc)).unwrap();
+        world.tick(wait * SECOND).unwrap();
+    }
+    let mut edited = world_of(&GAME.replace("recharge = 10", "recharge = 500"));
+    edited.load(&world.save().unwrap()).unwrap();
+    assert_eq!(edited.entity(hero).unwrap().ability(edited.id("bolt")).unwrap().charges, Some(2));
+}
+
+#[test]
+fn a_cast_of_a_replaced_ability_counts_its_charges_alike_after_a_load() {
+    let (mut world, [hero]) = game();
+    let fast = AbilityDefinition::new().with_charges(Charges::new(3, SECOND));
+    let slow = AbilityDefinition::new().with_charges(Charges::new(3, 10 * SECOND));
+    world.replace("pray", slow.with_cast_time(4 * SECOND)).unwrap();
+    for _ in 0..2 {
+        world.apply(world.activation(hero, "pray")).unwrap();
+        world.tick(4 * SECOND).unwrap();
+    }
+    world.tick(4 * SECOND).unwrap();
+    world.apply(world.activation(hero, "pray")).unwrap();
+    world.replace("pray", fast).unwrap();
+    world.tick(3 * SECOND).unwrap();
+    let mut other = World::new(world.definitions().clone());
+    other.load(&world.save().unwrap()).unwrap();
+    // By the cast's own rule one charge is back at 14 s, and the next is due at 24 s.
+    for world in [&mut world, &mut other] {
+        world.tick(SECOND).unwrap();
+        let pray = world.entity(hero).unwrap().ability(world.id("pray")).unwrap();
+        assert_eq!((pray.charges, pray.recharge), (Some(1), Some(8 * SECOND)));
+    }
+}
+
+#[test]
+fn a_queued_hit_equals_a_direct_one_after_a_save_meets_a_new_maximum() {
+    let mut unbounded = world_of(&GAME.replace(r#", max = "max_health""#, ""));
+    let giant = Spawn::new(unbounded.id("unit")).with_attribute(unbounded.id("health"), 300.0);
+    let [first, second] = [(); 2].map(|()| unbounded.apply(&giant).unwrap());
+    let mut world = world_of(GAME);
+    world.load(&unbounded.save().unwrap()).unwrap();
+    world.apply(world.hit("plain", first, 5.0)).unwrap();
+    world.queue(world.hit("plain", second, 5.0)).unwrap();
+    world.tick(SECOND).unwrap();
+    assert_eq!([first, second].map(|unit| world.value(unit, "health")), [95.0; 2]);
+}
+
+#[test]
+fn a_duration_that_is_a_constant_magnitude_does_not_count_as_edited() {
+    let (mut world, [unit]) = game();
+    let daze = EffectDefinition::new().with_duration(Magnitude::from(0.1));
+    let daze = world.define("daze", daze).unwrap();
+    world.queue(ApplyEffect::new(daze, unit)).unwrap();
+    let mut other = World::new(world.definitions().clone());
+    other.load(&world.save().unwrap()).unwrap();
+    other.tick(SECOND / 20).unwrap();
+    assert_eq!(other.effect_count(), 1);
+}
+
+#[test]
+fn a_save_loads_however_many_names_were_unloaded_before_it() {
+    let mut definitions = Definitions::new();
+    for number in 0..5000 {
+        let id = definitions.define(&format!("charm{number}"), EffectDefinition::new()).unwrap();
+        definitions.unload(id);
+    }
+    let (world, mut other) = (World::new(definitions), World::new(Definitions::new()));
+    other.load(&world.save().unwrap()).unwrap();
+    assert_eq!(other.state_hash(), world.state_hash());
+}

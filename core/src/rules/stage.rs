@@ -23,6 +23,8 @@ pub struct StageRule {
     pub damage_type: Option<TagId>,
     /// Each damage type, and the tag that the target must then match.
     pub against: Option<Vec<(TagId, TagId)>>,
+    /// The tag that those are under.
+    against_parent: Option<TagId>,
     pub when: Option<MagnitudeRule>,
 }
 
@@ -61,18 +63,32 @@ impl StageRule {
             (StageOp::Floor, ..) => StageAction::Floor,
             _ => StageAction::Scale,
         };
+        let against_parent = optional(&authored.against, |name| rules.tag(name)).at("against")?;
         Ok(Self {
             op,
             action,
             by: MagnitudeRule::in_stage(authored.by.as_ref().unwrap_or(&1.0.into()), rules)
                 .at("by")?,
             damage_type: optional(&authored.damage_type, |name| rules.tag(name)).at("type")?,
-            against: optional(&authored.against, |name| {
-                Ok(rules.tags.counterparts(rules.tag(name)?))
-            })
-            .at("against")?,
+            against: against_parent.map(|parent| rules.tags.counterparts(parent)),
+            against_parent,
             when: optional(&authored.when, |when| MagnitudeRule::in_stage(when, rules))
                 .at("when")?,
         })
+    }
+}
+
+impl Rules {
+    /// Declares a tag, and lets stages see it. Saves and replays compile definitions again, so a
+    /// rule cannot depend on which tags came before it.
+    pub(crate) fn declare_tag(&mut self, name: &str) -> Checked<TagId> {
+        let known = self.tags.names.len();
+        let tag = self.tags.declare(name)?;
+        if self.tags.names.len() > known {
+            for stage in self.damage.rules_mut().flat_map(|rule| &mut rule.stages) {
+                stage.against = stage.against_parent.map(|parent| self.tags.counterparts(parent));
+            }
+        }
+        Ok(tag)
     }
 }

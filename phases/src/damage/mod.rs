@@ -10,6 +10,7 @@ mod stages;
 mod strike;
 
 use std::collections::VecDeque;
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::Arc;
 
 use maniple_archetypes::Large;
@@ -224,12 +225,13 @@ impl Enqueue for Damage {
         let before = damage.waiting.len();
         damage.rewind();
         damage.waiting.make_room(least);
-        damage
-            .waiting
-            .extend(requests.take(least).map(|request| request.detach(damage_attachments)));
+        // The iterator is the host's, and the hits that came before a panic need their ids too.
+        let hits = requests.take(least).map(|request| request.detach(damage_attachments));
+        let extended = catch_unwind(AssertUnwindSafe(|| damage.waiting.extend(hits)));
         let (first, count) =
             (RequestId::new(Queue::Damage, damage.issued + 1), damage.waiting.len() - before);
         damage.issued += count as u64;
+        extended.unwrap_or_else(|panic| resume_unwind(panic));
         Ok((first, count))
     }
 }

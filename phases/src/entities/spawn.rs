@@ -73,7 +73,7 @@ impl Execute<Entity> for Spawn {
 impl View {
     /// Writes the first value of an attribute, whose ceiling is already written.
     #[inline]
-    pub(super) fn start_attribute(
+    pub(crate) fn start_attribute(
         &mut self,
         rules: &Rules,
         entity: Entity,
@@ -105,6 +105,11 @@ impl View {
         for (column, bytes) in &spawn.columns {
             signature.columns.push((*column, self.host_data.column_width(*column, bytes.len())?));
         }
+        // A replay's spawns were not made by `with_column`.
+        require(
+            signature.columns.is_sorted_by(|left, right| left.0 < right.0),
+            Fault::InvalidColumn,
+        )?;
         let table = self.storage.table(signature, rules)?;
         if spawn.columns.is_empty() {
             self.template_tables

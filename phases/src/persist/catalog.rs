@@ -104,7 +104,7 @@ impl View {
         later.sort_by_key(|(place, entry)| {
             (entry.name.is_empty(), matches!(numbers[*place].0, Space::Version(_)))
         });
-        let (mut retired, mut added) = (self.retired_versions(), 0);
+        let (retired, mut added) = (self.retired_versions(), 0);
         for (place, entry) in later {
             let (space, before) = (numbers[place].0, self.issued(numbers[place].0));
             numbers[place].1 = match space {
@@ -113,11 +113,13 @@ impl View {
                     archive::reserve(Arc::make_mut(&mut self.definitions), kind, &entry.name)?
                 }
                 Space::Version(kind) if !entry.name.is_empty() => {
-                    self.adopt_version(kind, &entry, &mut retired)?
+                    self.adopt_version(kind, &entry, &retired)?
                 }
                 _ => u32::MAX,
             };
-            added += usize::from(self.issued(space) > before);
+            // A save lists every unloaded name, in use or not, and those need no compiling.
+            let is_unloaded = matches!(space, Space::Name(kind) if Kind::VERSIONED.contains(&kind));
+            added += usize::from(!is_unloaded && self.issued(space) > before);
             ensure(added <= MOST_ADDED, "it brings more than 4,096 definitions of its own")?;
         }
         Ok(Renumbering(numbers))
@@ -142,7 +144,7 @@ impl View {
     }
 
     /// A version that has been edited since the save counts as replaced.
-    fn adopt_version(&mut self, kind: Kind, entry: &Entry, retired: &mut Retired) -> Loaded<u32> {
+    fn adopt_version(&mut self, kind: Kind, entry: &Entry, retired: &Retired) -> Loaded<u32> {
         let text = archive::rewrite(kind, &entry.text)
             .ok_or_else(|| invalid(format!("the {kind} {:?} cannot be read", entry.name)))?;
         let archive = Archive(&self.definitions);

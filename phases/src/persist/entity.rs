@@ -15,7 +15,7 @@ use crate::EntityRef;
 use crate::state::captures::CapturedHit;
 use crate::state::effects::Instance;
 use crate::state::lifecycles::Run;
-use crate::state::timers::TimerKey;
+use crate::state::timers::{Timer, TimerKey};
 
 /// Declares a struct that is a [`Field`].
 macro_rules! saved {
@@ -87,8 +87,8 @@ saved! {
         params: Option<Arc<Context>>,
     }
 
-    /// A recharge as it was last written. Charges that have returned since are not counted in,
-    /// because how many have depends on the version of the ability that asks.
+    /// A recharge with the returns that are due counted in, so that an edited ability cannot count
+    /// them again by its own rule. While another version's cast may still ask, it is as last written.
     SavedRecharge {
         ability: NameSlot,
         spent: u16,
@@ -202,15 +202,16 @@ impl<'a> Slots<'a> {
         saved.recharges.clear();
         saved.shared_cooldowns.clear();
         for timer in unit.timers() {
-            let (deadline, spent) = (timer.deadline, timer.spent);
-            match (timer.key(), deadline.saturating_sub(state.lifecycles.clock)) {
+            match (timer.key(), timer.deadline.saturating_sub(state.lifecycles.clock)) {
                 (TimerKey::Grant(ability), cooldown) => saved.abilities.push(SavedGrant {
                     ability,
                     cooldown,
                     params: unit.grant_params(ability).cloned(),
                 }),
                 (TimerKey::Recharge(ability), _) => {
-                    saved.recharges.push(SavedRecharge { ability, spent, deadline })
+                    if let Some(Timer { deadline, spent, .. }) = unit.settled(ability, timer) {
+                        saved.recharges.push(SavedRecharge { ability, spent, deadline });
+                    }
                 }
                 (TimerKey::Group(_), 0) => {}
                 (TimerKey::Group(group), left) => saved.shared_cooldowns.push((group, left)),
@@ -219,6 +220,18 @@ impl<'a> Slots<'a> {
         saved.abilities.sort_unstable_by_key(|saved| key(Kind::Ability, saved.ability.0.into()));
         saved.recharges.sort_unstable_by_key(|saved| key(Kind::Ability, saved.ability.0.into()));
         saved.shared_cooldowns.sort_unstable_by_key(|saved| key(Kind::Group, saved.0.to_bits()));
+    }
+}
+
+impl EntityRef<'_> {
+    fn settled(self, name: NameSlot, recharge: Timer) -> Option<Timer> {
+        let (abilities, lifecycles) = (&self.rules().abilities, &self.state.lifecycles);
+        let running = lifecycles.active(self.entity.index()).map(|run| run.ability.to_bits());
+        let running = running.filter(|&version| abilities.slot(version) == Some(name));
+        match abilities.resolve(name).filter(|&current| running.is_none_or(|own| own == current)) {
+            Some(current) => recharge.recharged(abilities.rule(current).charges, lifecycles.clock),
+            None => Some(recharge),
+        }
     }
 }
 

@@ -24,8 +24,9 @@ use crate::{
 /// count and CPU. Handles and ids mean nothing in another world.
 ///
 /// If a listener, policy, receiver or pass returns an error or panics, the transaction under way
-/// still commits whole or not at all. From then on no host code runs, and every change is refused
-/// with `host_failed` until the world is restored.
+/// still commits whole or not at all. From then on no host code runs. The phase under way runs to
+/// its end, and every later request and tick is refused with `host_failed` until the world is
+/// restored. Definitions and registrations can still change, so that a save can be loaded.
 pub struct World {
     /// The same as the state's, so that rules can be borrowed while the state changes.
     pub(crate) definitions: Arc<Definitions>,

@@ -63,7 +63,7 @@ impl View {
         ensure(self.len() < rules.limits.entities as usize, "it passes the limit on entities")?;
         let entity = self.storage.append_living(table, template, serial).map_err(no_room)?;
 
-        for saved in attributes {
+        for saved in &attributes {
             ensure(all_finite([saved.base, saved.value]), "an attribute is not finite")?;
             let row = self.target_row(entity).map_err(no_room)?;
             let places = [
@@ -72,6 +72,12 @@ impl View {
             ];
             for (address, value) in places {
                 address.into_iter().for_each(|address| self.storage.write(address, value));
+            }
+        }
+        // Queued hits rely on no value being over its ceiling, which may be newer than the save.
+        for saved in attributes {
+            if rules.attributes[saved.attribute.index()].ceiling.is_some() {
+                self.start_attribute(rules, entity, saved.attribute, saved.value);
             }
         }
         for (column, bytes) in columns {
