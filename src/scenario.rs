@@ -8,5 +8,6 @@ pub use maniple_scenario::{
     ArmyResult, Battle, BattleOptions, BattleResult, Ending, Fight, TemplateResult, Unit,
 };
 pub use maniple_scenario::{Document, FileError, FileProblem, Format, Ruleset, parse_definitions};
+pub use maniple_scenario::{HitStep, HitStory, Story, Watch};
 pub use maniple_scenario::{Progress, RunOptions, Runner, Scenario, Tracing};
 pub use maniple_scenario::{Warning, WarningKind};

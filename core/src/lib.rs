@@ -22,6 +22,8 @@ mod outcome;
 mod phase;
 mod registry;
 pub mod rules;
+#[cfg(feature = "schema")]
+mod schema;
 mod tags;
 pub mod time;
 

@@ -4,6 +4,7 @@ use crate::{DefinitionError, DefinitionProblem, Queue};
 
 /// The bounds of one queue.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct QueueLimits {
@@ -30,6 +31,7 @@ impl Default for QueueLimits {
 ///
 /// A limit takes no memory until it is used.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Limits {

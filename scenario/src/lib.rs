@@ -8,6 +8,7 @@ mod roster;
 mod ruleset;
 mod runner;
 mod script;
+mod story;
 mod study;
 mod trace;
 mod warnings;
@@ -19,6 +20,7 @@ pub use document::{Document, FileError, FileProblem, Format};
 pub use ruleset::{Ruleset, load_definitions, parse_definitions};
 pub use runner::{Progress, RunOptions, Runner, Tracing};
 pub use script::Scenario;
+pub use story::{HitStep, HitStory, Story, Watch};
 pub use study::{
     AbilityDamage, ArmyStudy, DurationBin, Durations, Mean, Outlier, Rate, Refusal, Study,
     StudyError, StudyResult, TemplateStudy, UnusedAbility,

@@ -3,6 +3,8 @@
 mod battle;
 mod check;
 mod completions;
+mod explain;
+mod init;
 mod replay;
 mod run;
 
@@ -12,8 +14,12 @@ use crate::failure::Failure;
 pub enum Command {
     /// Fight a built-in battle of 200,000 units
     Demo(battle::Demo),
+    /// Write a battle file and a roster to start from
+    Init(init::Init),
     /// Fight the battle in a file
     Battle(battle::BattleCommand),
+    /// Show how one unit of one run lost its health, hit by hit
+    Explain(explain::Explain),
     /// Run the script of a scenario
     Run(run::Run),
     /// Check a file without running it, and warn of likely mistakes
@@ -29,6 +35,8 @@ impl Command {
         match self {
             Self::Demo(command) => command.run(),
             Self::Battle(command) => command.run(),
+            Self::Init(command) => command.run(),
+            Self::Explain(command) => command.run(),
             Self::Run(command) => command.run(),
             Self::Check(command) => command.run(),
             Self::Replay(command) => command.run(),

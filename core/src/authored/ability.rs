@@ -5,6 +5,7 @@ use crate::Span;
 
 /// What an ability takes from its source as it commits.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Cost {
@@ -23,6 +24,7 @@ impl Cost {
 
 /// A cooldown that all abilities of one group obey. It belongs to the entity and outlasts grants.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct SharedCooldown {
@@ -41,6 +43,7 @@ impl SharedCooldown {
 
 /// Uses that return one at a time.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Charges {
@@ -59,6 +62,7 @@ impl Charges {
 
 /// Pulses that follow an ability's commit and keep its source busy.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Channel {
@@ -99,6 +103,7 @@ builders!(Channel {
 
 /// Something that an entity does: requirements, a price, and effects that commit as one transaction.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct AbilityDefinition {

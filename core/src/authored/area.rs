@@ -29,6 +29,7 @@ named_enum! {
 /// The last step of an effect's body: it selects entities, nearest first, and each gets effects in a
 /// transaction of its own.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Area {

@@ -18,6 +18,7 @@ named_enum! {
 
 /// A number that entities can have, such as health or armor. No name is special.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct AttributeDefinition {

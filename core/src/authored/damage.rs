@@ -34,6 +34,7 @@ named_enum! {
 
 /// A damage formula: which attributes it reads and writes, whom it may hit, and what a kill does.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct DamageDefinition {
@@ -149,6 +150,7 @@ builders!(DamageDefinition {
 
 /// The damage that an effect or a projectile deals.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Hit {

@@ -59,6 +59,7 @@ named_enum! {
 
 /// A lasting change to an attribute's base, in an effect's body.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Change {
@@ -84,6 +85,7 @@ impl Change {
 
 /// A change to an attribute's value that lasts as long as its effect instance.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Modifier {
@@ -125,6 +127,7 @@ impl Modifier {
 
 /// How applications of a persistent effect merge into one instance.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Stacking {
@@ -183,6 +186,7 @@ builders!(Stacking {
 /// Its *body* is `changes`, `remove_tags`, `add_tags`, `damage`, `projectile` and `area`, in that order. An
 /// instant effect runs the body once, and a persistent one on each pulse.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct EffectDefinition {

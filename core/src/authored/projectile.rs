@@ -21,6 +21,7 @@ named_enum! {
 
 /// Something that flies to a target and may deal damage there.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct ProjectileDefinition {

@@ -13,6 +13,7 @@ use crate::{Definition, DefinitionError, Definitions, Limits, compare_names};
 
 /// A whole game's definitions, unchecked and in no order, as a file holds them.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct DefinitionSet {

@@ -3,6 +3,7 @@ use serde::{Deserialize, Serialize};
 /// Numbers that formulas look up by name, as `NAME(x)` or `NAME(row, column)`. It has exactly one of
 /// its three lists.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct TableDefinition {

@@ -6,6 +6,7 @@ use super::Trigger;
 
 /// What a kind of entity starts with.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct TemplateDefinition {

@@ -29,6 +29,7 @@ named_enum! {
 
 /// Applies an effect, in a transaction of its own, after something has happened to its owner.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Trigger {

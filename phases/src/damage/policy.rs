@@ -74,6 +74,21 @@ impl PolicyQuery<'_> {
         self.strike.hit.inputs.amount
     }
 
+    /// The roll that the critical chance is compared with.
+    pub fn crit_roll(&self) -> f32 {
+        self.strike.hit.inputs.crit_roll
+    }
+
+    /// How much of the target's mitigation is ignored.
+    pub fn penetration(&self) -> f32 {
+        self.strike.hit.inputs.penetration
+    }
+
+    /// The fraction that passes the shield.
+    pub fn shield_bypass(&self) -> f32 {
+        self.strike.hit.inputs.shield_bypass
+    }
+
     /// The tag that is the hit's damage type.
     pub fn damage_type(&self) -> Option<TagId> {
         self.strike.damage_type

@@ -6,3 +6,4 @@ mod errors;
 mod reading;
 mod rosters;
 mod running;
+mod stories;

@@ -47,7 +47,7 @@ struct Settings {
     threads: Threads,
 }
 
-fn above_zero(text: &str) -> Result<f64, &'static str> {
+pub(super) fn above_zero(text: &str) -> Result<f64, &'static str> {
     let sound = |scale: &f64| *scale > 0.0 && scale.is_finite();
     text.parse().ok().filter(sound).ok_or("expected a number above 0, such as 0.1")
 }

@@ -1,0 +1,104 @@
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+use maniple::scenario::{Battle, BattleOptions, Document, Fight, Unit};
+use maniple::{Entity, Error};
+
+use crate::failure::Failure;
+use crate::threads::Threads;
+
+#[derive(clap::Args)]
+pub struct Explain {
+    /// A .toml or .json battle file
+    file: PathBuf,
+    /// A unit's number, or a template or army, for the first of it to fall [default: the first of all]
+    #[arg(long, value_name = "WHO")]
+    unit: Option<String>,
+    /// How many of its last hits to show
+    #[arg(long, value_name = "N", default_value_t = 5)]
+    hits: usize,
+    /// The seed of the run [default: the battle's own]
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+    /// Multiply every count of units by this
+    #[arg(long, value_name = "FACTOR", default_value_t = 1.0, value_parser = super::battle::above_zero)]
+    scale: f64,
+    /// A CSV file to read in place of the battle's roster
+    #[arg(long, value_name = "PATH")]
+    roster: Option<PathBuf>,
+    #[command(flatten)]
+    threads: Threads,
+}
+
+fn stopped(error: Error) -> Failure {
+    Failure::Call(format!("the battle stopped: {error}"))
+}
+
+fn has_fallen(fight: &Fight, unit: Entity) -> bool {
+    !fight.view().attribute(unit, fight.health()).is_ok_and(|left| left > 0.0)
+}
+
+impl Explain {
+    pub fn run(self) -> Result<(), Failure> {
+        let options = BattleOptions::new().with_scale(self.scale);
+        let options = self.roster.iter().fold(options, BattleOptions::with_roster);
+        let battle = Battle::from_document(&Document::load(&self.file)?, &options)?;
+        let seed = self.seed.unwrap_or(battle.seed());
+        self.threads.install(|| {
+            // One run finds the unit. The second is the same fight, with a watch on it.
+            let unit = self.find(&battle, seed)?;
+            let mut fight = battle.start(seed).map_err(stopped)?;
+            let watch = fight.watch(unit, self.hits).map_err(stopped)?;
+            while !(fight.unit(unit).is_some() && has_fallen(&fight, unit))
+                && fight.step().map_err(stopped)?.is_some()
+            {}
+            let army = fight.unit(unit).and_then(|unit| battle.armies().nth(unit.army));
+            let army = army.unwrap_or_default().replace(char::is_control, " ");
+            let fate = if has_fallen(&fight, unit) { "fell in" } else { "still stood after" };
+            let (tick, seconds) = (fight.view().ticks(), fight.view().elapsed().as_secs_f64());
+            Ok(write!(
+                io::stdout(),
+                "With seed {seed}, this unit of {army} {fate} tick {tick}, at {seconds:.2} s.\n\n{}",
+                watch.story()
+            )?)
+        })
+    }
+
+    /// The first of the wanted units to fall, or else the first of them.
+    fn find(&self, battle: &Battle, seed: u64) -> Result<Entity, Failure> {
+        let armies: Vec<_> = battle.armies().collect();
+        let name = self.unit.as_deref().map(str::trim);
+        let handle = name.and_then(|name| {
+            let number = name.trim_start_matches('#');
+            let (index, serial) = number.split_once('.').unwrap_or((number, "1"));
+            Entity::from_parts(index.parse().ok()?, serial.parse().ok()?)
+        });
+        let is_wanted = |unit: &Unit| {
+            let names = [unit.name, armies[unit.army]];
+            name.is_none_or(|name| names.iter().any(|own| own.eq_ignore_ascii_case(name)))
+                || handle == Some(unit.entity)
+        };
+        let mut fight = battle.start(seed).map_err(stopped)?;
+        loop {
+            let fallen =
+                fight.units().filter(is_wanted).find(|unit| has_fallen(&fight, unit.entity));
+            if let Some(unit) = fallen {
+                return Ok(unit.entity);
+            }
+            if fight.step().map_err(stopped)?.is_none() {
+                break;
+            }
+        }
+        let first = fight.units().find(is_wanted).map(|unit| unit.entity);
+        first.ok_or_else(|| {
+            let example = fight.units().next().map_or("", |unit| unit.name);
+            Failure::Call(format!(
+                "no unit matches {:?}; give a number below {}, a template such as {example:?}, \
+                 or an army such as {:?}",
+                name.unwrap_or_default(),
+                battle.units(),
+                armies[0],
+            ))
+        })
+    }
+}

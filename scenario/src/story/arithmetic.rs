@@ -1,0 +1,154 @@
+//! A hit's formula, put in words around the numbers that the engine reported.
+
+use maniple_core::formula::damage::{Constants, Curve, Inputs, SourceValues, assess};
+use maniple_core::{
+    DamageDefinition, DamageOutcome, DamageStage, Definitions, EffectDefinition, Magnitude,
+    Mitigation, Operand, StageOp, StageOutcome,
+};
+
+use super::Approach;
+use super::text::number;
+
+/// One line of a hit's formula.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct HitStep {
+    /// `amount`, `power`, `critical`, `mitigation`, `minimum`, `shield`, `health`, or a stage's `op`.
+    pub name: &'static str,
+    /// The sum, for people. Its wording may change in any release.
+    pub arithmetic: String,
+    /// The damage after it; for `health`, the health that is left.
+    pub result: f32,
+}
+
+pub(super) fn steps(
+    definitions: &Definitions,
+    hit: &DamageOutcome,
+    approach: &Approach,
+) -> Vec<HitStep> {
+    let Some(rule) = definitions.get::<DamageDefinition>(hit.definition) else { return Vec::new() };
+    let mut steps = Vec::new();
+    let mut step = |name, arithmetic, result| steps.push(HitStep { name, arithmetic, result });
+
+    let effect = hit.cause.effect.and_then(|id| definitions.get::<EffectDefinition>(id));
+    let authored =
+        effect.filter(|_| hit.cause.flight.is_none()).and_then(|own| own.damage.as_ref());
+    step(
+        "amount",
+        authored.and_then(|own| formula(&own.amount)).unwrap_or_default(),
+        hit.requested,
+    );
+    let powered = (hit.requested + hit.power).max(0.0);
+    if let Some(power) = &rule.power {
+        let sum = format!("{} + {} from {power}", number(hit.requested), number(hit.power));
+        step("power", sum, powered);
+    }
+    if hit.crit_chance > 0.0 {
+        let (roll, chance) = (number(approach.roll), number(hit.crit_chance));
+        let sum = match hit.critical {
+            true => {
+                let factor = number(hit.crit_multiplier);
+                format!("roll {roll} is below {chance}: {} * {factor}", number(powered))
+            }
+            false => format!("roll {roll} is not below {chance}"),
+        };
+        step("critical", sum, hit.pre_mitigation);
+    }
+
+    let mut left = hit.pre_mitigation;
+    for stage in hit.stages.iter().flat_map(|stages| stages.iter()) {
+        if let Some(authored) = rule.stages.get(stage.place as usize) {
+            step(stage.op.name(), stage_sum(authored, stage), stage.after);
+        }
+        left = stage.after;
+    }
+    if rule.stages.is_empty() {
+        if let Some((sum, mitigated)) = mitigation(rule, hit, approach.penetration) {
+            step("mitigation", sum, mitigated);
+            left = mitigated;
+        }
+        if hit.final_damage > left {
+            step("minimum", format!("at least {}", number(rule.minimum)), hit.final_damage);
+        }
+        left = hit.final_damage - hit.shield_damage;
+        if let Some(shield) = rule.shield.as_ref().filter(|_| hit.shield_before > 0.0) {
+            let [all, taken, held] =
+                [hit.final_damage, hit.shield_damage, hit.shield_before].map(number);
+            let mut sum = format!("{all} - {taken}, of {held} {shield}");
+            if approach.shield_bypass > 0.0 {
+                sum += &format!(", which {} of the hit passes", number(approach.shield_bypass));
+            }
+            step("shield", sum, left);
+        }
+    }
+    let mut sum = format!("{} - {}", number(hit.health_before), number(left));
+    if hit.overkill > 0.0 {
+        sum += &format!(", with {} overkill", number(hit.overkill));
+    }
+    step("health", sum, hit.health_after);
+    steps
+}
+
+/// A magnitude as it was written, unless it is a constant.
+fn formula(magnitude: &Magnitude) -> Option<String> {
+    let operand = match magnitude.of.as_ref()? {
+        Operand::Formula(text) => text.clone(),
+        Operand::Source(name) => format!("source.{name}"),
+        Operand::Target(name) => format!("target.{name}"),
+        Operand::Param(name) => format!("param.{name}"),
+        _ => return None,
+    };
+    Some(match (magnitude.base, magnitude.scale) == (0.0, 1.0) {
+        true => operand,
+        false => format!("{} + {} * {operand}", number(magnitude.base), number(magnitude.scale)),
+    })
+}
+
+fn mitigation(
+    rule: &DamageDefinition,
+    hit: &DamageOutcome,
+    penetration: f32,
+) -> Option<(String, f32)> {
+    let (damage, effective) = (number(hit.pre_mitigation), (hit.mitigation - penetration).max(0.0));
+    let (by, constant) = (number(effective), number(rule.armor_constant));
+    let mut sum = match rule.mitigation {
+        Mitigation::Flat => format!("{damage} - {by}"),
+        Mitigation::Percent => format!("{damage} * (1 - {})", number(effective.min(1.0))),
+        Mitigation::ArmorRatio => format!("{damage} * {constant} / ({constant} + {by})"),
+        _ => return None,
+    };
+    sum += &format!(", from {}", rule.mitigation_attribute.as_ref()?);
+    if penetration != 0.0 {
+        sum += &format!(" {} less {} penetration", number(hit.mitigation), number(penetration));
+    }
+    // The outcome has only the damage after the minimum, so the engine's formula runs without one.
+    let curve = Curve::new(rule.mitigation, rule.armor_constant);
+    let constants = Constants { power_scale: 0.0, curve, mitigation_scale: 1.0, minimum: 0.0 };
+    let inputs =
+        Inputs { amount: hit.pre_mitigation, penetration, crit_roll: 1.0, shield_bypass: 0.0 };
+    let source = SourceValues { power: 0.0, crit_chance: 0.0, crit_multiplier: 1.0 };
+    Some((sum, assess(&constants, &inputs, &source, hit.mitigation).ok()?.final_damage))
+}
+
+fn stage_sum(authored: &DamageStage, stage: &StageOutcome) -> String {
+    let (damage, by) = (number(stage.before), number(stage.by));
+    let subject = authored.pool.as_deref().or(authored.name.as_deref()).unwrap_or_default();
+    let constant = number(authored.constant.unwrap_or(100.0));
+    let sum = match stage.op {
+        StageOp::Scale => format!("{damage} * {by}"),
+        StageOp::Subtract => format!("{damage} - {by}"),
+        StageOp::Ratio => format!("{damage} * {constant} / ({constant} + {by})"),
+        StageOp::Floor => format!("at least {by}"),
+        StageOp::Absorb => {
+            format!("{damage} - {}, of {subject}", number(stage.before - stage.after))
+        }
+        _ => format!("{subject}({damage}, {by})"),
+    };
+    let reasons = [
+        authored.by.as_ref().and_then(formula).map(|by| format!("from {by}")),
+        authored.damage_type.as_ref().map(|tag| format!("for {tag}")),
+        authored.against.as_ref().map(|tag| format!("against {tag}")),
+        authored.when.as_ref().and_then(formula).map(|when| format!("as {when}")),
+    ];
+    reasons.into_iter().flatten().fold(sum, |sum, reason| format!("{sum}, {reason}"))
+}

@@ -1,0 +1,207 @@
+//! What happened to one unit: its health over time, and the arithmetic of its last hits.
+
+mod arithmetic;
+mod text;
+
+use std::collections::VecDeque;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use maniple_core::{
+    AttributeId, DamageOutcome, Definitions, Entity, Error, Event, EventData, EventKind, TemplateId,
+};
+use maniple_phases::{AttributeBreakdown, EntityRef, PolicyQuery, Verdict, View, World};
+
+use crate::Fight;
+pub use arithmetic::HitStep;
+
+/// The health and the last hits of one unit. It prints as text for people.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Story {
+    /// Whom it is about.
+    pub unit: Entity,
+    /// What the unit was made from, unless it never existed.
+    pub template: Option<TemplateId>,
+    /// A tick, and health at its end: first as the watch began, then for each tick that changed it.
+    pub health: Vec<(u64, f32)>,
+    /// How many hits it took in all.
+    pub hit_count: u64,
+    /// The last of them, oldest first.
+    pub hits: VecDeque<HitStory>,
+    definitions: Arc<Definitions>,
+}
+
+/// One hit that landed.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct HitStory {
+    /// Its tick.
+    pub tick: u64,
+    /// The attacker's template, unless there was no attacker or it was gone.
+    pub attacker: Option<TemplateId>,
+    /// The critical roll.
+    pub roll: f32,
+    /// The attacker, the cause and every number of the result.
+    pub outcome: DamageOutcome,
+    /// The formula, from the amount to health.
+    pub steps: Vec<HitStep>,
+    /// The attacker's attributes that had modifiers as the hit landed. An effect or a projectile
+    /// captured its power earlier.
+    pub attacker_modifiers: Vec<AttributeBreakdown>,
+    /// The same for the unit.
+    pub target_modifiers: Vec<AttributeBreakdown>,
+}
+
+/// What is known of a hit only before it lands.
+struct Approach {
+    key: (u64, Option<Entity>, f32, maniple_core::DamageId),
+    attacker: Option<TemplateId>,
+    roll: f32,
+    penetration: f32,
+    shield_bypass: f32,
+    modifiers: [Vec<AttributeBreakdown>; 2],
+}
+
+struct Notes {
+    story: Story,
+    health: AttributeId,
+    most_hits: usize,
+    approaches: VecDeque<Approach>,
+}
+
+/// Follows one unit of a world, and changes no result. It slows every hit in that world.
+pub struct Watch(Arc<Mutex<Notes>>);
+
+impl Watch {
+    /// Starts to follow `unit`, which need not be spawned yet, and keeps its last `hits` hits. It
+    /// turns on [`World::list_stages`], and takes one of the world's places for a policy.
+    ///
+    /// # Errors
+    /// The world has no room for a policy, or `unit` is watched already.
+    pub fn new(
+        world: &mut World,
+        unit: Entity,
+        health: AttributeId,
+        hits: usize,
+    ) -> Result<Self, Error> {
+        let story = Story {
+            unit,
+            template: None,
+            health: Vec::new(),
+            hit_count: 0,
+            hits: VecDeque::new(),
+            definitions: Arc::new(world.definitions().clone()),
+        };
+        let mut notes = Notes { story, health, most_hits: hits, approaches: VecDeque::new() };
+        notes.meet(world);
+        let notes = Arc::new(Mutex::new(notes));
+
+        // Only a policy sees a hit's inputs, and the modifiers from before its transaction ends.
+        let (for_policy, for_events) = (Arc::clone(&notes), Arc::clone(&notes));
+        let policy = move |query: &PolicyQuery<'_>| {
+            if query.target() == unit {
+                lock(&for_policy).approach(query);
+            }
+            Verdict::Abstain
+        };
+        world.register_policy(&format!("watch {}", unit.to_bits()), policy)?;
+        world.list_stages(true);
+        let kinds =
+            [EventKind::EntitySpawned, EventKind::AttributeChanged, EventKind::DamageApplied];
+        world.observe(kinds, move |view, event| {
+            if event.data.entity() == Some(unit) {
+                lock(&for_events).hear(view, event);
+            }
+        });
+        Ok(Self(notes))
+    }
+
+    /// What has happened so far.
+    pub fn story(&self) -> Story {
+        lock(&self.0).story.clone()
+    }
+}
+
+fn lock(notes: &Mutex<Notes>) -> MutexGuard<'_, Notes> {
+    notes.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+fn modified_attributes(body: Option<EntityRef>) -> Vec<AttributeBreakdown> {
+    let all = body.into_iter().flat_map(|body| {
+        body.attributes().filter_map(move |(attribute, _)| body.breakdown(attribute))
+    });
+    all.filter(|breakdown| !breakdown.modifiers.is_empty()).collect()
+}
+
+impl Notes {
+    fn meet(&mut self, view: &View) {
+        if let Some(body) = view.get(self.story.unit) {
+            self.story.template = Some(body.template());
+            self.story.health.extend(body.attribute(self.health).map(|left| (view.ticks(), left)));
+        }
+    }
+
+    fn approach(&mut self, query: &PolicyQuery) {
+        let view = query.view();
+        // Those of earlier ticks were refused.
+        while self.approaches.pop_front_if(|earlier| earlier.key.0 != view.ticks()).is_some() {}
+        let attacker = query.source().and_then(|source| view.get(source));
+        self.approaches.push_back(Approach {
+            key: (view.ticks(), query.source(), query.amount(), query.definition()),
+            attacker: attacker.map(EntityRef::template),
+            roll: query.crit_roll(),
+            penetration: query.penetration(),
+            shield_bypass: query.shield_bypass(),
+            modifiers: [attacker, view.get(query.target())].map(modified_attributes),
+        });
+    }
+
+    fn hear(&mut self, view: &View, event: &Event) {
+        match &event.data {
+            EventData::EntitySpawned(_) => self.meet(view),
+            EventData::AttributeChanged(change) if change.attribute == self.health => {
+                match &mut self.story.health[..] {
+                    [_, .., (tick, left)] if *tick == event.tick => *left = change.new,
+                    _ => self.story.health.push((event.tick, change.new)),
+                }
+            }
+            EventData::DamageApplied(outcome) => self.land(view, event.tick, outcome),
+            _ => {}
+        }
+    }
+
+    fn land(&mut self, view: &View, tick: u64, outcome: &DamageOutcome) {
+        self.story.hit_count += 1;
+        let key = (tick, outcome.source, outcome.requested, outcome.definition);
+        let place = self.approaches.iter().position(|approach| approach.key == key);
+        let Some(approach) = place.and_then(|place| self.approaches.remove(place)) else { return };
+        let steps = arithmetic::steps(view.definitions(), outcome, &approach);
+        let Approach { attacker, roll, modifiers: [attacker_modifiers, target_modifiers], .. } =
+            approach;
+        let outcome = outcome.clone();
+        let hits = &mut self.story.hits;
+        hits.push_back(HitStory {
+            tick,
+            attacker,
+            roll,
+            outcome,
+            steps,
+            attacker_modifiers,
+            target_modifiers,
+        });
+        if hits.len() > self.most_hits {
+            hits.pop_front();
+        }
+    }
+}
+
+impl Fight {
+    /// Starts to follow a unit, as [`Watch::new`] does. The fight's result stays the same.
+    ///
+    /// # Errors
+    /// As for [`Watch::new`].
+    pub fn watch(&mut self, unit: Entity, hits: usize) -> Result<Watch, Error> {
+        let health = self.health();
+        Watch::new(self.world_mut(), unit, health, hits)
+    }
+}

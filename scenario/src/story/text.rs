@@ -1,0 +1,110 @@
+//! A story as text for people.
+
+use std::fmt::{self, Display, Formatter};
+
+use maniple_core::{Entity, ModifierOp, TemplateId};
+use maniple_phases::{AttributeBreakdown, ModifierStanding};
+
+use super::{HitStory, Story};
+
+const MOST_HEALTH_ROWS: usize = 12;
+const BAR_WIDTH: f32 = 40.0;
+
+/// At most three decimals.
+pub(super) fn number(value: f32) -> String {
+    format!("{value:.3}").trim_end_matches('0').trim_end_matches('.').to_owned()
+}
+
+/// A line that quotes the file, with no control character.
+fn line(formatter: &mut Formatter, text: fmt::Arguments) -> fmt::Result {
+    writeln!(formatter, "{}", text.to_string().replace(char::is_control, " "))
+}
+
+impl Display for Story {
+    fn fmt(&self, formatter: &mut Formatter) -> fmt::Result {
+        line(formatter, format_args!("Health of {}", self.label(self.unit, self.template)))?;
+        let peak = self.health.iter().fold(f32::MIN_POSITIVE, |peak, own| peak.max(own.1));
+        let rows = self.health.len().min(MOST_HEALTH_ROWS);
+        for row in 0..rows {
+            let (tick, left) = self.health[row * (self.health.len() - 1) / (rows - 1).max(1)];
+            let bar = "#".repeat((left / peak * BAR_WIDTH).ceil() as usize);
+            let row = format!("  tick {tick:>6} {:>10}  {bar}", number(left));
+            writeln!(formatter, "{}", row.trim_end())?;
+        }
+        writeln!(formatter, "\nHits taken: {}. The last {}:", self.hit_count, self.hits.len())?;
+        self.hits.iter().try_for_each(|hit| self.write_hit(formatter, hit))
+    }
+}
+
+impl Story {
+    fn label(&self, unit: Entity, template: Option<TemplateId>) -> String {
+        let name = template.map_or("unit", |template| self.definitions.name(template));
+        match unit.serial() {
+            1 => format!("{name} #{}", unit.index()),
+            serial => format!("{name} #{}.{serial}", unit.index()),
+        }
+    }
+
+    fn write_hit(&self, formatter: &mut Formatter, hit: &HitStory) -> fmt::Result {
+        let (outcome, names) = (&hit.outcome, &self.definitions);
+        let attacker = outcome.source.map_or("nobody".into(), |own| self.label(own, hit.attacker));
+        let causes = [
+            outcome.cause.ability.map(|id| format!("ability {}", names.name(id))),
+            outcome.cause.effect.map(|id| format!("effect {}", names.name(id))),
+            outcome.cause.flight.map(|_| "a projectile".to_owned()),
+            Some(format!("damage {}", names.name(outcome.definition))),
+            outcome.damage_type.map(|id| format!("type {}", names.name(id))),
+        ];
+        let causes = causes.into_iter().flatten().collect::<Vec<_>>().join(", ");
+        let verb = if outcome.killed { "killed" } else { "hit" };
+        writeln!(formatter)?;
+        line(formatter, format_args!("tick {}: {verb} by {attacker} ({causes})", hit.tick))?;
+        for step in &hit.steps {
+            let row =
+                format!("  {:<10} {:>9}   {}", step.name, number(step.result), step.arithmetic);
+            line(formatter, format_args!("{}", row.trim_end()))?;
+        }
+        for (whose, all) in [("attacker", &hit.attacker_modifiers), ("own", &hit.target_modifiers)]
+        {
+            for breakdown in all {
+                line(formatter, format_args!("  {whose} {}", self.describe(breakdown)))?;
+            }
+        }
+        Ok(())
+    }
+
+    fn describe(&self, breakdown: &AttributeBreakdown) -> String {
+        let name = self.definitions.name(breakdown.attribute);
+        let mut text =
+            format!("{name} is {}: base {}", number(breakdown.value), number(breakdown.base));
+        for modifier in &breakdown.modifiers {
+            let change = modifier.magnitude.map(|magnitude| {
+                let sign = if magnitude < 0.0 { "" } else { "+" };
+                match modifier.op {
+                    ModifierOp::Add => format!(" {sign}{}", number(magnitude)),
+                    ModifierOp::Percent => format!(" {sign}{}%", number(magnitude * 100.0)),
+                    ModifierOp::Multiply => format!(" *{}", number(magnitude)),
+                    _ => format!(" ={}", number(magnitude)),
+                }
+            });
+            let effect = self.definitions.name(modifier.effect);
+            text += &format!(", {effect}{}", change.unwrap_or_default());
+            if modifier.stacks > 1 {
+                text += &format!(" for each of {} stacks", modifier.stacks);
+            }
+            text += match modifier.standing {
+                ModifierStanding::Counts => "",
+                ModifierStanding::Outranked => " (outranked)",
+                ModifierStanding::Overridden => " (overridden)",
+                ModifierStanding::Suspended => " (suspended)",
+                _ => " (left out)",
+            };
+        }
+        for (bound, name) in [(breakdown.min, "minimum"), (breakdown.max, "maximum")] {
+            if bound == Some(breakdown.value) {
+                text += &format!(", at its {name}");
+            }
+        }
+        text
+    }
+}
