@@ -73,6 +73,7 @@ impl Definitions {
         definition: D,
     ) -> Result<D::Id, DefinitionError> {
         D::check_free(&self.rules, name).at(name).at(D::TABLE)?;
+        definition.check_circles(&self.rules, name).at(name).at(D::TABLE)?;
         self.add(name, definition)
     }
 
@@ -102,6 +103,7 @@ impl Definitions {
         definition: D,
     ) -> Result<D::Id, DefinitionError> {
         self.id::<D::Id>(name)?;
+        definition.check_circles(&self.rules, name).at(name).at(D::TABLE)?;
         self.add(name, definition)
     }
 
@@ -178,6 +180,9 @@ mod sealed {
         /// The table of a file that holds this kind.
         const TABLE: &'static str;
         fn check_free(rules: &Rules, name: &str) -> Checked<()>;
+        fn check_circles(&self, _: &Rules, _name: &str) -> Checked<()> {
+            Ok(())
+        }
         fn add(self, rules: &mut Rules, name: &str) -> Checked<Id>;
         fn authored(rules: &Rules, id: Id) -> Option<&Self>;
     }
@@ -249,7 +254,7 @@ impl sealed::Define<AttributeId> for AttributeDefinition {
 }
 
 macro_rules! versioned {
-    ($($definition:ident, $id:ident, $rule:ident in $registry:ident $(after $prepare:ident)?;)+) => {$(
+    ($($definition:ident, $id:ident, $rule:ident in $registry:ident $(after $prepare:ident)? $(naming $parts:ident)?;)+) => {$(
         impl NamedId for $id {}
         impl ReplaceableId for $id {}
         impl Replaceable for $definition {}
@@ -287,6 +292,14 @@ macro_rules! versioned {
                 rules.$registry.check_free(name)
             }
 
+            $(fn check_circles(&self, rules: &Rules, name: &str) -> Checked<()> {
+                // Nothing can lead to a new name, and a set has been checked as a whole.
+                if rules.$registry.slot_named(name).is_none() || rules.effects_are_coming {
+                    return Ok(());
+                }
+                rules.refuse_circle((stringify!($registry), name), self.$parts())
+            })?
+
             fn add(self, rules: &mut Rules, name: &str) -> Checked<$id> {
                 let authored = self;
                 $(let authored = rules.$prepare(authored)?;)?
@@ -303,8 +316,8 @@ macro_rules! versioned {
 
 versioned! {
     DamageDefinition, DamageId, DamageRule in damage;
-    ProjectileDefinition, ProjectileId, ProjectileRule in projectiles;
-    EffectDefinition, EffectId, EffectRule in effects;
+    ProjectileDefinition, ProjectileId, ProjectileRule in projectiles naming parts;
+    EffectDefinition, EffectId, EffectRule in effects naming parts;
     AbilityDefinition, AbilityId, AbilityRule in abilities;
     TemplateDefinition, TemplateId, TemplateRule in templates after inherited;
 }

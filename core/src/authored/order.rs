@@ -1,10 +1,11 @@
-//! The circles in which the definitions of a set must not name each other.
+//! The circles in which the definitions must not name each other.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::DefinitionSet;
 use crate::definition_error::{At, Checked};
-use crate::{DefinitionProblem, compare_names};
+use crate::rules::Rules;
+use crate::{DefinitionProblem, EffectDefinition, ProjectileDefinition, compare_names};
 
 /// A table of the file, and a name in it.
 type Key<'a> = (&'static str, &'a str);
@@ -31,8 +32,7 @@ fn after_their_parts<'a>(mut nodes: Vec<(Key<'a>, Vec<Key<'a>>)>) -> Checked<Vec
             path.push((place, visited + 1));
             match places.get(&lower(part)).filter(|&&next| !done[next]) {
                 Some(&next) if open[next] => {
-                    let reason = format!("it names `{}`, which leads back to it", part.1);
-                    return Err(DefinitionProblem::invalid(reason).into()).at(name).at(table);
+                    leads_back(part).at(name).at(table)?;
                 }
                 Some(&next) => path.push((next, 0)),
                 None => {}
@@ -49,20 +49,57 @@ fn keys<'a>(
     names.into_iter().map(move |name| (table, &**name))
 }
 
+fn leads_back(part: Key) -> Checked<()> {
+    Err(DefinitionProblem::invalid(format!("it names `{}`, which leads back to it", part.1)).into())
+}
+
+impl EffectDefinition {
+    pub(crate) fn parts(&self) -> Vec<Key<'_>> {
+        let named = (self.area.iter().flat_map(|area| &area.effects))
+            .chain(self.stacking.iter().flat_map(|stacking| &stacking.overflow))
+            .chain(self.triggers.iter().map(|trigger| &trigger.effect));
+        keys("effects", named).chain(keys("projectiles", &self.projectile)).collect()
+    }
+}
+
+impl ProjectileDefinition {
+    pub(crate) fn parts(&self) -> Vec<Key<'_>> {
+        keys("effects", &self.effects).collect()
+    }
+}
+
+impl Rules {
+    /// Names mean their current versions, so a new version can close a circle with those that are loaded.
+    pub(crate) fn refuse_circle(&self, (table, name): Key, parts: Vec<Key>) -> Checked<()> {
+        let mut seen = BTreeSet::new();
+        for part in parts {
+            let mut open = vec![part];
+            while let Some((kind, next)) = open.pop() {
+                if kind == table && next.eq_ignore_ascii_case(name) {
+                    return leads_back(part);
+                }
+                if seen.insert((kind, next.to_ascii_lowercase())) {
+                    open.extend(self.parts_of((kind, next)).unwrap_or_default());
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn parts_of(&self, (table, name): Key) -> Option<Vec<Key<'_>>> {
+        let Self { effects, projectiles, .. } = self;
+        Some(match table {
+            "effects" => effects.authored(effects.resolve(effects.slot_named(name)?)?)?.parts(),
+            _ => projectiles.authored(projectiles.resolve(projectiles.slot_named(name)?)?)?.parts(),
+        })
+    }
+}
+
 impl DefinitionSet {
     pub(super) fn refuse_circles_of_effects(&self) -> Checked<()> {
-        let effects = self.effects.iter().map(|(name, effect)| {
-            let named = (effect.area.iter().flat_map(|area| &area.effects))
-                .chain(effect.stacking.iter().flat_map(|stacking| &stacking.overflow))
-                .chain(effect.triggers.iter().map(|trigger| &trigger.effect));
-            (
-                ("effects", &**name),
-                keys("effects", named).chain(keys("projectiles", &effect.projectile)).collect(),
-            )
-        });
-        let projectiles = (self.projectiles.iter()).map(|(name, projectile)| {
-            (("projectiles", &**name), keys("effects", &projectile.effects).collect())
-        });
+        let effects = self.effects.iter().map(|(name, one)| (("effects", &**name), one.parts()));
+        let projectiles =
+            self.projectiles.iter().map(|(name, one)| (("projectiles", &**name), one.parts()));
         after_their_parts(effects.chain(projectiles).collect()).map(drop)
     }
 

@@ -211,9 +211,10 @@ impl<'a> Parser<'a> {
             arguments.push(self.level(0)?);
         }
         self.close()?;
+        let plural = if count == 1 { "" } else { "s" };
         require(
             arguments.len() == count,
-            &format!("`{name}` takes {count} values, not {}", arguments.len()),
+            &format!("`{name}` takes {count} value{plural}, not {}", arguments.len()),
         )?;
         Ok(Expression::Apply(operation, arguments))
     }
