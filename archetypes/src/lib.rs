@@ -2,6 +2,7 @@
 //!
 //! This crate is internal and has no stable API. Depend on `maniple`.
 
+mod axis;
 mod clone;
 mod grid;
 mod large;

@@ -118,16 +118,29 @@ impl Positions {
     }
 
     /// Visits every entity between the two corners once, and some others, in no stated order.
-    /// Returns whether that was every entity with a position.
     #[inline]
-    pub fn search(&self, corners: [[f32; 3]; 2], mut visit: impl FnMut(Point)) -> bool {
+    pub fn search(&self, corners: [[f32; 3]; 2], visit: impl FnMut(Point)) {
+        self.search_near(corners, ([0.0; 3], f32::INFINITY), visit);
+    }
+
+    /// Like [`search`](Self::search), but it may leave out those beyond a sphere, given by its centre
+    /// and radius. Returns whether the corners took in every entity with a position.
+    #[inline]
+    pub fn search_near(
+        &self,
+        corners: [[f32; 3]; 2],
+        sphere: ([f32; 3], f32),
+        mut visit: impl FnMut(Point),
+    ) -> bool {
         let Index { moved, has_moved, .. } = &self.index;
         let has_moved = |entity: Entity| {
             !moved.is_empty() && has_moved.get(entity.index() as usize).is_some_and(|bit| *bit)
         };
         moved.iter().filter_map(|&index| self.occupant(index)).for_each(&mut visit);
-        self.grid().visit(corners, |row| {
-            row.iter().filter(|point| !has_moved(point.0)).for_each(|&point| visit(point))
+        self.grid().visit(corners, sphere, |point| {
+            if !has_moved(point.0) {
+                visit(point);
+            }
         })
     }
 

@@ -42,7 +42,8 @@ impl Selector {
 
     /// All within `radius` of `apex`, and within a cone around `axis` whose whole opening is `angle` degrees.
     pub fn cone(apex: [f32; 3], axis: [f32; 3], radius: f32, angle: f32) -> Self {
-        Self::sphere(apex, radius).narrowed(axis, cone_cosine(angle.clamp(0.0, 360.0)))
+        let cosine = if angle >= 0.0 { cone_cosine(angle.min(360.0)) } else { f32::NAN };
+        Self::sphere(apex, radius).narrowed(axis, cosine)
     }
 
     pub(crate) fn narrowed(self, axis: [f32; 3], cosine: f32) -> Self {
@@ -131,11 +132,14 @@ impl View {
                 reach = f32::INFINITY;
             }
             let margins = extents.map(|extent| with_margin(extent.min(reach)));
+            // An endless reach takes in everything, even from a centre that is endlessly far.
+            let middle = centre.map(|part| part.clamp(f32::MIN, f32::MAX));
             let corners = [-1.0, 1.0]
-                .map(|side| std::array::from_fn(|axis| centre[axis] + side * margins[axis]));
+                .map(|side| std::array::from_fn(|axis| middle[axis] + side * margins[axis]));
             let within = if reach < radius { reach } else { radius };
             found.clear();
-            let saw_all = self.positions.search(corners, |(entity, position)| {
+            let sphere = (centre, with_margin(within));
+            let saw_all = self.positions.search_near(corners, sphere, |(entity, position)| {
                 let to = offset(centre, position);
                 let distance = length(to);
                 if distance <= within
@@ -159,6 +163,39 @@ impl View {
             found.select_nth_unstable_by_key(most, order);
             found.truncate(most);
         }
-        found.sort_unstable_by_key(order);
+        if !sort_by_counting(found) {
+            found.sort_unstable_by_key(order);
+        }
     }
+}
+
+/// Puts each in its place by counting those that are nearer, which takes no branch and suits vectors.
+/// It does nothing, and returns false, if there are many or two are equally far.
+#[inline]
+fn sort_by_counting(found: &mut Vec<Selected>) -> bool {
+    const MOST: usize = 64;
+    const LANES: usize = 8;
+    let count = found.len();
+    if !(3..=MOST).contains(&count) {
+        return false;
+    }
+    let (mut distances, mut places) =
+        ([[0.0; LANES]; MOST / LANES], [[0_u32; LANES]; MOST / LANES]);
+    for (distance, selected) in distances.as_flattened_mut().iter_mut().zip(&*found) {
+        *distance = selected.distance;
+    }
+    for (own, places) in distances.iter().zip(&mut places).take(count.div_ceil(LANES)) {
+        for &other in &distances.as_flattened()[..count] {
+            (0..LANES).for_each(|lane| places[lane] += u32::from(other < own[lane]));
+        }
+    }
+    let places = &places.as_flattened()[..count];
+    if places.iter().sum::<u32>() as usize != count * (count - 1) / 2 {
+        return false;
+    }
+    found.extend_from_within(..);
+    let (sorted, copies) = found.split_at_mut(count);
+    places.iter().zip(copies).for_each(|(&place, copy)| sorted[place as usize] = copy.clone());
+    found.truncate(count);
+    true
 }
