@@ -1,0 +1,165 @@
+//! Rolls, shots, auras, triggers and deep effects, alone and with saves in the middle of them.
+
+use maniple::*;
+
+use crate::support::*;
+
+pub const MECHANISMS: &str = include_str!("mechanisms.toml");
+const TURNS: u64 = 24;
+
+/// Two priests, and then four enemies in a row.
+fn skirmish() -> (World, [Entity; 6]) {
+    let mut world = world_of(MECHANISMS);
+    world.apply(SetSeed::new(5)).unwrap();
+    let units = std::array::from_fn(|place| {
+        let (template, team) = if place < 2 { ("priest", 1.0) } else { ("unit", 2.0) };
+        let spawn = Spawn::new(world.id(template)).with_attribute(world.id("team"), team);
+        world.apply(spawn.with_position([2.0 * place as f32, 0.0, 0.0])).unwrap()
+    });
+    (world, units)
+}
+
+fn power(world: &World, value: f32) -> Context {
+    Context::new().with_param(world.id("power"), value)
+}
+
+fn rage(world: &World, source: Entity, target: Entity) -> ApplyEffect {
+    world.effect("rage", target).with_source(source).with_context(power(world, 3.0))
+}
+
+/// Half a second of play. It returns what happened, with every attribute's old and new value.
+fn turn(world: &mut World, [first, second, enemy, .., last]: [Entity; 6]) -> Vec<String> {
+    match world.ticks() {
+        0 => {
+            world.apply(Launch::new(world.id("shell"), first, last)).unwrap();
+            for priest in [first, second] {
+                world.apply(world.activation(priest, "chant").with_target(enemy)).unwrap();
+            }
+        }
+        1..=4 => _ = world.queue(rage(world, last, second)).unwrap(),
+        5 => _ = world.queue(world.effect("silence", second)).unwrap(),
+        14 => _ = world.apply(world.activation(second, "chant").with_target(last)).unwrap(),
+        20 => _ = world.apply(world.setting(last, "health", 0.0)).unwrap(),
+        _ => {}
+    }
+    world.tick(SECOND / 2).unwrap();
+    story(world)
+}
+
+#[test]
+fn a_save_or_checkpoint_in_the_middle_of_any_mechanism_goes_on_alike() {
+    let ((mut world, units), mut stops, mut turns) = (skirmish(), Vec::new(), Vec::new());
+    world.drain_events();
+    world.start_recording().unwrap();
+    for _ in 0..TURNS {
+        let mut checkpoint = Checkpoint::new();
+        world.checkpoint(&mut checkpoint).unwrap();
+        stops.push((checkpoint, Save::from_bytes(world.save().unwrap().as_bytes()).unwrap()));
+        turns.push((turn(&mut world, units), world.state_hash()));
+    }
+    let playback = world.finish_recording().unwrap().play().unwrap();
+    assert_eq!((playback.divergence, playback.world.diff(&world)), (None, None));
+    for expected in [
+        "projectile_pierced 2",
+        "projectile_finished 5 hit",
+        "effect_suspended 1",
+        "effect_resumed 1",
+        "effect_executed 1",
+        "ability_ended 1 interrupted",
+        "ability_pulsed 0 #4",
+        "effect_applied 5",
+        "entity_killed 5",
+    ] {
+        assert!(turns.iter().any(|turn| turn.0.iter().any(|line| line == expected)), "{expected}");
+    }
+
+    // Names are numbered in alphabetical order, so these move every id.
+    let more =
+        "[attributes.a]\n[tables.a]\nvalues = [9]\n[effects.a]\nwhen = 'param.a'\n[templates.a]";
+    let renumbered = format!(
+        "{}\n{more}",
+        MECHANISMS.replace("tags = [\"Alive\", \"F", "tags = ['A', 'Alive', \"F")
+    );
+    for (stop, (checkpoint, save)) in stops.iter().enumerate() {
+        let mut loaded = world_of(&renumbered);
+        loaded.load(save).unwrap();
+        world.restore(checkpoint).unwrap();
+        for expected in &turns[stop..] {
+            for world in [&mut world, &mut loaded] {
+                assert_eq!(&(turn(world, units), world.state_hash()), expected, "from turn {stop}");
+            }
+        }
+    }
+}
+
+#[test]
+fn a_live_modifier_follows_stacks_that_expire_one_at_a_time() {
+    let (mut world, [priest, ..]) = skirmish();
+    (0..2).for_each(|_| _ = world.apply(rage(&world, priest, priest)).unwrap());
+    // The second application extends 2 s to the most, 3 s. The last stack then gets 2 s.
+    for might in [7.0, 7.0, 7.0, 4.0, 4.0] {
+        assert_eq!(["might", "speed"].map(|name| world.value(priest, name)), [might, 2.0 * might]);
+        world.tick(SECOND).unwrap();
+    }
+    assert_eq!(world.value(priest, "might"), 1.0);
+}
+
+#[test]
+fn only_the_strongest_of_a_group_counts_and_none_while_suspended() {
+    let (mut world, [priest, ..]) = skirmish();
+    world.apply(world.effect("aura", priest).with_source(priest)).unwrap();
+    assert_eq!(world.value(priest, "speed"), 2.0);
+    world.apply(world.effect("silence", priest)).unwrap();
+    assert_eq!(world.value(priest, "speed"), 0.0);
+    world.tick(2 * SECOND).unwrap();
+    assert_eq!(world.value(priest, "speed"), 2.0);
+}
+
+#[test]
+fn a_snapshot_keeps_the_parameters_of_a_grant() {
+    let (mut world, [_, _, source, copy, target, _]) = skirmish();
+    world.apply(Grant::new(source, world.id("chant")).with_param(world.id("power"), 4.0)).unwrap();
+    let json = serde_json::to_string(&world.snapshot(source).unwrap()).unwrap();
+    let snapshot: EntitySnapshot = serde_json::from_str(&json).unwrap();
+    world.apply(RestoreState::new(copy, snapshot)).unwrap();
+    world.apply(world.activation(copy, "chant").with_target(target)).unwrap();
+    world.tick(4 * SECOND).unwrap();
+    assert_eq!(world.value(target, "might"), 1.0 + 4.0);
+}
+
+#[test]
+fn an_activations_parameter_comes_before_the_grants() {
+    let (mut world, [priest, .., target]) = skirmish();
+    let chant = world.activation(priest, "chant").with_target(target);
+    world.apply(chant.with_context(power(&world, 0.5))).unwrap();
+    world.tick(SECOND / 2).unwrap();
+    assert_eq!(world.value(target, "might"), 1.0 + 0.5);
+}
+
+#[test]
+fn an_endless_chain_is_cut_at_the_limit_of_each_call_and_tick() {
+    let mut world = world_of(
+        r#"
+        limits.follow_ups = 10
+        attributes.count = {}
+        effects.more.changes = [{ attribute = "count", magnitude = 1 }]
+        templates.unit.attributes.count = 0
+        templates.unit.triggers = [{ on = "attribute_changed", effect = "more", chain = true }]
+        "#,
+    );
+    let cuts = |world: &mut World| -> Vec<_> {
+        let dropped = |event: Event| match event.data {
+            EventData::ChainCut(cut) => Some(cut.dropped),
+            _ => None,
+        };
+        world.drain_events().filter_map(dropped).collect()
+    };
+    let unit = world.spawn(world.id("unit")).unwrap();
+    for count in [11.0, 22.0] {
+        world.apply(world.effect("more", unit)).unwrap();
+        assert_eq!((world.value(unit, "count"), cuts(&mut world)), (count, vec![1]));
+    }
+    (0..2).for_each(|_| _ = world.queue(world.effect("more", unit)).unwrap());
+    world.tick(SECOND).unwrap();
+    assert_eq!((world.value(unit, "count"), cuts(&mut world)), (22.0 + 11.0 + 1.0, vec![1, 1]));
+}

@@ -1,0 +1,87 @@
+//! Straight and ballistic projectiles.
+
+use std::time::Duration;
+
+use maniple::*;
+
+use crate::support::*;
+
+const NANOSECOND: Duration = Duration::from_nanos(1);
+const RANGE: &str = r#"
+    attributes.health = {}
+    damage.plain.health = "health"
+    templates.unit = { position = true, attributes = { health = 100 } }
+"#;
+
+fn place(world: &mut World, position: [f32; 3]) -> Entity {
+    world.apply(Spawn::new(world.id("unit")).with_position(position)).unwrap()
+}
+
+fn shot(motion: Motion, speed: f32, lifetime: Duration) -> ProjectileDefinition {
+    let shot = ProjectileDefinition::new(speed, lifetime).with_motion(motion);
+    shot.with_radius(0.5).with_damage(Hit::new("plain", 1.0))
+}
+
+fn struck(world: &mut World) -> Vec<Entity> {
+    let hits = world.drain_events().filter(|event| event.kind() == EventKind::DamageApplied);
+    hits.filter_map(|event| event.data.entity()).collect()
+}
+
+#[test]
+fn a_shot_at_any_speed_hits_each_body_in_its_path_once() {
+    for seed in 0..400 {
+        let (random, mut world) = (&mut Random(seed), world_of(RANGE));
+        world.set_parallelism(random.pick(&[Parallelism::Serial, Parallelism::Eager]));
+        let fastest = random.pick(&[4.0, 12.0, 37.0]);
+        let speed = 10_f32.powf(random.between(-3.0, fastest));
+        let origin = [(); 3].map(|()| random.between(-500.0, 500.0));
+        let (sine, cosine) = random.between(0.0, 6.3).sin_cos();
+        let at = |along: f32, aside: f32| {
+            let [x, y, z] = origin;
+            [
+                x + along * cosine * 0.8 - aside * sine,
+                y + along * sine * 0.8 + aside * cosine,
+                z + along * 0.6,
+            ]
+        };
+        // Bodies are spawned from the far end, so that handles do not give the order of the hits.
+        let (source, aim) = (place(&mut world, origin), place(&mut world, at(90.0, 0.0)));
+        let mut path = vec![aim];
+        for along in [70.0, 41.0, 40.0, 12.0, 1.0] {
+            path.insert(0, place(&mut world, at(along, random.between(-0.45, 0.45))));
+            place(&mut world, at(along, random.pick(&[-0.55, 0.55])));
+        }
+        place(&mut world, at(-0.6, 0.0));
+
+        let (pierce, crossing) = (random.below(8), 100.0 / f64::from(speed));
+        let lifetime = Duration::from_secs_f64(crossing) + SECOND;
+        let arrow = shot(Motion::Straight, speed, lifetime).with_pierce(pierce as u32);
+        let arrow = world.define("arrow", arrow).unwrap();
+        world.apply(Launch::new(arrow, source, aim)).unwrap();
+        // From hundreds of ticks, several of them inside each body, to one that crosses all.
+        let longest = crossing * random.pick(&[0.004, 0.1, 3.0]);
+        let longest =
+            Duration::from_secs_f64(longest).max(random.pick(&[1, 16_666_667]) * NANOSECOND);
+        while world.elapsed().as_secs_f64() < crossing {
+            world.tick(longest * random.below(5) as u32 / 4).unwrap();
+        }
+        world.tick(lifetime).unwrap();
+        path.truncate(pierce + 1);
+        assert_eq!(struck(&mut world), path, "seed {seed}, speed {speed}, ticks to {longest:?}");
+    }
+}
+
+#[test]
+fn a_ballistic_shot_clears_what_is_between_and_comes_down_on_its_aim() {
+    for rate in [5, 10, 60, 1000] {
+        let mut world = world_of(RANGE);
+        // It flies for 2 s, and so is 10 * 1 * 1 / 2 high at the middle.
+        let [source, _wall, bird, aim] = [[0.0, 0.0], [20.0, 0.0], [20.0, 5.0], [40.0, 0.0]]
+            .map(|[x, z]| place(&mut world, [x, 0.0, z]));
+        let shell = shot(Motion::Ballistic, 20.0, 3 * SECOND).with_gravity([0.0, 0.0, -10.0]);
+        let shell = world.define("shell", shell.with_pierce(5)).unwrap();
+        world.apply(Launch::new(shell, source, aim)).unwrap();
+        (0..3 * rate).for_each(|_| _ = world.tick(SECOND / rate).unwrap());
+        assert_eq!(struck(&mut world), [bird, aim], "{rate} ticks a second");
+    }
+}
