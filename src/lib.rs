@@ -79,6 +79,10 @@ mod manual {
     struct Battles;
     #[doc = include_str!("../docs/abilities.md")]
     struct Abilities;
+    #[doc = include_str!("../docs/areas.md")]
+    struct Areas;
+    #[doc = include_str!("../docs/damage-stages.md")]
+    struct DamageStages;
     #[doc = include_str!("../docs/damage.md")]
     struct Damage;
     #[doc = include_str!("../docs/effects.md")]
