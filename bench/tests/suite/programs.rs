@@ -30,3 +30,16 @@ fn memory_counts_at_least_the_six_attributes_of_a_unit() {
         json(Command::new(env!("CARGO_BIN_EXE_memory")).args(["damage", "--scale", "0.002"]));
     assert!(line["bytes_per_entity"].as_f64().unwrap() >= 6.0 * 4.0, "{line}");
 }
+
+#[test]
+fn a_query_finds_as_many_as_the_density_of_its_layout_says() {
+    use maniple_bench::{Layout, race};
+    use std::f64::consts::PI;
+
+    // Each finds the entity at its centre too. Those near an edge find fewer.
+    for (layout, others) in [(Layout::Plane, PI * 25.0 / 5.0), (Layout::Volume, PI * 500.0 / 120.0)]
+    {
+        let share = (race(layout, 5000, 1).unwrap()[0].found - 1.0) / others;
+        assert!((0.85..1.0).contains(&share), "{layout:?}: {share}");
+    }
+}
