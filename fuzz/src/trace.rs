@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 /// Every event that a trace is compared on. Lines with any other event are ignored.
-pub const EVENTS: [&str; 27] = [
+pub const EVENTS: [&str; 32] = [
     "step",
     "inspected",
     "entity_spawned",
@@ -15,7 +15,12 @@ pub const EVENTS: [&str; 27] = [
     "effect_stacked",
     "effect_pulsed",
     "effect_removed",
+    "effect_suspended",
+    "effect_resumed",
+    "effect_failed",
+    "chain_cut",
     "projectile_launched",
+    "projectile_pierced",
     "projectile_finished",
     "impact_failed",
     "damage_applied",

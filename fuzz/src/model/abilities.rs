@@ -5,27 +5,30 @@ use super::{
     effects::Context,
     event::Event,
     fault::{Fault, Outcome, require},
-    numbers::{difference, length, nanoseconds_or_zero, number_or},
+    magnitudes::Scope,
+    numbers::{difference, finite, length, number_or},
     transaction::Transaction,
     world::{Entity, Handle},
 };
 use crate::scenario::{Ability, ChangeOp, Name, Scenario, Table};
 
 /// One entity's state for one ability. Times are on the ability clock.
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub struct Grant {
     pub cooldown_end: u64,
     pub charges: Option<u32>,
     /// Unused while the charges are full.
     pub next_charge: u64,
+    pub params: Table<f64>,
 }
 
 impl Grant {
-    pub fn ready(ability: &Ability) -> Self {
+    pub fn ready(ability: &Ability, params: Table<f64>) -> Self {
         Self {
             cooldown_end: 0,
             charges: ability.charges.as_ref().map(|charges| charges.max),
             next_charge: 0,
+            params,
         }
     }
 
@@ -46,35 +49,27 @@ impl Entity {
             shared.and_then(|shared| self.shared_cooldowns.get(&shared.group)).unwrap_or(&0);
         self.abilities[name].cooldown_end.max(*shared_end).saturating_sub(now)
     }
-
-    fn check_costs(&self, rules: &Scenario, ability: &Ability) -> Outcome {
-        let mut left = Table::new();
-        for cost in &ability.costs {
-            let left = left.entry(cost.attribute.clone()).or_insert(self.value(&cost.attribute)?);
-            *left -= cost.amount as f32;
-            require(
-                *left >= number_or(rules.attributes[&cost.attribute].min, 0.0),
-                Fault::Insufficient,
-            )?;
-        }
-        Ok(())
-    }
 }
 
 fn needs_target(ability: &Ability) -> bool {
     !ability.target_effects.is_empty()
         || ability.channel.as_ref().is_some_and(|channel| !channel.target_effects.is_empty())
+        || !ability.optional_effects.is_empty()
+        || !ability.target_requires_any.is_empty()
         || !ability.target_requires.is_empty()
         || !ability.target_blocks.is_empty()
         || ability.range.is_some()
 }
 
 impl Transaction<'_> {
-    pub fn grant(&mut self, source: Handle, name: &Name) -> Outcome {
+    pub fn grant(&mut self, source: Handle, name: &Name, params: &Table<f64>) -> Outcome {
         require(!self.world.source(source)?.abilities.contains_key(name), Fault::AlreadyGranted)?;
+        for value in params.values() {
+            finite(*value as f32)?;
+        }
         let name = declared(&self.rules.abilities, name);
         self.events.push(Event::about(source, "ability_granted").with("ability", &name));
-        let grant = Grant::ready(&self.rules.abilities[&name]);
+        let grant = Grant::ready(&self.rules.abilities[&name], params.clone());
         self.world[source].abilities.insert(name, grant);
         Ok(())
     }
@@ -98,25 +93,27 @@ impl Transaction<'_> {
     }
 
     pub fn check_requirements(
-        &self,
+        &mut self,
         name: &Name,
         source: Handle,
         target: Option<Handle>,
         context: &Context,
     ) -> Outcome {
-        let ability = &self.rules.abilities[name];
-        let entity = &self.world[source];
+        let (ability, scope) = (&self.rules.abilities[name], context.scope(target));
+        let entity = self.world[source].clone();
         self.check_not_awaiting_destruction(source)?;
         require(target.is_some() || !needs_target(ability), Fault::TargetRequired)?;
         let target = target.map(|target| self.world.target(target)).transpose()?;
         context.check_numbers()?;
-        entity.check_tags(&ability.requires, &ability.blocks)?;
+        entity.check_tags(&ability.requires, &ability.requires_any, &ability.blocks)?;
+        entity.check_blocks(&ability.interrupted_by)?;
         if let Some(target) = target {
-            target.check_tags(&ability.target_requires, &ability.target_blocks)?;
-            if let Some(range) = ability.range {
+            target.check_tags(&ability.target_requires, &ability.target_requires_any, &ability.target_blocks)?;
+            if let Some(range) = &ability.range {
                 let (to, from) =
                     target.position.zip(entity.position).ok_or(Fault::MissingPosition)?;
-                require(length(difference(to, from)) <= range as f32, Fault::OutOfReach)?;
+                let range = self.sample(range, scope)?.max(0.0);
+                require(length(difference(to, from)) <= range, Fault::OutOfReach)?;
             }
         }
         require(
@@ -124,12 +121,24 @@ impl Transaction<'_> {
             Fault::OnCooldown,
         )?;
         require(entity.abilities[name].charges != Some(0), Fault::NoCharges)?;
-        entity.check_costs(self.rules, ability)
+        let mut left = Table::new();
+        for cost in &ability.costs {
+            let left = left.entry(cost.attribute.clone()).or_insert(entity.value(&cost.attribute)?);
+            *left -= self.sample(&cost.amount, scope)?.max(0.0);
+            let least = number_or(self.rules.attributes[&cost.attribute].min, 0.0);
+            require(*left >= least, Fault::Insufficient)?;
+        }
+        Ok(())
     }
 
     /// Spends a charge, starts both cooldowns and pays the costs.
-    pub fn pay(&mut self, name: &Name, source: Handle) -> Outcome {
+    pub fn pay(&mut self, name: &Name, source: Handle, scope: Scope) -> Outcome {
         let ability = &self.rules.abilities[name];
+        let amounts = ability.costs.iter().map(|cost| self.sample(&cost.amount, scope));
+        let amounts: Vec<f32> = amounts.collect::<Outcome<_>>()?;
+        let cooldown = self.sample_time(ability.cooldown.as_ref(), 0, scope)?;
+        let shared_time = ability.shared_cooldown.as_ref().map(|shared| &shared.duration);
+        let shared_time = self.sample_time(shared_time, 0, scope)?;
         let now = self.world.ability_clock;
         let entity = &mut self.world[source];
         let grant = entity.abilities.get_mut(name).ok_or(Fault::NotGranted)?;
@@ -139,14 +148,14 @@ impl Transaction<'_> {
             }
             *held -= 1;
         }
-        grant.cooldown_end = now.saturating_add(nanoseconds_or_zero(&ability.cooldown));
+        grant.cooldown_end = now.saturating_add(cooldown);
         if let Some(shared) = &ability.shared_cooldown {
             entity
                 .shared_cooldowns
-                .insert(shared.group.clone(), now.saturating_add(shared.duration.nanoseconds()));
+                .insert(shared.group.clone(), now.saturating_add(shared_time));
         }
-        for cost in &ability.costs {
-            self.change_attribute(source, &cost.attribute, ChangeOp::Add, -(cost.amount as f32))?;
+        for (cost, amount) in ability.costs.iter().zip(amounts) {
+            self.change_attribute(source, &cost.attribute, ChangeOp::Add, -amount.max(0.0))?;
         }
         Ok(())
     }

@@ -1,4 +1,4 @@
-//! Bases, bounds and modifiers.
+//! Bases and bounds.
 
 use super::{
     fault::{Fault, Outcome},
@@ -6,7 +6,7 @@ use super::{
     transaction::{Transaction, note_change},
     world::{Entity, Handle},
 };
-use crate::scenario::{ChangeOp, ModifierOp, Name, NumberOrAttribute, Scenario, Table};
+use crate::scenario::{ChangeOp, Name, NumberOrAttribute, Scenario, Table};
 
 #[derive(Clone, Copy)]
 pub struct AttributeState {
@@ -29,10 +29,6 @@ pub fn in_write_order<'a>(rules: &Scenario, values: &'a Table<f32>) -> Vec<(&'a 
     ordered
 }
 
-fn saturate(value: f32) -> f32 {
-    value.clamp(f32::MIN, f32::MAX)
-}
-
 impl Entity {
     pub fn value(&self, name: &Name) -> Outcome<f32> {
         self.attributes.get(name).map(|state| state.value).ok_or(Fault::MissingAttribute)
@@ -46,31 +42,6 @@ impl Entity {
             Some(NumberOrAttribute::Attribute(bound)) => self.attributes[bound].value,
         };
         without_negative_zero(value.min(max).max(number_or(definition.min, f32::NEG_INFINITY)))
-    }
-
-    fn modified(&self, rules: &Scenario, name: &Name) -> f32 {
-        let (mut added, mut percent, mut multiplier, mut overridden) = (0.0, 0.0, 1.0, None);
-        for instance in &self.effects {
-            let modifiers =
-                rules.effects[&instance.effect].modifiers.iter().zip(&instance.captured.modifiers);
-            for (modifier, &magnitude) in
-                modifiers.filter(|(modifier, _)| modifier.attribute == *name)
-            {
-                let stacked = saturate(magnitude * instance.stacks as f32);
-                match modifier.op.unwrap_or(ModifierOp::Add) {
-                    ModifierOp::Add => added = saturate(added + stacked),
-                    ModifierOp::Percent => percent = saturate(percent + stacked),
-                    ModifierOp::Multiply => {
-                        for _ in 0..instance.stacks {
-                            multiplier = saturate(multiplier * magnitude);
-                        }
-                    }
-                    ModifierOp::Override => overridden = Some(magnitude),
-                }
-            }
-        }
-        let sum = saturate(self.attributes[name].base + added);
-        overridden.unwrap_or(saturate(saturate(sum * saturate(1.0 + percent)) * multiplier))
     }
 }
 
@@ -102,15 +73,17 @@ impl Transaction<'_> {
     }
 
     pub fn recompute(&mut self, target: Handle, name: &Name) {
+        let modified = self.modified(target, name);
         let entity = &mut self.world[target];
-        let value = entity.clamp(self.rules, name, entity.modified(self.rules, name));
+        let value = entity.clamp(self.rules, name, modified);
         if value != entity.attributes[name].value {
             entity.attributes.entry(name.clone()).and_modify(|state| state.value = value);
             note_change(&mut self.changed_attributes, target, name);
+            note_change(&mut self.unfollowed_changes, target, name);
         }
     }
 
-    /// The last act of every transaction. A bound has no bounding attribute, so one pass is enough.
+    /// A bound has no bounding attribute, so one pass is enough.
     pub fn clamp_bounded_attributes(&mut self) {
         for (target, changed) in self.changed_attributes.clone() {
             for (name, state) in self.world[target].attributes.clone() {

@@ -2,10 +2,13 @@
 
 use super::{
     declared,
+    effects::Context,
     event::Event,
     fault::{Fault, Outcome, require},
     numbers::{finite, fraction, number_or},
     queues::Queue,
+    stages::{Split, carried_attributes},
+    tags::declared_tag,
     transaction::Transaction,
     world::{Entity, Handle},
 };
@@ -18,6 +21,8 @@ pub struct Strike {
     pub source: Option<Handle>,
     /// With these, the source need not exist any more.
     pub captured: Option<SourceValues>,
+    pub params: Table<f64>,
+    pub damage_type: Option<Name>,
     pub amount: f32,
     pub penetration: f32,
     pub crit_roll: f32,
@@ -29,8 +34,11 @@ pub struct SourceValues {
     power: Option<f32>,
     crit_chance: f32,
     crit_multiplier: f32,
-    carried: Table<f32>,
+    pub carried: Table<f32>,
 }
+
+/// The `death` and `death_id` of a kill.
+pub type Death = (&'static str, Option<u64>);
 
 /// The formula as far as `final`, which is the part that does not depend on shield or health.
 struct Calculation {
@@ -42,6 +50,7 @@ struct Calculation {
 }
 
 fn read_source(definition: &Damage, source: Option<&Entity>) -> Outcome<SourceValues> {
+    let names = carried_attributes(definition);
     let attribute = |name| source.ok_or(Fault::SourceRequired)?.value(name);
     let either = |value, default| match value {
         None => Ok(default),
@@ -49,7 +58,7 @@ fn read_source(definition: &Damage, source: Option<&Entity>) -> Outcome<SourceVa
         Some(NumberOrAttribute::Attribute(name)) => attribute(name),
     };
     let carried =
-        definition.carry.iter().filter_map(|name| Some((name.clone(), attribute(name).ok()?)));
+        names.iter().filter_map(|name| Some((name.clone(), attribute(name).ok()?)));
     Ok(SourceValues {
         power: definition.power.as_ref().map(attribute).transpose()?,
         crit_chance: either(definition.crit_chance.as_ref(), 0.0)?,
@@ -92,24 +101,30 @@ fn calculate(
 }
 
 impl Transaction<'_> {
-    /// A hit that an effect or a projectile delivers later, with its source's values as they are now.
-    pub fn capture_strike<T>(
-        &self,
-        hit: &Hit<T>,
-        amount: f32,
-        source: Option<Handle>,
-        crit_roll: f32,
-    ) -> Outcome<Strike> {
-        let entity = source.map(|source| &self.world[source]);
+    /// The hit of an effect or a projectile, with its source not yet captured.
+    pub fn sample_hit(&mut self, hit: &Hit, target: Handle, context: &Context) -> Outcome<Strike> {
+        let scope = context.scope(target);
         Ok(Strike {
             definition: hit.definition.clone(),
-            source,
-            captured: Some(read_source(&self.rules.damage[&hit.definition], entity)?),
-            amount,
+            source: context.source,
+            captured: None,
+            params: context.params.clone(),
+            damage_type: hit.damage_type.clone(),
+            amount: self.sample(&hit.amount, scope)?,
             penetration: number_or(hit.penetration, 0.0),
-            crit_roll,
+            crit_roll: match &hit.crit_roll {
+                Some(roll) => self.sample(roll, scope)?.clamp(0.0, 1.0),
+                None => context.crit_roll,
+            },
             shield_bypass: number_or(hit.shield_bypass, 0.0),
         })
+    }
+
+    /// The same hit, with its source's values as they are now.
+    pub fn capture_source(&self, strike: Strike) -> Outcome<Strike> {
+        let entity = strike.source.map(|source| &self.world[source]);
+        let values = read_source(&self.rules.damage[&strike.definition], entity)?;
+        Ok(Strike { captured: Some(values), ..strike })
     }
 
     pub fn damage(&mut self, target: Handle, strike: &Strike) -> Outcome {
@@ -124,23 +139,27 @@ impl Transaction<'_> {
         };
         let calculation = calculate(definition, strike, &source, entity)?;
 
-        let total = calculation.final_damage;
-        let absorbed = shield.max(0.0).min(total - total * strike.shield_bypass);
-        let to_health = total - absorbed;
-        let shield_after = definition
-            .shield
-            .as_ref()
-            .map_or(Ok(0.0), |name| self.drain(target, name, absorbed))?;
+        let Split { final_damage: total, shield_damage, to_health } = if definition.stages.is_empty() {
+            let total = calculation.final_damage;
+            let absorbed = shield.max(0.0).min(total - total * strike.shield_bypass);
+            let left = definition.shield.as_ref().map_or(Ok(0.0), |name| self.drain(target, name, absorbed))?;
+            Split { final_damage: total, shield_damage: shield - left, to_health: total - absorbed }
+        } else {
+            self.run_stages(&definition.stages, target, strike, calculation.pre_mitigation)?
+        };
         let health_after = self.drain(target, &definition.health, to_health)?;
-        let (shield_damage, health_damage) =
-            (finite(shield - shield_after)?, finite(health - health_after)?);
+        let (shield_damage, health_damage) = (finite(shield_damage)?, finite(health - health_after)?);
         let killed = health > 0.0 && health_after <= 0.0;
-        let (death, death_id) =
-            if killed { self.kill(definition, target)? } else { ("none", None) };
+        if killed {
+            self.add_death_tag(definition, target)?;
+        }
+        let (death, death_id) = if killed { self.kill(definition, target) } else { ("none", None) };
 
         self.events.push(
             Event::about(target, "damage_applied")
+                .caused_by(strike.source)
                 .with("source", strike.source)
+                .with("type", strike.damage_type.as_ref().map(|tag| declared_tag(self.rules, tag)))
                 .with("definition", declared(&self.rules.damage, &strike.definition))
                 .with_float("requested", strike.amount)
                 .with_float("power", calculation.power)
@@ -156,12 +175,16 @@ impl Transaction<'_> {
                 .with("death_id", death_id),
         );
         if killed {
-            self.events.push(Event::about(target, "entity_killed").with("source", strike.source));
-        }
-        if death == "deactivation_requested" {
-            self.events.push(Event::about(target, "deactivation_requested").with("id", death_id));
+            self.announce_kill(target, strike.source, (death, death_id));
         }
         Ok(())
+    }
+
+    pub fn announce_kill(&mut self, target: Handle, killer: Option<Handle>, (death, id): Death) {
+        self.events.push(Event::about(target, "entity_killed").with("source", killer).caused_by(killer));
+        if death == "deactivation_requested" {
+            self.events.push(Event::about(target, "deactivation_requested").with("id", id));
+        }
     }
 
     /// The faults up to `target_dead`.
@@ -185,7 +208,7 @@ impl Transaction<'_> {
                 .zip(entity.value(&policy.deny_if_same).ok());
             require(values.is_none_or(|(ours, theirs)| ours != theirs), Fault::PolicyDenied)?;
         }
-        entity.check_tags(&definition.requires, &definition.blocks)?;
+        entity.check_tags(&definition.requires, &definition.requires_any, &definition.blocks)?;
         let dead = definition.death_tag.as_ref().is_some_and(|tag| entity.matches(tag))
             || entity.value(&definition.health).is_ok_and(|health| health <= 0.0);
         require(!(dead && definition.reject_dead.unwrap_or(true)), Fault::TargetDead)
@@ -198,25 +221,22 @@ impl Transaction<'_> {
     }
 
     /// Takes `amount` from a shield or health, and returns what is left after the clamp.
-    fn drain(&mut self, target: Handle, name: &Name, amount: f32) -> Outcome<f32> {
+    pub fn drain(&mut self, target: Handle, name: &Name, amount: f32) -> Outcome<f32> {
         let left = finite(self.world[target].value(name)? - amount)?;
         self.write_base(target, name, left);
         self.world[target].value(name)
     }
 
-    /// Returns the event's `death` and `death_id`.
-    fn kill(
-        &mut self,
-        definition: &Damage,
-        target: Handle,
-    ) -> Outcome<(&'static str, Option<u64>)> {
-        self.killed.push(target);
-        if let Some(tag) = &definition.death_tag
-            && !self.world[target].matches(tag)
-        {
-            self.change_loose_tag(target, tag, 1)?;
+    pub fn add_death_tag(&mut self, definition: &Damage, target: Handle) -> Outcome {
+        match &definition.death_tag {
+            Some(tag) if !self.world[target].matches(tag) => self.change_loose_tag(target, tag, 1),
+            _ => Ok(()),
         }
-        Ok(match definition.on_death.unwrap_or(OnDeath::Keep) {
+    }
+
+    pub fn kill(&mut self, definition: &Damage, target: Handle) -> Death {
+        self.killed.push(target);
+        match definition.on_death.unwrap_or(OnDeath::Keep) {
             OnDeath::Keep => ("none", None),
             OnDeath::Deactivate => ("deactivation_requested", Some(self.world.death_ids.take())),
             OnDeath::Destroy if self.world.deaths.len() >= Queue::Death.pending(self.rules) => {
@@ -227,6 +247,6 @@ impl Transaction<'_> {
                 self.world.deaths.push_back((id, target));
                 ("destruction_queued", Some(id))
             }
-        })
+        }
     }
 }

@@ -11,10 +11,30 @@ use super::{
     transaction::Transaction,
     world::{Entity, Handle, Slot},
 };
-use crate::scenario::{Name, Table};
+use crate::scenario::{Name, Scenario, Table, Template, Trigger};
 
 fn finite_position([x, y, z]: [f64; 3]) -> Outcome<[f32; 3]> {
     Ok([finite(x as f32)?, finite(y as f32)?, finite(z as f32)?])
+}
+
+/// A template with all that it inherits, and with its `effects` as triggers.
+fn flatten(rules: &Scenario, name: &Name) -> Template {
+    let mut own = rules.templates[name].clone();
+    own.tag_capacity.get_or_insert(16);
+    let on_spawn = |effect| Trigger { on: "entity_spawned".into(), effect, ..Trigger::default() };
+    own.triggers.extend(own.effects.drain(..).map(on_spawn));
+    let Some(parent) = &own.extends else { return own };
+    let mut whole = flatten(rules, parent);
+    whole.attributes.extend(own.attributes);
+    for (ability, params) in own.params {
+        whole.params.entry(ability).or_default().extend(params);
+    }
+    whole.tags.extend(own.tags);
+    whole.abilities.extend(own.abilities);
+    whole.triggers.extend(own.triggers);
+    whole.position = whole.position.max(own.position);
+    whole.tag_capacity = whole.tag_capacity.max(own.tag_capacity);
+    whole
 }
 
 impl Simulation<'_> {
@@ -33,11 +53,12 @@ impl Simulation<'_> {
             slots.push(Slot::default());
         }
         let serial = slots[index].serial + 1;
-        slots[index] = Slot { serial, entity: Some(entity) };
+        slots[index] = Slot { serial, entity: Some(entity.into()) };
         let handle = Handle { index, serial };
         self.names.insert(name, handle);
         let template = declared(&self.rules.templates, template);
-        self.publish(Event::about(handle, "entity_spawned").with("template", template));
+        let spawned = Event::about(handle, "entity_spawned").with("template", template);
+        self.conclude(vec![spawned], Vec::new());
         Ok(())
     }
 
@@ -48,9 +69,9 @@ impl Simulation<'_> {
         position: [f64; 3],
     ) -> Outcome<Entity> {
         let rules = self.rules;
-        let template = &rules.templates[template];
+        let template = flatten(rules, template);
         let mut entity =
-            Entity { tag_capacity: template.tag_capacity.unwrap_or(16), ..Entity::default() };
+            Entity { tag_capacity: template.tag_capacity.unwrap_or_default(), triggers: template.triggers.into(), ..Entity::default() };
         let mut values = Table::new();
         for (name, value) in template.attributes.iter().chain(overrides) {
             values.insert(declared(&rules.attributes, name), finite(*value as f32)?);
@@ -65,7 +86,7 @@ impl Simulation<'_> {
         for ability in &template.abilities {
             entity.abilities.insert(
                 declared(&rules.abilities, ability),
-                Grant::ready(&rules.abilities[ability]),
+                Grant::ready(&rules.abilities[ability], template.params.get(ability).cloned().unwrap_or_default()),
             );
         }
         if template.position == Some(true) {

@@ -5,19 +5,27 @@ use serde_json::{Map, Value, json};
 
 use super::{numbers::without_negative_zero, world::Handle};
 
+#[derive(Clone)]
 pub struct Event {
     pub kind: &'static str,
     pub entity: Option<Handle>,
+    /// The parties, as triggers see them.
+    pub target: Option<Handle>,
+    pub source: Option<Handle>,
     pub fields: Map<String, Value>,
 }
 
 impl Event {
     pub fn new(kind: &'static str) -> Self {
-        Self { kind, entity: None, fields: Map::new() }
+        Self { kind, entity: None, target: None, source: None, fields: Map::new() }
     }
 
     pub fn about(entity: Handle, kind: &'static str) -> Self {
-        Self { entity: Some(entity), ..Self::new(kind) }.with("entity", entity)
+        Self { entity: Some(entity), target: Some(entity), ..Self::new(kind) }.with("entity", entity)
+    }
+
+    pub fn caused_by(self, source: Option<Handle>) -> Self {
+        Self { source, ..self }
     }
 
     pub fn with(mut self, field: &str, value: impl Serialize) -> Self {

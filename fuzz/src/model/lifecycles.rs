@@ -5,7 +5,6 @@ use super::{
     effects::Context,
     event::Event,
     fault::{Fault, Outcome, require},
-    numbers::nanoseconds_or_zero,
     transaction::Transaction,
     world::{Handle, World},
 };
@@ -20,6 +19,9 @@ pub struct Lifecycle {
     context: Context,
     /// When the cast is due, which is also when the channel starts.
     cast_end: u64,
+    /// Both are 0 without a channel.
+    channel_duration: u64,
+    channel_period: u64,
     committed: bool,
     pulses_done: u64,
 }
@@ -29,13 +31,13 @@ impl Lifecycle {
         Event::about(self.source, kind).with("ability", &self.ability).with("lifecycle", self.id)
     }
 
-    fn channel_end(&self, channel: &Channel) -> u64 {
-        self.cast_end.saturating_add(channel.duration.nanoseconds())
+    fn channel_end(&self) -> u64 {
+        self.cast_end.saturating_add(self.channel_duration)
     }
 
-    fn is_owed_a_pulse(&self, channel: &Channel, now: u64) -> bool {
-        let elapsed = now.min(self.channel_end(channel)) - self.cast_end;
-        self.pulses_done < elapsed / channel.period.nanoseconds()
+    fn is_owed_a_pulse(&self, now: u64) -> bool {
+        let elapsed = now.min(self.channel_end()) - self.cast_end;
+        self.pulses_done < elapsed / self.channel_period
     }
 }
 
@@ -56,8 +58,13 @@ impl Transaction<'_> {
         let entity = self.world.source(source)?;
         require(entity.abilities.contains_key(ability), Fault::NotGranted)?;
         require(entity.lifecycle.is_none(), Fault::Busy)?;
+        let mut params = entity.abilities[ability].params.clone();
+        params.extend(context.params.clone());
+        let context = &Context { params, ..context.clone() };
         self.check_requirements(ability, source, target, context)?;
-        let cast_time = nanoseconds_or_zero(&self.rules.abilities[ability].cast_time);
+        let (definition, scope) = (&self.rules.abilities[ability], context.scope(target));
+        let cast_time = self.sample_time(definition.cast_time.as_ref(), 0, scope)?;
+        let channel = definition.channel.as_ref();
         let lifecycle = Lifecycle {
             id: self.world.lifecycle_ids.take(),
             ability: ability.clone(),
@@ -65,6 +72,8 @@ impl Transaction<'_> {
             target,
             context: context.clone(),
             cast_end: self.world.ability_clock.saturating_add(cast_time),
+            channel_duration: self.sample_time(channel.map(|it| &it.duration), 1, scope)?,
+            channel_period: self.sample_time(channel.map(|it| &it.period), 1, scope)?,
             committed: false,
             pulses_done: 0,
         };
@@ -88,12 +97,16 @@ impl Transaction<'_> {
 
     fn commit(&mut self, lifecycle: &Lifecycle) -> Outcome {
         let ability = &self.rules.abilities[&lifecycle.ability];
-        self.pay(&lifecycle.ability, lifecycle.source)?;
+        self.pay(&lifecycle.ability, lifecycle.source, lifecycle.context.scope(lifecycle.target))?;
         self.apply_effects(lifecycle, &ability.self_effects, &ability.target_effects)?;
+        if let Some(target) = lifecycle.target.filter(|target| !self.killed.contains(target)) {
+            self.ask_for(&ability.optional_effects, target, &lifecycle.context);
+        }
         self.world[lifecycle.source].lifecycle =
             Some(Lifecycle { committed: true, ..lifecycle.clone() });
         self.events.push(lifecycle.event("ability_activated"));
-        self.events.push(lifecycle.event("ability_committed"));
+        let committed = lifecycle.event("ability_committed").caused_by(Some(lifecycle.source));
+        self.events.push(Event { target: lifecycle.target, ..committed });
         if ability.channel.is_none() {
             self.end_lifecycle(lifecycle.source, "completed");
         }
@@ -105,7 +118,7 @@ impl Transaction<'_> {
         if let Some(target) = lifecycle.target {
             self.world.target(target)?;
         }
-        self.world[lifecycle.source].check_tags(&[], &channel.blocks)?;
+        self.world[lifecycle.source].check_blocks(&channel.blocks)?;
         self.apply_effects(lifecycle, &channel.self_effects, &channel.target_effects)?;
         let number = lifecycle.pulses_done + 1;
         self.world[lifecycle.source].lifecycle =
@@ -197,14 +210,14 @@ impl Simulation<'_> {
                 _ if !lifecycle.committed => {
                     self.transact(|transaction| transaction.commit_cast(&lifecycle))
                 }
-                Some(channel) if lifecycle.is_owed_a_pulse(channel, now) => {
+                Some(channel) if lifecycle.is_owed_a_pulse(now) => {
                     if pulses_left == 0 {
                         return;
                     }
                     pulses_left -= 1;
                     self.transact(|transaction| transaction.pulse_channel(&lifecycle, channel))
                 }
-                Some(channel) if lifecycle.channel_end(channel) <= now => {
+                Some(_) if lifecycle.channel_end() <= now => {
                     self.transact(|transaction| {
                         transaction.end_lifecycle(source, "completed");
                         Ok(())

@@ -7,7 +7,16 @@
 //! methods on `Simulation` commit transactions and publish, which runs reactions.
 
 mod abilities;
+mod areas;
 mod attributes;
+mod follow_ups;
+mod formula;
+mod instances;
+mod magnitudes;
+mod modifiers;
+mod settling;
+mod shots;
+mod stages;
 mod coordinator;
 mod damage;
 mod effects;
@@ -48,6 +57,7 @@ struct Simulation<'a> {
     rules: &'a Scenario,
     world: world::World,
     queues: queues::Queues<'a>,
+    line: follow_ups::Line,
     tick: u64,
     ticks_at_rate: u64,
     phase: Option<&'static str>,
@@ -64,6 +74,7 @@ impl<'a> Simulation<'a> {
             rules,
             world: world::World::default(),
             queues: queues::Queues::new(),
+            line: follow_ups::Line::default(),
             tick: 0,
             ticks_at_rate: 0,
             phase: None,

@@ -1,16 +1,10 @@
 //! Arithmetic that several systems share.
 
 use super::fault::{Fault, Outcome, require};
-use crate::scenario::Duration;
 
 /// A number of the file, or its default.
 pub fn number_or(number: Option<f64>, default: f32) -> f32 {
     number.map_or(default, |number| number as f32)
-}
-
-/// A duration that may be left out, which is the same as 0.
-pub fn nanoseconds_or_zero(duration: &Option<Duration>) -> u64 {
-    duration.as_ref().map_or(0, Duration::nanoseconds)
 }
 
 pub fn finite(value: f32) -> Outcome<f32> {

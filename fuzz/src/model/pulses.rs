@@ -2,9 +2,9 @@
 
 use super::{
     Simulation,
-    effects::Instance,
+    effects::{Context, Instance},
     event::Event,
-    fault::{Outcome, result},
+    fault::{Fault, Outcome, require, result},
     transaction::Transaction,
     world::Handle,
 };
@@ -25,12 +25,13 @@ impl Instance {
 }
 
 impl Transaction<'_> {
-    /// `pulse_blocks` is reported in the event and is not a failure.
+    /// Suspension and `pulse_blocks` are reported in the event, and are not failures.
     pub fn pulse(&mut self, target: Handle, instance: &Instance, number: u64) -> Outcome {
         let effect = &self.rules.effects[&instance.effect];
-        let allowed = self.world[target].check_tags(&[], &effect.pulse_blocks);
+        let allowed = require(!instance.suspended, Fault::Suspended).and(self.world[target].check_blocks(&effect.pulse_blocks));
         if allowed.is_ok() {
-            self.run_body(effect, target, &instance.captured, instance.stacks)?;
+            let context = Context::of(instance.captured.source);
+            self.run_body(effect, target, &instance.captured, instance.stacks, &context)?;
         }
         self.events.push(instance.pulsed_event(target, number, allowed));
         Ok(())
@@ -52,7 +53,7 @@ impl Simulation<'_> {
         for handle in expirations {
             if let Some((target, instance)) = self.world.find_instance(handle) {
                 self.transact(|transaction| {
-                    transaction.drop_instance(target, &instance, "expired")
+                    transaction.expire(target, &instance)
                 })
                 .expect("a removal cannot fail");
             }
@@ -65,8 +66,8 @@ impl Simulation<'_> {
         let (mut pulses, mut expirations) = (Vec::new(), Vec::new());
         for target in self.world.handles() {
             for instance in &mut self.world[target].effects {
-                if let Some(period) = &self.rules.effects[&instance.effect].period {
-                    instance.earn_pulses(period.nanoseconds(), now);
+                if instance.captured.period > 0 {
+                    instance.earn_pulses(instance.captured.period, now);
                 }
                 for _ in 0..instance.backlog.min(catch_up) {
                     instance.backlog -= 1;

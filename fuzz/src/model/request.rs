@@ -13,9 +13,10 @@ pub enum Request<'a> {
     Tag { target: Handle, tag: &'a Name, count: i64 },
     Apply { effect: &'a Name, target: Handle, context: Context },
     Remove { handle: u64 },
+    Seed { value: u64 },
     Damage { target: Handle, strike: Strike },
-    Launch { projectile: &'a Name, source: Handle, target: Handle, crit_roll: f32 },
-    Grant { source: Handle, ability: &'a Name },
+    Launch { projectile: &'a Name, target: Handle, context: Context },
+    Grant { source: Handle, ability: &'a Name, params: &'a Table<f64> },
     Revoke { source: Handle, ability: &'a Name },
     Activate { source: Handle, ability: &'a Name, target: Option<Handle>, context: Context },
     Stop { source: Handle, expected: Option<u64>, interrupt: bool },
@@ -26,7 +27,7 @@ pub enum Request<'a> {
 impl Request<'_> {
     pub fn queue(&self, rules: &Scenario) -> Option<Queue> {
         Some(match self {
-            Self::Destroy { .. } | Self::Move { .. } | Self::Launch { .. } => return None,
+            Self::Destroy { .. } | Self::Move { .. } | Self::Launch { .. } | Self::Seed { .. } => return None,
             Self::Restore { .. } => Queue::StateRestore,
             Self::RestoreAttributes { .. } => Queue::AttributeRestore,
             Self::Change { .. } => Queue::AttributeChange,
@@ -62,10 +63,14 @@ impl Simulation<'_> {
             }
             Request::Remove { handle } => self.transact(|it| it.remove_effect(handle)),
             Request::Damage { target, ref strike } => self.transact(|it| it.damage(target, strike)),
-            Request::Launch { projectile, source, target, crit_roll } => {
-                self.transact(|it| it.launch(projectile, Some(source), target, crit_roll))
+            Request::Launch { projectile, target, ref context } => {
+                self.transact(|it| it.launch(projectile, target, context))
             }
-            Request::Grant { source, ability } => self.transact(|it| it.grant(source, ability)),
+            Request::Grant { source, ability, params } => self.transact(|it| it.grant(source, ability, params)),
+ Request::Seed { value } => {
+ self.world.seed = value;
+ Ok(())
+ }
             Request::Revoke { source, ability } => self.transact(|it| it.revoke(source, ability)),
             Request::Activate { source, ability, target, ref context } => {
                 self.activate(ability, source, target, context)

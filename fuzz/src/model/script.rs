@@ -41,6 +41,7 @@ impl<'a> Simulation<'a> {
                     None => vec![name.clone()],
                 };
                 for name in names {
+ self.begin_direct_call();
                     self.spawn(name, template, attributes, position.unwrap_or_default())?;
                 }
             }
@@ -64,10 +65,18 @@ impl<'a> Simulation<'a> {
                     return self.enqueue(request).map(Some);
                 }
                 self.check_depth()?;
+self.begin_direct_call();
                 self.execute(&request)?;
             }
         }
         Ok(None)
+    }
+
+    /// A listener's call is part of the tick or the call that it heard.
+    fn begin_direct_call(&mut self) {
+        if self.listener_depth == 0 {
+            self.line.joined = 0;
+        }
     }
 
     fn check_depth(&self) -> Outcome {
@@ -112,6 +121,7 @@ impl<'a> Simulation<'a> {
                 target,
                 source,
                 amount,
+                damage_type,
                 penetration,
                 crit_roll,
                 shield_bypass,
@@ -120,6 +130,8 @@ impl<'a> Simulation<'a> {
                     definition: definition.clone(),
                     source: find_optional(source)?,
                     captured: None,
+ params: Table::new(),
+ damage_type: damage_type.clone(),
                     amount: *amount as f32,
                     penetration: number_or(*penetration, 0.0),
                     crit_roll: roll(crit_roll),
@@ -129,11 +141,11 @@ impl<'a> Simulation<'a> {
             }
             Action::Launch { projectile, source, target, crit_roll } => Request::Launch {
                 projectile,
-                source: find(source)?,
+                context: Context { crit_roll: roll(crit_roll), ..Context::of(Some(find(source)?)) },
                 target: find(target)?,
-                crit_roll: roll(crit_roll),
             },
-            Action::Grant { source, ability } => Request::Grant { source: find(source)?, ability },
+            Action::Grant { source, ability, params } => Request::Grant { source: find(source)?, ability, params },
+Action::Seed { value } => Request::Seed { value: *value },
             Action::Revoke { source, ability } => {
                 Request::Revoke { source: find(source)?, ability }
             }

@@ -27,7 +27,7 @@ fn retime(grant: &Grant, convert: impl Fn(&u64) -> u64) -> Grant {
     Grant {
         cooldown_end: convert(&grant.cooldown_end),
         next_charge: convert(&grant.next_charge),
-        ..*grant
+        ..grant.clone()
     }
 }
 

@@ -36,9 +36,18 @@ impl Entity {
         self.tags.keys().any(|held| held.is_within(query))
     }
 
-    pub fn check_tags(&self, requires: &[Name], blocks: &[Name]) -> Outcome {
+    pub fn matches_any(&self, queries: &[Name]) -> bool {
+        queries.iter().any(|query| self.matches(query))
+    }
+
+    pub fn check_blocks(&self, blocks: &[Name]) -> Outcome {
+        require(!self.matches_any(blocks), Fault::BlockedTag)
+    }
+
+    pub fn check_tags(&self, requires: &[Name], any: &[Name], blocks: &[Name]) -> Outcome {
         require(requires.iter().all(|tag| self.matches(tag)), Fault::MissingTag)?;
-        require(!blocks.iter().any(|tag| self.matches(tag)), Fault::BlockedTag)
+        require(any.is_empty() || self.matches_any(any), Fault::MissingTag)?;
+        self.check_blocks(blocks)
     }
 }
 

@@ -4,11 +4,13 @@ use super::{
     Simulation, declared,
     event::Event,
     fault::Outcome,
+    follow_ups::FollowUp,
     tags::declared_tag,
     world::{Handle, World},
 };
 use crate::scenario::{Name, Scenario};
 
+#[derive(Clone)]
 pub struct Transaction<'a> {
     pub rules: &'a Scenario,
     /// A clone, which is dropped if the transaction fails.
@@ -16,7 +18,12 @@ pub struct Transaction<'a> {
     /// In the order in which each first changed.
     pub changed_attributes: Vec<(Handle, Name)>,
     pub changed_tags: Vec<(Handle, Name)>,
+    /// The changes of attributes that live modifiers have yet to see.
+    pub unfollowed_changes: Vec<(Handle, Name)>,
     pub killed: Vec<Handle>,
+    /// Who gets the credit for a death that is no hit's.
+    pub last_body_source: Option<Handle>,
+    pub follow_ups: Vec<FollowUp>,
     /// In the order in which they arose. An operation pushes its own last.
     pub events: Vec<Event>,
 }
@@ -36,16 +43,18 @@ impl<'a> Simulation<'a> {
             world: self.world.clone(),
             changed_attributes: Vec::new(),
             changed_tags: Vec::new(),
+            unfollowed_changes: Vec::new(),
             killed: Vec::new(),
+            last_body_source: None,
+            follow_ups: Vec::new(),
             events: Vec::new(),
         };
         body(&mut transaction)?;
-        transaction.clamp_bounded_attributes();
-        let changes = transaction.changes_since(&self.world);
+        transaction.settle(&self.world);
+        let mut events = transaction.changes_since(&self.world);
         self.world = transaction.world;
-        for event in changes.into_iter().chain(transaction.events) {
-            self.publish(event);
-        }
+        events.extend(transaction.events);
+        self.conclude(events, transaction.follow_ups);
         Ok(())
     }
 }

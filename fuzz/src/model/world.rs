@@ -1,6 +1,6 @@
 //! All the state that a transaction can change.
 
-use std::collections::VecDeque;
+use std::{collections::VecDeque, rc::Rc};
 
 use serde::{Serialize, Serializer};
 
@@ -13,7 +13,7 @@ use super::{
     projectiles::Flight,
     tags::TagCount,
 };
-use crate::scenario::Table;
+use crate::scenario::{Table, Trigger};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Handle {
@@ -40,12 +40,16 @@ pub struct Entity {
     /// When each group's cooldown ends.
     pub shared_cooldowns: Table<u64>,
     pub lifecycle: Option<Lifecycle>,
+    /// Those of its template.
+    pub triggers: Rc<[Trigger]>,
+    pub rolls: Counter,
 }
 
 #[derive(Clone, Default)]
 pub struct Slot {
     pub serial: u64,
-    pub entity: Option<Entity>,
+    /// Shared with clones of the world until it is written.
+    pub entity: Option<Rc<Entity>>,
 }
 
 /// Hands out ids from 1.
@@ -65,6 +69,7 @@ pub struct World {
     pub flights: Vec<Flight>,
     /// The one queue that is here, because a kill joins it as part of its transaction.
     pub deaths: VecDeque<(u64, Handle)>,
+    pub seed: u64,
     pub effect_clock: u64,
     pub ability_clock: u64,
     pub effect_handles: Counter,
@@ -75,7 +80,12 @@ pub struct World {
 
 impl World {
     pub fn get(&self, handle: Handle) -> Option<&Entity> {
-        self.slots.get(handle.index).filter(|slot| slot.serial == handle.serial)?.entity.as_ref()
+        self.slots.get(handle.index).filter(|slot| slot.serial == handle.serial)?.entity.as_deref()
+    }
+
+    /// The handle, unless its entity has gone.
+    pub fn living(&self, handle: Option<Handle>) -> Option<Handle> {
+        handle.filter(|&handle| self.get(handle).is_some())
     }
 
     pub fn target(&self, handle: Handle) -> Outcome<&Entity> {
@@ -107,6 +117,7 @@ impl std::ops::IndexMut<Handle> for World {
         slot.entity
             .as_mut()
             .filter(|_| slot.serial == handle.serial)
+            .map(Rc::make_mut)
             .expect("the handle was checked")
     }
 }

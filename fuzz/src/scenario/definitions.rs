@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Duration, Magnitude, Name, NumberOrAttribute, Table};
+use super::{Area, Duration, Expiry, Magnitude, Motion, Name, NumberOrAttribute, Relation, Stage, Table, Trigger};
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -10,6 +10,7 @@ pub struct Limits {
     pub catch_up: Option<u64>,
     pub effects_per_entity: Option<usize>,
     pub projectiles: Option<usize>,
+    pub follow_ups: Option<usize>,
     pub state_restore: Option<QueueLimits>,
     pub attribute_restore: Option<QueueLimits>,
     pub attribute_change: Option<QueueLimits>,
@@ -39,11 +40,15 @@ pub struct Attribute {
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Template {
+    pub extends: Option<Name>,
     pub attributes: Table<f64>,
     pub tags: Vec<Name>,
     pub abilities: Vec<Name>,
     pub position: Option<bool>,
     pub tag_capacity: Option<usize>,
+    pub params: Table<Table<f64>>,
+    pub triggers: Vec<Trigger>,
+    pub effects: Vec<Name>,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -60,7 +65,12 @@ pub struct Damage {
     pub mitigation_scale: Option<f64>,
     pub armor_constant: Option<f64>,
     pub minimum: Option<f64>,
+    #[serde(default)]
+    pub stages: Vec<Stage>,
+    pub kills_on_any_write: Option<bool>,
     pub allow_self: Option<bool>,
+    #[serde(default)]
+    pub requires_any: Vec<Name>,
     #[serde(default)]
     pub requires: Vec<Name>,
     #[serde(default)]
@@ -92,14 +102,17 @@ pub enum OnDeath {
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Effect {
+    pub when: Option<Magnitude>,
     pub requires: Vec<Name>,
+    pub requires_any: Vec<Name>,
     pub blocks: Vec<Name>,
     pub cancels: Vec<Name>,
     pub changes: Vec<Change>,
     pub add_tags: Vec<Name>,
     pub remove_tags: Vec<Name>,
-    pub damage: Option<Hit<Magnitude>>,
+    pub damage: Option<Hit>,
     pub projectile: Option<Name>,
+    pub area: Option<Area>,
     pub duration: Option<Duration>,
     pub period: Option<Duration>,
     pub pulse_on_apply: Option<bool>,
@@ -108,6 +121,9 @@ pub struct Effect {
     pub grants: Vec<Name>,
     pub classes: Vec<Name>,
     pub stacking: Option<Stacking>,
+    pub suspended_by: Vec<Name>,
+    pub immune_to: Vec<Name>,
+    pub triggers: Vec<Trigger>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -132,6 +148,8 @@ pub struct Modifier {
     pub attribute: Name,
     pub op: Option<ModifierOp>,
     pub magnitude: Magnitude,
+    pub live: Option<bool>,
+    pub group: Option<Name>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -145,9 +163,12 @@ pub enum ModifierOp {
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Hit<Amount> {
+pub struct Hit {
     pub definition: Name,
-    pub amount: Amount,
+    pub amount: Magnitude,
+    #[serde(rename = "type")]
+    pub damage_type: Option<Name>,
+    pub crit_roll: Option<Magnitude>,
     pub penetration: Option<f64>,
     pub shield_bypass: Option<f64>,
 }
@@ -160,6 +181,9 @@ pub struct Stacking {
     pub refresh_duration: Option<bool>,
     pub reset_period: Option<bool>,
     pub at_limit: Option<AtLimit>,
+    pub extend: Option<Duration>,
+    pub expiry: Option<Expiry>,
+    pub overflow: Vec<Name>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -174,15 +198,25 @@ pub enum StackBy {
 pub enum AtLimit {
     Refresh,
     Reject,
+    Remove,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
 pub struct Projectile {
     pub speed: f64,
     pub lifetime: Duration,
     pub radius: Option<f64>,
-    pub damage: Option<Hit<f64>>,
+    pub damage: Option<Hit>,
+    pub effects: Vec<Name>,
+    pub motion: Option<Motion>,
+    pub gravity: Option<[f64; 3]>,
+    pub pierce: Option<usize>,
+    pub requires: Vec<Name>,
+    pub requires_any: Vec<Name>,
+    pub blocks: Vec<Name>,
+    pub team: Option<Name>,
+    pub relation: Option<Relation>,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -190,9 +224,12 @@ pub struct Projectile {
 pub struct Ability {
     pub requires: Vec<Name>,
     pub blocks: Vec<Name>,
+    pub requires_any: Vec<Name>,
+    pub interrupted_by: Vec<Name>,
     pub target_requires: Vec<Name>,
+    pub target_requires_any: Vec<Name>,
     pub target_blocks: Vec<Name>,
-    pub range: Option<f64>,
+    pub range: Option<Magnitude>,
     pub costs: Vec<Cost>,
     pub cooldown: Option<Duration>,
     pub shared_cooldown: Option<SharedCooldown>,
@@ -201,6 +238,7 @@ pub struct Ability {
     pub interruptible: Option<bool>,
     pub self_effects: Vec<Name>,
     pub target_effects: Vec<Name>,
+    pub optional_effects: Vec<Name>,
     pub channel: Option<Channel>,
 }
 
@@ -208,7 +246,7 @@ pub struct Ability {
 #[serde(deny_unknown_fields)]
 pub struct Cost {
     pub attribute: Name,
-    pub amount: f64,
+    pub amount: Magnitude,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

@@ -8,6 +8,7 @@
 
 mod definitions;
 mod file;
+mod mechanisms;
 mod script;
 mod values;
 
@@ -15,6 +16,7 @@ use serde::{Deserialize, Serialize};
 
 pub use definitions::*;
 pub use file::FileError;
+pub use mechanisms::*;
 pub use script::{Action, Reaction, Step};
 pub use values::{Duration, Magnitude, Name, NumberOrAttribute, Table};
 
@@ -26,6 +28,7 @@ pub struct Scenario {
     pub tags: Vec<Name>,
     pub rate: Option<u32>,
     pub limits: Limits,
+    pub tables: Table<Lookup>,
     pub attributes: Table<Attribute>,
     pub templates: Table<Template>,
     pub damage: Table<Damage>,

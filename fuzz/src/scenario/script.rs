@@ -66,6 +66,8 @@ pub enum Action {
         target: Name,
         source: Option<Name>,
         amount: f64,
+        #[serde(rename = "type")]
+        damage_type: Option<Name>,
         penetration: Option<f64>,
         crit_roll: Option<f64>,
         shield_bypass: Option<f64>,
@@ -79,6 +81,8 @@ pub enum Action {
     Grant {
         source: Name,
         ability: Name,
+        #[serde(default, skip_serializing_if = "Table::is_empty")]
+        params: Table<f64>,
     },
     Revoke {
         source: Name,
@@ -112,6 +116,9 @@ pub enum Action {
         #[serde(default)]
         values: Table<f64>,
     },
+    Seed {
+        value: u64,
+    },
     Tick {
         count: Option<u32>,
         delta: Option<Duration>,
@@ -142,6 +149,7 @@ impl Action {
             Self::Capture { .. } => "capture",
             Self::Restore { .. } => "restore",
             Self::RestoreAttributes { .. } => "restore_attributes",
+            Self::Seed { .. } => "seed",
             Self::Tick { .. } => "tick",
             Self::Inspect { .. } => "inspect",
         }
@@ -156,6 +164,7 @@ impl Action {
                 | Self::Move { .. }
                 | Self::Launch { .. }
                 | Self::Capture { .. }
+                | Self::Seed { .. }
                 | Self::Tick { .. }
                 | Self::Inspect { .. }
         )

@@ -77,28 +77,41 @@ impl PartialOrd for Name {
     }
 }
 
-/// Seconds, or text such as `"250ms"` or `"infinite"`.
+/// Seconds, text such as `"250ms"` or `"infinite"`, or a magnitude in seconds.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(untagged)]
 pub enum Duration {
     Seconds(f64),
     Text(String),
+    Sampled(Magnitude),
+}
+
+impl Default for Duration {
+    fn default() -> Self {
+        Self::Seconds(0.0)
+    }
 }
 
 impl Duration {
-    /// The length in nanoseconds. `"infinite"` is `u64::MAX`.
+    /// The length in nanoseconds, or else the magnitude that gives it. `"infinite"` is `u64::MAX`.
+    pub fn constant(&self) -> Result<u64, Magnitude> {
+        match self {
+            Self::Seconds(seconds) => Ok((seconds * 1e9).round() as u64),
+            Self::Text(text) if text == "infinite" => Ok(u64::MAX),
+            Self::Text(text) => match humantime::parse_duration(text) {
+                Ok(duration) => Ok(u64::try_from(duration.as_nanos()).unwrap_or(u64::MAX)),
+                Err(_) => Err(Magnitude::Formula(text.clone())),
+            },
+            Self::Sampled(magnitude) => Err(magnitude.clone()),
+        }
+    }
+
+    /// The length of a duration that must be constant.
     ///
     /// # Panics
-    /// If the text is not a duration.
+    /// If it is a magnitude.
     pub fn nanoseconds(&self) -> u64 {
-        match self {
-            Self::Seconds(seconds) => (seconds * 1e9).round() as u64,
-            Self::Text(text) if text == "infinite" => u64::MAX,
-            Self::Text(text) => {
-                let duration = humantime::parse_duration(text).expect("a valid duration");
-                u64::try_from(duration.as_nanos()).unwrap_or(u64::MAX)
-            }
-        }
+        self.constant().expect("a constant duration")
     }
 }
 
@@ -109,10 +122,11 @@ pub enum NumberOrAttribute {
     Attribute(Name),
 }
 
-/// A constant, or `base + scale * of`.
+/// A constant, a formula, or `base + scale * of`.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(untagged, deny_unknown_fields)]
 pub enum Magnitude {
     Constant(f64),
+    Formula(String),
     Scaled { of: String, base: Option<f64>, scale: Option<f64> },
 }

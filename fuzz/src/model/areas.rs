@@ -1,0 +1,87 @@
+//! Selecting entities, by measuring the distance to every one.
+
+use super::{
+    effects::{Captured, Context},
+    fault::{Fault, Outcome},
+    numbers::{difference, length},
+    transaction::Transaction,
+    world::{Entity, Handle},
+};
+use crate::scenario::{Area, Name, Party, Relation};
+
+/// An attribute, the source's value of it, and how an entity's must compare.
+#[derive(Clone)]
+pub struct Team {
+    attribute: Name,
+    ours: f32,
+    same: bool,
+}
+
+impl Entity {
+    pub fn fits(&self, team: Option<&Team>) -> bool {
+        team.is_none_or(|team| {
+            self.value(&team.attribute).is_ok_and(|theirs| (theirs == team.ours) == team.same)
+        })
+    }
+}
+
+/// Whether the shape holds the point at `offset` from its centre.
+fn contains(area: &Area, radius: Option<f32>, axis: [f32; 3], offset: [f32; 3]) -> bool {
+    let distance = length(offset);
+    let along = (offset[0] * axis[0] + offset[1] * axis[1]) + offset[2] * axis[2];
+    let in_cone = |angle: f64| {
+        along >= (libm::cosf(angle as f32 * 0.008_726_646) * distance) * length(axis)
+    };
+    let in_box = |size: [f64; 3]| (0..3).all(|axis| offset[axis].abs() <= size[axis] as f32 * 0.5);
+    radius.is_none_or(|radius| distance <= radius)
+        && area.angle.is_none_or(in_cone)
+        && area.size.is_none_or(in_box)
+}
+
+impl Transaction<'_> {
+    pub fn read_team(
+        &self,
+        attribute: Option<&Name>,
+        relation: Option<Relation>,
+        source: Option<Handle>,
+    ) -> Outcome<Option<Team>> {
+        let Some(attribute) = attribute else { return Ok(None) };
+        let ours = self.world.source(source.ok_or(Fault::SourceRequired)?)?.value(attribute)?;
+        Ok(Some(Team { attribute: attribute.clone(), ours, same: relation == Some(Relation::Same) }))
+    }
+
+    /// `context` is what the follow-ups get.
+    pub fn run_area(
+        &mut self,
+        area: &Area,
+        target: Handle,
+        captured: &Captured,
+        context: &Context,
+    ) -> Outcome {
+        let mut middle = &self.world[target];
+        if area.angle.is_some() || area.around == Some(Party::Source) {
+            middle = self.world.source(captured.source.ok_or(Fault::SourceRequired)?)?;
+        }
+        let centre = middle.position.ok_or(Fault::MissingPosition)?;
+        let aim = if area.angle.is_some() { self.world[target].position } else { Some(centre) };
+        let axis = difference(aim.ok_or(Fault::MissingPosition)?, centre);
+
+        let mut selected = Vec::new();
+        for handle in self.world.handles() {
+            let entity = &self.world[handle];
+            if let Some(offset) = entity.position.map(|position| difference(position, centre))
+                && contains(area, captured.radius, axis, offset)
+                && entity.check_tags(&area.requires, &area.requires_any, &area.blocks).is_ok()
+                && entity.fits(captured.team.as_ref())
+                && (area.include_source == Some(true) || Some(handle) != captured.source)
+            {
+                selected.push((length(offset), handle));
+            }
+        }
+        selected.sort_by(|a, b| a.partial_cmp(b).expect("no distance is nan"));
+        for (_, handle) in selected.into_iter().take(area.nearest.unwrap_or(usize::MAX)) {
+            self.ask_for(&area.effects, handle, context);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,155 @@
+//! Making, stacking and removing the instances of persistent effects.
+
+use super::{
+    effects::{Captured, Context, Instance},
+    event::Event,
+    fault::{Fault, Outcome, require},
+    transaction::Transaction,
+    world::{Entity, Handle, World},
+};
+use crate::scenario::{AtLimit, Effect, Expiry, Name, Stacking};
+
+impl Instance {
+    pub fn event(&self, target: Handle, kind: &'static str) -> Event {
+        Event::about(target, kind).with("effect", &self.effect).with("handle", self.handle)
+    }
+
+    fn stacked_event(&self, target: Handle, disposition: &str) -> Event {
+        self.event(target, "effect_stacked")
+            .with("disposition", disposition)
+            .with("stacks", self.stacks)
+    }
+}
+
+impl World {
+    /// An instance, expiring or not, and the entity that it is on.
+    pub fn find_instance(&self, handle: u64) -> Option<(Handle, Instance)> {
+        self.handles().into_iter().find_map(|target| {
+            let instance =
+                self[target].effects.iter().find(|instance| instance.handle == handle)?;
+            Some((target, instance.clone()))
+        })
+    }
+}
+
+impl Entity {
+    /// The instances that are not suspended.
+    pub fn active_effects(&self) -> impl Iterator<Item = &Instance> {
+        self.effects.iter().filter(|instance| !instance.suspended)
+    }
+
+    pub fn instance(&mut self, handle: u64) -> &mut Instance {
+        let instance = self.effects.iter_mut().find(|instance| instance.handle == handle);
+        instance.expect("the handle was checked")
+    }
+}
+
+impl Transaction<'_> {
+    pub fn create_instance(&mut self, name: Name, target: Handle, captured: Captured) -> Outcome {
+        let effect = &self.rules.effects[&name];
+        let capacity = self.rules.limits.effects_per_entity.unwrap_or(32);
+        require(self.world[target].effects.len() < capacity, Fault::EffectCapacity)?;
+        let now = self.world.effect_clock;
+        let instance = Instance {
+            handle: self.world.effect_handles.take(),
+            effect: name,
+            stacks: 1,
+            end: now.saturating_add(captured.duration),
+            next_pulse: now.saturating_add(captured.period),
+            captured,
+            backlog: 0,
+            pulses_captured: 0,
+            expiring: false,
+            suspended: self.world[target].matches_any(&effect.suspended_by),
+        };
+        self.world[target].effects.push(instance.clone());
+        for tag in effect.grants.iter().filter(|_| !instance.suspended) {
+            self.change_granted_tag(target, tag, 1)?;
+        }
+        self.recompute_modified(effect, target);
+        self.events.push(instance.event(target, "effect_applied").caused_by(instance.captured.source));
+        self.events.push(instance.stacked_event(target, "new"));
+        if effect.pulse_on_apply == Some(true) {
+            self.pulse(target, &instance, 0)?;
+        }
+        Ok(())
+    }
+
+    pub fn stack(
+        &mut self,
+        stacking: &Stacking,
+        target: Handle,
+        instance: &Instance,
+        captured: Captured,
+        context: &Context,
+    ) -> Outcome {
+        let full = instance.stacks >= stacking.limit.unwrap_or(1);
+        if full {
+            self.ask_for(&stacking.overflow, target, context);
+            match stacking.at_limit.unwrap_or(AtLimit::Refresh) {
+                AtLimit::Refresh => {}
+                AtLimit::Reject => return Err(Fault::StackLimit),
+                AtLimit::Remove => return self.drop_instance(target, instance, "overflowed"),
+            }
+        }
+        let (now, effect) = (self.world.effect_clock, &self.rules.effects[&instance.effect]);
+        let instance = self.world[target].instance(instance.handle);
+        instance.stacks += u32::from(!full);
+        let left = instance.end.saturating_sub(now);
+        let lasts = match &stacking.extend {
+            Some(most) => Some(left.saturating_add(captured.duration).min(most.nanoseconds())),
+            None => stacking.refresh_duration.unwrap_or(true).then_some(captured.duration),
+        };
+        if let Some(lasts) = lasts {
+            instance.end = instance.end.max(now.saturating_add(lasts));
+        }
+        if stacking.reset_period == Some(true) || instance.next_pulse <= now {
+            instance.next_pulse = instance.next_pulse.max(now.saturating_add(captured.period));
+        }
+        instance.captured = captured;
+        self.events.push(instance.stacked_event(target, if full { "refreshed" } else { "added" }));
+        self.recompute_modified(effect, target);
+        Ok(())
+    }
+
+    pub fn expire(&mut self, target: Handle, instance: &Instance) -> Outcome {
+        let (now, effect) = (self.world.effect_clock, &self.rules.effects[&instance.effect]);
+        let expiry = effect.stacking.as_ref().and_then(|stacking| stacking.expiry);
+        if expiry != Some(Expiry::One) || instance.stacks == 1 {
+            return self.drop_instance(target, instance, "expired");
+        }
+        let instance = self.world[target].instance(instance.handle);
+        instance.stacks -= 1;
+        instance.expiring = false;
+        instance.end = now.saturating_add(instance.captured.duration);
+        if instance.next_pulse <= now {
+            instance.next_pulse = now.saturating_add(instance.captured.period);
+        }
+        self.events.push(instance.stacked_event(target, "decayed"));
+        self.recompute_modified(effect, target);
+        Ok(())
+    }
+
+    pub fn remove_effect(&mut self, handle: u64) -> Outcome {
+        let (target, instance) = self.world.find_instance(handle).ok_or(Fault::NotFound)?;
+        require(!instance.expiring, Fault::NotFound)?;
+        self.drop_instance(target, &instance, "removed")
+    }
+
+    pub fn drop_instance(&mut self, target: Handle, instance: &Instance, reason: &str) -> Outcome {
+        let effect = &self.rules.effects[&instance.effect];
+        self.world[target].effects.retain(|other| other.handle != instance.handle);
+        for tag in effect.grants.iter().filter(|_| !instance.suspended) {
+            self.change_granted_tag(target, tag, -1)?;
+        }
+        self.recompute_modified(effect, target);
+        self.events.push(instance.event(target, "effect_removed").with("reason", reason));
+        Ok(())
+    }
+
+    pub fn recompute_modified(&mut self, effect: &Effect, target: Handle) {
+        for modifier in &effect.modifiers {
+            self.recompute(target, &modifier.attribute);
+        }
+    }
+}

@@ -1,0 +1,83 @@
+//! Damage stages.
+
+use super::{
+    damage::Strike,
+    fault::Outcome,
+    formula::Formula,
+    magnitudes::Scope,
+    numbers::{finite, number_or},
+    transaction::Transaction,
+    world::Handle,
+};
+use crate::scenario::{Damage, Name, Party, Stage, StageOp};
+
+/// Where a hit's damage went, before health is written.
+pub struct Split {
+    pub final_damage: f32,
+    pub shield_damage: f32,
+    pub to_health: f32,
+}
+
+/// `carry`, and the source attributes that the stages read.
+pub fn carried_attributes(definition: &Damage) -> Vec<Name> {
+    let magnitudes = definition.stages.iter().flat_map(|stage| stage.when.iter().chain(&stage.by));
+    let read = magnitudes.flat_map(|magnitude| Formula::of(magnitude).attributes(Party::Source));
+    read.chain(definition.carry.clone()).collect()
+}
+
+impl Transaction<'_> {
+    pub fn run_stages(
+        &mut self,
+        stages: &[Stage],
+        target: Handle,
+        strike: &Strike,
+        start: f32,
+    ) -> Outcome<Split> {
+        let (mut damage, mut absorbed, mut shield_damage) = (start, 0.0, 0.0);
+        let mut all_absorbed = false;
+        for stage in stages {
+            let scope = Scope {
+                source: strike.source,
+                target: Some(target),
+                params: Some(&strike.params),
+                carried: strike.captured.as_ref().map(|values| &values.carried),
+                hit_damage: damage,
+                hit_penetration: strike.penetration,
+            };
+            if !self.suits_type(stage, target, strike) || !self.holds(stage.when.as_ref(), scope)? {
+                continue;
+            }
+            let by = stage.by.as_ref().map_or(Ok(1.0), |by| self.sample(by, scope))?;
+            damage = finite(match stage.op {
+                StageOp::Scale => damage * by.max(0.0),
+                StageOp::Subtract => (damage - by).max(0.0),
+                StageOp::Ratio => {
+                    let constant = number_or(stage.constant, 100.0);
+                    finite(damage * constant)? / finite(constant + by.max(0.0))?
+                }
+                StageOp::Absorb => {
+                    let pool = stage.pool.as_ref().expect("an absorb has a pool");
+                    let held = self.world[target].value(pool)?;
+                    let offered = (damage - damage * strike.shield_bypass) * by.clamp(0.0, 1.0);
+                    let taken = held.max(0.0).min(offered);
+                    absorbed += taken;
+                    shield_damage += held - self.drain(target, pool, taken)?;
+                    all_absorbed = damage - taken <= 0.0;
+                    damage - taken
+                }
+                StageOp::Floor if start <= 0.0 || all_absorbed => damage,
+                StageOp::Floor => damage.max(by),
+            })?;
+        }
+        Ok(Split { final_damage: finite(absorbed + damage)?, shield_damage, to_health: damage })
+    }
+
+    fn suits_type(&self, stage: &Stage, target: Handle, strike: &Strike) -> bool {
+        let Some(dealt) = &strike.damage_type else {
+            return stage.damage_type.is_none() && stage.against.is_none();
+        };
+        let resisted = |family| self.world[target].matches(&format!("{family}.{dealt}").into());
+        stage.damage_type.as_ref().is_none_or(|wanted| dealt.is_within(wanted))
+            && stage.against.as_ref().is_none_or(resisted)
+    }
+}
