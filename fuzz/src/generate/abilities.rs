@@ -1,7 +1,7 @@
 //! Abilities.
 
 use super::{Generator, effects::PICKY};
-use crate::scenario::{Ability, Channel, Charges, Cost, Name, SharedCooldown};
+use crate::scenario::{Ability, Channel, Charges, Cost, Magnitude, Name, SharedCooldown};
 
 impl Generator<'_> {
     pub fn add_abilities(&mut self) {
@@ -29,10 +29,11 @@ impl Generator<'_> {
             blocks,
             target_requires,
             target_blocks,
-            range: dice.maybe(30, || self.non_negative(&[20.0, 10.0, 8.0, 5.0, 0.0])),
+            range: dice
+                .maybe(30, || Magnitude::Constant(self.non_negative(&[20.0, 10.0, 8.0, 5.0, 0.0]))),
             costs: dice.some(45, 2, || Cost {
                 attribute: self.role("mana", true),
-                amount: self.non_negative(&[5.0, 10.0, 0.1, 30.0, 60.0, 0.0]),
+                amount: Magnitude::Constant(self.non_negative(&[5.0, 10.0, 0.1, 30.0, 60.0, 0.0])),
             }),
             cooldown: dice.maybe(35, || self.wait()),
             shared_cooldown: dice.maybe(30, || SharedCooldown {
@@ -52,6 +53,7 @@ impl Generator<'_> {
                 self_effects: self.effect_names(25),
                 target_effects: self.effect_names(55),
             }),
+            ..Ability::default()
         }
     }
 }

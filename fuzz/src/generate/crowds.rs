@@ -11,6 +11,19 @@ impl Generator<'_> {
     pub fn spawn_crowd(&mut self) {
         let spawn = self.spawn(CROWD.into(), Some(self.dice.pick(&[71, 79, 139])));
         self.direct(spawn);
+        if self.mood.uses.areas || self.mood.uses.shots {
+            self.scatter();
+        }
+    }
+
+    /// Spreads some of the crowd over a lattice, where many distances tie.
+    fn scatter(&mut self) {
+        let pitch = self.dice.pick(&[1.0, 2.5, 0.3, 9.0]);
+        for index in 0..self.dice.pick(&[20, 45, 70]) {
+            let position =
+                [index % 7, index % 2 + 3, index / 7].map(|step| f64::from(step - 3) * pitch);
+            self.direct(Action::Move { target: format!("{CROWD}[{index}]").into(), position });
+        }
     }
 
     pub fn crowd(&mut self) {

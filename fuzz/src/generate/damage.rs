@@ -2,7 +2,7 @@
 
 use super::Generator;
 use crate::scenario::{
-    Damage, Hit, Mitigation, Name, NumberOrAttribute, OnDeath, Policy, Projectile,
+    Damage, Hit, Magnitude, Mitigation, Name, NumberOrAttribute, OnDeath, Policy, Projectile,
 };
 
 pub const AMOUNTS: [f64; 8] = [1.0, 3.0, 12.7, 0.4, 7.0, 25.0, 0.0, -4.0];
@@ -70,13 +70,16 @@ impl Generator<'_> {
             on_death: dice.maybe(75, || {
                 dice.pick(&[OnDeath::Destroy, OnDeath::Destroy, OnDeath::Deactivate, OnDeath::Keep])
             }),
+            ..Damage::default()
         }
     }
 
-    pub fn hit<T>(&self, amount: T) -> Hit<T> {
+    pub fn hit(&self, amount: Magnitude) -> Hit {
         Hit {
             definition: self.key_of(&self.scenario.damage),
             amount,
+            damage_type: None,
+            crit_roll: None,
             penetration: self.dice.maybe(25, || self.number(&[0.2, 3.0, -1.0])),
             shield_bypass: self.dice.maybe(25, || self.fraction()),
         }
@@ -88,7 +91,10 @@ impl Generator<'_> {
                 speed: self.non_negative(&[30.0, 10.0, 100.0, 2.0, 0.0]),
                 lifetime: self.span(),
                 radius: self.dice.maybe(40, || self.non_negative(&[0.5, 0.0, 3.0])),
-                damage: self.dice.maybe(85, || self.hit(self.number(&[5.0, 12.7, 40.0, 150.0]))),
+                damage: self.dice.maybe(85, || {
+                    self.hit(Magnitude::Constant(self.number(&[5.0, 12.7, 40.0, 150.0])))
+                }),
+                ..Projectile::default()
             };
             self.scenario.projectiles.insert(name.into(), projectile);
         }

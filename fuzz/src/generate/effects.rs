@@ -112,7 +112,7 @@ impl Generator<'_> {
         Effect { requires, blocks, cancels, ..effect }
     }
 
-    fn modifier(&self) -> Modifier {
+    pub fn modifier(&self) -> Modifier {
         use ModifierOp::{Add, Multiply, Override, Percent};
         let op = self.dice.maybe(75, || self.dice.pick(&[Add, Percent, Multiply, Override]));
         let usual: &[f64] = match op {
@@ -124,6 +124,8 @@ impl Generator<'_> {
             attribute: self.refer(self.dice.pick(&self.attributes_that_are(true))),
             op,
             magnitude: self.magnitude(usual),
+            live: None,
+            group: None,
         }
     }
 
@@ -135,6 +137,7 @@ impl Generator<'_> {
             refresh_duration: dice.switch(),
             reset_period: dice.switch(),
             at_limit: dice.maybe(35, || dice.pick(&[AtLimit::Refresh, AtLimit::Reject])),
+            ..Stacking::default()
         }
     }
 }

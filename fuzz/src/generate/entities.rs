@@ -19,7 +19,7 @@ const PARENTS: [&str; 4] = ["State", "buff", "Immune", "Class"];
 /// Most templates hold it, so that most `requires` are met.
 const COMMON_TAG: &str = "Mark";
 /// Other attributes may name these as their `max`, so every template has them.
-const BOUNDS: [&str; 2] = ["Max_health", "barrier"];
+pub const BOUNDS: [&str; 2] = ["Max_health", "barrier"];
 
 /// Over 32 tags, some of them below others.
 pub fn zone_tags() -> impl Iterator<Item = String> {
@@ -157,6 +157,7 @@ impl Generator<'_> {
                 .collect(),
             position: if self.slips(25) { dice.maybe(50, || false) } else { Some(true) },
             tag_capacity,
+            ..Template::default()
         }
     }
 }

@@ -9,18 +9,24 @@
 mod abilities;
 mod crowds;
 mod damage;
+mod deep_effects;
 mod dice;
 mod effects;
 mod entities;
+mod formulas;
+mod mechanisms;
 mod reactions;
 mod script;
+mod stages;
 mod steps;
+mod triggers;
 mod values;
 
 use arbitrary::{Arbitrary, Unstructured};
 
-use crate::scenario::{Limits, Name, QueueLimits, Scenario, Table};
+use crate::scenario::{Effect, Limits, Name, QueueLimits, Scenario, Table};
 use dice::Dice;
+use mechanisms::Mechanisms;
 
 /// More bytes than any scenario uses.
 const SEED_BYTES: usize = 16 * 1024;
@@ -34,6 +40,7 @@ pub fn scenario(bytes: &mut Unstructured<'_>) -> Scenario {
         mood,
         scenario: Scenario::default(),
         memory: steps::Memory::default(),
+        answers: Table::new(),
     };
     generator.add_settings();
     generator.add_tags();
@@ -43,8 +50,10 @@ pub fn scenario(bytes: &mut Unstructured<'_>) -> Scenario {
     generator.add_effects();
     generator.add_abilities();
     generator.add_templates();
+    generator.add_mechanisms();
     generator.add_script();
     generator.add_reactions();
+    generator.scenario.effects.append(&mut generator.answers);
     generator.scenario
 }
 
@@ -90,6 +99,7 @@ enum Theme {
 #[derive(Clone, Copy)]
 struct Mood {
     theme: Theme,
+    uses: Mechanisms,
     tight_limits: bool,
     /// Attributes leave their usual roles: one definition's shield is another's power or armor.
     tangled: bool,
@@ -115,6 +125,7 @@ impl Mood {
                 true => Crowds,
                 false => dice.pick(&[Everything, Everything, Pulses, Bursts, Abilities]),
             },
+            uses: Mechanisms::draw(dice),
             tight_limits: dice.chance(25),
             tangled: dice.chance(35),
             many_tags: dice.chance(12),
@@ -133,6 +144,8 @@ struct Generator<'a> {
     mood: Mood,
     scenario: Scenario,
     memory: steps::Memory,
+    /// Effects that only triggers can apply, kept out of the script's sight.
+    answers: Table<Effect>,
 }
 
 impl Generator<'_> {
@@ -151,6 +164,7 @@ impl Generator<'_> {
             catch_up: dice.maybe(50, || dice.pick(&[1, 2, 3, 5])),
             effects_per_entity: dice.maybe(tight, || dice.pick(&[1, 2, 3, 4, 6, 0])),
             projectiles: dice.maybe(tight, || dice.pick(&[1, 2, 3, 0])),
+            follow_ups: None,
             state_restore: queue(),
             attribute_restore: queue(),
             attribute_change: queue(),

@@ -95,6 +95,7 @@ impl Generator<'_> {
             }
             (3..5, "effect_pulsed" | "ability_pulsed") => ("number", json!(dice.below(4))),
             (_, "effect_removed") => ("reason", json!(dice.pick(&["expired", "cancelled"]))),
+            (_, "chain_cut") => ("dropped", json!(dice.between(1, 2))),
             (_, "projectile_finished") => ("result", json!("hit")),
             (3.., "request_completed") => {
                 ("queue", json!(dice.pick(&["damage", "persistent_effect", "ability", "death"])))
@@ -151,5 +152,5 @@ impl Generator<'_> {
 }
 
 fn has_entity(event: &str) -> bool {
-    !event.ends_with("request_completed")
+    !event.ends_with("request_completed") && event != "chain_cut"
 }

@@ -46,6 +46,8 @@ impl Generator<'_> {
             (Theme::Pulses, 10..) | (Theme::Everything, 18) => self.pulses(),
             (Theme::Abilities, 9..) | (Theme::Everything, 16..) => self.lifecycle(),
             (Theme::Crowds, 8..) => self.crowd(),
+            (_, 0..3) if self.mood.uses.depth => self.disturbance(),
+            (_, 3) if self.mood.uses.shots => self.volley(),
             (_, 8) => self.death(),
             (_, 5..8) => self.tick(4),
             _ => {
@@ -71,7 +73,7 @@ impl Generator<'_> {
         self.scenario.steps.push(Step { action, queued: true });
     }
 
-    fn either(&mut self, action: Action) {
+    pub fn either(&mut self, action: Action) {
         self.scenario.steps.push(self.maybe_queued(action));
     }
 
@@ -156,7 +158,7 @@ impl Generator<'_> {
             }
             8 => {
                 self.either(Action::Revoke { source: source.clone(), ability: ability.clone() });
-                self.either(Action::Grant { source, ability });
+                self.either(Action::Grant { source, ability, params: self.grant_params() });
             }
             9..11 => {
                 let capture = self.capture(source.clone());
@@ -188,6 +190,13 @@ impl Generator<'_> {
                 }
             }
         }
+    }
+
+    fn volley(&mut self) {
+        for _ in 0..self.dice.between(1, 4) {
+            self.direct(self.launch(self.entity()));
+        }
+        self.tick(4);
     }
 
     fn death(&mut self) {

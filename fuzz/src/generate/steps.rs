@@ -93,6 +93,7 @@ impl Generator<'_> {
             source: self.usually_other_than(&target),
             target,
             amount: self.input(amounts),
+            damage_type: self.damage_type(70),
             penetration: self.dice.maybe(25, || self.input(&[0.1, 4.0, -2.0])),
             crit_roll: self.fraction_input(),
             shield_bypass: self.fraction_input(),
@@ -139,11 +140,13 @@ impl Generator<'_> {
     }
 
     pub fn activate(&self, source: Name, ability: Name) -> Action {
+        // Left out, they come from the grant.
+        let own_params = !(self.mood.uses.depth && self.dice.chance(25));
         Action::Activate {
             ability,
             target: self.usually_other_than(&source),
             source,
-            params: self.params(),
+            params: if own_params { self.params() } else { Table::new() },
             crit_roll: self.fraction_input(),
         }
     }
@@ -193,7 +196,11 @@ impl Generator<'_> {
             27..31 => self.launch(entity),
             31..36 => self.activate(entity.clone(), self.ability_of(&entity)),
             36 => self.stop(entity),
-            37 => Action::Grant { source: entity, ability: self.key_of(&self.scenario.abilities) },
+            37 => Action::Grant {
+                source: entity,
+                ability: self.key_of(&self.scenario.abilities),
+                params: self.grant_params(),
+            },
             38 => Action::Revoke { ability: self.ability_of(&entity), source: entity },
             39..41 if self.slips(20) => {
                 Action::Restore { target: entity, snapshot: self.refer("save") }
@@ -213,6 +220,9 @@ impl Generator<'_> {
             44 => Action::Move { target: entity, position: self.position() },
             45 => Action::Destroy { target: entity },
             46..48 => self.respawn(&entity),
+            48 if self.mood.uses.any() => {
+                Action::Seed { value: dice.pick(&[1, 0, 77, u64::MAX >> 1]) }
+            }
             _ => Action::Inspect { target: entity },
         }
     }

@@ -70,7 +70,11 @@ fn acceptance(line: Line) -> Option<(&'static [&'static str], u64)> {
 pub fn check_completions(lines: &[Line]) -> Verdict {
     let mut ledgers = BTreeSet::from([Ledger::default()]);
     let mut tick = 0;
+    // A death that is no hit's joins the death queue with no line that says so.
+    let mut unexplained_deaths = 0_i64;
     for &line in lines {
+        unexplained_deaths += i64::from(line.event() == "entity_killed");
+        unexplained_deaths -= i64::from(line.fields["killed"] == true);
         if line.tick() > tick {
             ledgers = ledgers
                 .into_iter()
@@ -88,6 +92,12 @@ pub fn check_completions(lines: &[Line]) -> Verdict {
         }
         if line.event() == "request_completed" {
             let (queue, id) = (line.text("queue"), line.integer("id").unwrap_or_default());
+            let unannounced = |ledger: &Ledger| !ledger.waiting.contains(&(queue, id));
+            if queue == "death" && unexplained_deaths > 0 && ledgers.iter().all(unannounced) {
+                unexplained_deaths -= 1;
+                ledgers =
+                    ledgers.into_iter().filter_map(|ledger| ledger.accept(queue, id)).collect();
+            }
             ledgers = ledgers.into_iter().filter_map(|ledger| ledger.complete(queue, id)).collect();
             line.require(!ledgers.is_empty(), "the request that completes was not waiting")?;
         }

@@ -108,7 +108,11 @@ impl Transaction<'_> {
         entity.check_tags(&ability.requires, &ability.requires_any, &ability.blocks)?;
         entity.check_blocks(&ability.interrupted_by)?;
         if let Some(target) = target {
-            target.check_tags(&ability.target_requires, &ability.target_requires_any, &ability.target_blocks)?;
+            target.check_tags(
+                &ability.target_requires,
+                &ability.target_requires_any,
+                &ability.target_blocks,
+            )?;
             if let Some(range) = &ability.range {
                 let (to, from) =
                     target.position.zip(entity.position).ok_or(Fault::MissingPosition)?;
@@ -150,9 +154,7 @@ impl Transaction<'_> {
         }
         grant.cooldown_end = now.saturating_add(cooldown);
         if let Some(shared) = &ability.shared_cooldown {
-            entity
-                .shared_cooldowns
-                .insert(shared.group.clone(), now.saturating_add(shared_time));
+            entity.shared_cooldowns.insert(shared.group.clone(), now.saturating_add(shared_time));
         }
         for (cost, amount) in ability.costs.iter().zip(amounts) {
             self.change_attribute(source, &cost.attribute, ChangeOp::Add, -amount.max(0.0))?;

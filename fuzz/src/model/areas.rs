@@ -29,9 +29,8 @@ impl Entity {
 fn contains(area: &Area, radius: Option<f32>, axis: [f32; 3], offset: [f32; 3]) -> bool {
     let distance = length(offset);
     let along = (offset[0] * axis[0] + offset[1] * axis[1]) + offset[2] * axis[2];
-    let in_cone = |angle: f64| {
-        along >= (libm::cosf(angle as f32 * 0.008_726_646) * distance) * length(axis)
-    };
+    let in_cone =
+        |angle: f64| along >= (libm::cosf(angle as f32 * 0.008_726_646) * distance) * length(axis);
     let in_box = |size: [f64; 3]| (0..3).all(|axis| offset[axis].abs() <= size[axis] as f32 * 0.5);
     radius.is_none_or(|radius| distance <= radius)
         && area.angle.is_none_or(in_cone)
@@ -47,7 +46,11 @@ impl Transaction<'_> {
     ) -> Outcome<Option<Team>> {
         let Some(attribute) = attribute else { return Ok(None) };
         let ours = self.world.source(source.ok_or(Fault::SourceRequired)?)?.value(attribute)?;
-        Ok(Some(Team { attribute: attribute.clone(), ours, same: relation == Some(Relation::Same) }))
+        Ok(Some(Team {
+            attribute: attribute.clone(),
+            ours,
+            same: relation == Some(Relation::Same),
+        }))
     }
 
     /// `context` is what the follow-ups get.

@@ -57,8 +57,7 @@ fn read_source(definition: &Damage, source: Option<&Entity>) -> Outcome<SourceVa
         Some(&NumberOrAttribute::Number(number)) => Ok(number as f32),
         Some(NumberOrAttribute::Attribute(name)) => attribute(name),
     };
-    let carried =
-        names.iter().filter_map(|name| Some((name.clone(), attribute(name).ok()?)));
+    let carried = names.iter().filter_map(|name| Some((name.clone(), attribute(name).ok()?)));
     Ok(SourceValues {
         power: definition.power.as_ref().map(attribute).transpose()?,
         crit_chance: either(definition.crit_chance.as_ref(), 0.0)?,
@@ -139,16 +138,23 @@ impl Transaction<'_> {
         };
         let calculation = calculate(definition, strike, &source, entity)?;
 
-        let Split { final_damage: total, shield_damage, to_health } = if definition.stages.is_empty() {
+        let Split { final_damage: total, shield_damage, to_health } = if definition
+            .stages
+            .is_empty()
+        {
             let total = calculation.final_damage;
             let absorbed = shield.max(0.0).min(total - total * strike.shield_bypass);
-            let left = definition.shield.as_ref().map_or(Ok(0.0), |name| self.drain(target, name, absorbed))?;
+            let left = definition
+                .shield
+                .as_ref()
+                .map_or(Ok(0.0), |name| self.drain(target, name, absorbed))?;
             Split { final_damage: total, shield_damage: shield - left, to_health: total - absorbed }
         } else {
             self.run_stages(&definition.stages, target, strike, calculation.pre_mitigation)?
         };
         let health_after = self.drain(target, &definition.health, to_health)?;
-        let (shield_damage, health_damage) = (finite(shield_damage)?, finite(health - health_after)?);
+        let (shield_damage, health_damage) =
+            (finite(shield_damage)?, finite(health - health_after)?);
         let killed = health > 0.0 && health_after <= 0.0;
         if killed {
             self.add_death_tag(definition, target)?;
@@ -181,7 +187,8 @@ impl Transaction<'_> {
     }
 
     pub fn announce_kill(&mut self, target: Handle, killer: Option<Handle>, (death, id): Death) {
-        self.events.push(Event::about(target, "entity_killed").with("source", killer).caused_by(killer));
+        self.events
+            .push(Event::about(target, "entity_killed").with("source", killer).caused_by(killer));
         if death == "deactivation_requested" {
             self.events.push(Event::about(target, "deactivation_requested").with("id", id));
         }

@@ -81,8 +81,12 @@ impl Transaction<'_> {
         }
         let captured = self.capture_effect(effect, target, context)?;
 
-        let live: Vec<Instance> =
-            self.world[target].effects.iter().filter(|instance| !instance.expiring).cloned().collect();
+        let live: Vec<Instance> = self.world[target]
+            .effects
+            .iter()
+            .filter(|instance| !instance.expiring)
+            .cloned()
+            .collect();
         let matched = effect.stacking.as_ref().and_then(|stacking| {
             let any_source = stacking.by != Some(StackBy::Source);
             let instance = live.iter().find(|instance| {
@@ -186,7 +190,10 @@ impl Transaction<'_> {
             self.change_loose_tag(target, tag, 1)?;
         }
         if let Some(strike) = &captured.strike {
-            self.damage(target, &Strike { amount: strike.amount * stacks as f32, ..strike.clone() })?;
+            self.damage(
+                target,
+                &Strike { amount: strike.amount * stacks as f32, ..strike.clone() },
+            )?;
         }
         if let Some(projectile) = &effect.projectile {
             self.launch(projectile, target, context)?;

@@ -70,8 +70,11 @@ impl Simulation<'_> {
     ) -> Outcome<Entity> {
         let rules = self.rules;
         let template = flatten(rules, template);
-        let mut entity =
-            Entity { tag_capacity: template.tag_capacity.unwrap_or_default(), triggers: template.triggers.into(), ..Entity::default() };
+        let mut entity = Entity {
+            tag_capacity: template.tag_capacity.unwrap_or_default(),
+            triggers: template.triggers.into(),
+            ..Entity::default()
+        };
         let mut values = Table::new();
         for (name, value) in template.attributes.iter().chain(overrides) {
             values.insert(declared(&rules.attributes, name), finite(*value as f32)?);
@@ -86,7 +89,10 @@ impl Simulation<'_> {
         for ability in &template.abilities {
             entity.abilities.insert(
                 declared(&rules.abilities, ability),
-                Grant::ready(&rules.abilities[ability], template.params.get(ability).cloned().unwrap_or_default()),
+                Grant::ready(
+                    &rules.abilities[ability],
+                    template.params.get(ability).cloned().unwrap_or_default(),
+                ),
             );
         }
         if template.position == Some(true) {

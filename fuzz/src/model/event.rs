@@ -21,7 +21,8 @@ impl Event {
     }
 
     pub fn about(entity: Handle, kind: &'static str) -> Self {
-        Self { entity: Some(entity), target: Some(entity), ..Self::new(kind) }.with("entity", entity)
+        Self { entity: Some(entity), target: Some(entity), ..Self::new(kind) }
+            .with("entity", entity)
     }
 
     pub fn caused_by(self, source: Option<Handle>) -> Self {

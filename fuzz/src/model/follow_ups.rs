@@ -3,13 +3,8 @@
 use std::collections::VecDeque;
 
 use super::{
-    Simulation, declared,
-    effects::Context,
-    event::Event,
-    fault::Outcome,
-    magnitudes::Scope,
-    transaction::Transaction,
-    world::Handle,
+    Simulation, declared, effects::Context, event::Event, fault::Outcome, magnitudes::Scope,
+    transaction::Transaction, world::Handle,
 };
 use crate::scenario::{Name, Party, Role, Trigger, event_values};
 
@@ -113,12 +108,14 @@ impl Simulation<'_> {
 
     fn fire_triggers(&self, event: &Event) -> Vec<FollowUp> {
         let mut follow_ups = Vec::new();
-        for (party, owner, other) in
-            [(Party::Target, event.target, event.source), (Party::Source, event.source, event.target)]
-        {
+        for (party, owner, other) in [
+            (Party::Target, event.target, event.source),
+            (Party::Source, event.source, event.target),
+        ] {
             let Some(owner) = self.world.living(owner) else { continue };
             let entity = &self.world[owner];
-            let granted = entity.active_effects().flat_map(|it| &self.rules.effects[&it.effect].triggers);
+            let granted =
+                entity.active_effects().flat_map(|it| &self.rules.effects[&it.effect].triggers);
             for trigger in entity.triggers.iter().chain(granted) {
                 if trigger.whose.unwrap_or(Party::Target) == party && trigger.hears(event) {
                     let fired = Fired { trigger: trigger.clone(), owner, other };

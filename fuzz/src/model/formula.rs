@@ -119,7 +119,9 @@ impl<'a> Parser<'a> {
         if !self.eat("(") {
             return self.literal(word);
         }
-        if let Some((owner, _)) = word.split_once('.').filter(|(_, name)| name.eq_ignore_ascii_case("has")) {
+        if let Some((owner, _)) =
+            word.split_once('.').filter(|(_, name)| name.eq_ignore_ascii_case("has"))
+        {
             let tag = self.word();
             self.expect(")");
             return Formula::Has(party(owner), tag.into());

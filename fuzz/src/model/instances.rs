@@ -67,7 +67,8 @@ impl Transaction<'_> {
             self.change_granted_tag(target, tag, 1)?;
         }
         self.recompute_modified(effect, target);
-        self.events.push(instance.event(target, "effect_applied").caused_by(instance.captured.source));
+        self.events
+            .push(instance.event(target, "effect_applied").caused_by(instance.captured.source));
         self.events.push(instance.stacked_event(target, "new"));
         if effect.pulse_on_apply == Some(true) {
             self.pulse(target, &instance, 0)?;

@@ -217,12 +217,10 @@ impl Simulation<'_> {
                     pulses_left -= 1;
                     self.transact(|transaction| transaction.pulse_channel(&lifecycle, channel))
                 }
-                Some(_) if lifecycle.channel_end() <= now => {
-                    self.transact(|transaction| {
-                        transaction.end_lifecycle(source, "completed");
-                        Ok(())
-                    })
-                }
+                Some(_) if lifecycle.channel_end() <= now => self.transact(|transaction| {
+                    transaction.end_lifecycle(source, "completed");
+                    Ok(())
+                }),
                 _ => return,
             };
             if let Err(fault) = outcome {

@@ -55,7 +55,7 @@ fn look_up(table: &Lookup, arguments: &[f32]) -> f32 {
     let x = arguments[0];
     match table {
         Lookup::Values(values) => *entry(values, x) as f32,
-        Lookup::Rows(rows) => *entry(entry(rows, x), arguments[1]) as f32,
+        Lookup::Rows(rows) => *entry(entry(rows, x).as_slice(), arguments[1]) as f32,
         Lookup::Points(points) => {
             let point = |place: usize| points[place].map(|number| number as f32);
             match (0..points.len()).find(|&place| x < point(place)[0]) {
@@ -81,7 +81,12 @@ impl Transaction<'_> {
     }
 
     /// Nanoseconds: 0 for a time that is left out, and at least `least` for a magnitude.
-    pub fn sample_time(&mut self, time: Option<&Duration>, least: u64, scope: Scope) -> Outcome<u64> {
+    pub fn sample_time(
+        &mut self,
+        time: Option<&Duration>,
+        least: u64,
+        scope: Scope,
+    ) -> Outcome<u64> {
         time.map_or(Ok(0), Duration::constant).or_else(|magnitude| {
             let seconds = f64::from(self.sample(&magnitude, scope)?);
             Ok(((seconds * 1e9).round() as u64).clamp(least, i64::MAX as u64))

@@ -34,7 +34,8 @@ fn is_outdone(terms: &[Term], place: usize) -> bool {
     let term = &terms[place];
     let mut rivals = terms.iter().enumerate().filter(|(_, rival)| rival.group == term.group);
     term.group.is_some()
-        && rivals.any(|(rival_place, rival)| (rival.strength(), place) > (term.strength(), rival_place))
+        && rivals
+            .any(|(rival_place, rival)| (rival.strength(), place) > (term.strength(), rival_place))
 }
 
 impl<'a> Transaction<'a> {
@@ -45,9 +46,11 @@ impl<'a> Transaction<'a> {
             let modifiers = &self.rules.effects[&instance.effect].modifiers;
             for (modifier, captured) in modifiers.iter().zip(&instance.captured.modifiers) {
                 if modifier.attribute == *name
-                    && let Some(magnitude) = captured.or_else(|| self.sample(&modifier.magnitude, scope).ok())
+                    && let Some(magnitude) =
+                        captured.or_else(|| self.sample(&modifier.magnitude, scope).ok())
                 {
-                    let (op, group) = (modifier.op.unwrap_or(ModifierOp::Add), modifier.group.as_ref());
+                    let (op, group) =
+                        (modifier.op.unwrap_or(ModifierOp::Add), modifier.group.as_ref());
                     terms.push(Term { op, magnitude, stacks: instance.stacks, group });
                 }
             }

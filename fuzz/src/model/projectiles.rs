@@ -44,7 +44,12 @@ impl Flight {
     }
 
     /// What befalls it in one tick, and at whom.
-    fn fly(&mut self, definition: &Projectile, world: &World, delta: u64) -> Vec<(Handle, Incident)> {
+    fn fly(
+        &mut self,
+        definition: &Projectile,
+        world: &World,
+        delta: u64,
+    ) -> Vec<(Handle, Incident)> {
         let flown = delta.min(self.lifetime_left);
         self.lifetime_left -= flown;
         let seconds = (flown as f64 / 1e9) as f32;
@@ -54,7 +59,11 @@ impl Flight {
                 let incident = |stops| if stops { Incident::Hit } else { Incident::Pierced };
                 strikes.into_iter().map(|(body, stops)| (body, incident(stops))).collect()
             }
-            None => self.home(definition, world, seconds).map(|it| (self.target, it)).into_iter().collect(),
+            None => self
+                .home(definition, world, seconds)
+                .map(|it| (self.target, it))
+                .into_iter()
+                .collect(),
         };
         if self.lifetime_left == 0 && incidents.iter().all(|&(_, it)| it == Incident::Pierced) {
             incidents.push((self.target, Incident::Expired));
@@ -123,7 +132,8 @@ impl Simulation<'_> {
     pub fn advance_projectiles(&mut self, delta: u64) {
         let mut due = Vec::new();
         for mut flight in std::mem::take(&mut self.world.flights) {
-            let incidents = flight.fly(&self.rules.projectiles[&flight.projectile], &self.world, delta);
+            let incidents =
+                flight.fly(&self.rules.projectiles[&flight.projectile], &self.world, delta);
             due.extend(incidents.into_iter().map(|incident| (flight.clone(), incident)));
             // A finished flight keeps its place under the limit until its own commit.
             self.world.flights.push(flight);

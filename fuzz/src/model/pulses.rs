@@ -28,7 +28,8 @@ impl Transaction<'_> {
     /// Suspension and `pulse_blocks` are reported in the event, and are not failures.
     pub fn pulse(&mut self, target: Handle, instance: &Instance, number: u64) -> Outcome {
         let effect = &self.rules.effects[&instance.effect];
-        let allowed = require(!instance.suspended, Fault::Suspended).and(self.world[target].check_blocks(&effect.pulse_blocks));
+        let allowed = require(!instance.suspended, Fault::Suspended)
+            .and(self.world[target].check_blocks(&effect.pulse_blocks));
         if allowed.is_ok() {
             let context = Context::of(instance.captured.source);
             self.run_body(effect, target, &instance.captured, instance.stacks, &context)?;
@@ -52,10 +53,8 @@ impl Simulation<'_> {
         }
         for handle in expirations {
             if let Some((target, instance)) = self.world.find_instance(handle) {
-                self.transact(|transaction| {
-                    transaction.expire(target, &instance)
-                })
-                .expect("a removal cannot fail");
+                self.transact(|transaction| transaction.expire(target, &instance))
+                    .expect("a removal cannot fail");
             }
         }
     }

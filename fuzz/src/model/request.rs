@@ -27,7 +27,9 @@ pub enum Request<'a> {
 impl Request<'_> {
     pub fn queue(&self, rules: &Scenario) -> Option<Queue> {
         Some(match self {
-            Self::Destroy { .. } | Self::Move { .. } | Self::Launch { .. } | Self::Seed { .. } => return None,
+            Self::Destroy { .. } | Self::Move { .. } | Self::Launch { .. } | Self::Seed { .. } => {
+                return None;
+            }
             Self::Restore { .. } => Queue::StateRestore,
             Self::RestoreAttributes { .. } => Queue::AttributeRestore,
             Self::Change { .. } => Queue::AttributeChange,
@@ -66,11 +68,13 @@ impl Simulation<'_> {
             Request::Launch { projectile, target, ref context } => {
                 self.transact(|it| it.launch(projectile, target, context))
             }
-            Request::Grant { source, ability, params } => self.transact(|it| it.grant(source, ability, params)),
- Request::Seed { value } => {
- self.world.seed = value;
- Ok(())
- }
+            Request::Grant { source, ability, params } => {
+                self.transact(|it| it.grant(source, ability, params))
+            }
+            Request::Seed { value } => {
+                self.world.seed = value;
+                Ok(())
+            }
             Request::Revoke { source, ability } => self.transact(|it| it.revoke(source, ability)),
             Request::Activate { source, ability, target, ref context } => {
                 self.activate(ability, source, target, context)

@@ -41,7 +41,7 @@ impl<'a> Simulation<'a> {
                     None => vec![name.clone()],
                 };
                 for name in names {
- self.begin_direct_call();
+                    self.begin_direct_call();
                     self.spawn(name, template, attributes, position.unwrap_or_default())?;
                 }
             }
@@ -65,7 +65,7 @@ impl<'a> Simulation<'a> {
                     return self.enqueue(request).map(Some);
                 }
                 self.check_depth()?;
-self.begin_direct_call();
+                self.begin_direct_call();
                 self.execute(&request)?;
             }
         }
@@ -130,8 +130,8 @@ self.begin_direct_call();
                     definition: definition.clone(),
                     source: find_optional(source)?,
                     captured: None,
- params: Table::new(),
- damage_type: damage_type.clone(),
+                    params: Table::new(),
+                    damage_type: damage_type.clone(),
                     amount: *amount as f32,
                     penetration: number_or(*penetration, 0.0),
                     crit_roll: roll(crit_roll),
@@ -144,8 +144,10 @@ self.begin_direct_call();
                 context: Context { crit_roll: roll(crit_roll), ..Context::of(Some(find(source)?)) },
                 target: find(target)?,
             },
-            Action::Grant { source, ability, params } => Request::Grant { source: find(source)?, ability, params },
-Action::Seed { value } => Request::Seed { value: *value },
+            Action::Grant { source, ability, params } => {
+                Request::Grant { source: find(source)?, ability, params }
+            }
+            Action::Seed { value } => Request::Seed { value: *value },
             Action::Revoke { source, ability } => {
                 Request::Revoke { source: find(source)?, ability }
             }

@@ -35,7 +35,8 @@ impl Transaction<'_> {
                 }
             }
             if let Some(lifecycle) = &self.world[entity].lifecycle
-                && self.world[entity].matches_any(&self.rules.abilities[&lifecycle.ability].interrupted_by)
+                && self.world[entity]
+                    .matches_any(&self.rules.abilities[&lifecycle.ability].interrupted_by)
             {
                 self.end_lifecycle(entity, "interrupted");
             }
@@ -48,7 +49,8 @@ impl Transaction<'_> {
         if suspended == instance.suspended {
             return;
         }
-        let (change, kind) = if suspended { (-1, "effect_suspended") } else { (1, "effect_resumed") };
+        let (change, kind) =
+            if suspended { (-1, "effect_suspended") } else { (1, "effect_resumed") };
         self.attempt(|transaction| {
             for tag in &effect.grants {
                 transaction.change_granted_tag(target, tag, change)?;
@@ -85,7 +87,9 @@ impl Transaction<'_> {
         let modifiers = instances.flat_map(|it| &self.rules.effects[&it.effect].modifiers);
         modifiers
             .filter(|modifier| modifier.live == Some(true))
-            .filter(|modifier| Formula::of(&modifier.magnitude).attributes(Party::Target).contains(followed))
+            .filter(|modifier| {
+                Formula::of(&modifier.magnitude).attributes(Party::Target).contains(followed)
+            })
             .map(|modifier| modifier.attribute.clone())
             .collect()
     }
@@ -95,8 +99,10 @@ impl Transaction<'_> {
         let killed_by_hits = self.killed.len();
         for (target, name) in self.changed_attributes.clone() {
             let mut definitions = self.rules.damage.values();
-            let claim = definitions.find(|it| it.kills_on_any_write == Some(true) && it.health == name);
-            let [old, new] = [before, &self.world].map(|world| world[target].attributes[&name].value);
+            let claim =
+                definitions.find(|it| it.kills_on_any_write == Some(true) && it.health == name);
+            let [old, new] =
+                [before, &self.world].map(|world| world[target].attributes[&name].value);
             if let Some(definition) = claim
                 && old > 0.0
                 && new <= 0.0

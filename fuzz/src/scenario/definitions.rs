@@ -2,7 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Area, Duration, Expiry, Magnitude, Motion, Name, NumberOrAttribute, Relation, Stage, Table, Trigger};
+use super::{
+    Area, Duration, Expiry, Magnitude, Motion, Name, NumberOrAttribute, Relation, Stage, Table,
+    Trigger,
+};
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -46,6 +49,7 @@ pub struct Template {
     pub abilities: Vec<Name>,
     pub position: Option<bool>,
     pub tag_capacity: Option<usize>,
+    #[serde(skip_serializing_if = "Table::is_empty")]
     pub params: Table<Table<f64>>,
     pub triggers: Vec<Trigger>,
     pub effects: Vec<Name>,

@@ -52,11 +52,7 @@ fn drop_empty_lists(value: &mut Toml) {
     match value {
         Toml::Array(items) => items.iter_mut().for_each(drop_empty_lists),
         Toml::Table(table) => {
-            table.retain(|key, value| {
-                let absent = matches!(key, "tables" | "params");
-                !value.as_array().is_some_and(Vec::is_empty)
-                    && !(absent && value.as_table().is_some_and(toml::Table::is_empty))
-            });
+            table.retain(|_, value| !value.as_array().is_some_and(Vec::is_empty));
             table.iter_mut().for_each(|(_, value)| drop_empty_lists(value));
         }
         _ => {}

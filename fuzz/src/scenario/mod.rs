@@ -28,6 +28,7 @@ pub struct Scenario {
     pub tags: Vec<Name>,
     pub rate: Option<u32>,
     pub limits: Limits,
+    #[serde(skip_serializing_if = "Table::is_empty")]
     pub tables: Table<Lookup>,
     pub attributes: Table<Attribute>,
     pub templates: Table<Template>,

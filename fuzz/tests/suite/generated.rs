@@ -12,7 +12,7 @@ use serde_json::Value;
 
 const SEEDS: u64 = 300;
 
-static RUNS: LazyLock<Vec<(Scenario, Vec<Value>)>> = LazyLock::new(|| {
+pub static RUNS: LazyLock<Vec<(Scenario, Vec<Value>)>> = LazyLock::new(|| {
     let scenarios = (0..SEEDS).map(generate::from_seed);
     scenarios.map(|scenario| (scenario.clone(), model::run(&scenario))).collect()
 });
@@ -48,7 +48,7 @@ fn every_event_phase_queue_and_step_occurs() {
         "step",
         "do",
         "spawn destroy move change tag apply remove damage launch grant revoke activate cancel \
-         interrupt capture restore restore_attributes tick inspect",
+         interrupt capture restore restore_attributes seed tick inspect",
     );
 }
 
@@ -63,10 +63,15 @@ fn every_result_and_reason_occurs() {
          missing_attribute missing_param missing_position missing_tag no_active_ability no_charges \
          non_finite not_found not_granted not_interruptible on_cooldown out_of_range out_of_reach \
          policy_denied projectile_capacity queue_full recursion_limit self_damage source_required \
-         stack_limit stale_source stale_target tag_capacity tag_overflow target_dead target_required",
+         stack_limit stale_source stale_target tag_capacity tag_overflow target_dead target_required \
+         immune suspended",
     );
-    assert_values("effect_removed", "reason", "removed cancelled expired entity_destroyed");
-    assert_values("effect_stacked", "disposition", "new added refreshed");
+    assert_values(
+        "effect_removed",
+        "reason",
+        "removed cancelled expired entity_destroyed overflowed",
+    );
+    assert_values("effect_stacked", "disposition", "new added refreshed decayed");
     assert_values(
         "ability_ended",
         "reason",

@@ -5,6 +5,7 @@ mod conformance;
 mod differential;
 mod generated;
 mod invariants;
+mod mechanisms;
 mod readers;
 mod restores;
 mod seeds;

@@ -22,7 +22,7 @@ pub fn for_each<E: Display>(usual: u64, check: impl Fn(u64) -> Result<(), E> + R
     }
 }
 
-fn setting(name: &str) -> Option<u64> {
+pub fn setting(name: &str) -> Option<u64> {
     let text = env::var(name).ok()?;
     Some(text.parse().unwrap_or_else(|_| panic!("{name} is `{text}`, not a whole number")))
 }

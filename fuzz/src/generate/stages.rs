@@ -1,0 +1,92 @@
+//! Damage types and stages.
+
+use super::{Generator, formulas::Reach};
+use crate::scenario::{Damage, Hit, Magnitude, Name, Stage, StageOp};
+
+const TYPES: [&str; 3] = ["Fire", "Fire.Blue", "cold"];
+const RESISTANCES: [&str; 2] = ["Resist.Fire.Blue", "Resist.cold"];
+
+/// Few attributes, since those of the source count toward the limit of `carry`.
+const STAGE: Reach = Reach {
+    attributes: &["Armor", "power", "shield", "team"],
+    values: &["hit.damage", "hit.damage", "hit.penetration"],
+    ..Reach::APPLICATION
+};
+
+impl Generator<'_> {
+    pub fn add_damage_types(&mut self) {
+        if !self.mood.uses.stages {
+            return;
+        }
+        self.scenario.tags.extend(TYPES.into_iter().chain(RESISTANCES).map(Name::from));
+        for template in self.scenario.templates.values_mut() {
+            if template.tags.len() < template.tag_capacity.unwrap_or(16) {
+                template.tags.push(self.dice.pick(&RESISTANCES).into());
+            }
+        }
+    }
+
+    pub fn damage_type(&self, percent: u8) -> Option<Name> {
+        let percent = if self.mood.uses.stages { percent } else { 0 };
+        self.dice.maybe(percent, || self.refer(self.dice.pick(&TYPES)))
+    }
+
+    pub fn extend_damage(&mut self) {
+        let mut claimed = Vec::new();
+        for (name, mut damage) in self.scenario.damage.clone() {
+            damage.requires_any = self.any_of(&damage.blocks);
+            if self.mood.uses.stages && self.dice.chance(75) {
+                damage = Damage {
+                    stages: self.dice.some(100, 5, || self.stage(&damage.health)),
+                    shield: None,
+                    mitigation: None,
+                    mitigation_attribute: None,
+                    mitigation_scale: None,
+                    armor_constant: None,
+                    minimum: None,
+                    ..damage
+                };
+            }
+            if self.mood.uses.depth && !claimed.contains(&damage.health) && self.dice.chance(50) {
+                claimed.push(damage.health.clone());
+                damage.kills_on_any_write = Some(true);
+            }
+            self.scenario.damage.insert(name, damage);
+        }
+    }
+
+    fn stage(&self, health: &Name) -> Stage {
+        use StageOp::{Absorb, Floor, Ratio, Scale, Subtract};
+        let dice = self.dice;
+        let op = dice.pick(&[Scale, Subtract, Ratio, Absorb, Absorb, Floor]);
+        let pool = (op == Absorb).then(|| self.role(dice.pick(&["shield", "mana"]), true));
+        let pool = pool.filter(|pool| pool != health);
+        let usual = self.number(match op {
+            Scale | Absorb => &[0.5, 1.5, 0.75, 1.0, 0.0, -1.0],
+            _ => &[2.0, 0.3, 25.0, 1.0, -3.0],
+        });
+        Stage {
+            op: if op == Absorb && pool.is_none() { Scale } else { op },
+            by: dice.maybe(85, || match dice.chance(45) {
+                true => self.formula(usual, STAGE),
+                false => Magnitude::Constant(usual),
+            }),
+            constant: dice.maybe(50, || dice.pick(&[3.0, 16.7])).filter(|_| op == Ratio),
+            pool,
+            damage_type: self.damage_type(20),
+            against: dice.maybe(20, || self.refer(dice.pick(&["Resist", "Resist", "Immune"]))),
+            when: dice.maybe(20, || self.guard(STAGE)),
+        }
+    }
+
+    pub fn extend_hit(&self, hit: &mut Hit) {
+        self.vary(&mut hit.amount, Reach::APPLICATION);
+        hit.damage_type = self.damage_type(70);
+        if self.mood.uses.formulas {
+            hit.crit_roll = self.dice.maybe(35, || match self.dice.chance(50) {
+                true => Magnitude::Formula("random()".to_owned()),
+                false => self.formula(0.4, Reach::APPLICATION),
+            });
+        }
+    }
+}

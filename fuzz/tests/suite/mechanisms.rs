@@ -1,0 +1,97 @@
+//! Each optional key really decides something in generated scenarios.
+
+use maniple_fuzz::{generate, model, scenario::Scenario};
+use toml::Value;
+
+use crate::seeds;
+
+/// The path of each key. `*` is any name or place, and `KEY=VALUE` takes only that value.
+const KEYS: &str = "
+    limits.follow_ups  steps.*.type  steps.*.value=77
+    damage.*.kills_on_any_write  damage.*.requires_any  damage.*.stages.*.by  damage.*.stages.*.when
+    damage.*.stages.*.type  damage.*.stages.*.against  damage.*.stages.*.constant
+    damage.*.stages.*.op=subtract  damage.*.stages.*.op=ratio  damage.*.stages.*.op=absorb
+    damage.*.stages.*.op=floor
+    effects.*.when  effects.*.requires_any  effects.*.damage.crit_roll  effects.*.damage.type
+    effects.*.suspended_by  effects.*.immune_to  effects.*.triggers
+    effects.*.modifiers.*.live  effects.*.modifiers.*.group
+    effects.*.stacking.extend  effects.*.stacking.expiry  effects.*.stacking.overflow
+    effects.*.stacking.at_limit=remove
+    effects.*.area.radius  effects.*.area.angle  effects.*.area.size  effects.*.area.nearest
+    effects.*.area.around  effects.*.area.team  effects.*.area.relation  effects.*.area.blocks
+    effects.*.area.requires_any  effects.*.area.include_source
+    projectiles.*.motion  projectiles.*.gravity  projectiles.*.pierce  projectiles.*.effects
+    projectiles.*.team  projectiles.*.blocks  projectiles.*.damage.crit_roll
+    abilities.*.optional_effects  abilities.*.interrupted_by  abilities.*.requires_any
+    abilities.*.target_requires_any
+    templates.*.params  templates.*.effects  templates.*.extends
+    templates.*.triggers.*.whose  templates.*.triggers.*.name  templates.*.triggers.*.type
+    templates.*.triggers.*.when  templates.*.triggers.*.to  templates.*.triggers.*.credit
+    templates.*.triggers.*.chain  templates.*.triggers.*.on=damage_applied
+    templates.*.triggers.*.on=entity_killed  templates.*.triggers.*.on=effect_executed
+    templates.*.triggers.*.on=effect_applied  templates.*.triggers.*.on=effect_removed
+    templates.*.triggers.*.on=attribute_changed  templates.*.triggers.*.on=tag_changed
+    templates.*.triggers.*.on=ability_committed";
+
+/// Takes out a key, or puts a neutral value in its place if it is required.
+fn neutralize(value: &mut Value, path: &[&str]) {
+    match (value, path) {
+        (Value::Array(items), ["*", rest @ ..]) => {
+            items.iter_mut().for_each(|it| neutralize(it, rest))
+        }
+        (Value::Table(table), ["*", rest @ ..]) => {
+            table.iter_mut().for_each(|(_, it)| neutralize(it, rest))
+        }
+        (Value::Table(table), [last]) => {
+            let Some((key, wanted)) = last.split_once('=') else {
+                return drop(table.remove(*last));
+            };
+            let value =
+                table.get_mut(key).filter(|value| value.to_string().trim_matches('"') == wanted);
+            if let Some(value) = value {
+                *value = match key {
+                    "op" => "scale".into(),
+                    "at_limit" => "refresh".into(),
+                    "on" => "nothing".into(),
+                    _ => 0.into(),
+                };
+            }
+        }
+        (Value::Table(table), [key, rest @ ..]) => {
+            table.get_mut(*key).into_iter().for_each(|it| neutralize(it, rest));
+        }
+        _ => {}
+    }
+}
+
+/// With `FUZZ_CASES` and `--nocapture` it prints in how many of those scenarios each key matters.
+#[test]
+fn every_optional_key_changes_some_trace() {
+    let cases = seeds::setting("FUZZ_CASES");
+    let mut counts: Vec<(&str, u64)> = KEYS.split_whitespace().map(|key| (key, 0)).collect();
+    for scenario in (0..cases.unwrap_or(600)).map(generate::from_seed) {
+        let document = Value::try_from(&scenario).unwrap();
+        let trace = std::cell::LazyCell::new(|| model::run(&scenario));
+        for (key, count) in counts.iter_mut().filter(|(_, count)| cases.is_some() || *count == 0) {
+            let mut changed = document.clone();
+            neutralize(&mut changed, &key.split('.').collect::<Vec<_>>());
+            // As text, since a `nan` is not equal to itself.
+            if format!("{changed:?}") != format!("{document:?}") {
+                let changed: Scenario = changed.try_into().unwrap();
+                *count += u64::from(model::run(&changed) != *trace);
+            }
+        }
+        if cases.is_none() && counts.iter().all(|&(_, count)| count > 0) {
+            return;
+        }
+    }
+    println!("{counts:?}");
+    counts.retain(|&(_, count)| count == 0);
+    assert!(counts.is_empty(), "these decide nothing: {counts:?}");
+}
+
+#[test]
+fn about_a_third_of_scenarios_use_no_optional_key() {
+    let plain = crate::generated::RUNS.iter().filter(|(scenario, _)| scenario.tables.is_empty());
+    assert!((80..130).contains(&plain.count()));
+}
