@@ -14,7 +14,7 @@ pub fn padded(scenario: &Scenario) -> Scenario {
     padded.effects.insert("A".into(), Effect { blocks: tags, ..Effect::default() });
     repeat_last(&mut padded.templates);
     repeat_last(&mut padded.damage);
-    // Only one definition can claim an attribute.
+    // Of the definitions that claim an attribute, the first by name counts.
     padded.damage.entry("A".into()).and_modify(|copy| copy.kills_on_any_write = None);
     repeat_last(&mut padded.projectiles);
     repeat_last(&mut padded.abilities);

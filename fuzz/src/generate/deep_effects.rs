@@ -74,6 +74,7 @@ impl Generator<'_> {
         effect.immune_to =
             dice.some(25, 2, || self.refer(dice.pick(&["Class.Dot", "Class.Buff", "Class"])));
         effect.grants.extend(self.busy_tags(20));
+        effect.grants.retain(|tag| !effect.suspended_by.iter().any(|query| tag.is_within(query)));
         effect.modifiers.extend(dice.some(50, 2, || self.modifier()));
         for modifier in &mut effect.modifiers {
             modifier.group = dice.maybe(40, || self.refer(dice.pick(&["aura", "aura", "Slow"])));
@@ -110,7 +111,8 @@ impl Generator<'_> {
         });
         stacking.expiry = dice.maybe(50, || Expiry::One);
         stacking.overflow = self.some_of(40, earlier);
-        if dice.chance(25) {
+        let rejects = stacking.at_limit == Some(AtLimit::Reject);
+        if dice.chance(25) || (rejects && !stacking.overflow.is_empty()) {
             stacking.at_limit = Some(AtLimit::Remove);
         }
     }

@@ -32,7 +32,6 @@ impl Generator<'_> {
     }
 
     pub fn extend_damage(&mut self) {
-        let mut claimed = Vec::new();
         for (name, mut damage) in self.scenario.damage.clone() {
             damage.requires_any = self.any_of(&damage.blocks);
             if self.mood.uses.stages && self.dice.chance(75) {
@@ -47,8 +46,7 @@ impl Generator<'_> {
                     ..damage
                 };
             }
-            if self.mood.uses.depth && !claimed.contains(&damage.health) && self.dice.chance(50) {
-                claimed.push(damage.health.clone());
+            if self.mood.uses.depth && self.dice.chance(50) {
                 damage.kills_on_any_write = Some(true);
             }
             self.scenario.damage.insert(name, damage);
