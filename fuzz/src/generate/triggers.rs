@@ -58,11 +58,11 @@ impl Generator<'_> {
 
     fn subject_of(&self, event: &str) -> Option<Name> {
         Some(match event {
-            "damage_applied" => self.key_of(&self.scenario.damage),
+            "damage_applied" | "entity_killed" => self.key_of(&self.scenario.damage),
             "attribute_changed" => self.key_of(&self.scenario.attributes),
             "tag_changed" => self.busy_tag(),
             "ability_committed" => self.key_of(&self.scenario.abilities),
-            "entity_killed" | "entity_spawned" => return None,
+            "entity_spawned" => return None,
             _ => self.key_of(&self.scenario.effects),
         })
     }

@@ -181,14 +181,20 @@ impl Transaction<'_> {
                 .with("death_id", death_id),
         );
         if killed {
-            self.announce_kill(target, strike.source, (death, death_id));
+            self.announce_kill(&strike.definition, target, strike.source, (death, death_id));
         }
         Ok(())
     }
 
-    pub fn announce_kill(&mut self, target: Handle, killer: Option<Handle>, (death, id): Death) {
-        self.events
-            .push(Event::about(target, "entity_killed").with("source", killer).caused_by(killer));
+    pub fn announce_kill(
+        &mut self,
+        definition: &Name,
+        target: Handle,
+        killer: Option<Handle>,
+        (death, id): Death,
+    ) {
+        let killed = Event::about(target, "entity_killed").with("source", killer).caused_by(killer);
+        self.events.push(Event { definition: Some(definition.clone()), ..killed });
         if death == "deactivation_requested" {
             self.events.push(Event::about(target, "deactivation_requested").with("id", id));
         }

@@ -17,12 +17,10 @@ fn finite_position([x, y, z]: [f64; 3]) -> Outcome<[f32; 3]> {
     Ok([finite(x as f32)?, finite(y as f32)?, finite(z as f32)?])
 }
 
-/// A template with all that it inherits, and with its `effects` as triggers.
+/// A template with all that it inherits.
 fn flatten(rules: &Scenario, name: &Name) -> Template {
     let mut own = rules.templates[name].clone();
     own.tag_capacity.get_or_insert(16);
-    let on_spawn = |effect| Trigger { on: "entity_spawned".into(), effect, ..Trigger::default() };
-    own.triggers.extend(own.effects.drain(..).map(on_spawn));
     let Some(parent) = &own.extends else { return own };
     let mut whole = flatten(rules, parent);
     whole.attributes.extend(own.attributes);
@@ -32,6 +30,7 @@ fn flatten(rules: &Scenario, name: &Name) -> Template {
     whole.tags.extend(own.tags);
     whole.abilities.extend(own.abilities);
     whole.triggers.extend(own.triggers);
+    whole.effects.extend(own.effects);
     whole.position = whole.position.max(own.position);
     whole.tag_capacity = whole.tag_capacity.max(own.tag_capacity);
     whole
@@ -70,9 +69,12 @@ impl Simulation<'_> {
     ) -> Outcome<Entity> {
         let rules = self.rules;
         let template = flatten(rules, template);
+        let on_spawn =
+            |effect| Trigger { on: "entity_spawned".into(), effect, ..Trigger::default() };
+        let on_spawn = template.effects.into_iter().map(on_spawn);
         let mut entity = Entity {
             tag_capacity: template.tag_capacity.unwrap_or_default(),
-            triggers: template.triggers.into(),
+            triggers: template.triggers.into_iter().chain(on_spawn).collect(),
             ..Entity::default()
         };
         let mut values = Table::new();

@@ -4,6 +4,7 @@ use serde::Serialize;
 use serde_json::{Map, Value, json};
 
 use super::{numbers::without_negative_zero, world::Handle};
+use crate::scenario::Name;
 
 #[derive(Clone)]
 pub struct Event {
@@ -12,12 +13,21 @@ pub struct Event {
     /// The parties, as triggers see them.
     pub target: Option<Handle>,
     pub source: Option<Handle>,
+    /// The damage definition of a kill, which only triggers see.
+    pub definition: Option<Name>,
     pub fields: Map<String, Value>,
 }
 
 impl Event {
     pub fn new(kind: &'static str) -> Self {
-        Self { kind, entity: None, target: None, source: None, fields: Map::new() }
+        Self {
+            kind,
+            entity: None,
+            target: None,
+            source: None,
+            definition: None,
+            fields: Map::new(),
+        }
     }
 
     pub fn about(entity: Handle, kind: &'static str) -> Self {

@@ -41,7 +41,9 @@ impl Trigger {
         let within = |key, wanted| field(key).is_some_and(|tag| tag.is_within(wanted));
         let is_about = |name| {
             let keys = ["definition", "effect", "ability", "attribute"];
-            within("tag", name) || keys.iter().any(|key| field(key).as_ref() == Some(name))
+            within("tag", name)
+                || event.definition.as_ref() == Some(name)
+                || keys.iter().any(|key| field(key).as_ref() == Some(name))
         };
         self.on.eq_ignore_ascii_case(event.kind)
             && self.name.as_ref().is_none_or(is_about)

@@ -101,9 +101,9 @@ impl Transaction<'_> {
             self.capture_source(strike)
         });
         let strike = strike.transpose()?;
+        let team = self.read_team(definition.team.as_ref(), definition.relation, Some(source))?;
         let capacity = self.rules.limits.projectiles.unwrap_or(4_194_304);
         require(self.world.flights.len() < capacity, Fault::ProjectileCapacity)?;
-        let team = self.read_team(definition.team.as_ref(), definition.relation, Some(source))?;
         let flight = Flight {
             id: self.world.projectile_ids.take(),
             projectile: declared(&self.rules.projectiles, name),

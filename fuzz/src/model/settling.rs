@@ -74,17 +74,18 @@ impl Transaction<'_> {
         while !self.unfollowed_changes.is_empty() {
             while !self.unfollowed_changes.is_empty() {
                 let (target, changed) = self.unfollowed_changes.remove(0);
-                for follower in self.followers(target, &changed) {
-                    self.recompute(target, &follower);
+                for follower in self.followers(&changed) {
+                    if self.world[target].attributes.contains_key(&follower) {
+                        self.recompute(target, &follower);
+                    }
                 }
             }
             self.clamp_bounded_attributes();
         }
     }
 
-    fn followers(&self, target: Handle, followed: &Name) -> BTreeSet<Name> {
-        let instances = self.world[target].active_effects();
-        let modifiers = instances.flat_map(|it| &self.rules.effects[&it.effect].modifiers);
+    fn followers(&self, followed: &Name) -> BTreeSet<Name> {
+        let modifiers = self.rules.effects.values().flat_map(|effect| &effect.modifiers);
         modifiers
             .filter(|modifier| modifier.live == Some(true))
             .filter(|modifier| {
@@ -98,19 +99,19 @@ impl Transaction<'_> {
     fn kill_the_drained(&mut self, before: &World) -> bool {
         let killed_by_hits = self.killed.len();
         for (target, name) in self.changed_attributes.clone() {
-            let mut definitions = self.rules.damage.values();
-            let claim =
-                definitions.find(|it| it.kills_on_any_write == Some(true) && it.health == name);
+            let mut definitions = self.rules.damage.iter();
+            let claim = definitions
+                .find(|(_, it)| it.kills_on_any_write == Some(true) && it.health == name);
             let [old, new] =
                 [before, &self.world].map(|world| world[target].attributes[&name].value);
-            if let Some(definition) = claim
+            if let Some((claimant, definition)) = claim
                 && old > 0.0
                 && new <= 0.0
                 && !self.killed.contains(&target)
             {
                 self.attempt(|transaction| transaction.add_death_tag(definition, target));
                 let death = self.kill(definition, target);
-                self.announce_kill(target, self.last_body_source, death);
+                self.announce_kill(claimant, target, self.last_body_source, death);
             }
         }
         self.killed.len() > killed_by_hits

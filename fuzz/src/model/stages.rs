@@ -33,8 +33,8 @@ impl Transaction<'_> {
         strike: &Strike,
         start: f32,
     ) -> Outcome<Split> {
-        let (mut damage, mut absorbed, mut shield_damage) = (start, 0.0, 0.0);
-        let mut all_absorbed = false;
+        let (mut damage, mut absorbed, mut pools_before, mut pools_after) = (start, 0.0, 0.0, 0.0);
+        let mut spent = start <= 0.0;
         for stage in stages {
             let scope = Scope {
                 source: strike.source,
@@ -61,14 +61,16 @@ impl Transaction<'_> {
                     let offered = (damage - damage * strike.shield_bypass) * by.clamp(0.0, 1.0);
                     let taken = held.max(0.0).min(offered);
                     absorbed += taken;
-                    shield_damage += held - self.drain(target, pool, taken)?;
-                    all_absorbed = damage - taken <= 0.0;
+                    pools_before = finite(pools_before + held)?;
+                    pools_after = finite(pools_after + self.drain(target, pool, taken)?)?;
+                    spent = damage - taken <= 0.0;
                     damage - taken
                 }
-                StageOp::Floor if start <= 0.0 || all_absorbed => damage,
+                StageOp::Floor if spent => damage,
                 StageOp::Floor => damage.max(by),
             })?;
         }
+        let shield_damage = pools_before - pools_after;
         Ok(Split { final_damage: finite(absorbed + damage)?, shield_damage, to_health: damage })
     }
 
