@@ -17,7 +17,8 @@ fn main() -> Result<(), Box<dyn Error>> {
     let failing = (first..first + count)
         .filter_map(|seed| Some((seed, failure(&generate::from_seed(seed), seed)?)));
     let mut failures = 0;
-    for (seed, (kind, _)) in failing.take(most.first().map_or(1, |&most| most as usize)) {
+    for (seed, (kind, message)) in failing.take(most.first().map_or(1, |&most| most as usize)) {
+        eprintln!("shrinking seed {seed}: {message}");
         let check = |document: &Value| failure(&document.clone().try_into().ok()?, seed);
         let mut document: Value = toml::from_str(&generate::from_seed(seed).to_toml()?)?;
         while shrink(&mut document, &|smaller| check(smaller).is_some_and(|it| it.0 == kind)) {}

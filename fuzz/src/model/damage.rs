@@ -165,7 +165,10 @@ impl Transaction<'_> {
             Event::about(target, "damage_applied")
                 .caused_by(strike.source)
                 .with("source", strike.source)
-                .with("type", strike.damage_type.as_ref().map(|tag| declared_tag(self.rules, tag)))
+                .with_some(
+                    "type",
+                    strike.damage_type.as_ref().map(|tag| declared_tag(self.rules, tag)),
+                )
                 .with("definition", declared(&self.rules.damage, &strike.definition))
                 .with_float("requested", strike.amount)
                 .with_float("power", calculation.power)

@@ -44,6 +44,11 @@ impl Event {
         self
     }
 
+    /// For a field that is left out, and not null, when it has no value.
+    pub fn with_some(self, field: &str, value: Option<impl Serialize>) -> Self {
+        value.into_iter().fold(self, |event, value| event.with(field, value))
+    }
+
     pub fn with_float(self, field: &str, value: f32) -> Self {
         self.with(field, without_negative_zero(value))
     }
