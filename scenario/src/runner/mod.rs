@@ -134,6 +134,10 @@ fn staged_world<W: Write + Send + 'static>(stage: &Arc<Stage<W>>, options: &RunO
     for (place, reaction) in stage.scenario.script.reactions.iter().enumerate() {
         by_kind.entry(reaction.on).or_default().push(place);
     }
+    // A spawn's triggers can set off any reaction, which must find the new entity by its name.
+    if !by_kind.is_empty() {
+        by_kind.entry(maniple_core::EventKind::EntitySpawned).or_default();
+    }
     for (kind, places) in by_kind {
         let stage = Arc::clone(stage);
         world.react(kind, move |reactor, event| {

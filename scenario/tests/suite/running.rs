@@ -23,6 +23,18 @@ fn results(script: &str) -> String {
 }
 
 #[test]
+fn a_reaction_to_a_spawns_own_effect_finds_the_new_entity_by_name() {
+    let script = "
+        templates.blessed.effects = ['nothing']
+        steps = [{ do = 'spawn', name = 'a', template = 'blessed' }, { do = 'destroy', target = 'a' }]
+        [[reactions]]
+        on = 'effect_executed'
+        steps = [{ do = 'inspect', target = 'a' }, { do = 'spawn', name = 'b', template = 'unit' }]
+    ";
+    assert_eq!(results(script), "inspect:ok spawn:ok spawn:ok destroy:ok");
+}
+
+#[test]
 fn steps_give_the_results_that_the_manual_states() {
     let spawn = "{ do = 'spawn', name = 'a', template = 'unit' }";
     #[rustfmt::skip]
