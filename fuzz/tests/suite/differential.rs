@@ -2,13 +2,24 @@
 
 use maniple::{DenyIfSame, Parallelism, World};
 use maniple_fuzz::differential::{self, Failure, Mode};
-use maniple_fuzz::generate;
+use maniple_fuzz::{generate, scenario::Scenario};
 
 use crate::seeds;
 
 #[test]
 fn the_engine_gives_the_models_trace_in_every_mode() {
     seeds::for_each(120, |seed| differential::check(&generate::from_seed(seed), seed));
+}
+
+#[test]
+fn the_engine_gives_the_models_trace_for_the_example_scenarios() {
+    for name in ["typed-armor", "shields-first", "horde"] {
+        let path = format!("{}/../examples/scenarios/{name}.toml", env!("CARGO_MANIFEST_DIR"));
+        let scenario = Scenario::from_toml(&std::fs::read_to_string(path).unwrap()).unwrap();
+        if let Err(failure) = differential::check(&scenario, 0) {
+            panic!("{name}: {failure}");
+        }
+    }
 }
 
 /// The first failure among a few seeds, with `tamper` as the planted fault.
