@@ -14,7 +14,7 @@ mod trace;
 mod warnings;
 
 pub use battle::{
-    ArmyResult, Battle, BattleOptions, BattleResult, Ending, Fight, TemplateResult, Unit,
+    Aim, ArmyResult, Battle, BattleOptions, BattleResult, Ending, Fight, TemplateResult, Turn, Unit,
 };
 pub use document::{Document, FileError, FileProblem, Format};
 pub use ruleset::{Ruleset, load_definitions, parse_definitions};
@@ -22,7 +22,8 @@ pub use runner::{Progress, RunOptions, Runner, Tracing};
 pub use script::Scenario;
 pub use story::{HitStep, HitStory, Story, Watch};
 pub use study::{
-    AbilityDamage, ArmyStudy, DurationBin, Durations, Mean, Outlier, Rate, Refusal, Study,
-    StudyError, StudyResult, TemplateStudy, UnusedAbility,
+    AbilityDamage, ArmyChange, ArmyStudy, Comparison, DurationBin, Durations, Matchup, Matrix,
+    Mean, Outlier, Rate, Refusal, Standing, Study, StudyError, StudyResult, TemplateStudy,
+    UnusedAbility,
 };
 pub use warnings::{Warning, WarningKind};

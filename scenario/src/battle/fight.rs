@@ -1,10 +1,10 @@
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use maniple_core::{DamageId, Entity, Error, EventKind, EventKinds, FixedStep, TemplateId};
+use maniple_core::{DamageId, Entity, Error, EventKind, EventKinds, Fault, FixedStep, TemplateId};
 use maniple_phases::{Events, Parallelism, Query, SetSeed, TickReport, View, World};
 
-use super::deploy::Field;
+use super::field::Field;
 use super::plan::Plan;
 use super::result::count_armies;
 use super::rolls::TickKey;
@@ -34,6 +34,8 @@ pub struct Unit<'a> {
     pub entity: Entity,
     /// Its army's place in the file.
     pub army: usize,
+    /// The place of its team's first army.
+    pub team: usize,
     /// Its template.
     pub template: TemplateId,
     /// Its template's name.
@@ -44,7 +46,8 @@ impl Fight {
     pub(super) fn new(plan: Arc<Plan>, seed: u64) -> Result<Self, Error> {
         let mut world = plan.ruleset.world();
         world.apply(SetSeed::new(seed))?;
-        let field = Field::deploy(&mut world, &plan, seed)?;
+        let mut field = Field::new(&plan);
+        field.deploy(&mut world, &plan, 0, TickKey::new(seed, 0).shared_rolls())?;
         // A log with no room counts the hits and keeps none.
         world.log_events(EventKind::DamageApplied);
         world.set_log_capacity(0);
@@ -71,6 +74,7 @@ impl Fight {
     ///
     /// # Errors
     /// A queue was too small for the units' requests. To go on would favour those that got in.
+    /// Or the world refused a unit of a wave, or a listener or the tactics failed.
     pub fn step(&mut self) -> Result<Option<TickReport>, Error> {
         if self.ending().is_some() {
             return Ok(None);
@@ -79,10 +83,18 @@ impl Fight {
         let delta = self.fixed_step.delta(tick);
         let end = self.elapsed_nanoseconds + delta.as_nanos() as u64;
         let key = TickKey::new(self.seed, tick + 1);
-        let turns =
-            Turns { plan: &self.plan, field: &self.field, key, end, passed: self.passed.as_ref() };
+        let turns = Turns {
+            plan: &self.plan,
+            field: &self.field,
+            key,
+            end,
+            passed: self.passed.as_ref(),
+            lasting: TickKey::new(self.seed, 0),
+        };
         let receipts = self.world.calculate(&self.everyone, |body, out| turns.visit(body, out))?;
-        if let Some(&(_, fault)) = receipts.refused.first() {
+        if let Some(&(_, fault)) =
+            receipts.refused.iter().find(|(_, fault)| matches!(fault, Fault::QueueFull { .. }))
+        {
             return Err(Error::about(
                 fault,
                 "raise `pending` in [limits.damage] or [limits.ability]",
@@ -91,6 +103,9 @@ impl Fight {
         let report = self.world.tick(delta)?;
         self.elapsed_nanoseconds = end;
         self.field.call_roll(&mut self.world, &self.plan, end)?;
+        if self.ending().is_none() {
+            self.field.deploy(&mut self.world, &self.plan, end, key.shared_rolls())?;
+        }
         Ok(Some(report))
     }
 
@@ -105,19 +120,24 @@ impl Fight {
 
     /// Why the fight is over, or `None` while it goes on.
     pub fn ending(&self) -> Option<Ending> {
-        let armies = &self.field.armies;
-        let mut standing = (0..armies.len()).filter(|&army| !armies[army].is_empty());
-        match (standing.next(), standing.next()) {
-            (None, _) => Some(Ending::Draw),
-            (Some(army), None) => Some(Ending::Victory { army }),
-            _ => (self.world.ticks() >= self.plan.tick_limit).then_some(Ending::TimeOut),
+        let armies = &self.plan.armies;
+        let mut unbeaten =
+            (0..armies.len()).filter(|&army| self.field.armies[army].withdrawn.is_none());
+        let Some(army) = unbeaten.clone().next() else { return Some(Ending::Draw) };
+        if unbeaten.clone().all(|other| armies[other].team == armies[army].team) {
+            return Some(Ending::Victory { army });
         }
+        (self.world.ticks() >= self.plan.tick_limit).then(|| {
+            let holder = unbeaten.find(|&army| armies[army].wins_on_time);
+            holder.map_or(Ending::TimeOut, |army| Ending::Victory { army })
+        })
     }
 
-    /// The units that stand, by handle, of the army at this place in the file. There are none past
-    /// the last army.
+    /// The units that have arrived and not fallen, by number, of the army at this place in the file.
+    /// For a beaten army they are those that stood when it was beaten. There are none past the last.
     pub fn survivors(&self, army: usize) -> &[Entity] {
-        self.field.armies.get(army).map_or(&[], |range| &self.field.standing[range.clone()])
+        let Some(army) = self.field.armies.get(army) else { return &[] };
+        army.withdrawn.as_deref().unwrap_or(&self.field.standing[army.own.clone()])
     }
 
     /// The attribute that keeps a unit standing.
@@ -138,16 +158,16 @@ impl Fight {
 
     /// The unit that has or had this handle.
     pub fn unit(&self, entity: Entity) -> Option<Unit<'_>> {
-        let number = entity.index() as usize;
-        (*self.field.deployed.get(number)? == entity).then_some(())?;
-        let squad = &self.plan.squads[self.field.units[number].squad as usize];
+        let (number, squad) = self.field.find(entity)?;
+        let squad = &self.plan.squads[squad];
+        let team = self.plan.armies[squad.army].team;
         let name = self.plan.ruleset.definitions().name(squad.template);
-        Some(Unit { number, entity, army: squad.army, template: squad.template, name })
+        Some(Unit { number, entity, army: squad.army, team, template: squad.template, name })
     }
 
     /// Every unit that has been deployed so far, standing or not, by number. A wave adds more.
     pub fn units(&self) -> impl Iterator<Item = Unit<'_>> {
-        self.field.deployed.iter().filter_map(|&entity| self.unit(entity))
+        self.field.deployed.iter().filter_map(|&(entity, _)| self.unit(entity))
     }
 
     pub(crate) fn has_attacks(&self) -> bool {
@@ -173,7 +193,7 @@ impl Fight {
         let passed =
             self.passed.iter_mut().flat_map(Mutex::get_mut).flat_map(|list| list.drain(..));
         (self.world.drain_events(), passed, move |entity: Entity| {
-            let squad = &plan.squads[field.units.get(entity.index() as usize)?.squad as usize];
+            let squad = &plan.squads[field.find(entity)?.1];
             Some((
                 squad.army,
                 plan.orders[squad.orders].attack.as_ref().map(|attack| attack.definition),
@@ -183,10 +203,8 @@ impl Fight {
 
     /// The state so far. It hashes the whole world, so it is not for every tick.
     pub fn result(&self) -> BattleResult {
-        let mut by_squad = vec![0; self.plan.squads.len()];
-        for entity in &self.field.standing {
-            by_squad[self.field.units[entity.index() as usize].squad as usize] += 1;
-        }
+        let squads = self.plan.squads.iter().zip(&self.field.fallen);
+        let by_squad = squads.map(|(squad, fallen)| squad.count - fallen);
         BattleResult {
             seed: self.seed,
             ending: self.ending(),

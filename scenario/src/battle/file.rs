@@ -6,6 +6,8 @@ use std::fmt;
 use maniple_core::{NumberOrAttribute, Span};
 use serde::{Deserialize, Deserializer, de};
 
+use super::Aim;
+use super::formation::Formation;
 use crate::roster::RosterTable;
 
 /// The `[battle]` table.
@@ -16,8 +18,8 @@ pub(super) struct BattleTable {
     pub health: String,
     #[serde(default = "default_seed")]
     pub seed: u64,
-    #[serde(default = "default_tick_limit")]
-    pub tick_limit: u64,
+    pub tick_limit: Option<u64>,
+    pub time_limit: Option<Span>,
     #[serde(default)]
     pub rosters: BTreeMap<String, RosterTable>,
     pub armies: Vec<ArmyTable>,
@@ -31,22 +33,27 @@ fn default_seed() -> u64 {
     1
 }
 
-fn default_tick_limit() -> u64 {
-    36_000
-}
-
-/// An army. Its keys but `name` and `units` are defaults for its groups.
+/// An army. Its keys from `attributes` on are defaults for its groups.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct ArmyTable {
     pub name: String,
     pub units: Vec<GroupTable>,
+    pub team: Option<String>,
+    pub breaks_at: Option<f64>,
+    #[serde(default)]
+    pub wins_on_time: bool,
     #[serde(default)]
     pub attributes: BTreeMap<String, f32>,
     pub turn: Option<Span>,
     pub abilities: Option<Vec<AbilityEntry>>,
     pub attack: Option<AttackTable>,
     pub formation: Option<Formation>,
+    pub target: Option<Aim>,
+    pub speed: Option<NumberOrAttribute>,
+    pub reach: Option<f32>,
+    pub sight: Option<f32>,
+    pub arrives: Option<Span>,
 }
 
 /// Units of one template, or of each row of a roster.
@@ -57,11 +64,18 @@ pub(super) struct GroupTable {
     pub roster: Option<String>,
     pub count: Option<u64>,
     #[serde(default)]
+    pub vital: bool,
+    #[serde(default)]
     pub attributes: BTreeMap<String, f32>,
     pub turn: Option<Span>,
     pub abilities: Option<Vec<AbilityEntry>>,
     pub attack: Option<AttackTable>,
     pub formation: Option<Formation>,
+    pub target: Option<Aim>,
+    pub speed: Option<NumberOrAttribute>,
+    pub reach: Option<f32>,
+    pub sight: Option<f32>,
+    pub arrives: Option<Span>,
 }
 
 #[derive(Clone, Debug, Deserialize)]
@@ -78,32 +92,13 @@ pub(super) struct AttackTable {
     pub blocks: Vec<String>,
 }
 
-/// The box in which units are scattered.
-#[derive(Clone, Copy, Debug, Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub(crate) struct Formation {
-    pub center: [f32; 3],
-    pub size: [f32; 3],
-}
-
-/// Whom an ability is aimed at.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub(crate) enum Aim {
-    #[default]
-    Enemy,
-    Ally,
-    #[serde(rename = "self")]
-    Itself,
-}
-
 /// An ability's name, or a table that also says whom it is aimed at.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(remote = "Self", deny_unknown_fields)]
 pub(super) struct AbilityEntry {
     pub ability: String,
-    #[serde(default)]
-    pub target: Aim,
+    pub target: Option<Aim>,
+    pub times: Option<NumberOrAttribute>,
 }
 
 impl<'de> Deserialize<'de> for AbilityEntry {
@@ -120,7 +115,7 @@ impl<'de> Deserialize<'de> for AbilityEntry {
             }
 
             fn visit_str<E: de::Error>(self, name: &str) -> Result<AbilityEntry, E> {
-                Ok(AbilityEntry { ability: name.to_owned(), target: Aim::Enemy })
+                Ok(AbilityEntry { ability: name.to_owned(), target: None, times: None })
             }
 
             fn visit_map<A: de::MapAccess<'de>>(self, table: A) -> Result<AbilityEntry, A::Error> {

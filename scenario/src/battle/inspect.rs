@@ -5,37 +5,68 @@ use std::collections::BTreeSet;
 use maniple_core::rules::SourceValue;
 use maniple_core::{AttributeId, Queue, TemplateId};
 
+use super::Aim;
 use super::orders::Scope;
 use super::plan::{Attack, MOST_HITS, Plan, Squad};
 use crate::FileError;
+
+/// The most units among which a search may look at any distance. Its time grows as their square.
+const MOST_IN_FULL_SIGHT: usize = 4096;
 
 /// `groups` has the place in the file of each of the plan's orders.
 pub(super) fn check(plan: &Plan, battle: &Scope, groups: &[Scope]) -> Result<(), FileError> {
     let definitions = battle.definitions;
     let tick_nanoseconds = plan.ruleset.fixed_step().delta(0).as_nanos() as f64;
     let mut attacks = BTreeSet::new();
-    let (mut hits_each_tick, mut armed) = (0.0, false);
+    let (mut hits_each_tick, mut armed, mut measures) = (0.0, false, false);
     for squad in &plan.squads {
         let (scope, orders) = (&groups[squad.orders], &plan.orders[squad.orders]);
         needs(scope, squad.template, [plan.health], "the battle counts as health")?;
         let set = orders.attributes.iter().map(|&(attribute, _)| attribute);
         needs(scope, squad.template, set, "`attributes` sets")?;
+        let times = squad.abilities.iter().filter_map(|choice| choice.times.attribute());
+        needs(scope, squad.template, times, "`times` reads")?;
+        needs(
+            scope,
+            squad.template,
+            orders.speed.and_then(SourceValue::attribute),
+            "is its `speed`",
+        )?;
+        let aims = || squad.abilities.iter().filter_map(|choice| choice.aim).chain([orders.target]);
+        measures |=
+            orders.reach.is_finite() || orders.sight.is_finite() || aims().any(Aim::is_nearest);
+        if plan.units > MOST_IN_FULL_SIGHT
+            && orders.sight.is_infinite()
+            && aims().any(Aim::searches)
+        {
+            return Err(scope.invalid(format!(
+                "with more than {MOST_IN_FULL_SIGHT} units, a search for the nearest or weakest needs a \
+                 `sight`; give one that holds a few dozen units"
+            )));
+        }
         armed |= orders.attack.is_some() || !squad.abilities.is_empty();
         let Some(attack) = &orders.attack else { continue };
         let reads = definitions.rules().of(attack.definition).source_reads();
         let reads = reads.chain(attack.amount.attribute()).chain(attack.hits.attribute());
         needs(scope, squad.template, reads, "its attack reads")?;
-        attacks.insert((attack.definition, squad.army));
+        attacks.insert((attack.definition, plan.armies[squad.army].team));
         let hits = f64::from(first_hits(scope, plan, squad, attack)?) * squad.count as f64;
         hits_each_tick += hits * tick_nanoseconds / orders.turn_nanoseconds as f64;
     }
     battle.at("armies").require(armed, "no unit has an `attack` or an ability")?;
+    let is_nowhere = |squad: &&Squad| !definitions.rules().of(squad.template).position;
+    if measures && let Some(squad) = plan.squads.iter().find(is_nowhere) {
+        let name = definitions.name(squad.template);
+        let reason = format!("distance counts in this battle, so `{name}` needs `position = true`");
+        return Err(groups[squad.orders].invalid(reason));
+    }
 
     let attacks: Vec<_> = attacks.into_iter().collect();
     for users in attacks.chunk_by(|left, right| left.0 == right.0) {
         let rule = definitions.rules().of(users[0].0);
         let purpose = format!("`{}` needs of its target", definitions.name(users[0].0));
-        let is_enemy = |squad: &&Squad| users.iter().any(|&(_, army)| army != squad.army);
+        let is_enemy =
+            |squad: &&Squad| users.iter().any(|&(_, team)| team != plan.armies[squad.army].team);
         for squad in plan.squads.iter().filter(is_enemy) {
             let reads = rule.writes().chain(rule.defence);
             needs(&groups[squad.orders], squad.template, reads, &purpose)?;

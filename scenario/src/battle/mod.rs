@@ -1,16 +1,22 @@
 //! Battles: armies that pick targets with seeded rolls and fight to the end.
 
-mod deploy;
+mod aim;
+mod conduct;
+mod duel;
+mod field;
 mod fight;
 mod file;
+mod formation;
 mod inspect;
 mod muster;
 mod options;
 mod orders;
+mod outline;
 mod plan;
 mod result;
 mod rolls;
 mod rosters;
+mod row;
 mod turn;
 
 use std::path::Path;
@@ -18,11 +24,13 @@ use std::sync::Arc;
 
 use maniple_core::Error;
 
+pub use aim::Aim;
 pub use fight::{Fight, Unit};
 pub use options::BattleOptions;
-use plan::Plan;
+pub(crate) use plan::{Plan, Squad};
 pub use result::{ArmyResult, BattleResult, Ending, TemplateResult};
 pub(crate) use rolls::mix;
+pub use turn::Turn;
 
 use crate::{Document, FileError, Format, Ruleset};
 
@@ -58,6 +66,14 @@ impl Battle {
         Self::from_document(&document, options)
     }
 
+    /// Lets `tactics` take every turn, in place of [`Turn::follow_orders`]. They run in parallel, and
+    /// must depend on the turn alone for a seed to give the same fight.
+    #[must_use]
+    pub fn with_tactics(mut self, tactics: impl Fn(&mut Turn<'_>) + Send + Sync + 'static) -> Self {
+        Arc::make_mut(&mut self.0).tactics = Some(turn::Tactics(Arc::new(tactics)));
+        self
+    }
+
     /// The rules of the file, with a template for each row of its rosters.
     pub fn ruleset(&self) -> &Ruleset {
         &self.0.ruleset
@@ -65,10 +81,10 @@ impl Battle {
 
     /// The armies' names, in the file's order.
     pub fn armies(&self) -> impl ExactSizeIterator<Item = &str> {
-        self.0.armies.iter().map(String::as_str)
+        self.0.armies.iter().map(|army| army.name.as_str())
     }
 
-    /// How many units all armies start with.
+    /// How many units the armies have in all their waves.
     pub fn units(&self) -> usize {
         self.0.units
     }

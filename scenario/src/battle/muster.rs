@@ -1,40 +1,44 @@
 //! Reads a battle file into a plan. Every count is checked here, before a unit takes any memory.
 
-use std::time::Duration;
-
 use maniple_core::{AbilityId, TemplateDefinition, TemplateId};
 
-use super::file::{Aim, ArmyTable, BattleTable, GroupTable};
-use super::orders::Scope;
-use super::plan::{Choice, Orders, Plan, Squad};
+use super::file::{ArmyTable, BattleTable, GroupTable};
+use super::orders::{self, Scope};
+use super::plan::{Choice, Plan, Squad};
 use super::rosters::{self, Roster};
-use super::{BattleOptions, inspect};
+use super::{BattleOptions, inspect, outline};
 use crate::{Document, FileError, FileProblem, Ruleset};
 
-const MOST_ARMIES: usize = 256;
-const MOST_GROUPS: usize = 4096;
 const MOST_SQUADS: usize = 1 << 18;
 
 pub(super) fn read(document: &Document, options: &BattleOptions) -> Result<Plan, FileError> {
+    let (document, mut for_rosters) = options.apply_values(document);
+    let document = &*document;
     let mut root = document.root();
     let table: BattleTable = root.required("battle")?;
     let mut ruleset = Ruleset::read(&mut root)?;
-    let armies = check_outline(&Scope::new(document, ruleset.definitions()), &table, options)?;
+    let armies = outline::armies(&Scope::new(document, ruleset.definitions()), &table, options)?;
     let definitions = ruleset.definitions_mut();
     let rosters = (table.rosters.iter())
-        .map(|roster| rosters::read(document, roster, &armies, options, definitions))
+        .map(|roster| {
+            rosters::read(document, roster, &armies, options, &mut for_rosters, definitions)
+        })
         .collect::<Result<Vec<_>, _>>()?;
+    if let Some(value) = for_rosters.pop() {
+        return Err(value.not_found);
+    }
 
     let scope = Scope::new(document, ruleset.definitions());
     let plan = Plan {
         ruleset: ruleset.clone(),
         health: scope.at("health").id(&table.health)?,
         seed: table.seed,
-        tick_limit: table.tick_limit,
+        tick_limit: outline::tick_limit(&scope, &table, &ruleset.fixed_step())?,
         armies,
         orders: Vec::new(),
         squads: Vec::new(),
         units: 0,
+        tactics: None,
     };
     let mut muster = Muster { plan, rosters, options, groups: Vec::new() };
     for (army, table) in table.armies.iter().enumerate() {
@@ -42,40 +46,6 @@ pub(super) fn read(document: &Document, options: &BattleOptions) -> Result<Plan,
     }
     inspect::check(&muster.plan, &scope, &muster.groups)?;
     Ok(muster.plan)
-}
-
-/// Checks what no army's units bear on, and gives the armies' names.
-fn check_outline(
-    scope: &Scope,
-    table: &BattleTable,
-    options: &BattleOptions,
-) -> Result<Vec<String>, FileError> {
-    let scale = options.scale.unwrap_or(1.0);
-    scope.require(scale > 0.0 && scale.is_finite(), "the scale must be a number above 0")?;
-    if options.roster.is_some() && table.rosters.len() != 1 {
-        let count = table.rosters.len();
-        return Err(scope.at("rosters").invalid(format!(
-            "another roster file was given, which needs a battle with one roster; this has {count}"
-        )));
-    }
-    scope.at("tick_limit").require(table.tick_limit > 0, "must be above 0")?;
-    let scope = scope.at("armies");
-    scope.require(table.armies.len() >= 2, "a battle needs at least two armies")?;
-    if table.armies.len() > MOST_ARMIES {
-        return Err(scope.error(FileProblem::too_many("armies", MOST_ARMIES as u64)));
-    }
-    if table.armies.iter().map(|army| army.units.len()).sum::<usize>() > MOST_GROUPS {
-        return Err(scope.error(FileProblem::too_many("groups of units", MOST_GROUPS as u64)));
-    }
-    let mut names: Vec<String> = Vec::new();
-    for (place, army) in table.armies.iter().enumerate() {
-        let (scope, name) = (scope.at(place).at("name"), army.name.trim());
-        scope.require((1..=256).contains(&name.len()), "must have from 1 to 256 bytes")?;
-        let taken = names.iter().any(|other| other.to_lowercase() == name.to_lowercase());
-        scope.require(!taken, "another army has this name")?;
-        names.push(name.to_owned());
-    }
-    Ok(names)
 }
 
 struct Muster<'a> {
@@ -94,34 +64,39 @@ impl<'a> Muster<'a> {
         table: &ArmyTable,
     ) -> Result<(), FileError> {
         let tick = self.plan.ruleset.fixed_step().delta(0);
-        let turn = table.turn.clone().unwrap_or(Duration::from_secs(1).into());
-        let defaults = Orders {
-            attributes: scope.at("attributes").attributes(&table.attributes)?,
-            formation: scope.at("formation").formation(&table.formation.unwrap_or_default())?,
-            turn_nanoseconds: scope.at("turn").turn(&turn, tick)?,
-            attack: table
-                .attack
-                .as_ref()
-                .map(|attack| scope.at("attack").attack(attack))
-                .transpose()?,
-        };
         let list = |scope: &Scope, entries: &Option<Vec<_>>| {
             entries.as_ref().map(|entries| scope.at("abilities").abilities(entries)).transpose()
         };
         let army_list = list(scope, &table.abilities)?;
         let (first_of_army, units_before) = (self.plan.squads.len(), self.plan.units);
+        let (first_orders, mut shared_places) = (self.plan.orders.len(), 0);
         for (place, group) in table.units.iter().enumerate() {
-            let scope = scope.at("units").at(place);
+            let (army_scope, scope) = (scope, scope.at("units").at(place));
             let (own_list, first) = (list(&scope, &group.abilities)?, self.plan.squads.len());
             for (template, count) in self.members(&scope, army, group)? {
                 let priorities = own_list.as_deref().or(army_list.as_deref());
                 self.add_squad(&scope, army, template, count, priorities)?;
             }
             check_granted(&scope, own_list.as_deref(), &self.plan.squads[first..])?;
-            self.plan.orders.push(overridden(&scope, defaults.clone(), group, tick)?);
+            let mut orders = orders::read((army_scope, table), (&scope, group), tick)?;
+            let places =
+                if shares_formation(group) { &mut shared_places } else { &mut orders.places };
+            for squad in &mut self.plan.squads[first..] {
+                squad.first_place = *places;
+                *places += squad.count;
+                self.plan.armies[army].vital_units += if group.vital { squad.count } else { 0 };
+            }
+            self.plan.orders.push(orders);
             self.groups.push(scope);
         }
-        scope.at("units").require(self.plan.units > units_before, "the army has no units")?;
+        for (orders, group) in self.plan.orders[first_orders..].iter_mut().zip(&table.units) {
+            orders.places += if shares_formation(group) { shared_places } else { 0 };
+        }
+        let units = self.plan.units - units_before;
+        scope.at("units").require(units > 0, "the army has no units")?;
+        // The margin keeps 0.07 of 100 at 7, which the product just passes.
+        let losses = (units as f64 * table.breaks_at.unwrap_or(1.0) - 1e-6).ceil();
+        self.plan.armies[army].breaking_losses = (losses as usize).max(1);
         check_granted(scope, army_list.as_deref(), &self.plan.squads[first_of_army..])
     }
 
@@ -175,38 +150,21 @@ impl<'a> Muster<'a> {
         }
         let granted = granted(scope, template)?;
         let abilities = match priorities {
-            None => granted.into_iter().map(|id| scope.choice(id, Aim::Enemy)).collect(),
+            None => granted.into_iter().map(|id| scope.choice(id)).collect(),
             Some(list) => {
                 list.iter().copied().filter(|choice| granted.contains(&choice.ability)).collect()
             }
         };
         let (orders, count) = (self.plan.orders.len(), count as usize);
         self.plan.units += count;
-        self.plan.squads.push(Squad { army, orders, template, count, abilities });
+        self.plan.squads.push(Squad { army, orders, template, count, first_place: 0, abilities });
         Ok(())
     }
 }
 
-/// The army's orders, with what the group says in their place.
-fn overridden(
-    scope: &Scope,
-    mut orders: Orders,
-    group: &GroupTable,
-    tick: Duration,
-) -> Result<Orders, FileError> {
-    let own = scope.at("attributes").attributes(&group.attributes)?;
-    orders.attributes.retain(|(attribute, _)| own.iter().all(|(other, _)| other != attribute));
-    orders.attributes.extend(own);
-    if let Some(formation) = &group.formation {
-        orders.formation = scope.at("formation").formation(formation)?;
-    }
-    if let Some(turn) = &group.turn {
-        orders.turn_nanoseconds = scope.at("turn").turn(turn, tick)?;
-    }
-    if let Some(attack) = &group.attack {
-        orders.attack = Some(scope.at("attack").attack(attack)?);
-    }
-    Ok(orders)
+/// A later wave fills the army's box anew.
+fn shares_formation(group: &GroupTable) -> bool {
+    group.formation.is_none() && group.arrives.is_none()
 }
 
 /// A template's abilities, in the order in which it lists them.

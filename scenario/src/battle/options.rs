@@ -1,10 +1,21 @@
+use std::borrow::Cow;
 use std::path::PathBuf;
+
+use crate::{Document, FileError};
+
+/// A value whose key the file lacks. It may be that of a roster's row.
+pub(super) struct PendingValue<'a> {
+    pub key: &'a str,
+    pub value: f64,
+    pub not_found: FileError,
+}
 
 /// Changes to a battle file that are made as it is read.
 #[derive(Clone, Debug, Default)]
 pub struct BattleOptions {
     pub(super) roster: Option<PathBuf>,
     pub(super) scale: Option<f64>,
+    values: Vec<(String, f64)>,
 }
 
 impl BattleOptions {
@@ -26,6 +37,28 @@ impl BattleOptions {
     pub fn with_scale(mut self, scale: f64) -> Self {
         self.scale = Some(scale);
         self
+    }
+
+    /// Puts `value` in place of the one at `key`, such as `templates.guard.attributes.health`. The
+    /// file must have that key. An entry of a list goes by its position from 0 or its `name`, and a
+    /// roster's row is under `templates`.
+    #[must_use]
+    pub fn with_value(mut self, key: impl Into<String>, value: f64) -> Self {
+        self.values.push((key.into(), value));
+        self
+    }
+
+    pub(super) fn apply_values<'a>(
+        &self,
+        document: &'a Document,
+    ) -> (Cow<'a, Document>, Vec<PendingValue<'_>>) {
+        let (mut document, mut pending) = (Cow::Borrowed(document), Vec::new());
+        for &(ref key, value) in &self.values {
+            if let Err(not_found) = document.to_mut().set_number(key, value) {
+                pending.push(PendingValue { key, value, not_found });
+            }
+        }
+        (document, pending)
     }
 
     pub(super) fn scaled(&self, count: u64) -> u64 {

@@ -6,8 +6,10 @@ use std::time::Duration;
 use maniple_core::rules::SourceValue;
 use maniple_core::{AbilityId, AttributeId, Definitions, NamedId, NumberOrAttribute, Span, time};
 
-use super::file::{AbilityEntry, Aim, AttackTable, Formation};
-use super::plan::{Attack, Choice, MOST_HITS};
+use super::Aim;
+use super::file::{AbilityEntry, ArmyTable, AttackTable, GroupTable};
+use super::formation::Formation;
+use super::plan::{Attack, Choice, MOST_HITS, Orders};
 use crate::{Document, FileError, FileProblem};
 
 /// A place in the file, with the definitions that names there refer to.
@@ -69,13 +71,13 @@ impl<'a> Scope<'a> {
         checked.collect()
     }
 
-    pub(super) fn turn(&self, turn: &Span, tick: Duration) -> Result<u64, FileError> {
+    fn turn(&self, turn: &Span, tick: Duration) -> Result<u64, FileError> {
         let Span::Fixed(turn) = *turn else { return Err(self.invalid("cannot be infinite")) };
         self.require(turn >= tick, "is shorter than one tick; raise it, or the file's `rate`")?;
         time::nanoseconds(turn).ok_or_else(|| self.invalid("is too long"))
     }
 
-    pub(super) fn formation(&self, formation: &Formation) -> Result<Formation, FileError> {
+    fn formation(&self, formation: &Formation) -> Result<Formation, FileError> {
         for (center, size) in formation.center.into_iter().zip(formation.size) {
             self.at("center").finite(center)?;
             self.at("size").finite(center.abs() + size)?;
@@ -84,13 +86,8 @@ impl<'a> Scope<'a> {
         Ok(*formation)
     }
 
-    pub(super) fn attack(&self, table: &AttackTable) -> Result<Attack, FileError> {
-        let hits = self.at("hits").value(table.hits.as_ref().unwrap_or(&1.0.into()))?;
-        if let SourceValue::Constant(hits) = hits {
-            let sound = hits.fract() == 0.0 && (0.0..=MOST_HITS as f32).contains(&hits);
-            let rule = format!("must be a whole number from 0 to {MOST_HITS}");
-            self.at("hits").require(sound, &rule)?;
-        }
+    fn attack(&self, table: &AttackTable) -> Result<Attack, FileError> {
+        let hits = self.at("hits").count(table.hits.as_ref())?;
         let fraction = (0.0..=1.0).contains(&table.shield_bypass);
         self.at("shield_bypass").require(fraction, "must be within 0 to 1")?;
         let blocks = table.blocks.iter().enumerate();
@@ -105,15 +102,87 @@ impl<'a> Scope<'a> {
         })
     }
 
+    /// How often something is done in a turn: once, unless the file says otherwise.
+    fn count(&self, count: Option<&NumberOrAttribute>) -> Result<SourceValue, FileError> {
+        let count = self.value(count.unwrap_or(&1.0.into()))?;
+        if let SourceValue::Constant(count) = count {
+            let sound = count.fract() == 0.0 && (0.0..=MOST_HITS as f32).contains(&count);
+            self.require(sound, &format!("must be a whole number from 0 to {MOST_HITS}"))?;
+        }
+        Ok(count)
+    }
+
     pub(super) fn abilities(&self, entries: &[AbilityEntry]) -> Result<Vec<Choice>, FileError> {
         let checked = (entries.iter().enumerate()).map(|(place, entry)| {
-            Ok(self.choice(self.at(place).id(&entry.ability)?, entry.target))
+            let scope = self.at(place);
+            let times = scope.at("times").count(entry.times.as_ref())?;
+            Ok(Choice { aim: entry.target, times, ..self.choice(scope.id(&entry.ability)?) })
         });
         checked.collect()
     }
 
-    /// An ability that needs no target gets none, so that the target's death cannot spoil it.
-    pub(super) fn choice(&self, ability: AbilityId, aim: Aim) -> Choice {
-        Choice { ability, aim: self.definitions.rules().of(ability).needs_target.then_some(aim) }
+    pub(super) fn choice(&self, ability: AbilityId) -> Choice {
+        let aimed = self.definitions.rules().of(ability).needs_target;
+        Choice { ability, aimed, aim: None, times: SourceValue::Constant(1.0) }
     }
+
+    fn speed(&self, speed: &NumberOrAttribute) -> Result<SourceValue, FileError> {
+        let speed = self.value(speed)?;
+        let backward = matches!(speed, SourceValue::Constant(speed) if speed < 0.0);
+        self.require(!backward, "cannot be negative").map(|()| speed)
+    }
+
+    fn distance(&self, distance: f32) -> Result<f32, FileError> {
+        self.require(distance > 0.0, "must be above 0").and(self.finite(distance))
+    }
+
+    fn target(&self, aim: Aim) -> Result<Aim, FileError> {
+        let rule = "must be `enemy`, `nearest_enemy` or `weakest_enemy`; only an ability can aim at allies";
+        self.require(aim.is_hostile(), rule).map(|()| aim)
+    }
+
+    fn arrival(&self, time: &Span) -> Result<u64, FileError> {
+        let Span::Fixed(time) = *time else { return Err(self.invalid("cannot be infinite")) };
+        time::nanoseconds(time).ok_or_else(|| self.invalid("is too long"))
+    }
+}
+
+/// The orders of a group: its own keys, and its army's for those that it lacks.
+pub(super) fn read(
+    (army_scope, army): (&Scope, &ArmyTable),
+    (scope, group): (&Scope, &GroupTable),
+    tick: Duration,
+) -> Result<Orders, FileError> {
+    // The army's value is checked even where the group replaces it.
+    macro_rules! inherited {
+        ($key:ident, $check:expr) => {{
+            let check = |scope: &Scope, value: &Option<_>| {
+                value.as_ref().map(|value| $check(&scope.at(stringify!($key)), value)).transpose()
+            };
+            let of_army = check(army_scope, &army.$key)?;
+            check(scope, &group.$key)?.or(of_army)
+        }};
+    }
+    let own = scope.at("attributes").attributes(&group.attributes)?;
+    let mut attributes = army_scope.at("attributes").attributes(&army.attributes)?;
+    attributes.retain(|(attribute, _)| own.iter().all(|(other, _)| other != attribute));
+    attributes.extend(own);
+    let distance = |scope: &Scope, distance: &f32| scope.distance(*distance);
+    let speed = inherited!(speed, Scope::speed);
+    let reach = inherited!(reach, distance).or(speed.map(|_| 1.0));
+    let target = inherited!(target, |scope: &Scope, aim: &Aim| scope.target(*aim));
+    Ok(Orders {
+        attributes,
+        formation: inherited!(formation, Scope::formation).unwrap_or_default(),
+        places: 0,
+        turn_nanoseconds: inherited!(turn, |scope: &Scope, turn| scope.turn(turn, tick))
+            .unwrap_or(1_000_000_000),
+        arrival_nanoseconds: inherited!(arrives, Scope::arrival).unwrap_or(0),
+        attack: inherited!(attack, Scope::attack),
+        target: target.unwrap_or(if reach.is_some() { Aim::NearestEnemy } else { Aim::Enemy }),
+        speed,
+        reach: reach.unwrap_or(f32::INFINITY),
+        sight: inherited!(sight, distance).unwrap_or(f32::INFINITY),
+        vital: group.vital,
+    })
 }

@@ -3,33 +3,52 @@
 use maniple_core::rules::SourceValue;
 use maniple_core::{AbilityId, AttributeId, DamageId, TagId, TemplateId};
 
-use super::file::{Aim, Formation};
+use super::Aim;
+use super::formation::Formation;
+use super::turn::Tactics;
 use crate::Ruleset;
 
-/// The most hits in one attack.
+/// The most hits in one attack, and uses of an ability in one turn.
 pub(super) const MOST_HITS: u32 = 256;
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Plan {
     pub ruleset: Ruleset,
     pub health: AttributeId,
     pub seed: u64,
     pub tick_limit: u64,
-    pub armies: Vec<String>,
+    pub armies: Vec<Army>,
     pub orders: Vec<Orders>,
     pub squads: Vec<Squad>,
     /// The sum of the squads' counts.
     pub units: usize,
+    pub tactics: Option<Tactics>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Army {
+    pub name: String,
+    /// The place of its team's first army.
+    pub team: usize,
+    /// It is beaten once this many of its units have fallen.
+    pub breaking_losses: usize,
+    /// It is also beaten once it has lost this many vital units, unless that is 0.
+    pub vital_units: usize,
+    pub wins_on_time: bool,
+    /// What the army itself sets on its units.
+    pub attributes: Vec<(AttributeId, f32)>,
 }
 
 /// The units that one group takes from one template.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Squad {
     pub army: usize,
     /// A place in [`Plan::orders`].
     pub orders: usize,
     pub template: TemplateId,
     pub count: usize,
+    /// Its first unit's place in its formation.
+    pub first_place: usize,
     /// Those that the template is granted, by priority.
     pub abilities: Vec<Choice>,
 }
@@ -39,8 +58,17 @@ pub(crate) struct Squad {
 pub(crate) struct Orders {
     pub attributes: Vec<(AttributeId, f32)>,
     pub formation: Formation,
+    /// How many units stand in the formation, with those of other groups that share it.
+    pub places: usize,
     pub turn_nanoseconds: u64,
+    pub arrival_nanoseconds: u64,
     pub attack: Option<Attack>,
+    pub target: Aim,
+    pub speed: Option<SourceValue>,
+    /// Infinite if distance plays no part.
+    pub reach: f32,
+    pub sight: f32,
+    pub vital: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -56,6 +84,9 @@ pub(crate) struct Attack {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Choice {
     pub ability: AbilityId,
-    /// `None` if the ability takes no target.
+    /// An ability that needs no target gets none, so that the target's death cannot spoil it.
+    pub aimed: bool,
+    /// `None` for the group's own target.
     pub aim: Option<Aim>,
+    pub times: SourceValue,
 }

@@ -9,13 +9,13 @@ use super::plan::Plan;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Ending {
-    /// Only one army stands.
+    /// Only one team is unbeaten, or one that wins on time has lasted.
     #[non_exhaustive]
     Victory {
-        /// Its place in [`BattleResult::armies`].
+        /// The place in [`BattleResult::armies`] of an unbeaten army of that team.
         army: usize,
     },
-    /// The last armies fell in the same tick.
+    /// The last armies were beaten in the same tick.
     Draw,
     /// The tick limit was reached.
     TimeOut,
@@ -70,9 +70,9 @@ pub struct ArmyResult {
     pub name: String,
     /// Whether its team won.
     pub won: bool,
-    /// How many units it started with.
+    /// How many units it has in all its waves.
     pub units: usize,
-    /// How many of them stand.
+    /// How many of them have not fallen.
     pub survivors: usize,
     /// The same for each of its templates, in the order in which the army first lists them.
     pub templates: Vec<TemplateResult>,
@@ -86,7 +86,7 @@ pub struct TemplateResult {
     pub name: String,
     /// How many units there were.
     pub units: usize,
-    /// How many of them stand.
+    /// How many of them have not fallen.
     pub survivors: usize,
 }
 
@@ -96,10 +96,14 @@ pub(super) fn count_armies(
     by_squad: impl IntoIterator<Item = usize>,
     ending: Option<Ending>,
 ) -> Vec<ArmyResult> {
-    let mut armies: Vec<_> = (plan.armies.iter().cloned().enumerate())
-        .map(|(army, name)| ArmyResult {
-            name,
-            won: ending == Some(Ending::Victory { army }),
+    let winners = match ending {
+        Some(Ending::Victory { army }) => Some(plan.armies[army].team),
+        _ => None,
+    };
+    let mut armies: Vec<_> = (plan.armies.iter())
+        .map(|army| ArmyResult {
+            name: army.name.clone(),
+            won: winners == Some(army.team),
             units: 0,
             survivors: 0,
             templates: Vec::new(),

@@ -5,10 +5,13 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
-use maniple_core::{AttributeId, Definitions, TemplateDefinition, TemplateId, compare_names};
+use maniple_core::{Definitions, TemplateDefinition, TemplateId, compare_names};
 
 use super::BattleOptions;
+use super::options::PendingValue;
 use super::orders::Scope;
+use super::plan::Army;
+use super::row;
 use crate::roster::{Entry, RosterError, RosterTable};
 use crate::{Document, FileError, FileProblem};
 
@@ -27,12 +30,13 @@ pub(super) struct RosterRow {
 pub(super) fn read(
     document: &Document,
     (name, table): (&String, &RosterTable),
-    armies: &[String],
+    armies: &[Army],
     options: &BattleOptions,
+    pending: &mut Vec<PendingValue>,
     definitions: &mut Definitions,
 ) -> Result<Roster, FileError> {
     let scope = Scope::new(document, definitions).at("rosters").at(name);
-    let base = base_template(&scope, table)?;
+    let base = row::base_template(&scope, table)?;
     let folder = Path::new(document.name()).parent().unwrap_or(Path::new(""));
     let path = options.roster.clone().unwrap_or_else(|| folder.join(&table.file));
     let file = path.display().to_string();
@@ -45,7 +49,7 @@ pub(super) fn read(
         FileError::new(&file, FileProblem::NotUtf8).at_offset(&text, error.valid_up_to())
     })?;
     let rows = (table.read(text))
-        .and_then(|entries| define_rows(entries, table, &base, armies, definitions))
+        .and_then(|entries| define_rows(entries, table, &base, armies, pending, definitions))
         .map_err(|error| {
             FileError::new(&file, FileProblem::invalid(&error)).at_offset(text, error.place.offset)
         })?;
@@ -64,26 +68,12 @@ fn read_bytes(path: &Path) -> Result<Vec<u8>, FileProblem> {
     }
 }
 
-/// What each row starts from, with the attributes that columns fill spelt as the roster spells them.
-fn base_template(scope: &Scope, table: &RosterTable) -> Result<TemplateDefinition, FileError> {
-    let id = table.template.as_ref().map(|name| scope.at("template").id(name)).transpose()?;
-    let base = id.and_then(|id| scope.definitions.get::<TemplateDefinition>(id));
-    let mut base = base.cloned().unwrap_or_default();
-    for attribute in table.attributes.keys() {
-        scope.at("attributes").at(attribute).id::<AttributeId>(attribute)?;
-        let spelt = base.attributes.keys().find(|name| name.eq_ignore_ascii_case(attribute));
-        if let Some(value) = spelt.cloned().and_then(|name| base.attributes.remove(&name)) {
-            base.attributes.insert(attribute.clone(), value);
-        }
-    }
-    Ok(base)
-}
-
 fn define_rows(
     mut entries: Vec<Entry>,
     table: &RosterTable,
     base: &TemplateDefinition,
-    armies: &[String],
+    armies: &[Army],
+    pending: &mut Vec<PendingValue>,
     definitions: &mut Definitions,
 ) -> Result<Vec<RosterRow>, RosterError> {
     entries.sort_by(|left, right| compare_names(&left.name, &right.name));
@@ -94,14 +84,17 @@ fn define_rows(
         let in_name = |entry: &Entry, problem: String| {
             RosterError::in_column(entry.place, &table.name_column, problem)
         };
+        let mut template = row::template(first, table, base, definitions)?;
+        pending.retain(|value| !row::set_value(&mut template, &first.name, value));
         let template =
-            (definitions.define(&first.name, template(first, table, base)?)).map_err(|error| {
-                match error.path() {
-                    [_, _, _, attribute] => {
-                        RosterError::new(first.place, format!("`{attribute}`: {}", error.problem()))
-                    }
-                    _ => in_name(first, error.problem().to_string()),
+            (definitions.define(&first.name, template)).map_err(|error| match error.path() {
+                [_, _, _, attribute] => {
+                    RosterError::new(first.place, format!("`{attribute}`: {}", error.problem()))
                 }
+                [_, _, key, ..] => {
+                    RosterError::new(first.place, format!("`{key}`: {}", error.problem()))
+                }
+                _ => in_name(first, error.problem().to_string()),
             })?;
         let mut rows_by_army = BTreeMap::new();
         for entry in namesakes {
@@ -121,37 +114,12 @@ fn define_rows(
     Ok(rows)
 }
 
-fn template(
-    entry: &Entry,
-    table: &RosterTable,
-    base: &TemplateDefinition,
-) -> Result<TemplateDefinition, RosterError> {
-    let mut template = base.clone();
-    for ((attribute, column), value) in table.attributes.iter().zip(&entry.values) {
-        match value {
-            Some(value) => template = template.with_attribute(attribute, *value),
-            None if base.attributes.contains_key(attribute) => {}
-            None => {
-                let problem = format!(
-                    "the cell is empty, and the roster has no `template` that gives `{attribute}`"
-                );
-                return Err(RosterError::in_column(entry.place, column, problem));
-            }
-        }
-    }
-    Ok(template)
-}
-
-fn army(
-    entry: &Entry,
-    table: &RosterTable,
-    armies: &[String],
-) -> Result<Option<usize>, RosterError> {
+fn army(entry: &Entry, table: &RosterTable, armies: &[Army]) -> Result<Option<usize>, RosterError> {
     let (Some(name), Some(column)) = (&entry.army, &table.army_column) else { return Ok(None) };
     let lower = name.to_lowercase();
-    let place = armies.iter().position(|army| army.to_lowercase() == lower);
+    let place = armies.iter().position(|army| army.name.to_lowercase() == lower);
     place.map(Some).ok_or_else(|| {
-        let known: Vec<_> = armies.iter().map(String::as_str).collect();
+        let known: Vec<_> = armies.iter().map(|army| &*army.name).collect();
         let problem = FileProblem::unknown("army", name, &known);
         RosterError::in_column(entry.place, column, problem.to_string())
     })

@@ -1,24 +1,37 @@
-//! What a unit does on its turn. This is the host pass: it reads the world and only asks.
+//! A unit's turn. Turns are a host pass: they read the world and only ask.
 
-use std::sync::Mutex;
+use std::fmt;
+use std::ops::Range;
+use std::sync::{Arc, Mutex};
 
-use maniple_core::rules::SourceValue;
+use maniple_core::time::NEVER;
 use maniple_core::{AbilityId, Entity, Fault};
-use maniple_phases::{Activate, Damage, EntityRef, Output};
+use maniple_phases::{EntityRef, Output};
 
-use super::deploy::Field;
-use super::file::Aim;
-use super::plan::{Attack, Choice, MOST_HITS, Plan};
+use super::field::Field;
+use super::plan::{Orders, Plan, Squad};
 use super::rolls::{Rolls, TickKey};
 
 /// An ability that a unit of an army passed over, and why.
 pub(crate) type Passed = (usize, AbilityId, Fault);
 
-/// The turns of one tick. At least two armies must stand.
+/// The host's replacement for [`Turn::follow_orders`].
+#[derive(Clone)]
+pub(crate) struct Tactics(pub Arc<dyn Fn(&mut Turn<'_>) + Send + Sync>);
+
+impl fmt::Debug for Tactics {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str("Tactics")
+    }
+}
+
+/// The turns of one tick.
 pub(super) struct Turns<'a> {
     pub plan: &'a Plan,
     pub field: &'a Field,
     pub key: TickKey,
+    /// For rolls that are the same in every tick.
+    pub lasting: TickKey,
     pub passed: Option<&'a Mutex<Vec<Passed>>>,
     /// When the tick ends, in nanoseconds from the start.
     pub end: u64,
@@ -27,90 +40,79 @@ pub(super) struct Turns<'a> {
 impl Turns<'_> {
     #[inline]
     pub(super) fn visit(&self, body: EntityRef, output: &mut Output) {
-        let unit = self.field.units[body.entity().index() as usize];
-        if unit.next_turn < self.end {
-            self.take_turn(body, unit.squad, output);
-        }
-    }
-
-    fn take_turn(&self, body: EntityRef, squad: u32, output: &mut Output) {
-        let squad = &self.plan.squads[squad as usize];
-        let rolls = self.key.rolls_of(body.entity());
-        let mut turn =
-            Turn { body, field: self.field, army: squad.army, rolls, passed: self.passed };
-        if !squad.abilities.is_empty() && body.lifecycle().is_some() {
-            return;
-        }
-        if let Some(activation) = squad.abilities.iter().find_map(|choice| turn.activation(choice))
+        if let Some(slot) = self.field.slots.get(body.entity().index() as usize)
+            && slot.next_turn < self.end
         {
-            output.queue(activation);
-        } else if let Some(attack) = &self.plan.orders[squad.orders].attack {
-            turn.attack(attack, output);
+            self.take_turn(body, &self.plan.squads[slot.squad as usize], output);
         }
     }
-}
 
-struct Turn<'a> {
-    body: EntityRef<'a>,
-    field: &'a Field,
-    army: usize,
-    rolls: Rolls,
-    passed: Option<&'a Mutex<Vec<Passed>>>,
-}
-
-impl Turn<'_> {
-    fn activation(&mut self, choice: &Choice) -> Option<Activate> {
-        // Most turns find the ability cooling down, and need not fetch a target to learn that.
-        let state = self.body.ability(choice.ability)?;
-        if !state.cooldown.is_zero() || state.charges == Some(0) {
-            return None;
-        }
-        let mut activation = Activate::new(self.body.entity(), choice.ability);
-        if let Some(aim) = choice.aim {
-            activation = activation.with_target(self.pick(aim));
-        }
-        let activation = activation.with_crit_roll(self.rolls.fraction());
-        let Err(error) = self.body.view().can_activate(&activation) else {
-            return Some(activation);
+    fn take_turn(&self, body: EntityRef, squad: &Squad, output: &mut Output) {
+        let mut turn = Turn {
+            turns: self,
+            body,
+            squad,
+            orders: &self.plan.orders[squad.orders],
+            team: self.field.armies[squad.army].team.clone(),
+            rolls: self.key.rolls_of(body.entity()),
+            output,
         };
-        if let Some(Ok(mut passed)) = self.passed.map(Mutex::lock) {
-            passed.push((self.army, choice.ability, error.fault()));
-        }
-        None
-    }
-
-    fn attack(&mut self, attack: &Attack, output: &mut Output) {
-        if attack.blocks.iter().any(|&tag| self.body.has_tag(tag)) {
-            return;
-        }
-        let amount = self.value(attack.amount);
-        for _ in 0..(self.value(attack.hits) as u32).min(MOST_HITS) {
-            let hit = Damage::new(attack.definition, self.pick(Aim::Enemy), amount)
-                .with_source(self.body.entity())
-                .with_penetration(attack.penetration)
-                .with_shield_bypass(attack.shield_bypass)
-                .with_crit_roll(self.rolls.fraction());
-            output.queue(hit);
+        match &self.plan.tactics {
+            None => turn.follow_orders(),
+            Some(tactics) => tactics.0(&mut turn),
         }
     }
 
-    fn value(&self, value: SourceValue) -> f32 {
-        match value {
-            SourceValue::Constant(number) => number,
-            SourceValue::Attribute(attribute) => self.body.attribute(attribute).unwrap_or(0.0),
-        }
-    }
-
+    /// The next turn and the squad of a live entity, if it is a unit that is still in the fight.
     #[inline]
-    fn pick(&mut self, aim: Aim) -> Entity {
-        let (standing, own) = (&self.field.standing, &self.field.armies[self.army]);
-        match aim {
-            Aim::Itself => self.body.entity(),
-            Aim::Ally => standing[own.start + self.rolls.below(own.len())],
-            Aim::Enemy => {
-                let place = self.rolls.below(standing.len() - own.len());
-                standing[if place < own.start { place } else { place + own.len() }]
-            }
-        }
+    pub(super) fn fighting(&self, entity: Entity) -> Option<(u64, &Squad)> {
+        let slot = self.field.slots.get(entity.index() as usize)?;
+        (slot.next_turn != NEVER).then(|| (slot.next_turn, &self.plan.squads[slot.squad as usize]))
+    }
+}
+
+/// One unit's turn, as [tactics](super::Battle::with_tactics) see it. All turns of a tick see the
+/// world as the last tick left it.
+pub struct Turn<'a> {
+    pub(super) turns: &'a Turns<'a>,
+    pub(super) body: EntityRef<'a>,
+    pub(super) squad: &'a Squad,
+    pub(super) orders: &'a Orders,
+    /// Its team's part of the units that stand.
+    pub(super) team: Range<usize>,
+    pub(super) rolls: Rolls,
+    pub(super) output: &'a mut Output,
+}
+
+impl<'a> Turn<'a> {
+    /// The unit, and through it the world.
+    pub fn body(&self) -> EntityRef<'a> {
+        self.body
+    }
+
+    /// Its army's place in the file.
+    pub fn army(&self) -> usize {
+        self.squad.army
+    }
+
+    /// The units of its team that stand, itself among them.
+    pub fn allies(&self) -> &'a [Entity] {
+        &self.turns.field.standing[self.team.clone()]
+    }
+
+    /// The units of other teams that stand. There may be none while a wave is awaited.
+    pub fn enemies(&self) -> impl Iterator<Item = Entity> + use<'a> {
+        let standing = &self.turns.field.standing;
+        standing[..self.team.start].iter().chain(&standing[self.team.end..]).copied()
+    }
+
+    /// The unit's next seeded roll, from 0 up to, and without, 1.
+    pub fn roll(&mut self) -> f32 {
+        self.rolls.fraction()
+    }
+
+    /// Where the unit's requests go.
+    pub fn output(&mut self) -> &mut Output {
+        self.output
     }
 }

@@ -4,6 +4,7 @@
 //! the rest to [`Ruleset::read`](crate::Ruleset::read).
 
 mod deserializer;
+mod edit;
 mod error;
 mod json;
 mod mismatch;
@@ -15,6 +16,7 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
+pub(crate) use edit::after_name;
 pub use error::{FileError, FileProblem};
 use node::{Node, Value};
 pub(crate) use table::Table;

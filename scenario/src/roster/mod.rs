@@ -1,5 +1,7 @@
 //! Rosters: CSV files with one kind of unit in each row, as spreadsheets save them.
 
+mod cell;
+mod dice;
 mod number;
 mod sheet;
 
@@ -8,7 +10,9 @@ use std::fmt;
 
 use serde::Deserialize;
 
-use number::{DecimalMark, Readings, Unreadable};
+use cell::Cell;
+pub(crate) use dice::PARTS as DICE_PARTS;
+use number::{DecimalMark, Readings};
 pub(crate) use sheet::Place;
 use sheet::{Row, Sheet};
 
@@ -25,7 +29,44 @@ pub(crate) struct RosterTable {
     pub count_column: Option<String>,
     pub decimal: Option<DecimalMark>,
     /// From attribute to column.
+    #[serde(default)]
     pub attributes: BTreeMap<String, String>,
+    /// From ability to parameter to column.
+    #[serde(default)]
+    pub params: BTreeMap<String, BTreeMap<String, String>>,
+    /// The same, for columns of dice.
+    #[serde(default)]
+    pub dice: BTreeMap<String, BTreeMap<String, String>>,
+    /// From a parent tag to the column that lists its children.
+    #[serde(default)]
+    pub tags: BTreeMap<String, String>,
+    pub tags_column: Option<String>,
+    pub abilities_column: Option<String>,
+}
+
+/// What a column's cells go into.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Purpose<'a> {
+    Abilities,
+    Tags { parent: Option<&'a str> },
+    Dice { ability: &'a str, name: &'a str },
+    Param { ability: &'a str, name: &'a str },
+    Attribute(&'a str),
+}
+
+impl Purpose<'_> {
+    fn is_numeric(self) -> bool {
+        matches!(self, Self::Param { .. } | Self::Attribute(_))
+    }
+}
+
+/// What a cell holds.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Content {
+    Empty,
+    Number(f32),
+    Dice([f32; 3]),
+    List(Vec<String>),
 }
 
 fn default_name_column() -> String {
@@ -39,8 +80,8 @@ pub(crate) struct Entry {
     pub name: String,
     pub army: Option<String>,
     pub count: Option<u64>,
-    /// In the order of [`RosterTable::attributes`], with `None` for an empty cell.
-    pub values: Vec<Option<f32>>,
+    /// In the order of [`RosterTable::columns`].
+    pub values: Vec<Content>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -71,21 +112,50 @@ impl fmt::Display for RosterError {
 }
 
 impl RosterTable {
+    /// The columns that make up a template. Abilities come before their parameters.
+    pub(crate) fn columns(&self) -> Vec<(Purpose<'_>, &str)> {
+        let mut columns: Vec<(_, &str)> = Vec::new();
+        columns.extend(self.abilities_column.as_deref().map(|column| (Purpose::Abilities, column)));
+        columns.extend(
+            self.tags_column.as_deref().map(|column| (Purpose::Tags { parent: None }, column)),
+        );
+        for (parent, column) in &self.tags {
+            columns.push((Purpose::Tags { parent: Some(parent) }, column));
+        }
+        for (ability, names) in &self.dice {
+            columns.extend(
+                names.iter().map(|(name, column)| (Purpose::Dice { ability, name }, &**column)),
+            );
+        }
+        for (ability, names) in &self.params {
+            columns.extend(
+                names.iter().map(|(name, column)| (Purpose::Param { ability, name }, &**column)),
+            );
+        }
+        columns.extend(
+            self.attributes.iter().map(|(name, column)| (Purpose::Attribute(name), &**column)),
+        );
+        columns
+    }
+
     /// Reads the rows of `text`, which is the whole file.
     pub(crate) fn read(&self, text: &str) -> Result<Vec<Entry>, RosterError> {
+        let purposes = self.columns();
         let words = std::iter::once(&self.name_column).chain(&self.army_column);
-        let first_number = words.clone().count();
-        let numbers = self.count_column.iter().chain(self.attributes.values());
-        let columns: Vec<_> = words.chain(numbers).map(String::as_str).collect();
+        let (columns, numeric): (Vec<_>, Vec<_>) = (words.map(|column| (&**column, false)))
+            .chain(self.count_column.as_deref().map(|column| (column, true)))
+            .chain(purposes.iter().map(|&(purpose, column)| (column, purpose.is_numeric())))
+            .unzip();
         let sheet = Sheet::read(text, &columns)?;
-        let mark = self.decimal.or_else(|| decimal_mark(&sheet, first_number));
-        sheet.rows.iter().map(|row| self.entry(row, &columns, mark)).collect()
+        let mark = self.decimal.or_else(|| decimal_mark(&sheet, &numeric));
+        sheet.rows.iter().map(|row| self.entry(row, &columns, &purposes, mark)).collect()
     }
 
     fn entry(
         &self,
         row: &Row,
         columns: &[&str],
+        purposes: &[(Purpose, &str)],
         mark: Option<DecimalMark>,
     ) -> Result<Entry, RosterError> {
         let place = row.place;
@@ -95,12 +165,18 @@ impl RosterTable {
         let name = cell_if(true).map(Cell::word).transpose()?.unwrap_or_default();
         let army = cell_if(self.army_column.is_some()).map(Cell::word).transpose()?;
         let count = cell_if(self.count_column.is_some()).map(Cell::count).transpose()?;
-        let values = cells.map(Cell::value).collect::<Result<Vec<_>, _>>()?;
+        let values = cells
+            .zip(purposes)
+            .map(|(cell, &(purpose, _))| cell.content(purpose))
+            .collect::<Result<Vec<_>, _>>()?;
         let refuse = |problem| Err(RosterError::in_column(place, &self.name_column, problem));
         if ["total", "totals", "grand total", "subtotal", "sum"].contains(&&*name.to_lowercase()) {
             return refuse(format!("`{name}` looks like a row of sums; delete it or rename it"));
         }
-        if !values.is_empty() && values.iter().all(Option::is_none) && count.is_none() {
+        if !values.is_empty()
+            && values.iter().all(|value| *value == Content::Empty)
+            && count.is_none()
+        {
             return refuse(format!("`{name}` has no values; if the row is a note, delete it"));
         }
         Ok(Entry { place, name, army, count, values })
@@ -109,60 +185,18 @@ impl RosterTable {
 
 /// The mark that the file's other numbers prove. With no proof, commas between cells mean that no
 /// spreadsheet used them as the mark.
-fn decimal_mark(sheet: &Sheet, first_number: usize) -> Option<DecimalMark> {
-    let cells = || sheet.rows.iter().flat_map(|row| &row.cells[first_number..]);
+fn decimal_mark(sheet: &Sheet, numeric: &[bool]) -> Option<DecimalMark> {
+    let cells = || {
+        sheet
+            .rows
+            .iter()
+            .flat_map(|row| row.cells.iter().zip(numeric))
+            .filter_map(|(cell, numeric)| numeric.then_some(cell))
+    };
     let mut proofs = cells().filter_map(|cell| Readings::of(cell).proves());
     match proofs.next() {
         Some(first) => proofs.all(|mark| mark == first).then_some(first),
         None => (sheet.separator == b',' && !cells().any(|cell| cell.contains(',')))
             .then_some(DecimalMark::Point),
-    }
-}
-
-#[derive(Clone, Copy)]
-struct Cell<'a> {
-    place: Place,
-    column: &'a str,
-    text: &'a str,
-    mark: Option<DecimalMark>,
-}
-
-impl Cell<'_> {
-    fn error(self, problem: &str) -> RosterError {
-        let shown: String = self.text.chars().take(40).collect();
-        let problem = match shown.as_str() {
-            "" => "the cell is empty".to_owned(),
-            _ => format!("`{}` {problem}", shown.escape_debug()),
-        };
-        RosterError::in_column(self.place, self.column, problem)
-    }
-
-    /// The text, with each run of spaces and line breaks as one space.
-    fn word(self) -> Result<String, RosterError> {
-        let word = self.text.split_whitespace().collect::<Vec<_>>().join(" ");
-        if word.is_empty() { Err(self.error("is empty")) } else { Ok(word) }
-    }
-
-    fn number(self) -> Result<f64, RosterError> {
-        Readings::of(self.text).value(self.mark).map_err(|unreadable| match unreadable {
-            Unreadable::NotANumber => self.error("is not a number"),
-            Unreadable::Either(point, comma) => self.error(&format!(
-                "could be {point} or {comma}; give the roster `decimal = \".\"` or `decimal = \",\"`"
-            )),
-        })
-    }
-
-    fn count(self) -> Result<u64, RosterError> {
-        let number = self.number()?;
-        let whole = number >= 0.0 && number.fract() == 0.0;
-        whole.then_some(number as u64).ok_or_else(|| self.error("is not a count of units"))
-    }
-
-    fn value(self) -> Result<Option<f32>, RosterError> {
-        if self.text.is_empty() {
-            return Ok(None);
-        }
-        let value = self.number()? as f32;
-        value.is_finite().then_some(Some(value)).ok_or_else(|| self.error("is too large"))
     }
 }

@@ -1,6 +1,8 @@
 //! Studies: many seeded fights of a battle, run in parallel and summed.
 
+mod comparison;
 mod ledger;
+mod matrix;
 mod result;
 mod spread;
 mod statistics;
@@ -12,6 +14,8 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use maniple_core::Error;
 use maniple_phases::Parallelism;
 
+pub use comparison::{ArmyChange, Comparison};
+pub use matrix::{Matchup, Matrix, Standing};
 pub use result::{
     AbilityDamage, ArmyStudy, DurationBin, Durations, Outlier, Refusal, StudyResult, TemplateStudy,
     UnusedAbility,

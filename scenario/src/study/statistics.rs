@@ -118,9 +118,32 @@ pub(super) fn percentile(counts: &BTreeMap<u64, u64>, percent: u64) -> u64 {
     reached.map_or(0, |(&value, _)| value)
 }
 
+/// Spearman's correlation, or `None` if either list has one value throughout.
+pub(super) fn rank_correlation(left: &[f64], right: &[f64]) -> Option<f64> {
+    // Twice the distance of each value's mean rank from the middle one.
+    let centred = |values: &[f64]| -> Vec<f64> {
+        let side = |own: f64, other: f64| f64::from(i8::from(own > other) - i8::from(own < other));
+        values.iter().map(|&own| values.iter().map(|&other| side(own, other)).sum()).collect()
+    };
+    let dot =
+        |left: &[f64], right: &[f64]| -> f64 { left.iter().zip(right).map(|(a, b)| a * b).sum() };
+    let (left, right) = (centred(left), centred(right));
+    let scale = (dot(&left, &left) * dot(&right, &right)).sqrt();
+    (scale > 0.0).then(|| dot(&left, &right) / scale)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn tied_values_share_their_mean_rank() {
+        assert_eq!(rank_correlation(&[1.0, 5.0, 90.0], &[3.0, 2.0, 1.0]), Some(-1.0));
+        // Ranks 1, 2, 3 against 1.5, 1.5, 3.
+        let tied = rank_correlation(&[1.0, 2.0, 3.0], &[7.0, 7.0, 8.0]).unwrap();
+        assert!((tied - 0.75_f64.sqrt()).abs() < 1e-12);
+        assert_eq!(rank_correlation(&[1.0, 2.0], &[7.0, 7.0]), None);
+    }
 
     #[test]
     fn wilson_intervals_are_those_of_newcombes_paper() {

@@ -1,0 +1,92 @@
+//! Battles between two kinds of unit, cut from a larger one.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use maniple_core::{DefinitionError, TemplateId};
+
+use super::Battle;
+use super::plan::{Army, Orders, Plan, Squad};
+
+impl Battle {
+    /// The templates that the armies list, each once, in the order of the file.
+    pub fn kinds(&self) -> Vec<TemplateId> {
+        self.first_squads().into_iter().map(|squad| squad.template).collect()
+    }
+
+    /// A battle of `count` units of one template against `count` of another, or `None` if no army
+    /// lists one of them. Each keeps the orders of the first group that has it. They take the
+    /// formations and the army-wide attributes of the first two teams, and all start at once.
+    ///
+    /// # Errors
+    /// A name is no template's.
+    pub fn duel(&self, names: [&str; 2], count: u16) -> Result<Option<Self>, DefinitionError> {
+        let squad = |name| {
+            let template = self.ruleset().definitions().id(name)?;
+            Ok(self.0.squads.iter().find(|squad| squad.template == template))
+        };
+        let squads = squad(names[0])?.zip(squad(names[1])?);
+        Ok(squads.map(|squads| self.between(squads.into(), self.sides(), count)))
+    }
+
+    pub(crate) fn first_squads(&self) -> Vec<&Squad> {
+        let mut seen = BTreeSet::new();
+        self.0.squads.iter().filter(|squad| seen.insert(squad.template)).collect()
+    }
+
+    /// The first squad, and the first of its enemies.
+    pub(crate) fn sides(&self) -> [&Squad; 2] {
+        let (armies, first) = (&self.0.armies, &self.0.squads[0]);
+        let enemy = self.0.squads.iter().find(|squad| armies[squad.army].team != 0);
+        [first, enemy.unwrap_or(first)]
+    }
+
+    pub(crate) fn between(&self, kinds: [&Squad; 2], sides: [&Squad; 2], count: u16) -> Self {
+        let (whole, count) = (&*self.0, usize::from(count.max(1)));
+        let definitions = whole.ruleset.definitions();
+        let mut plan = Plan {
+            ruleset: whole.ruleset.clone(),
+            armies: Vec::new(),
+            orders: Vec::new(),
+            squads: Vec::new(),
+            units: 2 * count,
+            tactics: whole.tactics.clone(),
+            ..*whole
+        };
+        for (army, (kind, side)) in kinds.into_iter().zip(sides).enumerate() {
+            let mut name = definitions.name(kind.template).to_owned();
+            if army == 1 && kinds[0].template == kind.template {
+                name += " (second)";
+            }
+            let mut orders = Orders {
+                formation: whole.orders[side.orders].formation,
+                places: count,
+                arrival_nanoseconds: 0,
+                vital: false,
+                ..whole.orders[kind.orders].clone()
+            };
+            let (attributes, has) = (
+                &whole.armies[side.army].attributes,
+                &definitions.rules().of(kind.template).attributes,
+            );
+            orders.attributes.retain(|set| !whole.armies[kind.army].attributes.contains(set));
+            for &(attribute, value) in attributes {
+                let is_this = |other: &(_, _)| other.0 == attribute;
+                if has.iter().any(is_this) && !orders.attributes.iter().any(is_this) {
+                    orders.attributes.push((attribute, value));
+                }
+            }
+            plan.orders.push(orders);
+            plan.squads.push(Squad { army, orders: army, count, first_place: 0, ..kind.clone() });
+            plan.armies.push(Army {
+                name,
+                team: army,
+                breaking_losses: count,
+                vital_units: 0,
+                wins_on_time: false,
+                attributes: attributes.clone(),
+            });
+        }
+        Self(Arc::new(plan))
+    }
+}

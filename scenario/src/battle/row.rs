@@ -1,0 +1,138 @@
+//! Makes the template of one row of a roster.
+
+use std::collections::BTreeMap;
+
+use maniple_core::{AbilityId, AttributeId, Definitions, TagId, TemplateDefinition};
+
+use super::options::PendingValue;
+use super::orders::Scope;
+use crate::FileError;
+use crate::document::after_name;
+use crate::roster::{Content, DICE_PARTS, Entry, Purpose, RosterError, RosterTable};
+
+/// Checks the names that the roster's table gives, and finds what each row starts from.
+pub(super) fn base_template(
+    scope: &Scope,
+    table: &RosterTable,
+) -> Result<TemplateDefinition, FileError> {
+    for attribute in table.attributes.keys() {
+        scope.at("attributes").at(attribute).id::<AttributeId>(attribute)?;
+    }
+    for (key, abilities) in [("params", &table.params), ("dice", &table.dice)] {
+        for ability in abilities.keys() {
+            scope.at(key).at(ability).id::<AbilityId>(ability)?;
+        }
+    }
+    let id = table.template.as_ref().map(|name| scope.at("template").id(name)).transpose()?;
+    let base = id.and_then(|id| scope.definitions.get::<TemplateDefinition>(id));
+    Ok(base.cloned().unwrap_or_default())
+}
+
+pub(super) fn template(
+    entry: &Entry,
+    table: &RosterTable,
+    base: &TemplateDefinition,
+    definitions: &Definitions,
+) -> Result<TemplateDefinition, RosterError> {
+    let mut template = base.clone();
+    for ((purpose, column), content) in table.columns().into_iter().zip(&entry.values) {
+        fill(&mut template, purpose, content, definitions)
+            .map_err(|problem| RosterError::in_column(entry.place, column, problem))?;
+    }
+    // A row's lists must not take the room that effects need for their tags.
+    let listed = (template.tags.len() - base.tags.len()) as u32;
+    template.tag_capacity = template.tag_capacity.saturating_add(listed);
+    Ok(template)
+}
+
+fn fill(
+    template: &mut TemplateDefinition,
+    purpose: Purpose,
+    content: &Content,
+    definitions: &Definitions,
+) -> Result<(), String> {
+    match (purpose, content) {
+        (Purpose::Abilities, Content::List(names)) => {
+            for name in names {
+                definitions.id::<AbilityId>(name).map_err(|error| error.problem().to_string())?;
+                template.abilities.push(name.clone());
+            }
+        }
+        (Purpose::Tags { parent }, Content::List(names)) => {
+            for name in names {
+                let name = parent.map_or(name.clone(), |parent| format!("{parent}.{name}"));
+                definitions.id::<TagId>(&name).map_err(|error| error.problem().to_string())?;
+                if !contains(&template.tags, &name) {
+                    template.tags.push(name);
+                }
+            }
+        }
+        (Purpose::Abilities | Purpose::Tags { .. }, _) => {}
+        (Purpose::Attribute(name), _) => put(&mut template.attributes, name, content, 0)?,
+        (Purpose::Param { ability, .. } | Purpose::Dice { ability, .. }, _)
+            if !contains(&template.abilities, ability) =>
+        {
+            if *content != Content::Empty {
+                return Err(format!("the cell is for `{ability}`, which this unit does not have"));
+            }
+        }
+        (Purpose::Param { ability, name }, _) => {
+            put(spelt(&mut template.params, ability), name, content, 0)?;
+        }
+        (Purpose::Dice { ability, name }, _) => {
+            for (part, ending) in DICE_PARTS.into_iter().enumerate() {
+                put(spelt(&mut template.params, ability), &[name, ending].concat(), content, part)?;
+            }
+        }
+    }
+    Ok(())
+}
+
+fn contains<'a>(names: impl IntoIterator<Item = &'a String>, name: &str) -> bool {
+    names.into_iter().any(|other| other.eq_ignore_ascii_case(name))
+}
+
+/// The value under `name`, whatever its case. It is added if there is none.
+fn spelt<'a, T: Default>(values: &'a mut BTreeMap<String, T>, name: &str) -> &'a mut T {
+    let key = values.keys().find(|key| key.eq_ignore_ascii_case(name));
+    values.entry(key.map_or(name, String::as_str).to_owned()).or_default()
+}
+
+/// Writes a cell's number, or that `part` of its dice.
+fn put(
+    values: &mut BTreeMap<String, f32>,
+    name: &str,
+    content: &Content,
+    part: usize,
+) -> Result<(), String> {
+    match content {
+        Content::Number(value) => *spelt(values, name) = *value,
+        Content::Dice(parts) => *spelt(values, name) = parts[part],
+        _ if contains(values.keys(), name) => {}
+        _ => {
+            return Err(format!(
+                "the cell is empty, and the roster has no `template` that gives `{name}`"
+            ));
+        }
+    }
+    Ok(())
+}
+
+/// Writes `pending` if its key is one of the template's attributes or parameters, and says if it is.
+pub(super) fn set_value(
+    template: &mut TemplateDefinition,
+    name: &str,
+    pending: &PendingValue,
+) -> bool {
+    let within = |part| after_name(after_name(after_name(pending.key, "templates")?, name)?, part);
+    let params = template.params.iter_mut().map(|(ability, values)| {
+        (within("params").and_then(|key| after_name(key, ability)), values)
+    });
+    for (key, values) in params.chain([(within("attributes"), &mut template.attributes)]) {
+        if let Some(key) = key.filter(|key| contains(values.keys(), key)) {
+            *spelt(values, key) = pending.value as f32;
+            return true;
+        }
+    }
+    false
+}
