@@ -4,6 +4,8 @@ pub use maniple_scenario::{
     AbilityDamage, ArmyStudy, DurationBin, Durations, Mean, Outlier, Rate, Refusal, Study,
     StudyError, StudyResult, TemplateStudy, UnusedAbility,
 };
+pub use maniple_scenario::{Aim, Turn};
+pub use maniple_scenario::{ArmyChange, Comparison, Matchup, Matrix, Standing};
 pub use maniple_scenario::{
     ArmyResult, Battle, BattleOptions, BattleResult, Ending, Fight, TemplateResult, Unit,
 };

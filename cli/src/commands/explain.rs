@@ -1,7 +1,7 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use maniple::scenario::{Battle, BattleOptions, Document, Fight, Unit};
+use maniple::scenario::{Battle, Fight, Unit};
 use maniple::{Entity, Error};
 
 use crate::failure::Failure;
@@ -20,12 +20,8 @@ pub struct Explain {
     /// The seed of the run [default: the battle's own]
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
-    /// Multiply every count of units by this
-    #[arg(long, value_name = "FACTOR", default_value_t = 1.0, value_parser = super::battle::above_zero)]
-    scale: f64,
-    /// A CSV file to read in place of the battle's roster
-    #[arg(long, value_name = "PATH")]
-    roster: Option<PathBuf>,
+    #[command(flatten)]
+    changes: super::battle::Changes,
     #[command(flatten)]
     threads: Threads,
 }
@@ -40,9 +36,7 @@ fn has_fallen(fight: &Fight, unit: Entity) -> bool {
 
 impl Explain {
     pub fn run(self) -> Result<(), Failure> {
-        let options = BattleOptions::new().with_scale(self.scale);
-        let options = self.roster.iter().fold(options, BattleOptions::with_roster);
-        let battle = Battle::from_document(&Document::load(&self.file)?, &options)?;
+        let battle = self.changes.load(Some(&self.file), None)?;
         let seed = self.seed.unwrap_or(battle.seed());
         self.threads.install(|| {
             // One run finds the unit. The second is the same fight, with a watch on it.

@@ -18,15 +18,16 @@ name = "Blue"
 units = [{ template = "man", count = 1 }]
 "#;
 
-fn examples(test: &str) -> Folder {
+pub fn examples(test: &str) -> Folder {
     Folder::new(test)
         .with("ambush.toml", include_str!("../../../examples/battles/ambush.toml"))
         .with("border.toml", include_str!("../../../examples/battles/border.toml"))
         .with("border.csv", include_str!("../../../examples/battles/border.csv"))
+        .with("beasts.csv", include_str!("../../../examples/battles/beasts.csv"))
         .with("srd.toml", include_str!("../../../examples/battles/srd.toml"))
 }
 
-fn json(folder: &Folder, arguments: &str) -> Value {
+pub fn json(folder: &Folder, arguments: &str) -> Value {
     let ended = folder.run(&format!("{arguments} --json"));
     assert_eq!((ended.status, ended.stderr.as_str()), (0, ""), "{arguments}");
     serde_json::from_str(&ended.stdout).unwrap()
@@ -65,11 +66,9 @@ fn results_follow_the_seed_and_not_the_threads() {
 
 #[test]
 fn the_roster_option_replaces_the_files_roster() {
-    let beasts =
-        "Name,Hit Points,Armor Class,Attacks,Average Damage\nMoth,2,9,0,\nYak,30,12,2,6.5\n";
-    let folder = examples("battle-roster").with("beasts.csv", beasts);
+    let folder = examples("battle-roster");
     let report = json(&folder, "battle srd.toml --roster beasts.csv --scale 0.1");
-    assert_eq!(report["entities"], 2 * 2 * 30);
+    assert_eq!(report["entities"], 2 * 4 * 30);
 }
 
 #[test]

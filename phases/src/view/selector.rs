@@ -112,9 +112,12 @@ impl View {
         });
     }
 
+    /// Like [`select`](Self::select), with a test of your own in place of a query.
+    ///
     /// With a limit, it looks within a small reach first, and doubles that until it has found enough.
+    /// So `accept` may be asked about an entity more than once.
     #[inline]
-    pub(crate) fn select_where(
+    pub fn select_where(
         &self,
         selector: &Selector,
         found: &mut Vec<Selected>,

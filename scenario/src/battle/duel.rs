@@ -21,7 +21,7 @@ impl Battle {
     /// # Errors
     /// A name is no template's.
     pub fn duel(&self, names: [&str; 2], count: u16) -> Result<Option<Self>, DefinitionError> {
-        let squad = |name| {
+        let squad = |name| -> Result<_, DefinitionError> {
             let template = self.ruleset().definitions().id(name)?;
             Ok(self.0.squads.iter().find(|squad| squad.template == template))
         };
@@ -50,6 +50,7 @@ impl Battle {
             orders: Vec::new(),
             squads: Vec::new(),
             units: 2 * count,
+            roster_files: whole.roster_files.clone(),
             tactics: whole.tactics.clone(),
             ..*whole
         };

@@ -79,6 +79,11 @@ impl Battle {
         &self.0.ruleset
     }
 
+    /// The files that its rosters were read from.
+    pub fn roster_files(&self) -> impl Iterator<Item = &Path> {
+        self.0.roster_files.iter().map(AsRef::as_ref)
+    }
+
     /// The armies' names, in the file's order.
     pub fn armies(&self) -> impl ExactSizeIterator<Item = &str> {
         self.0.armies.iter().map(|army| army.name.as_str())

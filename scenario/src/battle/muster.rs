@@ -38,6 +38,7 @@ pub(super) fn read(document: &Document, options: &BattleOptions) -> Result<Plan,
         orders: Vec::new(),
         squads: Vec::new(),
         units: 0,
+        roster_files: rosters.iter().map(|roster| roster.path.clone()).collect(),
         tactics: None,
     };
     let mut muster = Muster { plan, rosters, options, groups: Vec::new() };

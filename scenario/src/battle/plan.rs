@@ -1,5 +1,7 @@
 //! A battle as the driver runs it: checked, with ids in place of names.
 
+use std::path::PathBuf;
+
 use maniple_core::rules::SourceValue;
 use maniple_core::{AbilityId, AttributeId, DamageId, TagId, TemplateId};
 
@@ -22,6 +24,7 @@ pub(crate) struct Plan {
     pub squads: Vec<Squad>,
     /// The sum of the squads' counts.
     pub units: usize,
+    pub roster_files: Vec<PathBuf>,
     pub tactics: Option<Tactics>,
 }
 

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::Read;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use maniple_core::{Definitions, TemplateDefinition, TemplateId, compare_names};
 
@@ -17,6 +17,7 @@ use crate::{Document, FileError, FileProblem};
 
 pub(super) struct Roster {
     pub name: String,
+    pub path: PathBuf,
     /// By name, so that sorting the spreadsheet changes nothing.
     pub rows: Vec<RosterRow>,
 }
@@ -53,7 +54,7 @@ pub(super) fn read(
         .map_err(|error| {
             FileError::new(&file, FileProblem::invalid(&error)).at_offset(text, error.place.offset)
         })?;
-    Ok(Roster { name: name.clone(), rows })
+    Ok(Roster { name: name.clone(), path, rows })
 }
 
 fn read_bytes(path: &Path) -> Result<Vec<u8>, FileProblem> {

@@ -43,6 +43,7 @@ fn army(army: &ArmyResult) -> Value {
         .map(|kind| json!({ "name": kind.name, "units": kind.units, "survivors": kind.survivors }));
     json!({
         "name": army.name,
+        "won": army.won,
         "units": army.units,
         "survivors": army.survivors,
         "templates": templates.collect::<Vec<_>>(),

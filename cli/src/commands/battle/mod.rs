@@ -2,26 +2,31 @@
 
 mod json;
 mod progress;
+mod sheet;
+mod source;
+mod studies;
+mod sweep;
+mod tables;
 mod text;
 
 use std::io::{self, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use maniple::scenario::{Battle, BattleOptions, BattleResult, Document};
-use maniple::{Error, Phase};
+use maniple::Phase;
+use maniple::scenario::{Battle, BattleResult};
 
+use super::replay::Record;
 use crate::failure::Failure;
 use crate::threads::Threads;
 use progress::Progress;
+pub(super) use source::Changes;
+use studies::Studies;
 
 #[derive(clap::Args)]
 pub struct BattleCommand {
     /// A .toml or .json battle file
     file: PathBuf,
-    /// A CSV file to read in place of the battle's roster
-    #[arg(long, value_name = "PATH")]
-    roster: Option<PathBuf>,
     #[command(flatten)]
     settings: Settings,
 }
@@ -37,45 +42,46 @@ struct Settings {
     /// The seed of every roll [default: the battle's own]
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
-    /// Multiply every count of units by this
-    #[arg(long, value_name = "FACTOR", default_value_t = 1.0, value_parser = above_zero)]
-    scale: f64,
     /// Print the result as one JSON object
     #[arg(long)]
     json: bool,
     #[command(flatten)]
+    changes: Changes,
+    #[command(flatten)]
+    studies: Studies,
+    #[command(flatten)]
+    record: Record,
+    #[command(flatten)]
     threads: Threads,
 }
 
-pub(super) fn above_zero(text: &str) -> Result<f64, &'static str> {
+fn above_zero(text: &str) -> Result<f64, &'static str> {
     let sound = |scale: &f64| *scale > 0.0 && scale.is_finite();
     text.parse().ok().filter(sound).ok_or("expected a number above 0, such as 0.1")
 }
 
 impl BattleCommand {
     pub fn run(self) -> Result<(), Failure> {
-        let options = self.roster.iter().fold(self.settings.options(), BattleOptions::with_roster);
-        self.settings.run(&Battle::from_document(&Document::load(&self.file)?, &options)?)
+        self.settings.run(Some(&self.file))
     }
 }
 
 impl Demo {
     pub fn run(self) -> Result<(), Failure> {
-        self.settings.run(&Battle::demo(&self.settings.options())?)
+        self.settings.run(None)
     }
 }
 
 impl Settings {
-    fn options(&self) -> BattleOptions {
-        BattleOptions::new().with_scale(self.scale)
-    }
-
-    fn run(&self, battle: &Battle) -> Result<(), Failure> {
+    /// `file` is `None` for the demo.
+    fn run(&self, file: Option<&Path>) -> Result<(), Failure> {
+        let battle = &self.changes.load(file, None)?;
+        if self.studies.is_wanted() {
+            return self.studies.run(self, file, battle);
+        }
         let seed = self.seed.unwrap_or(battle.seed());
-        let (result, timing) = self.threads.install(|| {
-            fight(battle, seed)
-                .map_err(|error| Failure::Call(format!("the battle stopped: {error}")))
-        })?;
+        let input = file.unwrap_or(Path::new(""));
+        let (result, timing) = self.threads.install(|| fight(battle, seed, &self.record, input))?;
         let mut output = io::stdout().lock();
         if self.json {
             writeln!(output, "{}", json::report(&result, &timing))?;
@@ -111,15 +117,22 @@ impl Timing {
     }
 }
 
-fn fight(battle: &Battle, seed: u64) -> Result<(BattleResult, Timing), Error> {
+fn fight(
+    battle: &Battle,
+    seed: u64,
+    record: &Record,
+    input: &Path,
+) -> Result<(BattleResult, Timing), Failure> {
+    let stopped = |error| Failure::Call(format!("the battle stopped: {error}"));
     let mut progress = Progress::new(battle);
     let started = Instant::now();
-    let mut fight = battle.start(seed)?;
+    let mut fight = battle.start(seed).map_err(stopped)?;
+    record.start(fight.world_mut(), input)?;
     let deployment = started.elapsed();
     let mut phases: Vec<_> = (Phase::ALL.iter())
         .map(|&phase| PhaseTotal { phase, operations: 0, time: Duration::ZERO })
         .collect();
-    while let Some(report) = fight.step()? {
+    while let Some(report) = fight.step().map_err(stopped)? {
         for total in &mut phases {
             total.operations += report.operations(total.phase);
             total.time += report.time(total.phase);
@@ -127,5 +140,6 @@ fn fight(battle: &Battle, seed: u64) -> Result<(BattleResult, Timing), Error> {
         progress.show(&fight);
     }
     let (threads, time) = (rayon::current_num_threads(), started.elapsed() - deployment);
+    record.finish(fight.world_mut())?;
     Ok((fight.result(), Timing { threads, deployment, fight: time, phases }))
 }

@@ -1,11 +1,28 @@
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::thread;
 use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-use maniple::scenario::{Battle, Fight};
+use maniple::scenario::{Battle, Fight, Study};
 
 use super::text::{grouped, printable};
 
 const REDRAW: Duration = Duration::from_millis(80);
+
+/// Runs `work`, and counts the study's fights on standard error, if that is a terminal.
+pub(super) fn counting<T>(study: &Study, work: impl FnOnce() -> T) -> T {
+    let (alive, ended) = mpsc::channel::<()>();
+    thread::scope(|scope| {
+        scope.spawn(move || {
+            let bar = ProgressBar::new_spinner().with_finish(ProgressFinish::AndClear);
+            while !bar.is_hidden() && ended.recv_timeout(REDRAW) == Err(RecvTimeoutError::Timeout) {
+                bar.set_message(format!("fight {}", grouped(study.fights_started())));
+            }
+        });
+        let _alive = alive;
+        work()
+    })
+}
 
 /// A bar on standard error, if that is a terminal. It clears itself when it is dropped.
 pub(super) struct Progress {

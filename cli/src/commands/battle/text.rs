@@ -15,8 +15,14 @@ pub(super) fn write_report(
     timing: &Timing,
 ) -> io::Result<()> {
     let headline = match (result.winner(), result.ending) {
-        (Some(army), _) => format!("Winner: {}", printable(&army.name)),
-        (None, Some(Ending::Draw)) => "Draw: no unit is left".to_owned(),
+        (Some(_), _) => {
+            let winners = result.armies.iter().filter(|army| army.won);
+            format!(
+                "Winner: {}",
+                winners.map(|army| printable(&army.name)).collect::<Vec<_>>().join(" and ")
+            )
+        }
+        (None, Some(Ending::Draw)) => "Draw: every army is beaten".to_owned(),
         (None, _) => "Time-out: no winner".to_owned(),
     };
     let (ticks, seconds) = (grouped(result.ticks), result.duration.as_secs_f64());
