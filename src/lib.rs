@@ -75,6 +75,8 @@ pub use maniple_core::{DefinitionError, DefinitionProblem, Error, Fault, HostErr
 /// The Rust blocks of the manual run as tests.
 #[cfg(all(doctest, feature = "scenario"))]
 mod manual {
+    #[doc = include_str!("../docs/balance.md")]
+    struct Balance;
     #[doc = include_str!("../docs/battles.md")]
     struct Battles;
     #[doc = include_str!("../docs/abilities.md")]

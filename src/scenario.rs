@@ -1,5 +1,7 @@
 //! Files: definitions, scenarios and battles in TOML or JSON.
 
+#[cfg(feature = "schema")]
+pub use maniple_scenario::json_schema;
 pub use maniple_scenario::{
     AbilityDamage, ArmyStudy, DurationBin, Durations, Mean, Outlier, Rate, Refusal, Study,
     StudyError, StudyResult, TemplateStudy, UnusedAbility,

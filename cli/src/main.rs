@@ -3,6 +3,7 @@
 mod commands;
 mod failure;
 mod files;
+mod report;
 mod threads;
 mod wording;
 

@@ -7,6 +7,8 @@ mod document;
 mod roster;
 mod ruleset;
 mod runner;
+#[cfg(feature = "schema")]
+mod schema;
 mod script;
 mod story;
 mod study;
@@ -19,6 +21,8 @@ pub use battle::{
 pub use document::{Document, FileError, FileProblem, Format};
 pub use ruleset::{Ruleset, load_definitions, parse_definitions};
 pub use runner::{Progress, RunOptions, Runner, Tracing};
+#[cfg(feature = "schema")]
+pub use schema::json_schema;
 pub use script::Scenario;
 pub use story::{HitStep, HitStory, Story, Watch};
 pub use study::{

@@ -7,6 +7,7 @@ mod explain;
 mod init;
 mod replay;
 mod run;
+mod schema;
 
 use crate::failure::Failure;
 
@@ -26,6 +27,8 @@ pub enum Command {
     Check(check::Check),
     /// Play a replay, and name the first tick that diverges
     Replay(replay::Play),
+    /// Print a JSON Schema of the files, for editors
+    Schema,
     /// Print a script that completes these commands in a shell
     Completions(completions::Completions),
 }
@@ -37,6 +40,7 @@ impl Command {
             Self::Battle(command) => command.run(),
             Self::Init(command) => command.run(),
             Self::Explain(command) => command.run(),
+            Self::Schema => schema::run(),
             Self::Run(command) => command.run(),
             Self::Check(command) => command.run(),
             Self::Replay(command) => command.run(),

@@ -103,3 +103,13 @@ fn init_writes_nothing_if_either_file_exists() {
     assert_eq!(folder.read("roster.csv"), "mine");
     assert!(folder.run("check battle.toml").stderr.contains("cannot read the file"));
 }
+
+#[test]
+fn a_report_keeps_names_out_of_its_markup_and_never_replaces_its_battle() {
+    let file = DUEL.replace("Ogres", "</script><script>");
+    let folder = Folder::new("report").with("duel.toml", &file).with("page.html", "old");
+    assert_eq!(folder.run("battle duel.toml --report page.html").status, 0);
+    assert_eq!(folder.read("page.html").matches("<script").count(), 2);
+    assert_eq!(folder.run("battle duel.toml --report duel.toml").status, 2);
+    assert_eq!(folder.read("duel.toml"), file);
+}

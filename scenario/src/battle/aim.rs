@@ -8,6 +8,7 @@ use super::Turn;
 
 /// Whom to pick among the units that stand. An ally is any unit of the team.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Aim {

@@ -12,6 +12,7 @@ use crate::roster::RosterTable;
 
 /// The `[battle]` table.
 #[derive(Clone, Debug, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub(super) struct BattleTable {
     #[serde(default = "default_health")]
@@ -35,6 +36,7 @@ fn default_seed() -> u64 {
 
 /// An army. Its keys from `attributes` on are defaults for its groups.
 #[derive(Clone, Debug, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub(super) struct ArmyTable {
     pub name: String,
@@ -58,6 +60,7 @@ pub(super) struct ArmyTable {
 
 /// Units of one template, or of each row of a roster.
 #[derive(Clone, Debug, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub(super) struct GroupTable {
     pub template: Option<String>,
@@ -79,6 +82,7 @@ pub(super) struct GroupTable {
 }
 
 #[derive(Clone, Debug, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub(super) struct AttackTable {
     pub definition: String,
@@ -94,6 +98,8 @@ pub(super) struct AttackTable {
 
 /// An ability's name, or a table that also says whom it is aimed at.
 #[derive(Clone, Debug, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[cfg_attr(feature = "schema", schemars(extend("type" = ["string", "object"])))]
 #[serde(remote = "Self", deny_unknown_fields)]
 pub(super) struct AbilityEntry {
     pub ability: String,

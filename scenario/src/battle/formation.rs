@@ -6,6 +6,7 @@ use super::rolls::Rolls;
 
 /// A box, and how units fill it.
 #[derive(Clone, Copy, Debug, Default, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Formation {
     pub center: [f32; 3],
@@ -14,6 +15,7 @@ pub(crate) struct Formation {
 }
 
 #[derive(Clone, Copy, Debug, Default, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Shape {
     #[default]

@@ -34,6 +34,12 @@ pub use turn::Turn;
 
 use crate::{Document, FileError, Format, Ruleset};
 
+/// The schema of the `[battle]` table.
+#[cfg(feature = "schema")]
+pub(crate) fn schema(generator: &mut schemars::SchemaGenerator) -> schemars::Schema {
+    generator.subschema_for::<file::BattleTable>()
+}
+
 /// A checked battle file. It holds no world, so one value can start any number of fights, on any
 /// thread, and a clone is cheap.
 #[derive(Clone, Debug)]

@@ -18,6 +18,7 @@ use sheet::{Row, Sheet};
 
 /// A `[rosters.NAME]` table: which file, and what its columns mean.
 #[derive(Clone, Debug, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub(crate) struct RosterTable {
     pub file: String,

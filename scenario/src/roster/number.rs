@@ -4,6 +4,7 @@ use serde::Deserialize;
 
 /// The character between the whole part and the fraction.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub(crate) enum DecimalMark {
     #[serde(rename = ".")]
     Point,

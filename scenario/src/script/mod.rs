@@ -16,6 +16,12 @@ pub(crate) use step::{Action, Request, Step, Who};
 
 use crate::{Document, FileError, Format, Ruleset};
 
+/// Each value of `do`.
+#[cfg(feature = "schema")]
+pub(crate) fn verb_names() -> Vec<&'static str> {
+    verbs::VERBS.iter().map(|&(name, _)| name).collect()
+}
+
 /// Definitions and a script to run on them. A clone is cheap.
 #[derive(Clone, Debug)]
 pub struct Scenario {
