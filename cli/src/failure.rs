@@ -1,7 +1,7 @@
 use std::io::{self, ErrorKind, Write};
 use std::process::ExitCode;
 
-use maniple::scenario::FileError;
+use maniple::scenario::{FileError, StudyError};
 
 /// Why a command stopped.
 #[derive(Debug, thiserror::Error)]
@@ -11,6 +11,10 @@ pub enum Failure {
     /// An argument that parses but cannot be used.
     #[error("{0}")]
     Call(String),
+    #[error("the battle stopped: {0}")]
+    Fight(#[from] maniple::Error),
+    #[error("{0}")]
+    Study(#[from] StudyError),
     #[error("{0}")]
     Diverged(maniple::Divergence),
     #[error("cannot write the output: {0}")]
@@ -26,7 +30,7 @@ impl Failure {
                 return ExitCode::SUCCESS;
             }
             Self::Output(_) | Self::Diverged(_) => 1,
-            Self::File(_) | Self::Call(_) => 2,
+            Self::File(_) | Self::Call(_) | Self::Fight(_) | Self::Study(_) => 2,
         };
         // If standard error is closed too, the status is all that is left to say it with.
         let _ = writeln!(io::stderr(), "error: {self}");

@@ -3,7 +3,6 @@
 mod commands;
 mod failure;
 mod files;
-mod report;
 mod threads;
 mod wording;
 

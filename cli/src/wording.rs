@@ -5,8 +5,8 @@ pub fn counted(count: u64, one: &str, many: &str) -> String {
 
 /// `text` as one word of a POSIX shell.
 pub fn shell_word(text: &str) -> String {
-    let is_plain = |sign: char| sign.is_ascii_alphanumeric() || "_-./:,+".contains(sign);
-    match !text.is_empty() && text.chars().all(is_plain) {
+    let is_plain = |sign: char| sign.is_ascii_alphanumeric() || "_-./:,+=".contains(sign);
+    match !text.is_empty() && !text.starts_with('=') && text.chars().all(is_plain) {
         true => text.to_owned(),
         false => format!("'{}'", text.replace('\'', r"'\''")),
     }

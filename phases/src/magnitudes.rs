@@ -112,7 +112,8 @@ impl Setting for Sampler<'_> {
 }
 
 impl EntityRef<'_> {
-    pub(crate) fn rolls(self) -> u64 {
+    /// How many rolls it has made in formulas.
+    pub fn rolls(self) -> u64 {
         self.state.rolls.get(self.entity.index() as usize).copied().unwrap_or(0)
     }
 }

@@ -1,16 +1,20 @@
 use std::io::{self, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use maniple::scenario::{Battle, BattleOptions, Document, FileError, Ruleset, Scenario};
 use maniple::{AbilityId, AttributeId, DamageId, EffectId, ProjectileId, TagId, TemplateId};
 
+use super::battle::battle_file;
 use crate::failure::Failure;
 use crate::wording::counted;
 
 #[derive(clap::Args)]
 pub struct Check {
-    /// A .toml or .json file
+    /// A .toml or .json file, or a folder with a battle.toml
     file: PathBuf,
+    /// A CSV file to read in place of a battle's roster
+    #[arg(long, value_name = "PATH")]
+    roster: Option<PathBuf>,
     /// Fail if there is a warning
     #[arg(long)]
     strict: bool,
@@ -18,8 +22,8 @@ pub struct Check {
 
 impl Check {
     pub fn run(self) -> Result<(), Failure> {
-        let document = Document::load(&self.file)?;
-        let (ruleset, summary) = summarize(&document)?;
+        let document = Document::load(battle_file(&self.file))?;
+        let (ruleset, summary) = summarize(&document, self.roster.as_deref())?;
         let warnings = ruleset.warnings(&document);
         for warning in &warnings {
             writeln!(io::stderr(), "warning: {warning:#}")?;
@@ -33,9 +37,10 @@ impl Check {
 }
 
 /// Checks the file as the kind that its top-level keys show it to be.
-fn summarize(document: &Document) -> Result<(Ruleset, String), FileError> {
-    if document.has_key("battle") {
-        let battle = Battle::from_document(document, &BattleOptions::new())?;
+fn summarize(document: &Document, roster: Option<&Path>) -> Result<(Ruleset, String), FileError> {
+    if document.has_key("battle") || roster.is_some() {
+        let options = roster.into_iter().fold(BattleOptions::new(), BattleOptions::with_roster);
+        let battle = Battle::from_document(document, &options)?;
         let forces = [(battle.armies().len(), "army", "armies"), (battle.units(), "unit", "units")];
         return Ok((battle.ruleset().clone(), contents(battle.ruleset(), &forces)));
     }

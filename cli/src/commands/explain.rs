@@ -1,15 +1,16 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 
+use maniple::Entity;
 use maniple::scenario::{Battle, Fight, Unit};
-use maniple::{Entity, Error};
 
+use super::battle::{Changes, Source};
 use crate::failure::Failure;
 use crate::threads::Threads;
 
 #[derive(clap::Args)]
 pub struct Explain {
-    /// A .toml or .json battle file
+    /// A .toml or .json battle file, or a folder with a battle.toml
     file: PathBuf,
     /// A unit's number, or a template or army, for the first of it to fall [default: the first of all]
     #[arg(long, value_name = "WHO")]
@@ -21,13 +22,9 @@ pub struct Explain {
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
     #[command(flatten)]
-    changes: super::battle::Changes,
-    #[command(flatten)]
     threads: Threads,
-}
-
-fn stopped(error: Error) -> Failure {
-    Failure::Call(format!("the battle stopped: {error}"))
+    #[command(flatten)]
+    changes: Changes,
 }
 
 fn has_fallen(fight: &Fight, unit: Entity) -> bool {
@@ -36,15 +33,15 @@ fn has_fallen(fight: &Fight, unit: Entity) -> bool {
 
 impl Explain {
     pub fn run(self) -> Result<(), Failure> {
-        let battle = self.changes.load(Some(&self.file), None)?;
+        let battle = Source::new(Some(&self.file), &self.changes).load()?;
         let seed = self.seed.unwrap_or(battle.seed());
         self.threads.install(|| {
             // One run finds the unit. The second is the same fight, with a watch on it.
             let unit = self.find(&battle, seed)?;
-            let mut fight = battle.start(seed).map_err(stopped)?;
-            let watch = fight.watch(unit, self.hits).map_err(stopped)?;
+            let mut fight = battle.start(seed)?;
+            let watch = fight.watch(unit, self.hits)?;
             while !(fight.unit(unit).is_some() && has_fallen(&fight, unit))
-                && fight.step().map_err(stopped)?.is_some()
+                && fight.step()?.is_some()
             {}
             let army = fight.unit(unit).and_then(|unit| battle.armies().nth(unit.army));
             let army = army.unwrap_or_default().replace(char::is_control, " ");
@@ -72,14 +69,14 @@ impl Explain {
             name.is_none_or(|name| names.iter().any(|own| own.eq_ignore_ascii_case(name)))
                 || handle == Some(unit.entity)
         };
-        let mut fight = battle.start(seed).map_err(stopped)?;
+        let mut fight = battle.start(seed)?;
         loop {
             let fallen =
                 fight.units().filter(is_wanted).find(|unit| has_fallen(&fight, unit.entity));
             if let Some(unit) = fallen {
                 return Ok(unit.entity);
             }
-            if fight.step().map_err(stopped)?.is_none() {
+            if fight.step()?.is_none() {
                 break;
             }
         }

@@ -31,7 +31,7 @@ impl Play {
     }
 }
 
-#[derive(clap::Args)]
+#[derive(Default, clap::Args)]
 pub struct Record {
     /// Write a replay to PATH, for `maniple replay`
     #[arg(long, value_name = "PATH")]
@@ -39,12 +39,12 @@ pub struct Record {
 }
 
 impl Record {
-    /// `input` is the file that is being run.
-    pub fn start(&self, world: &mut World, input: &Path) -> Result<(), Failure> {
+    pub fn path(&self) -> Option<&Path> {
+        self.record.as_deref()
+    }
+
+    pub fn start(&self, world: &mut World) -> Result<(), Failure> {
         let Some(path) = &self.record else { return Ok(()) };
-        if path.canonicalize().is_ok_and(|path| input.canonicalize().is_ok_and(|own| own == path)) {
-            return Err(refusal(path, "it is the file that is being run"));
-        }
         world.start_recording().map_err(|error| refusal(path, error))
     }
 

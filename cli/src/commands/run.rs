@@ -1,10 +1,10 @@
-use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use maniple::scenario::{RunOptions, Runner, Scenario, Tracing};
 
 use crate::failure::Failure;
+use crate::files::{Spool, check_outputs};
 use crate::threads::Threads;
 use crate::wording::counted;
 
@@ -30,35 +30,27 @@ impl Run {
             writeln!(io::stderr(), "warning: {} has no steps", self.file.display())?;
         }
         let to_stdout = self.trace.as_deref() == Some(Path::new("-"));
-        let (tracing, output): (_, Output) = match &self.trace {
+        let trace = self.trace.as_deref().filter(|_| !to_stdout);
+        check_outputs(&[("--trace", trace), ("--record", self.record.path())], [&*self.file])?;
+        let spool = trace.map(Spool::new).transpose()?;
+        let (tracing, output): (_, Output) = match &spool {
+            Some(spool) => (Tracing::Log, Box::new(spool.writer()?)),
+            None if to_stdout => (Tracing::Log, Box::new(io::stdout())),
             None => (Tracing::Off, Box::new(io::sink())),
-            Some(_) if to_stdout => (Tracing::Log, Box::new(io::stdout())),
-            Some(path) => (Tracing::Log, Box::new(self.create(path)?)),
         };
         self.threads.install(|| {
             let options = RunOptions::new().with_tracing(tracing);
             let mut runner =
                 Runner::new(&scenario, options, BufWriter::with_capacity(1 << 16, output));
-            self.record.start(runner.world_mut(), &self.file)?;
+            self.record.start(runner.world_mut())?;
             runner.run()?;
+            spool.iter().try_for_each(Spool::finish)?;
             self.record.finish(runner.world_mut())?;
             if !to_stdout {
                 summarize(&runner)?;
             }
             Ok(())
         })
-    }
-
-    fn create(&self, trace: &Path) -> Result<File, Failure> {
-        let refuse = |cause: &dyn std::fmt::Display| {
-            Failure::Call(format!("cannot write the trace to {}: {cause}", trace.display()))
-        };
-        if let (Ok(trace), Ok(file)) = (fs::canonicalize(trace), fs::canonicalize(&self.file))
-            && trace == file
-        {
-            return Err(refuse(&"it is the scenario itself"));
-        }
-        File::create(trace).map_err(|error| refuse(&error))
     }
 }
 

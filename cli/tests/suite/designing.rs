@@ -78,6 +78,26 @@ fn an_explanation_has_each_stage_that_applied() {
 }
 
 #[test]
+fn an_explanation_shows_the_dice_that_the_engine_rolled() {
+    let rolled =
+        DUEL.replace("2d1 + 8", "3d6 + source.might").replace("health = 20", "health = 900");
+    let folder = Folder::new("explain_dice")
+        .with("duel.toml", format!("effects.club.when = 'd20 > 15'\n{rolled}"));
+    let story = folder.run("explain duel.toml --unit knight --hits 99").stdout;
+    let lines: Vec<_> = story.lines().map(str::trim).collect();
+    let hits: Vec<_> = lines.windows(4).filter(|hit| hit[0].starts_with("when")).collect();
+    assert!(hits.len() > 10, "{story}");
+    let number = |text: &str| text.parse::<u32>().unwrap();
+    for hit in hits {
+        assert!(number(hit[1].strip_prefix("1d20 rolled ").unwrap()) > 15);
+        let faces = hit[3].strip_prefix("3d6 rolled ").unwrap();
+        let faces = faces.strip_suffix(", source.might is 5").unwrap().split(" + ");
+        let amount = number(hit[2].split_whitespace().nth(1).unwrap());
+        assert_eq!(faces.map(number).sum::<u32>() + 5, amount);
+    }
+}
+
+#[test]
 fn a_unit_is_found_by_number_or_army_or_else_refused() {
     let folder = Folder::new("explain_units").with("duel.toml", DUEL);
     let [first, second, ogres] = ["0", "#1", "ogres"]

@@ -4,5 +4,6 @@ mod battles;
 mod designing;
 mod files;
 mod replays;
+mod studies;
 mod support;
 mod warnings;

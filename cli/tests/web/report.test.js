@@ -29,10 +29,10 @@ async function withReport(name, words, check) {
   assert.doesNotMatch(await page.locator("main").innerHTML(), /NaN|undefined|Infinity/);
   for (const colorScheme of process.env.SCREENSHOTS ? ["light", "dark"] : []) {
     await page.emulateMedia({ colorScheme });
-    await page.locator("#time").evaluate((slider) => {
+    await page.locator("#time").evaluateAll((sliders) => sliders.forEach((slider) => {
       slider.value = Math.floor(slider.max * 0.3);
       slider.dispatchEvent(new Event("input"));
-    });
+    }));
     await page.screenshot({ path: join(process.env.SCREENSHOTS, `${name}-${colorScheme}.png`), fullPage: true });
   }
   assert.deepEqual(complaints, []);
@@ -42,7 +42,24 @@ async function withReport(name, words, check) {
 const picture = (page) => page.locator("#map").evaluate((canvas) => canvas.toDataURL());
 const standing = (page) => page.locator("#standing span").allTextContents();
 
+// Runs a command of the page in a shell, and gives its results.
+function replay(command) {
+  const env = { PATH: dirname(binary) + delimiter + process.env.PATH };
+  return JSON.parse(execFileSync("sh", ["-c", `${command} --json`], { cwd: folder, env })).results;
+}
+
+async function assertOutliersReplay(page, outliers) {
+  const commands = await page.locator("#outliers code").allTextContents();
+  assert.equal(commands.length, outliers.length);
+  for (const [place, { seed, seconds }] of outliers.entries()) {
+    const again = replay(commands[place]);
+    assert.equal(again.seed, seed);
+    assert.ok(Math.abs(again.game_seconds - seconds) < 1e-6);
+  }
+}
+
 maniple("init", "game");
+const small = ["battle", "game", "--scale", "0.1", "--runs", "10"];
 
 test("the charts show the results, and the map plays and scrubs", async () => {
   await withReport("runs", ["battle", "game/battle.toml", "--runs", "40"], async (page, results) => {
@@ -77,13 +94,42 @@ test("names stay text, and a shell replays each outlier", async () => {
     assert.equal(await page.locator("script").count(), 2);
     assert.ok((await standing(page))[0].startsWith(name));
     assert.ok((await page.locator("#survivors").textContent()).includes("<script> · Horde"));
-    const commands = await page.locator("#outliers code").allTextContents();
-    assert.equal(commands.length, results.outliers.length);
-    const env = { PATH: dirname(binary) + delimiter + process.env.PATH };
-    for (const [place, { seed, seconds }] of results.outliers.entries()) {
-      const again = JSON.parse(execFileSync("sh", ["-c", `${commands[place]} --json`], { cwd: folder, env })).results;
-      assert.equal(again.seed, seed);
-      assert.ok(Math.abs(again.game_seconds - seconds) < 1e-6);
+    await assertOutliersReplay(page, results.outliers);
+  });
+});
+
+test("a sweep shows each value, with a command that gives its figures", async () => {
+  await withReport("sweep", [...small, "--sweep", "Brute.Health=50..450:100"], async (page, { points }) => {
+    assert.equal(await page.locator("#sweep circle").count(), 2 * 5);
+    const commands = await page.locator("#values code").allTextContents();
+    assert.deepEqual(replay(commands[4]), points[4].study);
+    const shown = Number((await page.textContent("#verdict")).match(/at (\d+)$/)[1]);
+    await assertOutliersReplay(page, points.find((point) => point.value === shown).study.outliers);
+  });
+});
+
+test("a comparison shows both versions, and replays the outliers of each", async () => {
+  await withReport("comparison", [...small, "--after", "Brute.Health=900"], async (page, { before, after }) => {
+    const [from, to] = [before, after].map((study) => study.armies[1].wins.count * 10);
+    assert.equal(await page.textContent("#verdict"), `Horde went from ${from}% to ${to}% of the wins`);
+    await assertOutliersReplay(page, [...after.outliers, ...before.outliers]);
+  });
+});
+
+test("a matrix shows each pair, and each upset replays", async () => {
+  const words = ["battle", "game", "--matrix", "--runs", "20", "--correlate", "health"];
+  await withReport("matrix", words, async (page, { ranking, matchups }) => {
+    assert.equal(await page.textContent("#verdict"), `${ranking[0].name} ranks first of 5`);
+    assert.equal(await page.locator("#correlation circle").count(), 5);
+    const { first, second, wins } = matchups.at(-1);
+    const cell = (await page.locator("#grid").boundingBox()).width / 5;
+    await page.locator("#grid").click({ position: { x: (second + 0.5) * cell, y: (first + 0.5) * cell } });
+    assert.ok((await page.textContent("#pair")).startsWith(`${ranking[first].name} wins ${wins.count * 5}%`));
+    const upsets = await page.locator("#outliers td").all();
+    assert.notEqual(upsets.length, 0);
+    for (const upset of upsets) {
+      const { winner } = replay(await upset.locator("code").textContent());
+      assert.ok((await upset.textContent()).startsWith(`${winner} (`));
     }
   });
 });

@@ -25,7 +25,7 @@ pub(super) fn read(document: &Document, options: &BattleOptions) -> Result<Plan,
         })
         .collect::<Result<Vec<_>, _>>()?;
     if let Some(value) = for_rosters.pop() {
-        return Err(value.not_found);
+        return Err(value.into_error(document));
     }
 
     let scope = Scope::new(document, ruleset.definitions());

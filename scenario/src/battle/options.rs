@@ -7,7 +7,15 @@ use crate::{Document, FileError};
 pub(super) struct PendingValue<'a> {
     pub key: &'a str,
     pub value: f64,
-    pub not_found: FileError,
+    not_found: FileError,
+    /// What a roster has to say of it, which comes before what the file has.
+    pub reason: Option<String>,
+}
+
+impl PendingValue<'_> {
+    pub(super) fn into_error(self, document: &Document) -> FileError {
+        self.reason.map_or(self.not_found, |reason| document.cannot_set(self.key, &reason))
+    }
 }
 
 /// Changes to a battle file that are made as it is read.
@@ -40,8 +48,8 @@ impl BattleOptions {
     }
 
     /// Puts `value` in place of the one at `key`, such as `templates.guard.attributes.health`. The
-    /// file must have that key. An entry of a list goes by its position from 0 or its `name`, and a
-    /// roster's row is under `templates`.
+    /// file must have that key. An entry of a list goes by its position from 0 or its `name`. A
+    /// roster's cell goes by its row's name and its heading: `Brute.Health`.
     #[must_use]
     pub fn with_value(mut self, key: impl Into<String>, value: f64) -> Self {
         self.values.push((key.into(), value));
@@ -55,7 +63,7 @@ impl BattleOptions {
         let (mut document, mut pending) = (Cow::Borrowed(document), Vec::new());
         for &(ref key, value) in &self.values {
             if let Err(not_found) = document.to_mut().set_number(key, value) {
-                pending.push(PendingValue { key, value, not_found });
+                pending.push(PendingValue { key, value, not_found, reason: None });
             }
         }
         (document, pending)

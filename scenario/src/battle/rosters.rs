@@ -7,11 +7,10 @@ use std::path::{Path, PathBuf};
 
 use maniple_core::{Definitions, TemplateDefinition, TemplateId, compare_names};
 
-use super::BattleOptions;
 use super::options::PendingValue;
 use super::orders::Scope;
 use super::plan::Army;
-use super::row;
+use super::{BattleOptions, cells, row};
 use crate::roster::{Entry, RosterError, RosterTable};
 use crate::{Document, FileError, FileProblem};
 
@@ -77,6 +76,7 @@ fn define_rows(
     pending: &mut Vec<PendingValue>,
     definitions: &mut Definitions,
 ) -> Result<Vec<RosterRow>, RosterError> {
+    pending.retain_mut(|value| !cells::set(&mut entries, table, value));
     entries.sort_by(|left, right| compare_names(&left.name, &right.name));
     let mut rows = Vec::new();
     // One unit can serve in several armies, with a row for each.

@@ -35,7 +35,13 @@ pub(super) fn template(
     definitions: &Definitions,
 ) -> Result<TemplateDefinition, RosterError> {
     let mut template = base.clone();
-    for ((purpose, column), content) in table.columns().into_iter().zip(&entry.values) {
+    let columns = table.columns();
+    for (&(purpose, column), content) in columns.iter().zip(&entry.values) {
+        // A column can serve several abilities, of which the unit needs only one.
+        let serves = |&(other, heading): &(_, _)| heading == column && !lacks(&template, other);
+        if lacks(&template, purpose) && columns.iter().any(serves) {
+            continue;
+        }
         fill(&mut template, purpose, content, definitions)
             .map_err(|problem| RosterError::in_column(entry.place, column, problem))?;
     }
@@ -43,6 +49,12 @@ pub(super) fn template(
     let listed = (template.tags.len() - base.tags.len()) as u32;
     template.tag_capacity = template.tag_capacity.saturating_add(listed);
     Ok(template)
+}
+
+/// Whether `purpose` is a parameter of an ability that the unit does not have.
+fn lacks(template: &TemplateDefinition, purpose: Purpose) -> bool {
+    matches!(purpose, Purpose::Param { ability, .. } | Purpose::Dice { ability, .. }
+        if !contains(&template.abilities, ability))
 }
 
 fn fill(
@@ -55,7 +67,9 @@ fn fill(
         (Purpose::Abilities, Content::List(names)) => {
             for name in names {
                 definitions.id::<AbilityId>(name).map_err(|error| error.problem().to_string())?;
-                template.abilities.push(name.clone());
+                if !contains(&template.abilities, name) {
+                    template.abilities.push(name.clone());
+                }
             }
         }
         (Purpose::Tags { parent }, Content::List(names)) => {
@@ -70,7 +84,7 @@ fn fill(
         (Purpose::Abilities | Purpose::Tags { .. }, _) => {}
         (Purpose::Attribute(name), _) => put(&mut template.attributes, name, content, 0)?,
         (Purpose::Param { ability, .. } | Purpose::Dice { ability, .. }, _)
-            if !contains(&template.abilities, ability) =>
+            if lacks(template, purpose) =>
         {
             if *content != Content::Empty {
                 return Err(format!("the cell is for `{ability}`, which this unit does not have"));

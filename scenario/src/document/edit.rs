@@ -8,12 +8,11 @@ use super::{Document, FileError, FileProblem};
 impl Document {
     /// Puts `number` in place of the number or text at `key`.
     pub(crate) fn set_number(&mut self, key: &str, number: f64) -> Result<(), FileError> {
-        set(&mut self.root, key, number).map_err(|reason| {
-            FileError::new(
-                &self.name,
-                FileProblem::invalid(format!("cannot set `{key}`: {reason}")),
-            )
-        })
+        set(&mut self.root, key, number).map_err(|reason| self.cannot_set(key, &reason))
+    }
+
+    pub(crate) fn cannot_set(&self, key: &str, reason: &str) -> FileError {
+        FileError::new(&self.name, FileProblem::invalid(format!("cannot set `{key}`: {reason}")))
     }
 }
 

@@ -13,7 +13,7 @@ use serde::Deserialize;
 use cell::Cell;
 pub(crate) use dice::PARTS as DICE_PARTS;
 use number::{DecimalMark, Readings};
-pub(crate) use sheet::Place;
+pub(crate) use sheet::{Place, key as heading_key};
 use sheet::{Row, Sheet};
 
 /// A `[rosters.NAME]` table: which file, and what its columns mean.
@@ -56,6 +56,10 @@ pub(crate) enum Purpose<'a> {
 }
 
 impl Purpose<'_> {
+    pub(crate) fn is_list(self) -> bool {
+        matches!(self, Self::Abilities | Self::Tags { .. })
+    }
+
     fn is_numeric(self) -> bool {
         matches!(self, Self::Param { .. } | Self::Attribute(_))
     }

@@ -75,7 +75,7 @@ impl Sheet {
 }
 
 /// A heading without the differences that people do not see: case, spaces and underscores.
-fn key(heading: &str) -> String {
+pub(crate) fn key(heading: &str) -> String {
     let kept = |letter: &char| !letter.is_whitespace() && !matches!(letter, '_' | '-');
     heading.chars().filter(kept).flat_map(char::to_lowercase).collect()
 }

@@ -9,16 +9,22 @@ use maniple_core::{
 use super::Approach;
 use super::text::number;
 
+/// A longer `when` of a stage would bury the sum.
+const LONGEST_CONDITION: usize = 80;
+
 /// One line of a hit's formula.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct HitStep {
-    /// `amount`, `power`, `critical`, `mitigation`, `minimum`, `shield`, `health`, or a stage's `op`.
+    /// `when`, `amount`, `power`, `critical`, `mitigation`, `minimum`, `shield`, `health`, or a stage's
+    /// `op`.
     pub name: &'static str,
     /// The sum, for people. Its wording may change in any release.
     pub arithmetic: String,
-    /// The damage after it; for `health`, the health that is left.
+    /// The damage after it. For `when` it is 1, and for `health` the health that is left.
     pub result: f32,
+    /// What its formula read and rolled, as far as that is known: `2d6 rolled 3 + 5`. For people too.
+    pub inputs: Vec<String>,
 }
 
 pub(super) fn steps(
@@ -28,20 +34,23 @@ pub(super) fn steps(
 ) -> Vec<HitStep> {
     let Some(rule) = definitions.get::<DamageDefinition>(hit.definition) else { return Vec::new() };
     let mut steps = Vec::new();
-    let mut step = |name, arithmetic, result| steps.push(HitStep { name, arithmetic, result });
+    let mut worked = |name, arithmetic, result, inputs: &[String]| {
+        steps.push(HitStep { name, arithmetic, result, inputs: inputs.to_vec() });
+    };
+    let workings = &approach.workings;
 
     let effect = hit.cause.effect.and_then(|id| definitions.get::<EffectDefinition>(id));
     let authored =
         effect.filter(|_| hit.cause.flight.is_none()).and_then(|own| own.damage.as_ref());
-    step(
-        "amount",
-        authored.and_then(|own| formula(&own.amount)).unwrap_or_default(),
-        hit.requested,
-    );
+    if let Some(when) = effect.and_then(|own| formula(own.when.as_ref()?)) {
+        worked("when", when, 1.0, &workings.when);
+    }
+    let amount = authored.and_then(|own| formula(&own.amount)).unwrap_or_default();
+    worked("amount", amount, hit.requested, &workings.amount);
     let powered = (hit.requested + hit.power).max(0.0);
     if let Some(power) = &rule.power {
         let sum = format!("{} + {} from {power}", number(hit.requested), number(hit.power));
-        step("power", sum, powered);
+        worked("power", sum, powered, &[]);
     }
     if hit.crit_chance > 0.0 {
         let (roll, chance) = (number(approach.roll), number(hit.crit_chance));
@@ -52,16 +61,18 @@ pub(super) fn steps(
             }
             false => format!("roll {roll} is not below {chance}"),
         };
-        step("critical", sum, hit.pre_mitigation);
+        worked("critical", sum, hit.pre_mitigation, &[]);
     }
 
     let mut left = hit.pre_mitigation;
     for stage in hit.stages.iter().flat_map(|stages| stages.iter()) {
         if let Some(authored) = rule.stages.get(stage.place as usize) {
-            step(stage.op.name(), stage_sum(authored, stage), stage.after);
+            let tags = workings.stages.get(stage.place as usize).map_or(&[][..], Vec::as_slice);
+            worked(stage.op.name(), stage_sum(authored, stage), stage.after, tags);
         }
         left = stage.after;
     }
+    let mut step = |name, arithmetic, result| worked(name, arithmetic, result, &[]);
     if rule.stages.is_empty() {
         if let Some((sum, mitigated)) = mitigation(rule, hit, approach.penetration) {
             step("mitigation", sum, mitigated);
@@ -92,7 +103,7 @@ pub(super) fn steps(
 /// A magnitude as it was written, unless it is a constant.
 fn formula(magnitude: &Magnitude) -> Option<String> {
     let operand = match magnitude.of.as_ref()? {
-        Operand::Formula(text) => text.clone(),
+        Operand::Formula(text) => text.split_whitespace().collect::<Vec<_>>().join(" "),
         Operand::Source(name) => format!("source.{name}"),
         Operand::Target(name) => format!("target.{name}"),
         Operand::Param(name) => format!("param.{name}"),
@@ -148,7 +159,10 @@ fn stage_sum(authored: &DamageStage, stage: &StageOutcome) -> String {
         authored.by.as_ref().and_then(formula).map(|by| format!("from {by}")),
         authored.damage_type.as_ref().map(|tag| format!("for {tag}")),
         authored.against.as_ref().map(|tag| format!("against {tag}")),
-        authored.when.as_ref().and_then(formula).map(|when| format!("as {when}")),
+        authored.when.as_ref().and_then(formula).map(|when| match when.len() {
+            ..=LONGEST_CONDITION => format!("as {when}"),
+            _ => "as its `when` holds".to_owned(),
+        }),
     ];
     reasons.into_iter().flatten().fold(sum, |sum, reason| format!("{sum}, {reason}"))
 }

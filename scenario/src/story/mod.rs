@@ -2,6 +2,7 @@
 
 mod arithmetic;
 mod text;
+mod workings;
 
 use std::collections::VecDeque;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -13,6 +14,7 @@ use maniple_phases::{AttributeBreakdown, EntityRef, PolicyQuery, Verdict, View, 
 
 use crate::Fight;
 pub use arithmetic::HitStep;
+use workings::Workings;
 
 /// The health and the last hits of one unit. It prints as text for people.
 #[derive(Clone, Debug)]
@@ -60,6 +62,7 @@ struct Approach {
     penetration: f32,
     shield_bypass: f32,
     modifiers: [Vec<AttributeBreakdown>; 2],
+    workings: Workings,
 }
 
 struct Notes {
@@ -153,6 +156,7 @@ impl Notes {
             penetration: query.penetration(),
             shield_bypass: query.shield_bypass(),
             modifiers: [attacker, view.get(query.target())].map(modified_attributes),
+            workings: Workings::of(query),
         });
     }
 

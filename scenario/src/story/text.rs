@@ -60,9 +60,12 @@ impl Story {
         writeln!(formatter)?;
         line(formatter, format_args!("tick {}: {verb} by {attacker} ({causes})", hit.tick))?;
         for step in &hit.steps {
-            let row =
-                format!("  {:<10} {:>9}   {}", step.name, number(step.result), step.arithmetic);
+            let result = if step.name == "when" { "holds".to_owned() } else { number(step.result) };
+            let row = format!("  {:<10} {result:>9}   {}", step.name, step.arithmetic);
             line(formatter, format_args!("{}", row.trim_end()))?;
+            if !step.inputs.is_empty() {
+                line(formatter, format_args!("{:27}{}", "", step.inputs.join(", ")))?;
+            }
         }
         for (whose, all) in [("attacker", &hit.attacker_modifiers), ("own", &hit.target_modifiers)]
         {

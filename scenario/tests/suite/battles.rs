@@ -24,14 +24,14 @@ templates.man = { attributes = { health = 100, team = 0, might = 5 } }
 templates.mage = { attributes = { health = 100 }, abilities = ["smite", "drain", "mend", "daze", "slow_smite"] }
 "#;
 
-const MAN: &str = r#"units = [{ template = "man", count = 1 }]"#;
-const MAGE: &str = r#"units = [{ template = "mage", count = 1 }]"#;
+pub const MAN: &str = r#"units = [{ template = "man", count = 1 }]"#;
+pub const MAGE: &str = r#"units = [{ template = "mage", count = 1 }]"#;
 
-fn blow(amount: u32) -> String {
+pub fn blow(amount: u32) -> String {
     format!("attack = {{ definition = \"blow\", amount = {amount} }}")
 }
 
-fn read(extra: &str, armies: &[&[&str]]) -> Result<Battle, FileError> {
+pub fn read(extra: &str, armies: &[&[&str]]) -> Result<Battle, FileError> {
     let mut text = format!("{RULES}{extra}\n");
     for (name, keys) in ["Red", "Blue", "Green"].iter().zip(armies) {
         text += &format!("[[battle.armies]]\nname = \"{name}\"\n{}\n", keys.join("\n"));
@@ -39,11 +39,11 @@ fn read(extra: &str, armies: &[&[&str]]) -> Result<Battle, FileError> {
     Battle::from_document(&Document::parse("test", &text, Format::Toml)?, &BattleOptions::new())
 }
 
-fn finish(extra: &str, armies: &[&[&str]]) -> BattleResult {
+pub fn finish(extra: &str, armies: &[&[&str]]) -> BattleResult {
     read(extra, armies).unwrap().start(1).unwrap().finish().unwrap()
 }
 
-fn winner(result: &BattleResult) -> Option<&str> {
+pub fn winner(result: &BattleResult) -> Option<&str> {
     result.winner().map(|army| army.name.as_str())
 }
 

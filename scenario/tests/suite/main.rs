@@ -3,7 +3,9 @@
 mod battles;
 mod conformance;
 mod errors;
+mod manoeuvres;
 mod reading;
 mod rosters;
 mod running;
 mod stories;
+mod studies;

@@ -1,11 +1,11 @@
 use maniple::scenario::{ArmyResult, BattleResult, Ending};
 use serde_json::{Map, Value, json};
 
-use super::Timing;
+use super::single::{PhaseTotal, Timing};
 
 /// All but `timing` is the same on any machine and thread count.
 pub(super) fn report(result: &BattleResult, timing: &Timing) -> Value {
-    let by_phase = |value: fn(&super::PhaseTotal) -> Value| -> Map<_, _> {
+    let by_phase = |value: fn(&PhaseTotal) -> Value| -> Map<_, _> {
         timing.phases.iter().map(|total| (total.phase.to_string(), value(total))).collect()
     };
     let entities: usize = result.armies.iter().map(|army| army.units).sum();

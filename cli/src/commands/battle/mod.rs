@@ -1,8 +1,11 @@
 //! `battle` and `demo`, which differ only in where the battle comes from.
 
+mod findings;
 mod json;
 mod progress;
+mod report;
 mod sheet;
+mod single;
 mod source;
 mod studies;
 mod sweep;
@@ -11,21 +14,19 @@ mod text;
 
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant};
 
-use maniple::Phase;
-use maniple::scenario::{Battle, BattleResult};
+use maniple::scenario::Study;
 
 use super::replay::Record;
 use crate::failure::Failure;
+use crate::files::{check_outputs, write_whole};
 use crate::threads::Threads;
-use progress::Progress;
-pub(super) use source::Changes;
+pub(super) use source::{Changes, Source, battle_file};
 use studies::Studies;
 
 #[derive(clap::Args)]
 pub struct BattleCommand {
-    /// A .toml or .json battle file
+    /// A .toml or .json battle file, or a folder with a battle.toml
     file: PathBuf,
     #[command(flatten)]
     settings: Settings,
@@ -45,19 +46,17 @@ struct Settings {
     /// Print the result as one JSON object
     #[arg(long)]
     json: bool,
-    #[command(flatten)]
-    changes: Changes,
-    #[command(flatten)]
-    studies: Studies,
+    /// Also write one HTML page of charts, with a map of the battlefield
+    #[arg(long, value_name = "PATH")]
+    report: Option<PathBuf>,
     #[command(flatten)]
     record: Record,
     #[command(flatten)]
     threads: Threads,
-}
-
-fn above_zero(text: &str) -> Result<f64, &'static str> {
-    let sound = |scale: &f64| *scale > 0.0 && scale.is_finite();
-    text.parse().ok().filter(sound).ok_or("expected a number above 0, such as 0.1")
+    #[command(flatten)]
+    studies: Studies,
+    #[command(flatten)]
+    changes: Changes,
 }
 
 impl BattleCommand {
@@ -75,71 +74,34 @@ impl Demo {
 impl Settings {
     /// `file` is `None` for the demo.
     fn run(&self, file: Option<&Path>) -> Result<(), Failure> {
-        let battle = &self.changes.load(file, None)?;
-        if self.studies.is_wanted() {
-            return self.studies.run(self, file, battle);
-        }
+        let source = Source::new(file, &self.changes);
+        self.threads.install(|| match self.studies.is_wanted() {
+            true => self.studies.run(self, &source),
+            false => self.fight_once(&source),
+        })
+    }
+
+    fn fight_once(&self, source: &Source) -> Result<(), Failure> {
+        let battle = &source.load()?;
+        let outputs = [("--report", self.report.as_deref()), ("--record", self.record.path())];
+        check_outputs(&outputs, source.file().into_iter().chain(battle.roster_files()))?;
         let seed = self.seed.unwrap_or(battle.seed());
-        let input = file.unwrap_or(Path::new(""));
-        let (result, timing) = self.threads.install(|| fight(battle, seed, &self.record, input))?;
+        let run = single::fight(battle, seed, &self.record, self.report.is_some())?;
+        if let Some(path) = &self.report {
+            // Counting by ability would slow the fight that is timed, so it gets one of its own.
+            let study = Study::new(1, seed).run(battle)?;
+            write_whole(path, report::of_one(source, &study, &run).as_bytes())?;
+        }
         let mut output = io::stdout().lock();
         if self.json {
-            writeln!(output, "{}", json::report(&result, &timing))?;
-        } else {
-            text::write_report(&mut output, &result, &timing)?;
+            return Ok(writeln!(output, "{}", json::report(&run.result, &run.timing))?);
         }
-        Ok(())
-    }
-}
-
-/// The part of a report that differs from run to run.
-struct Timing {
-    threads: usize,
-    deployment: Duration,
-    /// From the first step to the last: the phases, and the driver's work between ticks.
-    fight: Duration,
-    phases: Vec<PhaseTotal>,
-}
-
-struct PhaseTotal {
-    phase: Phase,
-    operations: u64,
-    time: Duration,
-}
-
-impl Timing {
-    fn driver(&self) -> Duration {
-        self.fight.saturating_sub(self.phases.iter().map(|total| total.time).sum())
+        text::write_report(&mut output, &run.result, &run.timing)?;
+        Ok(self.point_to_report(&mut output)?)
     }
 
-    fn each_second(&self, count: u64) -> u64 {
-        (count as f64 / self.fight.as_secs_f64().max(1e-9)) as u64
+    fn point_to_report(&self, output: &mut impl Write) -> io::Result<()> {
+        let Some(path) = &self.report else { return Ok(()) };
+        writeln!(output, "Wrote {}. Open it in a browser.", path.display())
     }
-}
-
-fn fight(
-    battle: &Battle,
-    seed: u64,
-    record: &Record,
-    input: &Path,
-) -> Result<(BattleResult, Timing), Failure> {
-    let stopped = |error| Failure::Call(format!("the battle stopped: {error}"));
-    let mut progress = Progress::new(battle);
-    let started = Instant::now();
-    let mut fight = battle.start(seed).map_err(stopped)?;
-    record.start(fight.world_mut(), input)?;
-    let deployment = started.elapsed();
-    let mut phases: Vec<_> = (Phase::ALL.iter())
-        .map(|&phase| PhaseTotal { phase, operations: 0, time: Duration::ZERO })
-        .collect();
-    while let Some(report) = fight.step().map_err(stopped)? {
-        for total in &mut phases {
-            total.operations += report.operations(total.phase);
-            total.time += report.time(total.phase);
-        }
-        progress.show(&fight);
-    }
-    let (threads, time) = (rayon::current_num_threads(), started.elapsed() - deployment);
-    record.finish(fight.world_mut())?;
-    Ok((fight.result(), Timing { threads, deployment, fight: time, phases }))
 }

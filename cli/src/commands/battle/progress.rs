@@ -9,14 +9,21 @@ use super::text::{grouped, printable};
 
 const REDRAW: Duration = Duration::from_millis(80);
 
-/// Runs `work`, and counts the study's fights on standard error, if that is a terminal.
-pub(super) fn counting<T>(study: &Study, work: impl FnOnce() -> T) -> T {
+fn new_bar(length: u64, template: &str) -> ProgressBar {
+    let style = ProgressStyle::with_template(template);
+    ProgressBar::new(length)
+        .with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()))
+        .with_finish(ProgressFinish::AndClear)
+}
+
+/// Runs `work`, and counts the study's `fights` on standard error, if that is a terminal.
+pub(super) fn counting<T>(study: &Study, fights: u64, work: impl FnOnce() -> T) -> T {
     let (alive, ended) = mpsc::channel::<()>();
     thread::scope(|scope| {
         scope.spawn(move || {
-            let bar = ProgressBar::new_spinner().with_finish(ProgressFinish::AndClear);
+            let bar = new_bar(fights, "{bar:24} fight {human_pos} of {human_len}, {eta} left");
             while !bar.is_hidden() && ended.recv_timeout(REDRAW) == Err(RecvTimeoutError::Timeout) {
-                bar.set_message(format!("fight {}", grouped(study.fights_started())));
+                bar.set_position(study.fights_started());
             }
         });
         let _alive = alive;
@@ -34,10 +41,7 @@ pub(super) struct Progress {
 
 impl Progress {
     pub(super) fn new(battle: &Battle) -> Self {
-        let style = ProgressStyle::with_template("{bar:24} {wide_msg}");
-        let bar = ProgressBar::new(1000)
-            .with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()))
-            .with_finish(ProgressFinish::AndClear);
+        let bar = new_bar(1000, "{bar:24} {wide_msg}");
         bar.set_message(format!("deploying {} units", grouped(battle.units() as u64)));
         let armies = battle.armies().map(|name| (printable(name), 1)).collect();
         Self { bar, armies, next_draw: Instant::now() }

@@ -4,7 +4,7 @@ use std::io;
 
 use maniple::scenario::{Matrix, Mean, Rate, StudyResult};
 
-use super::studies::Findings;
+use super::findings::Findings;
 use super::text::printable;
 
 type Row = Vec<String>;
@@ -24,7 +24,7 @@ pub(super) fn bytes(findings: &Findings) -> io::Result<Vec<u8>> {
         Findings::Sweep(_, points) => {
             points.iter().for_each(|(value, result)| sheet.study(&value.to_string(), result));
         }
-        Findings::Comparison(comparison) => {
+        Findings::Comparison(comparison, _) => {
             sheet.study("before", &comparison.before);
             sheet.study("after", &comparison.after);
             sheet.case = "change".to_owned();

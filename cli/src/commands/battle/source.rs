@@ -2,12 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
-use maniple::scenario::{Battle, BattleOptions, Document};
+use maniple::scenario::{Battle, BattleOptions, Document, Format};
 
-use super::above_zero;
 use crate::failure::Failure;
+use crate::wording::shell_word;
 
-#[derive(clap::Args)]
+#[derive(Clone, clap::Args)]
+#[command(next_help_heading = "Changes to the battle")]
 pub struct Changes {
     /// A CSV file to read in place of the battle's roster
     #[arg(long, value_name = "PATH")]
@@ -15,48 +16,132 @@ pub struct Changes {
     /// Multiply every count of units by this
     #[arg(long, value_name = "FACTOR", default_value_t = 1.0, value_parser = above_zero)]
     scale: f64,
-    /// Change one number of the file, such as templates.guard.attributes.health=150
+    /// Change a cell of the roster, such as Brute.Health=120, or a key of the file, such as damage.weapon.minimum=2
     #[arg(long, value_name = "KEY=NUMBER", value_parser = assignment)]
     set: Vec<(String, f64)>,
     /// Fight one kind of the battle's units against another
     #[arg(long, num_args = 2, value_names = ["FIRST", "SECOND"], action = clap::ArgAction::Set)]
-    pub(super) duel: Option<Vec<String>>,
-    /// The units on each side of --duel and --matrix, up to 2048
-    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u16).range(1..=2048))]
-    pub(super) side: u16,
+    duel: Option<Vec<String>>,
+    /// The units on each side of --duel and --matrix, up to 2048 [default: 1]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=2048))]
+    side: Option<u16>,
 }
 
 pub(super) fn number(text: &str) -> Option<f64> {
     text.trim().parse().ok().filter(|number: &f64| number.is_finite())
 }
 
+fn above_zero(text: &str) -> Result<f64, &'static str> {
+    number(text).filter(|&scale| scale > 0.0).ok_or("expected a number above 0, such as 0.1")
+}
+
 fn assignment(text: &str) -> Result<(String, f64), &'static str> {
     let parts = text.rsplit_once('=');
     (parts.and_then(|(key, value)| Some((key.trim().to_owned(), number(value)?))))
-        .ok_or("expected a key, `=` and a number")
+        .ok_or("expected a key, `=` and a number, such as Brute.Health=120.5")
 }
 
-impl Changes {
-    /// The battle in `file`, or the demo, with these changes and one more value.
-    pub fn load(&self, file: Option<&Path>, also: Option<(&str, f64)>) -> Result<Battle, Failure> {
-        let options = BattleOptions::new().with_scale(self.scale);
-        let options = self.roster.iter().fold(options, BattleOptions::with_roster);
-        let values = self.set.iter().map(|(key, value)| (key.as_str(), *value)).chain(also);
-        let options = values.fold(options, |options, (key, value)| options.with_value(key, value));
-        let battle = match file {
-            Some(file) => Battle::from_document(&Document::load(file)?, &options)?,
-            None => Battle::demo(&options)?,
+/// The file that a path stands for: itself, or the one that `init` wrote in that folder.
+pub fn battle_file(path: &Path) -> PathBuf {
+    if path.is_dir() { path.join("battle.toml") } else { path.to_owned() }
+}
+
+/// One way in which a comparison's second battle differs from its first.
+#[derive(Clone, Debug)]
+pub(super) enum Change {
+    File(PathBuf),
+    Roster(PathBuf),
+    Value(String, f64),
+}
+
+impl Change {
+    pub(super) fn parse(text: &str) -> Result<Self, &'static str> {
+        let path = Path::new(text);
+        if Format::of(path).is_some() || path.is_dir() {
+            return Ok(Self::File(battle_file(path)));
+        }
+        if path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("csv")) {
+            return Ok(Self::Roster(path.to_owned()));
+        }
+        (assignment(text).map(|(key, value)| Self::Value(key, value)))
+            .map_err(|_| "expected a .toml or .json battle, a .csv roster, or KEY=NUMBER")
+    }
+}
+
+impl std::fmt::Display for Change {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::File(path) | Self::Roster(path) => path.display().fmt(formatter),
+            Self::Value(key, value) => write!(formatter, "{key}={value}"),
+        }
+    }
+}
+
+/// All that makes a battle, so that a command can make it again.
+#[derive(Clone)]
+pub struct Source {
+    /// `None` for the demo.
+    file: Option<PathBuf>,
+    changes: Changes,
+}
+
+impl Source {
+    pub fn new(file: Option<&Path>, changes: &Changes) -> Self {
+        Self { file: file.map(battle_file), changes: changes.clone() }
+    }
+
+    pub(super) fn file(&self) -> Option<&Path> {
+        self.file.as_deref()
+    }
+
+    pub(super) fn with(mut self, change: &Change) -> Self {
+        match change.clone() {
+            Change::File(path) => self.file = Some(path),
+            Change::Roster(path) => self.changes.roster = Some(path),
+            Change::Value(key, value) => self.changes.set.push((key, value)),
+        }
+        self
+    }
+
+    pub(super) fn with_duel(mut self, names: [&str; 2]) -> Self {
+        self.changes.duel = Some(names.map(str::to_owned).into());
+        self
+    }
+
+    pub(super) fn side(&self) -> u16 {
+        self.changes.side.unwrap_or(1)
+    }
+
+    pub fn load(&self) -> Result<Battle, Failure> {
+        let battle = self.load_whole()?;
+        let Some([first, second]) = self.changes.duel.as_deref() else {
+            return match self.changes.side {
+                Some(_) => Err(Failure::Call("--side needs --duel or --matrix".to_owned())),
+                None => Ok(battle),
+            };
         };
-        let Some([first, second]) = self.duel.as_deref() else { return Ok(battle) };
         let refuse = |cause: &dyn std::fmt::Display| Failure::Call(format!("--duel: {cause}"));
-        (battle.duel([first, second], self.side).map_err(|error| refuse(error.problem()))?)
+        (battle.duel([first, second], self.side()).map_err(|error| refuse(error.problem()))?)
             .ok_or_else(|| refuse(&format!("`{first}` and `{second}` must both be in an army")))
     }
 
-    /// The words of a command that fights this battle once, but for its seed.
-    pub(super) fn command(&self, file: Option<&Path>) -> Vec<String> {
+    /// The battle that duels are cut from.
+    pub(super) fn load_whole(&self) -> Result<Battle, Failure> {
+        let Changes { roster, scale, set, .. } = &self.changes;
+        let options = BattleOptions::new().with_scale(*scale);
+        let options = roster.iter().fold(options, BattleOptions::with_roster);
+        let options = set.iter().fold(options, |all, (key, value)| all.with_value(key, *value));
+        Ok(match &self.file {
+            Some(file) => Battle::from_document(&Document::load(file)?, &options)?,
+            None => Battle::demo(&options)?,
+        })
+    }
+
+    /// A command for a POSIX shell that fights this battle once, but for its seed.
+    pub(super) fn command(&self) -> String {
+        let Changes { roster, scale, set, duel, side } = &self.changes;
         let mut words = vec!["maniple".to_owned()];
-        match file {
+        match &self.file {
             Some(file) => words.extend(["battle".to_owned(), file.display().to_string()]),
             None => words.push("demo".to_owned()),
         }
@@ -64,15 +149,13 @@ impl Changes {
             words.push(name.to_owned());
             words.extend_from_slice(values);
         };
-        self.roster.iter().for_each(|path| option("--roster", &[path.display().to_string()]));
-        self.set.iter().for_each(|(key, value)| option("--set", &[format!("{key}={value}")]));
-        self.duel.iter().for_each(|names| option("--duel", names));
-        if self.scale != 1.0 {
-            option("--scale", &[self.scale.to_string()]);
+        roster.iter().for_each(|path| option("--roster", &[path.display().to_string()]));
+        set.iter().for_each(|(key, value)| option("--set", &[format!("{key}={value}")]));
+        duel.iter().for_each(|names| option("--duel", names));
+        side.iter().for_each(|side| option("--side", &[side.to_string()]));
+        if *scale != 1.0 {
+            option("--scale", &[scale.to_string()]);
         }
-        if self.side != 1 {
-            option("--side", &[self.side.to_string()]);
-        }
-        words
+        words.iter().map(|word| shell_word(word)).collect::<Vec<_>>().join(" ")
     }
 }

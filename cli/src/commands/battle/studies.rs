@@ -4,19 +4,24 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
-use maniple::scenario::{Battle, Comparison, Matrix, Study, StudyError, StudyResult};
-use serde_json::{Value, json};
+use maniple::scenario::{Battle, Study};
+use serde_json::json;
 
+use super::findings::{self, Correlation, Findings};
+use super::source::{Change, Source};
 use super::sweep::Sweep;
-use super::{Settings, progress, sheet, tables};
+use super::text::grouped;
+use super::{Settings, progress, report, sheet, tables};
 use crate::failure::Failure;
-use crate::files::write_whole;
+use crate::files::{check_outputs, write_whole};
+use crate::wording::counted;
 
 /// The pairs of a matrix take memory, and a million of them are more than anyone reads.
 const MOST_KINDS: usize = 1024;
 
 #[derive(clap::Args)]
 #[group(id = "study", multiple = true, conflicts_with = "record")]
+#[command(next_help_heading = "Many fights")]
 pub(super) struct Studies {
     /// Fight N times, and give rates with their intervals [default with the options below: 100]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
@@ -27,30 +32,15 @@ pub(super) struct Studies {
     /// Give the rank correlation of the matrix's ranking with this attribute
     #[arg(long, value_name = "ATTRIBUTE", requires = "matrix")]
     correlate: Option<String>,
-    /// Study each value of one number, such as templates.guard.attributes.health=80..160:20
+    /// Study each value of one number, such as Brute.Health=80..160:20. The key is as for --set
     #[arg(long, value_name = "KEY=FROM..TO:STEP", value_parser = Sweep::parse, conflicts_with = "after")]
     sweep: Option<Sweep>,
-    /// Also fight this version of the battle on the same seeds, and give the differences
-    #[arg(long, value_name = "FILE")]
-    after: Option<PathBuf>,
+    /// Also fight a changed battle on the same seeds, and give the differences: another battle file, a .csv roster or KEY=NUMBER
+    #[arg(long, value_name = "CHANGE", value_parser = Change::parse)]
+    after: Vec<Change>,
     /// Write the results to PATH as CSV; with `-`, to standard output in place of the tables
     #[arg(long, value_name = "PATH")]
     csv: Option<PathBuf>,
-}
-
-/// What a study found.
-pub(super) enum Findings {
-    Runs(StudyResult),
-    /// With an attribute and its rank correlation, if one was asked for.
-    Matrix(Matrix, Option<(String, Option<f64>)>),
-    Sweep(String, Vec<(f64, StudyResult)>),
-    Comparison(Box<Comparison>),
-}
-
-impl From<StudyError> for Failure {
-    fn from(error: StudyError) -> Self {
-        Self::Call(error.to_string())
-    }
 }
 
 impl Studies {
@@ -58,83 +48,85 @@ impl Studies {
         self.runs.is_some()
             || self.matrix
             || self.sweep.is_some()
-            || self.after.is_some()
+            || !self.after.is_empty()
             || self.csv.is_some()
     }
 
-    pub(super) fn run(
-        &self,
-        settings: &Settings,
-        file: Option<&Path>,
-        battle: &Battle,
-    ) -> Result<(), Failure> {
+    pub(super) fn run(&self, settings: &Settings, source: &Source) -> Result<(), Failure> {
         let to_stdout = self.csv.as_deref() == Some(Path::new("-"));
         if to_stdout && settings.json {
             return Err(Failure::Call("`--csv -` and `--json` cannot both print".to_owned()));
         }
-        if let Some(Ok(path)) = self.csv.as_deref().map(Path::canonicalize) {
-            let mut inputs =
-                file.into_iter().chain(self.after.as_deref()).chain(battle.roster_files());
-            if inputs.any(|input| input.canonicalize().is_ok_and(|input| input == path)) {
-                return Err(Failure::Call(format!(
-                    "--csv: {} is a file of this battle",
-                    path.display()
-                )));
-            }
-        }
+        let csv = self.csv.as_deref().filter(|_| !to_stdout);
+        let battle = &if self.matrix { source.load_whole()? } else { source.load()? };
+        let changed = findings::after(source, &self.after);
+        let after = (!self.after.is_empty()).then(|| changed.load()).transpose()?;
+        let rosters = after.iter().chain([battle]).flat_map(Battle::roster_files);
+        let inputs = source.file().into_iter().chain(changed.file()).chain(rosters);
+        check_outputs(&[("--csv", csv), ("--report", settings.report.as_deref())], inputs)?;
+
         let study = Study::new(self.runs.unwrap_or(100), settings.seed.unwrap_or(battle.seed()));
         let started = Instant::now();
-        let (findings, threads) = progress::counting(&study, || {
-            let find =
-                || Ok((self.find(settings, file, battle, &study)?, rayon::current_num_threads()));
-            settings.threads.install(find)
+        let findings = progress::counting(&study, self.fights(battle, &study), || {
+            self.find(source, battle, after.as_ref(), &study)
         })?;
         let (seconds, fights) = (started.elapsed().as_secs_f64(), study.fights_started());
+        let threads = rayon::current_num_threads();
 
+        if let Some(path) = csv {
+            write_whole(path, &sheet::bytes(&findings)?)?;
+        }
+        if let Some(path) = &settings.report {
+            write_whole(path, report::of_many(source, battle, &study, &findings)?.as_bytes())?;
+        }
         let mut output = io::stdout().lock();
-        if let Some(path) = &self.csv {
-            let sheet = sheet::bytes(&findings)?;
-            if to_stdout {
-                return Ok(output.write_all(&sheet)?);
-            }
-            write_whole(path, &sheet)?;
+        if to_stdout {
+            return Ok(output.write_all(&sheet::bytes(&findings)?)?);
         }
         if settings.json {
             let timing = json!({ "threads": threads, "seconds": seconds, "fights": fights });
-            return Ok(writeln!(
-                output,
-                "{}",
-                json!({ "results": findings.json(), "timing": timing })
-            )?);
+            let all = json!({ "results": findings.json(), "timing": timing });
+            return Ok(writeln!(output, "{all}")?);
         }
-        tables::write(&mut output, &findings, &settings.changes.command(file))?;
-        Ok(writeln!(
+        tables::write(&mut output, &findings, &source.command())?;
+        let (fights, plural) = (grouped(fights), if fights == 1 { "" } else { "s" });
+        let (threads, seed) = (counted(threads as u64, "thread", "threads"), study.seed());
+        writeln!(
             output,
-            "\nFights: {fights}. Seed: {}. Threads: {threads}. Time: {seconds:.2} s",
-            study.seed()
-        )?)
+            "\n{fights} fight{plural} from seed {seed}, in {seconds:.2} s on {threads}."
+        )?;
+        Ok(settings.point_to_report(&mut output)?)
+    }
+
+    fn fights(&self, battle: &Battle, study: &Study) -> u64 {
+        let battles = match &self.sweep {
+            Some(sweep) => sweep.values.len(),
+            None if self.matrix => (0..battle.kinds().len()).sum(),
+            None => 1 + usize::from(!self.after.is_empty()),
+        };
+        study.runs().saturating_mul(battles as u64)
     }
 
     fn find(
         &self,
-        settings: &Settings,
-        file: Option<&Path>,
+        source: &Source,
         battle: &Battle,
+        after: Option<&Battle>,
         study: &Study,
     ) -> Result<Findings, Failure> {
-        if let Some(after) = &self.after {
-            let after = settings.changes.load(Some(after), None)?;
-            return Ok(Findings::Comparison(Box::new(study.compare(battle, &after)?)));
+        if let Some(after) = after {
+            let comparison = Box::new(study.compare(battle, after)?);
+            return Ok(Findings::Comparison(comparison, self.after.clone()));
         }
         if let Some(Sweep { key, values }) = &self.sweep {
-            let load = |value| settings.changes.load(file, Some((key, value)));
+            let load = |value| findings::at_value(source, key, value).load();
             // A bad value late in the range should not cost the fights before it.
             values.iter().try_for_each(|&value| load(value).map(drop))?;
             let points = values.iter().map(|&value| Ok((value, study.run(&load(value)?)?)));
             return Ok(Findings::Sweep(key.clone(), points.collect::<Result<_, Failure>>()?));
         }
         if !self.matrix {
-            return Ok(Findings::Runs(study.run(battle)?));
+            return Ok(Findings::Runs(Box::new(study.run(battle)?)));
         }
         let kinds = battle.kinds().len();
         if !(2..=MOST_KINDS).contains(&kinds) {
@@ -142,34 +134,14 @@ impl Studies {
                 format!("--matrix needs 2 to {MOST_KINDS} kinds of unit; this battle has {kinds}");
             return Err(Failure::Call(reason));
         }
-        let attribute =
-            (self.correlate.as_ref().map(|name| battle.ruleset().definitions().id(name)))
-                .transpose()
-                .map_err(|error| Failure::Call(format!("--correlate: {}", error.problem())))?;
-        let matrix = study.matrix(battle, settings.changes.side)?;
-        let correlation = attribute.map(|attribute| matrix.rank_correlation(battle, attribute));
-        Ok(Findings::Matrix(matrix, self.correlate.clone().zip(correlation)))
-    }
-}
-
-impl Findings {
-    fn json(&self) -> Value {
-        match self {
-            Self::Runs(result) => json!(result),
-            Self::Comparison(comparison) => json!(comparison),
-            Self::Matrix(matrix, correlation) => {
-                let mut results = json!(matrix);
-                if let Some((attribute, spearman)) = correlation {
-                    results["correlation"] =
-                        json!({ "attribute": attribute, "spearman": spearman });
-                }
-                results
-            }
-            Self::Sweep(key, points) => {
-                let points =
-                    points.iter().map(|(value, study)| json!({ "value": value, "study": study }));
-                json!({ "key": key, "points": points.collect::<Vec<_>>() })
-            }
-        }
+        let definitions = battle.ruleset().definitions();
+        let attribute = (self.correlate.as_ref().map(|name| definitions.id(name)).transpose())
+            .map_err(|error| Failure::Call(format!("--correlate: {}", error.problem())))?;
+        let matrix = study.matrix(battle, source.side())?;
+        let correlation = attribute.map(|attribute| Correlation {
+            attribute: definitions.name(attribute).to_owned(),
+            spearman: matrix.rank_correlation(battle, attribute),
+        });
+        Ok(Findings::Matrix(matrix, correlation))
     }
 }

@@ -4,9 +4,8 @@ use std::io::{self, Write};
 
 use maniple::scenario::{Comparison, Matrix, Mean, Rate, StudyResult};
 
-use super::studies::Findings;
+use super::findings::{Correlation, Findings, most_even};
 use super::text::{grouped, printable};
-use crate::wording::shell_word;
 
 /// The most kinds whose matchups fit beside their ranking.
 const MOST_IN_A_GRID: usize = 12;
@@ -55,19 +54,15 @@ fn table(
 }
 
 /// `command` fights the battle once, but for its seed.
-pub(super) fn write(
-    output: &mut impl Write,
-    findings: &Findings,
-    command: &[String],
-) -> io::Result<()> {
+pub(super) fn write(output: &mut impl Write, findings: &Findings, command: &str) -> io::Result<()> {
     writeln!(output, "Brackets hold 95% intervals.")?;
     match findings {
         Findings::Runs(result) => runs(output, result, command),
-        Findings::Comparison(found) => comparison(output, found),
+        Findings::Comparison(found, _) => comparison(output, found),
         Findings::Sweep(key, points) => sweep(output, key, points),
         Findings::Matrix(found, correlation) => {
             matrix(output, found)?;
-            let Some((attribute, spearman)) = correlation else { return Ok(()) };
+            let Some(Correlation { attribute, spearman }) = correlation else { return Ok(()) };
             let none = || "none, as a kind lacks it or all are equal".to_owned();
             let spearman = spearman.map_or_else(none, |value| format!("{value:.3}"));
             writeln!(output, "\nRank correlation with {}: {spearman}", printable(attribute))
@@ -75,7 +70,7 @@ pub(super) fn write(
     }
 }
 
-fn runs(output: &mut impl Write, result: &StudyResult, command: &[String]) -> io::Result<()> {
+fn runs(output: &mut impl Write, result: &StudyResult, command: &str) -> io::Result<()> {
     let armies = result.armies.iter().map(|army| {
         row![army.name, rate(&army.wins), grouped(army.units as u64), mean(&army.survivors)]
     });
@@ -125,7 +120,6 @@ fn runs(output: &mut impl Write, result: &StudyResult, command: &[String]) -> io
     let unused = result.unused_abilities.iter().map(|row| row![row.army, row.ability]);
     table(output, 2, row!["Never used by", "Ability"], unused)?;
 
-    let command = command.iter().map(|word| shell_word(word)).collect::<Vec<_>>().join(" ");
     let outliers = result.outliers.iter().map(|run| {
         let of = run.army.as_ref().map(|army| format!(" of {army}")).unwrap_or_default();
         row![run.kind.replace('_', " ") + &of, format!("{command} --seed {}", run.seed)]
@@ -143,10 +137,13 @@ fn sweep(output: &mut impl Write, key: &str, points: &[(f64, StudyResult)]) -> i
     ]));
     let rows = points.iter().map(|(value, result)| {
         let wins = result.armies.iter().map(|army| rate(&army.wins));
-        let rest = row![result.draws.count, result.time_outs.count, result.duration.p50];
+        let rest =
+            row![result.draws.count, result.time_outs.count, format!("{:.1}", result.duration.p50)];
         row![value].into_iter().chain(wins).chain(rest).collect()
     });
-    table(output, 1, header, rows)
+    table(output, 1, header, rows)?;
+    let Some((value, _)) = most_even(points) else { return Ok(()) };
+    writeln!(output, "\nThe wins are most even at {value}.")
 }
 
 fn comparison(output: &mut impl Write, found: &Comparison) -> io::Result<()> {

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use maniple::scenario::{ArmyResult, BattleResult, Ending};
 
-use super::Timing;
+use super::single::Timing;
 
 /// How many of an army's templates are listed. `--json` has them all.
 const MOST_LISTED: usize = 6;

@@ -2,10 +2,9 @@
 
 use std::collections::BTreeMap;
 use std::fmt::Write;
-use std::time::{Duration, Instant};
 
+use maniple::Entity;
 use maniple::scenario::{Battle, Fight};
-use maniple::{Entity, Error, Phase};
 use serde::Serialize;
 
 /// The page has this many colours. Later armies share the last.
@@ -14,21 +13,18 @@ const MOST_LAYERS: usize = 8;
 const MOST_DOTS: usize = 1500;
 
 #[derive(Serialize)]
-pub(super) struct Film {
+pub struct Film {
     units: usize,
     /// Whether a cell stands for many units.
     binned: bool,
     /// If not, the units are lined up in ranks.
     positioned: bool,
     frames: Vec<Frame>,
-    phases: Vec<PhaseTime>,
-}
-
-#[derive(Serialize)]
-struct PhaseTime {
-    name: &'static str,
-    operations: Option<u64>,
-    seconds: f64,
+    /// The ticks from one frame to the next.
+    #[serde(skip)]
+    stride: u64,
+    #[serde(skip)]
+    camera: Camera,
 }
 
 #[derive(Serialize)]
@@ -43,45 +39,24 @@ struct Frame {
 }
 
 impl Film {
-    pub fn shoot(battle: &Battle, seed: u64) -> Result<Self, Error> {
-        let mut fight = battle.start(seed)?;
-        let binned = battle.units() > MOST_DOTS;
-        let (mut camera, most_frames) =
-            (Camera::new(battle, &fight, binned), if binned { 96 } else { 160 });
-        let mut phases: Vec<_> = (Phase::ALL.iter())
-            .map(|phase| PhaseTime { name: phase.name(), operations: Some(0), seconds: 0.0 })
-            .collect();
-        let (mut frames, mut stride, mut stepping) =
-            (vec![camera.frame(&fight)], 1, Duration::ZERO);
-        loop {
-            let started = Instant::now();
-            let Some(report) = fight.step()? else { break };
-            stepping += started.elapsed();
-            for (total, &phase) in phases.iter_mut().zip(Phase::ALL) {
-                total.operations = total.operations.map(|sum| sum + report.operations(phase));
-                total.seconds += report.time(phase).as_secs_f64();
-            }
-            if fight.view().ticks() % stride == 0 || fight.ending().is_some() {
-                frames.push(camera.frame(&fight));
-            }
-            if frames.len() > most_frames && fight.ending().is_none() {
-                frames = frames.into_iter().step_by(2).collect();
-                stride *= 2;
-            }
+    /// Takes the first frame.
+    pub fn new(battle: &Battle, fight: &Fight) -> Self {
+        let (units, binned) = (battle.units(), battle.units() > MOST_DOTS);
+        let mut camera = Camera::new(battle, fight, binned);
+        let (positioned, frames) = (camera.axes.is_some(), vec![camera.frame(fight)]);
+        Self { units, binned, positioned, frames, stride: 1, camera }
+    }
+
+    /// To be called after each step. When there are too many frames, every other one goes.
+    pub fn follow(&mut self, fight: &Fight) {
+        let is_over = fight.ending().is_some();
+        if is_over || fight.view().ticks().is_multiple_of(self.stride) {
+            self.frames.push(self.camera.frame(fight));
         }
-        let rest = stepping.as_secs_f64() - phases.iter().map(|phase| phase.seconds).sum::<f64>();
-        phases.push(PhaseTime {
-            name: "turns and roll call",
-            operations: None,
-            seconds: rest.max(0.0),
-        });
-        Ok(Self {
-            units: battle.units(),
-            binned,
-            positioned: camera.axes.is_some(),
-            frames,
-            phases,
-        })
+        if !is_over && self.frames.len() > if self.binned { 96 } else { 160 } {
+            self.frames = self.frames.drain(..).step_by(2).collect();
+            self.stride *= 2;
+        }
     }
 }
 

@@ -1,40 +1,26 @@
-const data = JSON.parse(document.getElementById("data").textContent);
-const { study, film } = data;
-const names = study.armies.map((army) => army.name);
-const colorOf = (name) => armyColor(names.indexOf(name));
-const many = study.runs > 1;
-const filmed = many ? `The first run, with seed ${data.seed}. ` : "";
+// The cards of one battle: its rates, its first run and its abilities.
+const span = ({ low, high }, format) => `${format(low)} to ${format(high)}`;
+const rateText = (own) => `${percent(own.rate)} (${number(own.low * 100)}–${number(own.high * 100)})`;
+const rateRow = (label, color, own) =>
+  ({ label, color, parts: [own.rate], interval: [own.low, own.high], caption: rateText(own) });
 
-function card(id, title, note, content, kind = "") {
-  const section = html("section", { id, class: kind }, html("h2", {}, title), html("p", { class: "note" }, note), content);
-  document.querySelector("main").append(section);
-}
-
-function heading() {
+function studyVerdict(study) {
   const most = Math.max(...study.armies.map((army) => army.wins.count));
   const leaders = study.armies.filter((army) => army.wins.count === most).map((army) => army.name);
   const who = leaders.slice(0, 3).join(" and ") + (leaders.length > 3 ? " and others" : "");
-  let verdict = `${who} won ${percent(most / study.runs)} of ${number(study.runs)} runs`;
-  if (!many) verdict = `${who} won in ${seconds(study.duration.max)}`;
-  if (most === 0) verdict = study.draws.count === study.runs ? "A draw" : "Nobody won";
-  document.getElementById("verdict").textContent = verdict;
-  document.getElementById("subject").textContent = `${data.title} · ${number(film.units)} units · seed ${data.seed}`;
-  document.title = `${data.title} · Maniple report`;
+  if (most === 0) return study.draws.count === study.runs ? "A draw" : "Nobody won";
+  if (study.runs === 1) return `${who} won in ${seconds(study.duration.max)}`;
+  return `${who} won ${percent(most / study.runs)} of ${number(study.runs)} runs`;
 }
 
-function rateRow(label, color, { rate, low, high }) {
-  const caption = `${percent(rate)} (${number(low * 100)}–${number(high * 100)})`;
-  return { label, color, parts: [rate], interval: [low, high], caption };
-}
-
-function outcomes() {
+function outcomes(study) {
   const rows = study.armies.map((army, place) => rateRow(army.name, armyColor(place), army.wins));
   if (rows.length > MOST_BARS - 2) rows.sort((left, right) => right.parts[0] - left.parts[0]);
   rows.push(rateRow("Draw", armyColor(-1), study.draws), rateRow("Time-out", armyColor(-1), study.time_outs));
   card("outcomes", "Who wins", "Share of the runs, with its 95% interval.", bars("Win rates", rows, 1));
 }
 
-function durations() {
+function durations(study) {
   const { histogram: bins, p5, p50, p95 } = study.duration;
   const width = bins.length > 1 ? bins[1].from - bins[0].from : 1;
   const range = [bins[0].from, bins.at(-1).from + width];
@@ -46,7 +32,7 @@ function durations() {
   card("durations", "How long it takes", note, frame(135, "Runs by duration", axes, columns));
 }
 
-function fight() {
+function fight(names, film, preface) {
   const layers = film.frames[0].standing.map((_, army) => (army === 7 && names.length > 8 ? "Other armies" : names[army]));
   const end = film.frames.at(-1).seconds;
   const peak = Math.max(...film.frames.flatMap((own) => own.standing));
@@ -58,26 +44,28 @@ function fight() {
   const cursor = svg("line", { class: "cursor", y1: y(0), y2: y(peak) });
   const follow = (shown) => fill(cursor, { x1: x(shown.seconds), x2: x(shown.seconds) }, []);
   const dots = film.binned ? "A larger dot is more units." : "Each dot is a unit.";
-  const note = filmed + (film.positioned ? dots : "With no positions, the units are drawn in ranks.");
+  const note = preface + (film.positioned ? dots : "With no positions, the units are drawn in ranks.");
   card("battlefield", "Battlefield", note, battlefield(film, layers, follow));
-  card("strength", "Army strength", `${filmed}Units that stand, over game time.`, [
+  card("strength", "Army strength", `${preface}Units that stand, over game time.`, [
     frame(340, "Units over time", axes, curves, cursor),
     legend(layers.map((name, army) => [name, armyColor(army)])),
   ]);
 }
 
-function damage() {
+function damage(study, names) {
   const rows = study.damage.filter((row) => row.hits > 0).sort((left, right) => right.dealt - left.dealt).map((row) => ({
     label: row.army ? `${row.name} · ${row.army}` : row.name,
-    color: colorOf(row.army),
+    color: armyColor(names.indexOf(row.army)),
     parts: [row.dealt, row.mitigated, row.overkill],
     caption: [row.dealt, row.mitigated, row.overkill].map((sum) => short(sum / study.runs)).join(" / "),
   }));
   const key = legend(["Dealt", "Mitigated", "Overkill"].map((name, part) => [name, "var(--accent)", PART_OPACITIES[part]]));
-  card("damage", "Damage by ability", many ? "In an average run." : "In all.", rows.length ? [bars("Damage", rows), key] : "No hit landed.");
+  const note = study.runs > 1 ? "In an average run." : "In all.";
+  card("damage", "Damage by ability", note, rows.length ? [bars("Damage", rows), key] : "No hit landed.");
 }
 
-function survivors() {
+function survivors(study) {
+  const many = study.runs > 1;
   const rows = study.armies.flatMap((army, place) => army.templates.map(({ name, units, survivors: left }) => ({
     label: name === army.name ? name : `${name} · ${army.name}`,
     color: armyColor(place),
@@ -89,18 +77,35 @@ function survivors() {
   card("survivors", "Survivors", many ? "In an average run, won or not." : "At the end.", bars("Survivors", rows, 1));
 }
 
-function phases() {
-  const rows = film.phases.filter((phase) => phase.operations !== 0).map((phase) => ({
+function abilities(study, names) {
+  const each = (key) => (row) => number(row[key] / study.runs);
+  const ifHit = (cell) => (row) => (row.hits ? cell(row) : "–");
+  const columns = [
+    ["Army", (row) => [swatch(armyColor(names.indexOf(row.army))), row.army]],
+    ["Ability", (row) => row.name],
+    ["Uses", each("uses"), "number"],
+    ["Hit rate", (row) => (row.hit_rate ? rateText(row.hit_rate) : "–"), "number"],
+    ["Mean hit", ifHit((row) => number(row.mean_hit.mean)), "number"],
+    ["Criticals", ifHit((row) => percent(row.criticals / row.hits)), "number"],
+    ["Kills", ifHit(each("kills")), "number"],
+  ];
+  const unused = study.unused_abilities.map((row) => `${row.ability} (${row.army})`);
+  const note = (study.runs > 1 ? "Uses and kills are those of an average run. " : "")
+    + (unused.length ? `Never used: ${clip(unused.join(", "), 600)}.` : "No ability went unused.");
+  card("abilities", "Abilities", note, table(columns, study.damage), "wide");
+}
+
+function phases(times, preface) {
+  const rows = times.map((phase) => ({
     label: phase.name.replaceAll("_", " "),
     color: "var(--accent)",
     parts: [phase.seconds],
     caption: `${(phase.seconds * 1000).toFixed(2)} ms`,
   }));
-  card("phases", "Time for each phase", `${filmed}Time on the clock, in phases that had work.`, bars("Phase times", rows));
+  card("phases", "Time for each phase", `${preface}Time on the clock, in phases that had work.`, bars("Phase times", rows));
 }
 
-function refusals() {
-  const unused = study.unused_abilities.map((row) => `${row.ability} (${row.army})`);
+function refusals(study) {
   const rows = [...study.refusals].sort((left, right) => right.count + right.passed_over - left.count - left.passed_over);
   const columns = [
     ["Ability", (row) => row.name],
@@ -109,24 +114,30 @@ function refusals() {
     ["Refused", (row) => number(row.count), "number"],
     ["Passed over", (row) => number(row.passed_over), "number"],
   ];
-  const note = unused.length ? `Never used: ${clip(unused.join(", "), 600)}.` : "No ability went unused.";
-  card("refusals", "Refusals", note, rows.length ? table(columns, rows.slice(0, 200)) : "Nothing was refused.");
+  const note = "Over all runs. A unit passes over an ability that it sees would be refused.";
+  card("refusals", "Refusals", note, rows.length ? table(columns, rows) : "Nothing was refused.");
 }
 
-function outliers() {
+function outliers(rows, many) {
   const kind = (row) => row.kind[0].toUpperCase() + row.kind.slice(1).replace("_", " ") + (row.army ? `: ${row.army}` : "");
   const columns = [
-    ["Run", (row) => (many ? kind(row) : "This one")],
+    ["Run", (row) => (many ? kind(row) : "This one") + (row.version ? `, ${row.version}` : "")],
     ["Length", (row) => seconds(row.seconds), "number"],
     ["Survivors", (row) => number(row.survivors), "number"],
-    ["Command", (row) => html("code", {}, row.command)],
+    ["Command", (row) => command(row.command), "command"],
   ];
-  const rows = study.outliers.map((row, place) => ({ ...row, command: data.commands[place] }));
   const hint = rows[0].command.startsWith("maniple battle") ? " With “explain” in place of “battle”, it tells why a unit fell." : "";
-  const note = `Run a command in the folder where this report was made.${hint}`;
-  card("outliers", many ? "Outliers" : "Replay", note, table(columns, many ? rows : rows.slice(0, 1)), "wide");
+  const shown = many ? rows : rows.filter((row) => row.kind === "longest");
+  card("outliers", many ? "Outliers" : "Replay", WHERE_TO_RUN + hint, table(columns, shown), "wide");
 }
 
-heading();
-if (many) [outcomes, durations].forEach((draw) => draw());
-[fight, damage, survivors, phases, refusals, outliers].forEach((draw) => draw());
+function drawStudy({ study, film, phases: times, seed }, replays) {
+  const [names, many] = [study.armies.map((army) => army.name), study.runs > 1];
+  const preface = many ? `The first run, with seed ${seed}. ` : "";
+  if (many) [outcomes, durations].forEach((draw) => draw(study));
+  fight(names, film, preface);
+  [damage, survivors, abilities].forEach((draw) => draw(study, names));
+  phases(times, preface);
+  refusals(study);
+  outliers(replays, many);
+}

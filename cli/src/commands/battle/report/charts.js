@@ -10,6 +10,7 @@ const svg = (tag, attributes, ...children) =>
 
 const WIDTH = 530;
 const MOST_BARS = 14;
+const MOST_ROWS = 1024;
 const formats = [{ maximumFractionDigits: 1 }, { maximumSignificantDigits: 3, notation: "compact" }];
 const [number, short] = formats.map((options) => new Intl.NumberFormat("en", options).format);
 const percent = (share) => `${number(share * 100)}%`;
@@ -20,19 +21,28 @@ const frame = (height, label, ...children) =>
   svg("svg", { viewBox: `0 0 ${WIDTH} ${height}`, role: "img", "aria-label": label }, children);
 const text = (x, y, anchor, content, kind = "") => svg("text", { x, y, "text-anchor": anchor, class: kind }, content);
 
-function legend(entries) {
-  const entry = ([name, color, opacity = 1]) =>
-    html("span", {}, html("i", { style: `background:${color};opacity:${opacity}` }), name);
-  return html("div", { class: "legend" }, entries.map(entry));
+function card(id, title, note, content, kind = "") {
+  const section = html("section", { id, class: kind }, html("h2", {}, title), html("p", { class: "note" }, note), content);
+  document.querySelector("main").append(section);
 }
 
-// A column is [heading, cell of a row, class].
+const divider = (title) => document.querySelector("main").append(html("h2", { class: "divider wide" }, title));
+const swatch = (color, opacity = 1) => html("i", { class: "swatch", style: `background:${color};opacity:${opacity}` });
+const legend = (entries) =>
+  html("div", { class: "legend" }, entries.map(([name, ...look]) => html("span", {}, swatch(...look), name)));
+
+const WHERE_TO_RUN = "Run a command in the folder where this report was made.";
+const command = (line) => html("code", {}, line);
+
+// A column is [heading, cell of a row and its place, class].
 function table(columns, rows) {
   const line = (tag, content) =>
     html("tr", {}, columns.map((column) => html(tag, { class: column[2] ?? "" }, content(column))));
-  const body = rows.map((row) => line("td", (column) => column[1](row)));
-  return html("div", { class: "scroll" }, html("table", {}, line("th", (column) => column[0]), body));
+  const body = rows.slice(0, MOST_ROWS).map((row, place) => line("td", (column) => column[1](row, place)));
+  return [html("div", { class: "scroll" }, html("table", {}, line("th", (column) => column[0]), body)), more(rows.length - body.length)];
 }
+
+const more = (count) => (count ? html("p", { class: "note" }, `And ${number(count)} more.`) : null);
 
 function widest(texts) {
   const ruler = html("canvas", {}).getContext("2d");
@@ -57,7 +67,7 @@ function bars(label, allRows, full) {
       svg("rect", { x: x(from), y: y - step / 4 - 1, width: x(to) - x(from), height: step / 2 + 2, rx: 2, style });
     let start = 0;
     const parts = row.parts.map((part, index) =>
-      bar(start, (start += part), `fill:${row.color};opacity:${PART_OPACITIES[index]}`));
+      bar(start, (start += part), `fill:${row.color};opacity:${PART_OPACITIES[row.faded ? 1 : index]}`));
     const [low, high] = (row.interval ?? []).map(x);
     return svg("g", {},
       svg("title", {}, `${row.label}: ${row.caption}`),
@@ -67,8 +77,7 @@ function bars(label, allRows, full) {
       row.interval && svg("path", { class: "mark", d: `M${low} ${y - 4}v8m0 -4H${high}m0 -4v8` }),
       text(WIDTH, y + 4, "end", row.caption, "faint"));
   });
-  const rest = allRows.length - rows.length;
-  return [frame(rows.length * step, label, drawn), rest ? html("p", { class: "note" }, `And ${number(rest)} more.`) : null];
+  return [frame(rows.length * step, label, drawn), more(allRows.length - rows.length)];
 }
 
 // Round values within a range, about `count` of them.

@@ -1,0 +1,104 @@
+//! `--report`: one HTML page that needs no other file and no network. Its scripts draw it from JSON.
+
+mod film;
+mod matrix;
+
+use maniple::scenario::{Battle, Study, StudyResult};
+use serde_json::{Value, json};
+
+use super::findings::{self, Findings};
+use super::single::{self, Run};
+use super::source::Source;
+use crate::commands::replay::Record;
+use crate::failure::Failure;
+pub(super) use film::Film;
+
+const PAGE: &str = include_str!("page.html");
+const STYLE: &str = include_str!("page.css");
+const SCRIPT: &str = concat!(
+    include_str!("charts.js"),
+    include_str!("map.js"),
+    include_str!("study.js"),
+    include_str!("versions.js"),
+    include_str!("matrix.js"),
+    include_str!("page.js"),
+);
+
+pub(super) fn of_one(source: &Source, study: &StudyResult, run: &Run) -> String {
+    assemble(source, study.seed, detail(source, study, run))
+}
+
+/// Fights the first run again for the map: that of a sweep's most even value, or that after a change.
+pub(super) fn of_many(
+    source: &Source,
+    battle: &Battle,
+    study: &Study,
+    findings: &Findings,
+) -> Result<String, Failure> {
+    let filmed = |source: &Source, result: &StudyResult| -> Result<_, Failure> {
+        let run = single::fight(&source.load()?, result.seed, &Record::default(), true)?;
+        Ok(detail(source, result, &run))
+    };
+    let mut data;
+    match findings {
+        Findings::Runs(result) => data = filmed(source, result)?,
+        Findings::Matrix(found, correlation) => {
+            let correlation = correlation.as_ref();
+            data = json!({ "matrix": matrix::data(source, battle, study, found, correlation)? });
+        }
+        Findings::Comparison(found, changes) => {
+            data = filmed(&findings::after(source, changes), &found.after)?;
+            data["comparison"] = json!({
+                "changes": changes.iter().map(ToString::to_string).collect::<Vec<_>>(),
+                "before": found.before, "outliers": outliers(source, &found.before),
+                "armies": found.armies, "seconds": found.seconds,
+            });
+        }
+        Findings::Sweep(key, points) => {
+            let (value, result) = findings::most_even(points).unwrap_or(&points[0]);
+            data = filmed(&findings::at_value(source, key, *value), result)?;
+            let points = points.iter().map(|(value, result)| {
+                let (time, point) = (&result.duration, findings::at_value(source, key, *value));
+                json!({
+                    "value": value,
+                    "wins": result.armies.iter().map(|army| &army.wins).collect::<Vec<_>>(),
+                    "undecided": result.draws.rate + result.time_outs.rate,
+                    "seconds": [time.p5, time.p50, time.p95],
+                    "command": format!("{} --runs {} --seed {}", point.command(), result.runs, result.seed),
+                })
+            });
+            data["sweep"] =
+                json!({ "key": key, "shown": value, "points": points.collect::<Vec<_>>() });
+        }
+    }
+    Ok(assemble(source, study.seed(), data))
+}
+
+fn detail(source: &Source, study: &StudyResult, run: &Run) -> Value {
+    let busy = run.timing.phases.iter().filter(|total| total.operations > 0);
+    let phases = (busy.map(|total| (total.phase.name(), total.time)))
+        .chain([("turns and roll call", run.timing.driver())])
+        .map(|(name, time)| json!({ "name": name, "seconds": time.as_secs_f64() }));
+    json!({
+        "study": study, "outliers": outliers(source, study),
+        "film": run.film, "phases": phases.collect::<Vec<_>>(),
+    })
+}
+
+fn outliers(source: &Source, study: &StudyResult) -> Vec<Value> {
+    let rows = study.outliers.iter().map(|outlier| {
+        let mut row = json!(outlier);
+        row["command"] = format!("{} --seed {}", source.command(), outlier.seed).into();
+        row
+    });
+    rows.collect()
+}
+
+fn assemble(source: &Source, seed: u64, mut data: Value) -> String {
+    data["title"] = source.file().map_or("The demo".into(), |file| file.to_string_lossy()).into();
+    // JavaScript would round a large seed that came as a number.
+    data["seed"] = seed.to_string().into();
+    // With no `<`, no name can end the element. The data goes in last, so none can pass for a marker.
+    let data = data.to_string().replace('<', "\\u003c");
+    PAGE.replace("/*style*/", STYLE).replace("/*script*/", SCRIPT).replacen("/*data*/", &data, 1)
+}

@@ -1,0 +1,73 @@
+//! One fight, timed phase by phase.
+
+use std::time::{Duration, Instant};
+
+use maniple::Phase;
+use maniple::scenario::{Battle, BattleResult};
+
+use super::progress::Progress;
+use super::report::Film;
+use crate::commands::replay::Record;
+use crate::failure::Failure;
+
+pub(super) struct Run {
+    pub result: BattleResult,
+    pub timing: Timing,
+    pub film: Option<Film>,
+}
+
+/// The part of a report that differs from run to run.
+pub(super) struct Timing {
+    pub threads: usize,
+    pub deployment: Duration,
+    /// All steps: the phases, and the driver's work between ticks.
+    pub fight: Duration,
+    pub phases: Vec<PhaseTotal>,
+}
+
+pub(super) struct PhaseTotal {
+    pub phase: Phase,
+    pub operations: u64,
+    pub time: Duration,
+}
+
+impl Timing {
+    pub(super) fn driver(&self) -> Duration {
+        self.fight.saturating_sub(self.phases.iter().map(|total| total.time).sum())
+    }
+
+    pub(super) fn each_second(&self, count: u64) -> u64 {
+        (count as f64 / self.fight.as_secs_f64().max(1e-9)) as u64
+    }
+}
+
+pub(super) fn fight(
+    battle: &Battle,
+    seed: u64,
+    record: &Record,
+    filmed: bool,
+) -> Result<Run, Failure> {
+    let mut progress = Progress::new(battle);
+    let started = Instant::now();
+    let mut fight = battle.start(seed)?;
+    record.start(fight.world_mut())?;
+    let phases = (Phase::ALL.iter())
+        .map(|&phase| PhaseTotal { phase, operations: 0, time: Duration::ZERO })
+        .collect();
+    let (threads, deployment) = (rayon::current_num_threads(), started.elapsed());
+    let mut timing = Timing { threads, deployment, fight: Duration::ZERO, phases };
+    let mut film = filmed.then(|| Film::new(battle, &fight));
+    loop {
+        let started = Instant::now();
+        let Some(report) = fight.step()? else { break };
+        timing.fight += started.elapsed();
+        for total in &mut timing.phases {
+            total.operations += report.operations(total.phase);
+            total.time += report.time(total.phase);
+        }
+        film.iter_mut().for_each(|film| film.follow(&fight));
+        progress.show(&fight);
+    }
+    record.finish(fight.world_mut())?;
+    Ok(Run { result: fight.result(), timing, film })
+}

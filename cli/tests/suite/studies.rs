@@ -1,0 +1,104 @@
+//! The options that fight more than once, and the files that they write.
+
+use serde_json::{Value, json};
+
+use crate::battles::json;
+use crate::support::Folder;
+
+const BATTLE: &str = r#"
+    rate = 1
+    attributes = { health = {}, weapon = {} }
+    damage.blow.health = "health"
+    [battle]
+    armies = [
+        { name = "Red", attack = { definition = "blow", amount = "weapon" }, units = [{ roster = "all" }] },
+        { name = "Blue", attack = { definition = "blow", amount = "weapon" }, units = [{ roster = "all" }] },
+    ]
+    [battle.rosters.all]
+    file = "units.csv"
+    army_column = "Army"
+    count_column = "Count"
+    attributes = { health = "Hit Points", weapon = "Damage" }
+"#;
+
+/// The ox needs 5 turns, and the hen 4.
+const UNITS: &str = "Name,Army,Count,Hit Points,Damage\nOx,Red,1,40,10\nHen,Blue,1,50,10\n";
+
+fn farm(test: &str) -> Folder {
+    Folder::new(test).with("battle.toml", BATTLE).with("units.csv", UNITS)
+}
+
+fn wins(study: &Value) -> Value {
+    json!([0, 1].map(|army| &study["armies"][army]["wins"]["count"]))
+}
+
+#[test]
+fn a_sweep_of_a_cell_finds_where_the_winner_changes() {
+    let found = json(&farm("sweep"), "battle . --runs 3 --sweep ox.hit_points=40..60:10");
+    let points = found["results"]["points"].as_array().unwrap().iter();
+    let points = points.map(|point| json!([point["value"], wins(&point["study"])]));
+    assert_eq!(Value::from_iter(points), json!([[40.0, [0, 3]], [50.0, [0, 0]], [60.0, [3, 0]]]));
+}
+
+#[test]
+fn a_change_is_a_value_a_roster_or_a_battle() {
+    let folder = farm("after")
+        .with("more.csv", UNITS.replace("Red,1", "Red,2"))
+        .with("next.toml", BATTLE.replace("units.csv", "more.csv"));
+    let results = ["Ox.Count=2", "more.csv", "next.toml"].map(|change| {
+        json(&folder, &format!("battle . --runs 4 --after {change}"))["results"].take()
+    });
+    assert_eq!(
+        [wins(&results[0]["before"]), wins(&results[0]["after"])],
+        [json!([0, 4]), json!([4, 0])]
+    );
+    assert!(results.iter().all(|own| *own == results[0]));
+}
+
+#[test]
+fn a_name_that_looks_like_a_formula_stays_text_in_csv() {
+    let folder = farm("csv").with("units.csv", UNITS.replace("Ox", "=1+1"));
+    let sheet = folder.run("battle . --runs 2 --csv -").stdout;
+    assert!(sheet.contains("\"Blue\",\"\",\"win_rate\",1,"), "{sheet}");
+    assert_eq!(folder.run("battle . --matrix --csv grid.csv").status, 0);
+    for sheet in [sheet, folder.read("grid.csv")] {
+        assert!(sheet.contains("\"'=1+1\"") && !sheet.contains("\"="), "{sheet}");
+    }
+}
+
+#[test]
+fn a_bad_study_is_refused_before_it_fights_or_writes() {
+    let folder = farm("bad-studies").with("more.csv", UNITS);
+    for (options, expected) in [
+        ("--csv units.csv", "--csv: cannot write units.csv: this command reads it"),
+        ("--after more.csv --report ./more.csv", "this command reads it"),
+        ("--csv out --report out", "--csv writes it too"),
+        ("--report absent/page.html", "there is no such folder"),
+        ("--report .", "it is a folder"),
+        ("--set Ox.Helth=1", "`Hit Points`, `Damage`, `Count`"),
+        ("--set Henn.Count=1", "did you mean `Hen`?"),
+        ("--sweep Ox.Count=1..2:0.5", "1.5 is not a count of units"),
+        ("--side 3", "--side needs --duel or --matrix"),
+        ("--after notes.txt", "a .csv roster, or KEY=NUMBER"),
+    ] {
+        let ended = folder.run(&format!("battle . --runs 4000000000 {options}"));
+        assert!(ended.status == 2 && ended.stderr.contains(expected), "{options}: {ended:?}");
+    }
+    assert_eq!([folder.read("units.csv"), folder.read("more.csv")], [UNITS; 2]);
+}
+
+#[test]
+fn an_interrupted_run_leaves_the_old_files_and_no_others() {
+    let script = "attributes.health = {}\nsteps = [{ do = 'tick', count = 100000000 }]";
+    let folder = farm("interrupted").with("long.toml", script).with("old", "old");
+    for arguments in
+        ["battle . --runs 4000000000 --csv old --report new", "run long.toml --trace old"]
+    {
+        let mut child = folder.command(arguments).spawn().unwrap();
+        std::thread::sleep(std::time::Duration::from_millis(300));
+        assert!(child.try_wait().unwrap().is_none(), "{arguments}");
+        child.kill().and_then(|()| child.wait()).unwrap();
+        assert_eq!(folder.names(), ["battle.toml", "long.toml", "old", "units.csv"]);
+        assert_eq!(folder.read("old"), "old");
+    }
+}
