@@ -104,7 +104,7 @@ impl Grid {
     }
 
     #[inline(always)]
-    fn cell(&self, [x, y, z]: [f32; 3]) -> [usize; 3] {
+    pub fn cell(&self, [x, y, z]: [f32; 3]) -> [usize; 3] {
         [self.axes[0].cell(x), self.axes[1].cell(y), self.axes[2].cell(z)]
     }
 

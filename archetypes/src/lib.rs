@@ -10,6 +10,7 @@ mod layout;
 mod lists;
 mod positions;
 mod prefetch;
+mod segment;
 mod slab;
 mod storage;
 mod tags;

@@ -4,6 +4,7 @@ use bitvec::vec::BitVec;
 use maniple_core::Entity;
 
 use crate::grid::{Grid, Point};
+use crate::segment::Segment;
 use crate::{lengthen, prefetch};
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -117,16 +118,38 @@ impl Positions {
         self.grid().spacing.max(f32::MIN_POSITIVE)
     }
 
-    /// Visits every entity between the two corners once, and some others, in no stated order.
+    /// Visits every entity within `reach` of a finite segment, and some others, in no stated order
+    /// and perhaps more than once.
     #[inline]
-    pub fn search(&self, corners: [[f32; 3]; 2], visit: impl FnMut(Point)) {
-        self.search_near(corners, ([0.0; 3], f32::INFINITY), visit);
+    pub fn search_along(&self, ends: [[f32; 3]; 2], reach: f32, mut visit: impl FnMut(Point)) {
+        let grid = self.grid();
+        self.visit_moved(&mut visit);
+        Segment::new(ends, reach).cover(grid, [0.0, 1.0], &mut |corners| {
+            self.visit_unmoved(corners, ([0.0; 3], f32::INFINITY), &mut visit);
+        });
     }
 
-    /// Like [`search`](Self::search), but it may leave out those beyond a sphere, given by its centre
-    /// and radius. Returns whether the corners took in every entity with a position.
+    /// Visits every entity between the two corners once, and some others, in no stated order. It
+    /// may leave out those beyond a sphere, given by its centre and radius. Returns whether the
+    /// corners took in every entity with a position.
     #[inline]
     pub fn search_near(
+        &self,
+        corners: [[f32; 3]; 2],
+        sphere: ([f32; 3], f32),
+        mut visit: impl FnMut(Point),
+    ) -> bool {
+        self.visit_moved(&mut visit);
+        self.visit_unmoved(corners, sphere, visit)
+    }
+
+    #[inline(always)]
+    fn visit_moved(&self, visit: impl FnMut(Point)) {
+        self.index.moved.iter().filter_map(|&index| self.occupant(index)).for_each(visit);
+    }
+
+    #[inline(always)]
+    fn visit_unmoved(
         &self,
         corners: [[f32; 3]; 2],
         sphere: ([f32; 3], f32),
@@ -136,7 +159,6 @@ impl Positions {
         let has_moved = |entity: Entity| {
             !moved.is_empty() && has_moved.get(entity.index() as usize).is_some_and(|bit| *bit)
         };
-        moved.iter().filter_map(|&index| self.occupant(index)).for_each(&mut visit);
         self.grid().visit(corners, sphere, |point| {
             if !has_moved(point.0) {
                 visit(point);

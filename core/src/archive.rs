@@ -1,5 +1,7 @@
 //! Definitions by kind and number, for saves and replays, which treat all kinds alike.
 
+use std::collections::BTreeSet;
+
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
@@ -163,17 +165,32 @@ impl<'a> Archive<'a> {
             .zip(rules.tables.iter().map(|table| &**table))
     }
 
-    /// What turns `earlier`, of which these definitions are a later state, into them, with the same ids.
-    pub fn changes_since(self, earlier: Archive) -> Changes {
-        let mut changes = Changes::default();
-        changes.tables.extend(
-            self.tables()
-                .skip(earlier.tables().count())
-                .map(|(name, table)| (name.to_owned(), table.clone())),
-        );
+    fn changed(self, kind: Kind) -> &'a [NameSlot] {
+        self.0.rules.shelf(kind).map_or(&[], Shelf::changed)
+    }
+
+    /// How far these definitions have come.
+    pub fn mark(self) -> Mark {
+        let counts =
+            |kind| (self.name_count(kind), self.version_count(kind), self.changed(kind).len());
+        Mark {
+            tables: self.0.rules.tables.len(),
+            kinds: std::array::from_fn(|at| counts(Kind::ALL[at])),
+        }
+    }
+
+    /// What turns these definitions as they were at `earlier` into them, with the same ids.
+    pub fn changes_since(self, earlier: &Mark) -> Changes {
+        let (mut changes, rules) = (Changes::default(), &self.0.rules);
+        changes.tables.extend((earlier.tables..rules.tables.len()).filter_map(|place| {
+            Some((
+                rules.table_names.name(place as u32)?.to_string(),
+                (*rules.tables[place]).clone(),
+            ))
+        }));
         let name = |kind, place| self.name(kind, place).unwrap_or_default().to_owned();
-        for &kind in Kind::ALL {
-            for place in earlier.name_count(kind)..self.name_count(kind) {
+        for (&kind, (names, versions, changed)) in Kind::ALL.iter().zip(earlier.kinds) {
+            for place in names..self.name_count(kind) {
                 match kind {
                     Kind::Attribute => changes.attributes.push((
                         name(kind, place),
@@ -182,17 +199,24 @@ impl<'a> Archive<'a> {
                     _ => changes.names.push((kind, name(kind, place))),
                 }
             }
-            let versions = earlier.version_count(kind)..self.version_count(kind);
+            let versions = versions..self.version_count(kind);
             changes.versions.extend(versions.filter_map(|version| {
                 Some((kind, name(kind, self.place_of(kind, version)?), self.text(kind, version)?))
             }));
-            let current = (0..self.name_count(kind)).map(|at| (kind, at, self.current(kind, at)));
-            changes
-                .current
-                .extend(current.filter(|&(_, at, now)| now != earlier.current(kind, at)));
+            let places = self.changed(kind)[changed..].iter().map(|slot| u32::from(slot.0));
+            let places = BTreeSet::from_iter(places).into_iter();
+            changes.current.extend(places.map(|at| (kind, at, self.current(kind, at))));
         }
         changes
     }
+}
+
+/// A moment in the life of one set of definitions. The default is before the first.
+#[derive(Debug, Default)]
+pub struct Mark {
+    tables: usize,
+    /// For each kind, the counts of names, of versions and of changes to which are current.
+    kinds: [(u32, u32, usize); Kind::ALL.len()],
 }
 
 /// The difference between two states of one set of definitions.
@@ -265,5 +289,8 @@ pub fn add_retired(
     let current = shelf.current_in(slot);
     let version = definitions.rules.push_text(kind, name, text).at(name)?;
     definitions.rules.shelf_mut(kind)?.set_current(slot, current);
+    if kind == Kind::Effect {
+        definitions.rules.add_dependencies(version);
+    }
     Ok(version)
 }

@@ -254,7 +254,7 @@ impl sealed::Define<AttributeId> for AttributeDefinition {
 }
 
 macro_rules! versioned {
-    ($($definition:ident, $id:ident, $rule:ident in $registry:ident $(after $prepare:ident)? $(naming $parts:ident)?;)+) => {$(
+    ($($definition:ident, $id:ident, $rule:ident in $registry:ident $(after $prepare:ident)? $(naming $parts:ident)? $(if $check:ident then $link:ident)?;)+) => {$(
         impl NamedId for $id {}
         impl ReplaceableId for $id {}
         impl Replaceable for $definition {}
@@ -304,7 +304,10 @@ macro_rules! versioned {
                 let authored = self;
                 $(let authored = rules.$prepare(authored)?;)?
                 let rule = rules::$rule::compile(&authored, rules)?;
-                rules.$registry.push(name, authored, rule).map($id::from_bits)
+                $(rules.$check(name, &rule)?;)?
+                let version = rules.$registry.push(name, authored, rule)?;
+                $(rules.$link(version);)?
+                Ok($id::from_bits(version))
             }
 
             fn authored(rules: &Rules, id: $id) -> Option<&Self> {
@@ -317,7 +320,8 @@ macro_rules! versioned {
 versioned! {
     DamageDefinition, DamageId, DamageRule in damage;
     ProjectileDefinition, ProjectileId, ProjectileRule in projectiles naming parts;
-    EffectDefinition, EffectId, EffectRule in effects naming parts;
+    EffectDefinition, EffectId, EffectRule in effects naming parts
+        if refuse_self_dependence then add_dependencies;
     AbilityDefinition, AbilityId, AbilityRule in abilities;
     TemplateDefinition, TemplateId, TemplateRule in templates after inherited;
 }

@@ -27,6 +27,8 @@ struct Version<Rule> {
 pub struct Registry<Authored, Rule> {
     names: Names,
     current: Vec<Option<u32>>,
+    /// The slots whose current version has changed, in order.
+    changed: Vec<NameSlot>,
     versions: Vec<Version<Rule>>,
     authored: Vec<Arc<Authored>>,
 }
@@ -36,6 +38,7 @@ impl<Authored, Rule> Registry<Authored, Rule> {
         Self {
             names: Names::new(kind),
             current: Vec::new(),
+            changed: Vec::new(),
             versions: Vec::new(),
             authored: Vec::new(),
         }
@@ -134,7 +137,9 @@ impl<Authored, Rule> Registry<Authored, Rule> {
         Ok(version)
     }
 
+    /// Every change of a current version begins here.
     pub(crate) fn retire(&mut self, slot: NameSlot) {
+        self.changed.push(slot);
         if let Some(version) = self.current[slot.0 as usize].take() {
             self.versions[version as usize].current = false;
         }

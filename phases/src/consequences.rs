@@ -1,8 +1,8 @@
 //! How a transaction ends: what its changes to tags and attributes lead to. None of it can fail.
 
 use maniple_core::{
-    AttributeChanged, ChangeOp, EffectHandle, EffectSuspension, EndReason, Entity, EventData,
-    EventKind, TagId,
+    AttributeChanged, AttributeId, ChangeOp, EffectHandle, EffectSuspension, EndReason, Entity,
+    EventData, EventKind, TagId,
 };
 
 use crate::transaction::Transaction;
@@ -27,16 +27,25 @@ impl Transaction<'_> {
         }
         loop {
             while let Some((entity, attribute)) = self.journal.followed.pop_front() {
-                self.rules.attributes[attribute.index()]
-                    .dependents
-                    .iter()
-                    .for_each(|&dependent| self.recompute(entity, dependent));
+                for &dependent in &self.rules.attributes[attribute.index()].dependents {
+                    if self.derives(entity, dependent, attribute) {
+                        self.recompute(entity, dependent);
+                    }
+                }
             }
             self.clamp_followers();
             if self.journal.followed.is_empty() {
                 return;
             }
         }
+    }
+
+    /// Only the entity's own instances count, so that the order does not depend on what else is loaded.
+    fn derives(&self, entity: Entity, dependent: AttributeId, from: AttributeId) -> bool {
+        let effects = self.state.effect_rules(self.rules, entity);
+        let mut modifiers = effects.flat_map(|effect| &effect.persistence.modifiers);
+        modifiers
+            .any(|modifier| modifier.attribute == dependent && modifier.follows.contains(&from))
     }
 
     /// A ceiling has none of its own, so one round is enough.

@@ -80,6 +80,8 @@ pub(crate) struct Journal {
     /// Working space for an area.
     pub selected: Vec<Selected>,
     pub follow_ups: Vec<FollowUp>,
+    /// Whether this is a follow-up in a line that has dropped one.
+    pub is_cut: bool,
     /// The changes whose dependents are still to be recomputed.
     pub followed: VecDeque<(Entity, AttributeId)>,
     /// The source of the last effect body that ran.

@@ -60,7 +60,7 @@ fn shots_are_built_as_they_are_read() {
         .with_motion(Motion::Ballistic)
         .with_radius(1.5)
         .with_gravity([0.0, 0.0, -0.01])
-        .with_pierce(3)
+        .with_pierce(3.0)
         .with_required_tag("Alive")
         .with_alternative_tag("Alive")
         .with_blocking_tag("Dead")

@@ -115,3 +115,24 @@ fn dice_have_their_means_and_reach_their_ends() {
         assert!(error.abs() < 4.0 * (variance / f32::from(ROLLS)).sqrt(), "{formula}: {error}");
     }
 }
+
+#[test]
+fn a_hits_penetration_and_bypass_are_sampled_once_for_all_pulses() {
+    let mut world = world_of(
+        r#"
+        attributes = { health = {}, shield = {}, armor = {}, edge = {} }
+        templates.unit.attributes = { health = 100, shield = 100, armor = 10, edge = 6 }
+        damage.cut = { health = "health", shield = "shield", mitigation = "flat", mitigation_attribute = "armor" }
+        [effects.bleed]
+        duration = 2
+        period = 1
+        damage = { definition = "cut", amount = 20, penetration = "source.edge", shield_bypass = "source.edge / 8" }
+        "#,
+    );
+    let [source, target] = [(); 2].map(|()| world.spawn(world.id("unit")).unwrap());
+    world.apply(world.effect("bleed", target).with_source(source)).unwrap();
+    world.apply(world.setting(source, "edge", 0.0)).unwrap();
+    world.tick(2 * SECOND).unwrap();
+    // Each pulse does 20 - (10 - 6), and three quarters of that pass the shield.
+    assert_eq!(["health", "shield"].map(|name| world.value(target, name)), [76.0, 92.0]);
+}

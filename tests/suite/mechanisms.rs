@@ -163,3 +163,66 @@ fn an_endless_chain_is_cut_at_the_limit_of_each_call_and_tick() {
     world.tick(SECOND).unwrap();
     assert_eq!((world.value(unit, "count"), cuts(&mut world)), (22.0 + 11.0 + 1.0, vec![1, 1]));
 }
+
+const CROWD: &str = r#"
+    tags = ["Plague", "Fire"]
+    attributes.health = {}
+    damage.plain.health = "health"
+    templates.unit = { position = true, attributes = { health = 100 } }
+    effects.burn = { classes = ["Fire"], damage = { definition = "plain", amount = 1 } }
+"#;
+
+fn row<const N: usize>(world: &mut World) -> [Entity; N] {
+    let unit = Spawn::new(world.id("unit"));
+    std::array::from_fn(|x| world.apply(unit.clone().with_position([x as f32, 0.0, 0.0])).unwrap())
+}
+
+#[test]
+fn once_a_line_is_cut_its_areas_select_no_one() {
+    let mut world = world_of(&format!(
+        r#"{CROWD}
+        limits.follow_ups = 25
+        effects.nova.area = {{ radius = 99, effects = ["burn"], include_source = true }}
+        effects.novas.area = {{ radius = 99, effects = ["nova"] }}
+        "#
+    ));
+    let [first, .., last] = row::<10>(&mut world);
+    world.apply(world.effect("novas", first)).unwrap();
+    // Ten novas join, then the first one's ten burns and half of the second's.
+    let mut cuts = world.drain_events().filter(|event| event.kind() == EventKind::ChainCut);
+    assert!(matches!(cuts.next().unwrap().data, EventData::ChainCut(cut) if cut.dropped == 5));
+    drop(cuts);
+    assert_eq!([first, last].map(|unit| world.value(unit, "health")), [98.0, 99.0]);
+}
+
+#[test]
+fn an_effect_can_pass_itself_on_by_a_trigger() {
+    let mut world = world_of(&format!(
+        r#"{CROWD}
+        effects.burst.area = {{ radius = 1, effects = ["plague"] }}
+        [effects.plague]
+        duration = "infinite"
+        blocks = ["Plague"]
+        grants = ["Plague"]
+        triggers = [{{ on = "entity_killed", effect = "burst" }}]
+        "#
+    ));
+    let units = row::<4>(&mut world);
+    world.apply(world.effect("plague", units[0])).unwrap();
+    for (dying, infected) in units[..3].iter().zip(2..) {
+        world.apply(world.hit("plain", *dying, 100.0)).unwrap();
+        assert_eq!(world.effect_count(), infected);
+    }
+}
+
+#[test]
+fn immunity_also_refuses_an_instant_effect_of_its_class() {
+    let mut world =
+        world_of(&format!("{CROWD}effects.ward = {{ duration = 1, immune_to = ['Fire'] }}"));
+    let [unit] = row(&mut world);
+    world.apply(world.effect("ward", unit)).unwrap();
+    assert_eq!(fault(world.apply(world.effect("burn", unit))), "immune");
+    world.tick(SECOND).unwrap();
+    world.apply(world.effect("burn", unit)).unwrap();
+    assert_eq!(world.value(unit, "health"), 99.0);
+}

@@ -94,6 +94,7 @@ fn impossible_tables_are_refused() {
         tables.t.rows = [[1, 2], [3]] => 5: tables.t.rows.1: all rows must be equally long
         tables.t.rows = [[]] => 5: tables.t.rows.0: all rows must be equally long, and not empty
         tables.t.points = [[0, 1], [0, 2]] => 5: tables.t.points.1: each point's x must be above
+        tables.t.points = [[-3e38, 1], [3e38, 2]] => 5: tables.t.points.1: it is too far
         tables.t.points = [[0, 1, 2]] => 5: tables.t.points.0: expected a list of 2 values
         tables.Min.values = [1] => 5: tables.Min: a table's name is
         tables.d6.values = [1] => 5: tables.d6: a table's name is",
@@ -111,6 +112,14 @@ fn unknown_types_are_refused_wherever_they_stand() {
         damage.a = { health = 'health', stages = [{ op = 'scael' }] } => 5: damage.a.stages.0.op: unknown
         effects.a = {}; templates.a.triggers = [{ on = 'damage_applied', type = 'Ice', effect = 'a' }] => 6: templates.a.triggers.0.type: unknown tag `Ice`
         effects.a = {}; templates.a.triggers = [{ on = 'chain_cut', effect = 'a' }] => 6: templates.a.triggers.0.on: a trigger can be on",
+    );
+}
+
+#[test]
+fn a_triggers_condition_reads_only_the_values_of_its_event() {
+    assert_refusals(
+        "effects.a = {}; templates.a.triggers = [{ on = 'damage_applied', effect = 'a', when = 'event.old' }] => 6: templates.a.triggers.0.when: the event damage_applied has no value `event.old`
+        effects.a = {}; templates.a.triggers = [{ on = 'tag_changed', effect = 'a', when = 'param.level' }] => 6: templates.a.triggers.0.when: the event tag_changed has no value `level`",
     );
 }
 
@@ -164,4 +173,27 @@ fn a_new_version_cannot_close_a_circle() {
     world.define("a", spreading("b")).unwrap_err();
     world.replace("b", EffectDefinition::new()).unwrap();
     world.define("a", spreading("b")).unwrap();
+}
+
+#[test]
+fn a_new_version_can_turn_a_live_modifier_round_but_not_meet_the_old_one() {
+    let file = format!("{KNOWN}templates.unit.attributes = {{ might = 1, speed = 2 }}");
+    let [mut world, mut edited] = [(); 2].map(|()| world_of(&file));
+    let [early, late] = [(); 2].map(|()| world.spawn(world.id("unit")).unwrap());
+    world.define("a", following("speed", "target.might")).unwrap();
+    world.apply(world.effect("a", early)).unwrap();
+    edited.define("a", following("might", "target.speed")).unwrap();
+    edited.load(&world.save().unwrap()).unwrap();
+    world.replace("a", following("might", "target.speed")).unwrap();
+
+    for world in [&mut world, &mut edited] {
+        world.apply(world.effect("a", late)).unwrap();
+        assert_eq!(fault(world.apply(world.effect("a", early))), "definition_changed");
+        world.apply(world.setting(early, "might", 10.0)).unwrap();
+        world.apply(world.setting(late, "speed", 20.0)).unwrap();
+        assert_eq!([world.value(early, "speed"), world.value(late, "might")], [12.0, 21.0]);
+        world.tick(SECOND).unwrap();
+        world.apply(world.effect("a", early)).unwrap();
+        world.define("b", following("speed", "target.might")).unwrap_err();
+    }
 }

@@ -55,7 +55,7 @@ fn a_shot_at_any_speed_hits_each_body_in_its_path_once() {
 
         let (pierce, crossing) = (random.below(8), 100.0 / f64::from(speed));
         let lifetime = Duration::from_secs_f64(crossing) + SECOND;
-        let arrow = shot(Motion::Straight, speed, lifetime).with_pierce(pierce as u32);
+        let arrow = shot(Motion::Straight, speed, lifetime).with_pierce(pierce as f32);
         let arrow = world.define("arrow", arrow).unwrap();
         world.apply(Launch::new(arrow, source, aim)).unwrap();
         // From hundreds of ticks, several of them inside each body, to one that crosses all.
@@ -79,9 +79,90 @@ fn a_ballistic_shot_clears_what_is_between_and_comes_down_on_its_aim() {
         let [source, _wall, bird, aim] = [[0.0, 0.0], [20.0, 0.0], [20.0, 5.0], [40.0, 0.0]]
             .map(|[x, z]| place(&mut world, [x, 0.0, z]));
         let shell = shot(Motion::Ballistic, 20.0, 3 * SECOND).with_gravity([0.0, 0.0, -10.0]);
-        let shell = world.define("shell", shell.with_pierce(5)).unwrap();
+        let shell = world.define("shell", shell.with_pierce(5.0)).unwrap();
         world.apply(Launch::new(shell, source, aim)).unwrap();
         (0..3 * rate).for_each(|_| _ = world.tick(SECOND / rate).unwrap());
         assert_eq!(struck(&mut world), [bird, aim], "{rate} ticks a second");
     }
+}
+
+#[test]
+fn a_long_slanting_shot_through_a_crowd_hits_just_those_in_its_path() {
+    let (random, mut world) = (&mut Random(1), world_of(RANGE));
+    let point = |random: &mut Random| [random.between(0.0, 200.0), random.between(0.0, 200.0), 0.0];
+    let crowd = Vec::from_iter((0..8000).map(|_| place(&mut world, point(random))));
+    for (number, speed) in [400.0, 1e4, 1e9, 1e20, 1e37].into_iter().cycle().take(40).enumerate() {
+        let [source, aim, mover] = [(); 3].map(|()| random.pick(&crowd));
+        world.apply(SetPosition::new(mover, point(random))).unwrap();
+        let ray = shot(Motion::Straight, speed, SECOND).with_pierce(1024.0);
+        let ray = world.define(&format!("ray{number}"), ray).unwrap();
+        world.apply(Launch::new(ray, source, aim)).unwrap();
+        world.tick(SECOND).unwrap();
+
+        let from_source = |entity| {
+            let [from, to] =
+                [source, entity].map(|one| world.entity(one).unwrap().position().unwrap());
+            [0, 1].map(|axis| f64::from(to[axis]) - f64::from(from[axis]))
+        };
+        let [x, y] = from_source(aim);
+        let [x, y] = [x / x.hypot(y), y / x.hypot(y)];
+        let in_path = crowd.iter().filter(|&&body| body != source).filter_map(|&body| {
+            let [east, north] = from_source(body);
+            let along = (east * x + north * y).max(0.0);
+            ((east - along * x).hypot(north - along * y) <= 0.5).then_some((along, body))
+        });
+        let mut expected = Vec::from_iter(in_path);
+        expected.sort_by(|left, right| left.partial_cmp(right).unwrap());
+        assert_eq!(
+            struck(&mut world),
+            Vec::from_iter(expected.iter().map(|one| one.1)),
+            "{number}"
+        );
+    }
+}
+
+const STATS: &str = r#"
+    attributes = { health = {}, might = {} }
+    damage.plain.health = "health"
+    templates.unit = { position = true, attributes = { health = 100, might = 2 } }
+
+    [projectiles.arrow]
+    damage = { definition = "plain", amount = 1 }
+    speed = "source.might * 5"
+    lifetime = "source.might * 2"
+    radius = "source.might / 2"
+"#;
+
+/// Who is struck in each of five seconds. The source loses its might after the launch.
+fn volley(more: &str, bodies: &[[f32; 3]]) -> Vec<Vec<u32>> {
+    let mut world = world_of(&format!("{STATS}{more}"));
+    let source = place(&mut world, [0.0; 3]);
+    let bodies = Vec::from_iter(bodies.iter().map(|&body| place(&mut world, body)));
+    world.apply(Launch::new(world.id("arrow"), source, bodies[0])).unwrap();
+    world.apply(world.setting(source, "might", 0.0)).unwrap();
+    let second = |_| {
+        world.load(&world.save().unwrap()).unwrap();
+        world.tick(SECOND).unwrap();
+        Vec::from_iter(struck(&mut world).iter().map(|body| body.index()))
+    };
+    (0..5).map(second).collect()
+}
+
+#[test]
+fn speed_radius_lifetime_and_pierce_are_sampled_at_launch() {
+    // It flies 10 a second for 4 seconds, and reaches 1 further.
+    assert_eq!(volley("", &[[21.0, 0.0, 0.0]]), [vec![], vec![1], vec![], vec![], vec![]]);
+    assert!(volley("", &[[41.5, 0.0, 0.0]]).concat().is_empty());
+    let row =
+        [[5.0, 0.0, 0.0], [15.0, 1.0, 0.0], [25.0, 1.5, 0.0], [35.0, 0.0, 0.0], [37.0, 0.0, 0.0]];
+    let straight = "motion = 'straight'\npierce = 'source.might + 0.9'";
+    assert_eq!(volley(straight, &row), [vec![1], vec![2], vec![], vec![4], vec![]]);
+}
+
+#[test]
+fn a_ballistic_shot_with_no_speed_is_not_launched() {
+    let mut world = world_of(&format!("{STATS}motion = 'ballistic'\ngravity = [0, 0, -1]"));
+    let [source, aim] = [0.0, 9.0].map(|x| place(&mut world, [x, 0.0, 0.0]));
+    world.apply(world.setting(source, "might", 0.0)).unwrap();
+    assert_eq!(fault(world.apply(Launch::new(world.id("arrow"), source, aim))), "out_of_range");
 }

@@ -127,3 +127,25 @@ fn any_write_of_health_to_zero_is_one_death() {
     world.apply(world.hit("plain", unit, 5.0)).unwrap();
     assert_eq!(story_of(&mut world, EventKind::EntityKilled), ["entity_killed 0"]);
 }
+
+#[test]
+fn a_corpse_that_is_healed_and_drained_dies_again_only_without_its_death_tag() {
+    let mut world = world_of(
+        r#"
+        tags = ["Dead"]
+        attributes.health = {}
+        damage.plain = { health = "health", death_tag = "Dead", kills_on_any_write = true }
+        templates.unit.attributes.health = 5
+        "#,
+    );
+    let unit = world.spawn(world.id("unit")).unwrap();
+    let deaths = |world: &mut World| {
+        for health in [5.0, 0.0] {
+            world.apply(world.setting(unit, "health", health)).unwrap();
+        }
+        story_of(world, EventKind::EntityKilled).len()
+    };
+    assert_eq!([deaths(&mut world), deaths(&mut world)], [1, 0]);
+    world.apply(ChangeTag::new(unit, world.id("Dead"), -1)).unwrap();
+    assert_eq!(deaths(&mut world), 1);
+}

@@ -160,10 +160,10 @@ pub struct Hit {
     pub amount: Magnitude,
     /// How much of the target's mitigation is ignored.
     #[serde(default)]
-    pub penetration: f32,
+    pub penetration: Magnitude,
     /// The fraction, within 0 to 1, that passes the shield.
     #[serde(default)]
-    pub shield_bypass: f32,
+    pub shield_bypass: Magnitude,
     /// The tag that is its damage type.
     #[serde(rename = "type")]
     pub damage_type: Option<String>,
@@ -177,8 +177,8 @@ impl Hit {
         Self {
             definition: definition.into(),
             amount: amount.into(),
-            penetration: 0.0,
-            shield_bypass: 0.0,
+            penetration: Magnitude::default(),
+            shield_bypass: Magnitude::default(),
             damage_type: None,
             crit_roll: None,
         }
@@ -186,8 +186,8 @@ impl Hit {
 }
 
 builders!(Hit {
-    with_penetration: set penetration(f32),
-    with_shield_bypass: set shield_bypass(f32),
+    with_penetration: set penetration(impl Into<Magnitude>),
+    with_shield_bypass: set shield_bypass(impl Into<Magnitude>),
     with_type: some damage_type(impl Into<String>),
     with_crit_roll: some crit_roll(impl Into<Magnitude>),
 });

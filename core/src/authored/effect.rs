@@ -225,7 +225,7 @@ pub struct EffectDefinition {
     pub modifiers: Vec<Modifier>,
     /// Tags that the target holds as long as the instance lasts.
     pub grants: Vec<String>,
-    /// Tags by which other effects can cancel this one. The target does not hold them.
+    /// Tags by which other effects can cancel this one or give immunity to it. The target does not hold them.
     pub classes: Vec<String>,
     /// How applications merge. Without it, each makes its own instance.
     pub stacking: Option<Stacking>,

@@ -137,6 +137,13 @@ builders!(Magnitude {
     with_scale: set scale(f32),
 });
 
+/// The constant 0.
+impl Default for Magnitude {
+    fn default() -> Self {
+        Self::from(0.0_f32)
+    }
+}
+
 impl From<f32> for Magnitude {
     fn from(constant: f32) -> Self {
         Self { of: None, base: constant, scale: 1.0 }

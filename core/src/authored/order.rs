@@ -54,10 +54,10 @@ fn leads_back(part: Key) -> Checked<()> {
 }
 
 impl EffectDefinition {
+    /// Its triggers are left out: they wait for an event, and have their own guard against loops.
     pub(crate) fn parts(&self) -> Vec<Key<'_>> {
         let named = (self.area.iter().flat_map(|area| &area.effects))
-            .chain(self.stacking.iter().flat_map(|stacking| &stacking.overflow))
-            .chain(self.triggers.iter().map(|trigger| &trigger.effect));
+            .chain(self.stacking.iter().flat_map(|stacking| &stacking.overflow));
         keys("effects", named).chain(keys("projectiles", &self.projectile)).collect()
     }
 }

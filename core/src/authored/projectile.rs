@@ -1,6 +1,6 @@
 use serde::{Deserialize, Serialize};
 
-use super::{Hit, Relation};
+use super::{Hit, Magnitude, Relation};
 use crate::Span;
 
 named_enum! {
@@ -19,19 +19,19 @@ named_enum! {
     }
 }
 
-/// Something that flies to a target and may deal damage there.
+/// Something that flies to a target and may deal damage there. Its magnitudes are sampled at launch.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct ProjectileDefinition {
     /// Distance each second.
-    pub speed: f32,
+    pub speed: Magnitude,
     /// How long it flies before it expires.
     pub lifetime: Span,
     /// How near it must come to hit.
     #[serde(default)]
-    pub radius: f32,
+    pub radius: Magnitude,
     /// How it flies.
     #[serde(default)]
     pub motion: Motion,
@@ -45,7 +45,7 @@ pub struct ProjectileDefinition {
     pub gravity: Option<[f32; 3]>,
     /// How many entities it passes through, up to 1,024.
     #[serde(default)]
-    pub pierce: u32,
+    pub pierce: Magnitude,
     /// Tags that an entity must all have to be struck.
     #[serde(default)]
     pub requires: Vec<String>,
@@ -64,16 +64,16 @@ pub struct ProjectileDefinition {
 
 impl ProjectileDefinition {
     /// A homing projectile that deals no damage.
-    pub fn new(speed: f32, lifetime: impl Into<Span>) -> Self {
+    pub fn new(speed: impl Into<Magnitude>, lifetime: impl Into<Span>) -> Self {
         Self {
-            speed,
+            speed: speed.into(),
             lifetime: lifetime.into(),
-            radius: 0.0,
+            radius: Magnitude::default(),
             motion: Motion::Homing,
             damage: None,
             effects: Vec::new(),
             gravity: None,
-            pierce: 0,
+            pierce: Magnitude::default(),
             requires: Vec::new(),
             requires_any: Vec::new(),
             blocks: Vec::new(),
@@ -90,12 +90,12 @@ impl ProjectileDefinition {
 }
 
 builders!(ProjectileDefinition {
-    with_radius: set radius(f32),
+    with_radius: set radius(impl Into<Magnitude>),
     with_motion: set motion(Motion),
     with_damage: some damage(Hit),
     with_effect: push effects(impl Into<String>),
     with_gravity: some gravity([f32; 3]),
-    with_pierce: set pierce(u32),
+    with_pierce: set pierce(impl Into<Magnitude>),
     with_required_tag: push requires(impl Into<String>),
     with_alternative_tag: push requires_any(impl Into<String>),
     with_blocking_tag: push blocks(impl Into<String>),

@@ -13,6 +13,8 @@ pub(crate) trait Shelf {
     fn version_count(&self) -> u32;
     fn slot_of(&self, version: u32) -> Option<NameSlot>;
     fn current_in(&self, slot: NameSlot) -> Option<u32>;
+    /// The slots whose current version has changed, in order.
+    fn changed(&self) -> &[NameSlot];
     /// A version as it was written, in JSON.
     fn text(&self, version: u32) -> Option<String>;
     /// The slot of `name`, which is added as unloaded if it is new.
@@ -39,6 +41,10 @@ impl<Authored: Serialize, Rule> Shelf for Registry<Authored, Rule> {
 
     fn current_in(&self, slot: NameSlot) -> Option<u32> {
         *self.current.get(usize::from(slot.0))?
+    }
+
+    fn changed(&self) -> &[NameSlot] {
+        &self.changed
     }
 
     fn text(&self, version: u32) -> Option<String> {

@@ -65,8 +65,7 @@ impl AreaRule {
         require(!authored.effects.is_empty(), "an area needs `effects`")?;
         optional(&size, |size| list(size, |&edge| not_negative(edge))).at("size")?;
         let radius = optional(&authored.radius, |radius| {
-            let radius = MagnitudeRule::captured(radius, rules, captured)?;
-            not_negative(radius.constant).and(Ok(radius))
+            MagnitudeRule::captured(radius, rules, captured)?.checked(not_negative)
         });
         let tags = [&authored.requires[..], &authored.requires_any, &authored.blocks];
         Ok(Self {

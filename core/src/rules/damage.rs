@@ -231,8 +231,8 @@ fn source_value(
 pub struct HitRule {
     pub definition: NameSlot,
     pub amount: MagnitudeRule,
-    pub penetration: f32,
-    pub shield_bypass: f32,
+    pub penetration: MagnitudeRule,
+    pub shield_bypass: MagnitudeRule,
     pub damage_type: Option<TagId>,
     pub crit_roll: Option<MagnitudeRule>,
 }
@@ -245,8 +245,21 @@ impl HitRule {
             crit_roll: optional(&authored.crit_roll, |roll| MagnitudeRule::compile(roll, rules))
                 .at("crit_roll")?,
             damage_type: optional(&authored.damage_type, |name| rules.tag(name)).at("type")?,
-            penetration: number(authored.penetration).at("penetration")?,
-            shield_bypass: fraction(authored.shield_bypass).at("shield_bypass")?,
+            penetration: MagnitudeRule::captured(&authored.penetration, rules, captured)
+                .at("penetration")?,
+            shield_bypass: MagnitudeRule::captured(&authored.shield_bypass, rules, captured)
+                .and_then(|bypass| bypass.checked(fraction))
+                .at("shield_bypass")?,
         })
+    }
+
+    /// The amount, penetration and shield bypass of an application that captured these values.
+    #[inline(always)]
+    pub fn numbers(&self, captured: &[f32]) -> [f32; 3] {
+        if captured.is_empty() {
+            return [self.amount.constant, self.penetration.constant, self.shield_bypass.constant];
+        }
+        let bypass = Bounds::FRACTION.clamp(self.shield_bypass.value(captured));
+        [self.amount.value(captured), self.penetration.value(captured), bypass]
     }
 }

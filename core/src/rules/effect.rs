@@ -49,7 +49,7 @@ impl StackingRule {
     }
 }
 
-/// What only a persistent effect has. An instant effect's is empty.
+/// What only a persistent effect has. An instant effect's is empty, but for its `classes`.
 #[derive(Clone, Debug)]
 pub struct Persistence {
     /// [`time::NEVER`] if it is infinite, 1 if it is sampled, and 0 for an instant effect.
@@ -139,7 +139,7 @@ impl EffectRule {
         for time in [&mut persistence.sampled_duration, &mut persistence.sampled_period] {
             *time = time.take().map(|seconds| seconds.kept_at(&mut captured));
         }
-        let mut rule = Self {
+        Ok(Self {
             area: optional(&authored.area, |area| AreaRule::compile(area, rules, &mut captured))
                 .at("area")?,
             gate: rules
@@ -156,12 +156,7 @@ impl EffectRule {
             persistence,
             captured,
             single_write,
-        };
-        // This comes last, because it cannot be taken back.
-        rules.add_dependencies(&rule.persistence.modifiers).at("modifiers")?;
-        rule.single_write
-            .take_if(|write| !rules.attributes[write.attribute.index()].stands_alone());
-        Ok(rule)
+        })
     }
 }
 
@@ -191,7 +186,6 @@ fn check_shape(authored: &EffectDefinition) -> Checked<()> {
         ("pulse_blocks", !authored.pulse_blocks.is_empty()),
         ("modifiers", !authored.modifiers.is_empty()),
         ("grants", !authored.grants.is_empty()),
-        ("classes", !authored.classes.is_empty()),
         ("stacking", authored.stacking.is_some()),
         ("suspended_by", !authored.suspended_by.is_empty()),
         ("immune_to", !authored.immune_to.is_empty()),

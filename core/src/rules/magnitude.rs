@@ -59,6 +59,14 @@ impl MagnitudeRule {
         Ok(Self::compile(authored, rules)?.kept_at(captured))
     }
 
+    /// Refuses a constant that fails `check`.
+    pub(super) fn checked(self, check: impl Fn(f32) -> Checked<f32>) -> Checked<Self> {
+        if self.formula.is_none() {
+            check(self.constant)?;
+        }
+        Ok(self)
+    }
+
     pub(super) fn kept_at(self, captured: &mut u16) -> Self {
         let captured_at = *captured;
         *captured += u16::from(self.formula.is_some());
@@ -67,8 +75,7 @@ impl MagnitudeRule {
 
     /// Compiles a magnitude that is read without changing anything, and whose constant is at least 0.
     pub(super) fn requirement(authored: &Magnitude, rules: &mut Rules) -> Checked<Self> {
-        let rule = Self::compile(authored, rules)?;
-        not_negative(rule.constant)?;
+        let rule = Self::compile(authored, rules)?.checked(not_negative)?;
         require(!rule.rolls(), "a range or a cost cannot roll").and(Ok(rule))
     }
 
@@ -139,13 +146,15 @@ impl Rules {
             require(is_full(row), "all rows must be equally long, and not empty").and(numbers(row))
         })
         .at("rows")?;
-        let mut last = f32::NEG_INFINITY;
-        list(points, |point| {
+        let mut last = None;
+        list(points, |point @ &[x, y]| {
             numbers(point)?;
-            require(
-                std::mem::replace(&mut last, point[0]) < point[0],
-                "each point's x must be above the one before",
-            )
+            let Some([run, rise]) = last.replace([x, y]).map(|last| [x - last[0], y - last[1]])
+            else {
+                return Ok(());
+            };
+            require(run > 0.0, "each point's x must be above the one before")?;
+            require(run.is_finite() && rise.is_finite(), "it is too far from the point before")
         })
         .at("points")?;
         self.table_names.intern(name)?;

@@ -64,6 +64,8 @@ pub struct Rules {
     pub heeds_tags: bool,
     pub has_immunities: bool,
     pub grants_triggers: bool,
+    /// Whether the live modifiers of retired versions could close a circle on one entity.
+    pub has_circles: bool,
 }
 
 impl Rules {
@@ -89,6 +91,7 @@ impl Rules {
             heeds_tags: false,
             has_immunities: false,
             grants_triggers: false,
+            has_circles: false,
         }
     }
 

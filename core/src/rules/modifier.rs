@@ -1,7 +1,7 @@
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::check::optional;
-use super::{MagnitudeRule, Rules};
+use super::{EffectRule, MagnitudeRule, Rules};
 use crate::definition_error::{At, Checked, require};
 use crate::formula::expression::Reading;
 use crate::{Around, AttributeId, Modifier, ModifierOp, compare_names};
@@ -58,27 +58,69 @@ impl ModifierRule {
 }
 
 impl Rules {
-    /// Notes what live modifiers derive from, unless an attribute would then depend on itself.
-    pub(super) fn add_dependencies(&mut self, modifiers: &[ModifierRule]) -> Checked<()> {
-        let derived_by = |from| modifiers.iter().filter(move |other| other.follows.contains(&from));
-        for (place, modifier) in modifiers.iter().enumerate().filter(|(_, modifier)| modifier.live)
-        {
-            let (mut reached, mut open) =
-                (BTreeSet::from([modifier.attribute]), vec![modifier.attribute]);
+    /// The place of the first of `new` whose attribute would depend on itself, through the maxima,
+    /// `new` and what is `derived` from each attribute.
+    fn find_circle<'a>(
+        &'a self,
+        new: &[ModifierRule],
+        derived: impl Fn(AttributeId) -> &'a [AttributeId],
+    ) -> Option<usize> {
+        new.iter().position(|modifier| {
+            let mut open = Vec::from_iter(modifier.live.then_some(modifier.attribute));
+            let mut reached = BTreeSet::from_iter(open.iter().copied());
             while let Some(from) = open.pop() {
-                let rule = &self.attributes[from.index()];
-                let next = rule.followers.iter().chain(&rule.dependents).copied();
-                open.extend(
-                    next.chain(derived_by(from).map(|other| other.attribute))
-                        .filter(|&next| reached.insert(next)),
-                );
+                let old = self.attributes[from.index()].followers.iter().chain(derived(from));
+                let added = new.iter().filter(|other| other.follows.contains(&from));
+                let next = old.chain(added.map(|other| &other.attribute));
+                open.extend(next.filter(|&&next| reached.insert(next)));
             }
-            let reason =
-                format!("`{}` would depend on itself", self.attribute_name(modifier.attribute));
-            require(!modifier.follows.iter().any(|from| reached.contains(from)), &reason)
-                .at("magnitude")
-                .at(place)?;
+            modifier.follows.iter().any(|from| reached.contains(from))
+        })
+    }
+
+    /// Whether `new` closes a circle with the versions that there have ever been.
+    fn may_close_circle(&self, new: &[ModifierRule]) -> bool {
+        self.find_circle(new, |from| &self.attributes[from.index()].dependents).is_some()
+    }
+
+    /// The place of the first of `effect`'s modifiers that closes a circle with those of `others`.
+    pub fn circle_with<'a>(
+        &self,
+        effect: &EffectRule,
+        others: impl Iterator<Item = &'a EffectRule>,
+    ) -> Option<usize> {
+        let mut derived = BTreeMap::<_, Vec<_>>::new();
+        for modifier in others.flat_map(|other| &other.persistence.modifiers) {
+            for &from in &modifier.follows {
+                derived.entry(from).or_default().push(modifier.attribute);
+            }
         }
+        self.find_circle(&effect.persistence.modifiers, |from| {
+            derived.get(&from).map_or(&[], |all| all)
+        })
+    }
+
+    /// Refuses a version of `name` that closes a circle with the current versions of other effects.
+    pub(crate) fn refuse_self_dependence(&self, name: &str, effect: &EffectRule) -> Checked<()> {
+        let modifiers = &effect.persistence.modifiers;
+        if !self.may_close_circle(modifiers) {
+            return Ok(());
+        }
+        let replaced = self.effects.slot_named(name).and_then(|slot| self.effects.resolve(slot));
+        let others = self.effects.current_versions().filter(|&version| Some(version) != replaced);
+        let others = others.map(|version| self.effects.rule(version));
+        let Some(place) = self.circle_with(effect, others) else { return Ok(()) };
+        let attribute = self.attribute_name(modifiers[place].attribute);
+        require(false, &format!("`{attribute}` would depend on itself"))
+            .at("magnitude")
+            .at(place)
+            .at("modifiers")
+    }
+
+    /// Notes what the live modifiers of a new version derive from.
+    pub(crate) fn add_dependencies(&mut self, version: u32) {
+        let modifiers = self.effects.rule(version).persistence.modifiers.clone();
+        self.has_circles |= self.may_close_circle(&modifiers);
         for modifier in modifiers {
             for from in &modifier.follows {
                 let name = self.attribute_name(modifier.attribute);
@@ -92,6 +134,5 @@ impl Rules {
                 }
             }
         }
-        Ok(())
     }
 }

@@ -1,24 +1,27 @@
-use super::check::{list, not_negative, number, optional, positive_span};
-use super::{FilterRule, HitRule, Rules};
+use super::check::{list, not_negative, number, optional};
+use super::{FilterRule, HitRule, MagnitudeRule, Rules, TimeRule};
 use crate::definition_error::{At, Checked, require};
-use crate::{Motion, NameSlot, ProjectileDefinition};
+use crate::formula::max;
+use crate::{Magnitude, Motion, NameSlot, ProjectileDefinition};
 
-const MOST_PIERCED: u32 = 1024;
+const MOST_PIERCED: f32 = 1024.0;
 
 /// What only a straight or ballistic projectile has.
 #[derive(Clone, Debug)]
 pub struct ShotRule {
     pub gravity: Option<[f32; 3]>,
-    pub pierce: u32,
+    pub pierce: MagnitudeRule,
     pub filter: FilterRule,
 }
 
 #[derive(Clone, Debug)]
 pub struct ProjectileRule {
-    pub speed: f32,
-    pub radius: f32,
-    pub lifetime: u64,
+    pub speed: MagnitudeRule,
+    pub radius: MagnitudeRule,
+    pub lifetime: TimeRule,
     pub motion: Motion,
+    /// Whether it homes with a constant speed and radius, so that its body alone says how it moves.
+    pub homes_plainly: bool,
     pub damage: Option<HitRule>,
     pub effects: Vec<NameSlot>,
     pub shot: Option<ShotRule>,
@@ -30,11 +33,17 @@ impl ProjectileRule {
     pub(crate) fn compile(authored: &ProjectileDefinition, rules: &mut Rules) -> Checked<Self> {
         let mut captured = 0;
         let damage = optional(&authored.damage, |hit| HitRule::compile(hit, rules, &mut captured));
+        let [speed, radius] = [&authored.speed, &authored.radius].map(|number| {
+            MagnitudeRule::captured(number, rules, &mut captured)?.checked(not_negative)
+        });
+        let (speed, radius) = (speed.at("speed")?, radius.at("radius")?);
+        let is_constant = speed.formula.is_none() && radius.formula.is_none();
         Ok(Self {
-            speed: not_negative(authored.speed).at("speed")?,
-            radius: not_negative(authored.radius).at("radius")?,
-            lifetime: positive_span(&authored.lifetime).at("lifetime")?,
+            speed,
+            radius,
+            lifetime: TimeRule::compile(&authored.lifetime, 1, rules).at("lifetime")?,
             motion: authored.motion,
+            homes_plainly: authored.motion == Motion::Homing && is_constant,
             damage: damage.at("damage")?,
             effects: rules.effect_slots(&authored.effects).at("effects")?,
             shot: ShotRule::compile(authored, rules, &mut captured)?,
@@ -42,10 +51,22 @@ impl ProjectileRule {
         })
     }
 
+    /// Whether it homes with a speed or a radius that each launch samples.
+    #[inline]
+    pub fn homes_by_samples(&self) -> bool {
+        self.motion == Motion::Homing && !self.homes_plainly
+    }
+
     /// Whether its flights need more than a body and an origin.
     #[inline]
     pub fn has_cargo(&self) -> bool {
-        self.shot.is_some() || !self.effects.is_empty()
+        self.shot.is_some() || !self.effects.is_empty() || self.homes_by_samples()
+    }
+
+    /// The speed and radius of a launch that captured these values.
+    #[inline]
+    pub fn speed_and_radius(&self, captured: &[f32]) -> [f32; 2] {
+        [&self.speed, &self.radius].map(|number| max(number.value(captured), 0.0))
     }
 }
 
@@ -55,7 +76,7 @@ impl ShotRule {
         rules: &mut Rules,
         captured: &mut u16,
     ) -> Checked<Option<Self>> {
-        let ProjectileDefinition { motion, gravity, pierce, .. } = *authored;
+        let ProjectileDefinition { motion, gravity, .. } = *authored;
         let tags = [&authored.requires[..], &authored.requires_any, &authored.blocks];
         let filter =
             FilterRule::compile(tags, (&authored.team, authored.relation), rules, captured)?;
@@ -65,7 +86,9 @@ impl ShotRule {
         require(gravity.is_none() || ballistic, "only a ballistic projectile has gravity")
             .at("gravity")?;
         if !ballistic && motion != Motion::Straight {
-            let plain = pierce == 0 && filter.gate.is_empty() && filter.team.is_none();
+            let plain = authored.pierce == Magnitude::default()
+                && filter.gate.is_empty()
+                && filter.team.is_none();
             return require(
                 plain,
                 "`pierce`, `team` and tag rules need the motion `straight` or `ballistic`",
@@ -73,12 +96,24 @@ impl ShotRule {
             .and(Ok(None));
         }
         optional(&gravity, |gravity| list(gravity, |&part| number(part))).at("gravity")?;
+        let is_positive = |number: &Magnitude| number.of.is_some() || number.base > 0.0;
         require(
-            authored.radius > 0.0,
+            is_positive(&authored.radius),
             "a straight or ballistic projectile needs a `radius` above 0",
         )?;
-        require(authored.speed > 0.0 || !ballistic, "must be above 0").at("speed")?;
-        require(pierce <= MOST_PIERCED, "must be at most 1,024").at("pierce")?;
-        Ok(Some(Self { gravity, pierce, filter }))
+        require(is_positive(&authored.speed) || !ballistic, "must be above 0").at("speed")?;
+        let count = |count: f32| {
+            let is_count = (0.0..=MOST_PIERCED).contains(&count) && count.fract() == 0.0;
+            require(is_count, "must be a whole number from 0 to 1,024").and(Ok(count))
+        };
+        let pierce = MagnitudeRule::captured(&authored.pierce, rules, captured)
+            .and_then(|pierce| pierce.checked(count));
+        Ok(Some(Self { gravity, pierce: pierce.at("pierce")?, filter }))
+    }
+
+    /// How many bodies it passes through, if its launch captured these values.
+    #[inline]
+    pub fn pierce_of(&self, captured: &[f32]) -> usize {
+        self.pierce.value(captured).min(MOST_PIERCED) as usize
     }
 }

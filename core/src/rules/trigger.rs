@@ -2,6 +2,7 @@ use super::check::{list, optional};
 use super::{MagnitudeRule, Rules};
 use crate::archive::Kind;
 use crate::definition_error::{At, Checked, require};
+use crate::formula::expression::Reading;
 use crate::{
     AttributeId, DefinitionProblem, EventKind, NameSlot, ParamId, Party, TagId, Trigger, Whose,
 };
@@ -109,6 +110,16 @@ impl TriggerRule {
             chain,
             params: list(values, |value| rules.event_param(value))?,
         };
+        for reading in rule.when.iter().flat_map(MagnitudeRule::readings) {
+            if let Reading::Param(param) = reading {
+                let name = rules.params.name(param.to_bits()).map_or("", |name| name);
+                require(
+                    rule.params.contains(&param),
+                    &format!("the event {on} has no value `{name}`"),
+                )
+                .at("when")?;
+            }
+        }
         rules.triggered = rules.triggered | on;
         Ok(rule)
     }

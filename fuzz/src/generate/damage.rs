@@ -80,17 +80,23 @@ impl Generator<'_> {
             amount,
             damage_type: None,
             crit_roll: None,
-            penetration: self.dice.maybe(25, || self.number(&[0.2, 3.0, -1.0])),
-            shield_bypass: self.dice.maybe(25, || self.fraction()),
+            penetration: self
+                .dice
+                .maybe(25, || self.number(&[0.2, 3.0, -1.0]))
+                .map(Magnitude::Constant),
+            shield_bypass: self.dice.maybe(25, || self.fraction()).map(Magnitude::Constant),
         }
     }
 
     pub fn add_projectiles(&mut self) {
         for name in ["arrow", "Bolt"].into_iter().take(self.dice.between(1, 2)) {
             let projectile = Projectile {
-                speed: self.non_negative(&[30.0, 10.0, 100.0, 2.0, 0.0]),
+                speed: Magnitude::Constant(self.non_negative(&[30.0, 10.0, 100.0, 2.0, 0.0])),
                 lifetime: self.span(),
-                radius: self.dice.maybe(40, || self.non_negative(&[0.5, 0.0, 3.0])),
+                radius: self
+                    .dice
+                    .maybe(40, || self.non_negative(&[0.5, 0.0, 3.0]))
+                    .map(Magnitude::Constant),
                 damage: self.dice.maybe(85, || {
                     self.hit(Magnitude::Constant(self.number(&[5.0, 12.7, 40.0, 150.0])))
                 }),

@@ -11,7 +11,7 @@ const DERIVATION_ORDER: [&str; 9] =
     ["team", "barrier", "power", "Max_health", "health", "shield", "mana", "Armor", "crit"];
 
 impl Generator<'_> {
-    /// Each names only those before it, so that there is no circle.
+    /// Outside its triggers, each names only those before it, so that there is no circle.
     pub fn extend_effects_and_projectiles(&mut self) {
         let mut effects: Vec<_> = self.scenario.effects.clone().into_iter().collect();
         let turn = self.dice.below(effects.len());
@@ -22,6 +22,11 @@ impl Generator<'_> {
         self.extend_effects(others, &mut earlier);
         for (name, mut projectile) in self.scenario.projectiles.clone() {
             self.extend_projectile(&mut projectile, &earlier);
+            let Projectile { speed, radius, pierce, lifetime, .. } = &mut projectile;
+            for magnitude in radius.iter_mut().chain(pierce).chain([speed]) {
+                self.vary(magnitude, Reach::APPLICATION);
+            }
+            self.vary_time(lifetime, Reach::APPLICATION);
             self.scenario.projectiles.insert(name, projectile);
         }
         self.extend_effects(launchers, &mut earlier);
@@ -31,10 +36,13 @@ impl Generator<'_> {
         for (name, mut effect) in effects {
             self.extend_effect(&mut effect, earlier);
             if effect.duration.is_some() {
-                effect.triggers = self.triggers(35, earlier);
+                let all = Vec::from_iter(self.scenario.effects.keys().cloned());
+                effect.triggers = self.triggers(35, &all);
                 if self.mood.uses.depth {
                     self.deepen(&mut effect, earlier);
                 }
+            } else if self.mood.uses.depth {
+                effect.classes = self.dice.some(30, 1, || self.refer("Class.Dot"));
             }
             earlier.push(name.clone());
             self.scenario.effects.insert(name, effect);
@@ -168,12 +176,14 @@ impl Generator<'_> {
         if dice.chance(20) {
             return;
         }
-        let ballistic = projectile.speed > 0.0 && dice.chance(40);
+        let ballistic = projectile.speed != Magnitude::default() && dice.chance(40);
         projectile.motion = Some(if ballistic { Motion::Ballistic } else { Motion::Straight });
         projectile.gravity =
             ballistic.then(|| [dice.pick(&[0.0, 1.5]), self.number(&[-9.8, -40.0]), 0.0]);
-        projectile.radius = Some(self.non_negative(&[1.0, 3.0, 0.4, 5.0, 0.01]).max(0.01));
-        projectile.pierce = dice.maybe(70, || dice.pick(&[1, 2, 5, 0]));
+        projectile.radius =
+            Some(Magnitude::Constant(self.non_negative(&[1.0, 3.0, 0.4, 5.0, 0.01]).max(0.01)));
+        projectile.pierce =
+            dice.maybe(70, || Magnitude::Constant(dice.pick(&[1.0, 2.0, 5.0, 0.0])));
         (projectile.requires, projectile.blocks) = self.tag_rules();
         projectile.requires_any = self.any_of(&projectile.blocks);
         (projectile.team, projectile.relation) = self.team();

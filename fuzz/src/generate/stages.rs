@@ -1,7 +1,7 @@
 //! Damage types and stages.
 
 use super::{Generator, formulas::Reach};
-use crate::scenario::{Damage, Hit, Magnitude, Name, Stage, StageOp};
+use crate::scenario::{Damage, HOST_STAGE, Hit, Magnitude, Name, Stage, StageOp};
 
 const TYPES: [&str; 3] = ["Fire", "Fire.Blue", "cold"];
 const RESISTANCES: [&str; 2] = ["Resist.Fire.Blue", "Resist.cold"];
@@ -54,13 +54,13 @@ impl Generator<'_> {
     }
 
     fn stage(&self, health: &Name) -> Stage {
-        use StageOp::{Absorb, Floor, Ratio, Scale, Subtract};
+        use StageOp::{Absorb, Floor, Host, Ratio, Scale, Subtract};
         let dice = self.dice;
-        let op = dice.pick(&[Scale, Subtract, Ratio, Absorb, Absorb, Floor]);
+        let op = dice.pick(&[Scale, Subtract, Ratio, Absorb, Absorb, Floor, Host]);
         let pool = (op == Absorb).then(|| self.role(dice.pick(&["shield", "mana"]), true));
         let pool = pool.filter(|pool| pool != health);
         let usual = self.number(match op {
-            Scale | Absorb => &[0.5, 1.5, 0.75, 1.0, 0.0, -1.0],
+            Scale | Absorb | Host => &[0.5, 1.5, 0.75, 1.0, 0.0, -1.0],
             _ => &[2.0, 0.3, 25.0, 1.0, -3.0],
         });
         Stage {
@@ -71,6 +71,8 @@ impl Generator<'_> {
             }),
             constant: dice.maybe(50, || dice.pick(&[3.0, 16.7])).filter(|_| op == Ratio),
             pool,
+            name: (op == Host)
+                .then(|| self.refer(if self.slips(20) { "absent" } else { HOST_STAGE })),
             damage_type: self.damage_type(20),
             against: dice.maybe(20, || self.refer(dice.pick(&["Resist", "Resist", "Immune"]))),
             when: dice.maybe(20, || self.guard(STAGE)),
@@ -78,7 +80,10 @@ impl Generator<'_> {
     }
 
     pub fn extend_hit(&self, hit: &mut Hit) {
-        self.vary(&mut hit.amount, Reach::APPLICATION);
+        let optional = hit.penetration.iter_mut().chain(&mut hit.shield_bypass);
+        for magnitude in optional.chain([&mut hit.amount]) {
+            self.vary(magnitude, Reach::APPLICATION);
+        }
         hit.damage_type = self.damage_type(70);
         if self.mood.uses.formulas {
             hit.crit_roll = self.dice.maybe(35, || match self.dice.chance(50) {

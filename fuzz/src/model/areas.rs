@@ -69,6 +69,9 @@ impl Transaction<'_> {
         let aim = if area.angle.is_some() { self.world[target].position } else { Some(centre) };
         let axis = difference(aim.ok_or(Fault::MissingPosition)?, centre);
 
+        if self.is_cut {
+            return Ok(());
+        }
         let mut selected = Vec::new();
         for handle in self.world.handles() {
             let entity = &self.world[handle];

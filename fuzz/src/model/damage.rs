@@ -110,12 +110,12 @@ impl Transaction<'_> {
             params: context.params.clone(),
             damage_type: hit.damage_type.clone(),
             amount: self.sample(&hit.amount, scope)?,
-            penetration: number_or(hit.penetration, 0.0),
+            penetration: self.sample_or_zero(hit.penetration.as_ref(), scope)?,
+            shield_bypass: self.sample_or_zero(hit.shield_bypass.as_ref(), scope)?.clamp(0.0, 1.0),
             crit_roll: match &hit.crit_roll {
                 Some(roll) => self.sample(roll, scope)?.clamp(0.0, 1.0),
                 None => context.crit_roll,
             },
-            shield_bypass: number_or(hit.shield_bypass, 0.0),
         })
     }
 

@@ -22,6 +22,7 @@ pub enum Fault {
     MissingTag,
     NoActiveAbility,
     NoCharges,
+    NoStageFunction,
     NonFinite,
     NotFound,
     NotGranted,

@@ -81,7 +81,8 @@ impl Transaction<'_> {
         }));
     }
 
-    fn follow(&mut self, follow_up: &FollowUp) -> Outcome {
+    fn follow(&mut self, follow_up: &FollowUp, is_cut: bool) -> Outcome {
+        self.is_cut = is_cut;
         if let Some(Fired { trigger, owner, other }) = &follow_up.fired {
             let target = self.world.living(*other).unwrap_or(*owner);
             let scope = Scope { source: Some(*owner), ..follow_up.context.scope(target) };
@@ -150,7 +151,9 @@ impl Simulation<'_> {
             }
             follow_up.context.source = self.world.living(follow_up.context.source);
             self.line.running = Some(follow_up.chain.clone());
-            if let Err(fault) = self.transact(|transaction| transaction.follow(&follow_up)) {
+            let is_cut = self.line.dropped > 0;
+            if let Err(fault) = self.transact(|transaction| transaction.follow(&follow_up, is_cut))
+            {
                 let event = Event::about(follow_up.target, "effect_failed")
                     .with("source", follow_up.context.source)
                     .with("effect", declared(&self.rules.effects, &follow_up.effect));

@@ -75,6 +75,10 @@ impl Transaction<'_> {
         self.evaluate(&Formula::of(magnitude), scope)
     }
 
+    pub fn sample_or_zero(&mut self, magnitude: Option<&Magnitude>, scope: Scope) -> Outcome<f32> {
+        magnitude.map_or(Ok(0.0), |magnitude| self.sample(magnitude, scope))
+    }
+
     /// Whether a `when` is left out or above 0.
     pub fn holds(&mut self, when: Option<&Magnitude>, scope: Scope) -> Outcome<bool> {
         when.map_or(Ok(true), |when| Ok(self.sample(when, scope)? > 0.0))

@@ -7,12 +7,12 @@ use super::{
     effects::Context,
     event::Event,
     fault::{Fault, Outcome, require},
-    numbers::{difference, fraction, length, number_or},
+    numbers::{difference, fraction, length},
     shots::Shot,
     transaction::Transaction,
     world::{Handle, World},
 };
-use crate::scenario::{Name, Projectile};
+use crate::scenario::{Motion, Name, Projectile};
 
 #[derive(Clone)]
 pub struct Flight {
@@ -22,6 +22,8 @@ pub struct Flight {
     target: Handle,
     position: [f32; 3],
     lifetime_left: u64,
+    speed: f32,
+    radius: f32,
     strike: Option<Strike>,
     shot: Option<Shot>,
 }
@@ -55,15 +57,12 @@ impl Flight {
         let seconds = (flown as f64 / 1e9) as f32;
         let mut incidents: Vec<_> = match &mut self.shot {
             Some(shot) => {
-                let strikes = shot.sweep(definition, world, &mut self.position, seconds);
+                let strikes =
+                    shot.sweep(definition, world, &mut self.position, self.radius, seconds);
                 let incident = |stops| if stops { Incident::Hit } else { Incident::Pierced };
                 strikes.into_iter().map(|(body, stops)| (body, incident(stops))).collect()
             }
-            None => self
-                .home(definition, world, seconds)
-                .map(|it| (self.target, it))
-                .into_iter()
-                .collect(),
+            None => self.home(world, seconds).map(|it| (self.target, it)).into_iter().collect(),
         };
         if self.lifetime_left == 0 && incidents.iter().all(|&(_, it)| it == Incident::Pierced) {
             incidents.push((self.target, Incident::Expired));
@@ -71,14 +70,14 @@ impl Flight {
         incidents
     }
 
-    fn home(&mut self, definition: &Projectile, world: &World, seconds: f32) -> Option<Incident> {
+    fn home(&mut self, world: &World, seconds: f32) -> Option<Incident> {
         let Some(goal) = world.get(self.target).and_then(|entity| entity.position) else {
             return Some(Incident::TargetLost);
         };
-        let step = definition.speed as f32 * seconds;
+        let step = self.speed * seconds;
         let offset = difference(goal, self.position);
         let distance = length(offset);
-        if distance <= step + number_or(definition.radius, 0.0) {
+        if distance <= step + self.radius {
             return Some(Incident::Hit);
         }
         for (coordinate, offset) in self.position.iter_mut().zip(offset) {
@@ -101,7 +100,13 @@ impl Transaction<'_> {
             self.capture_source(strike)
         });
         let strike = strike.transpose()?;
+        let scope = context.scope(target);
+        let speed = self.sample(&definition.speed, scope)?.max(0.0);
+        let radius = self.sample_or_zero(definition.radius.as_ref(), scope)?.max(0.0);
         let team = self.read_team(definition.team.as_ref(), definition.relation, Some(source))?;
+        let pierce = self.sample_or_zero(definition.pierce.as_ref(), scope)?.clamp(0.0, 1024.0);
+        let lifetime_left = self.sample_time(Some(&definition.lifetime), 1, scope)?;
+        require(speed > 0.0 || definition.motion != Some(Motion::Ballistic), Fault::OutOfRange)?;
         let capacity = self.rules.limits.projectiles.unwrap_or(4_194_304);
         require(self.world.flights.len() < capacity, Fault::ProjectileCapacity)?;
         let flight = Flight {
@@ -110,9 +115,11 @@ impl Transaction<'_> {
             context: context.clone(),
             target,
             position,
-            lifetime_left: definition.lifetime.nanoseconds(),
+            lifetime_left,
+            speed,
+            radius,
             strike,
-            shot: Shot::aim(definition, source, [position, goal], team),
+            shot: Shot::aim(definition, source, [position, goal], speed, pierce as usize, team),
         };
         self.events.push(flight.event(target, "projectile_launched"));
         self.world.flights.push(flight);

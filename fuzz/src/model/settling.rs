@@ -74,18 +74,17 @@ impl Transaction<'_> {
         while !self.unfollowed_changes.is_empty() {
             while !self.unfollowed_changes.is_empty() {
                 let (target, changed) = self.unfollowed_changes.remove(0);
-                for follower in self.followers(&changed) {
-                    if self.world[target].attributes.contains_key(&follower) {
-                        self.recompute(target, &follower);
-                    }
+                for follower in self.followers(target, &changed) {
+                    self.recompute(target, &follower);
                 }
             }
             self.clamp_bounded_attributes();
         }
     }
 
-    fn followers(&self, followed: &Name) -> BTreeSet<Name> {
-        let modifiers = self.rules.effects.values().flat_map(|effect| &effect.modifiers);
+    fn followers(&self, target: Handle, followed: &Name) -> BTreeSet<Name> {
+        let instances = self.world[target].effects.iter();
+        let modifiers = instances.flat_map(|it| &self.rules.effects[&it.effect].modifiers);
         modifiers
             .filter(|modifier| modifier.live == Some(true))
             .filter(|modifier| {
@@ -108,6 +107,8 @@ impl Transaction<'_> {
                 && old > 0.0
                 && new <= 0.0
                 && !self.killed.contains(&target)
+                && (definition.reject_dead == Some(false)
+                    || !self.world[target].matches_any(definition.death_tag.as_slice()))
             {
                 self.attempt(|transaction| transaction.add_death_tag(definition, target));
                 let death = self.kill(definition, target);

@@ -2,7 +2,7 @@
 
 use super::{
     areas::Team,
-    numbers::{difference, length, number_or},
+    numbers::{difference, length},
     world::{Handle, World},
 };
 use crate::scenario::{Motion, Projectile};
@@ -12,6 +12,7 @@ pub struct Shot {
     source: Handle,
     velocity: [f32; 3],
     team: Option<Team>,
+    pierce: usize,
     struck: Vec<Handle>,
 }
 
@@ -40,10 +41,12 @@ impl Shot {
         definition: &Projectile,
         source: Handle,
         [from, to]: [[f32; 3]; 2],
+        speed: f32,
+        pierce: usize,
         team: Option<Team>,
     ) -> Option<Self> {
         let motion = definition.motion.filter(|motion| *motion != Motion::Homing)?;
-        let (speed, offset) = (definition.speed as f32, difference(to, from));
+        let offset = difference(to, from);
         let distance = length(offset);
         let mut velocity =
             offset.map(|part| if distance == 0.0 { 0.0 } else { part * (speed / distance) });
@@ -51,7 +54,7 @@ impl Shot {
             let lift = gravity(definition).map(|pull| pull * ((distance / speed) * 0.5));
             velocity = difference(velocity, lift);
         }
-        Some(Self { source, velocity, team, struck: Vec::new() })
+        Some(Self { source, velocity, team, pierce, struck: Vec::new() })
     }
 
     /// Moves `position`, and returns the bodies struck, each with whether the shot stops in it.
@@ -60,6 +63,7 @@ impl Shot {
         definition: &Projectile,
         world: &World,
         position: &mut [f32; 3],
+        radius: f32,
         seconds: f32,
     ) -> Vec<(Handle, bool)> {
         let from = *position;
@@ -68,7 +72,7 @@ impl Shot {
             self.velocity[axis] += pull * seconds;
         }
         let Projectile { requires, requires_any, blocks, .. } = definition;
-        let radius = f64::from(number_or(definition.radius, 0.0));
+        let radius = f64::from(radius);
         let mut contacts = Vec::new();
         for handle in world.handles() {
             let entity = &world[handle];
@@ -83,7 +87,7 @@ impl Shot {
             }
         }
         contacts.sort_by(|a, b| a.partial_cmp(b).expect("no contact is at nan"));
-        let most = definition.pierce.unwrap_or(0) + 1;
+        let most = self.pierce + 1;
         contacts.truncate(most - self.struck.len());
         let strike = |(_, body)| {
             self.struck.push(body);

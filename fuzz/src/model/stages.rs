@@ -2,14 +2,14 @@
 
 use super::{
     damage::Strike,
-    fault::Outcome,
+    fault::{Fault, Outcome, require},
     formula::Formula,
     magnitudes::Scope,
     numbers::{finite, number_or},
     transaction::Transaction,
     world::Handle,
 };
-use crate::scenario::{Damage, Name, Party, Stage, StageOp};
+use crate::scenario::{Damage, HOST_STAGE, Name, Party, Stage, StageOp, host_stage};
 
 /// Where a hit's damage went, before health is written.
 pub struct Split {
@@ -65,6 +65,10 @@ impl Transaction<'_> {
                     pools_after = finite(pools_after + self.drain(target, pool, taken)?)?;
                     spent = damage - taken <= 0.0;
                     damage - taken
+                }
+                StageOp::Host => {
+                    require(stage.name == Some(HOST_STAGE.into()), Fault::NoStageFunction)?;
+                    finite(host_stage(damage, by))?.max(0.0)
                 }
                 StageOp::Floor if spent => damage,
                 StageOp::Floor => damage.max(by),

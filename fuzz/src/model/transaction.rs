@@ -24,6 +24,8 @@ pub struct Transaction<'a> {
     /// Who gets the credit for a death that is no hit's.
     pub last_body_source: Option<Handle>,
     pub follow_ups: Vec<FollowUp>,
+    /// Whether it is a follow-up in a line that has dropped one.
+    pub is_cut: bool,
     /// In the order in which they arose. An operation pushes its own last.
     pub events: Vec<Event>,
 }
@@ -47,6 +49,7 @@ impl<'a> Simulation<'a> {
             killed: Vec::new(),
             last_body_source: None,
             follow_ups: Vec::new(),
+            is_cut: false,
             events: Vec::new(),
         };
         body(&mut transaction)?;

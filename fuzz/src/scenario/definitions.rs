@@ -173,8 +173,8 @@ pub struct Hit {
     #[serde(rename = "type")]
     pub damage_type: Option<Name>,
     pub crit_roll: Option<Magnitude>,
-    pub penetration: Option<f64>,
-    pub shield_bypass: Option<f64>,
+    pub penetration: Option<Magnitude>,
+    pub shield_bypass: Option<Magnitude>,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -208,14 +208,14 @@ pub enum AtLimit {
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Projectile {
-    pub speed: f64,
+    pub speed: Magnitude,
     pub lifetime: Duration,
-    pub radius: Option<f64>,
+    pub radius: Option<Magnitude>,
     pub damage: Option<Hit>,
     pub effects: Vec<Name>,
     pub motion: Option<Motion>,
     pub gravity: Option<[f64; 3]>,
-    pub pierce: Option<usize>,
+    pub pierce: Option<Magnitude>,
     pub requires: Vec<Name>,
     pub requires_any: Vec<Name>,
     pub blocks: Vec<Name>,

@@ -20,6 +20,7 @@ pub struct Stage {
     pub by: Option<Magnitude>,
     pub constant: Option<f64>,
     pub pool: Option<Name>,
+    pub name: Option<Name>,
     #[serde(rename = "type")]
     pub damage_type: Option<Name>,
     pub against: Option<Name>,
@@ -34,6 +35,15 @@ pub enum StageOp {
     Ratio,
     Absorb,
     Floor,
+    Host,
+}
+
+/// The name of the one stage function that the host has.
+pub const HOST_STAGE: &str = "round";
+
+/// That function.
+pub fn host_stage(damage: f32, by: f32) -> f32 {
+    (damage * by).round()
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]

@@ -130,3 +130,9 @@ pub enum Magnitude {
     Formula(String),
     Scaled { of: String, base: Option<f64>, scale: Option<f64> },
 }
+
+impl Default for Magnitude {
+    fn default() -> Self {
+        Self::Constant(0.0)
+    }
+}

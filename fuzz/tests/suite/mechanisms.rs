@@ -11,7 +11,7 @@ const KEYS: &str = "
     damage.*.kills_on_any_write  damage.*.requires_any  damage.*.stages.*.by  damage.*.stages.*.when
     damage.*.stages.*.type  damage.*.stages.*.against  damage.*.stages.*.constant
     damage.*.stages.*.op=subtract  damage.*.stages.*.op=ratio  damage.*.stages.*.op=absorb
-    damage.*.stages.*.op=floor
+    damage.*.stages.*.op=floor  damage.*.stages.*.op=host
     effects.*.when  effects.*.requires_any  effects.*.damage.crit_roll  effects.*.damage.type
     effects.*.suspended_by  effects.*.immune_to  effects.*.triggers
     effects.*.modifiers.*.live  effects.*.modifiers.*.group

@@ -6,6 +6,7 @@ use maniple_core::{
     EntityKilled, EventData, EventKind, Fault, Queue, compare_names,
 };
 
+use crate::EntityRef;
 use crate::transaction::{Transaction, Write};
 
 pub(super) type Death = (DeathResult, Option<DeathId>);
@@ -69,9 +70,14 @@ impl Transaction<'_> {
         else {
             return;
         };
+        let rule = rules.of(definition);
+        let has_tag = |unit: EntityRef| unit.first_match(&rule.death_tag).is_some();
+        if rule.reject_dead && self.state.get(entity).is_some_and(has_tag) {
+            return;
+        }
         // The write stands, so a tag that does not fit is left out.
-        _ = self.add_death_tag(rules.of(definition), entity);
-        let death = self.follow_death_policy(rules.of(definition), entity);
+        _ = self.add_death_tag(rule, entity);
+        let death = self.follow_death_policy(rule, entity);
         self.emit_death(
             EntityKilled::internal_new(
                 entity,

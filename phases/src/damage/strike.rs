@@ -33,13 +33,12 @@ impl<'a> Strike<'a> {
     #[inline(always)]
     pub fn captured(
         rules: &'a Rules,
-        (authored, amount): (&HitRule, f32),
+        (authored, [amount, penetration, shield_bypass]): (&HitRule, [f32; 3]),
         captured: &'a CapturedHit,
         target: Entity,
         mut cause: Cause,
     ) -> Self {
         let CapturedHit { source, crit_roll, ability, context } = captured;
-        let HitRule { penetration, shield_bypass, .. } = *authored;
         let inputs = Inputs { amount, penetration, crit_roll: *crit_roll, shield_bypass };
         cause.ability = *ability;
         let hit = BareHit::new(source.definition, target, source.entity, inputs);

@@ -47,7 +47,7 @@ impl Application<'_> {
 }
 
 impl Transaction<'_> {
-    /// Samples a hit's amount into `values`, and returns its critical roll.
+    /// Samples a hit's numbers into `values`, and returns its critical roll.
     #[inline(always)]
     pub fn sample_hit(
         &mut self,
@@ -57,6 +57,8 @@ impl Transaction<'_> {
         values: &mut Vec<f32>,
     ) -> Result<f32, Fault> {
         self.sample_into(&hit.amount, scope, values)?;
+        self.sample_into(&hit.penetration, scope, values)?;
+        self.sample_into(&hit.shield_bypass, scope, values)?;
         hit.crit_roll.as_ref().map_or(Ok(application.crit_roll), |roll| {
             Ok(Bounds::FRACTION.clamp(self.sample(roll, scope)?))
         })
@@ -243,9 +245,10 @@ impl Transaction<'_> {
             self.change_tag(target, tag, 1, 0)?;
         }
         if let Some((authored, captured)) = rule.damage.as_ref().zip(body.hit) {
-            let amount = authored.amount.value(body.values) * f32::from(body.stacks);
+            let mut numbers = authored.numbers(body.values);
+            numbers[0] *= f32::from(body.stacks);
             self.strike(
-                &Strike::captured(self.rules, (authored, amount), captured, target, body.cause),
+                &Strike::captured(self.rules, (authored, numbers), captured, target, body.cause),
                 false,
             )?;
         }

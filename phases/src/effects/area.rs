@@ -47,6 +47,10 @@ impl Transaction<'_> {
             }
             (None, None) => Selector::sphere(centre, radius),
         };
+        // None could join the line, and to count them all would multiply its work by the crowd.
+        if self.journal.is_cut {
+            return Ok(());
+        }
         if let Some(source) = application.source.filter(|_| !area.include_source) {
             selector = selector.without(source);
         }

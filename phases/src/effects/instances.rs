@@ -101,6 +101,9 @@ impl Transaction<'_> {
         target: Entity,
         values: &[f32],
     ) -> Result<u32, Fault> {
+        if self.rules.has_circles {
+            require(!self.state.closes_circle(self.rules, rule, target), Fault::DefinitionChanged)?;
+        }
         let (effects, index) = (&mut self.state.effects, target.index());
         let (count, last) = effects
             .instances
@@ -120,6 +123,7 @@ impl Transaction<'_> {
         });
         effects.instances.link(index, last, node);
         effects.count += 1;
+        self.state.owners.note(self.state.counters.instances, target);
         self.journal.writes.push(Write::InstanceCreated { index, node });
         Ok(node)
     }

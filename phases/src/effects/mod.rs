@@ -3,6 +3,7 @@
 mod apply;
 mod area;
 mod instances;
+mod owners;
 mod pulses;
 mod receiver;
 mod requests;
@@ -10,10 +11,12 @@ mod scheduler;
 
 use std::time::Duration;
 
+use maniple_core::rules::{EffectRule, Rules};
 use maniple_core::time::NEVER;
 use maniple_core::{EffectHandle, EffectId, Entity, InstanceId};
 
 pub(crate) use apply::Application;
+pub(crate) use owners::Owners;
 pub(crate) use receiver::Receiver;
 pub use receiver::{ReceivedEffect, ReceivedHit, Reception};
 pub use requests::{ApplyEffect, RemoveEffect};
@@ -72,6 +75,21 @@ impl View {
             .flat_map(EntityRef::effects)
             .map(|effect| effect.handle)
             .find(|handle| handle.id() == id)
+    }
+
+    /// The rules of an entity's instances.
+    pub(crate) fn effect_rules<'a>(
+        &self,
+        rules: &'a Rules,
+        entity: Entity,
+    ) -> impl Iterator<Item = &'a EffectRule> {
+        self.effects.instances.iter(entity.index()).map(|(_, instance)| rules.of(instance.effect()))
+    }
+
+    /// Whether an instance of `effect` would make one of the entity's attributes depend on itself.
+    #[cold]
+    pub(crate) fn closes_circle(&self, rules: &Rules, effect: &EffectRule, entity: Entity) -> bool {
+        rules.circle_with(effect, self.effect_rules(rules, entity)).is_some()
     }
 
     /// Starts to load an entity's instances, one link at each step.

@@ -101,14 +101,17 @@ impl Transaction<'_> {
                 .collect(),
             remove_tags: rule.remove_tags.clone(),
             add_tags: rule.add_tags.clone(),
-            damage: rule.damage.as_ref().zip(hit).map(|(authored, hit)| ReceivedHit {
-                definition: hit.source.definition,
-                amount: authored.amount.value(&values),
-                penetration: authored.penetration,
-                shield_bypass: authored.shield_bypass,
-                damage_type: authored.damage_type,
-                crit_roll: hit.crit_roll,
-                source: hit.source,
+            damage: rule.damage.as_ref().zip(hit).map(|(authored, hit)| {
+                let [amount, penetration, shield_bypass] = authored.numbers(&values);
+                ReceivedHit {
+                    definition: hit.source.definition,
+                    amount,
+                    penetration,
+                    shield_bypass,
+                    damage_type: authored.damage_type,
+                    crit_roll: hit.crit_roll,
+                    source: hit.source,
+                }
             }),
             context: application.context.cloned(),
         };

@@ -169,7 +169,7 @@ impl RemoveEffect {
         Self { entity: Some(handle.entity()), id: handle.id() }
     }
 
-    /// Removes the instance with this id, which takes a search of every entity.
+    /// Removes the instance with this id. The first such request builds an index of all instances.
     pub fn by_id(id: InstanceId) -> Self {
         Self { entity: None, id }
     }
@@ -183,8 +183,8 @@ queued_in!(RemoveEffect, PersistentEffect, persistent_effect);
 
 impl Execute<()> for RemoveEffect {
     fn execute(&self, engine: &mut Engine) -> Result<(), Fault> {
-        let state = &engine.parts.state;
-        let entity = self.entity.or_else(|| Some(state.find_effect(self.id)?.entity()));
+        let state = &mut engine.parts.state;
+        let entity = self.entity.or_else(|| state.likely_owner(self.id));
         let entity = entity.filter(|&entity| state.contains(entity)).ok_or(Fault::NotFound)?;
         let found = state
             .effects

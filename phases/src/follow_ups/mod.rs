@@ -134,6 +134,7 @@ impl Engine<'_> {
             params.extend(rule.params.iter().copied().zip(firing.values));
         }
         let application = Application { source, crit_roll, context: context.as_ref(), ability };
+        let is_cut = self.parts.scratch.line.dropped > 0;
         let result = self.transact(|transaction| {
             if let Some((rule, owner, other)) = trigger {
                 let scope = Scope {
@@ -146,9 +147,11 @@ impl Engine<'_> {
                     return Ok(());
                 }
             }
-            transaction
-                .apply_effect(transaction.rules.resolve(effect)?, target, &application)
-                .map(drop)
+            let effect = transaction.rules.resolve(effect)?;
+            transaction.journal.is_cut = is_cut;
+            let outcome = transaction.apply_effect(effect, target, &application);
+            transaction.journal.is_cut = false;
+            outcome.map(drop)
         });
         if firing.is_some() && context.is_some() {
             self.parts.scratch.line.values = context;

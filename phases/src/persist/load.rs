@@ -135,14 +135,16 @@ impl View {
             cargo,
         } = saved;
         let rule = rule_of(rules, projectile)?;
-        ensure(lifetime <= rule.lifetime, "a projectile outlives its definition")?;
+        let longest = rule.lifetime.sampled.as_ref().map_or(rule.lifetime.least, |_| LATEST);
+        ensure(lifetime <= longest, "a projectile outlives its definition")?;
         check_hit(rules, hit.as_ref(), rule.damage.is_some())?;
         effect.map(|effect| rule_of(rules, effect)).transpose()?;
         let fits = magnitudes.len() == usize::from(rule.captured)
             && magnitudes.iter().all(|magnitude| magnitude.is_finite())
             && cargo.as_ref().map(|cargo| cargo.id) == rule.has_cargo().then_some(id)
             && cargo.as_ref().is_none_or(|cargo| {
-                cargo.pierced.len() <= rule.shot.as_ref().map_or(0, |shot| shot.pierce as usize)
+                cargo.pierced.len()
+                    <= rule.shot.as_ref().map_or(0, |shot| shot.pierce_of(&magnitudes))
             });
         ensure(fits, "a projectile does not fit its definition")?;
         cargo

@@ -26,6 +26,8 @@ const LEAST_PARALLEL: usize = 16_384;
 /// id, so this is the order of commits.
 type Key = (u64, u32, bool);
 
+type Load = ([f32; 3], CapturedHit);
+
 #[derive(Default)]
 pub(crate) struct Finished {
     by_piece: Vec<Vec<Key>>,
@@ -137,29 +139,26 @@ impl Engine<'_> {
         }
     }
 
-    /// The amount of a flight's hit, and what it captured for it.
+    /// The numbers of a flight's hit, and what it captured for it.
     #[inline(always)]
-    fn load_of(&self, place: usize) -> Option<(f32, CapturedHit)> {
+    fn load_of(&self, place: usize) -> Option<Load> {
         let View { flights, captures, .. } = &self.parts.state;
         let Origin { captured, source, .. } = flights.origins[place];
         let authored = self.rules.of(flights.bodies[place].projectile()).damage.as_ref()?;
-        Some((
-            authored.amount.value(captures.values(captured)),
-            captures.hit(captured, Some(source))?,
-        ))
+        Some((authored.numbers(captures.values(captured)), captures.hit(captured, Some(source))?))
     }
 
     #[inline(always)]
-    fn strike_with(&mut self, flight: &Flight, place: usize, load: Option<(f32, CapturedHit)>) {
+    fn strike_with(&mut self, flight: &Flight, place: usize, load: Option<Load>) {
         let (rules, effect) = (self.rules, self.parts.state.flights.origins[place].effect);
         let rule = rules.of(flight.projectile);
         let result = self.transact(|transaction| {
-            if let Some((authored, (amount, captured))) = rule.damage.as_ref().zip(load.as_ref()) {
+            if let Some((authored, (numbers, captured))) = rule.damage.as_ref().zip(load.as_ref()) {
                 let mut cause = Cause::default();
                 cause.flight = Some(flight.id);
                 cause.effect = (effect != NO_VERSION).then(|| EffectId::from_bits(effect.into()));
                 transaction.strike(
-                    &Strike::captured(rules, (authored, *amount), captured, flight.target, cause),
+                    &Strike::captured(rules, (authored, *numbers), captured, flight.target, cause),
                     false,
                 )?;
             }

@@ -4,9 +4,9 @@
 //! and divisions run eight at a time.
 
 use maniple_archetypes::{Positions, prefetch, with_widest_vectors};
+use maniple_core::FlightResult;
 use maniple_core::formula::motion::{home, seconds};
 use maniple_core::rules::Rules;
-use maniple_core::{FlightResult, Motion};
 
 use crate::state::flights::{Body, Status};
 
@@ -39,7 +39,7 @@ impl Batch {
         let rule = rules.of(body.projectile());
         let time = if body.lifetime > delta { whole } else { run_out(body) };
         body.lifetime = body.lifetime.saturating_sub(delta);
-        if rule.motion != Motion::Homing {
+        if !rule.homes_plainly {
             return false;
         }
         let Some(goal) = positions.get(body.target) else {
@@ -49,7 +49,7 @@ impl Batch {
         for (axis, (position, goal)) in body.position.into_iter().zip(goal).enumerate() {
             (self.position[axis][lane], self.goal[axis][lane]) = (position, goal);
         }
-        (self.step[lane], self.radius[lane]) = (rule.speed * time, rule.radius);
+        (self.step[lane], self.radius[lane]) = (rule.speed.constant * time, rule.radius.constant);
         true
     }
 

@@ -9,15 +9,17 @@ use std::sync::Arc;
 use maniple_archetypes::Large;
 use maniple_core::formula::motion::aim;
 use maniple_core::formula::{all_finite, unsigned_zero};
+use maniple_core::rules::ProjectileRule;
 use maniple_core::{
     Context, EffectId, Entity, EventData, EventKind, Fault, Flight, FlightId, FlightResult, Impact,
-    ProjectileId,
+    Motion, ProjectileId,
 };
 
 pub(crate) use flight::Finished;
 
 use crate::effects::Application;
 use crate::engine::Engine;
+use crate::magnitudes::Scope;
 use crate::request::Execute;
 use crate::state::captures::NO_VERSION;
 use crate::state::flights::{Body, Cargo, Origin, Status};
@@ -27,7 +29,8 @@ use crate::{Request, View};
 /// Launches a projectile from the source's position, and captures the source for its damage.
 ///
 /// Faults: `definition_changed`, `stale_target`, `stale_source`, `non_finite`, `out_of_range` (the
-/// roll), `missing_position`, `missing_attribute` (the capture), `projectile_capacity`.
+/// roll), `missing_position`, those of its magnitudes and the capture, `out_of_range` (a ballistic
+/// one's speed is not above 0), `projectile_capacity`.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Launch {
     pub(crate) projectile: ProjectileId,
@@ -99,8 +102,9 @@ impl Transaction<'_> {
             let crit_roll = self.sample_hit(authored, application, &scope, &mut values)?;
             hit = Some(self.capture_hit(authored, application, crit_roll)?);
         }
-        if let Some((_, team, _)) = rule.shot.as_ref().and_then(|shot| shot.filter.team.as_ref()) {
-            self.sample_into(team, &scope, &mut values)?;
+        let mut lifetime = rule.lifetime.least;
+        if values.len() < usize::from(rule.captured) || rule.lifetime.sampled.is_some() {
+            lifetime = self.sample_flight(rule, &scope, &mut values)?;
         }
         let state = &mut *self.state;
         require(
@@ -116,7 +120,7 @@ impl Transaction<'_> {
         state.flights.bodies.add(Body {
             position,
             target,
-            lifetime: rule.lifetime,
+            lifetime,
             projectile,
             status: Status::Flying,
         });
@@ -127,10 +131,11 @@ impl Transaction<'_> {
             effect,
         });
         if rule.has_cargo() {
+            let [speed, _] = rule.speed_and_radius(&values);
             let velocity = rule
                 .shot
                 .as_ref()
-                .map_or([0.0; 3], |shot| aim(position, goal, rule.speed, shot.gravity));
+                .map_or([0.0; 3], |shot| aim(position, goal, speed, shot.gravity));
             let Application { crit_roll, ability, context, .. } = *application;
             state.flights.cargo.push(Cargo {
                 id,
@@ -147,6 +152,27 @@ impl Transaction<'_> {
             EventData::ProjectileLaunched(state.flights.describe(place))
         });
         Ok(id)
+    }
+
+    /// Samples how a projectile flies into `values`, and returns its lifetime.
+    #[inline(never)]
+    fn sample_flight(
+        &mut self,
+        rule: &ProjectileRule,
+        scope: &Scope,
+        values: &mut Vec<f32>,
+    ) -> Result<u64, Fault> {
+        let of_shot = rule
+            .shot
+            .iter()
+            .flat_map(|shot| shot.filter.team.iter().map(|team| &team.1).chain([&shot.pierce]));
+        for magnitude in [&rule.speed, &rule.radius].into_iter().chain(of_shot) {
+            self.sample_into(magnitude, scope, values)?;
+        }
+        let sampled = rule.lifetime.sampled.as_ref();
+        let seconds = sampled.map_or(Ok(0.0), |seconds| self.sample(seconds, scope))?;
+        let can_aim = rule.motion != Motion::Ballistic || rule.speed.value(values) > 0.0;
+        require(can_aim, Fault::OutOfRange).and(Ok(rule.lifetime.nanoseconds(seconds)))
     }
 }
 

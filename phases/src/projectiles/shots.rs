@@ -1,9 +1,10 @@
-//! Straight and ballistic projectiles: a read-only pass finds what each one's segment strikes.
+//! Straight and ballistic projectiles: a read-only pass finds what each one's segment strikes. It
+//! also moves the homing ones that have a speed or radius of their own.
 
 use maniple_core::Entity;
 use maniple_core::FlightResult;
-use maniple_core::formula::motion::{advance, seconds, sweep};
-use maniple_core::formula::{all_finite, max, min};
+use maniple_core::formula::all_finite;
+use maniple_core::formula::motion::{advance, home, seconds, sweep};
 use maniple_core::rules::Rules;
 use rayon::prelude::*;
 
@@ -20,8 +21,10 @@ struct Move {
     place: u32,
     position: [f32; 3],
     velocity: [f32; 3],
-    /// How many bodies it strikes, and whether the last one stops it.
-    strikes: (usize, bool),
+    /// How many bodies it strikes.
+    strikes: usize,
+    /// A hit is in the last of them, or else in the target.
+    ending: Option<FlightResult>,
 }
 
 #[derive(Default)]
@@ -55,21 +58,28 @@ fn plan_move(
     let place = state.flights.find(cargo.id)?;
     let (body, origin) = (&state.flights.bodies[place], &state.flights.origins[place]);
     let rule = rules.of(body.projectile());
-    let (shot, from) = (rule.shot.as_ref()?, body.position);
-    let (to, velocity) = advance(
-        from,
-        cargo.velocity,
-        shot.gravity.unwrap_or_default(),
-        seconds(delta.min(body.lifetime)),
-    );
+    if rule.shot.is_none() && !rule.homes_by_samples() {
+        return None;
+    }
+    let (from, values) = (body.position, state.captures.values(origin.captured));
+    let ([speed, radius], time) =
+        (rule.speed_and_radius(values), seconds(delta.min(body.lifetime)));
+    let (place, velocity) = (place as u32, cargo.velocity);
+    let Some(shot) = &rule.shot else {
+        let homed =
+            state.positions.get(body.target).map(|goal| home(from, goal, speed * time, radius));
+        let (ending, position) = homed
+            .map_or((Some(FlightResult::TargetLost), from), |(hit, end)| {
+                (hit.then_some(FlightResult::Hit), end)
+            });
+        return Some(Move { cargo: number, place, position, velocity, strikes: 0, ending });
+    };
+    let (to, velocity) = advance(from, velocity, shot.gravity.unwrap_or_default(), time);
     let first = strikes.len();
     if all_finite(from) && all_finite(to) {
-        let (reach, values) = (with_margin(rule.radius), state.captures.values(origin.captured));
-        let low = std::array::from_fn(|axis| (min(from[axis], to[axis]) - reach).next_down());
-        let high = std::array::from_fn(|axis| (max(from[axis], to[axis]) + reach).next_up());
-        state.positions.search([low, high], |(entity, position)| {
+        state.positions.search_along([from, to], with_margin(radius), |(entity, position)| {
             let is_new = || entity != origin.source && !cargo.pierced.contains(&entity);
-            let along = sweep([from, to], position, rule.radius);
+            let along = sweep([from, to], position, radius);
             strikes.extend(
                 along
                     .filter(|_| is_new() && state.passes(&shot.filter, values, entity))
@@ -79,16 +89,13 @@ fn plan_move(
     }
     strikes[first..]
         .sort_unstable_by(|left, right| left.0.total_cmp(&right.0).then(left.1.cmp(&right.1)));
-    let most = (shot.pierce as usize + 1).saturating_sub(cargo.pierced.len()).max(1);
+    let mut last = None;
+    strikes.extract_if(first.., |strike| last.replace(strike.1) == Some(strike.1)).for_each(drop);
+    let most = (shot.pierce_of(values) + 1).saturating_sub(cargo.pierced.len()).max(1);
     strikes.truncate(first + most);
     let count = strikes.len() - first;
-    Some(Move {
-        cargo: number,
-        place: place as u32,
-        position: to,
-        velocity,
-        strikes: (count, count == most),
-    })
+    let ending = (count == most).then_some(FlightResult::Hit);
+    Some(Move { cargo: number, place, position: to, velocity, strikes: count, ending })
 }
 
 impl Engine<'_> {
@@ -112,17 +119,16 @@ impl Engine<'_> {
 
         for Piece { moves, strikes } in pieces {
             let mut struck = strikes.drain(..).map(|(_, entity)| entity);
-            for Move { cargo, place, position, velocity, strikes: (count, stops) } in
-                moves.drain(..)
+            for Move { cargo, place, position, velocity, strikes: count, ending } in moves.drain(..)
             {
                 let (body, cargo) =
                     (&mut state.flights.bodies[place as usize], &mut state.flights.cargo[cargo]);
                 (body.position, cargo.velocity) = (position, velocity);
+                body.status = ending.map_or(body.status, Status::Finished);
                 for entity in struck.by_ref().take(count) {
                     shots.strikes.push((place, entity));
-                    if stops {
+                    if ending.is_some() {
                         body.position = state.positions.get(entity).unwrap_or(position);
-                        body.status = Status::Finished(FlightResult::Hit);
                     } else {
                         cargo.pierced.push(entity);
                     }

@@ -41,6 +41,7 @@ pub struct View {
     pub(crate) actors: actors::Actors,
     pub(crate) host_data: HostData,
     pub(crate) effects: effects::Effects,
+    pub(crate) owners: crate::effects::Owners,
     pub(crate) captures: captures::Captures,
     pub(crate) flights: flights::Flights,
     pub(crate) timers: timers::Timers,
@@ -71,6 +72,7 @@ maniple_archetypes::clone_in_place!(View {
     actors,
     host_data,
     effects,
+    owners,
     captures,
     flights,
     timers,
@@ -98,6 +100,7 @@ impl View {
             actors: Default::default(),
             host_data: HostData::default(),
             effects: Default::default(),
+            owners: Default::default(),
             captures: Default::default(),
             flights: Default::default(),
             timers: Default::default(),
@@ -120,6 +123,7 @@ impl View {
         self.positions.shrink();
         self.tags.shrink();
         self.effects.shrink();
+        self.owners = Default::default();
         self.captures.shrink();
         self.flights.shrink();
         self.timers.shrink();

@@ -105,6 +105,9 @@ impl View {
             {
                 *granted.entry(tag).or_default() += 1;
             }
+            let circles =
+                rules.has_circles && self.closes_circle(rules, rules.of(saved.effect), entity);
+            ensure(!circles, "an attribute depends on itself")?;
             last = Some(self.add_instance(rules, entity, last, saved)?);
         }
         self.add_tags(rule, entity, tags, &granted)?;

@@ -2,8 +2,8 @@
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use maniple_core::archive::Archive;
-use maniple_core::{Definitions, Entity, Error, EventKind, Fault};
+use maniple_core::archive::{Archive, Mark};
+use maniple_core::{Entity, Error, EventKind, Fault};
 
 use super::entry::{Entry, Hosts, Input};
 use super::{ENVELOPE, Replay, fingerprint};
@@ -28,8 +28,8 @@ struct Tape {
     bytes: Vec<u8>,
     /// The length up to the last hash. If host code fails, the rest is dropped.
     sound: usize,
-    /// The definitions as the tape has them so far.
-    definitions: Arc<Definitions>,
+    /// How much of the definitions the tape has.
+    definitions: Mark,
     /// Why a restore could not be recorded.
     problem: Option<SaveError>,
 }
@@ -148,7 +148,7 @@ impl World {
         self.require_sound()?;
         let mut bytes = vec![0; HEADER];
         fingerprint(&self.definitions).write("", &mut plain(&mut bytes));
-        let tape = Tape { sound: bytes.len(), bytes, definitions: Arc::default(), problem: None };
+        let tape = Tape { sound: bytes.len(), bytes, definitions: Mark::default(), problem: None };
         self.set_recorder(Recorder(Some(Arc::new(Mutex::new(tape)))));
         self.write_start().inspect_err(|_| self.set_recorder(Recorder::default()))
     }
@@ -177,7 +177,7 @@ impl World {
         let (recorder, data) = (&self.parts.host.recorder, &self.host_data);
         let save = self.save()?;
         recorder.note(|| Entry::Start(to_json(self.definitions.limits())));
-        recorder.tape().into_iter().for_each(|mut tape| tape.definitions = Arc::default());
+        recorder.tape().into_iter().for_each(|mut tape| tape.definitions = Mark::default());
         self.record_definitions();
         data.columns.iter().for_each(|(name, bytes)| recorder.registered_column(name, *bytes));
         for (name, place) in &data.resources {
@@ -217,10 +217,10 @@ impl World {
     pub(crate) fn record_definitions(&self) {
         let recorder = &self.parts.host.recorder;
         let swap = |mut tape: MutexGuard<Tape>| {
-            std::mem::replace(&mut tape.definitions, self.definitions.clone())
+            std::mem::replace(&mut tape.definitions, Archive(&self.definitions).mark())
         };
         if let Some(earlier) = recorder.tape().map(swap) {
-            let changes = Archive(&self.definitions).changes_since(Archive(&earlier));
+            let changes = Archive(&self.definitions).changes_since(&earlier);
             recorder.note(|| Entry::Define(to_json(&changes)));
         }
     }
