@@ -71,6 +71,7 @@ impl View {
             doomed: _,
             phase: _,
             denials: _,
+            owners: _,
         } = self;
         tick.write("ticks", sink);
         effects.clock.write("elapsed", sink);
