@@ -64,7 +64,7 @@ fn every_result_and_reason_occurs() {
          non_finite not_found not_granted not_interruptible on_cooldown out_of_range out_of_reach \
          policy_denied projectile_capacity queue_full recursion_limit self_damage source_required \
          stack_limit stale_source stale_target tag_capacity tag_overflow target_dead target_required \
-         immune suspended",
+         immune suspended no_stage_function",
     );
     assert_values(
         "effect_removed",
