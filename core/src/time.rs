@@ -115,14 +115,8 @@ impl Serialize for Span {
                 serializer.collect_str(&format_args!("{}ns", duration.as_nanos()))
             }
             Self::Infinite => serializer.serialize_str("infinite"),
-            // The brackets tell a formula from a duration.
-            Self::Sampled(Magnitude { of: Some(Operand::Formula(text)), base, scale })
-                if !is_formula(text) =>
-            {
-                Serialize::serialize(
-                    &Magnitude::from(&*format!("({text})")).with_base(*base).with_scale(*scale),
-                    serializer,
-                )
+            Self::Sampled(seconds @ Magnitude { of: Some(Operand::Formula(text)), .. }) => {
+                serializer.serialize_str(&unlike_a_duration(seconds.around(text)))
             }
             // A bare number would read back as a fixed span, which rounds otherwise.
             Self::Sampled(seconds @ Magnitude { of: None, .. }) => {
@@ -148,6 +142,11 @@ fn is_formula(text: &str) -> bool {
         _ => false,
     });
     reads || text.contains(['(', '+', '*', '/'])
+}
+
+/// `formula`, in brackets if it would not otherwise read back as one.
+pub(crate) fn unlike_a_duration(formula: String) -> String {
+    if is_formula(&formula) { formula } else { format!("({formula})") }
 }
 
 struct SpanVisitor;

@@ -31,7 +31,7 @@ fn effects_are_built_as_they_are_read() {
     assert_as_in_file("burn", burn.with_damage(hit));
 
     let haste = Modifier::new("speed", ModifierOp::Add, "target.might * 2");
-    let area = Area::new("burn").with_size([9.0; 3]).with_nearest(2).with_around(Around::Source);
+    let area = Area::new("burn").with_size([9.0; 3]).with_nearest(2.0).with_around(Around::Source);
     let aura = EffectDefinition::new()
         .with_duration(Magnitude::from("d2 + 4"))
         .with_period(SECOND)

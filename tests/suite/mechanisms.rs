@@ -93,6 +93,26 @@ fn a_save_or_checkpoint_in_the_middle_of_any_mechanism_goes_on_alike() {
 }
 
 #[test]
+fn a_save_whose_shot_or_cast_holds_a_bad_number_is_refused() {
+    for (is_shot, spoilt) in [(true, 0.625), (true, 1234.5), (false, 0.625), (false, 1234.5)] {
+        let (mut world, [priest, .., target]) = skirmish();
+        let context = power(&world, 1.0).with_origin([1234.5, 0.0, 0.0]);
+        if is_shot {
+            let launch = Launch::new(world.id("shell"), priest, target);
+            world.apply(launch.with_context(context).with_crit_roll(0.625)).unwrap();
+        } else {
+            let chant = world.activation(priest, "chant").with_target(target);
+            world.apply(chant.with_context(context).with_crit_roll(0.625)).unwrap();
+        }
+        let mut bytes = world.save().unwrap().as_bytes().to_vec();
+        let place = bytes.windows(4).position(|word| word == f32::to_le_bytes(spoilt)).unwrap();
+        bytes[place..place + 4].copy_from_slice(&f32::NAN.to_le_bytes());
+        let error = world.load(&Save::reseal(bytes).unwrap()).unwrap_err().to_string();
+        assert!(error.contains("a roll or a context is out of range"), "{error}");
+    }
+}
+
+#[test]
 fn a_live_modifier_follows_stacks_that_expire_one_at_a_time() {
     let (mut world, [priest, ..]) = skirmish();
     (0..2).for_each(|_| _ = world.apply(rage(&world, priest, priest)).unwrap());
@@ -193,6 +213,39 @@ fn once_a_line_is_cut_its_areas_select_no_one() {
     assert!(matches!(cuts.next().unwrap().data, EventData::ChainCut(cut) if cut.dropped == 5));
     drop(cuts);
     assert_eq!([first, last].map(|unit| world.value(unit, "health")), [98.0, 99.0]);
+}
+
+#[test]
+fn an_areas_size_count_and_angle_are_magnitudes() {
+    // The source is at the origin, and aims at the first. The others are 63, 90 and 180 degrees aside.
+    let places = [[0.0, 0.0], [1.0, 0.0], [1.0, 2.0], [0.0, 3.0], [-4.0, 0.0]];
+    let (cuboid, chain, cone) = (
+        "around = 'source', size = ['param.n', '2 * param.n', 1]",
+        "around = 'source', nearest = 'param.n'",
+        "radius = 9, angle = 'param.n'",
+    );
+    for (shape, number, burnt) in [
+        (cuboid, 2.0, 2),
+        (cuboid, 3.0, 3),
+        (cuboid, -8.0, 0),
+        (chain, 2.9, 2),
+        (chain, -1.0, 0),
+        (chain, 1e30, 4),
+        (cone, -90.0, 1),
+        (cone, 130.0, 2),
+        (cone, 720.0, 4),
+    ] {
+        let mut world =
+            world_of(&format!("{CROWD}effects.nova.area = {{ effects = ['burn'], {shape} }}"));
+        let unit = Spawn::new(world.id("unit"));
+        let [source, others @ ..] =
+            places.map(|[x, y]| world.apply(unit.clone().with_position([x, y, 0.0])).unwrap());
+        let context = Context::new().with_param(world.id("n"), number);
+        let nova = world.effect("nova", others[0]).with_source(source).with_context(context);
+        world.apply(nova).unwrap();
+        let expected = [0, 1, 2, 3].map(|place| if place < burnt { 99.0 } else { 100.0 });
+        assert_eq!(others.map(|unit| world.value(unit, "health")), expected, "{shape} {number}");
+    }
 }
 
 #[test]

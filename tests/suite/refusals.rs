@@ -85,6 +85,30 @@ fn a_formula_may_be_as_long_and_as_deep_as_its_limits() {
 }
 
 #[test]
+fn a_formula_that_a_save_could_not_hold_is_refused() {
+    let padded = |bytes: usize| Magnitude::from(&*format!("{:1$}", "3 - 1", bytes));
+    // A save writes `0.0 + 2.0 * (…)` around the first two, and brackets around the others.
+    for (seconds, fits) in [
+        (padded(1010).with_scale(2.0), true),
+        (padded(1011).with_scale(2.0), false),
+        (padded(1022), true),
+        (padded(1023), false),
+    ] {
+        let file = format!("{KNOWN}templates.unit = {{}}");
+        let mut world = world_of(&file);
+        let defined = world.define("a", EffectDefinition::new().with_duration(seconds));
+        assert_eq!(defined.is_ok(), fits);
+        let Ok(effect) = defined else { continue };
+        let unit = world.spawn(world.id("unit")).unwrap();
+        world.apply(ApplyEffect::new(effect, unit)).unwrap();
+        assert!(world.unload(effect));
+        world_of(&file).load(&world.save().unwrap()).unwrap();
+    }
+    let condition = EffectDefinition::new().with_condition(padded(1011).with_scale(2.0));
+    world_of(KNOWN).define("a", condition).unwrap_err();
+}
+
+#[test]
 fn impossible_tables_are_refused() {
     assert_refusals(
         "tables.t = {} => 5: tables.t: a table needs exactly one of
@@ -101,6 +125,17 @@ fn impossible_tables_are_refused() {
     );
     let error = refusal(&format!("tables.t.values = {:?}", [1; 1025]));
     assert!(error.starts_with("5: tables.t.values: too many"), "{error}");
+}
+
+#[test]
+fn impossible_areas_are_refused() {
+    assert_refusals(
+        "effects.b = {}; effects.a.area = { effects = ['b'], nearest = 0 } => 6: effects.a.area.nearest: must be at least 1
+        effects.b = {}; effects.a.area = { effects = ['b'], nearest = 1.5 } => 6: effects.a.area.nearest: must be at least 1, and whole
+        effects.b = {}; effects.a.area = { effects = ['b'], radius = 1, angle = 361 } => 6: effects.a.area.angle: must be above 0, and at most 360
+        effects.b = {}; effects.a.area = { effects = ['b'], size = [1, -1, 1] } => 6: effects.a.area.size.1: cannot be negative
+        effects.b = {}; effects.a.area = { effects = ['b'], size = [1, 1, 'source.mite'] } => 6: effects.a.area.size.2: unknown attribute `mite`",
+    );
 }
 
 #[test]

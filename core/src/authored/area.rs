@@ -38,11 +38,11 @@ pub struct Area {
     /// The radius of a sphere or a cone.
     pub radius: Option<Magnitude>,
     /// The whole opening, in degrees, of a cone from the source toward the effect's target.
-    pub angle: Option<f32>,
+    pub angle: Option<Magnitude>,
     /// The edges of a box, in place of a radius.
-    pub size: Option<[f32; 3]>,
+    pub size: Option<[Magnitude; 3]>,
     /// How many are selected at most.
-    pub nearest: Option<u32>,
+    pub nearest: Option<Magnitude>,
     /// The centre. A cone's is always the source.
     pub around: Around,
     /// Tags that an entity must all have.
@@ -65,6 +65,12 @@ impl Area {
         Self::default().with_effect(effect)
     }
 
+    /// Sets [`size`](field@Self::size).
+    #[must_use]
+    pub fn with_size(self, edges: [impl Into<Magnitude>; 3]) -> Self {
+        Self { size: Some(edges.map(Into::into)), ..self }
+    }
+
     /// Selects only enemies or only allies, by the attribute `team`.
     #[must_use]
     pub fn with_team(self, team: impl Into<String>, relation: Relation) -> Self {
@@ -75,9 +81,8 @@ impl Area {
 builders!(Area {
     with_effect: push effects(impl Into<String>),
     with_radius: some radius(impl Into<Magnitude>),
-    with_angle: some angle(f32),
-    with_size: some size([f32; 3]),
-    with_nearest: some nearest(u32),
+    with_angle: some angle(impl Into<Magnitude>),
+    with_nearest: some nearest(impl Into<Magnitude>),
     with_around: set around(Around),
     with_required_tag: push requires(impl Into<String>),
     with_alternative_tag: push requires_any(impl Into<String>),

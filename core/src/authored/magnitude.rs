@@ -130,6 +130,14 @@ impl Magnitude {
     pub fn param(name: impl Into<String>) -> Self {
         Operand::Param(name.into()).into()
     }
+
+    /// The formula `text` with this base and scale, as a file or a save holds it.
+    pub(crate) fn around(&self, text: &str) -> String {
+        match (self.base, self.scale) {
+            (0.0, 1.0) => text.to_owned(),
+            (base, scale) => format!("{base:?} + {scale:?} * ({text})"),
+        }
+    }
 }
 
 builders!(Magnitude {
@@ -165,11 +173,7 @@ impl From<Operand> for Magnitude {
 impl Serialize for Magnitude {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         match &self.of {
-            Some(Operand::Formula(text)) if (self.base, self.scale) == (0.0, 1.0) => {
-                serializer.serialize_str(text)
-            }
-            Some(Operand::Formula(text)) => serializer
-                .collect_str(&format_args!("{:?} + {:?} * ({text})", self.base, self.scale)),
+            Some(Operand::Formula(text)) => serializer.serialize_str(&self.around(text)),
             Some(_) => Magnitude::serialize(self, serializer),
             None => serializer.serialize_f32(self.base),
         }

@@ -1,7 +1,6 @@
 use super::check::{list, not_negative, optional};
 use super::{MagnitudeRule, Rules};
 use crate::definition_error::{At, Checked, require};
-use crate::formula::motion::cone_cosine;
 use crate::{Area, Around, AttributeId, Magnitude, NameSlot, Relation, TagGate};
 
 /// Which entities an area selects or a shot strikes.
@@ -36,10 +35,10 @@ impl FilterRule {
 pub struct AreaRule {
     pub effects: Vec<NameSlot>,
     pub radius: Option<MagnitudeRule>,
-    /// The cosine of half a cone's opening.
-    pub cosine: Option<f32>,
-    pub size: Option<[f32; 3]>,
-    pub nearest: Option<u32>,
+    pub angle: Option<MagnitudeRule>,
+    /// A box's three edges.
+    pub size: Option<Vec<MagnitudeRule>>,
+    pub nearest: Option<MagnitudeRule>,
     pub around: Around,
     pub filter: FilterRule,
     pub include_source: bool,
@@ -47,34 +46,32 @@ pub struct AreaRule {
 
 impl AreaRule {
     pub(super) fn compile(authored: &Area, rules: &mut Rules, captured: &mut u16) -> Checked<Self> {
-        let Area { angle, size, nearest, around, include_source, .. } = *authored;
-        let has_radius = authored.radius.is_some();
+        let Area { ref radius, ref angle, ref size, ref nearest, around, include_source, .. } =
+            *authored;
         require(
-            has_radius || size.is_some() || nearest.is_some(),
+            radius.is_some() || size.is_some() || nearest.is_some(),
             "an area needs a `radius`, a `size` or `nearest`",
         )?;
-        require(!(has_radius && size.is_some()), "an area has a `radius` or a `size`, not both")
+        require(radius.is_none() || size.is_none(), "an area has a `radius` or a `size`, not both")
             .at("size")?;
-        require(has_radius || angle.is_none(), "a cone needs a `radius`").at("angle")?;
-        require(
-            angle.is_none_or(|angle| angle > 0.0 && angle <= 360.0),
-            "must be above 0, and at most 360",
-        )
-        .at("angle")?;
-        require(nearest != Some(0), "must be at least 1").at("nearest")?;
+        require(radius.is_some() || angle.is_none(), "a cone needs a `radius`").at("angle")?;
         require(!authored.effects.is_empty(), "an area needs `effects`")?;
-        optional(&size, |size| list(size, |&edge| not_negative(edge))).at("size")?;
-        let radius = optional(&authored.radius, |radius| {
-            MagnitudeRule::captured(radius, rules, captured)?.checked(not_negative)
-        });
+        let (effects, around) = (
+            rules.effect_slots(&authored.effects).at("effects")?,
+            if angle.is_some() { Around::Source } else { around },
+        );
+        let mut number = |authored: &Magnitude, check: fn(f32) -> Checked<f32>| {
+            MagnitudeRule::captured(authored, rules, captured)?.checked(check)
+        };
         let tags = [&authored.requires[..], &authored.requires_any, &authored.blocks];
         Ok(Self {
-            effects: rules.effect_slots(&authored.effects).at("effects")?,
-            radius: radius.at("radius")?,
-            cosine: angle.map(cone_cosine),
-            size,
-            nearest,
-            around: if angle.is_some() { Around::Source } else { around },
+            effects,
+            radius: optional(radius, |radius| number(radius, not_negative)).at("radius")?,
+            angle: optional(angle, |angle| number(angle, opening)).at("angle")?,
+            size: optional(size, |size| list(size, |edge| number(edge, not_negative)))
+                .at("size")?,
+            nearest: optional(nearest, |count| number(count, head_count)).at("nearest")?,
+            around,
             filter: FilterRule::compile(
                 tags,
                 (&authored.team, authored.relation),
@@ -84,4 +81,18 @@ impl AreaRule {
             include_source,
         })
     }
+
+    /// Its numbers, in the order of their places among an application's values.
+    pub fn magnitudes(&self) -> impl Iterator<Item = &MagnitudeRule> {
+        let shape = self.radius.iter().chain(&self.angle).chain(self.size.iter().flatten());
+        shape.chain(&self.nearest).chain(self.filter.team.iter().map(|team| &team.1))
+    }
+}
+
+fn opening(degrees: f32) -> Checked<f32> {
+    require(degrees > 0.0 && degrees <= 360.0, "must be above 0, and at most 360").and(Ok(degrees))
+}
+
+fn head_count(count: f32) -> Checked<f32> {
+    require(count >= 1.0 && count.fract() == 0.0, "must be at least 1, and whole").and(Ok(count))
 }

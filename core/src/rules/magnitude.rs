@@ -36,6 +36,10 @@ impl MagnitudeRule {
         let (base, scale) =
             (number(authored.base).at("base")?, number(authored.scale).at("scale")?);
         if (base, scale) != (0.0, 1.0) {
+            // A save holds it as one formula, which must also be within the limits.
+            if let Operand::Formula(text) = operand {
+                parse(&authored.around(text), rules)?;
+            }
             let scaled = apply("*", vec![Expression::Constant(scale), formula]);
             formula = apply("+", vec![Expression::Constant(base), scaled]);
         }
@@ -109,7 +113,12 @@ impl TimeRule {
             |authored: &Span| if least == 0 { span(authored) } else { positive_span(authored) };
         Ok(match authored {
             Span::Sampled(seconds) if seconds.of.is_some() => {
-                Self { least, sampled: Some(MagnitudeRule::compile(seconds, rules)?) }
+                let sampled = Some(MagnitudeRule::compile(seconds, rules)?);
+                // A save may add brackets, which count toward the limits.
+                if let Some(Operand::Formula(text)) = &seconds.of {
+                    parse(&time::unlike_a_duration(seconds.around(text)), rules)?;
+                }
+                Self { least, sampled }
             }
             Span::Sampled(seconds) => {
                 Self { least: time::from_sample(not_negative(seconds.base)?, least), sampled: None }

@@ -135,9 +135,14 @@ impl Generator<'_> {
     fn area(&self, earlier: &[Name]) -> Area {
         let dice = self.dice;
         let ((requires, blocks), (team, relation)) = (self.tag_rules(), self.team());
+        let varied = |usual| {
+            let mut magnitude = Magnitude::Constant(usual);
+            self.vary(&mut magnitude, Reach::APPLICATION);
+            magnitude
+        };
         let mut area = Area {
             effects: self.some_of(100, earlier),
-            nearest: dice.maybe(30, || dice.pick(&[1, 2, 3, 50])),
+            nearest: dice.maybe(30, || varied(dice.pick(&[1.0, 2.0, 3.0, 50.0]))),
             around: dice.maybe(40, || dice.pick(&[Party::Source, Party::Target])),
             requires,
             requires_any: self.any_of(&blocks),
@@ -149,17 +154,16 @@ impl Generator<'_> {
         };
         match dice.below(8) {
             0..5 => {
-                let mut radius =
-                    Magnitude::Constant(self.non_negative(&[5.0, 7.0, 3.0, 20.0, 1.0, 0.0]));
-                self.vary(&mut radius, Reach::APPLICATION);
-                area.radius = Some(radius);
-                area.angle = dice.maybe(40, || dice.pick(&[90.0, 180.0, 360.0, 30.0, 270.0]));
+                area.radius = Some(varied(self.non_negative(&[5.0, 7.0, 3.0, 20.0, 1.0, 0.0])));
+                area.angle =
+                    dice.maybe(40, || varied(dice.pick(&[90.0, 180.0, 360.0, 30.0, 270.0])));
                 area.around = area.around.filter(|_| area.angle.is_none());
             }
             5..7 => {
-                area.size = Some([(); 3].map(|()| self.non_negative(&[8.0, 6.0, 14.0, 2.0, 0.0])))
+                area.size =
+                    Some([(); 3].map(|()| varied(self.non_negative(&[8.0, 6.0, 14.0, 2.0, 0.0]))))
             }
-            _ => area.nearest = Some(dice.between(1, 4)),
+            _ => area.nearest = Some(varied(dice.between(1, 4) as f64)),
         }
         area
     }

@@ -7,7 +7,7 @@ use super::{
     transaction::Transaction,
     world::{Entity, Handle},
 };
-use crate::scenario::{Area, Name, Party, Relation};
+use crate::scenario::{Area, Magnitude, Name, Party, Relation};
 
 /// An attribute, the source's value of it, and how an entity's must compare.
 #[derive(Clone)]
@@ -25,16 +25,37 @@ impl Entity {
     }
 }
 
-/// Whether the shape holds the point at `offset` from its centre.
-fn contains(area: &Area, radius: Option<f32>, axis: [f32; 3], offset: [f32; 3]) -> bool {
-    let distance = length(offset);
-    let along = (offset[0] * axis[0] + offset[1] * axis[1]) + offset[2] * axis[2];
-    let in_cone =
-        |angle: f64| along >= (libm::cosf(angle as f32 * 0.008_726_646) * distance) * length(axis);
-    let in_box = |size: [f64; 3]| (0..3).all(|axis| offset[axis].abs() <= size[axis] as f32 * 0.5);
-    radius.is_none_or(|radius| distance <= radius)
-        && area.angle.is_none_or(in_cone)
-        && area.size.is_none_or(in_box)
+/// What an area's numbers came to.
+#[derive(Clone, Default)]
+pub struct Extent {
+    radius: Option<f32>,
+    angle: Option<f32>,
+    /// Empty but for a box.
+    size: Vec<f32>,
+    nearest: Option<usize>,
+}
+
+impl Extent {
+    pub fn of(area: &Area, mut sample: impl FnMut(&Magnitude) -> Outcome<f32>) -> Outcome<Self> {
+        let mut number = |magnitude: &Magnitude| sample(magnitude).map(|value| value.max(0.0));
+        Ok(Self {
+            radius: area.radius.as_ref().map(&mut number).transpose()?,
+            angle: area.angle.as_ref().map(&mut number).transpose()?.map(|it| it.min(360.0)),
+            size: area.size.iter().flatten().map(&mut number).collect::<Outcome<_>>()?,
+            nearest: area.nearest.as_ref().map(&mut number).transpose()?.map(|it| it as usize),
+        })
+    }
+
+    /// Whether the shape holds the point at `offset` from its centre.
+    fn contains(&self, axis: [f32; 3], offset: [f32; 3]) -> bool {
+        let distance = length(offset);
+        let along = (offset[0] * axis[0] + offset[1] * axis[1]) + offset[2] * axis[2];
+        let in_cone =
+            |angle: f32| along >= (libm::cosf(angle * 0.008_726_646) * distance) * length(axis);
+        self.radius.is_none_or(|radius| distance <= radius)
+            && self.angle.is_none_or(in_cone)
+            && self.size.iter().zip(offset).all(|(edge, part)| part.abs() <= edge * 0.5)
+    }
 }
 
 impl Transaction<'_> {
@@ -76,7 +97,7 @@ impl Transaction<'_> {
         for handle in self.world.handles() {
             let entity = &self.world[handle];
             if let Some(offset) = entity.position.map(|position| difference(position, centre))
-                && contains(area, captured.radius, axis, offset)
+                && captured.extent.contains(axis, offset)
                 && entity.check_tags(&area.requires, &area.requires_any, &area.blocks).is_ok()
                 && entity.fits(captured.team.as_ref())
                 && (area.include_source == Some(true) || Some(handle) != captured.source)
@@ -85,7 +106,8 @@ impl Transaction<'_> {
             }
         }
         selected.sort_by(|a, b| a.partial_cmp(b).expect("no distance is nan"));
-        for (_, handle) in selected.into_iter().take(area.nearest.unwrap_or(usize::MAX)) {
+        for (_, handle) in selected.into_iter().take(captured.extent.nearest.unwrap_or(usize::MAX))
+        {
             self.ask_for(&area.effects, handle, context);
         }
         Ok(())

@@ -1,7 +1,7 @@
 //! Applying effects, and running their bodies.
 
 use super::{
-    areas::Team,
+    areas::{Extent, Team},
     damage::Strike,
     declared,
     event::Event,
@@ -46,7 +46,7 @@ pub struct Captured {
     pub duration: u64,
     /// 0 for none.
     pub period: u64,
-    pub radius: Option<f32>,
+    pub extent: Extent,
     pub team: Option<Team>,
 }
 
@@ -143,9 +143,7 @@ impl Transaction<'_> {
         captured.duration = self.sample_time(effect.duration.as_ref(), 1, scope)?;
         captured.period = self.sample_time(effect.period.as_ref(), 1, scope)?;
         if let Some(area) = &effect.area {
-            if let Some(radius) = &area.radius {
-                captured.radius = Some(self.sample(radius, scope)?.max(0.0));
-            }
+            captured.extent = Extent::of(area, |magnitude| self.sample(magnitude, scope))?;
             captured.team = self.read_team(area.team.as_ref(), area.relation, context.source)?;
         }
         captured.strike = strike.map(|strike| self.capture_source(strike)).transpose()?;

@@ -51,9 +51,9 @@ pub fn host_stage(damage: f32, by: f32) -> f32 {
 pub struct Area {
     pub effects: Vec<Name>,
     pub radius: Option<Magnitude>,
-    pub angle: Option<f64>,
-    pub size: Option<[f64; 3]>,
-    pub nearest: Option<usize>,
+    pub angle: Option<Magnitude>,
+    pub size: Option<[Magnitude; 3]>,
+    pub nearest: Option<Magnitude>,
     pub around: Option<Party>,
     pub requires: Vec<Name>,
     pub requires_any: Vec<Name>,

@@ -120,9 +120,7 @@ impl Transaction<'_> {
             let times = [&rule.persistence.sampled_duration, &rule.persistence.sampled_period]
                 .into_iter()
                 .flatten();
-            let area = rule.area.iter().flat_map(|area| {
-                area.radius.iter().chain(area.filter.team.iter().map(|team| &team.1))
-            });
+            let area = rule.area.iter().flat_map(|area| area.magnitudes());
             times
                 .chain(area)
                 .try_for_each(|magnitude| self.sample_into(magnitude, &scope, values))?;

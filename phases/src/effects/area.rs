@@ -2,7 +2,7 @@
 
 use maniple_core::formula::max;
 use maniple_core::formula::motion::offset;
-use maniple_core::rules::{AreaRule, FilterRule};
+use maniple_core::rules::{AreaRule, FilterRule, MagnitudeRule};
 use maniple_core::{Around, Entity, Fault};
 
 use super::Application;
@@ -38,12 +38,12 @@ impl Transaction<'_> {
             (Around::Source, Some(source)) => state.source_row(source).and(position(source))?,
             _ => position(target)?,
         };
-        let radius =
-            area.radius.as_ref().map_or(f32::INFINITY, |radius| max(radius.value(values), 0.0));
-        let mut selector = match (area.size, area.cosine) {
-            (Some(size), _) => Selector::cuboid(centre, size),
-            (None, Some(cosine)) => {
-                Selector::sphere(centre, radius).narrowed(offset(centre, position(target)?), cosine)
+        let value = |number: &MagnitudeRule| max(number.value(values), 0.0);
+        let radius = area.radius.as_ref().map_or(f32::INFINITY, value);
+        let mut selector = match (&area.size, &area.angle) {
+            (Some(size), _) => Selector::cuboid(centre, [0, 1, 2].map(|axis| value(&size[axis]))),
+            (None, Some(angle)) => {
+                Selector::cone(centre, offset(centre, position(target)?), radius, value(angle))
             }
             (None, None) => Selector::sphere(centre, radius),
         };
@@ -54,7 +54,9 @@ impl Transaction<'_> {
         if let Some(source) = application.source.filter(|_| !area.include_source) {
             selector = selector.without(source);
         }
-        let selector = selector.with_limit(area.nearest.map_or(usize::MAX, |count| count as usize));
+        if let Some(count) = &area.nearest {
+            selector = selector.with_limit(value(count) as usize);
+        }
         let mut selected = std::mem::take(&mut self.journal.selected);
         state.select_where(&selector, &mut selected, |entity| {
             state.passes(&area.filter, values, entity)

@@ -7,7 +7,8 @@ use crate::{View, World};
 /// A copy of all of a world's state and definitions, in memory, for rollback.
 ///
 /// Fill the same few again and again: once their buffers are large enough, neither
-/// [`World::checkpoint`] nor [`World::restore`] allocates.
+/// [`World::checkpoint`] nor [`World::restore`] allocates, but for grants with parameters of their
+/// own and shots that have pierced a body.
 #[derive(Clone, Debug, Default)]
 pub struct Checkpoint(Option<View>);
 

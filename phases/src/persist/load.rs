@@ -3,9 +3,10 @@
 
 mod entity;
 
+use maniple_core::formula::is_fraction;
 use maniple_core::rules::{RuleId, Rules};
 use maniple_core::time::LATEST;
-use maniple_core::{DeathId, Entity, Limits};
+use maniple_core::{Context, DeathId, Entity, Limits};
 
 use super::catalog::host_data_error;
 use super::error::{Loaded, ensure, invalid};
@@ -33,6 +34,12 @@ fn check_hit(rules: &Rules, hit: Option<&CapturedHit>, expected: bool) -> Loaded
     let Some(hit) = hit else { return Ok(()) };
     rule_of(rules, hit.source.definition)?;
     hit.ability.map(|ability| rule_of(rules, ability)).transpose().map(drop)
+}
+
+/// Checks what later applications are handed, which nothing checks again.
+fn check_handed_on(crit_roll: f32, context: Option<&Context>) -> Loaded<()> {
+    let sound = is_fraction(crit_roll) && context.is_none_or(Context::is_finite);
+    ensure(sound, "a roll or a context is out of range")
 }
 
 /// Checks that ids rise, and were issued.
@@ -147,10 +154,10 @@ impl View {
                     <= rule.shot.as_ref().map_or(0, |shot| shot.pierce_of(&magnitudes))
             });
         ensure(fits, "a projectile does not fit its definition")?;
-        cargo
-            .iter()
-            .filter_map(|cargo| cargo.ability)
-            .try_for_each(|ability| rule_of(rules, ability).map(drop))?;
+        if let Some(cargo) = &cargo {
+            check_handed_on(cargo.crit_roll, cargo.context.as_deref())?;
+            cargo.ability.map(|ability| rule_of(rules, ability)).transpose()?;
+        }
         self.flights.cargo.extend(cargo);
         let status = result.map_or(Status::Flying, Status::Finished);
         let projectile = projectile.to_bits() as u16;

@@ -43,11 +43,7 @@ impl Selector {
     /// All within `radius` of `apex`, and within a cone around `axis` whose whole opening is `angle` degrees.
     pub fn cone(apex: [f32; 3], axis: [f32; 3], radius: f32, angle: f32) -> Self {
         let cosine = if angle >= 0.0 { cone_cosine(angle.min(360.0)) } else { f32::NAN };
-        Self::sphere(apex, radius).narrowed(axis, cosine)
-    }
-
-    pub(crate) fn narrowed(self, axis: [f32; 3], cosine: f32) -> Self {
-        Self { shape: Shape::Cone { axis, cosine }, ..self }
+        Self { shape: Shape::Cone { axis, cosine }, ..Self::sphere(apex, radius) }
     }
 
     /// All within a box around `centre`, whose edges are along the axes and have these lengths.

@@ -9,7 +9,7 @@ use maniple_core::rules::{Rules, TemplateRule};
 use maniple_core::time::{LATEST, NEVER};
 use maniple_core::{Entity, TagId};
 
-use super::{MOST_COUNTED, check_hit, check_ids, rule_of};
+use super::{MOST_COUNTED, check_handed_on, check_hit, check_ids, rule_of};
 use crate::View;
 use crate::persist::entity::{SavedEntity, SavedInstance, SavedTag};
 use crate::persist::error::{Loaded, SaveError, ensure, invalid};
@@ -134,6 +134,7 @@ impl View {
                 && run.start <= self.lifecycles.clock + rule.cast_time.nanoseconds(f32::MAX)
                 && run.pulses.is_none_or(|pulses| pulses <= LATEST && rule.channel.is_some());
             ensure(possible, "a cast or channel does not fit its definition")?;
+            check_handed_on(run.crit_roll, run.context.as_deref())?;
             self.lifecycles.begin(entity, run, rule);
         }
         Ok(())
