@@ -79,6 +79,8 @@ mod manual {
     struct Balance;
     #[doc = include_str!("../docs/battles.md")]
     struct Battles;
+    #[doc = include_str!("../docs/studies.md")]
+    struct Studies;
     #[doc = include_str!("../docs/abilities.md")]
     struct Abilities;
     #[doc = include_str!("../docs/areas.md")]

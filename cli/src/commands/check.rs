@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use maniple::scenario::{Battle, BattleOptions, Document, FileError, Ruleset, Scenario};
 use maniple::{AbilityId, AttributeId, DamageId, EffectId, ProjectileId, TagId, TemplateId};
 
-use super::battle::battle_file;
+use super::battle::{battle_file, load_document};
 use crate::failure::Failure;
 use crate::wording::counted;
 
@@ -22,7 +22,7 @@ pub struct Check {
 
 impl Check {
     pub fn run(self) -> Result<(), Failure> {
-        let document = Document::load(battle_file(&self.file))?;
+        let document = load_document(&battle_file(&self.file))?;
         let (ruleset, summary) = summarize(&document, self.roster.as_deref())?;
         let warnings = ruleset.warnings(&document);
         for warning in &warnings {

@@ -41,6 +41,56 @@ fn a_sweep_of_a_cell_finds_where_the_winner_changes() {
 }
 
 #[test]
+fn a_sweep_with_no_step_keeps_counts_whole_and_says_if_no_value_is_even() {
+    let folder = farm("sweep-steps");
+    let values = |range: &str| {
+        let found = json(&folder, &format!("battle . --runs 1 --sweep {range}"));
+        let points = found["results"]["points"].as_array().unwrap().iter();
+        Vec::from_iter(points.map(|point| point["value"].as_f64().unwrap()))
+    };
+    assert_eq!(values("Ox.Count=1..4"), [1.0, 2.0, 3.0, 4.0]);
+    assert_eq!(values("Ox.Damage=0..1")[..3], [0.0, 0.1, 0.2]);
+    // Two oxen or more always win.
+    let table = folder.run("battle . --runs 20 --sweep Ox.Count=2..4").stdout;
+    assert!(table.contains("None of these values makes the wins even"), "{table}");
+}
+
+#[test]
+fn dice_and_formulas_are_set_as_if_the_files_had_them() {
+    let folder = Folder::new("set-text");
+    folder.run("init .");
+    let (battle, roster) = (folder.read("battle.toml"), folder.read("roster.csv"));
+    let edited =
+        battle.replace("1d20 + source.attack >= 11", "d20>=5").replace("roster.csv", "b.csv");
+    let folder = folder.with("b.toml", edited).with("b.csv", roster.replace("2d10+6", "3d4-1"));
+    let results = |words| json(&folder, &format!("battle --scale 0.1 {words}"))["results"].take();
+    let set = results(". --set Brute.Damage=3d4-1 --set effects.blow.when=d20>=5");
+    assert_eq!(set, results("b.toml"));
+    assert_ne!(set, results(". --set effects.blow.when=d20>=5"));
+    assert!(folder.run("battle . --set Brute.Damage=2d").stderr.contains("`2d` is not dice"));
+}
+
+#[test]
+fn a_roster_in_place_of_a_battle_gets_the_command_that_fights_it() {
+    let folder = farm("roster-alone");
+    for command in ["battle", "check", "explain"] {
+        let ended = folder.run(&format!("{command} units.csv"));
+        assert!(ended.status == 2 && ended.stderr.contains("--roster units.csv"), "{ended:?}");
+    }
+}
+
+#[test]
+fn a_mean_in_csv_shows_no_rounding_error() {
+    // Each takes its turn in every tick, so the hen wins in 0.4 s.
+    let turns =
+        "--set rate=10 --set battle.armies.Red.turn=0.1 --set battle.armies.Blue.turn=100ms";
+    let folder =
+        farm("csv-mean").with("battle.toml", BATTLE.replace(" attack =", " turn = 1, attack ="));
+    let sheet = folder.run(&format!("battle . --runs 1 --csv - {turns}")).stdout;
+    assert!(sheet.contains("\"seconds\",0.4,0.4,0.4\n"), "{sheet}");
+}
+
+#[test]
 fn a_change_is_a_value_a_roster_or_a_battle() {
     let folder = farm("after")
         .with("more.csv", UNITS.replace("Red,1", "Red,2"))
@@ -79,7 +129,12 @@ fn a_bad_study_is_refused_before_it_fights_or_writes() {
         ("--set Henn.Count=1", "did you mean `Hen`?"),
         ("--sweep Ox.Count=1..2:0.5", "1.5 is not a count of units"),
         ("--side 3", "--side needs --duel or --matrix"),
-        ("--after notes.txt", "a .csv roster, or KEY=NUMBER"),
+        ("--after notes.txt", "a .csv roster, or KEY=VALUE"),
+        ("--set Ox.Count=2d6", "`2d6` is not a number"),
+        ("--set Ox.Damage=1,5", "`1,5` is not a number"),
+        ("--set templates.Ox.attributes.health=lots", "`lots` is not a number"),
+        ("--set rate=fast", "rate"),
+        ("--set rate=", "expected a key, `=` and a value"),
     ] {
         let ended = folder.run(&format!("battle . --runs 4000000000 {options}"));
         assert!(ended.status == 2 && ended.stderr.contains(expected), "{options}: {ended:?}");

@@ -103,7 +103,7 @@ test("a sweep shows each value, with a command that gives its figures", async ()
     assert.equal(await page.locator("#sweep circle").count(), 2 * 5);
     const commands = await page.locator("#values code").allTextContents();
     assert.deepEqual(replay(commands[4]), points[4].study);
-    const shown = Number((await page.textContent("#verdict")).match(/at (\d+)$/)[1]);
+    const shown = Number((await page.textContent(".divider")).match(/at (\d+)$/)[1]);
     await assertOutliersReplay(page, points.find((point) => point.value === shown).study.outliers);
   });
 });

@@ -3,8 +3,8 @@
 use maniple_core::likely_spelling;
 
 use super::options::PendingValue;
-use crate::document::after_name;
-use crate::roster::{Content, Entry, Purpose, RosterTable, heading_key};
+use crate::document::{Replacement, after_name};
+use crate::roster::{Content, Entry, Purpose, RosterTable, heading_key, read_dice};
 
 /// Writes `pending` into each row that it names, and says if there was one. If its key is close to
 /// a cell's, it is given a better reason for not being found.
@@ -26,19 +26,9 @@ pub(super) fn set(entries: &mut [Entry], table: &RosterTable, pending: &mut Pend
                 Some(format!("the columns of numbers that the battle reads are `{known}`"));
             continue;
         }
-        if table.count_column.as_deref().map(heading_key).as_ref() == Some(&wanted) {
-            if value < 0.0 || value.fract() != 0.0 {
-                pending.reason = Some(format!("{value} is not a count of units"));
-                return false;
-            }
-            entry.count = Some(value as u64);
-        }
-        for (&(purpose, heading), content) in columns.iter().zip(&mut entry.values) {
-            match purpose {
-                _ if heading_key(heading) != wanted || purpose.is_list() => {}
-                Purpose::Dice { .. } => *content = Content::Dice([0.0, 1.0, value as f32]),
-                _ => *content = Content::Number(value as f32),
-            }
+        if let Err(reason) = write(entry, table, &wanted, value) {
+            pending.reason = Some(reason);
+            return false;
         }
         is_set = true;
     }
@@ -50,4 +40,35 @@ pub(super) fn set(entries: &mut [Entry], table: &RosterTable, pending: &mut Pend
         pending.reason = Some(format!("the roster has no row `{row}`; did you mean `{close}`?"));
     }
     is_set
+}
+
+/// `wanted` is the key of the cell's heading.
+fn write(
+    entry: &mut Entry,
+    table: &RosterTable,
+    wanted: &str,
+    value: &Replacement,
+) -> Result<(), String> {
+    let number = || match value {
+        Replacement::Number(number) => Ok(*number),
+        Replacement::Text(text) => Err(format!("`{text}` is not a number")),
+    };
+    if table.count_column.as_deref().is_some_and(|heading| heading_key(heading) == wanted) {
+        let count = number()?;
+        if count < 0.0 || count.fract() != 0.0 {
+            return Err(format!("{count} is not a count of units"));
+        }
+        entry.count = Some(count as u64);
+    }
+    for ((purpose, heading), content) in table.columns().into_iter().zip(&mut entry.values) {
+        *content = match (purpose, value) {
+            _ if heading_key(heading) != wanted || purpose.is_list() => continue,
+            (Purpose::Dice { .. }, Replacement::Text(text)) => Content::Dice(
+                read_dice(text).ok_or_else(|| format!("`{text}` is not dice, such as `2d6+4`"))?,
+            ),
+            (Purpose::Dice { .. }, _) => Content::Dice([0.0, 1.0, number()? as f32]),
+            _ => Content::Number(number()? as f32),
+        };
+    }
+    Ok(())
 }

@@ -1,12 +1,13 @@
 use std::borrow::Cow;
 use std::path::PathBuf;
 
+use crate::document::Replacement;
 use crate::{Document, FileError};
 
 /// A value whose key the file lacks. It may be that of a roster's row.
 pub(super) struct PendingValue<'a> {
     pub key: &'a str,
-    pub value: f64,
+    pub value: &'a Replacement,
     not_found: FileError,
     /// What a roster has to say of it, which comes before what the file has.
     pub reason: Option<String>,
@@ -23,7 +24,7 @@ impl PendingValue<'_> {
 pub struct BattleOptions {
     pub(super) roster: Option<PathBuf>,
     pub(super) scale: Option<f64>,
-    values: Vec<(String, f64)>,
+    values: Vec<(String, Replacement)>,
 }
 
 impl BattleOptions {
@@ -52,7 +53,14 @@ impl BattleOptions {
     /// roster's cell goes by its row's name and its heading: `Brute.Health`.
     #[must_use]
     pub fn with_value(mut self, key: impl Into<String>, value: f64) -> Self {
-        self.values.push((key.into(), value));
+        self.values.push((key.into(), Replacement::Number(value)));
+        self
+    }
+
+    /// As [`with_value`](Self::with_value), for text: a formula, a time, a name, or dice for a cell.
+    #[must_use]
+    pub fn with_text(mut self, key: impl Into<String>, text: impl Into<String>) -> Self {
+        self.values.push((key.into(), Replacement::Text(text.into())));
         self
     }
 
@@ -61,8 +69,8 @@ impl BattleOptions {
         document: &'a Document,
     ) -> (Cow<'a, Document>, Vec<PendingValue<'_>>) {
         let (mut document, mut pending) = (Cow::Borrowed(document), Vec::new());
-        for &(ref key, value) in &self.values {
-            if let Err(not_found) = document.to_mut().set_number(key, value) {
+        for (key, value) in &self.values {
+            if let Err(not_found) = document.to_mut().set(key, value) {
                 pending.push(PendingValue { key, value, not_found, reason: None });
             }
         }

@@ -86,7 +86,7 @@ fn define_rows(
             RosterError::in_column(entry.place, &table.name_column, problem)
         };
         let mut template = row::template(first, table, base, definitions)?;
-        pending.retain(|value| !row::set_value(&mut template, &first.name, value));
+        pending.retain_mut(|value| !row::set_value(&mut template, &first.name, value));
         let template =
             (definitions.define(&first.name, template)).map_err(|error| match error.path() {
                 [_, _, _, attribute] => {

@@ -7,7 +7,7 @@ use maniple_core::{AbilityId, AttributeId, Definitions, TagId, TemplateDefinitio
 use super::options::PendingValue;
 use super::orders::Scope;
 use crate::FileError;
-use crate::document::after_name;
+use crate::document::{Replacement, after_name};
 use crate::roster::{Content, DICE_PARTS, Entry, Purpose, RosterError, RosterTable};
 
 /// Checks the names that the roster's table gives, and finds what each row starts from.
@@ -136,7 +136,7 @@ fn put(
 pub(super) fn set_value(
     template: &mut TemplateDefinition,
     name: &str,
-    pending: &PendingValue,
+    pending: &mut PendingValue,
 ) -> bool {
     let within = |part| after_name(after_name(after_name(pending.key, "templates")?, name)?, part);
     let params = template.params.iter_mut().map(|(ability, values)| {
@@ -144,7 +144,13 @@ pub(super) fn set_value(
     });
     for (key, values) in params.chain([(within("attributes"), &mut template.attributes)]) {
         if let Some(key) = key.filter(|key| contains(values.keys(), key)) {
-            *spelt(values, key) = pending.value as f32;
+            match pending.value {
+                Replacement::Number(number) => *spelt(values, key) = *number as f32,
+                Replacement::Text(text) => {
+                    pending.reason = Some(format!("`{text}` is not a number"));
+                    return false;
+                }
+            }
             return true;
         }
     }

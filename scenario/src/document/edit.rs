@@ -5,10 +5,29 @@ use maniple_core::likely_spelling;
 use super::node::{Node, Value};
 use super::{Document, FileError, FileProblem};
 
+/// What takes the place of a value.
+#[derive(Clone, Debug)]
+pub(crate) enum Replacement {
+    Number(f64),
+    Text(String),
+}
+
+impl Replacement {
+    fn value(&self) -> Value {
+        match *self {
+            Self::Number(number) if number.fract() == 0.0 && number.abs() < 1e19 => {
+                Value::Integer(number as i128)
+            }
+            Self::Number(number) => Value::Float(number),
+            Self::Text(ref text) => Value::Text(text.clone()),
+        }
+    }
+}
+
 impl Document {
-    /// Puts `number` in place of the number or text at `key`.
-    pub(crate) fn set_number(&mut self, key: &str, number: f64) -> Result<(), FileError> {
-        set(&mut self.root, key, number).map_err(|reason| self.cannot_set(key, &reason))
+    /// Puts `new` in place of the number or text at `key`.
+    pub(crate) fn set(&mut self, key: &str, new: &Replacement) -> Result<(), FileError> {
+        set(&mut self.root, key, new).map_err(|reason| self.cannot_set(key, &reason))
     }
 
     pub(crate) fn cannot_set(&self, key: &str, reason: &str) -> FileError {
@@ -23,14 +42,13 @@ pub(crate) fn after_name<'a>(key: &'a str, name: &str) -> Option<&'a str> {
     head.eq_ignore_ascii_case(name).then_some(rest)
 }
 
-fn set(node: &mut Node, key: &str, number: f64) -> Result<(), String> {
+fn set(node: &mut Node, key: &str, new: &Replacement) -> Result<(), String> {
     let mut children: Vec<(Vec<String>, &mut Node)> = match &mut node.value {
         value @ (Value::Integer(_) | Value::Float(_) | Value::Text(_)) if key.is_empty() => {
-            let whole = number.fract() == 0.0 && number.abs() < 1e19;
-            *value = if whole { Value::Integer(number as i128) } else { Value::Float(number) };
+            *value = new.value();
             return Ok(());
         }
-        _ if key.is_empty() => return Err("it is not a number".to_owned()),
+        _ if key.is_empty() => return Err("it is neither a number nor text".to_owned()),
         Value::Table(entries) => {
             entries.iter_mut().map(|(name, child)| (vec![name.clone()], child)).collect()
         }
@@ -43,7 +61,7 @@ fn set(node: &mut Node, key: &str, number: f64) -> Result<(), String> {
         names.iter().filter_map(move |name| Some((after_name(key, name)?, place)))
     });
     if let Some((rest, place)) = matches.min_by_key(|(rest, _)| rest.len()) {
-        return set(children[place].1, rest, number);
+        return set(children[place].1, rest, new);
     }
     let missing = key.split('.').next().unwrap_or(key);
     let known = children.iter().flat_map(|(names, _)| names).map(String::as_str);

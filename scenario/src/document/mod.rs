@@ -16,7 +16,7 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
-pub(crate) use edit::after_name;
+pub(crate) use edit::{Replacement, after_name};
 pub use error::{FileError, FileProblem};
 use node::{Node, Value};
 pub(crate) use table::Table;

@@ -8,7 +8,7 @@ const MOST_SIDES: u32 = 1 << 24;
 pub(crate) const PARTS: [&str; 3] = ["_count", "_sides", "_bonus"];
 
 /// The count, the sides and the bonus. A plain number is a bonus and no dice.
-pub(super) fn read(cell: &str) -> Option<[f32; 3]> {
+pub(crate) fn read(cell: &str) -> Option<[f32; 3]> {
     let cell = cell.replace(['\u{2212}', '\u{2013}'], "-");
     let Some((count, rest)) = cell.split_once(['d', 'D']) else {
         return Some([0.0, 1.0, cell.parse::<i32>().ok()? as f32]);

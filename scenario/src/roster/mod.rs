@@ -11,7 +11,7 @@ use std::fmt;
 use serde::Deserialize;
 
 use cell::Cell;
-pub(crate) use dice::PARTS as DICE_PARTS;
+pub(crate) use dice::{PARTS as DICE_PARTS, read as read_dice};
 use number::{DecimalMark, Readings};
 pub(crate) use sheet::{Place, key as heading_key};
 use sheet::{Row, Sheet};

@@ -31,7 +31,10 @@ impl Display for Story {
             let row = format!("  tick {tick:>6} {:>10}  {bar}", number(left));
             writeln!(formatter, "{}", row.trim_end())?;
         }
-        writeln!(formatter, "\nHits taken: {}. The last {}:", self.hit_count, self.hits.len())?;
+        match self.hits.len() {
+            0 => writeln!(formatter, "\nHits taken: {}.", self.hit_count)?,
+            shown => writeln!(formatter, "\nHits taken: {}. The last {shown}:", self.hit_count)?,
+        }
         self.hits.iter().try_for_each(|hit| self.write_hit(formatter, hit))
     }
 }

@@ -40,10 +40,11 @@ fn load(folder: &str, keys: &str, roster: impl AsRef<[u8]>) -> Result<Battle, Fi
     Battle::load(folder.join("battle.toml"))
 }
 
-fn values(battle: &Battle, name: &str) -> Vec<f32> {
+fn values(battle: &Battle, name: &str) -> [f32; 2] {
     let definitions = battle.ruleset().definitions();
     let template = definitions.get::<TemplateDefinition>(definitions.id(name).unwrap());
-    template.unwrap().attributes.values().copied().collect()
+    // The base template's spelling of a name is kept.
+    ["health", "Weapon"].map(|attribute| template.unwrap().attributes[attribute])
 }
 
 #[test]

@@ -37,9 +37,12 @@ fn refusals_have_their_reason_and_unused_abilities_are_listed() {
 
 #[test]
 fn a_mirror_match_is_even_with_ranks_that_march_and_pick_their_targets() {
+    // A kill stops its victim's jab, so of two equals the one with the lower handle wins.
     let rules =
         "templates.walker = { attributes.health = 60, position = true, abilities = ['jab'] }
-        abilities.jab = { range = 2, target_effects = ['smitten'] }";
+        damage.cut = { health = 'health', on_death = 'destroy' }
+        effects.jabbed.damage = { definition = 'cut', amount = 30 }
+        abilities.jab = { range = 2, target_effects = ['jabbed'] }";
     let army = |x| {
         format!(
             "units = [{{ template = 'walker', count = 4 }}]\nspeed = 3\nreach = 2
@@ -48,6 +51,7 @@ fn a_mirror_match_is_even_with_ranks_that_march_and_pick_their_targets() {
     };
     let result =
         Study::new(400, 1).run(&read(rules, &[&[&army(-5)], &[&army(5)]]).unwrap()).unwrap();
+    assert_eq!(result.draws.count + result.time_outs.count, 0);
     assert!(result.armies.iter().all(|army| holds(&army.wins, 0.5)), "{:?}", result.armies);
 }
 

@@ -21,7 +21,7 @@ use super::replay::Record;
 use crate::failure::Failure;
 use crate::files::{check_outputs, write_whole};
 use crate::threads::Threads;
-pub(super) use source::{Changes, Source, battle_file};
+pub(super) use source::{Changes, Source, battle_file, load_document};
 use studies::Studies;
 
 #[derive(clap::Args)]

@@ -15,6 +15,11 @@ fn text(name: &str) -> String {
     if name.trim_start().starts_with(['=', '+', '-', '@']) { format!("'{name}") } else { name }
 }
 
+/// Six decimals hide the rounding of the sums, which would show a mean of 26.08 as 26.0799999999.
+fn rounded(figure: f64) -> String {
+    ((figure * 1e6).round() / 1e6 + 0.0).to_string()
+}
+
 pub(super) fn bytes(findings: &Findings) -> io::Result<Vec<u8>> {
     let header = ["case", "army", "name", "measure", "value", "low", "high"];
     let mut sheet = Sheet { case: String::new(), rows: vec![header.map(String::from).into()] };
@@ -50,13 +55,13 @@ fn grid(matrix: &Matrix) -> Vec<Row> {
         ["rank", "name", "score"].map(String::from).into_iter().chain(names).collect();
     let mut rows = vec![header];
     for (place, kind) in matrix.ranking.iter().enumerate() {
-        let mut row = vec![(place + 1).to_string(), text(&kind.name), kind.score.to_string()];
+        let mut row = vec![(place + 1).to_string(), text(&kind.name), rounded(kind.score)];
         row.resize(FIRST + matrix.ranking.len(), String::new());
         rows.push(row);
     }
     for pair in &matrix.matchups {
-        rows[1 + pair.first][FIRST + pair.second] = pair.wins.rate.to_string();
-        rows[1 + pair.second][FIRST + pair.first] = pair.losses.rate.to_string();
+        rows[1 + pair.first][FIRST + pair.second] = rounded(pair.wins.rate);
+        rows[1 + pair.second][FIRST + pair.first] = rounded(pair.losses.rate);
     }
     rows
 }
@@ -77,11 +82,11 @@ impl Sheet {
     }
 
     fn rate(&mut self, labels: [&str; 3], rate: &Rate) {
-        self.row(labels, [rate.rate, rate.low, rate.high].map(|figure| figure.to_string()));
+        self.row(labels, [rate.rate, rate.low, rate.high].map(rounded));
     }
 
     fn mean(&mut self, labels: [&str; 3], mean: &Mean) {
-        self.row(labels, [mean.mean, mean.low, mean.high].map(|figure| figure.to_string()));
+        self.row(labels, [mean.mean, mean.low, mean.high].map(rounded));
     }
 
     fn study(&mut self, case: &str, result: &StudyResult) {
@@ -93,7 +98,7 @@ impl Sheet {
         self.mean(["", "", "seconds"], &time.mean);
         let seconds = [time.min, time.p5, time.p25, time.p50, time.p75, time.p95, time.max];
         for (name, value) in ["min", "p5", "p25", "p50", "p75", "p95", "max"].iter().zip(seconds) {
-            self.figure(["", "", &format!("seconds_{name}")], value);
+            self.figure(["", "", &format!("seconds_{name}")], rounded(value));
         }
         for army in &result.armies {
             self.rate([&army.name, "", "win_rate"], &army.wins);
@@ -109,9 +114,9 @@ impl Sheet {
             }
             row.hit_rate.iter().for_each(|rate| self.rate(labels("hit_rate"), rate));
             self.mean(labels("mean_hit"), &row.mean_hit);
-            self.figure(labels("dealt"), row.dealt);
-            self.figure(labels("mitigated"), row.mitigated);
-            self.figure(labels("overkill"), row.overkill);
+            self.figure(labels("dealt"), rounded(row.dealt));
+            self.figure(labels("mitigated"), rounded(row.mitigated));
+            self.figure(labels("overkill"), rounded(row.overkill));
         }
         for row in &result.refusals {
             self.figure([&row.army, &row.name, &format!("refused_{}", row.reason)], row.count);

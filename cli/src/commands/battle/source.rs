@@ -16,9 +16,9 @@ pub struct Changes {
     /// Multiply every count of units by this
     #[arg(long, value_name = "FACTOR", default_value_t = 1.0, value_parser = above_zero)]
     scale: f64,
-    /// Change a cell of the roster, such as Brute.Health=120, or a key of the file, such as damage.weapon.minimum=2
-    #[arg(long, value_name = "KEY=NUMBER", value_parser = assignment)]
-    set: Vec<(String, f64)>,
+    /// Change a cell of the roster, such as Brute.Damage=2d12, or a key of the file, such as damage.weapon.minimum=2
+    #[arg(long, value_name = "KEY=VALUE", value_parser = assignment)]
+    set: Vec<(String, String)>,
     /// Fight one kind of the battle's units against another
     #[arg(long, num_args = 2, value_names = ["FIRST", "SECOND"], action = clap::ArgAction::Set)]
     duel: Option<Vec<String>>,
@@ -35,10 +35,29 @@ fn above_zero(text: &str) -> Result<f64, &'static str> {
     number(text).filter(|&scale| scale > 0.0).ok_or("expected a number above 0, such as 0.1")
 }
 
-fn assignment(text: &str) -> Result<(String, f64), &'static str> {
-    let parts = text.rsplit_once('=');
-    (parts.and_then(|(key, value)| Some((key.trim().to_owned(), number(value)?))))
-        .ok_or("expected a key, `=` and a number, such as Brute.Health=120.5")
+/// A name can hold `=`, and a formula `>=`, so the cut is at the last `=` that compares nothing.
+fn assignment(text: &str) -> Result<(String, String), &'static str> {
+    let cuts = text.rmatch_indices('=').map(|(place, _)| (&text[..place], &text[place + 1..]));
+    cuts.filter(|(key, value)| !key.ends_with(['<', '>', '!', '=']) && !value.starts_with('='))
+        .map(|(key, value)| (key.trim().to_owned(), value.trim().to_owned()))
+        .find(|(key, value)| !key.is_empty() && !value.is_empty())
+        .ok_or("expected a key, `=` and a value, such as Brute.Health=120.5")
+}
+
+fn is_roster(path: &Path) -> bool {
+    path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("csv"))
+}
+
+/// Reads a file of rules. A spreadsheet is what a newcomer has at hand, so that gets a way forward.
+pub fn load_document(path: &Path) -> Result<Document, Failure> {
+    if is_roster(path) {
+        let roster = shell_word(&path.display().to_string());
+        return Err(Failure::Call(format!(
+            "{roster} is a roster, which needs a battle file for its rules; write one with \
+             `maniple init my-game`, then run `maniple battle my-game --roster {roster}`"
+        )));
+    }
+    Ok(Document::load(path)?)
 }
 
 /// The file that a path stands for: itself, or the one that `init` wrote in that folder.
@@ -51,7 +70,7 @@ pub fn battle_file(path: &Path) -> PathBuf {
 pub(super) enum Change {
     File(PathBuf),
     Roster(PathBuf),
-    Value(String, f64),
+    Value(String, String),
 }
 
 impl Change {
@@ -60,11 +79,11 @@ impl Change {
         if Format::of(path).is_some() || path.is_dir() {
             return Ok(Self::File(battle_file(path)));
         }
-        if path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("csv")) {
+        if is_roster(path) {
             return Ok(Self::Roster(path.to_owned()));
         }
         (assignment(text).map(|(key, value)| Self::Value(key, value)))
-            .map_err(|_| "expected a .toml or .json battle, a .csv roster, or KEY=NUMBER")
+            .map_err(|_| "expected a .toml or .json battle, a .csv roster, or KEY=VALUE")
     }
 }
 
@@ -130,9 +149,12 @@ impl Source {
         let Changes { roster, scale, set, .. } = &self.changes;
         let options = BattleOptions::new().with_scale(*scale);
         let options = roster.iter().fold(options, BattleOptions::with_roster);
-        let options = set.iter().fold(options, |all, (key, value)| all.with_value(key, *value));
+        let options = set.iter().fold(options, |all, (key, value)| match number(value) {
+            Some(number) => all.with_value(key, number),
+            None => all.with_text(key, value),
+        });
         Ok(match &self.file {
-            Some(file) => Battle::from_document(&Document::load(file)?, &options)?,
+            Some(file) => Battle::from_document(&load_document(file)?, &options)?,
             None => Battle::demo(&options)?,
         })
     }

@@ -35,7 +35,7 @@ pub(super) struct Studies {
     /// Study each value of one number, such as Brute.Health=80..160:20. The key is as for --set
     #[arg(long, value_name = "KEY=FROM..TO:STEP", value_parser = Sweep::parse, conflicts_with = "after")]
     sweep: Option<Sweep>,
-    /// Also fight a changed battle on the same seeds, and give the differences: another battle file, a .csv roster or KEY=NUMBER
+    /// Also fight a changed battle on the same seeds, and give the differences: another battle file, a .csv roster or KEY=VALUE
     #[arg(long, value_name = "CHANGE", value_parser = Change::parse)]
     after: Vec<Change>,
     /// Write the results to PATH as CSV; with `-`, to standard output in place of the tables

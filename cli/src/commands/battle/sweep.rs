@@ -10,7 +10,7 @@ pub(super) struct Sweep {
 }
 
 impl Sweep {
-    /// Reads `KEY=FROM..TO:STEP`. With no step, there are ten.
+    /// Reads `KEY=FROM..TO:STEP`.
     pub(super) fn parse(text: &str) -> Result<Self, String> {
         let parts = || {
             let (key, range) = text.rsplit_once('=')?;
@@ -18,7 +18,12 @@ impl Sweep {
             let (to, step) =
                 rest.split_once(':').map_or((rest, None), |(to, step)| (to, Some(step)));
             let (from, to) = (number(from)?, number(to)?);
-            Some((key.trim().to_owned(), from, to, step.map_or(Some((to - from) / 10.0), number)?))
+            Some((
+                key.trim().to_owned(),
+                from,
+                to,
+                step.map_or(Some(usual_step(from, to)), number)?,
+            ))
         };
         let (key, from, to, step) =
             parts().ok_or("expected KEY=FROM..TO:STEP, such as rate=10..50:20")?;
@@ -31,4 +36,11 @@ impl Sweep {
         let values = (0..=steps as u32).map(|taken| rounded(from + step * f64::from(taken)));
         Ok(Self { key, values: values.collect() })
     }
+}
+
+/// A tenth of the range. Between whole numbers it is whole, as a count must be, but 0..1 is a share.
+fn usual_step(from: f64, to: f64) -> f64 {
+    let is_whole = from.fract() == 0.0 && to.fract() == 0.0 && to - from > 1.0;
+    let tenth = (to - from) / 10.0;
+    if is_whole { tenth.ceil() } else { tenth }
 }

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use maniple::scenario::{Comparison, Matrix, Mean, Rate, StudyResult};
 
-use super::findings::{Correlation, Findings, most_even};
+use super::findings::{Correlation, Findings, is_even, most_even};
 use super::text::{grouped, printable};
 
 /// The most kinds whose matchups fit beside their ranking.
@@ -142,8 +142,13 @@ fn sweep(output: &mut impl Write, key: &str, points: &[(f64, StudyResult)]) -> i
         row![value].into_iter().chain(wins).chain(rest).collect()
     });
     table(output, 1, header, rows)?;
-    let Some((value, _)) = most_even(points) else { return Ok(()) };
-    writeln!(output, "\nThe wins are most even at {value}.")
+    match most_even(points) {
+        None => Ok(()),
+        Some((value, study)) if is_even(study) => {
+            writeln!(output, "\nThe wins are most even at {value}.")
+        }
+        Some(_) => writeln!(output, "\nNone of these values makes the wins even."),
+    }
 }
 
 fn comparison(output: &mut impl Write, found: &Comparison) -> io::Result<()> {

@@ -67,8 +67,10 @@ pub(super) fn of_many(
                     "command": format!("{} --runs {} --seed {}", point.command(), result.runs, result.seed),
                 })
             });
-            data["sweep"] =
-                json!({ "key": key, "shown": value, "points": points.collect::<Vec<_>>() });
+            data["sweep"] = json!({
+                "key": key, "shown": value, "even": findings::is_even(result),
+                "points": points.collect::<Vec<_>>(),
+            });
         }
     }
     Ok(assemble(source, study.seed(), data))

@@ -3,7 +3,7 @@ const signed = (value) => (value < 0 ? "−" : "+") + number(Math.abs(value));
 // A swept value can be finer than any figure.
 const exact = new Intl.NumberFormat("en", { maximumSignificantDigits: 12 }).format;
 
-function drawSweep({ key, points, shown }, study) {
+function drawSweep({ key, points, shown, even }, study) {
   const names = study.armies.map((army) => army.name).slice(0, 8);
   const range = [points[0].value, points.at(-1).value];
   const chart = (label, top, format, series) => {
@@ -30,7 +30,8 @@ function drawSweep({ key, points, shown }, study) {
   ];
   card("values", "Each value", `Each was fought on the same seeds. ${WHERE_TO_RUN}`, table(columns, points), "wide");
   divider(`With ${key} at ${exact(shown)}`);
-  return study.armies.some((army) => army.wins.count) ? `The wins are most even with ${key} at ${exact(shown)}` : "Nobody won";
+  if (!study.armies.some((army) => army.wins.count)) return "Nobody won";
+  return even ? `The wins are most even with ${key} at ${exact(shown)}` : `None of these values of ${key} makes the wins even`;
 }
 
 function drawComparison({ changes, before, armies, seconds: length }, after) {
