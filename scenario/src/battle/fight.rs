@@ -11,6 +11,9 @@ use super::rolls::TickKey;
 use super::turn::{Passed, Turns};
 use super::{BattleResult, Ending};
 
+/// A unit's army, and the damage definition of its attack.
+type Attacker = (usize, Option<DamageId>);
+
 /// One run of a [`Battle`](super::Battle), with a world of its own.
 pub struct Fight {
     plan: Arc<Plan>,
@@ -93,7 +96,7 @@ impl Fight {
         };
         let receipts = self.world.calculate(&self.everyone, |body, out| turns.visit(body, out))?;
         if let Some(&(_, fault)) =
-            receipts.refused.iter().find(|(_, fault)| matches!(fault, Fault::QueueFull { .. }))
+            receipts.refused.iter().find(|(_, fault)| *fault == Fault::QueueFull)
         {
             return Err(Error::about(
                 fault,
@@ -184,11 +187,7 @@ impl Fight {
     /// What was noted since the last call, and a function from a unit to its army and attack.
     pub(crate) fn take_notes(
         &mut self,
-    ) -> (
-        Events<'_>,
-        impl Iterator<Item = Passed>,
-        impl Fn(Entity) -> Option<(usize, Option<DamageId>)>,
-    ) {
+    ) -> (Events<'_>, impl Iterator<Item = Passed>, impl Fn(Entity) -> Option<Attacker>) {
         let (plan, field) = (&self.plan, &self.field);
         let passed =
             self.passed.iter_mut().flat_map(Mutex::get_mut).flat_map(|list| list.drain(..));

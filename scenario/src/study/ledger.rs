@@ -7,6 +7,7 @@ use maniple_core::{
     EventKind, EventKinds, Fault, Phase, ProjectileId, TemplateDefinition,
 };
 
+use super::fallen::Fallen;
 use super::statistics::{Moments, Sum};
 use super::{AbilityDamage, Rate, Refusal, UnusedAbility};
 use crate::{Battle, Fight};
@@ -36,6 +37,9 @@ impl Means {
 struct Account {
     uses: u64,
     hits: Moments,
+    /// The uses and the hits whose target was dead already.
+    late_uses: u64,
+    late_hits: u64,
     criticals: u64,
     kills: u64,
     dealt: Sum,
@@ -48,11 +52,17 @@ struct Account {
 impl Account {
     fn add_hit(&mut self, hit: &DamageOutcome) {
         self.hits.add(hit.final_damage.into());
+        self.late_hits += u64::from(hit.health_before <= 0.0);
         self.criticals += u64::from(hit.critical);
         self.kills += u64::from(hit.killed);
         self.dealt.add(f64::from(hit.health_damage) + f64::from(hit.shield_damage));
         self.mitigated.add((f64::from(hit.pre_mitigation) - f64::from(hit.final_damage)).max(0.0));
         self.overkill.add(hit.overkill.into());
+    }
+
+    fn hit_rate(&self) -> Option<Rate> {
+        let (hits, uses) = (self.hits.count - self.late_hits, self.uses - self.late_uses);
+        (1..=uses).contains(&hits).then(|| Rate::new(hits, uses))
     }
 
     fn counts(&mut self, fault: Fault) -> &mut [u64; 2] {
@@ -62,6 +72,8 @@ impl Account {
     fn merge(&mut self, other: Self) {
         self.uses += other.uses;
         self.hits.merge(&other.hits);
+        self.late_uses += other.late_uses;
+        self.late_hits += other.late_hits;
         self.criticals += other.criticals;
         self.kills += other.kills;
         self.dealt.merge(other.dealt);
@@ -84,7 +96,7 @@ impl Ledger {
         use EventKind as Kind;
         let mut kinds = EventKinds::from([
             Kind::DamageApplied,
-            Kind::AbilityActivated,
+            Kind::AbilityCommitted,
             Kind::AbilityFailed,
             Kind::EffectFailed,
             Kind::ImpactFailed,
@@ -93,12 +105,13 @@ impl Ledger {
             kinds = kinds | Kind::RequestCompleted;
         }
         fight.keep_notes(kinds);
+        let mut fallen = Fallen::default();
         while fight.step()?.is_some() {
             let (events, passed, field) = fight.take_notes();
             for (army, ability, fault) in passed {
                 self.account(Some(army), Means::Ability(ability)).counts(fault)[1] += 1;
             }
-            events.for_each(|event| self.count(&event, &field));
+            events.for_each(|event| self.count(&event, &mut fallen, &field));
         }
         Ok(())
     }
@@ -108,22 +121,34 @@ impl Ledger {
     }
 
     /// `unit` gives a unit's army and the damage definition of its attack.
-    fn count(&mut self, event: &Event, unit: impl Fn(Entity) -> Option<(usize, Option<DamageId>)>) {
+    fn count(
+        &mut self,
+        event: &Event,
+        fallen: &mut Fallen,
+        unit: impl Fn(Entity) -> Option<(usize, Option<DamageId>)>,
+    ) {
         let army = |entity: Option<Entity>| Some(unit(entity?)?.0);
         let (source, means, fault) = match &event.data {
             EventData::DamageApplied(hit) => {
                 let means = (hit.cause.ability.map(Means::Ability))
                     .or(hit.cause.effect.map(Means::Effect))
                     .unwrap_or(Means::Attack(hit.definition));
+                fallen.note(hit);
                 return self.account(army(hit.source), means).add_hit(hit);
             }
-            EventData::AbilityActivated(run) => {
-                self.account(army(Some(run.entity)), Means::Ability(run.ability)).uses += 1;
+            EventData::AbilityCommitted(run) => {
+                let account = self.account(army(Some(run.entity)), Means::Ability(run.ability));
+                account.uses += 1;
+                account.late_uses += u64::from(fallen.came_late(run.entity, run.target));
                 return;
             }
             EventData::RequestCompleted(done) if event.phase == Some(Phase::Damage) => {
                 let Some((army, Some(attack))) = done.source.and_then(&unit) else { return };
-                self.account(Some(army), Means::Attack(attack)).uses += 1;
+                let account = self.account(Some(army), Means::Attack(attack));
+                account.uses += 1;
+                account.late_uses += u64::from(
+                    done.source.is_some_and(|source| fallen.came_late(source, done.target)),
+                );
                 let Err(fault) = done.result else { return };
                 (done.source, Means::Attack(attack), fault)
             }
@@ -177,7 +202,7 @@ impl Ledger {
                 kind,
                 uses,
                 hits,
-                hit_rate: (1..=uses).contains(&hits).then(|| Rate::new(hits, uses)),
+                hit_rate: account.hit_rate(),
                 mean_hit: account.hits.mean(),
                 criticals: account.criticals,
                 kills: account.kills,

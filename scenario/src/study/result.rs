@@ -116,7 +116,8 @@ pub struct AbilityDamage {
     pub uses: u64,
     /// The hits that landed, also those of no damage.
     pub hits: u64,
-    /// Hits over uses. `None` if there were no hits or more hits than uses, as with a poison.
+    /// Hits over uses, of those whose target still lived. `None` if there were no hits or more
+    /// hits than uses, as with a poison.
     pub hit_rate: Option<Rate>,
     /// A hit's damage after mitigation, with its overkill.
     pub mean_hit: Mean,

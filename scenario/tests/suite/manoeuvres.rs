@@ -28,7 +28,7 @@ fn state(fight: &Fight, army: usize) -> Vec<[f32; 3]> {
 
 fn after(ticks: u32, armies: &[&[&str]]) -> Fight {
     let mut fight = read(WALKER, armies).unwrap().start(1).unwrap();
-    (0..ticks).for_each(|_| drop(fight.step().unwrap()));
+    (0..ticks).for_each(|_| _ = fight.step().unwrap());
     fight
 }
 
@@ -111,7 +111,7 @@ fn a_hosts_tactics_replace_the_orders() {
     let definition = battle.ruleset().definitions().id("blow").unwrap();
     let battle = battle.with_tactics(move |turn| match turn.pick(Aim::Enemy) {
         Some(enemy) if turn.army() == 1 => {
-            _ = turn.output().queue(Damage::new(definition, enemy, 50.0))
+            turn.output().queue(Damage::new(definition, enemy, 50.0))
         }
         _ => turn.follow_orders(),
     });

@@ -22,6 +22,31 @@ fn damage_is_split_into_dealt_mitigated_and_overkill() {
 }
 
 #[test]
+fn blows_at_the_dead_do_not_lower_a_hit_rate() {
+    // The first of eight blows to land kills, so most are at the dead.
+    let rules = |reject_dead| {
+        format!(
+            "damage.cut = {{ health = 'health', reject_dead = {reject_dead} }}
+            effects.cut = {{ when = 'd2 > 1', damage = {{ definition = 'cut', amount = 100 }} }}
+            abilities.swing.target_effects = ['cut']
+            templates.fencer = {{ attributes.health = 1, abilities = ['swing'] }}"
+        )
+    };
+    let fencer = "units = [{ template = 'fencer', count = 1 }]";
+    for (orders, share) in [
+        ("abilities = [{ ability = 'swing', times = 8 }]", 0.5),
+        ("abilities = []\nattack = { definition = 'cut', amount = 100, hits = 8 }", 1.0),
+    ] {
+        for reject_dead in [true, false] {
+            let battle = read(&rules(reject_dead), &[&[fencer, orders], &[MAN]]).unwrap();
+            let result = Study::new(200, 1).run(&battle).unwrap();
+            let rate = result.damage[0].hit_rate.as_ref().unwrap();
+            assert!(rate.count == 200 && holds(rate, share), "{orders} {reject_dead}: {rate:?}");
+        }
+    }
+}
+
+#[test]
 fn refusals_have_their_reason_and_unused_abilities_are_listed() {
     let stunned = "units = [{ template = 'dazed', count = 1 }]";
     let rules =
