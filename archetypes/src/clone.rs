@@ -2,8 +2,8 @@
 /// does not. Checkpoints rely on it. It does not compile unless every field is listed.
 #[macro_export]
 macro_rules! clone_in_place {
-    ($type:ident $(<$item:ident>)? { $($field:ident),+ $(,)? }) => {
-        impl$(<$item: Clone>)? Clone for $type$(<$item>)? {
+    ($type:ident $(<$item:ident: $bound:ident>)? { $($field:ident),+ $(,)? }) => {
+        impl$(<$item: $bound>)? Clone for $type$(<$item>)? {
             fn clone(&self) -> Self {
                 Self { $($field: Clone::clone(&self.$field)),+ }
             }

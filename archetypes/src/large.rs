@@ -7,7 +7,7 @@
 
 use std::collections::VecDeque;
 
-const LARGE_PAGE_BYTES: usize = 2 << 20;
+pub(crate) const LARGE_PAGE_BYTES: usize = 2 << 20;
 
 /// A buffer that asks for large pages as it grows. What it holds is never affected.
 pub trait Large<T> {
@@ -79,17 +79,22 @@ fn grow<T>(items: &mut Vec<T>, additional: usize) {
     }
     // A large page must be aligned, so the buffer gets enough for the part that is lost at its start.
     let mut larger = Vec::with_capacity(capacity + LARGE_PAGE_BYTES / size_of::<T>());
-    #[cfg(target_os = "linux")]
     ask_for_large_pages(larger.spare_capacity_mut());
     larger.append(items);
     *items = larger;
 }
 
+#[cfg(not(target_os = "linux"))]
+pub(crate) fn ask_for_large_pages<T>(_: &mut [std::mem::MaybeUninit<T>]) {}
+
 #[cfg(target_os = "linux")]
-fn ask_for_large_pages<T>(spare: &mut [std::mem::MaybeUninit<T>]) {
+pub(crate) fn ask_for_large_pages<T>(spare: &mut [std::mem::MaybeUninit<T>]) {
     let start = spare.as_mut_ptr().cast::<u8>();
     let skipped = start.addr().next_multiple_of(LARGE_PAGE_BYTES) - start.addr();
     let length = size_of_val(spare).saturating_sub(skipped) / LARGE_PAGE_BYTES * LARGE_PAGE_BYTES;
+    if length == 0 {
+        return;
+    }
     // The second advice drops small pages that the allocator had already used for something else.
     for advice in [libc::MADV_HUGEPAGE, libc::MADV_DONTNEED] {
         // SAFETY: the range is whole pages inside `spare`, which is borrowed exclusively and holds

@@ -2,6 +2,7 @@
 //!
 //! This crate is internal and has no stable API. Depend on `maniple`.
 
+mod aligned;
 mod axis;
 mod clone;
 mod grid;
@@ -16,11 +17,12 @@ mod storage;
 mod tags;
 mod wide;
 
+pub use aligned::Aligned;
 pub use large::{Large, add_with, lengthen};
 pub use layout::{Address, Group, Signature};
 pub use lists::Lists;
 pub use positions::Positions;
-pub use prefetch::prefetch;
+pub use prefetch::{prefetch, prefetch_whole};
 pub use slab::Slab;
 pub use storage::{Row, Storage, TableId};
 pub use tags::{TagCount, TagSets};

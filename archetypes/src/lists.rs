@@ -1,7 +1,7 @@
 use std::cmp::Ordering;
 use std::ops::{Index, IndexMut};
 
-use crate::{Large, lengthen, prefetch};
+use crate::{Aligned, prefetch};
 
 /// The head of a list that nothing was ever linked into.
 const UNTOUCHED: u32 = u32::MAX;
@@ -20,16 +20,16 @@ struct Node<T> {
 /// whether it is linked or not.
 #[derive(Debug)]
 pub struct Lists<T> {
-    heads: Vec<u32>,
-    nodes: Vec<Node<T>>,
+    heads: Aligned<u32>,
+    nodes: Aligned<Node<T>>,
     free: u32,
 }
 
-crate::clone_in_place!(Lists<T> { heads, nodes, free });
+crate::clone_in_place!(Lists<T: Copy> { heads, nodes, free });
 
 impl<T> Default for Lists<T> {
     fn default() -> Self {
-        Self { heads: Vec::new(), nodes: Vec::new(), free: END }
+        Self { heads: Aligned::default(), nodes: Aligned::default(), free: END }
     }
 }
 
@@ -41,7 +41,7 @@ impl<T: Copy> Lists<T> {
 
     #[inline]
     fn set_head(&mut self, owner: u32, head: u32) {
-        lengthen(&mut self.heads, owner as usize + 1, UNTOUCHED);
+        self.heads.lengthen(owner as usize + 1, UNTOUCHED);
         self.heads[owner as usize] = head;
     }
 
@@ -79,7 +79,7 @@ impl<T: Copy> Lists<T> {
     pub fn allocate(&mut self, value: T) -> u32 {
         let node = Node { value, next: END };
         let Some(reused) = self.nodes.get_mut(self.free as usize) else {
-            self.nodes.add(node);
+            self.nodes.push(node);
             return self.nodes.len() as u32 - 1;
         };
         let next = std::mem::replace(reused, node).next;

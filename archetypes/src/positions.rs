@@ -5,7 +5,7 @@ use maniple_core::Entity;
 
 use crate::grid::{Grid, Point};
 use crate::segment::Segment;
-use crate::{lengthen, prefetch};
+use crate::{Aligned, prefetch};
 
 #[derive(Clone, Copy, Debug, Default)]
 #[repr(align(16))]
@@ -19,7 +19,7 @@ struct Position {
 /// and checks the handle with one load.
 #[derive(Debug, Default)]
 pub struct Positions {
-    by_index: Vec<Position>,
+    by_index: Aligned<Position>,
     index: Index,
 }
 
@@ -78,7 +78,7 @@ impl Positions {
     /// Gives a living entity a finite position, or moves it.
     #[inline]
     pub fn set(&mut self, entity: Entity, point: [f32; 3]) {
-        lengthen(&mut self.by_index, entity.index() as usize + 1, Position::default());
+        self.by_index.lengthen(entity.index() as usize + 1, Position::default());
         self.write(entity.index(), Position { point, serial: entity.serial() });
     }
 

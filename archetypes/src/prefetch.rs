@@ -1,10 +1,25 @@
 //! The prefetch hint, for which stable Rust has no safe function.
 #![allow(unsafe_code)]
 
-/// Asks the CPU to load `items[index]` into its cache. The index may be out of bounds.
+const LINE_BYTES: usize = 64;
+
+/// Asks the CPU to load the start of `items[index]` into its cache. The index may be out of bounds.
 #[inline(always)]
 pub fn prefetch<T>(items: &[T], index: usize) {
-    let address = items.as_ptr().wrapping_add(index);
+    prefetch_line(items.as_ptr().wrapping_add(index).cast());
+}
+
+/// The same for each cache line of a long item, in a walk that goes on to the next item.
+#[inline(always)]
+pub fn prefetch_whole<T>(items: &[T], index: usize) {
+    let start = items.as_ptr().wrapping_add(index).cast::<u8>();
+    for line in 0..size_of::<T>().div_ceil(LINE_BYTES) {
+        prefetch_line(start.wrapping_add(line * LINE_BYTES));
+    }
+}
+
+#[inline(always)]
+fn prefetch_line(address: *const u8) {
     // SAFETY: the instruction is a hint that reads nothing and cannot fault, whatever the address.
     // Every x86-64 CPU has it.
     #[cfg(target_arch = "x86_64")]

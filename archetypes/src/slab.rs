@@ -7,7 +7,7 @@ pub struct Slab<T> {
     free: Vec<u32>,
 }
 
-crate::clone_in_place!(Slab<T> { values, free });
+crate::clone_in_place!(Slab<T: Clone> { values, free });
 
 impl<T> Default for Slab<T> {
     fn default() -> Self {

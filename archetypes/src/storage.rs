@@ -9,7 +9,7 @@ use maniple_core::rules::Rules;
 use maniple_core::{AttributeId, DamageId, Entity, Fault, TemplateId};
 
 use crate::layout::{CHUNK_ROWS, Lane, Layout};
-use crate::{Address, Group, Large, Signature, lengthen, prefetch};
+use crate::{Address, Aligned, Group, Signature, prefetch};
 
 /// The table of one archetype.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -111,10 +111,10 @@ impl<'a> Row<'a> {
 /// Every entity's slot and row. The chunks of all tables share one arena of words.
 #[derive(Debug, Default)]
 pub struct Storage {
-    slots: Vec<Slot>,
+    slots: Aligned<Slot>,
     free: BinaryHeap<Reverse<u32>>,
     living: usize,
-    words: Vec<u32>,
+    words: Aligned<u32>,
     tables: Vec<Table>,
     /// Shared, so that a copy of the storage need not allocate its keys.
     by_signature: Arc<HashMap<Signature, TableId, ahash::RandomState>>,
@@ -247,7 +247,7 @@ impl Storage {
         self.check_room(table, 1)?;
         let index = self.free.pop().map_or(self.slot_count(), |Reverse(index)| index);
         if index == self.slot_count() {
-            self.slots.add(Slot::default());
+            self.slots.push(Slot::default());
         }
         let serial = self.slots[index as usize].place + 1;
         let place = self.add_row(table, index);
@@ -330,7 +330,7 @@ impl Storage {
         if table.rows == table.chunks.len() as u32 * CHUNK_ROWS {
             table.chunks.push(self.words.len() as u32);
             let length = self.words.len() + (table.layout.row_words * CHUNK_ROWS) as usize;
-            lengthen(&mut self.words, length, 0);
+            self.words.lengthen(length, 0);
         }
         let place = table.place(table.rows);
         table.rows += 1;

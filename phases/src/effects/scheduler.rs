@@ -44,6 +44,7 @@ pub(crate) struct SchedulerScratch {
 struct Expiring {
     index: u32,
     node: u32,
+    effect: EffectId,
     /// How far the loading of the entity's list has come.
     loaded: u32,
 }
@@ -196,7 +197,7 @@ impl Engine<'_> {
                 plain: effects.instances[node].is_plain(),
             });
             if effects.instances[node].is_expiring() {
-                expiring.push(Expiring { index, node, loaded: 0 });
+                expiring.push(Expiring { index, node, effect: entry.effect(), loaded: 0 });
             }
         }
     }
@@ -212,6 +213,9 @@ impl Engine<'_> {
                 instances.prefetch_head(far.index);
                 instances.prefetch_node(far.node);
                 first.loaded = instances.prefetch_first(first.index);
+                for modifier in &self.rules.of(steps[4].effect).persistence.modifiers {
+                    state.storage.prefetch_value(steps[4].index, modifier.attribute);
+                }
                 for later in steps.iter_mut().step_by(2) {
                     later.loaded = instances.prefetch_after(later.loaded);
                 }

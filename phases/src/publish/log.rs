@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::ops::Range;
 
-use maniple_archetypes::{Large, add_with, prefetch};
+use maniple_archetypes::{Large, add_with, prefetch_whole};
 use maniple_core::rules::Rules;
 use maniple_core::*;
 
@@ -61,7 +61,7 @@ macro_rules! columns {
             fn push(&mut self, kind: EventKind, build: impl FnOnce() -> EventData) {
                 match kind {
                     $(EventKind::$variant => {
-                        prefetch(&self.$column, self.$column.len() + 4);
+                        prefetch_whole(&self.$column, self.$column.len() + 4);
                         add_with(&mut self.$column, #[inline(always)] || match build() {
                             EventData::$variant(payload) => payload,
                             _ => unreachable!("an event is built as the kind that it is published as"),
@@ -181,7 +181,9 @@ impl Log {
 
     #[inline(always)]
     fn mark(&mut self, stamp: Stamp, mark: Mark, events: usize) {
-        if stamp != self.last_stamp {
+        // Field by field, the comparison stays in registers, and the request is what usually differs.
+        let last = &self.last_stamp;
+        if stamp.request != last.request || stamp.tick != last.tick || stamp.phase != last.phase {
             self.last_stamp = stamp;
             self.stamps.add(stamp);
             self.marks.push_back(Mark::Stamp);

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use maniple_archetypes::{Slab, lengthen, prefetch};
+use maniple_archetypes::{Aligned, Slab, prefetch};
 use maniple_core::rules::{AbilityRule, ChannelRule};
 use maniple_core::{AbilityId, Context, Entity, LifecycleId};
 
@@ -70,7 +70,7 @@ impl Timed for Wake {
 #[derive(Debug, Default)]
 pub(crate) struct Lifecycles {
     pub clock: u64,
-    by_entity: Vec<u32>,
+    by_entity: Aligned<u32>,
     runs: Slab<Run>,
     pub timeline: Timeline<Wake>,
 }
@@ -97,7 +97,7 @@ impl Lifecycles {
     #[inline]
     pub fn begin(&mut self, entity: Entity, run: Run, rule: &AbilityRule) {
         let index = entity.index() as usize;
-        lengthen(&mut self.by_entity, index + 1, IDLE);
+        self.by_entity.lengthen(index + 1, IDLE);
         self.timeline.push(Wake { deadline: run.deadline(rule), id: run.id, entity });
         self.by_entity[index] = self.runs.insert(run);
     }

@@ -17,7 +17,7 @@ pub(crate) struct Fifo<T> {
     pub issued: u64,
 }
 
-maniple_archetypes::clone_in_place!(Fifo<T> { waiting, issued });
+maniple_archetypes::clone_in_place!(Fifo<T: Clone> { waiting, issued });
 
 impl<T> Default for Fifo<T> {
     fn default() -> Self {

@@ -52,7 +52,7 @@ pub(crate) struct Timeline<T> {
     ready_span: (u64, u64),
 }
 
-maniple_archetypes::clone_in_place!(Timeline<T> {
+maniple_archetypes::clone_in_place!(Timeline<T: Copy> {
     entries, next_page, free_page, buckets, free_buckets, by_key, keys, recent, count, ready, ready_span,
 });
 
