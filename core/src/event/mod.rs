@@ -24,6 +24,7 @@ record! {
 
 impl Event {
     /// The kind of [`data`](Self::data).
+    #[inline]
     pub fn kind(&self) -> EventKind {
         self.data.kind()
     }

@@ -3,8 +3,6 @@
 //! A pulse that succeeds with a single write needs no undo log, and runs in place. Any other is an
 //! ordinary transaction.
 
-use std::hint::select_unpredictable;
-
 use maniple_archetypes::{Group, Large, prefetch};
 use maniple_core::formula::attribute::change;
 use maniple_core::formula::finite;
@@ -12,7 +10,7 @@ use maniple_core::rules::Rules;
 use maniple_core::{EffectHandle, EffectPulsed, Entity, EventData, EventKind};
 
 use super::apply::stacked;
-use super::scheduler::Captured;
+use super::scheduler::Irregular;
 use crate::engine::{Engine, Parts};
 use crate::publish::LoggedPulse;
 use crate::state::effects::Due;
@@ -23,11 +21,12 @@ const COLUMNS_AHEAD: usize = 12;
 
 impl View {
     /// Runs a pulse and returns its entity, or changes nothing if the pulse needs a transaction.
+    /// `is_fresh` says that no transaction has run since the capture.
     #[inline(always)]
-    fn pulse_in_place(&mut self, rules: &Rules, due: &Due, plain: bool) -> Option<Entity> {
+    fn pulse_in_place(&mut self, rules: &Rules, due: &Due, is_fresh: bool) -> Option<Entity> {
         let rule = rules.of(due.effect());
         let write = rule.single_write.as_ref()?;
-        let operand = if plain && !self.effects.disturbed.contains(due.node) {
+        let operand = if due.plain && (is_fresh || !self.effects.disturbed.contains(due.node)) {
             write.constant
         } else {
             let instance = Some(&self.effects.instances[due.node])
@@ -47,14 +46,14 @@ impl View {
 
     /// Starts to load what later pulses need to run in place.
     #[inline(always)]
-    fn prefetch_writes(&self, rules: &Rules, due: &[Due], place: usize) {
-        prefetch(due, place + 2 * SLOTS_AHEAD);
-        if let Some(far) = due.get(place + SLOTS_AHEAD) {
+    fn prefetch_writes(&self, rules: &Rules, due: &[Due]) {
+        prefetch(due, 2 * SLOTS_AHEAD);
+        if let Some(far) = due.get(SLOTS_AHEAD) {
             self.storage.prefetch_slot(far.index);
             if !far.plain {
                 self.effects.instances.prefetch_node(far.node);
             }
-            let near = &due[place + COLUMNS_AHEAD];
+            let near = &due[COLUMNS_AHEAD];
             if let Some(write) = &rules.of(near.effect()).single_write {
                 self.storage.prefetch_value(near.index, write.attribute);
             }
@@ -62,86 +61,55 @@ impl View {
     }
 }
 
-/// How far the commit has come through the due list.
-struct Cursor<'a> {
-    due: &'a [Due],
-    place: usize,
-    /// Those at `place` and beyond.
-    captured: &'a [Captured],
-}
-
-impl Cursor<'_> {
-    /// The pulses of the next entry, and whether they are from `captured`.
-    #[inline(always)]
-    fn pulses(&self, entry: &Due) -> (Captured, bool) {
-        let first = self.captured.first().unwrap_or(&Captured {
-            place: u32::MAX,
-            count: 0,
-            earlier: 0,
-            plain: false,
-        });
-        let is_captured = first.place as usize == self.place;
-        // Entries end at random, so a branch here would often be mispredicted.
-        let pulses = Captured {
-            place: self.place as u32,
-            count: select_unpredictable(is_captured, first.count, 1),
-            earlier: select_unpredictable(is_captured, first.earlier, entry.pulses.into()),
-            plain: select_unpredictable(is_captured, first.plain, entry.plain),
-        };
-        (pulses, is_captured)
-    }
-
-    #[inline(always)]
-    fn advance(&mut self, was_captured: bool) {
-        self.place += 1;
-        self.captured = self.captured.get(usize::from(was_captured)..).unwrap_or_default();
-    }
-}
-
 impl Parts {
-    /// Runs single pulses in place, up to the first entry that needs more.
+    /// Runs up to `most` single pulses in place, for as long as that is enough. Returns how many.
     #[inline(never)]
-    fn pulse_in_place(&mut self, rules: &Rules, cursor: &mut Cursor) {
+    fn pulse_in_place(&mut self, rules: &Rules, due: &[Due], most: usize, is_fresh: bool) -> usize {
+        let (state, log) = (&mut self.state, &mut self.publisher.log.pulses);
         let logged = self.publisher.logged.contains(EventKind::EffectPulsed);
-        let (state, mut log) = (&mut self.state, std::mem::take(&mut self.publisher.log.pulses));
-        let mut at = Cursor { ..*cursor };
-        log.make_room(if logged { at.due.len() - at.place } else { 0 });
-        while let Some(due) = at.due.get(at.place) {
-            state.prefetch_writes(rules, at.due, at.place);
-            let (Captured { earlier, count, plain, .. }, was_captured) = at.pulses(due);
-            if count != 0 {
-                let (1, Ok(number)) = (count, u32::try_from(earlier + 1)) else { break };
-                let Some(entity) = state.pulse_in_place(rules, due, plain) else { break };
-                if logged {
-                    prefetch(&log, log.len() + 16);
-                    log.push(LoggedPulse { entity, id: due.id, number, effect: due.effect() });
-                }
+        log.make_room(if logged { most } else { 0 });
+        for (place, entry) in due[..most].iter().enumerate() {
+            state.prefetch_writes(rules, &due[place..]);
+            let Some(entity) = state.pulse_in_place(rules, entry, is_fresh) else { return place };
+            if logged {
+                prefetch(log, log.len() + 16);
+                let (id, number, effect) = (entry.id, entry.pulses + 1, entry.effect());
+                log.push(LoggedPulse { entity, id, number, effect });
             }
-            at.advance(was_captured);
         }
-        (*cursor, self.publisher.log.pulses) = (at, log);
+        most
     }
 }
 
 impl Engine<'_> {
-    pub(super) fn run_pulses(&mut self, due: &[Due], captured: &[Captured]) {
-        let (mut cursor, stamp) = (Cursor { due, place: 0, captured }, self.stamp());
+    /// Each entry that is not `irregular` has one pulse.
+    pub(super) fn run_pulses(&mut self, due: &[Due], irregular: &[Irregular]) {
         // A pulse in place builds no event but for the log.
         let in_place = !(self.parts.publisher.wanted() | self.rules.triggered)
             .contains(EventKind::AttributeChanged)
             && !self.parts.publisher.listened.contains(EventKind::EffectPulsed);
-        while let Some(next) = due.get(cursor.place) {
-            if in_place && self.rules.of(next.effect()).single_write.is_some() {
+        let (stamp, mut irregular) = (self.stamp(), irregular.iter().peekable());
+        let (mut place, mut is_fresh) = (0, true);
+        while let Some(next) = due.get(place) {
+            let regular = irregular.peek().map_or(due.len(), |next| next.place) - place;
+            if in_place && regular > 0 && self.rules.of(next.effect()).single_write.is_some() {
                 let first = self.parts.publisher.log.pulses.len();
-                self.parts.pulse_in_place(self.rules, &mut cursor);
+                place += self.parts.pulse_in_place(self.rules, &due[place..], regular, is_fresh);
                 self.parts.publisher.log.push_pulses(stamp, first);
             }
-            let Some(entry) = due.get(cursor.place) else { break };
-            self.parts.state.prefetch_pulses(&due[cursor.place..]);
-            let (Captured { earlier, count, .. }, was_captured) = cursor.pulses(entry);
-            (earlier + 1..earlier + 1 + u64::from(count))
-                .for_each(|number| self.run_pulse(entry, number));
-            cursor.advance(was_captured);
+            let Some(entry) = due.get(place) else { break };
+            let only = u64::from(entry.pulses) + 1;
+            let numbers = irregular
+                .next_if(|next| next.place == place)
+                .map_or(only..only + 1, |next| next.numbers.clone());
+            if !numbers.is_empty() {
+                is_fresh = false;
+                self.parts.state.prefetch_pulses(&due[place..]);
+                numbers.for_each(|number| self.run_pulse(entry, number));
+            } else if in_place && self.rules.of(entry.effect()).single_write.is_some() {
+                self.parts.state.prefetch_writes(self.rules, &due[place..]);
+            }
+            place += 1;
         }
     }
 

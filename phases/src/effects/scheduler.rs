@@ -4,7 +4,9 @@
 //! its instance. To capture it is only to give it its next entry. No rule reads the timeline, so
 //! another thread does that, and sorts what the next tick will want, while this one commits.
 
-use maniple_archetypes::lengthen;
+use std::ops::Range;
+
+use maniple_archetypes::{lengthen, prefetch};
 use maniple_core::EffectId;
 use maniple_core::rules::Rules;
 
@@ -19,16 +21,11 @@ use crate::state::timeline::Timeline;
 const INSTANCES_AHEAD: usize = 12;
 const LEAST_PARALLEL: usize = 4096;
 
-/// The pulses of an entry that does not coast.
-#[derive(Clone, Copy)]
-pub(super) struct Captured {
+/// The pulses of an entry that has none, several, or one whose number it cannot hold.
+pub(super) struct Irregular {
     /// The entry's place in the due list.
-    pub place: u32,
-    pub count: u32,
-    /// How many pulses came before these.
-    pub earlier: u64,
-    /// It replaces the entry's, because a capture takes away the mark of a disturbed instance.
-    pub plain: bool,
+    pub place: usize,
+    pub numbers: Range<u64>,
 }
 
 #[derive(Default)]
@@ -36,7 +33,7 @@ pub(crate) struct SchedulerScratch {
     pub due: DueList<Due>,
     /// The places in the due list of the entries that do not coast. It only grows.
     stopping: Vec<u32>,
-    captured: Vec<Captured>,
+    irregular: Vec<Irregular>,
     expiring: Vec<Expiring>,
     arrivals: Vec<Due>,
 }
@@ -92,7 +89,7 @@ impl Effects {
         lengthen(places, due.len(), 0);
         let mut count = 0;
         for (place, entry) in due.iter().enumerate() {
-            maniple_archetypes::prefetch(due, place + 32);
+            prefetch(due, place + 32);
             // Entries end at random, so a branch here would often be mispredicted.
             places[count] = place as u32;
             count += usize::from(
@@ -105,17 +102,16 @@ impl Effects {
     }
 }
 
-/// Gives each entry that is not `stopping` its next one, and sorts what is due by `horizon`.
+/// Gives each entry that coasts its next one, and sorts what is due by `horizon`.
 #[inline(never)]
 fn coast(
-    (timeline, sorter): (&mut Timeline<Due>, &mut Sorter<Due>),
+    timeline: &mut Timeline<Due>,
+    sorter: &mut Sorter<Due>,
     rules: &Rules,
-    (due, stopping): (&[Due], &[u32]),
+    due: &[Due],
     horizon: u64,
 ) {
-    let mut stopping = stopping.iter().peekable();
-    let coasting = (0..).zip(due).filter(|(place, _)| stopping.next_if_eq(&place).is_none());
-    let next = coasting.map(|(_, entry)| {
+    let next = due.iter().filter(|entry| entry.coast > 0).map(|entry| {
         let deadline = entry.next_deadline(rules);
         (deadline, move || Due {
             deadline,
@@ -136,23 +132,23 @@ impl Engine<'_> {
     /// The clock has just moved by `delta`.
     pub(crate) fn advance_effects(&mut self, delta: u64) -> usize {
         let mut scratch = std::mem::take(&mut self.parts.scratch.scheduler);
-        let SchedulerScratch { due, stopping, captured, expiring, arrivals } = &mut scratch;
+        let SchedulerScratch { due, stopping, irregular, expiring, arrivals } = &mut scratch;
         let (effects, rules) = (&mut self.parts.state.effects, self.rules);
         let mut timeline = std::mem::take(&mut effects.timeline);
         effects.arrivals = Some(std::mem::take(arrivals));
         timeline.take_due(effects.clock, due);
         let DueList { entries: due, sorter } = due;
-        let (due, stopping) = (&due[..], effects.find_stopping(rules, due, stopping));
+        let (stopping, now) = (effects.find_stopping(rules, due, stopping), effects.clock);
+        self.capture_due((due, stopping), irregular, expiring);
 
         // The next tick is taken to be about as long as this one. A wrong guess only costs time.
         let spread = self.parts.parallelism.spreads(due.len(), LEAST_PARALLEL);
-        let horizon = effects.clock.saturating_add(if spread { delta + delta / 16 } else { 0 });
+        let horizon = now.saturating_add(if spread { delta + delta / 16 } else { 0 });
         beside(
             spread,
-            || coast((&mut timeline, sorter), rules, (due, stopping), horizon),
+            || coast(&mut timeline, sorter, rules, due, horizon),
             || {
-                self.capture_due((due, stopping), captured, expiring);
-                self.run_pulses(due, captured);
+                self.run_pulses(due, irregular);
                 self.expire(expiring);
             },
         );
@@ -166,36 +162,40 @@ impl Engine<'_> {
         count
     }
 
+    /// Captures the entries that do not coast, and brings each up to date for its pulse.
     #[inline(never)]
     fn capture_due(
         &mut self,
-        (due, stopping): (&[Due], &[u32]),
-        captured: &mut Vec<Captured>,
+        (due, stopping): (&mut [Due], &[u32]),
+        irregular: &mut Vec<Irregular>,
         expiring: &mut Vec<Expiring>,
     ) {
         let (View { effects, captures, .. }, rules) = (&mut self.parts.state, self.rules);
-        captured.clear();
+        irregular.clear();
         expiring.clear();
         for (number, &place) in stopping.iter().enumerate() {
             if let Some(&later) = stopping.get(number + INSTANCES_AHEAD) {
                 effects.instances.prefetch_node(due[later as usize].node);
             }
             if let Some(&later) = stopping.get(number + 2 * INSTANCES_AHEAD) {
-                maniple_archetypes::prefetch(due, later as usize);
+                prefetch(due, later as usize);
             }
-            let entry @ &Due { index, node, .. } = &due[place as usize];
+            let (place, entry) = (place as usize, &mut due[place as usize]);
+            let Due { index, node, .. } = *entry;
+            entry.coast = 0;
             if effects.instances[node].is_abandoned() {
                 effects.reclaim(node);
-                captured.push(Captured { place, count: 0, earlier: 0, plain: false });
+                irregular.push(Irregular { place, numbers: 0..0 });
                 continue;
             }
             let (earlier, count) = effects.capture(rules, captures, entry);
-            captured.push(Captured {
-                place,
-                count,
-                earlier,
-                plain: effects.instances[node].is_plain(),
-            });
+            (entry.pulses, entry.plain) = (earlier as u32, effects.instances[node].is_plain());
+            if count != 1 || earlier >= u32::MAX.into() {
+                irregular.push(Irregular {
+                    place,
+                    numbers: earlier + 1..earlier + 1 + u64::from(count),
+                });
+            }
             if effects.instances[node].is_expiring() {
                 expiring.push(Expiring { index, node, effect: entry.effect(), loaded: 0 });
             }
