@@ -65,6 +65,8 @@ impl<S: Simulation + ?Sized> Run<S> {
         }
     }
 
+    /// Profilers can start and stop at this function.
+    #[inline(never)]
     pub fn round(&mut self) -> Sample {
         let pace = self.scenario.workload.pace();
         let mut total = Sample::default();

@@ -237,6 +237,7 @@ impl Persistence {
         };
         require(!persistence.grants.iter().any(suspends), "the effect would suspend itself")
             .at("grants")?;
+        rules.shortest_period = rules.shortest_period.min(persistence.period.unwrap_or(u64::MAX));
         rules.heeds_tags |= !authored.suspended_by.is_empty();
         rules.has_immunities |= !authored.immune_to.is_empty();
         rules.grants_triggers |= !authored.triggers.is_empty();

@@ -17,6 +17,7 @@ use maniple_core::{EffectHandle, EffectId, Entity, InstanceId};
 
 pub(crate) use apply::Application;
 pub(crate) use owners::Owners;
+pub(crate) use pulses::Batch;
 pub(crate) use receiver::Receiver;
 pub use receiver::{ReceivedEffect, ReceivedHit, Reception};
 pub use requests::{ApplyEffect, RemoveEffect};

@@ -3,30 +3,50 @@
 //! A pulse that succeeds with a single write needs no undo log, and runs in place. Any other is an
 //! ordinary transaction.
 
-use maniple_archetypes::{Group, Large, prefetch};
-use maniple_core::formula::attribute::change;
+use maniple_archetypes::{Address, Group, Large, Storage, prefetch};
+use maniple_core::formula::attribute::{Bounds, change};
 use maniple_core::formula::finite;
 use maniple_core::rules::Rules;
-use maniple_core::{EffectHandle, EffectPulsed, Entity, EventData, EventKind};
+use maniple_core::{ChangeOp, EffectHandle, EffectPulsed, EventData, EventKind};
 
 use super::apply::stacked;
 use super::scheduler::Irregular;
 use crate::engine::{Engine, Parts};
 use crate::publish::LoggedPulse;
-use crate::state::effects::Due;
+use crate::state::effects::{Due, Pulse};
 use crate::{EntityRef, View};
 
-const SLOTS_AHEAD: usize = 24;
-const COLUMNS_AHEAD: usize = 12;
+const SLOTS_AHEAD: usize = 48;
+/// How many pulses are planned, and so start to load their values, before the first of them writes.
+const BATCH: usize = 128;
+
+/// The write of a pulse that runs in place. No such write changes what another's plan has read.
+#[derive(Clone, Copy)]
+struct Planned {
+    address: Address,
+    ceiling: Option<Address>,
+    op: ChangeOp,
+    operand: f32,
+    bounds: Bounds,
+    /// The entry's place in its batch.
+    place: u8,
+}
 
 impl View {
-    /// Runs a pulse and returns its entity, or changes nothing if the pulse needs a transaction.
-    /// `is_fresh` says that no transaction has run since the capture.
+    /// Plans a pulse, unless it needs a transaction. `is_fresh` says that no transaction has run
+    /// since the capture.
     #[inline(always)]
-    fn pulse_in_place(&mut self, rules: &Rules, due: &Due, is_fresh: bool) -> Option<Entity> {
+    fn plan_pulse(
+        &self,
+        rules: &Rules,
+        (due, place): (&Due, u8),
+        is_fresh: bool,
+    ) -> Option<(Planned, LoggedPulse)> {
         let rule = rules.of(due.effect());
         let write = rule.single_write.as_ref()?;
-        let operand = if due.plain && (is_fresh || !self.effects.disturbed.contains(due.node)) {
+        let is_plain =
+            due.pulse == Pulse::Plain && (is_fresh || !self.effects.disturbed.contains(due.node));
+        let operand = if is_plain {
             write.constant
         } else {
             let instance = Some(&self.effects.instances[due.node])
@@ -37,52 +57,100 @@ impl View {
         };
         let (entity, row) = self.storage.occupant(due.index)?;
         EntityRef { state: self, entity, row }.pass_blocks(&rule.persistence.pulse_blocks).ok()?;
-        let bounds = self.under_ceiling(row, write.bounds, write.ceiling);
         let address = row.value(write.attribute)?;
-        let value = change(self.storage.read(address), write.op, operand, bounds).ok()?;
-        self.storage.write(address, value);
-        Some(entity)
+        self.storage.prefetch_word(address);
+        let ceiling = write.ceiling.and_then(|ceiling| row.value(ceiling));
+        ceiling.into_iter().for_each(|ceiling| self.storage.prefetch_word(ceiling));
+        Some((
+            Planned { address, ceiling, op: write.op, operand, bounds: write.bounds, place },
+            LoggedPulse { entity, id: due.id, number: due.pulses + 1, effect: due.effect() },
+        ))
     }
 
-    /// Starts to load what later pulses need to run in place.
+    /// Plans and logs up to `most` entries, to the first that needs a transaction. Returns how many
+    /// entries it passed, and how many of them have a write.
+    #[inline(never)]
+    fn plan_pulses(
+        &self,
+        rules: &Rules,
+        (due, most): (&[Due], usize),
+        is_fresh: bool,
+        (batch, log): (&mut [Planned; BATCH], &mut Vec<LoggedPulse>),
+    ) -> (usize, usize) {
+        let mut count = 0;
+        log.make_room(BATCH);
+        for (place, entry) in due[..most].iter().enumerate() {
+            self.prefetch_far(due, place);
+            if entry.pulse == Pulse::None {
+                continue;
+            }
+            let Some((planned, logged)) = self.plan_pulse(rules, (entry, place as u8), is_fresh)
+            else {
+                return (place, count);
+            };
+            batch[count % BATCH] = planned;
+            count += 1;
+            prefetch(log, log.len() + 32);
+            log.push(logged);
+        }
+        (most, count)
+    }
+
     #[inline(always)]
-    fn prefetch_writes(&self, rules: &Rules, due: &[Due]) {
-        prefetch(due, 2 * SLOTS_AHEAD);
-        if let Some(far) = due.get(SLOTS_AHEAD) {
+    fn prefetch_far(&self, due: &[Due], place: usize) {
+        if let Some(far) = due.get(place + SLOTS_AHEAD) {
             self.storage.prefetch_slot(far.index);
-            if !far.plain {
+            if far.pulse == Pulse::Varied {
                 self.effects.instances.prefetch_node(far.node);
             }
-            let near = &due[COLUMNS_AHEAD];
-            if let Some(write) = &rules.of(near.effect()).single_write {
-                self.storage.prefetch_value(near.index, write.attribute);
-            }
         }
+    }
+}
+
+/// Returns the place of the first write whose result is refused, which is where it stops.
+#[inline(never)]
+fn commit(storage: &mut Storage, batch: &[Planned]) -> Option<usize> {
+    batch.iter().position(|&Planned { address, ceiling, op, operand, mut bounds, .. }| {
+        bounds.max = ceiling.map_or(bounds.max, |ceiling| storage.read(ceiling));
+        let changed = change(storage.read(address), op, operand, bounds);
+        changed.map(|value| storage.write(address, value)).is_err()
+    })
+}
+
+pub(crate) struct Batch(Box<[Planned; BATCH]>);
+
+impl Default for Batch {
+    fn default() -> Self {
+        let (address, op, bounds) = (Address::default(), ChangeOp::Add, Bounds::NONE);
+        Self(Box::new([Planned { address, ceiling: None, op, operand: 0.0, bounds, place: 0 }; _]))
     }
 }
 
 impl Parts {
-    /// Runs up to `most` single pulses in place, for as long as that is enough. Returns how many.
-    #[inline(never)]
+    /// Runs up to `most` entries in place, for as long as that is enough. Returns how many.
+    #[inline]
     fn pulse_in_place(&mut self, rules: &Rules, due: &[Due], most: usize, is_fresh: bool) -> usize {
         let (state, log) = (&mut self.state, &mut self.publisher.log.pulses);
+        let (batch, mut done) = (&mut *self.scratch.pulses.0, 0);
         let logged = self.publisher.logged.contains(EventKind::EffectPulsed);
-        log.make_room(if logged { most } else { 0 });
-        for (place, entry) in due[..most].iter().enumerate() {
-            state.prefetch_writes(rules, &due[place..]);
-            let Some(entity) = state.pulse_in_place(rules, entry, is_fresh) else { return place };
-            if logged {
-                prefetch(log, log.len() + 16);
-                let (id, number, effect) = (entry.id, entry.pulses + 1, entry.effect());
-                log.push(LoggedPulse { entity, id, number, effect });
+        while done < most {
+            let (size, first) = (BATCH.min(most - done), log.len());
+            let (passed, count) =
+                state.plan_pulses(rules, (&due[done..], size), is_fresh, (batch, log));
+            let refused = commit(&mut state.storage, &batch[..count]);
+            log.truncate(first + if logged { refused.unwrap_or(count) } else { 0 });
+            let passed = refused.map_or(passed, |refused| batch[refused].place.into());
+            done += passed;
+            if passed < size {
+                break;
             }
         }
-        most
+        done
     }
 }
 
 impl Engine<'_> {
-    /// Each entry that is not `irregular` has one pulse.
+    /// Each entry that is not `irregular` has one pulse or none.
     pub(super) fn run_pulses(&mut self, due: &[Due], irregular: &[Irregular]) {
         // A pulse in place builds no event but for the log.
         let in_place = !(self.parts.publisher.wanted() | self.rules.triggered)
@@ -98,16 +166,14 @@ impl Engine<'_> {
                 self.parts.publisher.log.push_pulses(stamp, first);
             }
             let Some(entry) = due.get(place) else { break };
-            let only = u64::from(entry.pulses) + 1;
-            let numbers = irregular
-                .next_if(|next| next.place == place)
-                .map_or(only..only + 1, |next| next.numbers.clone());
-            if !numbers.is_empty() {
+            self.parts.state.prefetch_pulses(due, place);
+            if entry.pulse != Pulse::None {
+                let only = u64::from(entry.pulses) + 1;
+                let numbers = irregular
+                    .next_if(|next| next.place == place)
+                    .map_or(only..only + 1, |next| next.numbers.clone());
                 is_fresh = false;
-                self.parts.state.prefetch_pulses(&due[place..]);
                 numbers.for_each(|number| self.run_pulse(entry, number));
-            } else if in_place && self.rules.of(entry.effect()).single_write.is_some() {
-                self.parts.state.prefetch_writes(self.rules, &due[place..]);
             }
             place += 1;
         }
@@ -140,12 +206,12 @@ impl Engine<'_> {
 impl View {
     /// Starts to load what later pulses need as transactions.
     #[inline(always)]
-    fn prefetch_pulses(&self, due: &[Due]) {
-        if let Some(later) = due.get(12) {
-            self.storage.prefetch_slot(later.index);
+    fn prefetch_pulses(&self, due: &[Due], place: usize) {
+        self.prefetch_far(due, place);
+        if let Some(later) = due.get(place + 12) {
             self.effects.instances.prefetch_node(later.node);
         }
-        if let Some(later) = due.get(6) {
+        if let Some(later) = due.get(place + 6) {
             self.storage.prefetch_group(later.index, Group::Target);
             self.captures.prefetch(self.effects.instances[later.node].captured);
         }

@@ -15,13 +15,13 @@ use crate::engine::Engine;
 use crate::parallelism::beside;
 use crate::state::captures::Captures;
 use crate::state::due_list::{DueList, Sorter};
-use crate::state::effects::{Due, Effects, Instance};
+use crate::state::effects::{Due, Effects, Instance, Pulse};
 use crate::state::timeline::Timeline;
 
-const INSTANCES_AHEAD: usize = 12;
+const INSTANCES_AHEAD: usize = 24;
 const LEAST_PARALLEL: usize = 4096;
 
-/// The pulses of an entry that has none, several, or one whose number it cannot hold.
+/// The pulses of an entry that has several, or one whose number it cannot hold.
 pub(super) struct Irregular {
     /// The entry's place in the due list.
     pub place: usize,
@@ -87,16 +87,15 @@ impl Effects {
     #[inline(never)]
     fn find_stopping<'a>(&self, rules: &Rules, due: &[Due], places: &'a mut Vec<u32>) -> &'a [u32] {
         lengthen(places, due.len(), 0);
-        let mut count = 0;
+        let (places, mut count) = (&mut places[..], 0);
+        let long_ago = self.clock.saturating_sub(rules.shortest_period);
         for (place, entry) in due.iter().enumerate() {
-            prefetch(due, place + 32);
+            prefetch(due, place + 96);
+            let is_behind = entry.deadline <= long_ago && entry.next_deadline(rules) <= self.clock;
             // Entries end at random, so a branch here would often be mispredicted.
             places[count] = place as u32;
-            count += usize::from(
-                (entry.coast == 0)
-                    | (entry.next_deadline(rules) <= self.clock)
-                    | self.disturbed.contains(entry.node),
-            );
+            count +=
+                usize::from((entry.coast == 0) | is_behind | self.disturbed.contains(entry.node));
         }
         &places[..count]
     }
@@ -185,12 +184,13 @@ impl Engine<'_> {
             entry.coast = 0;
             if effects.instances[node].is_abandoned() {
                 effects.reclaim(node);
-                irregular.push(Irregular { place, numbers: 0..0 });
+                entry.pulse = Pulse::None;
                 continue;
             }
             let (earlier, count) = effects.capture(rules, captures, entry);
-            (entry.pulses, entry.plain) = (earlier as u32, effects.instances[node].is_plain());
-            if count != 1 || earlier >= u32::MAX.into() {
+            entry.pulses = earlier as u32;
+            entry.pulse = if count == 0 { Pulse::None } else { effects.instances[node].pulse() };
+            if count > 1 || count == 1 && earlier >= u32::MAX.into() {
                 irregular.push(Irregular {
                     place,
                     numbers: earlier + 1..earlier + 1 + u64::from(count),

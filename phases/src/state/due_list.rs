@@ -2,7 +2,7 @@
 
 use std::hint::select_unpredictable;
 
-use maniple_archetypes::Large;
+use maniple_archetypes::{Large, lengthen};
 
 use super::timeline::Timed;
 
@@ -14,39 +14,81 @@ pub(crate) struct DueList<T> {
 
 impl<T> Default for DueList<T> {
     fn default() -> Self {
-        Self { entries: Vec::new(), sorter: Sorter { spare: Vec::new(), runs: Vec::new() } }
+        Self { entries: Vec::new(), sorter: Sorter { spare: Vec::new(), bins: Vec::new() } }
     }
 }
 
-/// Merges sorted runs. The standard library's stable sort would find them too, but it allocates.
+/// The standard library's stable sort would find sorted runs too, but it allocates.
 pub(crate) struct Sorter<T> {
     spare: Vec<T>,
-    /// Where each sorted run ends.
-    runs: Vec<usize>,
+    bins: Vec<u32>,
 }
 
-impl<T: Timed> Sorter<T> {
-    const MOST_RUNS: usize = 64;
+/// Up to this many entries are sorted by insertion.
+const FEW: u32 = 24;
 
-    /// Sorts `entries`, of which the first `sorted` are in order. Short neighbours merge first.
+impl<T: Timed> Sorter<T> {
+    /// Sorts `entries`, of which the first `sorted` are in order.
     #[inline(never)]
-    pub fn sort(&mut self, entries: &mut [T], sorted: usize) {
-        let Self { spare, runs } = self;
-        runs.clear();
-        runs.push(0);
-        let breaks = (sorted.max(1)..entries.len())
-            .filter(|&place| entries[place - 1].order() > entries[place].order());
-        runs.extend(breaks.take(Self::MOST_RUNS));
-        if runs.len() > Self::MOST_RUNS {
-            entries[sorted..].sort_unstable_by_key(T::order);
-            return merge(entries, sorted, spare);
+    pub fn sort(&mut self, entries: &mut Vec<T>, sorted: usize) {
+        let rest = &entries[sorted..];
+        let mut breaks = (1..rest.len()).filter(|&at| rest[at - 1].order() > rest[at].order());
+        match (breaks.next(), breaks.next()) {
+            (None, _) => {}
+            (Some(middle), None) => merge(&mut entries[sorted..], middle, &mut self.spare),
+            _ => {
+                self.distribute(rest);
+                if sorted == 0 {
+                    return std::mem::swap(entries, &mut self.spare);
+                }
+                entries[sorted..].copy_from_slice(&self.spare);
+            }
         }
-        runs.push(entries.len());
-        while let Some(middle) =
-            (1..runs.len() - 1).min_by_key(|&middle| runs[middle + 1] - runs[middle - 1])
-        {
-            let (start, end) = (runs[middle - 1], runs[middle + 1]);
-            merge(&mut entries[start..end], runs.remove(middle) - start, spare);
+        merge(entries, sorted, &mut self.spare);
+    }
+
+    /// Makes `spare` a sorted copy of `entries`. They are dealt into more bins than there are entries,
+    /// by index, which leaves little to compare.
+    #[inline(never)]
+    fn distribute(&mut self, entries: &[T]) {
+        let Self { spare, bins } = self;
+        let used_bits = entries.iter().fold(1, |bits, entry| bits | entry.index());
+        let shift = used_bits.ilog2().saturating_sub(entries.len().ilog2() + 1);
+        bins.clear();
+        lengthen(bins, (used_bits >> shift) as usize + 1, 0);
+        let bins = &mut bins[..];
+        entries.iter().for_each(|entry| bins[(entry.index() >> shift) as usize] += 1);
+        let (mut total, mut fullest) = (0, 0);
+        for bin in &mut *bins {
+            fullest |= *bin;
+            total += std::mem::replace(bin, total);
+        }
+        spare.truncate(entries.len());
+        lengthen(spare, entries.len(), entries[0]);
+        let spare = &mut spare[..];
+        for entry in entries {
+            let bin = &mut bins[(entry.index() >> shift) as usize];
+            spare[*bin as usize] = *entry;
+            *bin += 1;
+        }
+        if fullest > FEW {
+            let mut start = 0;
+            for &end in &*bins {
+                if end - start > FEW {
+                    spare[start as usize..end as usize].sort_unstable_by_key(T::order);
+                }
+                start = end;
+            }
+        }
+        sort_by_insertion(spare);
+    }
+}
+
+fn sort_by_insertion<T: Timed>(entries: &mut [T]) {
+    for mut place in 1..entries.len() {
+        while place > 0 && entries[place - 1].order() > entries[place].order() {
+            entries.swap(place - 1, place);
+            place -= 1;
         }
     }
 }
@@ -57,6 +99,9 @@ const LOPSIDED: usize = 6;
 /// Merges the sorted halves of `entries` that meet at `middle`, with the shorter one set aside.
 #[inline(never)]
 fn merge<T: Timed>(entries: &mut [T], middle: usize, spare: &mut Vec<T>) {
+    if middle == 0 || middle == entries.len() {
+        return;
+    }
     spare.clear();
     spare.make_room(entries.len() / 2);
     if middle * 2 <= entries.len() {

@@ -56,10 +56,10 @@ impl Instance {
         self.stacks == 0
     }
 
-    /// Whether it has one stack and captured nothing, so that its definition says all.
     #[inline(always)]
-    pub fn is_plain(&self) -> bool {
-        self.stacks == 1 && { self.captured } == Block::EMPTY
+    pub fn pulse(&self) -> Pulse {
+        let is_plain = self.stacks == 1 && { self.captured } == Block::EMPTY;
+        if is_plain { Pulse::Plain } else { Pulse::Varied }
     }
 
     /// Moves `next` past `now`, and returns how many pulses that earns.
@@ -81,6 +81,16 @@ impl Instance {
     }
 }
 
+/// What an entry's pulse needs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Pulse {
+    /// Its instance has one stack and captured nothing, so the definition says all.
+    Plain,
+    Varied,
+    /// It is due only to expire or to be reclaimed.
+    None,
+}
+
 /// An instance's entry in the timeline.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Due {
@@ -93,8 +103,8 @@ pub(crate) struct Due {
     pub effect: u16,
     /// How many more deadlines are a pulse that another follows.
     pub coast: u8,
-    /// [`Instance::is_plain`], unless the instance is disturbed.
-    pub plain: bool,
+    /// It holds unless the instance is disturbed.
+    pub pulse: Pulse,
 }
 
 impl Timed for Due {
@@ -104,8 +114,13 @@ impl Timed for Due {
     }
 
     #[inline(always)]
-    fn order(&self) -> u128 {
-        u128::from(self.index) << 64 | u128::from(self.id.get())
+    fn index(&self) -> u32 {
+        self.index
+    }
+
+    #[inline(always)]
+    fn id(&self) -> u64 {
+        self.id.get()
     }
 }
 
@@ -147,9 +162,9 @@ impl Effects {
             Some(period) if backlog == 0 && pulses < 1 << 31 => end.saturating_sub(next) / period,
             _ => 0,
         };
-        let (coast, plain) = (coast.min(u8::MAX.into()) as u8, self.instances[node].is_plain());
+        let (coast, pulse) = (coast.min(u8::MAX.into()) as u8, self.instances[node].pulse());
         let entry =
-            || Due { deadline, id, index, node, pulses: pulses as u32, effect, coast, plain };
+            || Due { deadline, id, index, node, pulses: pulses as u32, effect, coast, pulse };
         match &mut self.arrivals {
             Some(arrivals) => add_with(arrivals, entry),
             None => self.timeline.push_with(deadline, entry),

@@ -62,8 +62,13 @@ impl Timed for Wake {
     }
 
     #[inline(always)]
-    fn order(&self) -> u128 {
-        self.entity.index().into()
+    fn index(&self) -> u32 {
+        self.entity.index()
+    }
+
+    #[inline(always)]
+    fn id(&self) -> u64 {
+        self.id.get()
     }
 }
 

@@ -17,8 +17,15 @@ const NO_SPAN: (u64, u64) = (u64::MAX, 0);
 /// Something with a deadline.
 pub(crate) trait Timed: Copy {
     fn deadline(&self) -> u64;
-    /// The entity index and id by which due entries commit.
-    fn order(&self) -> u128;
+    /// Its entity's index.
+    fn index(&self) -> u32;
+    fn id(&self) -> u64;
+
+    /// The key by which due entries commit.
+    #[inline(always)]
+    fn order(&self) -> u128 {
+        u128::from(self.index()) << 64 | u128::from(self.id())
+    }
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -267,8 +274,12 @@ mod tests {
             self.1
         }
 
-        fn order(&self) -> u128 {
-            self.0.into()
+        fn index(&self) -> u32 {
+            (self.0 >> 32) as u32
+        }
+
+        fn id(&self) -> u64 {
+            self.0
         }
     }
 
