@@ -28,8 +28,7 @@ impl<T> Large<T> for Vec<T> {
 
     #[inline(always)]
     fn add(&mut self, item: T) {
-        self.make_room(1);
-        self.push(item);
+        add_with(self, || item);
     }
 }
 
@@ -58,8 +57,13 @@ impl<T> Large<T> for VecDeque<T> {
 /// just written, in wider pieces, and so wait for every store before it.
 #[inline(always)]
 pub fn add_with<T>(items: &mut Vec<T>, build: impl FnOnce() -> T) {
-    items.make_room(1);
-    items.extend(std::iter::once_with(build));
+    if items.len() == items.capacity() {
+        grow(items, 1);
+    }
+    let length = items.len();
+    items.spare_capacity_mut()[0].write(build());
+    // SAFETY: the one item past the old length has just been written.
+    unsafe { items.set_len(length + 1) };
 }
 
 /// Lengthens `items` to at least `length` with copies of `filler`.

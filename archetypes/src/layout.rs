@@ -40,18 +40,19 @@ crate::clone_in_place!(Signature { attributes, columns });
 
 /// One word of each row of a chunk.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Lane {
+pub struct Lane {
     offset: u32,
-    pub width: NonZeroU32,
+    pub(crate) width: NonZeroU32,
 }
 
 impl Lane {
     /// The index of the entity that each row belongs to.
+    /// Every archetype has it.
     pub const OWNER: Self = Self { offset: 0, width: NonZeroU32::MIN };
 
     /// A `place` is a chunk's first word plus a row. Chunks start at multiples of their row count.
     #[inline(always)]
-    pub fn address(self, place: u32) -> Address {
+    pub(crate) fn address(self, place: u32) -> Address {
         let row = place % CHUNK_ROWS;
         Address(place - row + self.offset + row * self.width.get())
     }

@@ -19,11 +19,11 @@ mod wide;
 
 pub use aligned::Aligned;
 pub use large::{Large, add_with, lengthen};
-pub use layout::{Address, Group, Signature};
+pub use layout::{Address, Group, Lane, Signature};
 pub use lists::Lists;
 pub use positions::Positions;
 pub use prefetch::{prefetch, prefetch_whole};
 pub use slab::Slab;
-pub use storage::{Row, Storage, TableId};
+pub use storage::{Glance, Row, Storage, TableId};
 pub use tags::{TagCount, TagSets};
 pub use wide::with_widest_vectors;

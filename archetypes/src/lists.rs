@@ -1,6 +1,7 @@
 use std::cmp::Ordering;
 use std::ops::{Index, IndexMut};
 
+use crate::prefetch::prefetch_end;
 use crate::{Aligned, prefetch};
 
 /// The head of a list that nothing was ever linked into.
@@ -186,10 +187,15 @@ impl<T: Copy> Lists<T> {
     /// Starts to load one node.
     #[inline(always)]
     pub fn prefetch_node(&self, node: u32) {
-        if let Some(node) = self.nodes.get(node as usize) {
-            prefetch(std::slice::from_ref(node), 0);
-            prefetch(std::slice::from_ref(&node.next), 0);
-        }
+        prefetch(&self.nodes, node as usize);
+        prefetch_end(&self.nodes, node as usize);
+    }
+
+    /// The first node of a list, or some node if it is empty. It is only for prefetching.
+    #[inline(always)]
+    pub fn first_or_any(&self, owner: u32) -> u32 {
+        let head = self.head(owner);
+        std::hint::select_unpredictable(head < END, head, 0)
     }
 
     /// Starts to load the link, and the end of the value, of the node that is `depth` links into a
@@ -218,9 +224,7 @@ impl<T: Copy> Lists<T> {
     #[inline(always)]
     fn prefetch_link(&self, node: u32, otherwise: u32) -> u32 {
         let node = std::hint::select_unpredictable(node < END, node, otherwise);
-        if let Some(node) = self.nodes.get(node as usize) {
-            prefetch(std::slice::from_ref(&node.next), 0);
-        }
+        prefetch_end(&self.nodes, node as usize);
         node
     }
 

@@ -20,7 +20,8 @@ struct Position {
 #[derive(Debug, Default)]
 pub struct Positions {
     by_index: Aligned<Position>,
-    index: Index,
+    /// Boxed, because a lock in line would stop the compiler from trusting any `&` to the whole state.
+    index: Box<Index>,
 }
 
 crate::clone_in_place!(Positions { by_index, index });
@@ -155,7 +156,7 @@ impl Positions {
         sphere: ([f32; 3], f32),
         mut visit: impl FnMut(Point),
     ) -> bool {
-        let Index { moved, has_moved, .. } = &self.index;
+        let Index { moved, has_moved, .. } = &*self.index;
         let has_moved = |entity: Entity| {
             !moved.is_empty() && has_moved.get(entity.index() as usize).is_some_and(|bit| *bit)
         };
@@ -175,6 +176,6 @@ impl Positions {
     /// Frees spare capacity, and the index.
     pub fn shrink(&mut self) {
         self.by_index.shrink_to_fit();
-        self.index = Index::default();
+        *self.index = Index::default();
     }
 }

@@ -9,6 +9,12 @@ pub fn prefetch<T>(items: &[T], index: usize) {
     prefetch_line(items.as_ptr().wrapping_add(index).cast());
 }
 
+/// The same for its last byte.
+#[inline(always)]
+pub(crate) fn prefetch_end<T>(items: &[T], index: usize) {
+    prefetch_line(items.as_ptr().wrapping_add(index).cast::<u8>().wrapping_add(size_of::<T>() - 1));
+}
+
 /// The same for each cache line of a long item, in a walk that goes on to the next item.
 #[inline(always)]
 pub fn prefetch_whole<T>(items: &[T], index: usize) {

@@ -44,6 +44,26 @@ impl Table {
     }
 }
 
+/// What a living entity's slot says, for a caller that already knows the lanes of its table.
+#[derive(Clone, Copy)]
+pub struct Glance {
+    /// The entity.
+    pub entity: Entity,
+    /// The number of its table.
+    pub table: u16,
+    /// As [`Row::tag_summary`].
+    pub tag_summary: u32,
+    place: u32,
+}
+
+impl Glance {
+    /// Where its word of `lane` is.
+    #[inline(always)]
+    pub fn address(self, lane: Lane) -> Address {
+        lane.address(self.place)
+    }
+}
+
 /// A living entity and where its columns are.
 #[derive(Clone, Copy)]
 pub struct Row<'a> {
@@ -55,7 +75,13 @@ impl<'a> Row<'a> {
     /// Where the value of `attribute` is, if the entity has it.
     #[inline(always)]
     pub fn value(self, attribute: AttributeId) -> Option<Address> {
-        Some((*self.layout.values.get(attribute.index())?)?.address(self.slot.place))
+        Some(self.lane(attribute)?.address(self.slot.place))
+    }
+
+    /// The lane of `attribute`'s values in the entity's table.
+    #[inline(always)]
+    pub fn lane(self, attribute: AttributeId) -> Option<Lane> {
+        *self.layout.values.get(attribute.index())?
     }
 
     /// Where the base of `attribute` is. Unless it is modifiable, that is where its value is.
@@ -148,6 +174,13 @@ impl Storage {
         Some((Entity::from_parts(index, slot.serial)?, self.row_in(slot)))
     }
 
+    /// The same, without a look at its table.
+    #[inline(always)]
+    pub fn glance(&self, index: u32) -> Option<Glance> {
+        let &Slot { serial, place, tag_summary, table, .. } = self.slots.get(index as usize)?;
+        Some(Glance { entity: Entity::from_parts(index, serial)?, table: table.0, tag_summary, place })
+    }
+
     #[inline(always)]
     fn row_in<'a>(&'a self, slot: &'a Slot) -> Row<'a> {
         Row { slot, layout: &self.tables[usize::from(slot.table.0)].layout }
@@ -163,6 +196,12 @@ impl Storage {
     #[inline(always)]
     pub fn write(&mut self, address: Address, value: f32) {
         self.words[address.0 as usize] = value.to_bits();
+    }
+
+    /// The number at `address`, to read and replace.
+    #[inline(always)]
+    pub fn number_mut(&mut self, address: Address) -> &mut f32 {
+        bytemuck::cast_mut(&mut self.words[address.0 as usize])
     }
 
     /// The words of a host column, from [`Row::column`].

@@ -14,7 +14,7 @@ use crate::engine::Engine;
 use crate::magnitudes::Scope;
 use crate::request::{Ahead, Execute};
 use crate::state::effects::Instance;
-use crate::transaction::{Transaction, Write};
+use crate::transaction::Transaction;
 use crate::{ModifierStanding, Request, View};
 
 /// Sets, adds to or multiplies an attribute's base, within its bounds. This is no damage: it
@@ -95,7 +95,7 @@ impl View {
     }
 
     /// The value of a modifiable attribute with this `base`. It is always worked out afresh.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn modified(
         &self,
         rules: &Rules,
@@ -103,6 +103,21 @@ impl View {
         attribute: AttributeId,
         base: f32,
     ) -> f32 {
+        let (rule, mut totals) = (&rules.attributes[attribute.index()], ModifierTotals::default());
+        if rule.has_groups {
+            totals = self.grouped_totals(rules, entity, attribute);
+        } else {
+            self.each_modifier(rules, entity, attribute, |_, instance, modifier, magnitude| {
+                if let Ok(magnitude) = magnitude {
+                    totals.include(modifier.op, magnitude, instance.stacks);
+                }
+            });
+        }
+        totals.value(base, rule.bounds)
+    }
+
+    #[inline(never)]
+    fn grouped_totals(&self, rules: &Rules, entity: Entity, attribute: AttributeId) -> ModifierTotals {
         let mut totals = ModifierTotals::default();
         self.weigh_modifiers(
             rules,
@@ -114,7 +129,7 @@ impl View {
                 }
             },
         );
-        totals.value(base, rules.attributes[attribute.index()].bounds)
+        totals
     }
 
     /// Visits each modifier on an attribute, in order, with its magnitude and whether it counts.
@@ -179,7 +194,7 @@ impl View {
 
 impl Transaction<'_> {
     /// Changes a base, and returns the value before and after.
-    #[inline]
+    #[inline(always)]
     pub fn change_attribute(
         &mut self,
         entity: Entity,
@@ -195,12 +210,18 @@ impl Transaction<'_> {
         let base = self.state.storage.read(base_at.unwrap_or(value_at));
         let mut new = change(base, op, operand, self.state.bounds(row, rule))?;
         if let Some(address) = base_at {
-            self.journal.writes.push(Write::Word { address, old: base });
-            self.state.storage.write(address, new);
-            new = self.state.modified(self.rules, entity, attribute, new);
+            new = self.change_base(entity, attribute, address, new);
         }
         let old = self.write_value(entity, attribute, value_at, new);
         Ok(AttributeOutcome::internal_new(old, new))
+    }
+
+    /// Writes the base of a modifiable attribute, and returns the value that follows from it.
+    #[inline(never)]
+    fn change_base(&mut self, entity: Entity, attribute: AttributeId, at: Address, base: f32) -> f32 {
+        let old = std::mem::replace(self.state.storage.number_mut(at), base);
+        self.journal.words.push((at, old));
+        self.state.modified(self.rules, entity, attribute, base)
     }
 
     /// Works out a modifiable attribute's value again, after its modifiers changed.
@@ -226,10 +247,11 @@ impl Transaction<'_> {
         address: Address,
         new: f32,
     ) -> f32 {
-        let old = self.state.storage.read(address);
+        let number = self.state.storage.number_mut(address);
+        let old = *number;
         if new != old {
-            self.journal.writes.push(Write::Word { address, old });
-            self.state.storage.write(address, new);
+            *number = new;
+            self.journal.words.push((address, old));
             self.touched.mark(entity.index());
             if self.rules.attributes[attribute.index()].has_consequences
                 || self.wanted.contains(EventKind::AttributeChanged)
@@ -240,6 +262,7 @@ impl Transaction<'_> {
         old
     }
 
+    #[inline(never)]
     fn note_change(&mut self, change: AttributeChanged) {
         let changed = (change.entity, change.attribute);
         if !self.rules.attributes[change.attribute.index()].dependents.is_empty()

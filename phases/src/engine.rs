@@ -27,7 +27,7 @@ pub(crate) struct Scratch {
     pub signature: maniple_archetypes::Signature,
     pub hit_plans: Vec<HitPlan>,
     pub scheduler: SchedulerScratch,
-    pub pulses: crate::effects::Batch,
+    pub in_place: crate::effects::InPlace,
     pub finished_flights: crate::projectiles::Finished,
     pub wakes: DueList<Wake>,
     pub line: crate::follow_ups::Line,

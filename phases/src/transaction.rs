@@ -22,10 +22,6 @@ use crate::{Selected, View};
 /// One write, with what it takes to undo it. Steps that come after the last possible fault leave none.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Write {
-    Word {
-        address: Address,
-        old: f32,
-    },
     Tag {
         entity: Entity,
         tag: TagId,
@@ -35,6 +31,10 @@ pub(crate) enum Write {
         entity: Entity,
         key: TimerKey,
         old: Option<Timer>,
+    },
+    TimerRestarted {
+        node: u32,
+        old: u64,
     },
     InstanceCreated {
         index: u32,
@@ -54,8 +54,6 @@ pub(crate) enum Write {
         old: u64,
     },
     Launched,
-    /// An event went straight to the log.
-    Logged,
     Doomed {
         index: u32,
         already: bool,
@@ -65,6 +63,10 @@ pub(crate) enum Write {
 #[derive(Default)]
 pub(crate) struct Journal {
     pub writes: Vec<Write>,
+    /// The numbers that were replaced. No other write depends on them, so they are undone apart.
+    pub words: Vec<(Address, f32)>,
+    /// How many events went straight to the log.
+    logged: u32,
     pub restacked: Vec<Instance>,
     /// Whether an instance may have been written, which leaves work for the commit.
     pub defers: bool,
@@ -134,7 +136,7 @@ impl Transaction<'_> {
             && publisher.log.has_room()
         {
             publisher.log.push(stamp, kind, || build(state));
-            self.journal.writes.push(Write::Logged);
+            self.journal.logged += 1;
         } else {
             add_with(&mut self.journal.events, || {
                 Event::internal_new(tick, phase, request, build(state))
@@ -157,25 +159,25 @@ impl Transaction<'_> {
             self.finish_deferred();
         }
         self.journal.writes.clear();
+        self.journal.words.clear();
+        self.journal.logged = 0;
     }
 
+    #[inline(always)]
     fn finish_deferred(&mut self) {
         self.journal.defers = false;
         let View { effects, captures, .. } = &mut *self.state;
         for write in &self.journal.writes {
-            match *write {
-                Write::InstanceCreated { index, node } => {
-                    effects.schedule(index, node, self.rules.of(effects.instances[node].effect()));
-                }
-                Write::InstanceRemoved { node, .. } => {
-                    captures.release(effects.instances[node].captured);
-                    effects.abandon(node);
-                }
-                _ => {}
+            if let Write::InstanceCreated { index, node } = *write {
+                effects.schedule_new(index, node, self.rules);
+            } else if let Write::InstanceRemoved { node, .. } = *write {
+                captures.release(effects.instances[node].captured);
+                effects.abandon(node);
             }
         }
-        self.journal.restacked.iter().for_each(|old| captures.release(old.captured));
-        self.journal.restacked.clear();
+        while let Some(old) = self.journal.restacked.pop() {
+            captures.release(old.captured);
+        }
     }
 
     /// Puts the state back as it was when it had these `counters`.
@@ -183,6 +185,10 @@ impl Transaction<'_> {
         while let Some(write) = self.journal.writes.pop() {
             self.undo(write);
         }
+        while let Some((address, old)) = self.journal.words.pop() {
+            self.state.storage.write(address, old);
+        }
+        (0..std::mem::take(&mut self.journal.logged)).for_each(|_| self.publisher.log.take_back());
         self.state.counters = counters;
         self.journal.attributes.clear();
         self.journal.tags.clear();
@@ -196,11 +202,11 @@ impl Transaction<'_> {
     fn undo(&mut self, write: Write) {
         let state = &mut *self.state;
         match write {
-            Write::Word { address, old } => state.storage.write(address, old),
             Write::Tag { entity, tag, old } => state.store_tag(self.rules, entity, tag, old),
             Write::Timer { entity, key, old } => {
                 _ = state.store_timer(self.rules, entity, key, old)
             }
+            Write::TimerRestarted { node, old } => state.timers.0[node].deadline = old,
             Write::InstanceCreated { index, node } => {
                 state.captures.release(state.effects.instances[node].captured);
                 state.effects.instances.unlink(index, node);
@@ -216,7 +222,6 @@ impl Transaction<'_> {
             Write::InstanceRemoved { index, node, previous } => {
                 state.effects.instances.link(index, previous, node)
             }
-            Write::Logged => self.publisher.log.take_back(),
             Write::Rolled { index, old } => _ = state.count_rolls(index, old),
             Write::Launched => {
                 state.flights.bodies.pop();

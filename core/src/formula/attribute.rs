@@ -56,11 +56,13 @@ pub struct ModifierTotals {
     overridden: Option<f32>,
 }
 
+#[inline(always)]
 fn saturate(value: f32) -> f32 {
     max(f32::MIN, min(f32::MAX, value))
 }
 
 impl Default for ModifierTotals {
+    #[inline(always)]
     fn default() -> Self {
         Self { added: 0.0, percent: 0.0, multiplied: 1.0, overridden: None }
     }

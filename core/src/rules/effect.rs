@@ -84,6 +84,8 @@ pub struct EffectRule {
     /// How many magnitudes an application resolves and keeps.
     pub captured: u16,
     pub single_write: Option<SingleWrite>,
+    /// If an application samples nothing, the attributes that its target must have.
+    pub constant_needs: Option<Vec<AttributeId>>,
 }
 
 /// A body that is one change to an attribute that stands alone. Its pulse writes one number or
@@ -139,9 +141,17 @@ impl EffectRule {
         for time in [&mut persistence.sampled_duration, &mut persistence.sampled_period] {
             *time = time.take().map(|seconds| seconds.kept_at(&mut captured));
         }
+        let area = optional(&authored.area, |area| AreaRule::compile(area, rules, &mut captured))
+            .at("area")?;
+        let is_constant = captured == 0
+            && authored.when.is_none()
+            && damage.as_ref().is_none_or(|hit| hit.crit_roll.is_none())
+            && persistence.modifiers.iter().all(|modifier| !modifier.live);
+        let needs = (persistence.modifiers.iter().map(|modifier| modifier.attribute))
+            .chain(changes.iter().map(|change| change.attribute));
         Ok(Self {
-            area: optional(&authored.area, |area| AreaRule::compile(area, rules, &mut captured))
-                .at("area")?,
+            constant_needs: is_constant.then(|| needs.collect()),
+            area,
             gate: rules
                 .tag_gate("", [&authored.requires, &authored.requires_any, &authored.blocks])?,
             when: optional(&authored.when, |when| MagnitudeRule::compile(when, rules))

@@ -1,5 +1,6 @@
 //! Activation, and the commit that it shares with a finished cast.
 
+use std::hint::select_unpredictable;
 use std::sync::Arc;
 
 use maniple_core::rules::{AbilityRule, EffectLists, Rules};
@@ -145,14 +146,11 @@ impl View {
     ) {
         let (index, target) = (source.index(), target.unwrap_or(source));
         let Ok(rule) = rules.current(ability) else { return };
-        if starting && rule.cast_time.least > 0 {
-            if let Ahead::Far = ahead {
-                self.storage.prefetch_slot(index);
-                self.storage.prefetch_slot(target.index());
-            }
-        } else {
-            self.prefetch_parties(source, target, ahead);
-        }
+        // The start of a cast needs only the slots. Casts come at random, so a branch on that would
+        // often be mispredicted.
+        let needs_more = matches!(ahead, Ahead::Far) | !starting | (rule.cast_time.least == 0);
+        let pick = |entity: Entity| select_unpredictable(needs_more, entity.index(), 0);
+        self.prefetch_parties(pick(source), pick(target), ahead);
         match ahead {
             Ahead::Far => {
                 self.timers.0.prefetch_head(index);
@@ -162,7 +160,7 @@ impl View {
                     self.positions.prefetch(target.index());
                 }
             }
-            Ahead::Midway => self.timers.0.prefetch_depth(index, 0),
+            Ahead::Midway => _ = self.timers.0.prefetch_first(index),
             Ahead::Near => {
                 rule.costs.iter().for_each(|cost| self.storage.prefetch_value(index, cost.0))
             }

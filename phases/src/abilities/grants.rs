@@ -1,5 +1,6 @@
 use std::sync::Arc;
 
+use maniple_archetypes::add_with;
 use maniple_core::formula::finite;
 use maniple_core::rules::Rules;
 use maniple_core::{
@@ -148,10 +149,18 @@ impl View {
 }
 
 impl Transaction<'_> {
-    #[inline]
+    #[inline(never)]
     pub(super) fn set_timer(&mut self, entity: Entity, timer: Timer) {
         let old = self.state.store_timer(self.rules, entity, timer.key(), Some(timer));
         self.journal.writes.push(Write::Timer { entity, key: timer.key(), old });
+    }
+
+    #[inline(always)]
+    pub(super) fn restart_timer(&mut self, node: u32, deadline: u64) {
+        let timer = &mut self.state.timers.0[node];
+        let old = timer.deadline;
+        timer.deadline = deadline;
+        add_with(&mut self.journal.writes, || Write::TimerRestarted { node, old });
     }
 
     /// The ability's name, and whether the entity has it.

@@ -49,6 +49,8 @@ struct Readiness {
     /// When both cooldowns are over.
     ready: u64,
     recharge: Option<Timer>,
+    /// Where the grant's timer is, unless the entity still shares its template's.
+    grant_node: Option<u32>,
 }
 
 impl Readiness {
@@ -66,10 +68,15 @@ impl<'a> EntityRef<'a> {
     /// `None` unless the ability is granted.
     #[inline(always)]
     fn readiness(self, name: NameSlot, rule: &AbilityRule) -> Option<Readiness> {
+        let (timers, index) = (&self.state.timers.0, self.entity.index());
+        if timers.is_untouched(index) {
+            let fresh = Readiness { ready: 0, recharge: None, grant_node: None };
+            return self.template_rule().abilities.contains(&name).then_some(fresh);
+        }
         let (mut own, mut shared, mut recharge) = (None, 0, None);
-        for timer in self.timers() {
+        for (node, timer) in timers.iter(index) {
             match timer.key() {
-                TimerKey::Grant(other) if other == name => own = Some(timer.deadline),
+                TimerKey::Grant(other) if other == name => own = Some((node, timer.deadline)),
                 TimerKey::Recharge(other) if other == name => {
                     recharge = timer.recharged(rule.charges, self.state.lifecycles.clock)
                 }
@@ -81,7 +88,8 @@ impl<'a> EntityRef<'a> {
                 _ => {}
             }
         }
-        Some(Readiness { ready: own?.max(shared), recharge })
+        let (node, own) = own?;
+        Some(Readiness { ready: own.max(shared), recharge, grant_node: Some(node) })
     }
 
     fn ability_named(self, name: NameSlot) -> Option<AbilityState> {

@@ -43,13 +43,15 @@ impl EntityRef<'_> {
         require(readiness.ready <= self.state.lifecycles.clock, Fault::OnCooldown)?;
         require(readiness.charges(rule) != Some(0), Fault::NoCharges)?;
         for (place, &(attribute, _)) in rule.costs.iter().enumerate() {
-            let mut so_far = rule.costs[..=place].iter().filter(|cost| cost.0 == attribute);
-            let left = so_far.try_fold(self.state.read(self.row, attribute)?, |left, cost| {
-                Ok(left - peek(&cost.1)?)
-            })?;
-            let least = Some(self.rules().attributes[attribute.index()].bounds.min)
-                .filter(|min| min.is_finite());
-            require(left >= least.unwrap_or(0.0), Fault::Insufficient { attribute })?;
+            let mut left = self.state.read(self.row, attribute)?;
+            for (other, amount) in &rule.costs[..place + 1] {
+                if *other == attribute {
+                    left -= peek(amount)?;
+                }
+            }
+            let min = self.rules().attributes[attribute.index()].bounds.min;
+            let least = if min == f32::NEG_INFINITY { 0.0 } else { min };
+            require(left >= least, Fault::Insufficient { attribute })?;
         }
         Ok(())
     }
@@ -71,35 +73,39 @@ impl Transaction<'_> {
         rule: &AbilityRule,
         readiness: Readiness,
     ) -> Result<(), Fault> {
-        self.with_magnitudes(|this, costs| {
-            costs.clear();
-            rule.costs.iter().try_for_each(|(_, amount)| this.sample_into(amount, scope, costs))?;
-            let now = this.state.lifecycles.clock;
-            let own = rule.cooldown.nanoseconds(this.sample_time(&rule.cooldown, scope)?);
-            if let Some((group, time)) = &rule.shared_cooldown
-                && let duration @ 1.. = time.nanoseconds(this.sample_time(time, scope)?)
-            {
-                this.set_timer(source, Timer::group(*group, now + duration));
+        self.journal.magnitudes.clear();
+        for (_, amount) in rule.costs.iter().filter(|cost| cost.1.formula.is_some()) {
+            let amount = self.sample(amount, scope)?;
+            self.journal.magnitudes.push(amount);
+        }
+        let now = self.state.lifecycles.clock;
+        let own = rule.cooldown.nanoseconds(self.sample_time(&rule.cooldown, scope)?);
+        if let Some((group, time)) = &rule.shared_cooldown
+            && let duration @ 1.. = time.nanoseconds(self.sample_time(time, scope)?)
+        {
+            self.set_timer(source, Timer::group(*group, now + duration));
+        }
+        if own > 0 {
+            match readiness.grant_node {
+                Some(node) => self.restart_timer(node, now + own),
+                None => self.set_timer(source, Timer::grant(name, now + own)),
             }
-            if own > 0 {
-                this.set_timer(source, Timer::grant(name, now + own));
+        }
+        if let Some(charges) = rule.charges {
+            let (deadline, spent) = readiness
+                .recharge
+                .map_or((now + charges.recharge, 0), |timer| (timer.deadline, timer.spent));
+            self.set_timer(source, Timer::recharge(name, deadline, spent + 1));
+        }
+        let mut sampled = 0;
+        for (attribute, rule) in &rule.costs {
+            let mut amount = rule.constant;
+            if rule.formula.is_some() {
+                amount = self.journal.magnitudes[sampled];
+                sampled += 1;
             }
-            if let Some(charges) = rule.charges {
-                let (deadline, spent) = readiness
-                    .recharge
-                    .map_or((now + charges.recharge, 0), |timer| (timer.deadline, timer.spent));
-                this.set_timer(source, Timer::recharge(name, deadline, spent + 1));
-            }
-            let mut sampled = costs.iter();
-            for (attribute, amount) in &rule.costs {
-                let amount = amount
-                    .formula
-                    .as_ref()
-                    .and_then(|_| sampled.next())
-                    .unwrap_or(&amount.constant);
-                this.change_attribute(source, *attribute, ChangeOp::Add, -max(*amount, 0.0))?;
-            }
-            Ok(())
-        })
+            self.change_attribute(source, *attribute, ChangeOp::Add, -max(amount, 0.0))?;
+        }
+        Ok(())
     }
 }

@@ -59,9 +59,10 @@ impl Transaction<'_> {
         self.sample_into(&hit.amount, scope, values)?;
         self.sample_into(&hit.penetration, scope, values)?;
         self.sample_into(&hit.shield_bypass, scope, values)?;
-        hit.crit_roll.as_ref().map_or(Ok(application.crit_roll), |roll| {
-            Ok(Bounds::FRACTION.clamp(self.sample(roll, scope)?))
-        })
+        match &hit.crit_roll {
+            Some(roll) => Ok(Bounds::FRACTION.clamp(self.sample(roll, scope)?)),
+            None => Ok(application.crit_roll),
+        }
     }
 
     #[inline(always)]
@@ -178,49 +179,89 @@ impl Transaction<'_> {
     }
 
     /// The caller has checked the application.
+    #[inline(always)]
     pub fn apply_effect(
         &mut self,
         effect: EffectId,
         target: Entity,
         application: &Application,
     ) -> Result<EffectOutcome, Fault> {
-        self.with_magnitudes(|this, values| {
-            let rule = this.rules.of(effect);
-            this.state.get(target).ok_or(Fault::StaleTarget)?.pass_gate(&rule.gate)?;
-            if this.rules.has_immunities {
-                this.pass_immunities(rule, target)?;
+        let rule = self.rules.of(effect);
+        let unit = self.state.get(target).ok_or(Fault::StaleTarget)?;
+        unit.pass_gate(&rule.gate)?;
+        if self.rules.has_immunities {
+            self.pass_immunities(rule, target)?;
+        }
+        let is_met = |needs: &Vec<_>| needs.iter().all(|&need| unit.row.lane(need).is_some());
+        if !rule.constant_needs.as_ref().is_some_and(is_met) {
+            return self.sample_and_take_effect(effect, target, application);
+        }
+        match &rule.damage {
+            Some(hit) => {
+                let hit = self.capture_hit(hit, application, application.crit_roll)?;
+                self.take_effect((effect, rule), target, application, &[], Some(&hit))
             }
+            None => self.take_effect((effect, rule), target, application, &[], None),
+        }
+    }
+
+    #[inline(never)]
+    fn sample_and_take_effect(
+        &mut self,
+        effect: EffectId,
+        target: Entity,
+        application: &Application,
+    ) -> Result<EffectOutcome, Fault> {
+        self.with_magnitudes(|this, values| {
+            let (rule, mut hit) = (this.rules.of(effect), None);
             if !this.holds(&rule.when, &application.scope(Some(target)))? {
                 return Ok(EffectOutcome::internal_new(effect, false, None, None, 0));
             }
-            let mut hit = None;
             this.capture_effect(rule, (Some(target), application), values, &mut hit)?;
-            if rule.is_persistent() {
-                return this.apply_persistent(effect, target, application, values, hit.as_ref());
-            }
-            this.cancel_classes(rule, target, None)?;
-            this.emit(EventKind::EffectExecuted, |_| {
-                EventData::EffectExecuted(EffectExecuted::internal_new(
-                    target,
-                    application.source,
-                    effect,
-                ))
-            });
-            let mut cause = Cause::default();
-            cause.effect = Some(effect);
-            this.run_body(
-                rule,
-                target,
-                Body { values, hit: hit.as_ref(), stacks: 1, source: application.source, cause },
-            )?;
-            if let Some(projectile) = rule.projectile {
-                this.launch(this.rules.resolve(projectile)?, target, application, Some(effect))?;
-            }
-            if let Some(area) = &rule.area {
-                this.spread(area, target, application, values)?;
-            }
-            Ok(EffectOutcome::internal_new(effect, true, None, None, 0))
+            this.take_effect((effect, rule), target, application, values, hit.as_ref())
         })
+    }
+
+    /// Applies an effect with what it has captured.
+    #[inline(always)]
+    fn take_effect(
+        &mut self,
+        (effect, rule): (EffectId, &EffectRule),
+        target: Entity,
+        application: &Application,
+        values: &[f32],
+        hit: Option<&CapturedHit>,
+    ) -> Result<EffectOutcome, Fault> {
+        if rule.is_persistent() {
+            return self.apply_persistent((effect, rule), target, application, values, hit);
+        }
+        self.apply_instant((effect, rule), target, application, values, hit)?;
+        Ok(EffectOutcome::internal_new(effect, true, None, None, 0))
+    }
+
+    #[inline(never)]
+    fn apply_instant(
+        &mut self,
+        (effect, rule): (EffectId, &EffectRule),
+        target: Entity,
+        application: &Application,
+        values: &[f32],
+        hit: Option<&CapturedHit>,
+    ) -> Result<(), Fault> {
+        let (source, mut cause) = (application.source, Cause::default());
+        self.cancel_classes(rule, target, None)?;
+        self.emit(EventKind::EffectExecuted, |_| {
+            EventData::EffectExecuted(EffectExecuted::internal_new(target, source, effect))
+        });
+        cause.effect = Some(effect);
+        self.run_body(rule, target, Body { values, hit, stacks: 1, source, cause })?;
+        if let Some(projectile) = rule.projectile {
+            self.launch(self.rules.resolve(projectile)?, target, application, Some(effect))?;
+        }
+        if let Some(area) = &rule.area {
+            self.spread(area, target, application, values)?;
+        }
+        Ok(())
     }
 
     /// All of a body but its projectile and its area.

@@ -15,16 +15,15 @@ use crate::state::effects::Instance;
 use crate::transaction::{Transaction, Write, require};
 
 impl Transaction<'_> {
-    #[inline]
+    #[inline(never)]
     pub(super) fn apply_persistent(
         &mut self,
-        effect: EffectId,
+        (effect, rule): (EffectId, &EffectRule),
         target: Entity,
         application: &Application,
         values: &[f32],
         hit: Option<&CapturedHit>,
     ) -> Result<EffectOutcome, Fault> {
-        let rule = self.rules.of(effect);
         let source = application.source;
         self.journal.defers = true;
         self.touched.mark(target.index());
@@ -170,11 +169,17 @@ impl Transaction<'_> {
         target: Entity,
         spared: Option<u32>,
     ) -> Result<(), Fault> {
-        let mut next = if rule.cancels.is_empty() {
-            None
-        } else {
-            self.state.effects.instances.first(target.index())
-        };
+        if rule.cancels.is_empty() { Ok(()) } else { self.cancel_matching(rule, target, spared) }
+    }
+
+    #[inline(never)]
+    fn cancel_matching(
+        &mut self,
+        rule: &EffectRule,
+        target: Entity,
+        spared: Option<u32>,
+    ) -> Result<(), Fault> {
+        let mut next = self.state.effects.instances.first(target.index());
         while let Some(node) = next {
             next = self.state.effects.instances.after(node);
             let instance = &self.state.effects.instances[node];

@@ -2,6 +2,7 @@
 
 mod apply;
 mod area;
+mod in_place;
 mod instances;
 mod owners;
 mod pulses;
@@ -17,7 +18,7 @@ use maniple_core::{EffectHandle, EffectId, Entity, InstanceId};
 
 pub(crate) use apply::Application;
 pub(crate) use owners::Owners;
-pub(crate) use pulses::Batch;
+pub(crate) use in_place::InPlace;
 pub(crate) use receiver::Receiver;
 pub use receiver::{ReceivedEffect, ReceivedHit, Reception};
 pub use requests::{ApplyEffect, RemoveEffect};
@@ -99,10 +100,8 @@ impl View {
         let instances = &self.effects.instances;
         match ahead {
             Ahead::Far => instances.prefetch_head(index),
-            Ahead::Midway => {
-                instances.first(index).into_iter().for_each(|node| instances.prefetch_node(node))
-            }
-            Ahead::Near => instances.prefetch_depth(index, 1),
+            Ahead::Midway => instances.prefetch_node(instances.first_or_any(index)),
+            Ahead::Near => _ = instances.prefetch_after(instances.first_or_any(index)),
         }
     }
 }

@@ -114,7 +114,7 @@ impl Execute<EffectOutcome> for ApplyEffect {
     #[inline(always)]
     fn prefetch(&self, state: &View, _: &Rules, ahead: Ahead) {
         if let [source, Some(target)] = self.parties() {
-            state.prefetch_parties(source.unwrap_or(target), target, ahead);
+            state.prefetch_parties(source.unwrap_or(target).index(), target.index(), ahead);
         }
     }
 }
@@ -122,15 +122,15 @@ impl Execute<EffectOutcome> for ApplyEffect {
 impl View {
     /// Starts to load what an effect usually needs.
     #[inline(always)]
-    pub(crate) fn prefetch_parties(&self, source: Entity, target: Entity, ahead: Ahead) {
-        self.prefetch_instances(target.index(), ahead);
+    pub(crate) fn prefetch_parties(&self, source: u32, target: u32, ahead: Ahead) {
+        self.prefetch_instances(target, ahead);
         match ahead {
             Ahead::Far => [source, target]
                 .into_iter()
-                .for_each(|party| self.storage.prefetch_slot(party.index())),
+                .for_each(|party| self.storage.prefetch_slot(party)),
             Ahead::Midway => {
-                self.storage.prefetch_group(source.index(), Group::Source);
-                self.storage.prefetch_group(target.index(), Group::Target);
+                self.storage.prefetch_group(source, Group::Source);
+                self.storage.prefetch_group(target, Group::Target);
             }
             _ => {}
         }
@@ -205,7 +205,7 @@ impl Execute<()> for RemoveEffect {
     #[inline(always)]
     fn prefetch(&self, state: &View, _: &Rules, ahead: Ahead) {
         if let Some(entity) = self.entity {
-            state.prefetch_parties(entity, entity, ahead);
+            state.prefetch_parties(entity.index(), entity.index(), ahead);
         }
     }
 }

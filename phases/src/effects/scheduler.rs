@@ -208,16 +208,16 @@ impl Engine<'_> {
             let state = &self.parts.state;
             // The walk to the instance, and that of an application which follows, need the whole list.
             let instances = &state.effects.instances;
-            if let Some([steps @ .., first, _, far]) = expiring.get_mut(place + 2..place + 15) {
-                state.storage.prefetch_slot(far.index);
-                instances.prefetch_head(far.index);
-                instances.prefetch_node(far.node);
-                first.loaded = instances.prefetch_first(first.index);
-                for modifier in &self.rules.of(steps[4].effect).persistence.modifiers {
-                    state.storage.prefetch_value(steps[4].index, modifier.attribute);
+            if let Some(ahead) = expiring[place..].first_chunk_mut::<21>() {
+                state.storage.prefetch_slot(ahead[20].index);
+                instances.prefetch_head(ahead[20].index);
+                instances.prefetch_node(ahead[20].node);
+                ahead[16].loaded = instances.prefetch_first(ahead[16].index);
+                for step in [12, 8, 4] {
+                    ahead[step].loaded = instances.prefetch_after(ahead[step].loaded);
                 }
-                for later in steps.iter_mut().step_by(2) {
-                    later.loaded = instances.prefetch_after(later.loaded);
+                for modifier in &self.rules.of(ahead[6].effect).persistence.modifiers {
+                    state.storage.prefetch_value(ahead[6].index, modifier.attribute);
                 }
             }
             let Expiring { index, node, .. } = expiring[place];

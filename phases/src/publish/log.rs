@@ -103,8 +103,8 @@ macro_rules! columns {
 with_events!(columns);
 
 pub(crate) struct Log {
-    marks: VecDeque<Mark>,
-    stamps: VecDeque<Stamp>,
+    marks: Vec<Mark>,
+    stamps: Vec<Stamp>,
     last_stamp: Stamp,
     columns: Columns,
     runs: VecDeque<HitRun>,
@@ -119,8 +119,8 @@ pub(crate) struct Log {
 impl Default for Log {
     fn default() -> Self {
         Self {
-            marks: VecDeque::new(),
-            stamps: VecDeque::new(),
+            marks: Vec::new(),
+            stamps: Vec::new(),
             last_stamp: Stamp::default(),
             columns: Columns::default(),
             runs: VecDeque::new(),
@@ -158,14 +158,14 @@ impl Log {
 
     /// Undoes the last `push`, which had room.
     pub fn take_back(&mut self) {
-        if let Some(Mark::Event(kind)) = self.marks.pop_back() {
+        if let Some(Mark::Event(kind)) = self.marks.pop() {
             self.columns.pop(kind);
             self.count -= 1;
         }
-        if let Some(Mark::Stamp) = self.marks.back() {
-            self.marks.pop_back();
-            self.stamps.pop_back();
-            self.last_stamp = self.stamps.back().copied().unwrap_or_default();
+        if let Some(Mark::Stamp) = self.marks.last() {
+            self.marks.pop();
+            self.stamps.pop();
+            self.last_stamp = self.stamps.last().copied().unwrap_or_default();
         }
     }
 
@@ -185,11 +185,11 @@ impl Log {
         let last = &self.last_stamp;
         if stamp.request != last.request || stamp.tick != last.tick || stamp.phase != last.phase {
             self.last_stamp = stamp;
-            self.stamps.add(stamp);
-            self.marks.push_back(Mark::Stamp);
+            add_with(&mut self.stamps, || stamp);
+            self.marks.add(Mark::Stamp);
         }
         self.count += events;
-        self.marks.push_back(mark);
+        self.marks.add(mark);
     }
 
     /// Logs the pulses that were added to their column from `first` on.
@@ -226,7 +226,7 @@ impl Log {
         } else if events > 0 {
             self.count += events;
             self.hits.kept = run.places.end;
-            self.marks.push_back(Mark::Hits);
+            self.marks.add(Mark::Hits);
             self.runs.push_back(run);
         }
     }
@@ -238,6 +238,8 @@ impl Log {
             stamp: Stamp::default(),
             hits: RunReader::default(),
             pulses: 0..0,
+            marks_read: 0,
+            stamps_read: 0,
             read: [0; _],
         }
     }
@@ -320,6 +322,8 @@ pub struct Events<'a> {
     stamp: Stamp,
     hits: RunReader,
     pulses: Range<usize>,
+    marks_read: usize,
+    stamps_read: usize,
     /// How many events of each kind were read.
     read: [usize; EventKind::ALL.len()],
 }
@@ -350,9 +354,13 @@ impl Iterator for Events<'_> {
                     EventData::EffectPulsed(pulse),
                 ));
             }
-            match self.log.marks.pop_front()? {
+            self.marks_read += 1;
+            match *self.log.marks.get(self.marks_read - 1)? {
                 Mark::Pulses => self.pulses = self.log.pulse_runs.pop_front()?,
-                Mark::Stamp => self.stamp = self.log.stamps.pop_front()?,
+                Mark::Stamp => {
+                    self.stamp = *self.log.stamps.get(self.stamps_read)?;
+                    self.stamps_read += 1;
+                }
                 Mark::Hits => self.hits.run = self.log.runs.pop_front()?,
                 Mark::Event(kind) => {
                     self.read[kind as usize] += 1;

@@ -10,7 +10,7 @@
 //! that entry. Until then a removed instance is *abandoned*: in no list, with no stacks.
 
 use maniple_archetypes::{Lists, add_with};
-use maniple_core::rules::EffectRule;
+use maniple_core::rules::{EffectRule, Rules};
 use maniple_core::time::NEVER;
 use maniple_core::{EffectId, Entity, InstanceId};
 
@@ -152,7 +152,8 @@ impl Effects {
     /// Gives a settled instance its entry, if it has a deadline.
     #[inline(always)]
     pub fn schedule(&mut self, index: u32, node: u32, rule: &EffectRule) {
-        let Instance { id, end, next, pulses, backlog, effect, .. } = self.instances[node];
+        let instance @ Instance { id, end, next, pulses, backlog, effect, .. } =
+            self.instances[node];
         let deadline = if backlog > 0 { self.clock } else { next.min(end) };
         self.disturbed.remove(node);
         if deadline == NEVER {
@@ -162,13 +163,18 @@ impl Effects {
             Some(period) if backlog == 0 && pulses < 1 << 31 => end.saturating_sub(next) / period,
             _ => 0,
         };
-        let (coast, pulse) = (coast.min(u8::MAX.into()) as u8, self.instances[node].pulse());
+        let (coast, pulse) = (coast.min(u8::MAX.into()) as u8, instance.pulse());
         let entry =
             || Due { deadline, id, index, node, pulses: pulses as u32, effect, coast, pulse };
         match &mut self.arrivals {
             Some(arrivals) => add_with(arrivals, entry),
             None => self.timeline.push_with(deadline, entry),
         }
+    }
+
+    #[inline(never)]
+    pub fn schedule_new(&mut self, index: u32, node: u32, rules: &Rules) {
+        self.schedule(index, node, rules.of(self.instances[node].effect()));
     }
 
     /// Ends an instance that has left its list.
