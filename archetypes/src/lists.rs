@@ -220,6 +220,24 @@ impl<T: Copy> Lists<T> {
         self.nodes.get(cursor as usize).map_or(0, |node| self.prefetch_link(node.next, cursor))
     }
 
+    /// Loads the links of many lists, one of each at a time, so that they are not waited for in turn.
+    /// It overwrites `owners`.
+    #[inline]
+    pub fn prefetch_lists(&self, owners: &mut [u32]) {
+        let (cursors, mut count) = (owners, 0);
+        for place in 0..cursors.len() {
+            cursors[count] = self.head(cursors[place]);
+            count += usize::from(self.prefetch_link(cursors[count], 0) == cursors[count]);
+        }
+        while count > 0 {
+            for place in 0..std::mem::take(&mut count) {
+                let next = self.nodes[cursors[place] as usize].next;
+                cursors[count] = self.prefetch_link(next, 0);
+                count += usize::from(next < END);
+            }
+        }
+    }
+
     /// Lists end at random, so a branch on that would often be mispredicted.
     #[inline(always)]
     fn prefetch_link(&self, node: u32, otherwise: u32) -> u32 {

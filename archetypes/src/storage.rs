@@ -178,7 +178,12 @@ impl Storage {
     #[inline(always)]
     pub fn glance(&self, index: u32) -> Option<Glance> {
         let &Slot { serial, place, tag_summary, table, .. } = self.slots.get(index as usize)?;
-        Some(Glance { entity: Entity::from_parts(index, serial)?, table: table.0, tag_summary, place })
+        Some(Glance {
+            entity: Entity::from_parts(index, serial)?,
+            table: table.0,
+            tag_summary,
+            place,
+        })
     }
 
     #[inline(always)]

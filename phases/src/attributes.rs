@@ -10,9 +10,10 @@ use maniple_core::{
     AttributeChanged, AttributeId, AttributeOutcome, ChangeOp, Entity, EventKind, Fault,
 };
 
+use crate::ahead::Ahead;
 use crate::engine::Engine;
 use crate::magnitudes::Scope;
-use crate::request::{Ahead, Execute};
+use crate::request::Execute;
 use crate::state::effects::Instance;
 use crate::transaction::Transaction;
 use crate::{ModifierStanding, Request, View};
@@ -117,7 +118,12 @@ impl View {
     }
 
     #[inline(never)]
-    fn grouped_totals(&self, rules: &Rules, entity: Entity, attribute: AttributeId) -> ModifierTotals {
+    fn grouped_totals(
+        &self,
+        rules: &Rules,
+        entity: Entity,
+        attribute: AttributeId,
+    ) -> ModifierTotals {
         let mut totals = ModifierTotals::default();
         self.weigh_modifiers(
             rules,
@@ -218,7 +224,13 @@ impl Transaction<'_> {
 
     /// Writes the base of a modifiable attribute, and returns the value that follows from it.
     #[inline(never)]
-    fn change_base(&mut self, entity: Entity, attribute: AttributeId, at: Address, base: f32) -> f32 {
+    fn change_base(
+        &mut self,
+        entity: Entity,
+        attribute: AttributeId,
+        at: Address,
+        base: f32,
+    ) -> f32 {
         let old = std::mem::replace(self.state.storage.number_mut(at), base);
         self.journal.words.push((at, old));
         self.state.modified(self.rules, entity, attribute, base)

@@ -5,8 +5,8 @@ use std::time::Duration;
 use maniple_core::{Fault, Phase, Queue, RequestId, time};
 
 use crate::Request;
+use crate::ahead::{BURST, each_ahead};
 use crate::engine::Engine;
-use crate::request::each_ahead;
 use crate::state::queues::{Fifo, Queues};
 use crate::transaction::require;
 
@@ -115,14 +115,17 @@ impl Engine<'_> {
     ) -> Result<(), Fault> {
         let count = self.budget(queue);
         self.step(report, phase, count > 0, |engine| {
-            for _ in 0..count {
+            for turn in 0..count {
                 let state = &engine.parts.state;
                 let fifo = read(&state.queues);
+                let rules = engine.rules;
                 each_ahead(
-                    |ahead| fifo.waiting.get(ahead as usize),
-                    |request, ahead| request.prefetch(state, engine.rules, ahead),
+                    turn,
+                    move |distance| fifo.waiting.get(distance),
+                    #[inline(always)]
+                    move |request, ahead| request.prefetch(state, rules, ahead),
                 );
-                maniple_archetypes::prefetch(fifo.waiting.as_slices().0, 32);
+                maniple_archetypes::prefetch(fifo.waiting.as_slices().0, 5 * BURST);
                 let id = RequestId::new(queue, fifo.first_number());
                 let Some(request) = write(&mut engine.parts.state.queues).waiting.pop_front()
                 else {

@@ -6,6 +6,7 @@
 mod request;
 
 mod abilities;
+mod ahead;
 mod attributes;
 mod command;
 mod consequences;

@@ -4,6 +4,7 @@ use maniple_core::rules::Rules;
 use maniple_core::{Entity, Error, Fault, Outcome, RequestId};
 
 use crate::View;
+use crate::ahead::Ahead;
 use crate::engine::Engine;
 
 /// An operation that [`World::apply`](crate::World::apply) runs at once. This trait is sealed.
@@ -31,28 +32,6 @@ pub struct Queued {
     pub first: Option<RequestId>,
     /// Why the next request was refused, if one was. Those after it were not tried.
     pub refusal: Option<Error>,
-}
-
-/// How far ahead of its turn a queued request starts to load what it needs. Each step can follow
-/// what the one before has loaded.
-#[derive(Clone, Copy, Debug)]
-pub enum Ahead {
-    Far = 12,
-    Midway = 7,
-    Near = 3,
-}
-
-/// Calls `prefetch` for the item, if any, at each distance ahead.
-#[inline(always)]
-pub(crate) fn each_ahead<T>(item: impl Fn(Ahead) -> Option<T>, prefetch: impl Fn(T, Ahead)) {
-    macro_rules! at {
-        ($($ahead:ident)+) => {$(
-            if let Some(item) = item(Ahead::$ahead) {
-                prefetch(item, Ahead::$ahead);
-            }
-        )+};
-    }
-    at!(Far Midway Near);
 }
 
 pub trait Execute<Output> {
@@ -178,7 +157,7 @@ macro_rules! request_enum {
             }
 
             #[inline(always)]
-            fn prefetch(&self, state: &$crate::View, rules: &maniple_core::rules::Rules, ahead: $crate::request::Ahead) {
+            fn prefetch(&self, state: &$crate::View, rules: &maniple_core::rules::Rules, ahead: $crate::ahead::Ahead) {
                 match self {
                     $(Self::$request(request) => request.prefetch(state, rules, ahead),)+
                 }

@@ -4,8 +4,9 @@ use maniple_archetypes::TagCount;
 use maniple_core::rules::Rules;
 use maniple_core::{Entity, EventKind, Fault, TagChanged, TagGate, TagId, TagList, TagOutcome};
 
+use crate::ahead::Ahead;
 use crate::engine::Engine;
-use crate::request::{Ahead, Execute};
+use crate::request::Execute;
 use crate::transaction::{Transaction, Write, require};
 use crate::{EntityRef, Request, View};
 

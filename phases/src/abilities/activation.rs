@@ -10,10 +10,11 @@ use maniple_core::{
 };
 
 use super::{Readiness, name_of};
+use crate::ahead::Ahead;
 use crate::effects::Application;
 use crate::engine::Engine;
 use crate::magnitudes::Scope;
-use crate::request::{Ahead, Execute};
+use crate::request::Execute;
 use crate::state::lifecycles::Run;
 use crate::transaction::{Transaction, require};
 use crate::{Request, View};

@@ -6,8 +6,9 @@ use maniple_core::{
 };
 
 use super::name_of;
+use crate::ahead::{Ahead, BURST, burst, each_ahead};
 use crate::engine::Engine;
-use crate::request::{Ahead, Enqueue, Execute, each_ahead};
+use crate::request::{Enqueue, Execute};
 use crate::state::lifecycles::{Run, Wake};
 use crate::transaction::{Transaction, require};
 use crate::{Queueable, Request, View};
@@ -156,7 +157,7 @@ impl Engine<'_> {
         let lifecycles = &mut self.parts.state.lifecycles;
         lifecycles.timeline.take_due(lifecycles.clock, &mut due);
         for (place, &wake) in due.entries.iter().enumerate() {
-            self.prefetch_runs(&due.entries[place..]);
+            self.prefetch_runs(place, &due.entries[place..]);
             self.advance_lifecycle(wake);
         }
         let count = due.entries.len();
@@ -165,25 +166,23 @@ impl Engine<'_> {
     }
 
     #[inline(always)]
-    fn prefetch_runs(&self, wakes: &[Wake]) {
-        let state = &self.parts.state;
-        let index =
-            |ahead: usize| wakes.get(Ahead::Far as usize + ahead).map(|wake| wake.entity.index());
-        index(10).into_iter().for_each(|index| state.lifecycles.prefetch_number(index));
-        index(5).into_iter().for_each(|index| state.lifecycles.prefetch_run(index));
+    fn prefetch_runs(&self, turn: usize, wakes: &[Wake]) {
+        let (state, rules) = (&self.parts.state, self.rules);
+        let indexes = |bursts: usize| {
+            let distances = burst(turn, Ahead::Far as usize + bursts * BURST);
+            distances.map_while(|distance| wakes.get(distance)).map(|wake| wake.entity.index())
+        };
+        indexes(2).for_each(|index| state.lifecycles.prefetch_number(index));
+        indexes(1).for_each(|index| state.lifecycles.prefetch_run(index));
         each_ahead(
-            |ahead| {
-                wakes
-                    .get(ahead as usize)
-                    .and_then(|wake| Some((wake, state.lifecycles.active(wake.entity.index())?)))
-            },
-            |(wake, run), ahead| {
-                state.prefetch_activation(
-                    self.rules,
-                    (run.ability, false),
-                    (wake.entity, run.target),
-                    ahead,
-                )
+            turn,
+            move |distance| wakes.get(distance),
+            #[inline(always)]
+            move |wake, ahead| {
+                if let Some(run) = state.lifecycles.active(wake.entity.index()) {
+                    let parties = (wake.entity, run.target);
+                    state.prefetch_activation(rules, (run.ability, false), parties, ahead);
+                }
             },
         );
     }

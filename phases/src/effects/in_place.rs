@@ -129,13 +129,16 @@ impl View {
             let hash = usize::from(entry.effect) * 17 + usize::from(unit.table);
             let compiled = &mut space.compiled[hash % COMPILED];
             if compiled.key != key {
-                let Some(new) = self.compile_pulse(rules, entry, key) else { return (place, count) };
+                let Some(new) = self.compile_pulse(rules, entry, key) else {
+                    return (place, count);
+                };
                 *compiled = new;
             }
             if unit.tag_summary & compiled.blocks != 0 {
                 return (place, count);
             }
-            let (planned, value) = (&mut space.planned[count % BATCH], unit.address(compiled.value));
+            let (planned, value) =
+                (&mut space.planned[count % BATCH], unit.address(compiled.value));
             self.storage.prefetch_word(value);
             *planned = Planned { terms: compiled.terms, value, ceiling: None, place: place as u32 };
             if let Some(ceiling) = compiled.ceiling.map(|lane| unit.address(lane)) {
@@ -151,7 +154,9 @@ impl View {
             if entry.pulse == Pulse::Varied
                 || !IS_FRESH && self.effects.disturbed.contains(entry.node)
             {
-                let Some(operand) = self.varied_operand(rules, entry) else { return (place, count) };
+                let Some(operand) = self.varied_operand(rules, entry) else {
+                    return (place, count);
+                };
                 planned.terms.operand = operand;
             }
             count += 1;

@@ -17,15 +17,15 @@ use maniple_core::time::NEVER;
 use maniple_core::{EffectHandle, EffectId, Entity, InstanceId};
 
 pub(crate) use apply::Application;
-pub(crate) use owners::Owners;
 pub(crate) use in_place::InPlace;
+pub(crate) use owners::Owners;
 pub(crate) use receiver::Receiver;
 pub use receiver::{ReceivedEffect, ReceivedHit, Reception};
 pub use requests::{ApplyEffect, RemoveEffect};
 pub(crate) use requests::{PersistentRequest, Recipient};
 pub(crate) use scheduler::SchedulerScratch;
 
-use crate::request::Ahead;
+use crate::ahead::Ahead;
 use crate::{EntityRef, Query, View};
 
 /// One instance of a persistent effect, as it stands.

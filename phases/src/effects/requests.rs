@@ -8,8 +8,9 @@ use maniple_core::{
 };
 
 use super::Application;
+use crate::ahead::Ahead;
 use crate::engine::Engine;
-use crate::request::{Ahead, Enqueue, Execute};
+use crate::request::{Enqueue, Execute};
 use crate::{Queueable, Request, View};
 
 request_enum! {
@@ -125,9 +126,9 @@ impl View {
     pub(crate) fn prefetch_parties(&self, source: u32, target: u32, ahead: Ahead) {
         self.prefetch_instances(target, ahead);
         match ahead {
-            Ahead::Far => [source, target]
-                .into_iter()
-                .for_each(|party| self.storage.prefetch_slot(party)),
+            Ahead::Far => {
+                [source, target].into_iter().for_each(|party| self.storage.prefetch_slot(party))
+            }
             Ahead::Midway => {
                 self.storage.prefetch_group(source, Group::Source);
                 self.storage.prefetch_group(target, Group::Target);

@@ -11,6 +11,7 @@ use maniple_core::EffectId;
 use maniple_core::rules::Rules;
 
 use crate::View;
+use crate::ahead::{BURST, burst};
 use crate::engine::Engine;
 use crate::parallelism::beside;
 use crate::state::captures::Captures;
@@ -18,7 +19,7 @@ use crate::state::due_list::{DueList, Sorter};
 use crate::state::effects::{Due, Effects, Instance, Pulse};
 use crate::state::timeline::Timeline;
 
-const INSTANCES_AHEAD: usize = 24;
+const LOADED_TOGETHER: usize = 96;
 const LEAST_PARALLEL: usize = 4096;
 
 /// The pulses of an entry that has several, or one whose number it cannot hold.
@@ -42,8 +43,6 @@ struct Expiring {
     index: u32,
     node: u32,
     effect: EffectId,
-    /// How far the loading of the entity's list has come.
-    loaded: u32,
 }
 
 impl Due {
@@ -98,6 +97,27 @@ impl Effects {
                 usize::from((entry.coast == 0) | is_behind | self.disturbed.contains(entry.node));
         }
         &places[..count]
+    }
+}
+
+impl View {
+    /// The walk to an instance, and that of an application which follows, need its entity's whole list.
+    #[inline(never)]
+    fn prefetch_expiring(&self, rules: &Rules, expiring: &[Expiring]) {
+        let (instances, mut owners) = (&self.effects.instances, [0; LOADED_TOGETHER]);
+        let expiring = &expiring[..expiring.len().min(LOADED_TOGETHER)];
+        for (owner, &Expiring { index, node, .. }) in owners.iter_mut().zip(expiring) {
+            *owner = index;
+            self.storage.prefetch_slot(index);
+            instances.prefetch_head(index);
+            instances.prefetch_node(node);
+        }
+        instances.prefetch_lists(&mut owners[..expiring.len()]);
+        for &Expiring { index, effect, .. } in expiring {
+            for modifier in &rules.of(effect).persistence.modifiers {
+                self.storage.prefetch_value(index, modifier.attribute);
+            }
+        }
     }
 }
 
@@ -173,11 +193,9 @@ impl Engine<'_> {
         irregular.clear();
         expiring.clear();
         for (number, &place) in stopping.iter().enumerate() {
-            if let Some(&later) = stopping.get(number + INSTANCES_AHEAD) {
+            for distance in burst(number, BURST) {
+                let Some(&later) = stopping.get(number + distance) else { break };
                 effects.instances.prefetch_node(due[later as usize].node);
-            }
-            if let Some(&later) = stopping.get(number + 2 * INSTANCES_AHEAD) {
-                prefetch(due, later as usize);
             }
             let (place, entry) = (place as usize, &mut due[place as usize]);
             let Due { index, node, .. } = *entry;
@@ -197,30 +215,18 @@ impl Engine<'_> {
                 });
             }
             if effects.instances[node].is_expiring() {
-                expiring.push(Expiring { index, node, effect: entry.effect(), loaded: 0 });
+                expiring.push(Expiring { index, node, effect: entry.effect() });
             }
         }
     }
 
     #[inline(never)]
-    fn expire(&mut self, expiring: &mut [Expiring]) {
-        for place in 0..expiring.len() {
+    fn expire(&mut self, expiring: &[Expiring]) {
+        for (place, &Expiring { index, node, .. }) in expiring.iter().enumerate() {
             let state = &self.parts.state;
-            // The walk to the instance, and that of an application which follows, need the whole list.
-            let instances = &state.effects.instances;
-            if let Some(ahead) = expiring[place..].first_chunk_mut::<21>() {
-                state.storage.prefetch_slot(ahead[20].index);
-                instances.prefetch_head(ahead[20].index);
-                instances.prefetch_node(ahead[20].node);
-                ahead[16].loaded = instances.prefetch_first(ahead[16].index);
-                for step in [12, 8, 4] {
-                    ahead[step].loaded = instances.prefetch_after(ahead[step].loaded);
-                }
-                for modifier in &self.rules.of(ahead[6].effect).persistence.modifiers {
-                    state.storage.prefetch_value(ahead[6].index, modifier.attribute);
-                }
+            if place.is_multiple_of(LOADED_TOGETHER) {
+                state.prefetch_expiring(self.rules, &expiring[place..]);
             }
-            let Expiring { index, node, .. } = expiring[place];
             if !state.effects.instances[node].is_abandoned()
                 && let Some((entity, _)) = state.storage.occupant(index)
                 && self.transact(|transaction| transaction.expire_instance(entity, node))

@@ -7,8 +7,9 @@ use maniple_core::{
 };
 
 use crate::Request;
+use crate::ahead::{Ahead, each_ahead};
 use crate::engine::Engine;
-use crate::request::{Ahead, Execute, each_ahead};
+use crate::request::Execute;
 use crate::transaction::Transaction;
 
 /// Destroys an entity at once.
@@ -89,10 +90,12 @@ impl Transaction<'_> {
 impl Engine<'_> {
     pub(crate) fn run_deaths(&mut self) -> usize {
         let count = self.budget(Queue::Death);
-        for _ in 0..count {
+        for turn in 0..count {
             let state = &self.parts.state;
             each_ahead(
-                |ahead| state.queues.death.get(ahead as usize).map(|(_, entity)| entity.index()),
+                turn,
+                |distance| state.queues.death.get(distance).map(|(_, entity)| entity.index()),
+                #[inline(always)]
                 |index, ahead| {
                     state.prefetch_instances(index, ahead);
                     match ahead {

@@ -11,11 +11,11 @@ use maniple_core::{
 use super::homing::fly;
 use super::shots::Shots;
 use crate::View;
+use crate::ahead::{Ahead, each_ahead};
 use crate::damage::Strike;
 use crate::effects::Application;
 use crate::engine::{Engine, Parts};
 use crate::parallelism::for_pieces;
-use crate::request::{Ahead, each_ahead};
 use crate::state::captures::{CapturedHit, NO_VERSION};
 use crate::state::flights::{Origin, Status};
 
@@ -93,8 +93,13 @@ impl Engine<'_> {
         }
         finished.all.sort_unstable();
         for (number, &(_, place, finishes)) in finished.all.iter().enumerate() {
-            let later = |ahead| finished.all.get(number + ahead as usize);
-            each_ahead(later, |&key, ahead| self.parts.state.prefetch_impact(key, ahead));
+            let later = |distance| finished.all.get(number + distance);
+            each_ahead(
+                number,
+                later,
+                #[inline(always)]
+                |&key, ahead| self.parts.state.prefetch_impact(key, ahead),
+            );
             self.commit_flight(place as usize, finished.shots.strikes_of(place), finishes);
         }
         self.parts.state.flights.compact();
