@@ -11,7 +11,6 @@ use maniple_core::EffectId;
 use maniple_core::rules::Rules;
 
 use crate::View;
-use crate::ahead::{BURST, burst};
 use crate::engine::Engine;
 use crate::parallelism::beside;
 use crate::state::captures::Captures;
@@ -19,6 +18,9 @@ use crate::state::due_list::{DueList, Sorter};
 use crate::state::effects::{Due, Effects, Instance, Pulse};
 use crate::state::timeline::Timeline;
 
+const INSTANCES_AHEAD: usize = 32;
+/// How many due entries stay in the cache from one pass over them to the next.
+const CACHED_ENTRIES: usize = 8192;
 const LOADED_TOGETHER: usize = 96;
 const LEAST_PARALLEL: usize = 4096;
 
@@ -113,7 +115,9 @@ impl View {
             instances.prefetch_node(node);
         }
         instances.prefetch_lists(&mut owners[..expiring.len()]);
-        for &Expiring { index, effect, .. } in expiring {
+        for &Expiring { index, node, effect } in expiring {
+            // The CPU drops some hints of a long burst, but not a read.
+            std::hint::black_box(instances[node].id);
             for modifier in &rules.of(effect).persistence.modifiers {
                 self.storage.prefetch_value(index, modifier.attribute);
             }
@@ -157,8 +161,13 @@ impl Engine<'_> {
         effects.arrivals = Some(std::mem::take(arrivals));
         timeline.take_due(effects.clock, due);
         let DueList { entries: due, sorter } = due;
-        let (stopping, now) = (effects.find_stopping(rules, due, stopping), effects.clock);
-        self.capture_due((due, stopping), irregular, expiring);
+        let (now, size) = (effects.clock, self.parts.parallelism.piece(CACHED_ENTRIES));
+        irregular.clear();
+        expiring.clear();
+        for (number, piece) in due.chunks_mut(size).enumerate() {
+            let stopping = self.parts.state.effects.find_stopping(rules, piece, stopping);
+            self.capture_due((piece, number * size), stopping, irregular, expiring);
+        }
 
         // The next tick is taken to be about as long as this one. A wrong guess only costs time.
         let spread = self.parts.parallelism.spreads(due.len(), LEAST_PARALLEL);
@@ -185,19 +194,21 @@ impl Engine<'_> {
     #[inline(never)]
     fn capture_due(
         &mut self,
-        (due, stopping): (&mut [Due], &[u32]),
+        (due, first_place): (&mut [Due], usize),
+        stopping: &[u32],
         irregular: &mut Vec<Irregular>,
         expiring: &mut Vec<Expiring>,
     ) {
         let (View { effects, captures, .. }, rules) = (&mut self.parts.state, self.rules);
-        irregular.clear();
-        expiring.clear();
+        let load = |effects: &Effects, due: &[Due], place: u32| {
+            effects.instances.prefetch_node(due[place as usize].node)
+        };
+        stopping.iter().take(INSTANCES_AHEAD).for_each(|&place| load(effects, due, place));
         for (number, &place) in stopping.iter().enumerate() {
-            for distance in burst(number, BURST) {
-                let Some(&later) = stopping.get(number + distance) else { break };
-                effects.instances.prefetch_node(due[later as usize].node);
+            if let Some(&later) = stopping.get(number + INSTANCES_AHEAD) {
+                load(effects, due, later);
             }
-            let (place, entry) = (place as usize, &mut due[place as usize]);
+            let (place, entry) = (first_place + place as usize, &mut due[place as usize]);
             let Due { index, node, .. } = *entry;
             entry.coast = 0;
             if effects.instances[node].is_abandoned() {

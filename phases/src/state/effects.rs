@@ -93,6 +93,7 @@ pub(crate) enum Pulse {
 
 /// An instance's entry in the timeline.
 #[derive(Clone, Copy, Debug)]
+#[repr(align(32))]
 pub(crate) struct Due {
     pub deadline: u64,
     pub id: InstanceId,
