@@ -206,7 +206,7 @@ impl Parts {
         let plan = if is_fresh { View::plan_pulses::<true> } else { View::plan_pulses::<false> };
         let mut done = 0;
         while done < most {
-            let size = BATCH.min(most - done);
+            let size = self.parallelism.piece(BATCH).min(most - done);
             let (passed, count) = plan(state, rules, &due[done..], (size, *phase), space);
             let refused = commit(&mut state.storage, &space.planned[..count], log);
             if self.publisher.logged.contains(EventKind::EffectPulsed) {

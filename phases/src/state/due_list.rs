@@ -156,3 +156,22 @@ fn merge_backward<T: Timed>(entries: &mut [T], last: &[T]) {
     }
     entries[left..left + right].copy_from_slice(&last[..right]);
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn entries_that_crowd_into_one_bin_are_sorted() {
+        let outlier = (u64::from(u32::MAX) << 32, 0);
+        let crowd = (0..500_u64).map(|number| ((number * 7 % 5) << 32 | (number * 101 % 500), 0));
+        for sorted in [0, 1] {
+            let mut due = DueList::default();
+            due.entries.extend([outlier].into_iter().chain(crowd.clone()));
+            let mut expected = due.entries.clone();
+            expected.sort_unstable();
+            due.sorter.sort(&mut due.entries, sorted);
+            assert_eq!(due.entries, expected);
+        }
+    }
+}
