@@ -32,7 +32,8 @@ const legend = (entries) =>
   html("div", { class: "legend" }, entries.map(([name, ...look]) => html("span", {}, swatch(...look), name)));
 
 const WHERE_TO_RUN = "Run a command in the folder where this report was made.";
-const command = (line) => html("code", {}, line);
+// Each word is a box, so that a line breaks at a space and not at the hyphens of an option.
+const command = (line) => html("code", {}, line.split(/( )/).map((word) => (word === " " ? word : html("span", {}, word))));
 
 // A column is [heading, cell of a row and its place, class].
 function table(columns, rows) {
