@@ -5,6 +5,7 @@
 mod aligned;
 mod axis;
 mod clone;
+mod free;
 mod grid;
 mod large;
 mod layout;

@@ -76,7 +76,7 @@ impl<T: Copy> Lists<T> {
     }
 
     /// Takes a node that is in no list.
-    #[inline]
+    #[inline(always)]
     pub fn allocate(&mut self, value: T) -> u32 {
         let node = Node { value, next: END };
         let Some(reused) = self.nodes.get_mut(self.free as usize) else {

@@ -1,30 +1,33 @@
+use crate::free::FreePlaces;
 use crate::{Large, prefetch};
 
 /// Values that keep their number until they are removed.
 #[derive(Debug)]
 pub struct Slab<T> {
     values: Vec<Option<T>>,
-    free: Vec<u32>,
+    free: FreePlaces,
+    count: usize,
 }
 
-crate::clone_in_place!(Slab<T: Clone> { values, free });
+crate::clone_in_place!(Slab<T: Clone> { values, free, count });
 
 impl<T> Default for Slab<T> {
     fn default() -> Self {
-        Self { values: Vec::new(), free: Vec::new() }
+        Self { values: Vec::new(), free: FreePlaces::default(), count: 0 }
     }
 }
 
 impl<T> Slab<T> {
     /// Stores `value` and returns its number, which is never `u32::MAX`.
-    #[inline]
+    #[inline(always)]
     pub fn insert(&mut self, value: T) -> u32 {
-        let number = self.free.pop().unwrap_or_else(|| {
+        let number = self.free.take().unwrap_or_else(|| {
+            self.free.add(self.values.len() as u32);
             self.values.add(None);
             self.values.len() as u32 - 1
         });
-        // Free places are scattered, so the next insertion would wait for its own.
-        self.free.last().into_iter().for_each(|&next| self.prefetch(next));
+        prefetch(&self.values, number as usize + 4);
+        self.count += 1;
         self.values[number as usize] = Some(value);
         number
     }
@@ -45,13 +48,14 @@ impl<T> Slab<T> {
     #[inline]
     pub fn remove(&mut self, number: u32) -> Option<T> {
         let value = self.values.get_mut(number as usize)?.take()?;
-        self.free.push(number);
+        self.free.give_back(number);
+        self.count -= 1;
         Some(value)
     }
 
     /// How many values there are.
     pub fn count(&self) -> usize {
-        self.values.len() - self.free.len()
+        self.count
     }
 
     /// Starts to load the value with this number.
@@ -66,6 +70,5 @@ impl<T> Slab<T> {
     /// Frees spare capacity.
     pub fn shrink(&mut self) {
         self.values.shrink_to_fit();
-        self.free.shrink_to_fit();
     }
 }

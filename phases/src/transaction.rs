@@ -135,12 +135,19 @@ impl Transaction<'_> {
             && !(publisher.listened | self.rules.triggered).contains(kind)
             && publisher.log.has_room()
         {
-            publisher.log.push(stamp, kind, || build(state));
+            publisher.log.push(
+                stamp,
+                kind,
+                #[inline(always)]
+                || build(state),
+            );
             self.journal.logged += 1;
         } else {
-            add_with(&mut self.journal.events, || {
-                Event::internal_new(tick, phase, request, build(state))
-            });
+            add_with(
+                &mut self.journal.events,
+                #[inline(always)]
+                || Event::internal_new(tick, phase, request, build(state)),
+            );
         }
     }
 

@@ -79,7 +79,7 @@ impl Activate {
             context: context.as_ref(),
             ability: None,
         };
-        source.meet_requirements(rule, readiness, self.target, &application)?;
+        source.meet_requirements(rule, &readiness, self.target, &application)?;
         Ok((rule, readiness))
     }
 }
@@ -93,13 +93,15 @@ impl Request for Activate {
 queued_in!(Activate, Ability, ability);
 
 impl Execute<LifecycleId> for Activate {
+    #[inline]
     fn execute(&self, engine: &mut Engine) -> Result<LifecycleId, Fault> {
         let mut context = None;
-        let result = self.check(&engine.parts.state, engine.rules, &mut context).and_then(
-            |(rule, readiness)| {
+        let result = match self.check(&engine.parts.state, engine.rules, &mut context) {
+            Ok((rule, ref readiness)) => {
                 engine.transact(|transaction| transaction.activate(self, rule, readiness, context))
-            },
-        );
+            }
+            Err(fault) => Err(fault),
+        };
         if let Err(fault) = result {
             engine.publish_failure(self.source, self.ability, None, fault);
         }
@@ -206,7 +208,7 @@ impl Transaction<'_> {
         &mut self,
         request: &Activate,
         rule: &AbilityRule,
-        readiness: Readiness,
+        readiness: &Readiness,
         context: Option<Arc<Context>>,
     ) -> Result<LifecycleId, Fault> {
         let Activate { source, ability, target, crit_roll, .. } = *request;
@@ -242,7 +244,7 @@ impl Transaction<'_> {
         source: Entity,
         run: &mut Run,
         rule: &AbilityRule,
-        readiness: Readiness,
+        readiness: &Readiness,
     ) -> Result<(), Fault> {
         let application = run.application(source);
         self.pay(

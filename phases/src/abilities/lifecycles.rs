@@ -111,8 +111,8 @@ impl Transaction<'_> {
         let unit = self.state.get(source).ok_or(Fault::StaleSource)?;
         let readiness =
             unit.readiness(name_of(self.rules, run.ability), rule).ok_or(Fault::NotGranted)?;
-        unit.meet_requirements(rule, readiness, run.target, &run.application(source))?;
-        self.commit_run(source, run, rule, readiness)?;
+        unit.meet_requirements(rule, &readiness, run.target, &run.application(source))?;
+        self.commit_run(source, run, rule, &readiness)?;
         match rule.channel {
             Some(_) => self.count_pulses(source, 0),
             None => _ = self.state.lifecycles.end(source.index()),

@@ -18,7 +18,7 @@ impl EntityRef<'_> {
     pub(super) fn meet_requirements(
         self,
         rule: &AbilityRule,
-        readiness: Readiness,
+        readiness: &Readiness,
         target: Option<Entity>,
         application: &Application,
     ) -> Result<(), Fault> {
@@ -71,7 +71,7 @@ impl Transaction<'_> {
         (source, scope): (Entity, &Scope),
         name: NameSlot,
         rule: &AbilityRule,
-        readiness: Readiness,
+        readiness: &Readiness,
     ) -> Result<(), Fault> {
         self.journal.magnitudes.clear();
         for (_, amount) in rule.costs.iter().filter(|cost| cost.1.formula.is_some()) {

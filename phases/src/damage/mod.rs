@@ -167,7 +167,7 @@ impl Damage {
             cause: Cause::default(),
         };
         engine.transact(|transaction| {
-            Ok(transaction.strike(&strike, screened)?.outcome(transaction.state, &strike))
+            transaction.strike(&strike, screened, |state, struck| struck.outcome(state, &strike))
         })
     }
 }

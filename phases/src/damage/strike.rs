@@ -100,8 +100,21 @@ impl Struck {
 }
 
 impl Transaction<'_> {
-    /// `screened` says that the policies have already let this hit pass.
-    pub fn strike(&mut self, strike: &Strike, screened: bool) -> Result<Struck, Fault> {
+    /// Deals the hit of an effect or a projectile.
+    #[inline(never)]
+    pub fn strike_captured(&mut self, strike: &Strike) -> Result<(), Fault> {
+        self.strike(strike, false, |_, _| ())
+    }
+
+    /// `screened` says that the policies have already let this hit pass. `result` takes what the caller
+    /// wants, since a copy of it all would wait for every store before it.
+    #[inline(always)]
+    pub fn strike<T>(
+        &mut self,
+        strike: &Strike,
+        screened: bool,
+        result: impl FnOnce(&View, &Struck) -> T,
+    ) -> Result<T, Fault> {
         let Strike { rule, ref hit, captured, context, .. } = *strike;
         let state = &*self.state;
         let admitted = admit(state, rule, hit, captured.is_some());
@@ -130,26 +143,38 @@ impl Transaction<'_> {
         };
         let assessment = work_out(&state.storage, rule, &hit.inputs, &places, captured)?;
 
-        let mut struck = Struck {
+        let struck = |landing| Struck {
             assessment,
-            landing: Landing::default(),
+            landing,
             stages: None,
             death_tag_added: false,
             death: (DeathResult::None, None),
         };
-        if rule.stages.is_empty() {
-            struck.landing = self.land(strike, &places, assessment.final_damage)?;
-        } else {
+        if !rule.stages.is_empty() {
+            let mut struck = struck(Landing::default());
             self.run_stages(strike, &places, &mut struck)?;
+            self.conclude(strike, &mut struck)?;
+            return Ok(result(self.state, &struck));
         }
-        if struck.landing.killed() {
-            self.kill(strike, &mut struck)?;
-        } else {
-            self.emit(EventKind::DamageApplied, |state| {
-                EventData::DamageApplied(struck.outcome(state, strike))
-            });
+        let landing = self.land(strike, &places, assessment.final_damage)?;
+        if landing.killed() {
+            let mut struck = struck(landing);
+            self.conclude(strike, &mut struck)?;
+            return Ok(result(self.state, &struck));
         }
-        Ok(struck)
+        // Most hits end here, and never need their numbers in memory.
+        let struck = struck(landing);
+        self.emit_hit(strike, &struck);
+        Ok(result(self.state, &struck))
+    }
+
+    #[inline(always)]
+    fn emit_hit(&mut self, strike: &Strike, struck: &Struck) {
+        self.emit(
+            EventKind::DamageApplied,
+            #[inline(always)]
+            |state| EventData::DamageApplied(struck.outcome(state, strike)),
+        );
     }
 
     /// Lands `damage` on the shield, if the definition has one, and on health.
@@ -188,14 +213,18 @@ impl Transaction<'_> {
         Ok(landing)
     }
 
+    /// Ends a hit that has stages or that kills.
     #[inline(never)]
-    fn kill(&mut self, strike: &Strike, struck: &mut Struck) -> Result<(), Fault> {
+    fn conclude(&mut self, strike: &Strike, struck: &mut Struck) -> Result<(), Fault> {
         let BareHit { target, source, .. } = strike.hit;
-        struck.death_tag_added = self.add_death_tag(strike.rule, target)?;
-        struck.death = self.follow_death_policy(strike.rule, target);
-        self.emit(EventKind::DamageApplied, |state| {
-            EventData::DamageApplied(struck.outcome(state, strike))
-        });
+        if struck.landing.killed() {
+            struck.death_tag_added = self.add_death_tag(strike.rule, target)?;
+            struck.death = self.follow_death_policy(strike.rule, target);
+        }
+        self.emit_hit(strike, struck);
+        if !struck.landing.killed() {
+            return Ok(());
+        }
         let (definition, cause, context) =
             (strike.hit.definition(), strike.full_cause(), strike.context.cloned());
         self.emit_death(

@@ -286,10 +286,13 @@ impl Transaction<'_> {
         if let Some((authored, captured)) = rule.damage.as_ref().zip(body.hit) {
             let mut numbers = authored.numbers(body.values);
             numbers[0] *= f32::from(body.stacks);
-            self.strike(
-                &Strike::captured(self.rules, (authored, numbers), captured, target, body.cause),
-                false,
-            )?;
+            self.strike_captured(&Strike::captured(
+                self.rules,
+                (authored, numbers),
+                captured,
+                target,
+                body.cause,
+            ))?;
         }
         Ok(())
     }

@@ -100,7 +100,11 @@ impl View {
         let instances = &self.effects.instances;
         match ahead {
             Ahead::Far => instances.prefetch_head(index),
-            Ahead::Midway => instances.prefetch_node(instances.first_or_any(index)),
+            Ahead::Midway => {
+                let node = instances.first_or_any(index);
+                instances.prefetch_node(node);
+                self.effects.disturbed.prefetch(node);
+            }
             Ahead::Near => _ = instances.prefetch_after(instances.first_or_any(index)),
         }
     }

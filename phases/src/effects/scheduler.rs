@@ -95,8 +95,8 @@ impl Effects {
             let is_behind = entry.deadline <= long_ago && entry.next_deadline(rules) <= self.clock;
             // Entries end at random, so a branch here would often be mispredicted.
             places[count] = place as u32;
-            count +=
-                usize::from((entry.coast == 0) | is_behind | self.disturbed.contains(entry.node));
+            let is_disturbed = !self.disturbed.is_empty() && self.disturbed.contains(entry.node);
+            count += usize::from((entry.coast == 0) | is_behind | is_disturbed);
         }
         &places[..count]
     }
@@ -183,7 +183,7 @@ impl Engine<'_> {
 
         let effects = &mut self.parts.state.effects;
         *arrivals = effects.arrivals.take().unwrap_or_default();
-        arrivals.drain(..).for_each(|entry| timeline.push(entry));
+        timeline.push_later(arrivals);
         effects.timeline = timeline;
         let count = due.len();
         self.parts.scratch.scheduler = scratch;

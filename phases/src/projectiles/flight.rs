@@ -162,10 +162,13 @@ impl Engine<'_> {
                 let mut cause = Cause::default();
                 cause.flight = Some(flight.id);
                 cause.effect = (effect != NO_VERSION).then(|| EffectId::from_bits(effect.into()));
-                transaction.strike(
-                    &Strike::captured(rules, (authored, *numbers), captured, flight.target, cause),
-                    false,
-                )?;
+                transaction.strike_captured(&Strike::captured(
+                    rules,
+                    (authored, *numbers),
+                    captured,
+                    flight.target,
+                    cause,
+                ))?;
             }
             if !rule.effects.is_empty()
                 && let Some(cargo) = transaction.state.flights.cargo_of(flight.id)

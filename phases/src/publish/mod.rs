@@ -101,13 +101,17 @@ impl Engine<'_> {
         [source, target]: [Option<Entity>; 2],
         result: Result<impl Into<Outcome>, Fault>,
     ) {
-        self.publish(EventKind::RequestCompleted, || {
-            EventData::RequestCompleted(Completion::internal_new(
-                id,
-                source,
-                target,
-                result.map(Into::into),
-            ))
-        });
+        self.publish(
+            EventKind::RequestCompleted,
+            #[inline(always)]
+            || {
+                EventData::RequestCompleted(Completion::internal_new(
+                    id,
+                    source,
+                    target,
+                    result.map(Into::into),
+                ))
+            },
+        );
     }
 }

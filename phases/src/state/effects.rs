@@ -195,6 +195,7 @@ impl Effects {
     #[inline]
     pub fn reclaim(&mut self, node: u32) {
         self.instances.free(node);
+        self.disturbed.remove(node);
         self.abandoned -= 1;
     }
 
@@ -205,11 +206,12 @@ impl Effects {
 
     /// Reclaims all abandoned instances, so that removing long effects cannot pile them up.
     pub fn sweep(&mut self, spare: &mut DueList<Due>) {
-        let Self { timeline, instances, abandoned, .. } = self;
+        let Self { timeline, instances, disturbed, abandoned, .. } = self;
         timeline.retain(spare, |due| {
             let keep = !instances[due.node].is_abandoned();
             if !keep {
                 instances.free(due.node);
+                disturbed.remove(due.node);
                 *abandoned -= 1;
             }
             keep

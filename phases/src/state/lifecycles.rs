@@ -99,11 +99,12 @@ impl Lifecycles {
     }
 
     /// Gives an idle entity a run.
-    #[inline]
+    #[inline(always)]
     pub fn begin(&mut self, entity: Entity, run: Run, rule: &AbilityRule) {
         let index = entity.index() as usize;
         self.by_entity.lengthen(index + 1, IDLE);
-        self.timeline.push(Wake { deadline: run.deadline(rule), id: run.id, entity });
+        let (deadline, id) = (run.deadline(rule), run.id);
+        self.timeline.push_with(deadline, || Wake { deadline, id, entity });
         self.by_entity[index] = self.runs.insert(run);
     }
 

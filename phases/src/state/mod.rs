@@ -136,9 +136,10 @@ impl View {
 #[derive(Debug, Default)]
 pub(crate) struct Bits {
     words: Vec<u32>,
+    count: u32,
 }
 
-maniple_archetypes::clone_in_place!(Bits { words });
+maniple_archetypes::clone_in_place!(Bits { words, count });
 
 impl Bits {
     #[inline(always)]
@@ -148,11 +149,23 @@ impl Bits {
     }
 
     #[inline(always)]
+    pub fn is_empty(&self) -> bool {
+        self.count == 0
+    }
+
+    #[inline(always)]
+    pub fn prefetch(&self, number: u32) {
+        maniple_archetypes::prefetch(&self.words, (number / u32::BITS) as usize);
+    }
+
+    #[inline(always)]
     pub fn insert(&mut self, number: u32) {
         if (number / u32::BITS) as usize >= self.words.len() {
             self.grow(number);
         }
-        self.words[(number / u32::BITS) as usize] |= 1 << (number % u32::BITS);
+        let word = &mut self.words[(number / u32::BITS) as usize];
+        self.count += !*word >> (number % u32::BITS) & 1;
+        *word |= 1 << (number % u32::BITS);
     }
 
     #[inline]
@@ -168,6 +181,7 @@ impl Bits {
     #[inline]
     pub fn remove(&mut self, number: u32) {
         if let Some(word) = self.words.get_mut((number / u32::BITS) as usize) {
+            self.count -= *word >> (number % u32::BITS) & 1;
             *word &= !(1 << (number % u32::BITS));
         }
     }

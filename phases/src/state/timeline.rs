@@ -57,10 +57,14 @@ pub(crate) struct Timeline<T> {
     /// in the order in which they commit, and their deadlines lie within `ready_span`.
     ready: Vec<T>,
     ready_span: (u64, u64),
+    /// Entries that the next `prepare` will put in their buckets, unless one comes due before that.
+    unfiled: Vec<T>,
+    unfiled_earliest: u64,
 }
 
 maniple_archetypes::clone_in_place!(Timeline<T: Copy> {
     entries, next_page, free_page, buckets, free_buckets, by_key, keys, recent, count, ready, ready_span,
+    unfiled, unfiled_earliest,
 });
 
 impl<T> Default for Timeline<T> {
@@ -77,6 +81,8 @@ impl<T> Default for Timeline<T> {
             count: 0,
             ready: Vec::new(),
             ready_span: NO_SPAN,
+            unfiled: Vec::new(),
+            unfiled_earliest: u64::MAX,
         }
     }
 }
@@ -87,7 +93,7 @@ fn recent_place(key: u64) -> usize {
 
 impl<T: Timed> Timeline<T> {
     pub fn count(&self) -> usize {
-        self.count + self.ready.len()
+        self.count + self.ready.len() + self.unfiled.len()
     }
 
     #[inline(always)]
@@ -114,6 +120,19 @@ impl<T: Timed> Timeline<T> {
         self.count += 1;
         prefetch(&self.entries, place + 8);
         self.entries[place] = build();
+    }
+
+    /// Takes all of `entries`, and leaves most of that work to the next `prepare`.
+    pub fn push_later(&mut self, entries: &mut Vec<T>) {
+        self.unfiled_earliest =
+            entries.iter().map(T::deadline).fold(self.unfiled_earliest, u64::min);
+        self.unfiled.append(entries);
+    }
+
+    fn file(&mut self) {
+        let mut unfiled = std::mem::take(&mut self.unfiled);
+        unfiled.drain(..).for_each(|entry| self.push(entry));
+        (self.unfiled, self.unfiled_earliest) = (unfiled, u64::MAX);
     }
 
     #[inline(never)]
@@ -153,7 +172,7 @@ impl<T: Timed> Timeline<T> {
 
     #[inline]
     pub fn has_due(&self, now: u64) -> bool {
-        self.ready_span.0 <= now || self.has_due_bucket(now)
+        self.ready_span.0.min(self.unfiled_earliest) <= now || self.has_due_bucket(now)
     }
 
     #[inline]
@@ -166,6 +185,9 @@ impl<T: Timed> Timeline<T> {
     /// Moves every entry that is due at `now` to `due`, in the order in which they commit.
     pub fn take_due(&mut self, now: u64, DueList { entries, sorter }: &mut DueList<T>) {
         entries.clear();
+        if self.unfiled_earliest <= now {
+            self.file();
+        }
         if !self.ready.is_empty() {
             std::mem::swap(entries, &mut self.ready);
             if std::mem::replace(&mut self.ready_span, NO_SPAN).1 > now {
@@ -184,6 +206,7 @@ impl<T: Timed> Timeline<T> {
         horizon: u64,
         sorter: &mut Sorter<T>,
     ) {
+        self.file();
         let mut ready = std::mem::take(&mut self.ready);
         let (mut earliest, mut latest) = NO_SPAN;
         for (deadline, build) in entries {
@@ -249,6 +272,7 @@ impl<T: Timed> Timeline<T> {
     /// Drops the entries that `keep` refuses. `spare` is working space.
     pub fn retain(&mut self, spare: &mut DueList<T>, keep: impl FnMut(&T) -> bool) {
         spare.entries.clear();
+        self.file();
         spare.entries.append(&mut self.ready);
         self.ready_span = NO_SPAN;
         while !self.keys.is_empty() {
@@ -260,6 +284,8 @@ impl<T: Timed> Timeline<T> {
     pub fn shrink(&mut self) {
         std::mem::take(&mut self.ready).into_iter().for_each(|entry| self.push(entry));
         self.ready_span = NO_SPAN;
+        self.file();
+        self.unfiled = Vec::new();
         self.entries.shrink_to_fit();
         self.next_page.shrink_to_fit();
     }
@@ -300,7 +326,10 @@ mod tests {
                     key += below(50);
                     pushed += 1;
                     waiting.push((key << 32 | pushed, deadline + below(3)));
-                    timeline.push(waiting[waiting.len() - 1]);
+                    match below(4) {
+                        0 => timeline.push_later(&mut waiting[waiting.len() - 1..].to_vec()),
+                        _ => timeline.push(waiting[waiting.len() - 1]),
+                    }
                 }
             }
             now += below(2_000_000);
