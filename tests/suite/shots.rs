@@ -71,6 +71,34 @@ fn a_shot_at_any_speed_hits_each_body_in_its_path_once() {
     }
 }
 
+/// How often a straight shot strikes the body that it is aimed at, in `ticks` that fill its `lifetime`.
+fn hits(ends: [[f32; 3]; 2], speed: f32, lifetime: Duration, ticks: u32) -> usize {
+    let mut world = world_of(RANGE);
+    let [source, aim] = ends.map(|end| place(&mut world, end));
+    let arrow = shot(Motion::Straight, speed, lifetime).with_pierce(1.0);
+    let arrow = world.define("arrow", arrow).unwrap();
+    world.apply(Launch::new(arrow, source, aim)).unwrap();
+    (0..ticks).for_each(|_| _ = world.tick(lifetime / ticks).unwrap());
+    struck(&mut world).len()
+}
+
+#[test]
+fn a_slow_shot_far_from_the_origin_does_not_drift() {
+    // Floats here are 1/128 apart. A tick's step is at most 1.6 of those, and at the last under a half.
+    let ends = [[1e5, 1e5, 0.0], [1e5 + 8.0, 1e5 + 6.0, 0.0]];
+    for ticks in [700, 1100, 4000] {
+        assert_eq!(hits(ends, 1.0, 11 * SECOND, ticks), 1, "{ticks} ticks");
+    }
+}
+
+#[test]
+fn the_fastest_shot_does_not_overflow() {
+    for (distance, lifetime) in [(1e-20, SECOND), (0.8, NANOSECOND), (90.0, 1_000_000_000 * SECOND)]
+    {
+        assert_eq!(hits([[0.0; 3], [distance, 0.0, 0.0]], f32::MAX, lifetime, 1), 1, "{distance}");
+    }
+}
+
 #[test]
 fn a_ballistic_shot_clears_what_is_between_and_comes_down_on_its_aim() {
     for rate in [5, 10, 60, 1000] {

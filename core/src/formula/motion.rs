@@ -40,28 +40,25 @@ pub fn canonical(position: [f32; 3]) -> [f32; 3] {
     })
 }
 
+/// At this speed a shot goes 10¹⁹ in a nanosecond, and still has a finite position after 292 years.
+const FASTEST_SHOT: f32 = 1e28;
+
 /// The velocity of a shot from `from` that passes through `to`.
 pub fn aim(from: [f32; 3], to: [f32; 3], speed: f32, gravity: Option<[f32; 3]>) -> [f32; 3] {
-    let path = offset(from, to);
+    let (path, speed) = (offset(from, to), super::min(speed, FASTEST_SHOT));
     let distance = length(path);
-    let straight =
-        if distance == 0.0 { [0.0; 3] } else { path.map(|part| part * (speed / distance)) };
+    let pace = if distance == 0.0 { 0.0 } else { super::min(speed / distance, f32::MAX) };
+    let straight = path.map(|part| part * pace);
     gravity.map_or(straight, |gravity| {
         std::array::from_fn(|axis| straight[axis] - gravity[axis] * ((distance / speed) * 0.5))
     })
 }
 
-/// A shot's position and velocity after `time` seconds.
+/// A shot's position `time` seconds after its launch. Steps added tick by tick would each round the
+/// same way, and lead a slow shot astray.
 #[inline]
-pub fn advance(
-    position: [f32; 3],
-    velocity: [f32; 3],
-    gravity: [f32; 3],
-    time: f32,
-) -> ([f32; 3], [f32; 3]) {
-    let moved =
-        |axis: usize| position[axis] + (velocity[axis] + gravity[axis] * (time * 0.5)) * time;
-    (std::array::from_fn(moved), std::array::from_fn(|axis| velocity[axis] + gravity[axis] * time))
+pub fn travel(start: [f32; 3], velocity: [f32; 3], gravity: [f32; 3], time: f32) -> [f32; 3] {
+    std::array::from_fn(|axis| start[axis] + (velocity[axis] + gravity[axis] * (time * 0.5)) * time)
 }
 
 /// How far along the segment, from 0 to 1, it comes closest to `body`, if that is within `radius`.

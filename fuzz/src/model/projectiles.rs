@@ -57,8 +57,7 @@ impl Flight {
         let seconds = (flown as f64 / 1e9) as f32;
         let mut incidents: Vec<_> = match &mut self.shot {
             Some(shot) => {
-                let strikes =
-                    shot.sweep(definition, world, &mut self.position, self.radius, seconds);
+                let strikes = shot.sweep(definition, world, &mut self.position, self.radius, flown);
                 let incident = |stops| if stops { Incident::Hit } else { Incident::Pierced };
                 strikes.into_iter().map(|(body, stops)| (body, incident(stops))).collect()
             }

@@ -10,7 +10,9 @@ use crate::scenario::{Motion, Projectile};
 #[derive(Clone)]
 pub struct Shot {
     source: Handle,
+    start: [f32; 3],
     velocity: [f32; 3],
+    age: u64,
     team: Option<Team>,
     pierce: usize,
     struck: Vec<Handle>,
@@ -48,13 +50,14 @@ impl Shot {
         let motion = definition.motion.filter(|motion| *motion != Motion::Homing)?;
         let offset = difference(to, from);
         let distance = length(offset);
-        let mut velocity =
-            offset.map(|part| if distance == 0.0 { 0.0 } else { part * (speed / distance) });
+        let speed = speed.min(1e28);
+        let pace = (speed / distance).min(f32::MAX);
+        let mut velocity = offset.map(|part| if distance == 0.0 { 0.0 } else { part * pace });
         if motion == Motion::Ballistic {
             let lift = gravity(definition).map(|pull| pull * ((distance / speed) * 0.5));
             velocity = difference(velocity, lift);
         }
-        Some(Self { source, velocity, team, pierce, struck: Vec::new() })
+        Some(Self { source, start: from, velocity, age: 0, team, pierce, struck: Vec::new() })
     }
 
     /// Moves `position`, and returns the bodies struck, each with whether the shot stops in it.
@@ -64,12 +67,13 @@ impl Shot {
         world: &World,
         position: &mut [f32; 3],
         radius: f32,
-        seconds: f32,
+        nanoseconds: u64,
     ) -> Vec<(Handle, bool)> {
-        let from = *position;
+        self.age += nanoseconds;
+        let (from, seconds) = (*position, (self.age as f64 / 1e9) as f32);
         for (axis, pull) in gravity(definition).into_iter().enumerate() {
-            position[axis] += (self.velocity[axis] + pull * (seconds * 0.5)) * seconds;
-            self.velocity[axis] += pull * seconds;
+            position[axis] =
+                self.start[axis] + (self.velocity[axis] + pull * (seconds * 0.5)) * seconds;
         }
         let Projectile { requires, requires_any, blocks, .. } = definition;
         let radius = f64::from(radius);

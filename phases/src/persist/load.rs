@@ -143,7 +143,8 @@ impl View {
         } = saved;
         let rule = rule_of(rules, projectile)?;
         let longest = rule.lifetime.sampled.as_ref().map_or(rule.lifetime.least, |_| LATEST);
-        ensure(lifetime <= longest, "a projectile outlives its definition")?;
+        let age = cargo.as_ref().map_or(0, |cargo| cargo.age);
+        ensure(age.saturating_add(lifetime) <= longest, "a projectile outlives its definition")?;
         check_hit(rules, hit.as_ref(), rule.damage.is_some())?;
         effect.map(|effect| rule_of(rules, effect)).transpose()?;
         let fits = magnitudes.len() == usize::from(rule.captured)

@@ -16,7 +16,7 @@ use crate::{Damage, View};
 
 fields!(Counters { instances, lifecycles, flights, deaths });
 
-fields!(Cargo { id, velocity, pierced, crit_roll, ability, context });
+fields!(Cargo { id, start, velocity, age, pierced, crit_roll, ability, context });
 
 saved! {
     SavedFlight {

@@ -139,7 +139,9 @@ impl Transaction<'_> {
             let Application { crit_roll, ability, context, .. } = *application;
             state.flights.cargo.push(Cargo {
                 id,
+                start: position,
                 velocity,
+                age: 0,
                 pierced: Vec::new(),
                 crit_roll,
                 ability,

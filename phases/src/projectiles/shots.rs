@@ -4,7 +4,7 @@
 use maniple_core::Entity;
 use maniple_core::FlightResult;
 use maniple_core::formula::all_finite;
-use maniple_core::formula::motion::{advance, home, seconds, sweep};
+use maniple_core::formula::motion::{home, seconds, sweep, travel};
 use maniple_core::rules::Rules;
 use rayon::prelude::*;
 
@@ -20,7 +20,7 @@ struct Move {
     cargo: usize,
     place: u32,
     position: [f32; 3],
-    velocity: [f32; 3],
+    age: u64,
     /// How many bodies it strikes.
     strikes: usize,
     /// A hit is in the last of them, or else in the target.
@@ -62,19 +62,20 @@ fn plan_move(
         return None;
     }
     let (from, values) = (body.position, state.captures.values(origin.captured));
-    let ([speed, radius], time) =
-        (rule.speed_and_radius(values), seconds(delta.min(body.lifetime)));
-    let (place, velocity) = (place as u32, cargo.velocity);
+    let ([speed, radius], flown) = (rule.speed_and_radius(values), delta.min(body.lifetime));
+    let (place, age) = (place as u32, cargo.age + flown);
     let Some(shot) = &rule.shot else {
-        let homed =
-            state.positions.get(body.target).map(|goal| home(from, goal, speed * time, radius));
+        let homed = state
+            .positions
+            .get(body.target)
+            .map(|goal| home(from, goal, speed * seconds(flown), radius));
         let (ending, position) = homed
             .map_or((Some(FlightResult::TargetLost), from), |(hit, end)| {
                 (hit.then_some(FlightResult::Hit), end)
             });
-        return Some(Move { cargo: number, place, position, velocity, strikes: 0, ending });
+        return Some(Move { cargo: number, place, position, age, strikes: 0, ending });
     };
-    let (to, velocity) = advance(from, velocity, shot.gravity.unwrap_or_default(), time);
+    let to = travel(cargo.start, cargo.velocity, shot.gravity.unwrap_or_default(), seconds(age));
     let first = strikes.len();
     if all_finite(from) && all_finite(to) {
         state.positions.search_along([from, to], with_margin(radius), |(entity, position)| {
@@ -95,7 +96,7 @@ fn plan_move(
     strikes.truncate(first + most);
     let count = strikes.len() - first;
     let ending = (count == most).then_some(FlightResult::Hit);
-    Some(Move { cargo: number, place, position: to, velocity, strikes: count, ending })
+    Some(Move { cargo: number, place, position: to, age, strikes: count, ending })
 }
 
 impl Engine<'_> {
@@ -119,11 +120,10 @@ impl Engine<'_> {
 
         for Piece { moves, strikes } in pieces {
             let mut struck = strikes.drain(..).map(|(_, entity)| entity);
-            for Move { cargo, place, position, velocity, strikes: count, ending } in moves.drain(..)
-            {
+            for Move { cargo, place, position, age, strikes: count, ending } in moves.drain(..) {
                 let (body, cargo) =
                     (&mut state.flights.bodies[place as usize], &mut state.flights.cargo[cargo]);
-                (body.position, cargo.velocity) = (position, velocity);
+                (body.position, cargo.age) = (position, age);
                 body.status = ending.map_or(body.status, Status::Finished);
                 for entity in struck.by_ref().take(count) {
                     shots.strikes.push((place, entity));

@@ -45,7 +45,11 @@ pub(crate) struct Origin {
 #[derive(Clone, Debug)]
 pub(crate) struct Cargo {
     pub id: FlightId,
+    /// Its position and velocity at launch.
+    pub start: [f32; 3],
     pub velocity: [f32; 3],
+    /// The nanoseconds that it has flown, if its body alone does not say how it moves.
+    pub age: u64,
     /// Whom it has passed through.
     pub pierced: Vec<Entity>,
     pub crit_roll: f32,
