@@ -11,7 +11,7 @@ pub use maniple_core::{FixedStep, Phase, Queue};
 pub use maniple_phases::{Parallelism, TickReport, World};
 
 // Reading it.
-pub use maniple_core::{Lifecycle, Stage};
+pub use maniple_core::{Lifecycle, LifecycleStage};
 pub use maniple_phases::{AbilityState, EffectState, EntityRef, Query, Selected, Selector, View};
 pub use maniple_phases::{AttributeBreakdown, ModifierStanding, ModifierState};
 

@@ -38,7 +38,7 @@ named_enum! {
 
 named_enum! {
     /// Where a lifecycle stands.
-    Stage {
+    LifecycleStage {
         /// The cast runs, and nothing is paid yet.
         Casting = "casting",
         /// The ability has committed, and its channel runs.
@@ -176,7 +176,7 @@ record! {
         /// The target that the activation named.
         target: Option<Entity>,
         /// Where the run stands.
-        stage: Stage,
+        stage: LifecycleStage,
         /// The time until the cast commits or the channel ends.
         time_left: Duration,
         /// How many channel pulses have run.

@@ -87,7 +87,7 @@ fn the_longest_spans_do_not_wrap_at_the_end_of_time() {
     world.drain_events();
     world.tick(year).unwrap();
     assert_eq!(world.logged_events(), 0);
-    assert_eq!(world.entity(hero).unwrap().lifecycle().unwrap().stage, Stage::Casting);
+    assert_eq!(world.entity(hero).unwrap().lifecycle().unwrap().stage, LifecycleStage::Casting);
 }
 
 #[test]

@@ -8,7 +8,7 @@ pub const MECHANISMS: &str = include_str!("mechanisms.toml");
 const TURNS: u64 = 24;
 
 /// Two priests, and then four enemies in a row.
-fn skirmish() -> (World, [Entity; 6]) {
+pub fn skirmish() -> (World, [Entity; 6]) {
     let mut world = world_of(MECHANISMS);
     world.apply(SetSeed::new(5)).unwrap();
     let units = std::array::from_fn(|place| {
@@ -28,7 +28,7 @@ fn rage(world: &World, source: Entity, target: Entity) -> ApplyEffect {
 }
 
 /// Half a second of play. It returns what happened, with every attribute's old and new value.
-fn turn(world: &mut World, [first, second, enemy, .., last]: [Entity; 6]) -> Vec<String> {
+pub fn turn(world: &mut World, [first, second, enemy, .., last]: [Entity; 6]) -> Vec<String> {
     match world.ticks() {
         0 => {
             world.apply(Launch::new(world.id("shell"), first, last)).unwrap();

@@ -92,8 +92,8 @@ fn a_damaged_save_is_refused_with_its_cause() {
         assert!(matches!(Save::from_bytes(&bytes[..place]), Err(SaveError::Truncated { .. })));
         assert!(matches!(changed(place, 1), SaveError::Corrupted) || place < 20);
     }
-    assert!(matches!(changed(0, 1), SaveError::WrongKind { expected: "save" }));
-    assert!(matches!(changed(8, 3), SaveError::Newer { found: 2, supported: 1 }));
+    assert!(matches!(changed(0, 1), SaveError::WrongKind { expected: "save", .. }));
+    assert!(matches!(changed(8, 3), SaveError::Newer { found: 2, supported: 1, .. }));
     assert!(matches!(changed(17, 1), SaveError::TooLarge { .. }));
 }
 

@@ -96,19 +96,27 @@ impl<'de> Deserialize<'de> for Operand {
 
 /// A number that is worked out during play: a constant, or `base + scale * operand`. Make a constant
 /// from an `f32`, and a formula from a string. The manual's page on magnitudes says when each is sampled.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(remote = "Self", deny_unknown_fields)]
+#[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Magnitude {
     /// The operand, or `None` for a constant.
-    #[serde(deserialize_with = "Option::deserialize")]
     pub of: Option<Operand>,
     /// The constant part.
-    #[serde(default)]
     pub base: f32,
     /// The factor on the operand.
-    #[serde(default = "one")]
     pub scale: f32,
+}
+
+/// A magnitude as a table of a file.
+#[derive(Serialize, Deserialize)]
+#[serde(remote = "Magnitude", deny_unknown_fields)]
+struct Long {
+    #[serde(deserialize_with = "Option::deserialize")]
+    of: Option<Operand>,
+    #[serde(default)]
+    base: f32,
+    #[serde(default = "one")]
+    scale: f32,
 }
 
 fn one() -> f32 {
@@ -174,7 +182,7 @@ impl Serialize for Magnitude {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         match &self.of {
             Some(Operand::Formula(text)) => serializer.serialize_str(&self.around(text)),
-            Some(_) => Magnitude::serialize(self, serializer),
+            Some(_) => Long::serialize(self, serializer),
             None => serializer.serialize_f32(self.base),
         }
     }
@@ -204,7 +212,7 @@ impl<'de> Deserialize<'de> for Magnitude {
             }
 
             fn visit_map<A: de::MapAccess<'de>>(self, table: A) -> Result<Magnitude, A::Error> {
-                Magnitude::deserialize(de::value::MapAccessDeserializer::new(table))
+                Long::deserialize(de::value::MapAccessDeserializer::new(table))
             }
         }
 

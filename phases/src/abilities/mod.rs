@@ -8,7 +8,7 @@ mod requirements;
 use std::time::Duration;
 
 use maniple_core::rules::{AbilityRule, Rules};
-use maniple_core::{AbilityId, Entity, Lifecycle, NameSlot, Stage};
+use maniple_core::{AbilityId, Entity, Lifecycle, LifecycleStage, NameSlot};
 
 pub use activation::Activate;
 pub use grants::{Grant, Revoke};
@@ -131,9 +131,9 @@ impl<'a> EntityRef<'a> {
 impl Run {
     fn describe(&self, entity: Entity, rule: &AbilityRule, now: u64) -> Lifecycle {
         let (stage, deadline) = match (self.pulses, &rule.channel) {
-            (None, _) => (Stage::Casting, self.start),
-            (Some(_), Some(channel)) => (Stage::Channeling, self.end(channel)),
-            (Some(_), None) => (Stage::Completed, now),
+            (None, _) => (LifecycleStage::Casting, self.start),
+            (Some(_), Some(channel)) => (LifecycleStage::Channeling, self.end(channel)),
+            (Some(_), None) => (LifecycleStage::Completed, now),
         };
         let (time_left, pulses) =
             (Duration::from_nanos(deadline.saturating_sub(now)), self.pulses.unwrap_or(0));

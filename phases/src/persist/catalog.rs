@@ -97,7 +97,7 @@ impl View {
             numbers.push((space, found.unwrap_or(u32::MAX)));
         }
         if !missing.is_empty() {
-            return Err(SaveError::Missing(missing));
+            return Err(SaveError::Missing { names: missing });
         }
 
         // Names come before the versions that refer to them, and those before ids that must stay unknown.

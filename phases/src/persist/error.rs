@@ -12,12 +12,14 @@ pub enum SaveError {
     Refused(#[from] Error),
     /// The bytes are some other kind of file.
     #[error("this is not a Maniple {expected}")]
+    #[non_exhaustive]
     WrongKind {
         /// `save` or `replay`.
         expected: &'static str,
     },
     /// A later version of the engine wrote it.
     #[error("the file has format {found}, and this version of Maniple reads up to {supported}")]
+    #[non_exhaustive]
     Newer {
         /// The file's format.
         found: u32,
@@ -26,6 +28,7 @@ pub enum SaveError {
     },
     /// It is past the limit on size.
     #[error("the file has {bytes} bytes, and the limit is {limit}")]
+    #[non_exhaustive]
     TooLarge {
         /// Its size, or the size that it claims.
         bytes: u64,
@@ -34,6 +37,7 @@ pub enum SaveError {
     },
     /// Its end is missing.
     #[error("the file is cut short: it has {found} of {expected} bytes")]
+    #[non_exhaustive]
     Truncated {
         /// How many bytes there are.
         found: u64,
@@ -51,11 +55,12 @@ pub enum SaveError {
         problem: String,
     },
     /// It uses names that the world does not define.
-    #[error("the save needs definitions that this world lacks: {}", list(.0))]
-    Missing(
+    #[error("the save needs definitions that this world lacks: {}", list(.names))]
+    #[non_exhaustive]
+    Missing {
         /// The kind and name of each, such as `("effect", "burning")`.
-        Vec<(&'static str, String)>,
-    ),
+        names: Vec<(&'static str, String)>,
+    },
     /// It holds a definition that does not fit the world's.
     #[error("a definition in the file does not fit: {0}")]
     Definition(#[from] DefinitionError),
