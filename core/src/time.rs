@@ -120,7 +120,7 @@ impl Serialize for Span {
             }
             // A bare number would read back as a fixed span, which rounds otherwise.
             Self::Sampled(seconds @ Magnitude { of: None, .. }) => {
-                Magnitude::serialize(seconds, serializer)
+                seconds.serialize_table(serializer)
             }
             Self::Sampled(seconds) => Serialize::serialize(seconds, serializer),
         }

@@ -139,6 +139,11 @@ impl Magnitude {
         Operand::Param(name.into()).into()
     }
 
+    /// Writes it as a table, even if it is a constant.
+    pub(crate) fn serialize_table<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        Long::serialize(self, serializer)
+    }
+
     /// The formula `text` with this base and scale, as a file or a save holds it.
     pub(crate) fn around(&self, text: &str) -> String {
         match (self.base, self.scale) {
