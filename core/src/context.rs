@@ -72,6 +72,7 @@ impl Context {
     }
 
     /// Whether every number in the context is finite. A request is refused otherwise.
+    #[doc(hidden)]
     pub fn is_finite(&self) -> bool {
         let points =
             self.impact.iter().flat_map(|impact| [impact.point, impact.normal]).chain(self.origin);

@@ -53,7 +53,7 @@ impl DefinitionProblem {
 }
 
 /// A refused definition or an unknown name. The definitions are as they were.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, PartialEq, Eq)]
 pub struct DefinitionError {
     path: Vec<String>,
     problem: DefinitionProblem,
@@ -89,6 +89,13 @@ impl fmt::Display for DefinitionError {
             write!(formatter, "{}: ", self.path.join("."))?;
         }
         self.problem.fmt(formatter)
+    }
+}
+
+/// The message, since this is what `unwrap` and a `main` that returns the error print.
+impl fmt::Debug for DefinitionError {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{self}")
     }
 }
 

@@ -7,7 +7,7 @@ use crate::Fault;
 pub type HostError = Box<dyn std::error::Error + Send + Sync>;
 
 /// A refused call: a [`Fault`] to match on, and a message that names what is at fault.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, PartialEq, Eq)]
 pub struct Error {
     fault: Fault,
     subject: Option<Arc<str>>,
@@ -43,6 +43,13 @@ impl fmt::Display for Error {
             Some(subject) => write!(formatter, "{}: {subject}", self.fault),
             None => self.fault.fmt(formatter),
         }
+    }
+}
+
+/// The message, since this is what `unwrap` and a `main` that returns the error print.
+impl fmt::Debug for Error {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{self} ({})", self.fault.name())
     }
 }
 

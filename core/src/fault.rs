@@ -1,7 +1,9 @@
 use crate::{AttributeId, DenialId, ParamId, TagId};
 
 macro_rules! faults {
-    ($($code:literal $name:literal $variant:ident $({ $field:ident: $id:ty })? $message:literal,)+) => {
+    ($(
+        $code:literal $name:literal $variant:ident $({ #[$grows:meta] $field:ident: $id:ty })? $message:literal,
+    )+) => {
         /// Why an operation was refused. A refused operation changes nothing.
         ///
         /// A fault holds ids. [`Error`](crate::Error), which calls return, adds their names. Each
@@ -11,6 +13,7 @@ macro_rules! faults {
         pub enum Fault {
             $(
                 #[doc = concat!("`", $name, "` (", $code, "): ", $message, ".")]
+                $(#[$grows])?
                 $variant $({
                     #[doc = concat!("The ", stringify!($field), " at fault.")]
                     $field: $id
@@ -53,7 +56,7 @@ faults! {
     5 "queue_full" QueueFull "the queue is full",
     6 "definition_changed" DefinitionChanged "the definition was replaced or unloaded",
     7 "unknown_id" UnknownId "this world never issued the id",
-    8 "not_found" NotFound "there is no such live effect instance, projectile, listener or binding",
+    8 "not_found" NotFound "there is no such effect instance, projectile, listener, binding, checkpoint or recording",
     9 "not_queueable" NotQueueable "this kind of request has no queue",
 
     10 "stale_target" StaleTarget "the target no longer exists",
@@ -63,18 +66,18 @@ faults! {
     14 "out_of_range" OutOfRange "a roll, fraction or time is outside its range",
     15 "source_required" SourceRequired "the definition needs a source entity",
     16 "target_required" TargetRequired "the definition needs a target entity",
-    17 "missing_attribute" MissingAttribute { attribute: AttributeId } "the entity lacks an attribute",
-    18 "missing_param" MissingParam { param: ParamId } "the request lacks a parameter",
+    17 "missing_attribute" MissingAttribute { #[non_exhaustive] attribute: AttributeId } "the entity lacks an attribute",
+    18 "missing_param" MissingParam { #[non_exhaustive] param: ParamId } "the request lacks a parameter",
     19 "missing_position" MissingPosition "the entity has no position",
     20 "missing_column" MissingColumn "the entity lacks the host column",
 
-    30 "missing_tag" MissingTag { tag: TagId } "a required tag is missing",
-    31 "blocked_tag" BlockedTag { tag: TagId } "a blocking tag is held",
-    32 "tag_capacity" TagCapacity { tag: TagId } "the entity has no room for another tag",
-    33 "tag_overflow" TagOverflow { tag: TagId } "a tag's count would pass 65,535",
+    30 "missing_tag" MissingTag { #[non_exhaustive] tag: TagId } "a required tag is missing",
+    31 "blocked_tag" BlockedTag { #[non_exhaustive] tag: TagId } "a blocking tag is held",
+    32 "tag_capacity" TagCapacity { #[non_exhaustive] tag: TagId } "the entity has no room for another tag",
+    33 "tag_overflow" TagOverflow { #[non_exhaustive] tag: TagId } "a tag's count would pass 65,535",
 
     40 "self_damage" SelfDamage "the definition forbids damage to the source itself",
-    41 "policy_denied" PolicyDenied { denial: DenialId } "a policy denied the damage",
+    41 "policy_denied" PolicyDenied { #[non_exhaustive] denial: DenialId } "a policy denied the damage",
     42 "target_dead" TargetDead "the target is already dead",
     43 "no_stage_function" NoStageFunction "no host function has the name that a damage stage calls",
 
@@ -83,7 +86,7 @@ faults! {
     52 "no_receiver" NoReceiver "the actor is not bound to an entity, and no receiver is registered",
     53 "receiver_rejected" ReceiverRejected "the receiver rejected the effect",
     54 "projectile_capacity" ProjectileCapacity "too many projectiles are in flight",
-    55 "immune" Immune { tag: TagId } "an effect makes the target immune to this class",
+    55 "immune" Immune { #[non_exhaustive] tag: TagId } "an effect makes the target immune to this class",
     56 "suspended" Suspended "the instance is suspended",
 
     60 "not_granted" NotGranted "the entity does not have the ability",
@@ -93,21 +96,50 @@ faults! {
     64 "out_of_reach" OutOfReach "the target is beyond the ability's range",
     65 "on_cooldown" OnCooldown "the ability is on cooldown",
     66 "no_charges" NoCharges "the ability has no charges left",
-    67 "insufficient" Insufficient { attribute: AttributeId } "the source cannot pay a cost",
+    67 "insufficient" Insufficient { #[non_exhaustive] attribute: AttributeId } "the source cannot pay a cost",
     68 "no_active_ability" NoActiveAbility "the entity is not casting or channelling",
     69 "lifecycle_changed" LifecycleChanged "another lifecycle has replaced the one that the request was queued for",
     70 "not_interruptible" NotInterruptible "the ability cannot be interrupted",
 
     80 "invalid_snapshot" InvalidSnapshot "the snapshot has an unknown name or version, or a bad entry",
     81 "entity_capacity" EntityCapacity "the world has no room for more entities or archetypes",
-    82 "duplicate_attribute" DuplicateAttribute { attribute: AttributeId } "the entity already has an attribute",
-    83 "attribute_in_use" AttributeInUse { attribute: AttributeId } "a modifier or a bound needs an attribute",
+    82 "duplicate_attribute" DuplicateAttribute { #[non_exhaustive] attribute: AttributeId } "the entity already has an attribute",
+    83 "attribute_in_use" AttributeInUse { #[non_exhaustive] attribute: AttributeId } "a modifier or a bound needs an attribute",
     84 "already_bound" AlreadyBound "the actor or the entity is already bound",
     85 "invalid_column" InvalidColumn "a host column or resource cannot have this name or type",
 
     90 "duplicate_policy" DuplicatePolicy "a policy with this id is already registered",
     91 "too_many_policies" TooManyPolicies "sixteen policies are already registered",
     92 "policy_not_registered" PolicyNotRegistered "no policy with this id is registered",
+}
+
+/// Other crates cannot name all the fields of a variant that may grow, so they build it with these.
+macro_rules! constructors {
+    ($($function:ident: $variant:ident($field:ident: $id:ty),)+) => {
+        #[doc(hidden)]
+        impl Fault {
+            $(
+                #[inline(always)]
+                pub const fn $function($field: $id) -> Self {
+                    Self::$variant { $field }
+                }
+            )+
+        }
+    };
+}
+
+constructors! {
+    missing_attribute: MissingAttribute(attribute: AttributeId),
+    missing_param: MissingParam(param: ParamId),
+    missing_tag: MissingTag(tag: TagId),
+    blocked_tag: BlockedTag(tag: TagId),
+    tag_capacity: TagCapacity(tag: TagId),
+    tag_overflow: TagOverflow(tag: TagId),
+    policy_denied: PolicyDenied(denial: DenialId),
+    immune: Immune(tag: TagId),
+    insufficient: Insufficient(attribute: AttributeId),
+    duplicate_attribute: DuplicateAttribute(attribute: AttributeId),
+    attribute_in_use: AttributeInUse(attribute: AttributeId),
 }
 
 impl std::fmt::Display for Fault {

@@ -67,7 +67,7 @@ impl Execute<AttributeOutcome> for ChangeAttribute {
 /// Where an entity's value of `attribute` is.
 #[inline(always)]
 pub(crate) fn locate(row: Row, attribute: AttributeId) -> Result<Address, Fault> {
-    row.value(attribute).ok_or(Fault::MissingAttribute { attribute })
+    row.value(attribute).ok_or(Fault::missing_attribute(attribute))
 }
 
 impl View {

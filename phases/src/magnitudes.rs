@@ -84,15 +84,15 @@ impl Setting for Sampler<'_> {
                     || {
                         self.party(party)?
                             .attribute(attribute)
-                            .ok_or(Fault::MissingAttribute { attribute })
+                            .ok_or(Fault::missing_attribute(attribute))
                     },
                     Ok,
                 )
             }
             Reading::Tag(party, tag) => Ok(self.party(party)?.has_tag(tag).into()),
-            Reading::Param(param) => context
-                .and_then(|context| context.param(param))
-                .ok_or(Fault::MissingParam { param }),
+            Reading::Param(param) => {
+                context.and_then(|context| context.param(param)).ok_or(Fault::missing_param(param))
+            }
             Reading::Damage => Ok(stage.map_or(0.0, |(_, damage)| damage)),
             Reading::Penetration => {
                 Ok(stage.map_or(0.0, |(strike, _)| strike.hit.inputs.penetration))

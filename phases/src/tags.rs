@@ -59,11 +59,9 @@ impl EntityRef<'_> {
             return Ok(());
         }
         match self.state.first_tag(self.entity, &gate.requires, false) {
-            Some(tag) => Err(Fault::MissingTag { tag }),
+            Some(tag) => Err(Fault::missing_tag(tag)),
             None => match gate.any.tags.first() {
-                Some(&tag) if self.first_match(&gate.any).is_none() => {
-                    Err(Fault::MissingTag { tag })
-                }
+                Some(&tag) if self.first_match(&gate.any).is_none() => Err(Fault::missing_tag(tag)),
                 _ => self.pass_blocks(&gate.blocks),
             },
         }
@@ -71,7 +69,7 @@ impl EntityRef<'_> {
 
     #[inline(always)]
     pub(crate) fn pass_blocks(self, blocks: &TagList) -> Result<(), Fault> {
-        self.first_match(blocks).map_or(Ok(()), |tag| Err(Fault::BlockedTag { tag }))
+        self.first_match(blocks).map_or(Ok(()), |tag| Err(Fault::blocked_tag(tag)))
     }
 
     /// The first of `list` that the entity matches.
@@ -129,9 +127,9 @@ impl Transaction<'_> {
         let total = loose.saturating_add(granted);
         require(
             total == 0 || old.total() > 0 || distinct < template.tag_capacity,
-            Fault::TagCapacity { tag },
+            Fault::tag_capacity(tag),
         )?;
-        require(total <= u16::MAX.into(), Fault::TagOverflow { tag })?;
+        require(total <= u16::MAX.into(), Fault::tag_overflow(tag))?;
         let new = TagCount { loose: loose as u16, granted: granted as u16 };
         if new != old {
             self.journal.writes.push(Write::Tag { entity, tag, old });

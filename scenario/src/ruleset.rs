@@ -78,6 +78,7 @@ impl Ruleset {
     }
 
     /// How many policies the file has.
+    #[doc(hidden)]
     pub fn policy_count(&self) -> usize {
         self.policies.len()
     }

@@ -39,7 +39,7 @@ fn policies_are_asked_in_order_of_registration_up_to_the_first_denial() {
     );
     let error = world.apply(world.hit("plain", orc, 5.0)).unwrap_err();
     assert_eq!(asked.take(), ["zone", "owner", "team"]);
-    let Fault::PolicyDenied { denial } = error.fault() else { panic!("{error}") };
+    let Fault::PolicyDenied { denial, .. } = error.fault() else { panic!("{error}") };
     assert_eq!(world.denial(denial), Some(("team", "friendly_fire")));
     assert_eq!(error.subject(), Some("team: friendly_fire"));
     assert_eq!((world.logged_events(), world.value(orc, "health")), (0, 100.0));

@@ -232,3 +232,15 @@ fn a_new_version_can_turn_a_live_modifier_round_but_not_meet_the_old_one() {
         world.define("b", following("speed", "target.might")).unwrap_err();
     }
 }
+
+#[test]
+fn an_unwrapped_error_shows_its_message() {
+    let error = parse_definitions("damage.sword.health = \"helth\"", Format::Toml).unwrap_err();
+    assert_eq!(format!("{error:?}"), format!("{error:#}"));
+
+    let mut world = world_of(KNOWN);
+    let error = world.definitions().id::<DamageId>("plane").unwrap_err();
+    assert!(format!("{error:?}").ends_with("`plane`; did you mean `plain`?"), "{error:?}");
+    let error = world.restore(&Checkpoint::new()).unwrap_err();
+    assert_eq!(format!("{error:?}"), format!("{error} (not_found)"));
+}

@@ -21,6 +21,7 @@ impl EventKinds {
 
     /// Whether the sets have a kind in common.
     #[inline]
+    #[doc(hidden)]
     pub fn intersects(self, other: impl Into<Self>) -> bool {
         self.0 & other.into().0 != 0
     }

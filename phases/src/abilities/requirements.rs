@@ -51,7 +51,7 @@ impl EntityRef<'_> {
             }
             let min = self.rules().attributes[attribute.index()].bounds.min;
             let least = if min == f32::NEG_INFINITY { 0.0 } else { min };
-            require(left >= least, Fault::Insufficient { attribute })?;
+            require(left >= least, Fault::insufficient(attribute))?;
         }
         Ok(())
     }

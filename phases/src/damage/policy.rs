@@ -196,7 +196,7 @@ impl Denial<'_> {
             denials.push((self.policy.clone(), self.reason.into()));
             denials.len() - 1
         });
-        Fault::PolicyDenied { denial: DenialId::from_bits(place as u32) }
+        Fault::policy_denied(DenialId::from_bits(place as u32))
     }
 }
 

@@ -149,7 +149,7 @@ impl Transaction<'_> {
             .classes
             .iter()
             .find(is_barred)
-            .map_or(Ok(()), |&tag| Err(Fault::Immune { tag }))
+            .map_or(Ok(()), |&tag| Err(Fault::immune(tag)))
     }
 }
 

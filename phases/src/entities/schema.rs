@@ -42,7 +42,7 @@ impl Execute<()> for AddAttribute {
             let rule =
                 transaction.rules.attributes.get(attribute.index()).ok_or(Fault::UnknownId)?;
             finite(value)?;
-            require(row.value(attribute).is_none(), Fault::DuplicateAttribute { attribute })?;
+            require(row.value(attribute).is_none(), Fault::duplicate_attribute(attribute))?;
             rule.ceiling.map(|ceiling| locate(row, ceiling)).transpose()?;
             transaction.reshape(target, |signature| signature.attributes.push(attribute))?;
             transaction.state.start_attribute(transaction.rules, target, attribute, value);
@@ -93,7 +93,7 @@ impl Execute<()> for RemoveAttribute {
                 .any(|modifier| {
                     modifier.attribute == attribute || modifier.follows.contains(&attribute)
                 });
-            require(!bounds && !modified, Fault::AttributeInUse { attribute })?;
+            require(!bounds && !modified, Fault::attribute_in_use(attribute))?;
             transaction.reshape(target, |signature| {
                 signature.attributes.retain(|&other| other != attribute)
             })

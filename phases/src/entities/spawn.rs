@@ -139,7 +139,7 @@ impl Engine<'_> {
             finite(value)?;
             require(
                 template.attributes.iter().any(|start| start.0 == attribute),
-                Fault::MissingAttribute { attribute },
+                Fault::missing_attribute(attribute),
             )?;
         }
         let state = &mut self.parts.state;

@@ -4,7 +4,7 @@ use maniple_core::{DefinitionError, Error};
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum SaveError {
-    /// The file could not be read or written.
+    /// The file could not be read or written. As with [`std::fs`], the message leaves out the path.
     #[error(transparent)]
     Io(#[from] std::io::Error),
     /// The world refused, because host code has failed.

@@ -114,7 +114,7 @@ impl View {
     #[inline]
     pub fn attribute(&self, entity: Entity, attribute: AttributeId) -> Result<f32, Error> {
         let value = self.entity(entity)?.attribute(attribute);
-        value.ok_or_else(|| self.explain(Fault::MissingAttribute { attribute }))
+        value.ok_or_else(|| self.explain(Fault::missing_attribute(attribute)))
     }
 
     /// The entity that `actor` is bound to.
@@ -139,17 +139,17 @@ impl View {
     pub fn explain(&self, fault: Fault) -> Error {
         use Fault::*;
         let subject = match fault {
-            MissingAttribute { attribute }
-            | Insufficient { attribute }
-            | DuplicateAttribute { attribute }
-            | AttributeInUse { attribute } => self.definitions.shared_name(attribute),
-            MissingTag { tag }
-            | BlockedTag { tag }
-            | TagCapacity { tag }
-            | TagOverflow { tag }
-            | Immune { tag } => self.definitions.shared_name(tag),
-            MissingParam { param } => self.definitions.shared_name(param),
-            PolicyDenied { denial } => {
+            MissingAttribute { attribute, .. }
+            | Insufficient { attribute, .. }
+            | DuplicateAttribute { attribute, .. }
+            | AttributeInUse { attribute, .. } => self.definitions.shared_name(attribute),
+            MissingTag { tag, .. }
+            | BlockedTag { tag, .. }
+            | TagCapacity { tag, .. }
+            | TagOverflow { tag, .. }
+            | Immune { tag, .. } => self.definitions.shared_name(tag),
+            MissingParam { param, .. } => self.definitions.shared_name(param),
+            PolicyDenied { denial, .. } => {
                 self.denial(denial).map(|(policy, reason)| format!("{policy}: {reason}").into())
             }
             _ => None,

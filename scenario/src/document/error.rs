@@ -125,10 +125,10 @@ impl FileProblem {
 
 /// A refused file. It prints as `FILE:LINE: KEY.PATH: cause`, and with `{:#}` the line of the file
 /// follows. Control characters from the file never reach the output.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, PartialEq)]
 pub struct FileError(Box<Details>);
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, PartialEq)]
 struct Details {
     file: String,
     line: Option<usize>,
@@ -211,6 +211,13 @@ impl Display for FileError {
             write!(formatter, "\n{line:width$} | {text}\n{:width$} | {:column$}^", "", "")?;
         }
         Ok(())
+    }
+}
+
+/// The message, since this is what `unwrap` and a `main` that returns the error print.
+impl fmt::Debug for FileError {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{self:#}")
     }
 }
 

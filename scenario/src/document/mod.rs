@@ -100,6 +100,7 @@ impl Document {
     }
 
     /// Whether the top level has `key`, whatever its ASCII case. This tells kinds of file apart.
+    #[doc(hidden)]
     pub fn has_key(&self, key: &str) -> bool {
         self.root.entries().any(|(own, _)| own.eq_ignore_ascii_case(key))
     }

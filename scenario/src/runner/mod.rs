@@ -81,11 +81,12 @@ impl<W: Write + Send + 'static> Runner<W> {
 
     /// Puts an empty world in place, with the scenario's policies and listeners, for a saved state
     /// to be restored into. The script stays where it is.
+    #[doc(hidden)]
     pub fn renew_world(&mut self) {
         self.world = staged_world(&self.stage, &self.options);
     }
 
-    /// A copy of the script's state. With the world's state, it is the whole of a run.
+    /// How many steps have run, and the faults that they gave.
     pub fn progress(&self) -> Progress {
         self.stage.progress().clone()
     }
@@ -94,6 +95,7 @@ impl<W: Write + Send + 'static> Runner<W> {
     ///
     /// # Panics
     /// If `progress` has another number of names or reactions, and so is from another scenario.
+    #[doc(hidden)]
     pub fn set_progress(&mut self, progress: Progress) {
         let shape = |of: &Progress| (of.entities.len(), of.snapshots.len(), of.uses_left.len());
         let mut current = self.stage.progress();

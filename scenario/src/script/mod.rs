@@ -76,11 +76,13 @@ impl Scenario {
     }
 
     /// How many steps it has, apart from those in reactions.
+    #[doc(hidden)]
     pub fn step_count(&self) -> usize {
         self.script.steps.len()
     }
 
     /// How many reactions it has.
+    #[doc(hidden)]
     pub fn reaction_count(&self) -> usize {
         self.script.reactions.len()
     }
