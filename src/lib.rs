@@ -75,36 +75,44 @@ pub use maniple_core::{DefinitionError, DefinitionProblem, Error, Fault, HostErr
 /// The Rust blocks of the manual run as tests.
 #[cfg(all(doctest, feature = "scenario"))]
 mod manual {
-    #[doc = include_str!("../docs/balance.md")]
-    struct Balance;
-    #[doc = include_str!("../docs/battles.md")]
-    struct Battles;
-    #[doc = include_str!("../docs/studies.md")]
-    struct Studies;
     #[doc = include_str!("../docs/abilities.md")]
     struct Abilities;
     #[doc = include_str!("../docs/areas.md")]
     struct Areas;
+    #[doc = include_str!("../docs/balance.md")]
+    struct Balance;
+    #[doc = include_str!("../docs/battles.md")]
+    struct Battles;
     #[doc = include_str!("../docs/damage-stages.md")]
     struct DamageStages;
     #[doc = include_str!("../docs/damage.md")]
     struct Damage;
+    #[doc = include_str!("../docs/definitions.md")]
+    struct Definitions;
+    #[doc = include_str!("../docs/determinism.md")]
+    struct Determinism;
     #[doc = include_str!("../docs/effects.md")]
     struct Effects;
     #[doc = include_str!("../docs/entities.md")]
     struct Entities;
     #[doc = include_str!("../docs/events.md")]
     struct Events;
+    #[doc = include_str!("../docs/host-data.md")]
+    struct HostData;
     #[doc = include_str!("../docs/ordering.md")]
     struct Ordering;
     #[doc = include_str!("../docs/projectiles.md")]
     struct Projectiles;
-    #[doc = include_str!("../docs/snapshots.md")]
-    struct Snapshots;
-    #[doc = include_str!("../docs/definitions.md")]
-    struct Definitions;
-    #[doc = include_str!("../docs/determinism.md")]
-    struct Determinism;
+    #[doc = include_str!("../docs/rollback.md")]
+    struct Rollback;
+    #[doc = include_str!("../docs/saves.md")]
+    struct Saves;
     #[doc = include_str!("../docs/scenarios.md")]
     struct Scenarios;
+    #[doc = include_str!("../docs/snapshots.md")]
+    struct Snapshots;
+    #[doc = include_str!("../docs/studies.md")]
+    struct Studies;
+    #[doc = include_str!("../docs/tutorial.md")]
+    struct Tutorial;
 }

@@ -193,21 +193,3 @@ fn the_examples_do_not_depend_on_threads() {
         assert!(trace(Parallelism::Serial) == trace(Parallelism::Eager));
     }
 }
-
-#[test]
-fn the_toml_in_the_manual_loads() {
-    let rest = r#"
-        attributes = { health = {}, ward = {}, armor = {}, aim = {}, dodge = {}, level = {}, team = {} }
-        damage.holy.health = "health"
-        effects.scorch = {}
-    "#;
-    for page in [
-        include_str!("../../docs/magnitudes.md"),
-        include_str!("../../docs/damage-stages.md"),
-        include_str!("../../docs/areas.md"),
-        include_str!("../../docs/triggers.md"),
-    ] {
-        let block = page.split("```toml").nth(1).unwrap().split("```").next().unwrap();
-        world_of(&format!("{rest}{block}"));
-    }
-}

@@ -15,6 +15,7 @@ mod host_data;
 mod host_failures;
 mod limits;
 mod magnitudes;
+mod manual;
 mod mechanisms;
 mod ordering;
 mod policies;

@@ -1,0 +1,152 @@
+//! The manual's links lead somewhere, and its examples are tested.
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use maniple::scenario::{Battle, BattleOptions, Document, Format, Ruleset, Scenario};
+
+const ROOT: &str = env!("CARGO_MANIFEST_DIR");
+
+struct Page {
+    path: PathBuf,
+    /// What stands outside the fenced blocks.
+    prose: String,
+    /// Each block's language and text.
+    blocks: Vec<(String, String)>,
+}
+
+impl Page {
+    fn read(path: PathBuf) -> Self {
+        let text = fs::read_to_string(&path).unwrap().replace("\r\n", "\n");
+        let parts = || text.split("\n```");
+        let blocks = parts().skip(1).step_by(2).map(|block| block.split_once('\n').unwrap());
+        let blocks = blocks.map(|(language, code)| (language.into(), format!("{code}\n")));
+        Self { path, prose: parts().step_by(2).collect(), blocks: blocks.collect() }
+    }
+
+    fn name(&self) -> &str {
+        self.path.file_name().unwrap().to_str().unwrap()
+    }
+
+    fn blocks(&self, language: &str) -> impl Iterator<Item = &str> {
+        self.blocks.iter().filter(move |block| block.0 == language).map(|block| &*block.1)
+    }
+
+    fn links(&self) -> impl Iterator<Item = &str> {
+        let links = self.prose.split("](").skip(1).map(|rest| rest.split(')').next().unwrap());
+        links.filter(|link| !link.starts_with("https://"))
+    }
+
+    /// As GitHub makes them from the headings.
+    fn anchors(&self) -> impl Iterator<Item = String> {
+        self.prose.lines().filter(|line| line.starts_with('#')).map(|heading| {
+            let words = heading.trim_start_matches('#').trim().to_lowercase().replace(' ', "-");
+            words.replace(|sign: char| !sign.is_alphanumeric() && !"-_".contains(sign), "")
+        })
+    }
+
+    fn resolves(&self, link: &str) -> bool {
+        let (file, anchor) = link.split_once('#').unwrap_or((link, ""));
+        let path = self.path.with_file_name(if file.is_empty() { self.name() } else { file });
+        path.exists() && (anchor.is_empty() || Self::read(path).anchors().any(|one| one == anchor))
+    }
+}
+
+fn page(path: &str) -> Page {
+    Page::read(Path::new(ROOT).join(path))
+}
+
+fn manual() -> Vec<Page> {
+    let paths = fs::read_dir(Path::new(ROOT).join("docs")).unwrap().map(|one| one.unwrap().path());
+    paths.filter(|path| path.extension() == Some("md".as_ref())).map(Page::read).collect()
+}
+
+#[test]
+fn every_link_and_anchor_resolves() {
+    let readme = page("README.md");
+    assert!(readme.resolves("docs/ordering.md#phases"));
+    assert!(!readme.resolves("docs/ordering.md#fazes") && !readme.resolves("docs/order.md"));
+
+    let mut broken = Vec::new();
+    for page in manual().iter().chain([&readme]) {
+        let links = page.links().filter(|link| !page.resolves(link));
+        broken.extend(links.map(|link| format!("{}: {link}", page.path.display())));
+    }
+    assert!(broken.is_empty(), "{broken:#?}");
+}
+
+#[test]
+fn the_index_lists_every_page() {
+    let (index, pages) = (page("docs/README.md"), manual());
+    let listed: BTreeSet<_> = index.links().chain(["README.md"]).collect();
+    let missing: Vec<_> =
+        pages.iter().map(Page::name).filter(|name| !listed.contains(name)).collect();
+    assert!(missing.is_empty(), "{missing:?}");
+}
+
+#[test]
+fn every_page_with_rust_is_a_doctest() {
+    for page in manual().iter().filter(|page| page.blocks("rust").next().is_some()) {
+        let included = format!("include_str!(\"../docs/{}\")", page.name());
+        assert!(
+            include_str!("../../src/lib.rs").contains(&included),
+            "src/lib.rs lacks {included}"
+        );
+    }
+}
+
+#[test]
+fn every_toml_block_loads() {
+    // That of rosters.md is one table of a battle, and has a test of its own.
+    for page in manual().iter().filter(|page| page.name() != "rosters.md") {
+        for block in page.blocks("toml") {
+            let document = Document::parse(page.name(), block, Format::Toml).unwrap();
+            match page.name() {
+                "battles.md" => {
+                    drop(Battle::from_document(&document, &BattleOptions::new()).unwrap())
+                }
+                "scenarios.md" => drop(Scenario::from_document(&document).unwrap()),
+                _ => drop(Ruleset::from_document(&document).unwrap()),
+            }
+        }
+    }
+}
+
+#[test]
+fn the_roster_and_its_table_make_the_armies_that_they_show() {
+    let rest = r#"
+        tags = ["resists.fire"]
+        attributes = { health = {}, armor = {} }
+        templates.recruit.attributes = { health = 1, armor = 0 }
+        damage.blade.health = "health"
+        effects.blow.damage = { definition = "blade", amount = "roll(param.weapon_count, param.weapon_sides) + param.weapon_bonus" }
+        abilities = { sunder = {}, strike = { target_effects = ["blow"] } }
+        [[battle.armies]]
+        name = "Legion"
+        units = [{ roster = "muster" }]
+        [[battle.armies]]
+        name = "Horde"
+        units = [{ roster = "muster" }]
+    "#;
+    let rosters = page("docs/rosters.md");
+    let [units, table] = ["csv", "toml"].map(|language| rosters.blocks(language).next().unwrap());
+    let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("manual");
+    fs::create_dir_all(&folder).unwrap();
+    fs::write(folder.join("units.csv"), units).unwrap();
+    fs::write(folder.join("battle.toml"), format!("{rest}{table}")).unwrap();
+    let armies = Battle::load(folder.join("battle.toml")).unwrap().forces();
+    assert_eq!(Vec::from_iter(armies.iter().map(|army| army.units)), [12, 70]);
+}
+
+#[test]
+fn the_tutorial_shows_the_files_of_its_example() {
+    let tutorial = page("docs/tutorial.md");
+    for (language, file) in [("toml", "rules.toml"), ("rust", "game.rs")] {
+        let text = fs::read_to_string(Path::new(ROOT).join("examples/horde").join(file)).unwrap();
+        assert!(
+            tutorial.blocks(language).any(|block| block == text.replace("\r\n", "\n")),
+            "{file}"
+        );
+    }
+}
