@@ -148,6 +148,22 @@ fn a_snapshot_keeps_the_parameters_of_a_grant() {
 }
 
 #[test]
+fn a_waiting_snapshot_hashes_alike_whoever_first_spelt_its_parameter_and_group() {
+    let [plain, shouted] = ["level", "LEVEL"].map(|name| {
+        let mut world = world_of(&format!(
+            "abilities.a = {{ cooldown = 'param.{name}', shared_cooldown = {{ group = '{name}', duration = 1 }} }}
+            abilities.b.shared_cooldown = {{ group = 'level', duration = 1 }}
+            templates.unit = {{ abilities = ['b'], params.b.level = 2 }}"
+        ));
+        let unit = world.spawn(world.id("unit")).unwrap();
+        world.apply(world.activation(unit, "b")).unwrap();
+        world.queue(RestoreState::new(unit, world.snapshot(unit).unwrap())).unwrap();
+        world.state_hash()
+    });
+    assert_eq!(plain, shouted);
+}
+
+#[test]
 fn an_activations_parameter_comes_before_the_grants() {
     let (mut world, [priest, .., target]) = skirmish();
     let chant = world.activation(priest, "chant").with_target(target);

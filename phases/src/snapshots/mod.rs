@@ -109,6 +109,9 @@ impl View {
 
     /// An entity's attributes, loose tags, abilities, charges and cooldowns.
     ///
+    /// Parameters and cooldown groups are in lower case, because their spelling is that of their first
+    /// mention, and so depends on the order of definitions.
+    ///
     /// # Errors
     /// `stale_target`.
     pub fn snapshot(&self, entity: Entity) -> Result<EntitySnapshot, Error> {
@@ -127,7 +130,9 @@ impl View {
                     let params =
                         unit.grant_params(name).into_iter().flat_map(|context| &context.params);
                     ability.params = params
-                        .map(|&(param, value)| (self.definitions.name(param).to_owned(), value))
+                        .map(|&(param, value)| {
+                            (self.definitions.name(param).to_ascii_lowercase(), value)
+                        })
                         .collect();
                     ability.cooldown_ns = time_left;
                 }
@@ -143,7 +148,8 @@ impl View {
                     }
                 }
                 TimerKey::Group(group) if time_left > 0 => {
-                    shared_cooldowns_ns.insert(self.definitions.name(group).to_owned(), time_left);
+                    shared_cooldowns_ns
+                        .insert(self.definitions.name(group).to_ascii_lowercase(), time_left);
                 }
                 TimerKey::Group(_) => {}
             }
