@@ -1,5 +1,7 @@
 //! One axis of the grid: which cell a coordinate is in.
 
+use maniple_core::formula::{max, min};
+
 const BUCKETS_FOR_A_LINE: usize = 8;
 
 /// Cells whose lines follow the quantiles of a sample. A search needs only one promise from it: a larger
@@ -12,6 +14,7 @@ pub(crate) struct Axis {
     lines_before: Vec<u32>,
     origin: f32,
     buckets_in_a_unit: f32,
+    last_bucket: f32,
 }
 
 impl Axis {
@@ -24,7 +27,7 @@ impl Axis {
         let buckets = self.lines.len() * BUCKETS_FOR_A_LINE + 1;
         let [first, last] =
             [self.lines.first(), self.lines.last()].map(|line| line.copied().unwrap_or(0.0));
-        self.origin = first;
+        (self.origin, self.last_bucket) = (first, (buckets - 1) as f32);
         self.buckets_in_a_unit =
             (buckets as f32 / (last - first)).clamp(f32::MIN_POSITIVE, f32::MAX);
         self.lines_before.clear();
@@ -43,8 +46,10 @@ impl Axis {
 
     #[inline(always)]
     fn bucket(&self, coordinate: f32) -> usize {
-        let bucket = ((coordinate - self.origin) * self.buckets_in_a_unit) as u32;
-        (bucket as usize).min(self.lines_before.len() - 2)
+        // Adding 2²³ leaves a whole number in the low bits, which is quicker than a cast that saturates.
+        const WHOLE: f32 = 8_388_608.0;
+        let bucket = max((coordinate - self.origin) * self.buckets_in_a_unit, 0.0);
+        ((min(bucket, self.last_bucket) + WHOLE).to_bits() - WHOLE.to_bits()) as usize
     }
 
     /// A few lines in one bucket all count as its upper end, so most coordinates need no comparison.

@@ -7,75 +7,101 @@ use maniple_core::Entity;
 use maniple_core::formula::motion::offset;
 
 use crate::axis::Axis;
-use crate::{lengthen, prefetch};
+use crate::{Aligned, lengthen, prefetch};
 
 const POINTS_IN_A_CELL: usize = 4;
 /// If a point usually shares its cell with this many, the grid is drawn finer.
-const CROWDED: usize = 24;
-const MOST_CELLS_FOR_A_POINT: usize = 4;
+const CROWDED: usize = 12;
+const MOST_CELLS_FOR_A_POINT: usize = 2;
 const SAMPLE: usize = 4096;
 /// How many points a search sifts before it visits those that passed.
 const BATCH: usize = 64;
+const PLACES_AHEAD: usize = 32;
 
 /// An entity and its position.
 pub type Point = (Entity, [f32; 3]);
+
+#[derive(Clone, Copy, Debug, Default)]
+#[repr(align(16))]
+pub(crate) struct Position {
+    pub point: [f32; 3],
+    /// The owner's serial, or 0.
+    pub serial: u32,
+}
+
+impl Position {
+    #[inline(always)]
+    pub fn occupant(&self, index: u32) -> Option<Point> {
+        Some((Entity::from_parts(index, self.serial)?, self.point))
+    }
+}
 
 #[derive(Debug, Default)]
 pub(crate) struct Grid {
     axes: [Axis; 3],
     /// Where each cell's points begin. Cells that are neighbours on the first axis are next to each other.
     starts: Vec<u32>,
-    points: Vec<Point>,
+    /// Those past `count` are left over.
+    points: Aligned<Point>,
+    count: usize,
     /// The usual width of a cell.
     pub spacing: f32,
-    /// Working space: each point's cell, and some points' coordinates in order.
-    cells: Vec<u32>,
+    /// Working space: each slot's cell and then its place, some points, and their coordinates in order.
+    places: Vec<u32>,
+    sample: Vec<[f32; 3]>,
     samples: [Vec<f32>; 3],
 }
 
 impl Grid {
-    pub fn build(&mut self, points: impl Iterator<Item = Point> + Clone) {
-        let positions = points.clone().map(|(_, position)| position);
-        let count = self.sample(positions.clone());
+    /// `count` of the `slots` are in use.
+    pub fn build(&mut self, slots: &[Position], count: usize) {
+        self.take_sample(slots, count);
         self.draw_lines(count / POINTS_IN_A_CELL);
         // Crowds that line up on no axis leave most cells empty.
-        let crowding = self.crowding(positions.clone(), count);
+        let crowding = self.crowding(count);
         if crowding >= CROWDED {
-            let finer = count.saturating_mul(crowding) / (POINTS_IN_A_CELL * POINTS_IN_A_CELL);
+            let finer = count.saturating_mul(2 * crowding) / (POINTS_IN_A_CELL * POINTS_IN_A_CELL);
             self.draw_lines(finer.min(count * MOST_CELLS_FOR_A_POINT));
         }
-        let mut cells = std::mem::take(&mut self.cells);
-        cells.clear();
-        positions.for_each(|position| cells.push(self.number(self.cell(position)) as u32));
-        cells.iter().for_each(|&cell| self.starts[cell as usize + 2] += 1);
-        let mut total = 0;
-        for start in &mut self.starts {
-            total += *start;
-            *start = total;
-        }
-        self.points.truncate(count);
-        points.clone().take(1).for_each(|filler| lengthen(&mut self.points, count, filler));
-        for (point, &cell) in points.zip(&cells) {
-            let next = &mut self.starts[cell as usize + 1];
-            self.points[*next as usize] = point;
-            *next += 1;
-        }
-        self.cells = cells;
+        let mut places = std::mem::take(&mut self.places);
+        places.resize(slots.len(), 0);
+        self.find_cells(slots, &mut places);
+        find_places(&mut self.starts, &mut places);
+        self.count = count;
+        self.points.lengthen(count, (const { Entity::from_parts(0, 1).unwrap() }, [0.0; 3]));
+        deal(slots, &places, &mut self.points);
+        self.places = places;
     }
 
-    /// Takes the samples, and returns how many positions there are.
-    fn sample(&mut self, positions: impl Iterator<Item = [f32; 3]> + Clone) -> usize {
-        let count = positions.clone().count();
-        self.samples.iter_mut().for_each(Vec::clear);
-        for position in positions.step_by(count / SAMPLE + 1) {
-            self.samples.iter_mut().zip(position).for_each(|(sample, part)| sample.push(part));
+    fn take_sample(&mut self, slots: &[Position], count: usize) {
+        let first_in_use =
+            |slots: &[Position]| Some(slots.iter().find(|slot| slot.serial != 0)?.point);
+        self.sample.clear();
+        self.sample.extend(slots.chunks(count / SAMPLE + 1).filter_map(first_in_use));
+        let (stride, mut number) = (self.sample.len().div_ceil(SAMPLE), 0);
+        self.sample.retain(|_| {
+            number += 1;
+            number % stride == 0
+        });
+        for (axis, sample) in self.samples.iter_mut().enumerate() {
+            sample.clear();
+            sample.extend(self.sample.iter().map(|point| point[axis]));
+            sample.sort_unstable_by(f32::total_cmp);
         }
-        count
+    }
+
+    /// Free slots go to one more cell, after the last.
+    #[inline(never)]
+    fn find_cells(&self, slots: &[Position], cells: &mut [u32]) {
+        let nowhere = self.starts.len() - 3;
+        for (cell, slot) in cells.iter_mut().zip(slots) {
+            *cell =
+                if slot.serial == 0 { nowhere } else { self.number(self.cell(slot.point)) } as u32;
+        }
     }
 
     /// Makes about `wanted` empty cells.
     fn draw_lines(&mut self, wanted: usize) {
-        self.samples.iter_mut().for_each(|sample| sample.sort_unstable_by(f32::total_cmp));
         let extents = self.samples.each_ref().map(|sample| crowded_extent(sample));
         let cells = |spacing: f64| extents.map(|extent| (extent / spacing).max(1.0));
         let mut spacing = extents.into_iter().fold(f64::from(f32::MIN_POSITIVE), f64::max);
@@ -84,23 +110,26 @@ impl Grid {
             spacing *= 0.875;
         }
         self.spacing = spacing as f32;
-        for ((axis, sample), cells) in self.axes.iter_mut().zip(&self.samples).zip(cells(spacing)) {
+        // A search takes a row of cells in one piece, so narrow cells cost it nothing and fit it better.
+        let [x, y, z] = cells(spacing);
+        let cells = [if x > 1.0 { x * 2.0 } else { x }, y, z];
+        for ((axis, sample), cells) in self.axes.iter_mut().zip(&self.samples).zip(cells) {
             axis.divide(sample, cells as usize);
         }
         self.starts.clear();
-        lengthen(&mut self.starts, self.axes.iter().map(Axis::cells).product::<usize>() + 2, 0);
+        lengthen(&mut self.starts, self.axes.iter().map(Axis::cells).product::<usize>() + 3, 0);
     }
 
     /// About how many others share a point's cell, judged by the pairs in a sample.
-    fn crowding(&mut self, positions: impl Iterator<Item = [f32; 3]>, count: usize) -> usize {
-        let (stride, mut pairs) = (count / SAMPLE + 1, 0);
-        for position in positions.step_by(stride) {
-            let cell = self.number(self.cell(position));
-            pairs += self.starts[cell] as usize;
+    fn crowding(&mut self, count: usize) -> usize {
+        let mut pairs = 0;
+        for &point in &self.sample {
+            let cell = self.number(self.cell(point));
+            pairs += u64::from(self.starts[cell]);
             self.starts[cell] += 1;
         }
         self.starts.fill(0);
-        (2 * pairs).saturating_mul(stride) / self.samples[0].len().max(1)
+        (2 * pairs * count as u64 / (self.sample.len() as u64).pow(2).max(1)) as usize
     }
 
     #[inline(always)]
@@ -126,36 +155,74 @@ impl Grid {
 
     /// Visits the points between the corners that are within `reach` of `centre`, and some others.
     /// Returns whether the corners take in every point.
-    #[inline]
+    #[inline(always)]
     pub fn visit(
         &self,
         [low, high]: [[f32; 3]; 2],
-        (centre, reach): ([f32; 3], f32),
+        ([x, y, z], reach): ([f32; 3], f32),
         mut visit: impl FnMut(Point),
     ) -> bool {
         let cells = [self.cell(low), self.cell(high)];
         self.rows(cells, |start, _| {
-            (0..3).for_each(|line| prefetch(&self.points, start + 3 * line));
+            (0..4).for_each(|line| prefetch(&self.points, start + 3 * line));
         });
-        let (mut near, mut count, mut covered) = ([0_u32; 2 * BATCH], 0, 0);
-        let mut flush = |near: &[u32]| near.iter().for_each(|&at| visit(self.points[at as usize]));
-        self.rows(cells, |mut start, end| {
-            while start < end {
-                let batch = &self.points[start..end.min(start + BATCH)];
+        let (points, mut near) = (&self.points[..], [0_u32; 2 * BATCH]);
+        let (mut count, mut covered) = (0, 0);
+        let [[left, front, bottom], [right, back, top]] = cells;
+        if left > right || front > back {
+            return self.count == 0;
+        }
+        let (mut row, mut layer, mut rest) = (front, bottom, 0..0);
+        // One loop, so that `visit` is inlined once and keeps what it needs in registers.
+        while layer <= top || !rest.is_empty() {
+            while count < BATCH && (layer <= top || !rest.is_empty()) {
+                if rest.is_empty() {
+                    let start = |column| self.starts[self.number([column, row, layer])] as usize;
+                    rest = start(left)..start(right + 1);
+                    covered += rest.len();
+                    (row, layer) = if row < back { (row + 1, layer) } else { (front, layer + 1) };
+                }
+                let batch = &points[rest.start..rest.end.min(rest.start + BATCH)];
                 // No branch, because no CPU can predict which points are near.
-                for (place, point) in (start as u32..).zip(batch) {
-                    let [x, y, z] = offset(centre, point.1);
+                for (place, point) in (rest.start as u32..).zip(batch) {
+                    let [x, y, z] = offset([x, y, z], point.1);
                     near[count % (2 * BATCH)] = place;
                     count += usize::from((x * x + y * y) + z * z <= reach * reach);
                 }
-                (start, covered) = (start + batch.len(), covered + batch.len());
-                if count >= BATCH {
-                    flush(&near[..std::mem::take(&mut count)]);
-                }
+                rest.start += batch.len();
             }
-        });
-        flush(&near[..count]);
-        covered == self.points.len()
+            for &place in &near[..std::mem::take(&mut count)] {
+                visit(points[place as usize]);
+            }
+        }
+        covered == self.count
+    }
+}
+
+/// Turns each slot's cell into its place in order of cell, and `starts` from zeros into what it says.
+#[inline(never)]
+fn find_places(starts: &mut [u32], cells: &mut [u32]) {
+    cells.iter().for_each(|&cell| starts[cell as usize + 2] += 1);
+    let mut total = 0;
+    for start in &mut *starts {
+        total += *start;
+        *start = total;
+    }
+    for cell in cells {
+        let next = &mut starts[*cell as usize + 1];
+        *cell = std::mem::replace(next, *next + 1);
+    }
+}
+
+#[inline(never)]
+fn deal(slots: &[Position], places: &[u32], points: &mut [Point]) {
+    for (index, (slot, &place)) in slots.iter().zip(places).enumerate() {
+        if let Some(&later) = places.get(index + PLACES_AHEAD) {
+            prefetch(points, later as usize);
+        }
+        if let Some(point) = slot.occupant(index as u32) {
+            points[place as usize] = point;
+        }
     }
 }
 

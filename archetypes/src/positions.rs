@@ -3,28 +3,21 @@ use std::sync::{Mutex, OnceLock, PoisonError};
 use bitvec::vec::BitVec;
 use maniple_core::Entity;
 
-use crate::grid::{Grid, Point};
+use crate::grid::{Grid, Point, Position};
 use crate::segment::Segment;
 use crate::{Aligned, prefetch};
-
-#[derive(Clone, Copy, Debug, Default)]
-#[repr(align(16))]
-struct Position {
-    point: [f32; 3],
-    /// The owner's serial, or 0.
-    serial: u32,
-}
 
 /// Positions by entity index. Each carries its owner's serial, so that a projectile finds its target
 /// and checks the handle with one load.
 #[derive(Debug, Default)]
 pub struct Positions {
     by_index: Aligned<Position>,
+    count: usize,
     /// Boxed, because a lock in line would stop the compiler from trusting any `&` to the whole state.
     index: Box<Index>,
 }
 
-crate::clone_in_place!(Positions { by_index, index });
+crate::clone_in_place!(Positions { by_index, count, index });
 
 /// A grid that the first search builds, and the few entities that have changed since.
 #[derive(Debug, Default)]
@@ -79,7 +72,10 @@ impl Positions {
     /// Gives a living entity a finite position, or moves it.
     #[inline]
     pub fn set(&mut self, entity: Entity, point: [f32; 3]) {
-        self.by_index.lengthen(entity.index() as usize + 1, Position::default());
+        if self.occupant(entity.index()).is_none() {
+            self.by_index.lengthen(entity.index() as usize + 1, Position::default());
+            self.count += 1;
+        }
         self.write(entity.index(), Position { point, serial: entity.serial() });
     }
 
@@ -87,6 +83,7 @@ impl Positions {
     pub fn clear(&mut self, index: u32) {
         if self.occupant(index).is_some() {
             self.write(index, Position::default());
+            self.count -= 1;
         }
     }
 
@@ -100,16 +97,16 @@ impl Positions {
 
     #[inline(always)]
     fn occupant(&self, index: u32) -> Option<Point> {
-        let position = self.by_index.get(index as usize)?;
-        Some((Entity::from_parts(index, position.serial)?, position.point))
+        self.by_index.get(index as usize)?.occupant(index)
     }
 
+    #[inline]
     fn grid(&self) -> &Grid {
         self.index.grid.get_or_init(|| {
             let mut grid = std::mem::take(
                 &mut *self.index.spare.lock().unwrap_or_else(PoisonError::into_inner),
             );
-            grid.build((0..self.by_index.len() as u32).filter_map(|index| self.occupant(index)));
+            grid.build(&self.by_index, self.count);
             grid
         })
     }
@@ -133,7 +130,7 @@ impl Positions {
     /// Visits every entity between the two corners once, and some others, in no stated order. It
     /// may leave out those beyond a sphere, given by its centre and radius. Returns whether the
     /// corners took in every entity with a position.
-    #[inline]
+    #[inline(always)]
     pub fn search_near(
         &self,
         corners: [[f32; 3]; 2],
@@ -145,8 +142,12 @@ impl Positions {
     }
 
     #[inline(always)]
-    fn visit_moved(&self, visit: impl FnMut(Point)) {
-        self.index.moved.iter().filter_map(|&index| self.occupant(index)).for_each(visit);
+    fn visit_moved(&self, visit: &mut impl FnMut(Point)) {
+        for &index in &self.index.moved {
+            if let Some(point) = self.occupant(index) {
+                visit(point);
+            }
+        }
     }
 
     #[inline(always)]
@@ -160,11 +161,16 @@ impl Positions {
         let has_moved = |entity: Entity| {
             !moved.is_empty() && has_moved.get(entity.index() as usize).is_some_and(|bit| *bit)
         };
-        self.grid().visit(corners, sphere, |point| {
-            if !has_moved(point.0) {
-                visit(point);
-            }
-        })
+        self.grid().visit(
+            corners,
+            sphere,
+            #[inline(always)]
+            |point| {
+                if !has_moved(point.0) {
+                    visit(point);
+                }
+            },
+        )
     }
 
     /// Starts to load the position in slot `index`.

@@ -41,7 +41,10 @@ pub fn footprint(
 ) -> Result<Footprint, ThreadPoolBuildError> {
     Ok(ThreadPoolBuilder::new().num_threads(threads).build()?.install(|| {
         let scenario = Arc::new(Scenario::new(workload, scale));
-        let spawned = Heap::of(Engine::new(&scenario));
+        let without_effects = match workload {
+            Workload::Abilities => Heap::without_debuffs(scale),
+            _ => Heap::of(Engine::new(&scenario)),
+        };
 
         let mut run = Run::new(&scenario, Box::new(Engine::new(&scenario)));
         run.warm_up();
@@ -51,9 +54,10 @@ pub fn footprint(
         let steady = Heap::of(*run.simulation);
 
         let pace = workload.pace();
-        let growth = steady.state_bytes as f64 - spawned.state_bytes as f64;
+        let growth = steady.state_bytes as f64 - without_effects.state_bytes as f64;
         // With no effect to charge it to, what the run added counts against the entities.
-        let entity_bytes = if effects > 0 { spawned.state_bytes } else { steady.state_bytes };
+        let entity_bytes =
+            if effects > 0 { without_effects.state_bytes } else { steady.state_bytes };
         Footprint {
             workload: workload.to_string(),
             threads,
@@ -72,6 +76,16 @@ struct Heap {
 }
 
 impl Heap {
+    /// Cooldowns and casts belong to the entities, so they are weighed in a run that leaves no effects.
+    fn without_debuffs(scale: Scale) -> Self {
+        let mut scenario = Scenario::new(Workload::Abilities, scale);
+        scenario.debuffs = false;
+        let scenario = Arc::new(scenario);
+        let mut run = Run::new(&scenario, Box::new(Engine::new(&scenario)));
+        run.warm_up();
+        Self::of(*run.simulation)
+    }
+
     /// Weighs a world by what dropping it frees, which leaves out the host's own handles and inputs.
     fn of(engine: Engine) -> Self {
         let mut world = engine.world;

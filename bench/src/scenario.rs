@@ -104,6 +104,8 @@ pub struct Scenario {
     pub units: Vec<Unit>,
     /// How many more entities are spawned, numbered and then destroyed, to leave stale handles.
     pub ghosts: usize,
+    /// Whether abilities leave their debuff. Only Maniple heeds it, to weigh cooldowns and casts alone.
+    pub debuffs: bool,
     scale: Scale,
     /// The order in which units take turns to use their ability.
     turns: Vec<u32>,
@@ -119,7 +121,7 @@ impl Scenario {
         random.shuffle(&mut turns);
         let has_hits = matches!(workload, Workload::Damage | Workload::DamageReactive);
         let ghosts = if has_hits { (count as f32 * STALE_SHARE).ceil() as usize } else { 0 };
-        Self { workload, units, ghosts, scale, turns }
+        Self { workload, units, ghosts, debuffs: true, scale, turns }
     }
 
     pub fn projectile_count(&self) -> usize {

@@ -111,7 +111,11 @@ impl Engine<'_> {
     #[inline(always)]
     pub(crate) fn apply<R: Request>(&mut self, request: &R) -> Result<R::Output, Error> {
         self.parts.host.recorder.applied(request);
-        self.call(|engine| request.execute(engine)).map_err(|fault| self.parts.error(fault))
+        self.call(
+            #[inline(always)]
+            |engine| request.execute(engine),
+        )
+        .map_err(|fault| self.parts.error(fault))
     }
 
     #[inline(always)]

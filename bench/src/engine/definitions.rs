@@ -74,7 +74,7 @@ impl Catalog {
                 .collect::<Result<_, _>>()?,
             projectile: definitions.define("arrow", projectile())?,
             abilities: if has_abilities {
-                define_abilities(definitions)?.to_vec()
+                define_abilities(definitions, scenario.debuffs)?.to_vec()
             } else {
                 Vec::new()
             },
@@ -133,18 +133,21 @@ fn projectile() -> ProjectileDefinition {
         .with_damage(hit(rules::PROJECTILE_BLOW))
 }
 
-fn define_abilities(definitions: &mut Definitions) -> Result<[AbilityId; 2], DefinitionError> {
+fn define_abilities(
+    definitions: &mut Definitions,
+    debuffs: bool,
+) -> Result<[AbilityId; 2], DefinitionError> {
     let debuff = EffectDefinition::new()
         .with_duration(span(rules::DEBUFF_DURATION_NS))
         .with_stacking(Stacking::new(rules::DEBUFF_STACK_LIMIT.into()))
         .with_modifier(Modifier::new("armor", ModifierOp::Add, rules::DEBUFF_ARMOR));
     definitions.define("sunder", debuff)?;
     definitions.define("wound", EffectDefinition::new().with_damage(hit(rules::ABILITY_BLOW)))?;
-    let strike = AbilityDefinition::new()
+    let mut strike = AbilityDefinition::new()
         .with_cost(Cost::new("mana", rules::MANA_COST))
         .with_cooldown(span(rules::COOLDOWN_NS))
-        .with_target_effect("wound")
-        .with_target_effect("sunder");
+        .with_target_effect("wound");
+    strike.target_effects.extend(debuffs.then(|| "sunder".to_owned()));
     let bolt = strike.clone().with_cast_time(span(rules::CAST_TIME_NS));
     Ok([definitions.define("strike", strike)?, definitions.define("bolt", bolt)?])
 }

@@ -110,10 +110,11 @@ impl View {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn forget_grant_params(&mut self, index: u32) {
-        while let Some((&key, _)) =
-            self.grant_params.range((index, NameSlot(0))..=(index, NameSlot(u16::MAX))).next()
+        while !self.grant_params.is_empty()
+            && let Some((&key, _)) =
+                self.grant_params.range((index, NameSlot(0))..=(index, NameSlot(u16::MAX))).next()
         {
             self.grant_params.remove(&key);
         }

@@ -96,6 +96,7 @@ impl Transaction<'_> {
     }
 
     /// Ends the active lifecycle, if there is one. No fault may follow.
+    #[inline]
     pub fn end_lifecycle(&mut self, source: Entity, reason: EndReason) {
         if let Some(run) = self.state.lifecycles.end(source.index()) {
             self.emit_end(run.identity(source), reason);
@@ -147,7 +148,7 @@ impl Transaction<'_> {
 }
 
 impl Engine<'_> {
-    #[inline]
+    #[inline(always)]
     pub(crate) fn has_due_lifecycles(&self) -> bool {
         self.parts.state.lifecycles.timeline.has_due(self.parts.state.lifecycles.clock)
     }

@@ -147,7 +147,7 @@ fn coast(
 }
 
 impl Engine<'_> {
-    #[inline]
+    #[inline(always)]
     pub(crate) fn has_due_effects(&self) -> bool {
         self.parts.state.effects.timeline.has_due(self.parts.state.effects.clock)
     }

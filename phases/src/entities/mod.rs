@@ -40,7 +40,7 @@ impl Request for SetPosition {
 }
 
 impl Execute<()> for SetPosition {
-    #[inline]
+    #[inline(always)]
     fn execute(&self, engine: &mut Engine) -> Result<(), Fault> {
         let state = &mut engine.parts.state;
         let has_position = state.positions.get(self.target).is_some();

@@ -8,7 +8,7 @@ use maniple_core::{
     TagId, compare_names,
 };
 
-use super::{AttributeSnapshot, EntitySnapshot, VERSION};
+use super::{AbilitySnapshot, AttributeSnapshot, EntitySnapshot, VERSION};
 use crate::Request;
 use crate::attributes::locate;
 use crate::engine::Engine;
@@ -71,20 +71,31 @@ restore_requests! {
 
 /// The entries with ids for their names, by name, or else the name at fault. Two names that differ
 /// only in case are invalid.
-fn resolve<I, T: Clone>(
+fn resolve<I, T>(
     entries: &BTreeMap<String, T>,
     find: impl Fn(&str) -> Option<I>,
-) -> Result<Vec<(I, T)>, String> {
+) -> Result<Vec<(I, &T)>, String> {
+    let is_before = |left: &&String, right: &&String| compare_names(left, right).is_lt();
+    if entries.keys().is_sorted_by(is_before) {
+        return look_up(entries.iter(), find);
+    }
     let mut entries: Vec<_> = entries.iter().collect();
     entries.sort_by(|left, right| compare_names(left.0, right.0));
-    if let Some(pair) = entries.windows(2).find(|pair| compare_names(pair[0].0, pair[1].0).is_eq())
-    {
-        return Err(format!("{} is also given as {}", pair[0].0, pair[1].0));
+    match entries.windows(2).find(|pair| !is_before(&pair[0].0, &pair[1].0)) {
+        Some(pair) => Err(format!("{} is also given as {}", pair[0].0, pair[1].0)),
+        None => look_up(entries.into_iter(), find),
     }
-    entries
-        .into_iter()
-        .map(|(name, value)| Ok((find(name).ok_or_else(|| name.clone())?, value.clone())))
-        .collect()
+}
+
+fn look_up<'a, I, T>(
+    entries: impl ExactSizeIterator<Item = (&'a String, T)>,
+    find: impl Fn(&str) -> Option<I>,
+) -> Result<Vec<(I, T)>, String> {
+    let mut found = Vec::with_capacity(entries.len());
+    for (name, value) in entries {
+        found.push((find(name).ok_or_else(|| name.clone())?, value));
+    }
+    Ok(found)
 }
 
 fn finder<I: NamedId>(definitions: &Definitions) -> impl Fn(&str) -> Option<I> {
@@ -111,14 +122,14 @@ impl Transaction<'_> {
     fn write_bases(
         &mut self,
         target: Entity,
-        mut bases: Vec<(AttributeId, f32)>,
+        mut bases: Vec<(AttributeId, &f32)>,
     ) -> Result<(), Fault> {
-        for &(attribute, base) in &bases {
+        for &(attribute, &base) in &bases {
             finite(base)?;
             locate(self.state.target_row(target)?, attribute)?;
         }
         bases.sort_by(|left, right| self.rules.write_order(left.0, right.0));
-        bases.into_iter().try_for_each(|(attribute, base)| {
+        bases.into_iter().try_for_each(|(attribute, &base)| {
             self.change_attribute(target, attribute, ChangeOp::Set, base).map(drop)
         })
     }
@@ -128,8 +139,10 @@ impl Transaction<'_> {
             .map_err(|flaw| self.invalid(flaw))?;
         let tags = resolve(&snapshot.tags, finder(&self.state.definitions))
             .map_err(|flaw| self.invalid(flaw))?;
-        let timers = self.timers_of(snapshot).map_err(|flaw| self.invalid(flaw))?;
-        let grants = self.params_of(snapshot).map_err(|flaw| self.invalid(flaw))?;
+        let abilities = resolve(&snapshot.abilities, |name| self.rules.abilities.slot_named(name))
+            .map_err(|flaw| self.invalid(flaw))?;
+        let timers = self.timers_of(snapshot, &abilities).map_err(|flaw| self.invalid(flaw))?;
+        let grants = self.params_of(&abilities).map_err(|flaw| self.invalid(flaw))?;
         self.write_bases(target, bases)?;
         grants
             .iter()
@@ -149,17 +162,25 @@ impl Transaction<'_> {
         Ok(())
     }
 
-    fn params_of(&self, snapshot: &EntitySnapshot) -> Result<Vec<(NameSlot, Context)>, String> {
-        let grants = resolve(&snapshot.abilities, |name| self.rules.abilities.slot_named(name))?;
-        let with_params = |(name, ability): (NameSlot, super::AbilitySnapshot)| {
-            let mut context = Context::new();
-            context.params = resolve(&ability.params, finder(&self.state.definitions))?;
-            Ok((name, context))
-        };
-        grants.into_iter().map(with_params).collect()
+    fn params_of(
+        &self,
+        grants: &[(NameSlot, &AbilitySnapshot)],
+    ) -> Result<Vec<(NameSlot, Context)>, String> {
+        let mut contexts = Vec::with_capacity(grants.len());
+        for &(name, ability) in grants {
+            let (params, mut context) =
+                (resolve(&ability.params, finder(&self.state.definitions))?, Context::new());
+            context.params.extend(params.into_iter().map(|(param, &value)| (param, value)));
+            contexts.push((name, context));
+        }
+        Ok(contexts)
     }
 
-    fn timers_of(&self, snapshot: &EntitySnapshot) -> Result<Vec<Timer>, String> {
+    fn timers_of(
+        &self,
+        snapshot: &EntitySnapshot,
+        grants: &[(NameSlot, &AbilitySnapshot)],
+    ) -> Result<Vec<Timer>, String> {
         let abilities = snapshot.abilities.iter();
         let mut waits = abilities
             .map(|(name, ability)| (name, ability.cooldown_ns.max(ability.recharge_ns)))
@@ -169,9 +190,7 @@ impl Transaction<'_> {
         }
         let now = self.state.lifecycles.clock;
         let mut timers = Vec::new();
-        for (name, ability) in
-            resolve(&snapshot.abilities, |name| self.rules.abilities.slot_named(name))?
-        {
+        for &(name, ability) in grants {
             timers.push(Timer::grant(name, now + ability.cooldown_ns));
             if ability.spent_charges > 0 {
                 timers.push(Timer::recharge(
@@ -191,9 +210,13 @@ impl Transaction<'_> {
     }
 
     /// Counts fall before any rises, so that a swap of tags needs no spare room.
-    fn replace_loose_tags(&mut self, target: Entity, tags: Vec<(TagId, u32)>) -> Result<(), Fault> {
+    fn replace_loose_tags(
+        &mut self,
+        target: Entity,
+        tags: Vec<(TagId, &u32)>,
+    ) -> Result<(), Fault> {
         let mut changes: BTreeMap<_, _> =
-            tags.into_iter().map(|(tag, loose)| (tag, i64::from(loose))).collect();
+            tags.into_iter().map(|(tag, &loose)| (tag, i64::from(loose))).collect();
         for (tag, loose) in self.state.get(target).ok_or(Fault::StaleTarget)?.loose_tags() {
             *changes.entry(tag).or_default() -= i64::from(loose);
         }

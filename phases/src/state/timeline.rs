@@ -147,6 +147,10 @@ impl<T: Timed> Timeline<T> {
             self.keys.push(Reverse((key, number)));
             number
         });
+        // A map that is over half full grows some day, when the marks of removed keys have filled it.
+        if self.by_key.len() == self.buckets.len() {
+            self.by_key.reserve(self.buckets.len() + 2);
+        }
         self.recent[recent_place(key)] = (key, number);
         number
     }

@@ -1,5 +1,6 @@
 //! Finding entities by where they are.
 
+use maniple_archetypes::{add_with, with_widest_vectors};
 use maniple_core::Entity;
 use maniple_core::formula::motion::{cone_cosine, length, offset};
 
@@ -138,17 +139,22 @@ impl View {
             let within = if reach < radius { reach } else { radius };
             found.clear();
             let sphere = (centre, with_margin(within));
-            let saw_all = self.positions.search_near(corners, sphere, |(entity, position)| {
-                let to = offset(centre, position);
-                let distance = length(to);
-                if distance <= within
-                    && selector.has_in_shape(to, distance)
-                    && Some(entity) != except
-                    && accept(entity)
-                {
-                    found.push(Selected { entity, distance });
-                }
-            });
+            let saw_all = self.positions.search_near(
+                corners,
+                sphere,
+                #[inline(always)]
+                |(entity, position)| {
+                    let to = offset(centre, position);
+                    let distance = length(to);
+                    if distance <= within
+                        && selector.has_in_shape(to, distance)
+                        && Some(entity) != except
+                        && accept(entity)
+                    {
+                        add_with(found, || Selected { entity, distance });
+                    }
+                },
+            );
             if found.len() >= most || reach == f32::INFINITY {
                 break;
             }
@@ -170,7 +176,6 @@ impl View {
 
 /// Puts each in its place by counting those that are nearer, which takes no branch and suits vectors.
 /// It does nothing, and returns false, if there are many or two are equally far.
-#[inline]
 fn sort_by_counting(found: &mut Vec<Selected>) -> bool {
     const MOST: usize = 64;
     const LANES: usize = 8;
@@ -183,11 +188,19 @@ fn sort_by_counting(found: &mut Vec<Selected>) -> bool {
     for (distance, selected) in distances.as_flattened_mut().iter_mut().zip(&*found) {
         *distance = selected.distance;
     }
-    for (own, places) in distances.iter().zip(&mut places).take(count.div_ceil(LANES)) {
-        for &other in &distances.as_flattened()[..count] {
-            (0..LANES).for_each(|lane| places[lane] += u32::from(other < own[lane]));
-        }
-    }
+    with_widest_vectors(
+        #[inline(always)]
+        || {
+            for (own, places) in distances.iter().zip(&mut places).take(count.div_ceil(LANES)) {
+                let mut nearer = [0; LANES];
+                for &other in &distances.as_flattened()[..count] {
+                    nearer =
+                        std::array::from_fn(|lane| nearer[lane] + u32::from(other < own[lane]));
+                }
+                *places = nearer;
+            }
+        },
+    );
     let places = &places.as_flattened()[..count];
     if places.iter().sum::<u32>() as usize != count * (count - 1) / 2 {
         return false;

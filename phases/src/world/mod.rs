@@ -79,7 +79,7 @@ impl World {
     /// # Errors
     /// The request's own faults, after which nothing has changed. Or `host_failed`, which may come
     /// from a listener to this very transaction, after it has committed.
-    #[inline]
+    #[inline(always)]
     pub fn apply<R: Request>(&mut self, request: R) -> Result<R::Output, Error> {
         self.engine().apply(&request)
     }
