@@ -1,5 +1,7 @@
 //! Files: definitions, scenarios and battles in TOML or JSON.
 
+#[doc(hidden)]
+pub use maniple_scenario::StudyPart;
 #[cfg(feature = "schema")]
 pub use maniple_scenario::json_schema;
 pub use maniple_scenario::{

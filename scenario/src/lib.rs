@@ -27,7 +27,7 @@ pub use script::Scenario;
 pub use story::{HitStep, HitStory, Story, Watch};
 pub use study::{
     AbilityDamage, ArmyChange, ArmyStudy, Comparison, DurationBin, Durations, Matchup, Matrix,
-    Mean, Outlier, Rate, Refusal, Standing, Study, StudyError, StudyResult, TemplateStudy,
-    UnusedAbility,
+    Mean, Outlier, Rate, Refusal, Standing, Study, StudyError, StudyPart, StudyResult,
+    TemplateStudy, UnusedAbility,
 };
 pub use warnings::{Warning, WarningKind};

@@ -51,6 +51,7 @@ impl Battle {
             squads: Vec::new(),
             units: 2 * count,
             roster_files: whole.roster_files.clone(),
+            roster_texts: whole.roster_texts.clone(),
             tactics: whole.tactics.clone(),
             ..*whole
         };

@@ -91,6 +91,11 @@ impl Battle {
         self.0.roster_files.iter().map(AsRef::as_ref)
     }
 
+    /// The name and the CSV of each roster, for [`BattleOptions::with_roster_text`].
+    pub fn roster_texts(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.0.roster_texts.iter().map(|(name, text)| (&**name, &**text))
+    }
+
     /// The armies' names, in the file's order.
     pub fn armies(&self) -> impl ExactSizeIterator<Item = &str> {
         self.0.armies.iter().map(|army| army.name.as_str())

@@ -1,4 +1,5 @@
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use crate::document::Replacement;
@@ -23,6 +24,7 @@ impl PendingValue<'_> {
 #[derive(Clone, Debug, Default)]
 pub struct BattleOptions {
     pub(super) roster: Option<PathBuf>,
+    pub(super) roster_texts: BTreeMap<String, String>,
     pub(super) scale: Option<f64>,
     values: Vec<(String, Replacement)>,
 }
@@ -37,6 +39,13 @@ impl BattleOptions {
     #[must_use]
     pub fn with_roster(mut self, path: impl Into<PathBuf>) -> Self {
         self.roster = Some(path.into());
+        self
+    }
+
+    /// Takes `text` as the CSV of the roster called `name`, whose file is then not read.
+    #[must_use]
+    pub fn with_roster_text(mut self, name: impl Into<String>, text: impl Into<String>) -> Self {
+        self.roster_texts.insert(name.into(), text.into());
         self
     }
 

@@ -25,6 +25,8 @@ pub(crate) struct Plan {
     /// The sum of the squads' counts.
     pub units: usize,
     pub roster_files: Vec<PathBuf>,
+    /// The name and the CSV of each roster.
+    pub roster_texts: Vec<(String, std::sync::Arc<str>)>,
     pub tactics: Option<Tactics>,
 }
 

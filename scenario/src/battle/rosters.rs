@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use maniple_core::{Definitions, TemplateDefinition, TemplateId, compare_names};
 
@@ -17,6 +18,7 @@ use crate::{Document, FileError, FileProblem};
 pub(super) struct Roster {
     pub name: String,
     pub path: PathBuf,
+    pub text: Arc<str>,
     /// By name, so that sorting the spreadsheet changes nothing.
     pub rows: Vec<RosterRow>,
 }
@@ -40,10 +42,12 @@ pub(super) fn read(
     let folder = Path::new(document.name()).parent().unwrap_or(Path::new(""));
     let path = options.roster.clone().unwrap_or_else(|| folder.join(&table.file));
     let file = path.display().to_string();
-    let bytes = read_bytes(&path).map_err(|problem| match options.roster {
-        Some(_) => FileError::new(&file, problem),
-        None => scope.at("file").invalid(format!("{file}: {problem}")),
-    })?;
+    let given = options.roster_texts.get(name).map(|text| text.clone().into_bytes());
+    let bytes =
+        given.map_or_else(|| read_bytes(&path), Ok).map_err(|problem| match options.roster {
+            Some(_) => FileError::new(&file, problem),
+            None => scope.at("file").invalid(format!("{file}: {problem}")),
+        })?;
     let text = str::from_utf8(&bytes).map_err(|error| {
         let text = String::from_utf8_lossy(&bytes);
         FileError::new(&file, FileProblem::NotUtf8).at_offset(&text, error.valid_up_to())
@@ -53,7 +57,7 @@ pub(super) fn read(
         .map_err(|error| {
             FileError::new(&file, FileProblem::invalid(&error)).at_offset(text, error.place.offset)
         })?;
-    Ok(Roster { name: name.clone(), path, rows })
+    Ok(Roster { name: name.clone(), path, text: text.into(), rows })
 }
 
 fn read_bytes(path: &Path) -> Result<Vec<u8>, FileProblem> {

@@ -99,6 +99,11 @@ impl Document {
         &self.name
     }
 
+    /// The text that was parsed.
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
     /// Whether the top level has `key`, whatever its ASCII case. This tells kinds of file apart.
     #[doc(hidden)]
     pub fn has_key(&self, key: &str) -> bool {

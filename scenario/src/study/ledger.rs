@@ -6,19 +6,44 @@ use maniple_core::{
     AbilityId, DamageId, DamageOutcome, Definitions, EffectId, Entity, Error, Event, EventData,
     EventKind, EventKinds, Fault, Phase, ProjectileId, TemplateDefinition,
 };
+use serde::{Deserialize, Serialize};
 
 use super::fallen::Fallen;
+use super::part::{Word, read_pairs, write_pairs};
 use super::statistics::{Moments, Sum};
 use super::{AbilityDamage, Rate, Refusal, UnusedAbility};
 use crate::{Battle, Fight};
 
 /// What gets the credit or the blame.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(from = "(u8, u32)", into = "(u8, u32)")]
 enum Means {
     Ability(AbilityId),
     Effect(EffectId),
     Projectile(ProjectileId),
     Attack(DamageId),
+}
+
+impl From<Means> for (u8, u32) {
+    fn from(means: Means) -> Self {
+        match means {
+            Means::Ability(id) => (0, id.to_bits()),
+            Means::Effect(id) => (1, id.to_bits()),
+            Means::Projectile(id) => (2, id.to_bits()),
+            Means::Attack(id) => (3, id.to_bits()),
+        }
+    }
+}
+
+impl From<(u8, u32)> for Means {
+    fn from((kind, id): (u8, u32)) -> Self {
+        match kind {
+            0 => Self::Ability(AbilityId::from_bits(id)),
+            1 => Self::Effect(EffectId::from_bits(id)),
+            2 => Self::Projectile(ProjectileId::from_bits(id)),
+            _ => Self::Attack(DamageId::from_bits(id)),
+        }
+    }
 }
 
 impl Means {
@@ -33,7 +58,7 @@ impl Means {
     }
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 struct Account {
     uses: u64,
     hits: Moments,
@@ -46,7 +71,7 @@ struct Account {
     mitigated: Sum,
     overkill: Sum,
     /// For each fault's name, how often it was refused and how often passed over.
-    faults: BTreeMap<&'static str, [u64; 2]>,
+    faults: BTreeMap<Word, [u64; 2]>,
 }
 
 impl Account {
@@ -66,7 +91,7 @@ impl Account {
     }
 
     fn counts(&mut self, fault: Fault) -> &mut [u64; 2] {
-        self.faults.entry(fault.name()).or_default()
+        self.faults.entry(Word(fault.name())).or_default()
     }
 
     fn merge(&mut self, other: Self) {
@@ -87,8 +112,11 @@ impl Account {
 }
 
 /// By army, if a unit was behind it.
-#[derive(Clone, Debug, Default)]
-pub(super) struct Ledger(BTreeMap<(Option<usize>, Means), Account>);
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(super) struct Ledger(
+    #[serde(serialize_with = "write_pairs", deserialize_with = "read_pairs")]
+    BTreeMap<(Option<usize>, Means), Account>,
+);
 
 impl Ledger {
     /// Runs `fight` to its end, and counts what happens.
@@ -216,7 +244,7 @@ impl Ledger {
 
     pub(super) fn refusals(&self, battle: &Battle) -> Vec<Refusal> {
         let rows = self.named(battle).into_iter().flat_map(|(_, army, _, name, account)| {
-            account.faults.iter().map(move |(&reason, &[count, passed_over])| Refusal {
+            account.faults.iter().map(move |(&Word(reason), &[count, passed_over])| Refusal {
                 army: army.clone(),
                 name: name.clone(),
                 reason,

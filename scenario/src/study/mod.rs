@@ -4,11 +4,13 @@ mod comparison;
 mod fallen;
 mod ledger;
 mod matrix;
+mod part;
 mod result;
 mod spread;
 mod statistics;
 mod tally;
 
+use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
@@ -17,6 +19,7 @@ use maniple_phases::Parallelism;
 
 pub use comparison::{ArmyChange, Comparison};
 pub use matrix::{Matchup, Matrix, Standing};
+pub use part::StudyPart;
 pub use result::{
     AbilityDamage, ArmyStudy, DurationBin, Durations, Outlier, Refusal, StudyResult, TemplateStudy,
     UnusedAbility,
@@ -79,11 +82,16 @@ impl Study {
     /// # Errors
     /// A fight stopped, as [`Fight::step`] describes.
     pub fn run(&self, battle: &Battle) -> Result<StudyResult, StudyError> {
-        let fight = |tally: &mut Tally, run| {
+        Ok(self.tally(battle, 0..self.runs)?.result(battle, self))
+    }
+
+    fn tally(&self, battle: &Battle, runs: Range<u64>) -> Result<Tally, StudyError> {
+        let fight = |tally: &mut Tally, job| {
+            let run = runs.start + job;
             tally.fight(battle, self, run).map(drop).map_err(|error| self.stopped(run, error))
         };
-        let tally = spread::fold(self.runs, || Tally::new(battle), fight, Tally::merge)?;
-        Ok(tally.result(battle, self))
+        let jobs = runs.end.saturating_sub(runs.start);
+        spread::fold(jobs, || Tally::new(battle), fight, Tally::merge)
     }
 
     fn start(&self, battle: &Battle, run: u64) -> Result<Fight, Error> {

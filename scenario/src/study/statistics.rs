@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 /// The standard deviations that hold 95% of a normal distribution.
 const Z: f64 = 1.959_963_984_540_054;
@@ -59,7 +59,7 @@ impl Mean {
 }
 
 /// A sum of numbers that are not negative. It stops at 2^96, which keeps it associative.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub(super) struct Sum(u128);
 
 impl Sum {
@@ -79,7 +79,7 @@ impl Sum {
 }
 
 /// What a [`Mean`] needs of its samples, which may have either sign.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub(super) struct Moments {
     pub count: u64,
     above: Sum,

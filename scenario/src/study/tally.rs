@@ -3,17 +3,21 @@
 use std::collections::BTreeMap;
 
 use maniple_core::Error;
+use serde::{Deserialize, Serialize};
 
 use super::ledger::Ledger;
+use super::part::{Word, read_pairs, write_pairs};
 use super::statistics::{Moments, percentile};
 use super::{ArmyStudy, DurationBin, Durations, Outlier, Rate, Study, StudyResult, TemplateStudy};
 use crate::battle::mix;
 use crate::{Battle, BattleResult, Ending};
 
 const MOST_BINS: u64 = 32;
+pub(super) const OUTLIER_KINDS: [&str; 6] =
+    ["shortest", "longest", "best_win", "closest_win", "draw", "time_out"];
 
 /// A run that may be an outlier. The least is kept.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 struct Candidate {
     rank: i64,
     run: u64,
@@ -21,14 +25,14 @@ struct Candidate {
     survivors: usize,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 struct ArmyTally {
     wins: u64,
     survivors: Moments,
     templates: Vec<Moments>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Tally {
     armies: Vec<ArmyTally>,
     draws: u64,
@@ -37,7 +41,8 @@ pub(super) struct Tally {
     /// The runs of each length, which the time limit bounds.
     ticks: BTreeMap<u64, u64>,
     /// By army and kind.
-    outliers: BTreeMap<(Option<usize>, &'static str), Candidate>,
+    #[serde(serialize_with = "write_pairs", deserialize_with = "read_pairs")]
+    outliers: BTreeMap<(Option<usize>, Word), Candidate>,
     ledger: Ledger,
     state_hash: u64,
 }
@@ -104,8 +109,8 @@ impl Tally {
         }
     }
 
-    fn offer(&mut self, key: (Option<usize>, &'static str), candidate: Candidate) {
-        let kept = self.outliers.entry(key).or_insert(candidate);
+    fn offer(&mut self, (army, kind): (Option<usize>, &'static str), candidate: Candidate) {
+        let kept = self.outliers.entry((army, Word(kind))).or_insert(candidate);
         *kept = candidate.min(*kept);
     }
 
@@ -121,14 +126,16 @@ impl Tally {
         for (ticks, runs) in other.ticks {
             *self.ticks.entry(ticks).or_default() += runs;
         }
-        other.outliers.into_iter().for_each(|(key, candidate)| self.offer(key, candidate));
+        for ((army, Word(kind)), candidate) in other.outliers {
+            self.offer((army, kind), candidate);
+        }
         self.ledger.merge(other.ledger);
         self.state_hash = self.state_hash.wrapping_add(other.state_hash);
     }
 
     pub(super) fn result(&self, battle: &Battle, study: &Study) -> StudyResult {
         let (runs, forces) = (study.runs(), battle.forces());
-        let outliers = self.outliers.iter().map(|(&(army, kind), found)| Outlier {
+        let outliers = self.outliers.iter().map(|(&(army, Word(kind)), found)| Outlier {
             kind,
             army: army.map(|army| forces[army].name.clone()),
             run: found.run,

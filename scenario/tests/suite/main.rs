@@ -4,6 +4,7 @@ mod battles;
 mod conformance;
 mod errors;
 mod manoeuvres;
+mod parts;
 mod reading;
 mod rosters;
 mod running;
