@@ -307,10 +307,14 @@ typedef struct ManipleEvent {
   uint64_t source;
   // The effect instance, flight, lifecycle or death.
   uint64_t handle;
-  // A pulse's number, or a count of stacks or of dropped follow-ups.
+  // A pulse's number, a count of stacks or of dropped follow-ups, or an actor.
   uint64_t number;
+  // The `source_id` of the request behind a hit or a kill.
+  uint64_t source_id;
   // The definition, attribute or tag.
   uint32_t id;
+  // The ability behind a hit or a kill.
+  uint32_t ability;
   // MANIPLE_OK, or the error of what failed.
   int32_t status;
   // A reason, result or disposition, counted from 0 in the order in which docs/c.md lists them.
@@ -331,6 +335,8 @@ typedef struct ManipleEvent {
   bool critical;
   // Whether it killed.
   bool killed;
+  // Zeros, so that equal events are equal bytes.
+  uint8_t reserved[6];
 } ManipleEvent;
 
 // A listener. Any result but 0 stops the world until it is restored. It must not throw or jump out.
@@ -397,6 +403,8 @@ typedef struct ManipleRequest {
   uint64_t target;
   // An effect instance, a flight, an actor or a seed.
   uint64_t number;
+  // Any number of yours, such as a weapon, which comes back with the hits and kills that follow.
+  uint64_t source_id;
   // How many counts of a tag to add.
   int64_t count;
   // The definition, attribute or tag.
@@ -440,6 +448,36 @@ typedef struct ManipleHit {
   // The fraction that passes the shield.
   float shield_bypass;
 } ManipleHit;
+
+// An ability that an entity has.
+typedef struct ManipleAbility {
+  // The longer wait of its own and its shared cooldown.
+  uint64_t cooldown_nanoseconds;
+  // The time until the next charge returns, or 0 if none is spent.
+  uint64_t recharge_nanoseconds;
+  // The cast or channel of it that runs, or 0.
+  uint64_t lifecycle;
+  // The ability.
+  uint32_t id;
+  // The charges that are left, or MANIPLE_NONE if it has no charges.
+  uint32_t charges;
+} ManipleAbility;
+
+// An instance of a persistent effect.
+typedef struct ManipleEffect {
+  // The instance.
+  uint64_t handle;
+  // The source of its latest application, or 0.
+  uint64_t source;
+  // The time until it ends, or UINT64_MAX if it never does.
+  uint64_t nanoseconds_left;
+  // The effect.
+  uint32_t id;
+  // Its stacks.
+  uint32_t stacks;
+  // Whether a tag has put it out of action.
+  bool suspended;
+} ManipleEffect;
 
 #ifdef __cplusplus
 extern "C" {
@@ -607,6 +645,28 @@ int32_t maniple_spawn_many(struct ManipleWorld *world,
                            const struct ManipleRequest *request,
                            size_t count,
                            uint64_t *entities);
+
+// Finds the entity that an actor is bound to, or gives MANIPLE_ERROR_NOT_FOUND.
+int32_t maniple_bound_entity(const struct ManipleWorld *world, uint64_t actor, uint64_t *entity);
+
+// Finds the actor that is bound to an entity, or gives MANIPLE_ERROR_NOT_FOUND.
+int32_t maniple_actor(const struct ManipleWorld *world, uint64_t target, uint64_t *actor);
+
+// Fills an array of structs of `size` bytes with an entity's abilities. `count` gets how many it has.
+int32_t maniple_abilities(const struct ManipleWorld *world,
+                          uint64_t target,
+                          struct ManipleAbility *abilities,
+                          size_t capacity,
+                          size_t size,
+                          size_t *count);
+
+// The same for its effect instances, in handle order.
+int32_t maniple_effects(const struct ManipleWorld *world,
+                        uint64_t target,
+                        struct ManipleEffect *effects,
+                        size_t capacity,
+                        size_t size,
+                        size_t *count);
 
 // Makes a world with the definitions and policies in a TOML or JSON file.
 int32_t maniple_world_from_file(const char *path, struct ManipleWorld **world);

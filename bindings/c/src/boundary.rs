@@ -10,12 +10,16 @@ use maniple::{DefinitionError, Entity, Error, Fault, SaveError};
 
 use crate::numbers::*;
 
-pub(crate) struct Failure {
-    code: i32,
-    message: String,
+/// An error as it crosses the boundary.
+pub struct Failure {
+    /// A MANIPLE_ERROR_ number.
+    pub code: i32,
+    /// What it says.
+    pub message: String,
 }
 
-pub(crate) type Status<T = ()> = Result<T, Failure>;
+/// A result at the boundary.
+pub type Status<T = ()> = Result<T, Failure>;
 
 pub(crate) fn failure(code: i32, message: impl Display) -> Failure {
     Failure { code, message: message.to_string() }
@@ -168,12 +172,23 @@ pub(crate) unsafe fn sized<'a, T>(pointer: *const T, name: &str) -> Status<&'a T
 
 /// The handle in `bits`. One with no serial, such as 0, is a handle that no entity ever has.
 #[inline]
-pub(crate) fn entity(bits: u64) -> Entity {
+pub fn entity(bits: u64) -> Entity {
     Entity::from_bits(bits).unwrap_or(const { Entity::from_parts(u32::MAX, 1).unwrap() })
 }
 
 /// 0 is none.
 #[inline]
-pub(crate) fn optional(bits: u64) -> Option<Entity> {
+pub fn optional(bits: u64) -> Option<Entity> {
     (bits != 0).then(|| entity(bits))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_panic_becomes_a_status() {
+        assert_eq!(guard(|| panic!("a bug")), MANIPLE_ERROR_PANIC);
+        assert_eq!(unsafe { CStr::from_ptr(maniple_last_error()) }, c"the library panicked");
+    }
 }

@@ -45,8 +45,8 @@ impl<F: Copy> Callback<F> {
         access: Access,
         call: impl FnOnce(F, *mut ManipleWorld, *mut c_void) -> T,
     ) -> T {
-        // SAFETY: the world owns its callbacks, and so outlives them.
-        unsafe { &*self.world }.lend(access, || call(self.function, self.world, self.user))
+        // SAFETY: the world owns its callbacks, and so outlives them and runs them while a call is inside.
+        unsafe { (*self.world).lend(access, || call(self.function, self.world, self.user)) }
     }
 }
 

@@ -1,6 +1,6 @@
 //! Events as one flat struct, and the log.
 
-use maniple::{Entity, Event, EventData, EventKind, EventKinds, Fault, Outcome};
+use maniple::{Cause, Context, Entity, Event, EventData, EventKind, EventKinds, Fault, Outcome};
 
 use crate::boundary::Array;
 use crate::numbers::*;
@@ -24,10 +24,14 @@ pub struct ManipleEvent {
     pub source: u64,
     /// The effect instance, flight, lifecycle or death.
     pub handle: u64,
-    /// A pulse's number, or a count of stacks or of dropped follow-ups.
+    /// A pulse's number, a count of stacks or of dropped follow-ups, or an actor.
     pub number: u64,
+    /// The `source_id` of the request behind a hit or a kill.
+    pub source_id: u64,
     /// The definition, attribute or tag.
     pub id: u32,
+    /// The ability behind a hit or a kill.
+    pub ability: u32,
     /// MANIPLE_OK, or the error of what failed.
     pub status: i32,
     /// A reason, result or disposition, counted from 0 in the order in which docs/c.md lists them.
@@ -48,6 +52,8 @@ pub struct ManipleEvent {
     pub critical: bool,
     /// Whether it killed.
     pub killed: bool,
+    /// Zeros, so that equal events are equal bytes.
+    pub reserved: [u8; 6],
 }
 
 fn bits(entity: impl Into<Option<Entity>>) -> u64 {
@@ -58,7 +64,8 @@ fn status<T>(result: &Result<T, Fault>) -> i32 {
     result.as_ref().map_or_else(|fault| fault.code().into(), |_| MANIPLE_OK)
 }
 
-pub(crate) fn made_by(outcome: &Outcome) -> u64 {
+/// The entity, effect instance, flight or lifecycle that a request made, or 0.
+pub fn made_by(outcome: &Outcome) -> u64 {
     match outcome {
         Outcome::Spawned(entity) => entity.to_bits(),
         Outcome::Effect(effect) => effect.handle.map_or(0, |handle| handle.id().get()),
@@ -83,12 +90,18 @@ impl ManipleEvent {
         }
     }
 
+    fn behind(self, cause: &Cause, context: Option<&Context>) -> Self {
+        let ability = cause.ability.map_or(MANIPLE_NONE, |ability| ability.to_bits());
+        Self { ability, source_id: context.and_then(|own| own.source_id).unwrap_or(0), ..self }
+    }
+
     fn run(self, run: &maniple::AbilityRun) -> Self {
         Self { handle: run.lifecycle.get(), id: run.ability.to_bits(), ..self }
     }
 
+    /// `event`, flattened.
     #[inline]
-    pub(crate) fn of(event: &Event) -> Self {
+    pub fn of(event: &Event) -> Self {
         use EventData::*;
         let base = Self {
             kind: event.kind() as u32,
@@ -97,10 +110,12 @@ impl ManipleEvent {
             request: event.request.map_or(0, |request| request.number()),
             entity: bits(event.data.entity()),
             id: MANIPLE_NONE,
+            ability: MANIPLE_NONE,
             ..Self::default()
         };
         match &event.data {
             EntitySpawned(data) => Self { id: data.template.to_bits(), ..base },
+            EntityDestroyed(data) => Self { number: data.actor.map_or(0, |actor| actor.0), ..base },
             AttributeChanged(data) => {
                 Self { id: data.attribute.to_bits(), before: data.old, after: data.new, ..base }
             }
@@ -155,11 +170,13 @@ impl ManipleEvent {
                 overkill: hit.overkill,
                 critical: hit.critical,
                 killed: hit.killed,
-                ..base
+                ..base.behind(&hit.cause, hit.context.as_deref())
             },
-            EntityKilled(data) => {
-                Self { source: bits(data.source), id: data.definition.to_bits(), ..base }
-            }
+            EntityKilled(data) => Self {
+                source: bits(data.source),
+                id: data.definition.to_bits(),
+                ..base.behind(&data.cause, data.context.as_deref())
+            },
             DeactivationRequested(data) => Self { handle: data.id.get(), ..base },
             AbilityGranted(data) | AbilityRevoked(data) => {
                 Self { id: data.ability.to_bits(), ..base }

@@ -12,6 +12,7 @@ mod numbers;
 mod persist;
 mod reading;
 mod requests;
+mod units;
 mod world;
 
 pub use boundary::maniple_last_error;
@@ -22,4 +23,15 @@ pub use numbers::*;
 pub use persist::*;
 pub use reading::*;
 pub use requests::*;
-pub use world::*;
+pub use units::*;
+pub use world::{
+    ManipleWorld, maniple_set_parallel, maniple_tick, maniple_world_free, maniple_world_from_file,
+    maniple_world_from_text,
+};
+
+/// What the Python package is built on, beside the flat structs. None of it is in the header.
+pub mod adapter {
+    pub use crate::boundary::{Failure, Status, entity, optional};
+    pub use crate::events::made_by;
+    pub use crate::world::{Access, Held, Own};
+}

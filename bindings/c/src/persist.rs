@@ -15,7 +15,7 @@ pub struct ManipleCheckpoint(Checkpoint);
 pub struct ManipleSave(Save);
 
 /// One entity's lasting state, for MANIPLE_RESTORE_STATE.
-pub struct ManipleSnapshot(pub(crate) Arc<EntitySnapshot>);
+pub struct ManipleSnapshot(pub Arc<EntitySnapshot>);
 
 fn boxed<T>(value: T) -> *mut T {
     Box::into_raw(Box::new(value))

@@ -31,6 +31,8 @@ pub struct ManipleRequest {
     pub target: u64,
     /// An effect instance, a flight, an actor or a seed.
     pub number: u64,
+    /// Any number of yours, such as a weapon, which comes back with the hits and kills that follow.
+    pub source_id: u64,
     /// How many counts of a tag to add.
     pub count: i64,
     /// The definition, attribute or tag.
@@ -78,8 +80,9 @@ pub struct ManipleHit {
 }
 
 impl ManipleHit {
+    /// The hit as the engine takes it.
     #[inline(always)]
-    fn request(&self) -> Damage {
+    pub fn request(&self) -> Damage {
         let hit =
             Damage::new(DamageId::from_bits(self.definition), entity(self.target), self.amount);
         let hit = hit
@@ -97,56 +100,63 @@ pub unsafe extern "C" fn maniple_request(
     size: usize,
     kind: u32,
 ) -> i32 {
-    let blank = ManipleRequest {
-        size: size_of::<ManipleRequest>() as u32,
-        kind,
-        source: 0,
-        target: 0,
-        number: 0,
-        count: 1,
-        id: MANIPLE_NONE,
-        op: MANIPLE_OP_ADD,
-        damage_type: MANIPLE_NONE,
-        value: 0.0,
-        penetration: 0.0,
-        crit_roll: 1.0,
-        shield_bypass: 0.0,
-        position: [0.0; 3],
-        values: std::ptr::null(),
-        value_count: 0,
-        snapshot: std::ptr::null(),
-    };
     crate::boundary::guard(|| {
         unsafe { Array::strided(request, 1, size, "request") }
-            .map(|mut request| request.fill([blank]))
+            .map(|mut request| request.fill([ManipleRequest::new(kind)]))
     })
 }
 
 impl ManipleRequest {
+    /// The defaults for `kind`.
+    pub fn new(kind: u32) -> Self {
+        Self {
+            size: size_of::<ManipleRequest>() as u32,
+            kind,
+            source: 0,
+            target: 0,
+            number: 0,
+            source_id: 0,
+            count: 1,
+            id: MANIPLE_NONE,
+            op: MANIPLE_OP_ADD,
+            damage_type: MANIPLE_NONE,
+            value: 0.0,
+            penetration: 0.0,
+            crit_roll: 1.0,
+            shield_bypass: 0.0,
+            position: [0.0; 3],
+            values: std::ptr::null(),
+            value_count: 0,
+            snapshot: std::ptr::null(),
+        }
+    }
+
     unsafe fn values(&self) -> Status<impl Iterator<Item = (u32, f32)> + Clone> {
         Ok(unsafe { items(self.values, self.value_count, "values") }?
             .iter()
             .map(|given| (given.id, given.value)))
     }
 
-    unsafe fn spawn(&self) -> Status<Spawn> {
+    /// The request as a spawn, whatever its kind.
+    pub unsafe fn spawn(&self) -> Status<Spawn> {
         let spawn = Spawn::new(TemplateId::from_bits(self.id)).with_position(self.position);
         Ok(unsafe { self.values() }?.fold(spawn, |spawn, (id, value)| {
             spawn.with_attribute(AttributeId::from_bits(id), value)
         }))
     }
 
-    unsafe fn command(&self, view: &View) -> Status<Command> {
+    /// The request as the engine takes it.
+    pub unsafe fn command(&self, view: &View) -> Status<Command> {
         let Self { id, number, value, crit_roll, .. } = *self;
         let (source, target, values) =
             (entity(self.source), entity(self.target), unsafe { self.values() }?);
         let (attribute, ability) = (AttributeId::from_bits(id), AbilityId::from_bits(id));
         let params = values.clone().map(|(id, value)| (ParamId::from_bits(id), value));
         let context = || {
-            (self.value_count > 0).then(|| {
-                params
-                    .clone()
-                    .fold(Context::new(), |context, (id, value)| context.with_param(id, value))
+            (self.value_count > 0 || self.source_id != 0).then(|| {
+                let mut context = Context::new();
+                context.source_id = (self.source_id != 0).then_some(self.source_id);
+                params.clone().fold(context, |context, (id, value)| context.with_param(id, value))
             })
         };
         // No instance or flight has the number 0, nor the largest.

@@ -12,14 +12,18 @@ use crate::boundary::{Status, guard, null, put, text};
 
 /// What a call from the thread that is already inside the world may do.
 #[derive(Clone, Copy)]
-pub(crate) enum Access {
+pub enum Access {
+    /// No callback is running.
     Nothing,
     /// An observer or a policy is running.
     Read(*const View),
+    /// A listener that reacts is running.
     React(*mut Reactor<'static>),
 }
 
-pub(crate) struct Own {
+/// What a world's handle guards.
+pub struct Own {
+    /// The simulation.
     pub world: World,
     /// By the number that C knows each by.
     pub listeners: Vec<ListenerId>,
@@ -34,9 +38,13 @@ pub struct ManipleWorld {
     own: UnsafeCell<Own>,
 }
 
-pub(crate) enum Held<'a> {
+/// As much of a world as a call may have.
+pub enum Held<'a> {
+    /// Outside any callback.
     Whole(&'a mut Own),
+    /// In an observer or a policy.
     Read(&'a View),
+    /// In a listener that reacts.
     React(&'a mut Reactor<'static>),
 }
 
@@ -54,69 +62,90 @@ fn this_thread() -> usize {
     MARK.with(|mark| std::ptr::from_ref(mark).addr())
 }
 
+// SAFETY: `thread` admits one thread at a time, and `access` holds pointers only while that one is inside.
+unsafe impl Send for ManipleWorld {}
+// SAFETY: as above.
+unsafe impl Sync for ManipleWorld {}
+
 impl ManipleWorld {
+    /// An empty world with these rules.
+    pub fn new(rules: &Ruleset) -> Self {
+        Self {
+            thread: AtomicUsize::new(0),
+            access: Cell::new(Access::Nothing),
+            own: UnsafeCell::new(Own { world: rules.world(), listeners: Vec::new() }),
+        }
+    }
+
     /// Lets calls from the callback `host` in.
-    pub(crate) fn lend<T>(&self, access: Access, host: impl FnOnce() -> T) -> T {
+    ///
+    /// # Safety
+    /// This thread is inside the world, and does not use what `access` points to until `host` returns.
+    pub unsafe fn lend<T>(&self, access: Access, host: impl FnOnce() -> T) -> T {
         let before = self.access.replace(access);
         let _restore = Afterwards(|| self.access.set(before));
         host()
     }
-}
 
-/// Runs `body` with as much of the world as this thread may have now.
-#[inline]
-pub(crate) unsafe fn enter(world: *const ManipleWorld, body: impl FnOnce(Held) -> Status) -> i32 {
-    guard(|| {
-        let handle = unsafe { world.as_ref() }.ok_or_else(|| null("world"))?;
-        match handle.thread.compare_exchange(0, this_thread(), Ordering::Acquire, Ordering::Relaxed)
-        {
+    /// Runs `body` with as much of the world as this thread may have now.
+    #[inline]
+    pub fn enter<T, E: From<Fault>>(
+        &self,
+        body: impl FnOnce(Held) -> Result<T, E>,
+    ) -> Result<T, E> {
+        match self.thread.compare_exchange(0, this_thread(), Ordering::Acquire, Ordering::Relaxed) {
             Ok(_) => {
-                let _leave = Afterwards(|| handle.thread.store(0, Ordering::Release));
+                let _leave = Afterwards(|| self.thread.store(0, Ordering::Release));
                 // SAFETY: no other call is inside.
-                body(Held::Whole(unsafe { &mut *handle.own.get() }))
+                body(Held::Whole(unsafe { &mut *self.own.get() }))
             }
             // SAFETY: the callback that lent these is on this thread's stack, and waits for this call.
-            Err(thread) if thread == this_thread() => match handle.access.get() {
+            Err(thread) if thread == this_thread() => match self.access.get() {
                 Access::Read(view) => body(Held::Read(unsafe { &*view })),
-                Access::React(reactor) => {
-                    handle.lend(Access::Nothing, || body(Held::React(unsafe { &mut *reactor })))
-                }
+                Access::React(reactor) => unsafe {
+                    self.lend(Access::Nothing, || body(Held::React(&mut *reactor)))
+                },
                 Access::Nothing => Err(Fault::WorldBusy.into()),
             },
             Err(_) => Err(Fault::WorldBusy.into()),
         }
-    })
-}
-
-pub(crate) unsafe fn read(world: *const ManipleWorld, body: impl FnOnce(&View) -> Status) -> i32 {
-    unsafe {
-        enter(world, |held| match held {
-            Held::Whole(own) => body(&own.world),
-            Held::Read(view) => body(view),
-            Held::React(reactor) => body(reactor),
-        })
     }
 }
 
-/// For what no callback may do.
+impl<'a> Held<'a> {
+    /// The world, for reading.
+    pub fn view(self) -> &'a View {
+        match self {
+            Self::Whole(own) => &own.world,
+            Self::Read(view) => view,
+            Self::React(reactor) => reactor,
+        }
+    }
+
+    /// The world, for what no callback may do.
+    pub fn whole(self) -> Result<&'a mut Own, Fault> {
+        if let Self::Whole(own) = self { Ok(own) } else { Err(Fault::WorldBusy) }
+    }
+}
+
+#[inline]
+pub(crate) unsafe fn enter(world: *const ManipleWorld, body: impl FnOnce(Held) -> Status) -> i32 {
+    guard(|| unsafe { world.as_ref() }.ok_or_else(|| null("world"))?.enter(body))
+}
+
+pub(crate) unsafe fn read(world: *const ManipleWorld, body: impl FnOnce(&View) -> Status) -> i32 {
+    unsafe { enter(world, |held| body(held.view())) }
+}
+
 pub(crate) unsafe fn whole(
     world: *const ManipleWorld,
     body: impl FnOnce(&mut Own) -> Status,
 ) -> i32 {
-    unsafe {
-        enter(world, |held| {
-            if let Held::Whole(own) = held { body(own) } else { Err(Fault::WorldBusy.into()) }
-        })
-    }
+    unsafe { enter(world, |held| body(held.whole()?)) }
 }
 
 fn boxed(rules: &Ruleset) -> *mut ManipleWorld {
-    let own = UnsafeCell::new(Own { world: rules.world(), listeners: Vec::new() });
-    Box::into_raw(Box::new(ManipleWorld {
-        thread: AtomicUsize::new(0),
-        access: Cell::new(Access::Nothing),
-        own,
-    }))
+    Box::into_raw(Box::new(ManipleWorld::new(rules)))
 }
 
 /// Makes a world with the definitions and policies in a TOML or JSON file.

@@ -21,6 +21,8 @@ static const char *GAME =
     "effects.mend = { changes = [{ attribute = 'health', magnitude = 'param.amount' }] }\n"
     "effects.mark = { duration = 9, grants = ['Marked'] }\n"
     "projectiles.bolt = { speed = 0, lifetime = 9, motion = 'host', damage = { definition = 'blow', amount = 5 } }\n"
+    "effects.wound = { damage = { definition = 'blow', amount = 5 } }\n"
+    "abilities.smite = { cooldown = 3, target_effects = ['wound', 'mark'] }\n"
     "abilities.pray = { cast_time = 1 }\n"
     "templates.unit = { attributes = { health = 100 }, position = true }\n";
 
@@ -146,6 +148,37 @@ static void the_log_keeps_its_events_until_they_fit(void) {
     EXPECT(queued == 1);
 }
 
+static void actors_abilities_and_effects_can_be_read(void) {
+    uint64_t found;
+    size_t count;
+    EXPECT(maniple_bound_entity(world, 5, &found) == MANIPLE_ERROR_NOT_FOUND);
+    OK(run(MANIPLE_BIND_ACTOR, 0, 5, 0));
+    EXPECT(maniple_bound_entity(world, 5, &found) == MANIPLE_OK && found == units[1]);
+    EXPECT(maniple_actor(world, units[1], &found) == MANIPLE_OK && found == 5);
+    EXPECT(maniple_actor(world, units[0], &found) == MANIPLE_ERROR_NOT_FOUND);
+
+    uint32_t smite = id(MANIPLE_NAME_ABILITY, "smite"), mark = id(MANIPLE_NAME_EFFECT, "mark");
+    ManipleRequest made = request(MANIPLE_ACTIVATE, smite);
+    made.source_id = 42;
+    OK(maniple_log_events(world, 1ull << MANIPLE_EVENT_DAMAGE_APPLIED | 1ull << MANIPLE_EVENT_ENTITY_DESTROYED, 9));
+    OK(run(MANIPLE_GRANT, smite, 0, 0));
+    OK(maniple_apply(world, &made, NULL));
+    OK(maniple_tick(world, 1000000000));
+    ManipleAbility ability;
+    OK(maniple_abilities(world, units[0], &ability, 1, sizeof ability, &count));
+    EXPECT(count == 1 && ability.id == smite && ability.cooldown_nanoseconds == 2000000000 && ability.charges == MANIPLE_NONE);
+    ManipleEffect effect;
+    EXPECT(maniple_effects(world, units[1], NULL, 0, sizeof effect, &count) == MANIPLE_ERROR_BUFFER && count == 1);
+    OK(maniple_effects(world, units[1], &effect, 1, sizeof effect, &count));
+    EXPECT(effect.id == mark && effect.source == units[0] && effect.nanoseconds_left == 8000000000 && effect.stacks == 1);
+
+    ManipleEvent events[2];
+    OK(run(MANIPLE_DESTROY, 0, 0, 0));
+    OK(maniple_drain_events(world, events, 2, sizeof *events, &count));
+    EXPECT(count == 2 && events[0].ability == smite && events[0].source_id == 42 && events[1].number == 5);
+    EXPECT(maniple_effects(world, units[1], &effect, 1, sizeof effect, &count) == MANIPLE_ERROR_STALE_TARGET);
+}
+
 static void *tick_from_another_thread(void *status) {
     *(int32_t *)status = maniple_tick(world, 1);
     return NULL;
@@ -221,6 +254,8 @@ static void bad_input_gets_an_error_and_changes_nothing(void) {
     EXPECT(maniple_submit(world, &made, 1, sizeof made, false, &count) == MANIPLE_ERROR_STALE_TARGET && count == 0);
     EXPECT(maniple_submit(world, &made, SIZE_MAX, sizeof made, false, &count) == MANIPLE_ERROR_ARGUMENT);
     EXPECT(maniple_queue_hits(world, NULL, 1, sizeof(ManipleHit), &count) == MANIPLE_ERROR_NULL);
+    ManipleHit blow = {.target = units[1], .amount = 1};
+    EXPECT(maniple_queue_hits(world, &blow, 1, sizeof blow - 8, &count) == MANIPLE_ERROR_ARGUMENT);
     made.size = 8;
     EXPECT(maniple_apply(world, &made, NULL) == MANIPLE_ERROR_ARGUMENT);
     EXPECT(maniple_load(world, (const uint8_t *)GAME, strlen(GAME)) == MANIPLE_ERROR_SAVE);
@@ -228,9 +263,49 @@ static void bad_input_gets_an_error_and_changes_nothing(void) {
     EXPECT(before == after);
 }
 
+static void every_pointer_that_is_needed_is_checked_for_null(void) {
+    uint64_t number;
+    size_t count;
+    float values[6];
+    bool flags[2];
+    const uint8_t *bytes;
+    ManipleSave *save;
+    ManipleWorld *other;
+    ManipleRequest spawn = request(MANIPLE_SPAWN, 0), restore = request(MANIPLE_RESTORE_STATE, 0), valued = spawn;
+    ManipleSelector tagged = {.size = sizeof tagged, .required_count = 1};
+    valued.value_count = 1;
+    OK(maniple_save(world, &save));
+    int32_t statuses[] = {
+        maniple_world_from_file(NULL, &other), maniple_world_from_text(NULL, false, &other),
+        maniple_world_from_text(GAME, false, NULL), maniple_set_parallel(NULL, true),
+        maniple_id(world, MANIPLE_NAME_TAG, NULL, NULL), maniple_id(world, MANIPLE_NAME_TAG, "Marked", NULL),
+        maniple_name(world, MANIPLE_NAME_TAG, 0, NULL, 9, &count), maniple_request(NULL, sizeof spawn, MANIPLE_SPAWN),
+        maniple_apply(world, &restore, NULL), maniple_apply(world, &valued, NULL), maniple_queue(world, NULL, NULL),
+        maniple_submit(world, NULL, 1, sizeof spawn, false, &count), maniple_submit(world, &spawn, 1, sizeof spawn, false, NULL),
+        maniple_spawn_many(world, NULL, 1, &number), maniple_spawn_many(world, &spawn, 1, NULL),
+        maniple_entities(world, NULL, 2, &count), maniple_entities(world, &number, 1, NULL),
+        maniple_read_attribute(world, 0, NULL, 2, values), maniple_read_positions(world, units, 2, NULL),
+        maniple_read_tag(world, 0, NULL, 2, flags), maniple_select(world, NULL, &number, 1, &count),
+        maniple_select(world, &tagged, &number, 1, &count), maniple_actor(world, units[0], NULL),
+        maniple_bound_entity(world, 1, NULL), maniple_abilities(world, units[0], NULL, 1, sizeof(ManipleAbility), &count),
+        maniple_effects(world, units[0], NULL, 1, sizeof(ManipleEffect), &count), maniple_log_events(NULL, 1, 1),
+        maniple_drain_events(world, NULL, 1, sizeof(ManipleEvent), &count), maniple_dropped_events(world, NULL),
+        maniple_listen(world, 1, false, observe, NULL, NULL), maniple_remove_listener(NULL, 0),
+        maniple_register_policy(world, NULL, "", spare_the_weak, NULL), maniple_register_policy(world, "a", "", NULL, NULL),
+        maniple_unregister_policy(world, NULL), maniple_checkpoint(world, NULL), maniple_restore(world, NULL),
+        maniple_save(world, NULL), maniple_save_bytes(NULL, &bytes, &count), maniple_save_bytes(save, NULL, &count),
+        maniple_save_write(save, NULL), maniple_load(world, NULL, 1), maniple_load_file(world, NULL),
+        maniple_snapshot(world, units[0], NULL),
+    };
+    for (size_t call = 0; call < sizeof statuses / sizeof *statuses; call++) EXPECT(statuses[call] == MANIPLE_ERROR_NULL);
+    EXPECT(maniple_entities(world, NULL, 0, &count) == MANIPLE_ERROR_BUFFER && count == 2);
+    maniple_save_free(save);
+}
+
 int main(void) {
     void (*tests[])(void) = {each_request_does_its_work, the_log_keeps_its_events_until_they_fit,
                              a_busy_world_refuses_and_a_failed_one_needs_a_restore, a_policy_denies_by_what_it_reads,
+                             actors_abilities_and_effects_can_be_read, every_pointer_that_is_needed_is_checked_for_null,
                              bad_input_gets_an_error_and_changes_nothing};
     for (size_t test = 0; test < sizeof tests / sizeof *tests; test++) {
         OK(maniple_world_from_text(GAME, false, &world));
