@@ -1,0 +1,80 @@
+"""Entities, events and results as pandas data frames."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from . import _native
+from .events import EVENT_DTYPE, EVENT_KINDS, FAULTS, PHASES, Event, subject
+from .view import View
+
+try:
+    import pandas as pd
+except ModuleNotFoundError as error:
+    error.add_note("`maniple.frames` needs the extra `pandas` of the package `maniple`")
+    raise
+
+__all__ = ["entities", "events", "fights", "study"]
+
+Table = Literal["armies", "templates", "damage", "refusals", "unused_abilities", "outliers"]
+
+
+def entities(world: View) -> pd.DataFrame:
+    """A row for each entity, by handle, and a column for each attribute."""
+    handles = world.entities()
+    columns = {name: world.read_attribute(handles, name) for name in world.names("attribute")}
+    return pd.DataFrame(columns, index=pd.Index(handles, name="entity"))
+
+
+def events(world: View, log: NDArray[np.void]) -> pd.DataFrame:
+    """The rows of `drain_events` with the fields of `Event`, but `x`, `y`, `z` for `position`."""
+    if getattr(log, "dtype", None) != EVENT_DTYPE:
+        raise TypeError("`log` must be an array from `drain_events`")
+
+    def named(field: str, name: Any) -> Any:
+        # A number's name depends on the kind of event, and each such pair is looked up once.
+        pairs = log["kind"].astype(np.uint64) << np.uint64(32) | log[field].astype(np.uint64)
+        places, distinct = pd.factorize(pairs)
+        kinds_and_numbers = (divmod(int(pair), 2**32) for pair in distinct)
+        names = [
+            None if number == _native.NONE else name(EVENT_KINDS[kind], number)
+            for kind, number in kinds_and_numbers
+        ]
+        return pd.Categorical(names).take(places)
+
+    def detail(kind: str, number: int) -> str | None:
+        return _native.DETAILS[kind][number] if kind in _native.DETAILS else None
+
+    names = {
+        "kind": named("kind", lambda kind, _: kind),
+        "phase": named("phase", lambda _, number: PHASES[number]),
+        "name": named("id", lambda kind, number: world.name(subject(kind), number)),
+        "ability": named("ability", lambda _, number: world.name("ability", number)),
+        "fault": named("status", lambda _, number: FAULTS.get(number)),
+        "detail": named("detail", detail),
+    }
+    fields = [field for field in Event._fields if field != "position"]
+    columns = {field: names[field] if field in names else log[field] for field in fields}
+    return pd.DataFrame(columns | dict(zip("xyz", log["position"].T, strict=True)))
+
+
+def fights(results: Iterable[Mapping[str, Any]]) -> pd.DataFrame:
+    """A row for each army in each result of `Battle.fight`."""
+    return pd.DataFrame(
+        {key: value for key, value in fight.items() if key != "armies"}
+        | {"army": army["name"], **{key: army[key] for key in ("won", "units", "survivors")}}
+        for fight in results
+        for army in fight["armies"]
+    )
+
+
+def study(result: Mapping[str, Any], table: Table = "armies") -> pd.DataFrame:
+    """One table of a study. A rate or a mean becomes columns such as `wins.rate` and `wins.low`."""
+    if table == "templates":
+        armies = result["armies"]
+        rows = [{"army": army["name"], **row} for army in armies for row in army["templates"]]
+    else:
+        rows = result[table]
+    return pd.json_normalize(rows).drop(columns="templates", errors="ignore")

@@ -1,0 +1,263 @@
+"""Requests. For `apply_many` and `queue_many`, any number or id may be an array."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass
+from typing import Any, Generic, Literal, NamedTuple, SupportsFloat, SupportsIndex, TypeVar
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Integers = SupportsIndex | Sequence[SupportsIndex] | NDArray[np.integer[Any]]
+Floats = SupportsFloat | Sequence[SupportsFloat] | NDArray[np.number[Any]]
+Named = str | Integers
+"""A name, or ids from `World.id`."""
+Values = Mapping[str, Floats]
+
+Result_co = TypeVar("Result_co", covariant=True)
+
+
+class Change(NamedTuple):
+    """An attribute's value or a tag's count."""
+
+    before: float
+    after: float
+
+
+class DamageOutcome(NamedTuple):
+    """What a hit did."""
+
+    damage: float
+    shield_damage: float
+    health_damage: float
+    health_after: float
+    overkill: float
+    critical: bool
+    killed: bool
+
+
+class Request(Generic[Result_co]):
+    """The base of all requests. Its parameter is what `World.apply` returns."""
+
+    @staticmethod
+    def _result(raw: Any) -> Any:
+        return None
+
+
+class _Makes(Request[int]):
+    @staticmethod
+    def _result(raw: Any) -> Any:
+        return raw
+
+
+class _Changes(Request[Change]):
+    @staticmethod
+    def _result(raw: Any) -> Any:
+        return Change._make(raw)
+
+
+@dataclass(eq=False, kw_only=True)
+class _Context:
+    crit_roll: Floats | None = None
+    source_id: Integers | None = None
+    params: Values | None = None
+
+
+@dataclass(eq=False)
+class Spawn(_Makes):
+    """Makes an entity. `attributes` replace the template's start values."""
+
+    template: Named
+    _: KW_ONLY
+    position: ArrayLike | None = None
+    attributes: Values | None = None
+
+
+@dataclass(eq=False)
+class Destroy(Request[None]):
+    """Removes an entity."""
+
+    target: Integers
+
+
+@dataclass(eq=False)
+class SetPosition(Request[None]):
+    """Moves an entity."""
+
+    target: Integers
+    position: ArrayLike
+
+
+@dataclass(eq=False)
+class AddAttribute(Request[None]):
+    """Gives an entity an attribute."""
+
+    target: Integers
+    attribute: Named
+    value: Floats
+
+
+@dataclass(eq=False)
+class RemoveAttribute(Request[None]):
+    """Takes an attribute from an entity."""
+
+    target: Integers
+    attribute: Named
+
+
+@dataclass(eq=False)
+class BindActor(Request[None]):
+    """Ties a number of yours to an entity."""
+
+    actor: Integers
+    target: Integers
+
+
+@dataclass(eq=False)
+class UnbindActor(Request[None]):
+    """Undoes `BindActor`."""
+
+    actor: Integers
+
+
+@dataclass(eq=False)
+class ChangeAttribute(_Changes):
+    """Writes an attribute's base."""
+
+    target: Integers
+    attribute: Named
+    op: Literal["add", "set", "multiply"]
+    value: Floats
+
+
+@dataclass(eq=False)
+class ChangeTag(_Changes):
+    """Adds counts of a tag, or removes them if `count` is negative."""
+
+    target: Integers
+    tag: Named
+    count: Integers = 1
+
+
+@dataclass(eq=False)
+class ApplyEffect(_Makes, _Context):
+    """Applies an effect. The result is its instance, or 0 if there is none."""
+
+    effect: Named
+    target: Integers
+    _: KW_ONLY
+    source: Integers | None = None
+
+
+@dataclass(eq=False)
+class RemoveEffect(Request[None]):
+    """Ends an effect instance."""
+
+    target: Integers
+    instance: Integers
+
+
+@dataclass(eq=False)
+class Damage(Request[DamageOutcome], _Context):
+    """A hit."""
+
+    definition: Named
+    target: Integers
+    amount: Floats
+    _: KW_ONLY
+    source: Integers | None = None
+    penetration: Floats | None = None
+    shield_bypass: Floats | None = None
+    damage_type: Named | None = None
+
+    @staticmethod
+    def _result(raw: Any) -> Any:
+        return DamageOutcome._make(raw)
+
+
+@dataclass(eq=False)
+class Launch(_Makes, _Context):
+    """Launches a projectile. The result is its flight."""
+
+    projectile: Named
+    source: Integers
+    target: Integers
+
+
+@dataclass(eq=False)
+class ReportImpact(Request[None]):
+    """Says that your physics has landed a flight."""
+
+    flight: Integers
+    target: Integers
+
+
+@dataclass(eq=False)
+class CancelFlight(Request[None]):
+    """Ends a flight."""
+
+    flight: Integers
+
+
+@dataclass(eq=False)
+class Grant(Request[None]):
+    """Gives an entity an ability."""
+
+    source: Integers
+    ability: Named
+    _: KW_ONLY
+    params: Values | None = None
+
+
+@dataclass(eq=False)
+class Revoke(Request[None]):
+    """Takes an ability from an entity."""
+
+    source: Integers
+    ability: Named
+
+
+@dataclass(eq=False)
+class Activate(_Makes, _Context):
+    """Uses an ability. The result is its lifecycle."""
+
+    source: Integers
+    ability: Named
+    _: KW_ONLY
+    target: Integers | None = None
+
+
+@dataclass(eq=False)
+class Cancel(Request[None]):
+    """Ends an entity's cast or channel."""
+
+    source: Integers
+
+
+@dataclass(eq=False)
+class Interrupt(Request[None]):
+    """Ends an entity's cast or channel, if that is interruptible."""
+
+    source: Integers
+
+
+@dataclass(eq=False)
+class RestoreState(Request[None]):
+    """Gives an entity the state from `World.snapshot`."""
+
+    target: Integers
+    snapshot: Mapping[str, Any]
+
+
+@dataclass(eq=False)
+class RestoreAttributes(Request[None]):
+    """Sets the bases of several attributes at once."""
+
+    target: Integers
+    attributes: Values
+
+
+@dataclass(eq=False)
+class SetSeed(Request[None]):
+    """Sets the seed of the world's rolls."""
+
+    seed: Integers

@@ -1,0 +1,189 @@
+"""Reading a world."""
+
+import json
+import math
+from collections.abc import Iterable, Mapping
+from typing import Any, NamedTuple, SupportsIndex
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from . import _columns, _native
+from .requests import Integers
+
+Names = str | Iterable[str]
+
+
+class AbilityState(NamedTuple):
+    """An ability that an entity has. Times are in seconds."""
+
+    name: str
+    cooldown: float
+    charges: int | None
+    recharge: float | None
+    lifecycle: int | None
+
+
+class EffectState(NamedTuple):
+    """An instance of a persistent effect. `time_left` is `None` if it never ends."""
+
+    name: str
+    instance: int
+    source: int | None
+    stacks: int
+    time_left: float | None
+    suspended: bool
+
+
+def listed(names: Names) -> list[str]:
+    """One name or several, as a list."""
+    return [names] if isinstance(names, str) else list(names)
+
+
+def _filter(
+    requires: Names,
+    blocks: Names,
+    same: Mapping[str, float] | None,
+    other: Mapping[str, float] | None,
+) -> "_native._Filter":
+    return listed(requires), listed(blocks), [*(same or {}).items()], [*(other or {}).items()]
+
+
+def _point(name: str, given: ArrayLike) -> list[float]:
+    point = _columns.array(name, given, np.float32)
+    if point.shape != (3,):
+        raise ValueError(f"`{name}` must have shape (3,), not {point.shape}")
+    return [float(axis) for axis in point]
+
+
+class View:
+    """The part of a `World` that only reads, and that every callback may use.
+
+    Each array is a copy, which outlives the world and may be changed.
+    """
+
+    _world: _native.World
+
+    def __len__(self) -> int:
+        return _native.clock(self._world)[2]
+
+    def __contains__(self, entity: SupportsIndex) -> bool:
+        return bool(self.exists([entity])[0])
+
+    @property
+    def ticks(self) -> int:
+        """How many ticks have begun."""
+        return _native.clock(self._world)[0]
+
+    @property
+    def elapsed(self) -> float:
+        """The simulated seconds."""
+        return _native.clock(self._world)[1]
+
+    def id(self, kind: str, name: str) -> int:
+        """The id of an attribute, tag, param, template, damage, effect, projectile or ability."""
+        return _native.id(self._world, kind, name)
+
+    def name(self, kind: str, id: SupportsIndex) -> str:
+        """The name of an id."""
+        return _native.name(self._world, kind, id)
+
+    def names(self, kind: str) -> list[str]:
+        """Every name of one kind."""
+        return _native.all_names(self._world, kind)
+
+    def entities(
+        self,
+        *,
+        requires: Names = (),
+        blocks: Names = (),
+        same: Mapping[str, float] | None = None,
+        other: Mapping[str, float] | None = None,
+    ) -> NDArray[np.uint64]:
+        """The entities with all tags of `requires` and none of `blocks`, in handle order.
+
+        Their attributes must equal the values in `same`, and differ from those in `other`.
+        """
+        found = _native.select(self._world, _filter(requires, blocks, same, other), None)
+        return np.frombuffer(found, np.uint64)
+
+    def select(
+        self,
+        centre: ArrayLike,
+        radius: float = math.inf,
+        *,
+        cone: tuple[ArrayLike, float] | None = None,
+        box: ArrayLike | None = None,
+        limit: int | None = None,
+        without: SupportsIndex = 0,
+        requires: Names = (),
+        blocks: Names = (),
+        same: Mapping[str, float] | None = None,
+        other: Mapping[str, float] | None = None,
+    ) -> NDArray[np.uint64]:
+        """Those of `entities` that are in a sphere, nearest first.
+
+        `cone` narrows it to an axis and a whole opening in degrees. `box` replaces it with a box
+        whose edges have these lengths.
+        """
+        if box is not None and (cone is not None or radius != math.inf):
+            raise ValueError("a `box` cannot have a `radius` or a `cone`")
+        region = (
+            _point("centre", centre),
+            radius,
+            None if cone is None else (_point("cone", cone[0]), cone[1]),
+            None if box is None else _point("box", box),
+            limit,
+            without,
+        )
+        found = _native.select(self._world, _filter(requires, blocks, same, other), region)
+        return np.frombuffer(found, np.uint64)
+
+    def _column(self, what: str, name: str, entities: Integers) -> bytearray:
+        handles = _columns.entities(entities)
+        return _native.column(self._world, what, name, handles, len(handles))
+
+    def exists(self, entities: Integers) -> NDArray[np.bool_]:
+        """Whether each handle is of an entity that exists."""
+        return np.frombuffer(self._column("exists", "", entities), np.bool_)
+
+    def read_attribute(self, entities: Integers, attribute: str) -> NDArray[np.float32]:
+        """The value for each entity, or NaN if it is stale or lacks the attribute."""
+        return np.frombuffer(self._column("attribute", attribute, entities), np.float32)
+
+    def read_tag(self, entities: Integers, tag: str) -> NDArray[np.bool_]:
+        """Whether each entity exists and has the tag or a child of it."""
+        return np.frombuffer(self._column("tag", tag, entities), np.bool_)
+
+    def read_positions(self, entities: Integers) -> NDArray[np.float32]:
+        """A row of three for each entity, which is NaN if it is stale or has no position."""
+        return np.frombuffer(self._column("position", "", entities), np.float32).reshape(-1, 3)
+
+    def attribute(self, entity: SupportsIndex, attribute: str) -> float:
+        """One value, with its modifiers."""
+        return _native.attribute(self._world, entity, attribute)
+
+    def tags(self, entity: SupportsIndex) -> dict[str, int]:
+        """An entity's tags and their counts."""
+        return dict(_native.tags(self._world, entity))
+
+    def abilities(self, entity: SupportsIndex) -> list[AbilityState]:
+        """An entity's abilities."""
+        return [AbilityState._make(row) for row in _native.abilities(self._world, entity)]
+
+    def effects(self, entity: SupportsIndex) -> list[EffectState]:
+        """An entity's effect instances, in handle order."""
+        return [EffectState._make(row) for row in _native.effects(self._world, entity)]
+
+    def actor(self, entity: SupportsIndex) -> int | None:
+        """The actor that is bound to an entity."""
+        return _native.actor(self._world, entity)
+
+    def bound_entity(self, actor: SupportsIndex) -> int | None:
+        """The entity that an actor is bound to."""
+        return _native.bound_entity(self._world, actor)
+
+    def snapshot(self, entity: SupportsIndex) -> dict[str, Any]:
+        """An entity's lasting state as JSON values, for `RestoreState`."""
+        state: dict[str, Any] = json.loads(_native.snapshot(self._world, entity))
+        return state

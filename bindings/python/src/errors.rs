@@ -1,0 +1,104 @@
+//! The engine's errors as the exceptions of `maniple.errors`.
+
+use std::path::Path;
+
+use maniple::scenario::{FileError, FileProblem, StudyError};
+use maniple::{DefinitionError, Fault, SaveError};
+use maniple_c::adapter::Failure;
+use pyo3::call::PyCallArgs;
+use pyo3::exceptions::PyValueError;
+use pyo3::prelude::*;
+
+/// An exception, in a type that the engine's errors can convert to.
+pub struct Raised(pub PyErr);
+
+pub type Result<T = ()> = std::result::Result<T, Raised>;
+
+/// Calls `maker` in `maniple.errors`.
+fn raise(maker: &str, arguments: impl for<'py> PyCallArgs<'py>) -> Raised {
+    Python::attach(|py| {
+        let made = py.import("maniple.errors").and_then(|own| own.call_method1(maker, arguments));
+        Raised(made.map_or_else(|error| error, PyErr::from_value))
+    })
+}
+
+impl From<Raised> for PyErr {
+    fn from(raised: Raised) -> Self {
+        raised.0
+    }
+}
+
+impl From<PyErr> for Raised {
+    fn from(error: PyErr) -> Self {
+        Self(error)
+    }
+}
+
+impl From<maniple::Error> for Raised {
+    fn from(error: maniple::Error) -> Self {
+        let fault = error.fault();
+        raise("_refusal", (error.to_string(), fault.name(), fault.code()))
+    }
+}
+
+impl From<Fault> for Raised {
+    fn from(fault: Fault) -> Self {
+        maniple::Error::from(fault).into()
+    }
+}
+
+impl From<StudyError> for Raised {
+    fn from(stopped: StudyError) -> Self {
+        let fault = stopped.error.fault();
+        raise("_refusal", (stopped.to_string(), fault.name(), fault.code()))
+    }
+}
+
+impl From<Failure> for Raised {
+    fn from(failure: Failure) -> Self {
+        invalid(failure.message)
+    }
+}
+
+impl From<DefinitionError> for Raised {
+    fn from(error: DefinitionError) -> Self {
+        raise("UnknownName", (error.to_string(),))
+    }
+}
+
+impl From<FileError> for Raised {
+    fn from(error: FileError) -> Self {
+        match error.problem() {
+            FileProblem::Unreadable { kind, .. } => {
+                Self(std::io::Error::new(*kind, error.to_string()).into())
+            }
+            _ => {
+                raise("DefinitionError", (error.to_string(), error.file().to_owned(), error.line()))
+            }
+        }
+    }
+}
+
+impl From<SaveError> for Raised {
+    fn from(error: SaveError) -> Self {
+        match error {
+            SaveError::Refused(error) => error.into(),
+            other => raise("SaveError", (other.to_string(),)),
+        }
+    }
+}
+
+/// The engine's errors of input and output do not name their file.
+pub fn about_file(path: &Path, error: SaveError) -> Raised {
+    let SaveError::Io(error) = error else { return error.into() };
+    Raised(std::io::Error::new(error.kind(), format!("{}: {error}", path.display())).into())
+}
+
+pub fn invalid(message: impl ToString) -> Raised {
+    Raised(PyValueError::new_err(message.to_string()))
+}
+
+pub fn unknown(what: &str, name: &str, known: impl Iterator<Item = &'static str>) -> Raised {
+    let known = known.collect::<Vec<_>>().join(", ");
+    raise("UnknownName", (format!("there is no {what} `{name}`; expected one of {known}"),))
+}

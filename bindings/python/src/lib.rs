@@ -1,0 +1,33 @@
+//! `maniple._native`: the part of the Python package that touches the engine.
+//!
+//! It stands on the C interface's flat requests and events and on its guard of the world, so the two
+//! cannot disagree. Arrays come in through the buffer protocol and leave as bytes that Python owns.
+
+mod arrays;
+mod battles;
+mod callbacks;
+mod errors;
+mod events;
+mod names;
+mod reading;
+mod requests;
+mod world;
+
+use pyo3::prelude::*;
+
+#[pymodule(name = "_native")]
+fn native(module: &Bound<PyModule>) -> PyResult<()> {
+    world::note_process();
+    module.add("VERSION", env!("CARGO_PKG_VERSION"))?;
+    events::describe(module)?;
+    module.add_class::<world::World>()?;
+    module.add_class::<world::Checkpoint>()?;
+    module.add_class::<battles::Battle>()?;
+    module.add_function(wrap_pyfunction!(world::read_document, module)?)?;
+    module.add_function(wrap_pyfunction!(callbacks::listen, module)?)?;
+    module.add_function(wrap_pyfunction!(callbacks::register_policy, module)?)?;
+    module.add_function(wrap_pyfunction!(events::log_events, module)?)?;
+    module.add_function(wrap_pyfunction!(events::drain_events, module)?)?;
+    requests::describe(module)?;
+    reading::describe(module)
+}

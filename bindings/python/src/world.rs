@@ -1,0 +1,156 @@
+//! The world's handle: ticks, checkpoints and saves.
+
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex, OnceLock};
+use std::time::Duration;
+
+use maniple::scenario::{Document, Format, Ruleset};
+use maniple::{Fault, FixedStep, Parallelism, Save, View};
+use maniple_c::ManipleWorld;
+use maniple_c::adapter::{Held, Own};
+use pyo3::prelude::*;
+
+use crate::errors::{Raised, Result, about_file, invalid};
+
+/// The process that imported the module.
+static PROCESS: OnceLock<u32> = OnceLock::new();
+
+pub fn note_process() {
+    PROCESS.get_or_init(std::process::id);
+}
+
+/// A forked child has the global pool's queues but none of its threads, and would wait for ever.
+fn has_pool() -> bool {
+    PROCESS.get() == Some(&std::process::id())
+}
+
+/// What errors call a file, its text, and whether that is JSON.
+pub type Source = (String, String, bool);
+
+pub fn parse((name, text, json): &Source) -> Result<Document> {
+    Ok(Document::parse(name, text, if *json { Format::Json } else { Format::Toml })?)
+}
+
+#[pyfunction]
+pub fn read_document(path: PathBuf) -> Result<Source> {
+    let document = Document::load(&path)?;
+    let json = Format::of(&path) == Some(Format::Json);
+    Ok((document.name().to_owned(), document.text().to_owned(), json))
+}
+
+pub struct Shared {
+    pub guard: ManipleWorld,
+    /// What a callback raised, until the call that led to it raises it again.
+    pub pending: Mutex<Option<PyErr>>,
+}
+
+#[pyclass(frozen, module = "maniple._native")]
+pub struct World {
+    pub shared: Arc<Shared>,
+    step: FixedStep,
+}
+
+#[pyclass(frozen, module = "maniple._native")]
+pub struct Checkpoint(maniple::Checkpoint);
+
+impl World {
+    /// For a call that may run callbacks.
+    pub fn change<T>(&self, body: impl FnOnce(Held) -> Result<T>) -> Result<T> {
+        self.shared.guard.enter(|mut held| {
+            if let Held::Whole(own) = &mut held
+                && !has_pool()
+            {
+                own.world.set_parallelism(Parallelism::Serial);
+            }
+            let result = body(held);
+            let pending = self.shared.pending.lock().ok().and_then(|mut own| own.take());
+            pending.map_or(result, |error| Err(Raised(error)))
+        })
+    }
+
+    pub fn whole<T>(&self, body: impl FnOnce(&mut Own) -> Result<T>) -> Result<T> {
+        self.change(|held| body(held.whole()?))
+    }
+
+    pub fn read<T>(&self, body: impl FnOnce(&View) -> Result<T>) -> Result<T> {
+        self.shared.guard.enter(|held| body(held.view()))
+    }
+}
+
+#[pymethods]
+impl World {
+    #[new]
+    fn new(source: Source, parallel: bool) -> Result<Self> {
+        let rules = Ruleset::from_document(&parse(&source)?)?;
+        let shared = Shared { guard: ManipleWorld::new(&rules), pending: Mutex::default() };
+        let made = Self { shared: Arc::new(shared), step: rules.fixed_step() };
+        if !parallel {
+            made.whole(|own| {
+                own.world.set_parallelism(Parallelism::Serial);
+                Ok(())
+            })?;
+        }
+        Ok(made)
+    }
+
+    fn tick(&self, py: Python, seconds: Option<f64>) -> Result {
+        let delta = seconds.map(Duration::try_from_secs_f64).transpose().map_err(invalid)?;
+        py.detach(|| {
+            self.whole(|Own { world, .. }| {
+                world.tick(delta.unwrap_or_else(|| self.step.delta(world.ticks())))?;
+                Ok(())
+            })
+        })
+    }
+
+    fn state_hash(&self, py: Python) -> Result<u64> {
+        py.detach(|| self.whole(|own| Ok(own.world.state_hash())))
+    }
+
+    fn checkpoint(&self, py: Python) -> Result<Checkpoint> {
+        let mut checkpoint = maniple::Checkpoint::new();
+        py.detach(|| self.whole(|own| Ok(own.world.checkpoint(&mut checkpoint)?)))?;
+        Ok(Checkpoint(checkpoint))
+    }
+
+    fn restore(&self, py: Python, checkpoint: &Checkpoint) -> Result {
+        py.detach(|| self.whole(|own| Ok(own.world.restore(&checkpoint.0)?)))
+    }
+
+    fn save(&self, py: Python) -> Result<Vec<u8>> {
+        py.detach(|| self.whole(|own| Ok(own.world.save()?.as_bytes().to_vec())))
+    }
+
+    fn load(&self, py: Python, bytes: &[u8]) -> Result {
+        py.detach(|| self.whole(|own| Ok(own.world.load(&Save::from_bytes(bytes)?)?)))
+    }
+
+    fn save_file(&self, py: Python, path: PathBuf) -> Result {
+        py.detach(|| {
+            let save = self.whole(|own| Ok(own.world.save()?))?;
+            save.write(&path).map_err(|error| about_file(&path, error))
+        })
+    }
+
+    fn load_file(&self, py: Python, path: PathBuf) -> Result {
+        py.detach(|| {
+            let save = Save::read(&path).map_err(|error| about_file(&path, error))?;
+            self.whole(|own| Ok(own.world.load(&save)?))
+        })
+    }
+
+    fn remove_listener(&self, number: Option<usize>) -> Result {
+        self.whole(|Own { world, listeners }| {
+            let listener = number.and_then(|number| listeners.get(number));
+            Ok(world.remove_listener(*listener.ok_or(Fault::NotFound)?)?)
+        })
+    }
+
+    fn unregister_policy(&self, name: &str) -> Result {
+        self.whole(|own| Ok(own.world.unregister_policy(name)?))
+    }
+
+    fn dropped_events(&self) -> Result<u64> {
+        self.whole(|own| Ok(own.world.dropped_events()))
+    }
+}
