@@ -92,6 +92,7 @@ impl Battle {
     }
 
     /// The name and the CSV of each roster, for [`BattleOptions::with_roster_text`].
+    #[doc(hidden)]
     pub fn roster_texts(&self) -> impl Iterator<Item = (&str, &str)> {
         self.0.roster_texts.iter().map(|(name, text)| (&**name, &**text))
     }

@@ -44,6 +44,7 @@ impl BattleOptions {
 
     /// Takes `text` as the CSV of the roster called `name`, whose file is then not read.
     #[must_use]
+    #[doc(hidden)]
     pub fn with_roster_text(mut self, name: impl Into<String>, text: impl Into<String>) -> Self {
         self.roster_texts.insert(name.into(), text.into());
         self

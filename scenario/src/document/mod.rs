@@ -100,6 +100,7 @@ impl Document {
     }
 
     /// The text that was parsed.
+    #[doc(hidden)]
     pub fn text(&self) -> &str {
         &self.text
     }
