@@ -15,7 +15,9 @@ from maniple import _native
 
 @pytest.mark.parametrize("page", ["python.md", "clusters.md"])
 def test_the_blocks_of_a_page_run(page, tmp_path):
-    blocks = re.findall(r"```python\n(.*?)```", (ROOT / "docs" / page).read_text("utf-8"), re.DOTALL)
+    blocks = re.findall(
+        r"```python\n(.*?)```", (ROOT / "docs" / page).read_text("utf-8"), re.DOTALL
+    )
     assert blocks
     shutil.copytree(ROOT / "examples/battles", tmp_path / "examples/battles")
     (tmp_path / "page.py").write_text("\n".join(blocks), "utf-8")
