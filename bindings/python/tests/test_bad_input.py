@@ -40,7 +40,7 @@ CASES = [
     (m.UnknownName, "`blow`", lambda w, u: w.queue_many(m.Damage("blov", u, 1))),
     (m.UnknownName, "entity_killed", lambda w, u: w.log_events("killed")),
     (m.UnknownName, "multiply", lambda w, u: w.apply(m.ChangeAttribute(u[0], "health", "x", 1))),
-    (m.SaveError, "save", lambda w, u: w.load(w.save()[:-1])),
+    (m.SaveError, "cut short", lambda w, u: w.load(w.save()[:-1])),
     (FileNotFoundError, "no such save", lambda w, u: w.load_file(ROOT / "no such save")),
 ]
 
