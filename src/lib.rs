@@ -72,6 +72,9 @@ pub use maniple_phases::{Checkpoint, Difference, Divergence, Playback, Replay, S
 // Errors.
 pub use maniple_core::{DefinitionError, DefinitionProblem, Error, Fault, HostError};
 
+#[cfg(doctest)]
+mod forbidden;
+
 /// The Rust blocks of the manual run as tests.
 #[cfg(all(doctest, feature = "scenario"))]
 mod manual {

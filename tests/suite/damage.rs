@@ -76,6 +76,14 @@ fn each_mitigation_follows_its_formula_and_penetration_never_adds_damage() {
 }
 
 #[test]
+fn armor_that_equals_the_definitions_constant_halves_damage() {
+    let ratio = basic().with_mitigation(Mitigation::ArmorRatio, "armor").with_armor_constant(7.0);
+    let (mut world, [_, orc]) = duel(ratio);
+    world.apply(world.setting(orc, "armor", 7.0)).unwrap();
+    assert_eq!(world.apply(world.hit("test", orc, 40.0)).unwrap().final_damage, 20.0);
+}
+
+#[test]
 fn the_shield_absorbs_what_does_not_bypass_it() {
     for (shield, bypass, after) in [
         (50.0, 0.0, [10.0, 100.0]),
@@ -214,4 +222,84 @@ fn a_completion_has_the_entities_and_the_result_of_the_direct_call() {
     };
     assert_eq!((done.id, done.source, done.target), (id, Some(hero), Some(orc)));
     assert_eq!(done.result, Ok(Outcome::Damage(outcome)));
+}
+
+#[test]
+fn no_attribute_name_is_reserved_and_a_minimal_definition_deals_the_amount() {
+    let (mut world, [_, orc]) = duel(DamageDefinition::new("mana"));
+    world.apply(world.setting(orc, "shield", 9.0)).unwrap();
+    world.apply(world.setting(orc, "armor", 9.0)).unwrap();
+    assert!(world.apply(world.hit("test", orc, 50.0)).unwrap().killed);
+    assert_eq!(["mana", "shield", "health"].map(|name| world.value(orc, name)), [0.0, 9.0, 100.0]);
+}
+
+#[test]
+fn power_is_added_before_the_sum_is_kept_from_falling_below_zero() {
+    let (mut world, [hero, orc]) = duel(basic().with_power("power"));
+    for (power, amount, damage) in [(10.0, -4.0, 6.0), (-10.0, 4.0, 0.0)] {
+        world.apply(world.setting(hero, "power", power)).unwrap();
+        let hit = world.apply(world.hit("test", orc, amount).with_source(hero)).unwrap();
+        assert_eq!((hit.pre_mitigation, hit.health_after), (damage, 94.0));
+    }
+}
+
+#[test]
+fn the_critical_chance_and_multiplier_can_be_the_sources_attributes() {
+    let (mut world, [hero, orc]) =
+        duel(basic().with_crit_chance("armor").with_crit_multiplier("power"));
+    // The chance, the multiplier, the roll, and what becomes of 1.
+    for (chance, multiplier, roll, damage) in
+        [(0.5, 3.0, 0.25, 3.0), (0.5, 3.0, 0.5, 1.0), (7.0, 3.0, 1.0, 1.0), (1.0, 0.5, 0.0, 1.0)]
+    {
+        world.apply(world.setting(hero, "armor", chance)).unwrap();
+        world.apply(world.setting(hero, "power", multiplier)).unwrap();
+        let hit = world.hit("test", orc, 1.0).with_source(hero).with_crit_roll(roll);
+        assert_eq!(world.apply(hit).unwrap().final_damage, damage, "{chance} {multiplier} {roll}");
+    }
+}
+
+#[test]
+fn health_and_shield_are_clamped_to_their_bounds_before_a_kill_is_judged() {
+    let mut world = world_of(
+        r#"attributes = { hull = { min = 1 }, screen = { min = 2 } }
+        templates.ship.attributes = { hull = 10, screen = 5 }
+        damage.ram = { health = "hull", shield = "screen" }"#,
+    );
+    let ship = world.spawn(world.id("ship")).unwrap();
+    let hit = world.apply(world.hit("ram", ship, 20.0)).unwrap();
+    assert_eq!([hit.shield_damage, hit.health_damage, hit.overkill], [3.0, 9.0, 5.0]);
+    assert_eq!((hit.shield_after, hit.health_after, hit.killed), (2.0, 1.0, false));
+}
+
+#[test]
+fn a_hit_checks_handles_numbers_itself_policies_tags_and_death_before_it_reads_attributes() {
+    let (mut world, [hero, orc]) = duel(
+        basic().with_shield("luck").with_required_tag("State.Alive").with_blocking_tag("Immune"),
+    );
+    let gone = world.spawn(world.id("unit")).unwrap();
+    world.apply(Destroy::new(gone)).unwrap();
+    world.apply(world.setting(orc, "health", 0.0)).unwrap();
+    world.apply(world.tagging(orc, "Immune")).unwrap();
+    world.register_policy("team", DenyIfSame::new(world.id("team"), "friendly_fire")).unwrap();
+    for (source, target, amount, expected) in [
+        (gone, gone, f32::NAN, "stale_target"),
+        (gone, orc, f32::NAN, "stale_source"),
+        (orc, orc, f32::NAN, "non_finite"),
+        (orc, orc, 1.0, "self_damage"),
+        (hero, orc, 1.0, "policy_denied"),
+    ] {
+        let hit = world.hit("test", target, amount).with_source(source);
+        assert_eq!(fault(world.apply(hit)), expected);
+    }
+    let hit = world.hit("test", orc, 1.0).with_source(hero);
+    let repairs: [(Command, &str); 4] = [
+        (world.setting(orc, "team", 1.0).into(), "missing_tag"),
+        (world.tagging(orc, "State.Alive").into(), "blocked_tag"),
+        (ChangeTag::new(orc, world.id("Immune"), -1).into(), "target_dead"),
+        (world.setting(orc, "health", 1.0).into(), "missing_attribute"),
+    ];
+    for (repair, expected) in repairs {
+        world.apply(repair).unwrap();
+        assert_eq!(fault(world.apply(&hit)), expected);
+    }
 }

@@ -111,3 +111,65 @@ fn a_stale_destruction_spares_the_next_entity_in_the_slot() {
     assert_eq!(story(&mut world), ["death 1 entity_already_invalid"]);
     assert!(!world.entity(heir).unwrap().is_awaiting_destruction());
 }
+
+#[test]
+fn the_first_listener_of_a_kill_sees_shield_health_death_tag_and_death_request() {
+    let (mut world, [orc]) = game();
+    let reaper = DamageDefinition::new("health")
+        .with_shield("shield")
+        .with_death_tag("State.Dead")
+        .with_on_death(DeathPolicy::Destroy);
+    world.define("reaper", reaper).unwrap();
+    world.apply(world.setting(orc, "shield", 5.0)).unwrap();
+    let (seen, note) = Notes::pair();
+    world.observe(EventKinds::ALL, move |view, _| {
+        let unit = view.entity(orc).unwrap();
+        let pools = ["shield", "health"].map(|name| view.value(orc, name));
+        note.push((pools, unit.has_tag(view.id("State.Dead")), unit.is_awaiting_destruction()));
+    });
+    world.apply(world.hit("reaper", orc, 105.0)).unwrap();
+    // Two attributes, the tag, the hit and the kill.
+    assert_eq!(seen.take(), [([0.0; 2], true, true); 5]);
+}
+
+#[test]
+fn one_whom_queued_damage_destroys_cannot_activate_later_in_the_tick() {
+    let (mut world, [first, second]) = game_with("[limits]\ndeath = { per_tick = 1 }");
+    for orc in [first, second] {
+        world.queue(world.activation(orc, "drain")).unwrap();
+        world.queue(world.hit("fatal", orc, 100.0)).unwrap();
+    }
+    world.tick(SECOND).unwrap();
+    assert_eq!(
+        story_of(&mut world, [EventKind::AbilityFailed, EventKind::AbilityActivated]),
+        ["ability_failed 0 stale_source", "ability_failed 1 awaiting_destruction"]
+    );
+}
+
+#[test]
+fn a_kill_that_keeps_or_deactivates_ends_no_effect_and_no_lifecycle() {
+    for definition in ["plain", "retiring"] {
+        let (mut world, [orc]) = game();
+        world.apply(world.effect("ward", orc)).unwrap();
+        world.apply(world.activation(orc, "drain")).unwrap();
+        world.queue(world.hit(definition, orc, 100.0)).unwrap();
+        world.tick(SECOND).unwrap();
+        assert_eq!(
+            story_of(&mut world, [EventKind::EntityKilled, EventKind::AbilityPulsed]),
+            ["entity_killed 0", "ability_pulsed 0 #1"]
+        );
+        assert_eq!(world.value(orc, "armor"), 50.0);
+    }
+}
+
+#[test]
+fn a_death_tag_rejects_hits_whatever_the_health_and_the_resurrected_can_die_again() {
+    let (mut world, [orc]) = game();
+    world.define("axe", DamageDefinition::new("health").with_death_tag("State.Dead")).unwrap();
+    let blow = world.hit("axe", orc, 100.0);
+    assert!(world.apply(&blow).unwrap().killed);
+    world.apply(world.setting(orc, "health", 100.0)).unwrap();
+    assert_eq!(fault(world.apply(&blow)), "target_dead");
+    world.apply(ChangeTag::new(orc, world.id("State.Dead"), -1)).unwrap();
+    assert!(world.apply(&blow).unwrap().killed);
+}

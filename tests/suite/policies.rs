@@ -116,3 +116,32 @@ fn a_policy_sees_the_query_and_the_earlier_writes_of_its_transaction() {
     assert_eq!(seen.take(), [(Some(30.0), orc, 25.0, Some(world.id("bolt")), Some(3))]);
     assert_eq!(world.value(hero, "mana"), 50.0);
 }
+
+#[test]
+fn a_policy_reads_both_entities_their_actors_and_the_definition() {
+    let (mut world, [hero, orc]) = game();
+    world.apply(BindActor::new(ActorId(7), hero)).unwrap();
+    world.apply(BindActor::new(ActorId(8), orc)).unwrap();
+    let (seen, note) = Notes::pair();
+    let spy = move |query: &PolicyQuery| {
+        let actors = [query.source_actor(), query.target_actor()];
+        note.push((query.source(), query.target(), actors, query.definition()));
+        Verdict::Abstain
+    };
+    world.register_policy("spy", spy).unwrap();
+    let hit = world.hit("plain", orc, 1.0).with_source(hero);
+    world.apply(&hit).unwrap();
+    world.queue(hit).unwrap();
+    world.tick(SECOND).unwrap();
+    let actors = [Some(ActorId(7)), Some(ActorId(8))];
+    assert_eq!(seen.take(), [(Some(hero), orc, actors, world.id("plain")); 2]);
+}
+
+#[test]
+fn a_policy_does_not_reach_another_world_that_shares_the_definitions() {
+    let (mut world, []) = game();
+    register(&mut world, &[("truce", Verdict::Deny("truce"))]);
+    let mut other = World::new(world.definitions().clone());
+    let orc = other.spawn(other.id("unit")).unwrap();
+    assert_eq!(other.apply(other.hit("plain", orc, 1.0)).unwrap().health_after, 99.0);
+}
