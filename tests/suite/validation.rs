@@ -93,6 +93,11 @@ fn bad_effects_are_refused() {
             (lasting().with_period(Duration::ZERO), ".period", "above 0"),
             (lasting().with_change(change(1.0)), "", "needs a `period`"),
             (lasting().with_projectile("arrow"), ".projectile", "only an instant"),
+            (
+                lasting().with_stacking(Stacking::new(1).with_extension(Magnitude::source("mana"))),
+                ".stacking.extend",
+                "constant duration",
+            ),
             (lasting().with_stacking(Stacking::new(0)), ".stacking.limit", "from 1"),
             (
                 lasting().with_modifier(Modifier::new("mana", ModifierOp::Add, 1.0)),
@@ -130,6 +135,11 @@ fn bad_abilities_are_refused() {
         [
             (ability().with_cost(Cost::new("mana", -1.0)), ".costs.0.amount", "negative"),
             (ability().with_cost(Cost::new("power", 1.0)), ".costs.0.attribute", "modifiable"),
+            (
+                ability().with_charges(Charges::new(1, Magnitude::source("mana"))),
+                ".charges.recharge",
+                "constant duration",
+            ),
             (ability().with_range(-1.0), ".range", "negative"),
             (ability().with_charges(Charges::new(70_000, SECOND)), ".charges.max", "65,535"),
             (

@@ -37,7 +37,7 @@ pub(super) fn span(span: &Span) -> Checked<u64> {
             Some(count) => return Ok(count),
             None => "must be under 292 years",
         },
-        Span::Sampled(_) => "must be a constant",
+        Span::Sampled(_) => "must be a constant duration, such as 5 or \"250ms\", not a magnitude",
         Span::Infinite => "only the duration of an effect can be infinite",
     };
     Err(DefinitionProblem::invalid(problem).into())
