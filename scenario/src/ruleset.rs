@@ -1,12 +1,14 @@
 //! The part that every kind of file shares: definitions, the tick rate and policies.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 
-use maniple_core::{AttributeId, DefinitionSet, Definitions, Error, FixedStep};
+use maniple_core::{AttributeId, DefinitionSet, Definitions, Error, FixedStep, TemplateId};
 use maniple_phases::{DenyIfSame, World};
 
 use crate::document::Table;
+use crate::roster::RowOrigin;
 use crate::{Document, FileError, FileProblem, Format};
 
 /// Reads and checks the definitions in a `.toml` or `.json` file.
@@ -41,6 +43,8 @@ pub struct Ruleset {
     definitions: Arc<Definitions>,
     fixed_step: FixedStep,
     policies: Vec<PolicyEntry>,
+    /// Where each template that a roster made was written.
+    pub(crate) rows: Arc<BTreeMap<TemplateId, RowOrigin>>,
 }
 
 #[derive(Clone, Debug)]
@@ -134,7 +138,7 @@ impl Ruleset {
             Ok(policy)
         });
         let policies = policies.collect::<Result<_, FileError>>()?;
-        Ok(Self { definitions, fixed_step, policies })
+        Ok(Self { definitions, fixed_step, policies, rows: Arc::default() })
     }
 }
 

@@ -69,6 +69,56 @@ fn what_only_unused_definitions_name_is_unused_too() {
 }
 
 #[test]
+fn a_template_that_spawns_with_no_health_is_warned_of() {
+    let file = r#"templates.ghost.attributes = { health = -5 }
+        templates.capped.attributes = { hull = 10, max_hull = 0 }
+        templates.base.attributes = { health = 0 }
+        templates.heir = { extends = "base" }
+        templates.hale = { extends = "BASE", attributes = { health = 1 } }
+        templates.floored.attributes = { spirit = 0 }
+        templates.rock = {}
+        attributes.max_hull = {}
+        attributes.hull = { max = "max_hull" }
+        attributes.spirit = { min = 1 }
+        damage.ram.health = "hull"
+        damage.dread.health = "spirit""#;
+    assert_eq!(
+        warnings("starts", file),
+        [
+            "5 templates.ghost.attributes.health",
+            "6 templates.capped.attributes.hull",
+            "8 templates.heir.attributes.health",
+        ]
+    );
+}
+
+#[test]
+fn a_row_with_no_health_is_warned_of_at_its_line_and_its_blank_template_is_not() {
+    let battle = r#"templates.blank.attributes = { health = 0 }
+        [battle.rosters.all]
+        file = "units.csv"
+        template = "blank"
+        attributes = { health = "HP" }
+        [[battle.armies]]
+        name = "Red"
+        attack = { definition = "axe", amount = 1 }
+        units = [{ roster = "all", count = 1 }]
+        [[battle.armies]]
+        name = "Blue"
+        attributes = { health = 3 }
+        units = [{ template = "orc", count = 1 }, { template = "blank", count = 1 }]"#;
+    let folder = Folder::new("rows").with("game.toml", GAME.to_owned() + battle);
+    let ended = folder.with("units.csv", "Name,HP\nOgre,9\nHusk,0\n").run("check game.toml");
+    let warnings: Vec<_> =
+        ended.stderr.lines().filter(|line| line.starts_with("warning")).collect();
+    assert_eq!(
+        warnings,
+        ["warning: units.csv:3: row 3: `Husk` starts with `health` at 0, so it counts as dead"],
+        "{ended:?}"
+    );
+}
+
+#[test]
 fn a_warning_gives_advice_and_fails_only_a_strict_check() {
     let heal = r#"effects.mend.changes = [{ attribute = "health", magnitude = 5 }]"#;
     let folder = Folder::new("strict").with("game.toml", GAME.to_owned() + heal);

@@ -1,5 +1,7 @@
 //! Reads a battle file into a plan. Every count is checked here, before a unit takes any memory.
 
+use std::sync::Arc;
+
 use maniple_core::{AbilityId, TemplateDefinition, TemplateId};
 
 use super::file::{ArmyTable, BattleTable, GroupTable};
@@ -27,6 +29,7 @@ pub(super) fn read(document: &Document, options: &BattleOptions) -> Result<Plan,
     if let Some(value) = for_rosters.pop() {
         return Err(value.into_error(document));
     }
+    ruleset.rows = Arc::new(rosters.iter().flat_map(Roster::origins).collect());
 
     let scope = Scope::new(document, ruleset.definitions());
     let plan = Plan {

@@ -12,7 +12,7 @@ use super::options::PendingValue;
 use super::orders::Scope;
 use super::plan::Army;
 use super::{BattleOptions, cells, row};
-use crate::roster::{Entry, RosterError, RosterTable};
+use crate::roster::{Entry, Place, RosterError, RosterTable, RowOrigin};
 use crate::{Document, FileError, FileProblem};
 
 pub(super) struct Roster {
@@ -27,6 +27,20 @@ pub(super) struct RosterRow {
     pub template: TemplateId,
     pub army: Option<usize>,
     pub count: Option<u64>,
+    place: Place,
+}
+
+impl Roster {
+    /// Each row's template, and where the row is.
+    pub(super) fn origins(&self) -> impl Iterator<Item = (TemplateId, RowOrigin)> {
+        let file: Arc<str> = self.path.display().to_string().into();
+        self.rows.iter().map(move |row| {
+            (
+                row.template,
+                RowOrigin { file: file.clone(), text: self.text.clone(), place: row.place },
+            )
+        })
+    }
 }
 
 pub(super) fn read(
@@ -54,9 +68,7 @@ pub(super) fn read(
     })?;
     let rows = (table.read(text))
         .and_then(|entries| define_rows(entries, table, &base, armies, pending, definitions))
-        .map_err(|error| {
-            FileError::new(&file, FileProblem::invalid(&error)).at_offset(text, error.place.offset)
-        })?;
+        .map_err(|error| error.in_file(&file, text))?;
     Ok(Roster { name: name.clone(), path, text: text.into(), rows })
 }
 
@@ -113,7 +125,7 @@ fn define_rows(
                 let problem = format!("`{name}` has other values in row {row}; rename one of them");
                 return Err(in_name(entry, problem));
             }
-            rows.push(RosterRow { template, army, count: entry.count });
+            rows.push(RosterRow { template, army, count: entry.count, place: entry.place });
         }
     }
     Ok(rows)

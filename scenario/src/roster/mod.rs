@@ -7,9 +7,11 @@ mod sheet;
 
 use std::collections::BTreeMap;
 use std::fmt;
+use std::sync::Arc;
 
 use serde::Deserialize;
 
+use crate::{FileError, FileProblem};
 use cell::Cell;
 pub(crate) use dice::{PARTS as DICE_PARTS, read as read_dice};
 use number::{DecimalMark, Readings};
@@ -89,6 +91,20 @@ pub(crate) struct Entry {
     pub values: Vec<Content>,
 }
 
+/// A row and the file that holds it.
+#[derive(Clone, Debug)]
+pub(crate) struct RowOrigin {
+    pub file: Arc<str>,
+    pub text: Arc<str>,
+    pub place: Place,
+}
+
+impl RowOrigin {
+    pub(crate) fn error(&self, problem: String) -> FileError {
+        RosterError::new(self.place, problem).in_file(&self.file, &self.text)
+    }
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct RosterError {
     pub place: Place,
@@ -103,6 +119,10 @@ impl RosterError {
 
     pub(crate) fn in_column(place: Place, column: &str, problem: impl Into<String>) -> Self {
         Self { place, column: Some(column.to_owned()), problem: problem.into() }
+    }
+
+    pub(crate) fn in_file(&self, file: &str, text: &str) -> FileError {
+        FileError::new(file, FileProblem::invalid(self)).at_offset(text, self.place.offset)
     }
 }
 

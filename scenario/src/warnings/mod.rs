@@ -2,11 +2,12 @@
 
 mod criticals;
 mod health;
+mod starts;
 mod unused;
 
 use std::fmt::{self, Display};
 
-use maniple_core::{Definition, Definitions};
+use maniple_core::{Definition, Definitions, TemplateId};
 use serde_json::Value;
 
 use crate::{Document, FileError, FileProblem, Ruleset};
@@ -26,6 +27,8 @@ pub enum WarningKind {
     CriticalWithoutRoll,
     /// A definition that nothing leads to.
     Unused,
+    /// A template or a row of a roster whose health starts at 0 or less.
+    StartsDead,
 }
 
 /// A likely mistake. It prints as a [`FileError`] does, and then its advice.
@@ -79,6 +82,8 @@ impl Display for Warning {
 /// A warning before its line is known.
 struct Finding {
     path: Vec<String>,
+    /// If a roster made this template, its row is the place, and not `path`.
+    template: Option<TemplateId>,
     message: String,
     advice: String,
 }
@@ -86,13 +91,14 @@ struct Finding {
 impl Finding {
     fn new(path: &[&str], message: impl Into<String>, advice: impl Into<String>) -> Self {
         let path = path.iter().map(|&key| key.to_owned()).collect();
-        Self { path, message: message.into(), advice: advice.into() }
+        Self { path, template: None, message: message.into(), advice: advice.into() }
     }
 }
 
 impl Ruleset {
     /// The likely mistakes in `document`, from which these rules were read, in the order of their
-    /// lines. There are at most 100 of each kind. A file with none may still have mistakes.
+    /// lines, and then those in its rosters. There are at most 100 of each kind. A file with none may
+    /// still have mistakes.
     pub fn warnings(&self, document: &Document) -> Vec<Warning> {
         let definitions = &**self.definitions();
         let tree: Value = document.root().rest().unwrap_or_default();
@@ -101,16 +107,24 @@ impl Ruleset {
             (WarningKind::DrainBypassesDeath, health::drains(definitions)),
             (WarningKind::CriticalWithoutRoll, criticals::find(definitions, document, &tree)),
             (WarningKind::Unused, unused::find(definitions, document, &tree)),
+            (WarningKind::StartsDead, starts::find(self, &tree)),
         ];
         let mut warnings = Vec::new();
         for (kind, findings) in findings {
-            warnings.extend(findings.into_iter().take(MOST_OF_A_KIND).map(|finding| Warning {
-                kind,
-                place: document.error(&finding.path, FileProblem::invalid(finding.message)),
-                advice: finding.advice,
-            }));
+            for Finding { path, template, message, advice } in
+                findings.into_iter().take(MOST_OF_A_KIND)
+            {
+                let place = match template.and_then(|template| self.rows.get(&template)) {
+                    Some(row) => row.error(message),
+                    None => document.error(&path, FileProblem::invalid(message)),
+                };
+                warnings.push(Warning { kind, place, advice });
+            }
         }
-        warnings.sort_by_key(Warning::line);
+        let file = |warning: &Warning| {
+            (warning.file() != document.name()).then(|| warning.file().to_owned())
+        };
+        warnings.sort_by_cached_key(|warning| (file(warning), warning.line()));
         warnings
     }
 }
