@@ -6,34 +6,11 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use crate::definition_error::{At, Checked, require};
+pub use crate::kind::Kind;
 use crate::names::Names;
 use crate::registry::Shelf;
 use crate::rules::{AbilityRule, DamageRule, EffectRule, ProjectileRule, Rules, TemplateRule};
 use crate::{AttributeDefinition, DefinitionProblem, Definitions, NameSlot, TableDefinition};
-
-named_enum! {
-    /// A kind of name. Saves hold a kind's place in this list, so new ones go at the end.
-    Kind {
-        /// An attribute.
-        Attribute = "attribute",
-        /// A tag.
-        Tag = "tag",
-        /// A request parameter.
-        Param = "parameter",
-        /// A cooldown group.
-        Group = "cooldown group",
-        /// A damage definition.
-        Damage = "damage definition",
-        /// A projectile.
-        Projectile = "projectile",
-        /// An effect.
-        Effect = "effect",
-        /// An ability.
-        Ability = "ability",
-        /// A template.
-        Template = "template",
-    }
-}
 
 macro_rules! shelves {
     ($($kind:ident $rule:ident in $registry:ident,)+) => {

@@ -16,6 +16,7 @@ mod event;
 mod fault;
 pub mod formula;
 mod ids;
+mod kind;
 mod limits;
 mod names;
 mod outcome;

@@ -22,13 +22,13 @@ pub fn nanoseconds(duration: Duration) -> Option<u64> {
 }
 
 /// The nearest whole nanoseconds, ties up, unless `seconds` is negative, not finite or too long.
-pub fn from_seconds(seconds: f64) -> Option<u64> {
+fn from_seconds(seconds: f64) -> Option<u64> {
     let count = (seconds * SECOND as f64).round();
     (seconds >= 0.0 && count < LATEST as f64).then_some(count as u64)
 }
 
 /// A sampled number of seconds as nanoseconds, from `least` up to [`LATEST`].
-pub fn from_sample(seconds: f32, least: u64) -> u64 {
+pub(crate) fn from_sample(seconds: f32, least: u64) -> u64 {
     ((f64::from(seconds) * SECOND as f64).round() as u64).clamp(least, LATEST)
 }
 

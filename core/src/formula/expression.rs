@@ -79,7 +79,7 @@ pub fn operation(name: &str) -> Option<(Operation, usize)> {
     })
 }
 
-pub const FUNCTIONS: [&str; 12] = [
+pub(crate) const FUNCTIONS: [&str; 12] = [
     "min", "max", "clamp", "abs", "floor", "ceil", "sqrt", "pow", "if", "random", "chance", "roll",
 ];
 

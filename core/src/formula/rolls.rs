@@ -2,10 +2,12 @@
 
 use crate::Entity;
 
-const GOLDEN: u64 = 0x9e37_79b9_7f4a_7c15;
+/// The step between two states of SplitMix64.
+pub const GOLDEN: u64 = 0x9e37_79b9_7f4a_7c15;
 
 /// The finaliser of SplitMix64.
-fn mix(mut bits: u64) -> u64 {
+#[inline]
+pub fn mix(mut bits: u64) -> u64 {
     bits = (bits ^ bits >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
     bits = (bits ^ bits >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
     bits ^ bits >> 31

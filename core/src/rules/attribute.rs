@@ -28,7 +28,7 @@ pub struct AttributeRule {
 impl AttributeRule {
     /// Whether a write changes this attribute's one number and nothing else.
     #[inline]
-    pub fn stands_alone(&self) -> bool {
+    pub(crate) fn stands_alone(&self) -> bool {
         !self.modifiable && !self.has_consequences
     }
 

@@ -1,8 +1,8 @@
 use super::check::{list, optional};
 use super::{MagnitudeRule, Rules};
-use crate::archive::Kind;
 use crate::definition_error::{At, Checked, require};
 use crate::formula::expression::Reading;
+use crate::kind::Kind;
 use crate::{
     AttributeId, DefinitionProblem, EventKind, NameSlot, ParamId, Party, TagId, Trigger, Whose,
 };

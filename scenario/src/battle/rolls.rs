@@ -1,6 +1,7 @@
 //! Random numbers with no state: each is a hash of what it is for.
 
 use maniple_core::Entity;
+use maniple_core::formula::rolls;
 
 /// The rolls of one subject in one tick.
 ///
@@ -45,15 +46,12 @@ impl Rolls {
 
     /// A number from 0 up to, and without, 1.
     pub(super) fn fraction(&mut self) -> f32 {
-        (self.bits() >> 40) as f32 / (1 << 24) as f32
+        rolls::fraction(self.bits())
     }
 }
 
 pub(crate) fn mix(key: u64, value: u64) -> u64 {
-    let mut bits = key.wrapping_add(value.wrapping_add(1).wrapping_mul(0x9e37_79b9_7f4a_7c15));
-    bits = (bits ^ (bits >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-    bits = (bits ^ (bits >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
-    bits ^ (bits >> 31)
+    rolls::mix(key.wrapping_add(value.wrapping_add(1).wrapping_mul(rolls::GOLDEN)))
 }
 
 #[cfg(test)]
