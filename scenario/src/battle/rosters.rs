@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 use std::fs::File;
-use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -13,7 +12,7 @@ use super::orders::Scope;
 use super::plan::Army;
 use super::{BattleOptions, cells, row};
 use crate::roster::{Entry, Place, RosterError, RosterTable, RowOrigin};
-use crate::{Document, FileError, FileProblem};
+use crate::{Document, FileError, FileProblem, document};
 
 pub(super) struct Roster {
     pub name: String,
@@ -62,10 +61,7 @@ pub(super) fn read(
             Some(_) => FileError::new(&file, problem),
             None => scope.at("file").invalid(format!("{file}: {problem}")),
         })?;
-    let text = str::from_utf8(&bytes).map_err(|error| {
-        let text = String::from_utf8_lossy(&bytes);
-        FileError::new(&file, FileProblem::NotUtf8).at_offset(&text, error.valid_up_to())
-    })?;
+    let text = document::as_text(&file, &bytes)?;
     let rows = (table.read(text))
         .and_then(|entries| define_rows(entries, table, &base, armies, pending, definitions))
         .map_err(|error| error.in_file(&file, text))?;
@@ -73,15 +69,7 @@ pub(super) fn read(
 }
 
 fn read_bytes(path: &Path) -> Result<Vec<u8>, FileProblem> {
-    let (mut bytes, limit) = (Vec::new(), Document::MOST_BYTES as u64);
-    let length = File::open(path)
-        .and_then(|file| file.take(limit + 1).read_to_end(&mut bytes))
-        .map_err(|error| FileProblem::unreadable(&error))?;
-    if length as u64 > limit {
-        Err(FileProblem::too_many("bytes in a file", limit))
-    } else {
-        Ok(bytes)
-    }
+    document::read_bytes(File::open(path).map_err(|error| FileProblem::unreadable(&error))?)
 }
 
 fn define_rows(

@@ -3,6 +3,7 @@
 //! A kind of file starts from [`Document::root`], takes its own keys from that [`Table`], and leaves
 //! the rest to [`Ruleset::read`](crate::Ruleset::read).
 
+mod bytes;
 mod deserializer;
 mod edit;
 mod error;
@@ -13,9 +14,9 @@ mod table;
 mod toml;
 
 use std::fs::File;
-use std::io::Read;
 use std::path::Path;
 
+pub(crate) use bytes::{as_text, read_bytes};
 pub(crate) use edit::{Replacement, after_name};
 pub use error::{FileError, FileProblem};
 use node::{Node, Value};
@@ -61,18 +62,10 @@ impl Document {
     pub fn load(path: impl AsRef<Path>) -> Result<Self, FileError> {
         let path = path.as_ref();
         let name = path.display().to_string();
-        let unreadable = |error| FileError::new(&name, FileProblem::unreadable(&error));
-        let file = File::open(path).map_err(unreadable)?;
-        let format =
-            Format::of(path).ok_or_else(|| FileError::new(&name, FileProblem::UnknownFormat))?;
-        let mut bytes = Vec::new();
-        file.take(Self::MOST_BYTES as u64 + 1).read_to_end(&mut bytes).map_err(unreadable)?;
-        check_size(&name, bytes.len())?;
-        match str::from_utf8(&bytes) {
-            Ok(text) => Self::parse(&name, text, format),
-            Err(error) => Err(FileError::new(&name, FileProblem::NotUtf8)
-                .at_offset(&String::from_utf8_lossy(&bytes), error.valid_up_to())),
-        }
+        let fail = |problem| FileError::new(&name, problem);
+        let file = File::open(path).map_err(|error| fail(FileProblem::unreadable(&error)))?;
+        let format = Format::of(path).ok_or_else(|| fail(FileProblem::UnknownFormat))?;
+        Self::parse(&name, as_text(&name, &read_bytes(file).map_err(fail)?)?, format)
     }
 
     /// Parses `text`. Errors call it `name`.
@@ -80,7 +73,7 @@ impl Document {
     /// # Errors
     /// It passes a limit or is not well formed.
     pub fn parse(name: &str, text: &str, format: Format) -> Result<Self, FileError> {
-        check_size(name, text.len())?;
+        bytes::check_size(text.len()).map_err(|problem| FileError::new(name, problem))?;
         let text = text.strip_prefix('\u{feff}').unwrap_or(text);
         let fail = |offset, problem| FileError::new(name, problem).at_offset(text, offset);
         let root = match format {
@@ -141,12 +134,4 @@ impl Document {
         }
         .at_path(path)
     }
-}
-
-fn check_size(name: &str, bytes: usize) -> Result<(), FileError> {
-    if bytes > Document::MOST_BYTES {
-        let problem = FileProblem::too_many("bytes in a file", Document::MOST_BYTES as u64);
-        return Err(FileError::new(name, problem));
-    }
-    Ok(())
 }

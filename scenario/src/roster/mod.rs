@@ -2,18 +2,17 @@
 
 mod cell;
 mod dice;
+mod error;
 mod number;
 mod sheet;
 
 use std::collections::BTreeMap;
-use std::fmt;
-use std::sync::Arc;
 
 use serde::Deserialize;
 
-use crate::{FileError, FileProblem};
 use cell::Cell;
 pub(crate) use dice::{PARTS as DICE_PARTS, read as read_dice};
+pub(crate) use error::{RosterError, RowOrigin};
 use number::{DecimalMark, Readings};
 pub(crate) use sheet::{Place, key as heading_key};
 use sheet::{Row, Sheet};
@@ -89,51 +88,6 @@ pub(crate) struct Entry {
     pub count: Option<u64>,
     /// In the order of [`RosterTable::columns`].
     pub values: Vec<Content>,
-}
-
-/// A row and the file that holds it.
-#[derive(Clone, Debug)]
-pub(crate) struct RowOrigin {
-    pub file: Arc<str>,
-    pub text: Arc<str>,
-    pub place: Place,
-}
-
-impl RowOrigin {
-    pub(crate) fn error(&self, problem: String) -> FileError {
-        RosterError::new(self.place, problem).in_file(&self.file, &self.text)
-    }
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) struct RosterError {
-    pub place: Place,
-    column: Option<String>,
-    problem: String,
-}
-
-impl RosterError {
-    pub(crate) fn new(place: Place, problem: impl Into<String>) -> Self {
-        Self { place, column: None, problem: problem.into() }
-    }
-
-    pub(crate) fn in_column(place: Place, column: &str, problem: impl Into<String>) -> Self {
-        Self { place, column: Some(column.to_owned()), problem: problem.into() }
-    }
-
-    pub(crate) fn in_file(&self, file: &str, text: &str) -> FileError {
-        FileError::new(file, FileProblem::invalid(self)).at_offset(text, self.place.offset)
-    }
-}
-
-impl fmt::Display for RosterError {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(formatter, "row {}", self.place.row)?;
-        if let Some(column) = &self.column {
-            write!(formatter, ", column `{column}`")?;
-        }
-        write!(formatter, ": {}", self.problem)
-    }
 }
 
 impl RosterTable {

@@ -1,0 +1,29 @@
+//! From a file to its text, within the limit on size.
+
+use std::fs::File;
+use std::io::Read;
+
+use crate::{Document, FileError, FileProblem};
+
+/// Reads no more than it takes to see that the file is too large.
+pub(crate) fn read_bytes(file: File) -> Result<Vec<u8>, FileProblem> {
+    let mut bytes = Vec::new();
+    (file.take(Document::MOST_BYTES as u64 + 1).read_to_end(&mut bytes))
+        .map_err(|error| FileProblem::unreadable(&error))?;
+    check_size(bytes.len()).map(|()| bytes)
+}
+
+pub(super) fn check_size(bytes: usize) -> Result<(), FileProblem> {
+    if bytes > Document::MOST_BYTES {
+        return Err(FileProblem::too_many("bytes in a file", Document::MOST_BYTES as u64));
+    }
+    Ok(())
+}
+
+/// The error names the line of the first byte that is not UTF-8.
+pub(crate) fn as_text<'a>(name: &str, bytes: &'a [u8]) -> Result<&'a str, FileError> {
+    str::from_utf8(bytes).map_err(|error| {
+        FileError::new(name, FileProblem::NotUtf8)
+            .at_offset(&String::from_utf8_lossy(bytes), error.valid_up_to())
+    })
+}

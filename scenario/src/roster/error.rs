@@ -1,0 +1,52 @@
+//! What is wrong with a row, and where that row is.
+
+use std::fmt;
+use std::sync::Arc;
+
+use super::Place;
+use crate::{FileError, FileProblem};
+
+/// A row and the file that holds it.
+#[derive(Clone, Debug)]
+pub(crate) struct RowOrigin {
+    pub file: Arc<str>,
+    pub text: Arc<str>,
+    pub place: Place,
+}
+
+impl RowOrigin {
+    pub(crate) fn error(&self, problem: String) -> FileError {
+        RosterError::new(self.place, problem).in_file(&self.file, &self.text)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct RosterError {
+    pub place: Place,
+    column: Option<String>,
+    problem: String,
+}
+
+impl RosterError {
+    pub(crate) fn new(place: Place, problem: impl Into<String>) -> Self {
+        Self { place, column: None, problem: problem.into() }
+    }
+
+    pub(crate) fn in_column(place: Place, column: &str, problem: impl Into<String>) -> Self {
+        Self { place, column: Some(column.to_owned()), problem: problem.into() }
+    }
+
+    pub(crate) fn in_file(&self, file: &str, text: &str) -> FileError {
+        FileError::new(file, FileProblem::invalid(self)).at_offset(text, self.place.offset)
+    }
+}
+
+impl fmt::Display for RosterError {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "row {}", self.place.row)?;
+        if let Some(column) = &self.column {
+            write!(formatter, ", column `{column}`")?;
+        }
+        write!(formatter, ": {}", self.problem)
+    }
+}
