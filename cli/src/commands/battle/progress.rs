@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use maniple::scenario::{Battle, Fight, Study};
 
-use super::text::{grouped, printable};
+use crate::wording::{grouped, printable};
 
 const REDRAW: Duration = Duration::from_millis(80);
 

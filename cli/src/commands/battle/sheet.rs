@@ -5,7 +5,7 @@ use std::io;
 use maniple::scenario::{Matrix, Mean, Rate, StudyResult};
 
 use super::findings::Findings;
-use super::text::printable;
+use crate::wording::printable;
 
 type Row = Vec<String>;
 

@@ -10,11 +10,10 @@ use serde_json::json;
 use super::findings::{self, Correlation, Findings};
 use super::source::{Change, Source};
 use super::sweep::Sweep;
-use super::text::grouped;
 use super::{Settings, progress, report, sheet, tables};
 use crate::failure::Failure;
 use crate::files::{check_outputs, write_whole};
-use crate::wording::counted;
+use crate::wording::{counted, grouped};
 
 /// The pairs of a matrix take memory, and a million of them are more than anyone reads.
 const MOST_KINDS: usize = 1024;

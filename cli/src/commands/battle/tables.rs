@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use maniple::scenario::{Comparison, Matrix, Mean, Rate, StudyResult};
 
 use super::findings::{Correlation, Findings, is_even, most_even};
-use super::text::{grouped, printable};
+use crate::wording::{grouped, printable};
 
 /// The most kinds whose matchups fit beside their ranking.
 const MOST_IN_A_GRID: usize = 12;

@@ -5,6 +5,7 @@ use std::time::Duration;
 use maniple::scenario::{ArmyResult, BattleResult, Ending};
 
 use super::single::Timing;
+use crate::wording::{grouped, printable};
 
 /// How many of an army's templates are listed. `--json` has them all.
 const MOST_LISTED: usize = 6;
@@ -75,13 +76,4 @@ fn write_row(output: &mut impl Write, name: &str, first: &str, second: &str) -> 
 
 fn milliseconds(time: Duration) -> String {
     format!("{:.1} ms", time.as_secs_f64() * 1e3)
-}
-
-pub(super) fn grouped(number: u64) -> String {
-    indicatif::HumanCount(number).to_string()
-}
-
-/// A name from a file, with nothing in it that a terminal would obey.
-pub(super) fn printable(name: &str) -> String {
-    name.replace(char::is_control, "\u{fffd}")
 }
