@@ -9,6 +9,7 @@ use bytemuck::Pod;
 use maniple_core::{Entity, Fault, Outcome, RequestId};
 use rayon::prelude::*;
 
+use crate::ahead::each_ahead;
 use crate::engine::Engine;
 use crate::request::Execute;
 use crate::{Column, Command, EntityRef, Query, Queueable, Request};
@@ -17,7 +18,7 @@ const PIECE: usize = 2048;
 const LEAST_PARALLEL: usize = 4096;
 
 enum Action {
-    /// The output's next command.
+    /// The next of the output's commands of this kind.
     Queue,
     Apply,
     Move([f32; 3]),
@@ -31,7 +32,8 @@ enum Action {
 pub struct Output {
     entity: Entity,
     actions: Vec<(Entity, Action)>,
-    commands: Vec<Command>,
+    queued: Vec<Command>,
+    applied: Vec<Command>,
     bytes: Vec<u8>,
 }
 
@@ -40,14 +42,14 @@ impl Output {
     #[inline]
     pub fn queue(&mut self, request: impl Queueable + Into<Command>) {
         self.actions.push((self.entity, Action::Queue));
-        self.commands.push(request.into());
+        self.queued.push(request.into());
     }
 
     /// Runs `request` as a direct call, at this entity's turn in the merge.
     #[inline]
     pub fn apply(&mut self, request: impl Request + Into<Command>) {
         self.actions.push((self.entity, Action::Apply));
-        self.commands.push(request.into());
+        self.applied.push(request.into());
     }
 
     /// Moves this entity, as [`SetPosition`](crate::SetPosition) does.
@@ -66,7 +68,8 @@ impl Output {
 
     fn clear(&mut self) {
         self.actions.clear();
-        self.commands.clear();
+        self.queued.clear();
+        self.applied.clear();
         self.bytes.clear();
     }
 }
@@ -103,7 +106,8 @@ impl Engine<'_> {
         let fresh = || Output {
             entity: anyone,
             actions: Vec::new(),
-            commands: Vec::new(),
+            queued: Vec::new(),
+            applied: Vec::new(),
             bytes: Vec::new(),
         };
         scratch.outputs.resize_with(slots.div_ceil(piece), fresh);
@@ -133,14 +137,18 @@ impl Engine<'_> {
     }
 
     fn merge(&mut self, output: &mut Output, receipts: &mut Receipts) {
-        let (mut commands, mut bytes) = (output.commands.drain(..), &output.bytes[..]);
+        let (mut queued, mut bytes) = (output.queued.drain(..), &output.bytes[..]);
+        let mut applied = output.applied.iter().enumerate();
         for (entity, action) in output.actions.drain(..) {
             let result = match action {
-                Action::Queue => commands.next().map_or(Ok(()), |command| {
+                Action::Queue => queued.next().map_or(Ok(()), |command| {
                     self.enqueue(command).map(|id| receipts.queued.push((entity, id)))
                 }),
-                Action::Apply => commands.next().map_or(Ok(()), |command| {
-                    self.parts.host.recorder.applied(&command);
+                Action::Apply => applied.next().map_or(Ok(()), |(turn, command)| {
+                    let (state, rules) = (&self.parts.state, self.rules);
+                    let later = |distance| output.applied.get(turn + distance);
+                    each_ahead(turn, later, |later, ahead| later.prefetch(state, rules, ahead));
+                    self.parts.host.recorder.applied(command);
                     self.call(|engine| command.execute(engine))
                         .map(|outcome| receipts.applied.push((entity, outcome)))
                 }),
@@ -158,5 +166,6 @@ impl Engine<'_> {
                 receipts.refused.push((entity, fault));
             }
         }
+        output.applied.clear();
     }
 }

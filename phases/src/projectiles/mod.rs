@@ -6,10 +6,10 @@ mod shots;
 
 use std::sync::Arc;
 
-use maniple_archetypes::Large;
+use maniple_archetypes::{Group, Large};
 use maniple_core::formula::motion::aim;
 use maniple_core::formula::{all_finite, unsigned_zero};
-use maniple_core::rules::ProjectileRule;
+use maniple_core::rules::{ProjectileRule, Rules};
 use maniple_core::{
     Context, EffectId, Entity, EventData, EventKind, Fault, Flight, FlightId, FlightResult, Impact,
     Motion, ProjectileId,
@@ -17,6 +17,7 @@ use maniple_core::{
 
 pub(crate) use flight::Finished;
 
+use crate::ahead::Ahead;
 use crate::effects::Application;
 use crate::engine::Engine;
 use crate::magnitudes::Scope;
@@ -59,10 +60,7 @@ impl Execute<FlightId> for Launch {
         engine.rules.current(self.projectile)?;
         let state = &engine.parts.state;
         // These four loads are independent, but the checks would wait for each in turn.
-        for party in [self.source, self.target] {
-            state.positions.prefetch(party.index());
-            state.storage.prefetch_slot(party.index());
-        }
+        self.prefetch(state, engine.rules, Ahead::Far);
         let application = Application {
             source: Some(self.source),
             crit_roll: self.crit_roll,
@@ -78,6 +76,20 @@ impl Execute<FlightId> for Launch {
 
     fn parties(&self) -> [Option<Entity>; 2] {
         [Some(self.source), Some(self.target)]
+    }
+
+    #[inline(always)]
+    fn prefetch(&self, state: &View, _: &Rules, ahead: Ahead) {
+        match ahead {
+            Ahead::Far => {
+                for party in [self.source, self.target] {
+                    state.positions.prefetch(party.index());
+                    state.storage.prefetch_slot(party.index());
+                }
+            }
+            Ahead::Midway => state.storage.prefetch_group(self.source.index(), Group::Source),
+            Ahead::Near => {}
+        }
     }
 }
 
