@@ -5,6 +5,7 @@ use std::collections::{BinaryHeap, HashMap};
 use std::ops::Range;
 use std::sync::Arc;
 
+use maniple_core::formula::rare;
 use maniple_core::rules::Rules;
 use maniple_core::{AttributeId, DamageId, Entity, Fault, TemplateId};
 
@@ -163,8 +164,10 @@ impl Storage {
     /// The row of `entity`, unless the handle is stale.
     #[inline(always)]
     pub fn row(&self, entity: Entity) -> Option<Row<'_>> {
-        let slot = self.slots.get(entity.index() as usize)?;
-        (slot.serial == entity.serial()).then(|| self.row_in(slot))
+        match self.slots.get(entity.index() as usize) {
+            Some(slot) if slot.serial == entity.serial() => Some(self.row_in(slot)),
+            _ => rare(None),
+        }
     }
 
     /// The entity that lives in slot `index`, and its row.

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use maniple_archetypes::{Address, Row};
 use maniple_core::formula::attribute::{Bounds, ModifierTotals, change, strength};
-use maniple_core::formula::finite;
+use maniple_core::formula::{finite, rare};
 use maniple_core::rules::{AttributeRule, ModifierRule, Rules};
 use maniple_core::{
     AttributeChanged, AttributeId, AttributeOutcome, ChangeOp, Entity, EventKind, Fault,
@@ -67,7 +67,7 @@ impl Execute<AttributeOutcome> for ChangeAttribute {
 /// Where an entity's value of `attribute` is.
 #[inline(always)]
 pub(crate) fn locate(row: Row, attribute: AttributeId) -> Result<Address, Fault> {
-    row.value(attribute).ok_or(Fault::missing_attribute(attribute))
+    row.value(attribute).ok_or_else(|| rare(Fault::missing_attribute(attribute)))
 }
 
 impl View {

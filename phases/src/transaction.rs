@@ -4,6 +4,7 @@
 use std::collections::VecDeque;
 
 use maniple_archetypes::{Address, Row, TagCount, add_with};
+use maniple_core::formula::rare;
 use maniple_core::rules::Rules;
 use maniple_core::{
     AttributeChanged, AttributeId, Entity, Event, EventData, EventKind, EventKinds, Fault,
@@ -104,19 +105,19 @@ pub(crate) struct Transaction<'a> {
 impl View {
     #[inline(always)]
     pub(crate) fn target_row(&self, target: Entity) -> Result<Row<'_>, Fault> {
-        self.storage.row(target).ok_or(Fault::StaleTarget)
+        self.storage.row(target).ok_or_else(|| rare(Fault::StaleTarget))
     }
 
     #[inline(always)]
     pub(crate) fn source_row(&self, source: Entity) -> Result<Row<'_>, Fault> {
-        self.storage.row(source).ok_or(Fault::StaleSource)
+        self.storage.row(source).ok_or_else(|| rare(Fault::StaleSource))
     }
 }
 
 /// `fault`, unless `condition` holds.
 #[inline(always)]
 pub(crate) fn require(condition: bool, fault: Fault) -> Result<(), Fault> {
-    if condition { Ok(()) } else { Err(fault) }
+    if condition { Ok(()) } else { Err(rare(fault)) }
 }
 
 impl Transaction<'_> {
@@ -188,6 +189,7 @@ impl Transaction<'_> {
     }
 
     /// Puts the state back as it was when it had these `counters`.
+    #[cold]
     pub fn roll_back(&mut self, counters: Counters) {
         while let Some(write) = self.journal.writes.pop() {
             self.undo(write);

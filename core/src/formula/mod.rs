@@ -27,10 +27,17 @@ pub fn unsigned_zero(value: f32) -> f32 {
     value + 0.0
 }
 
+/// `value`. It tells the compiler that this path is seldom taken, so that the others get the registers.
+#[cold]
+#[inline(always)]
+pub fn rare<T>(value: T) -> T {
+    value
+}
+
 /// `value`, if it is finite.
 #[inline(always)]
 pub fn finite(value: f32) -> Result<f32, crate::Fault> {
-    if value.is_finite() { Ok(value) } else { Err(crate::Fault::NonFinite) }
+    if value.is_finite() { Ok(value) } else { Err(rare(crate::Fault::NonFinite)) }
 }
 
 /// Whether `value` is within 0 to 1.
