@@ -19,7 +19,8 @@ use crate::transaction::Transaction;
 use crate::{ModifierStanding, Request, View};
 
 /// Sets, adds to or multiplies an attribute's base, within its bounds. This is no damage: it
-/// bypasses shields, and health that it takes to 0 is no death.
+/// bypasses shields, and health that it takes to 0 is no death unless a damage definition has
+/// `kills_on_any_write`.
 ///
 /// Faults: `stale_target`, `non_finite` (the value), `missing_attribute`, `non_finite` (the result).
 #[derive(Clone, Debug, PartialEq)]

@@ -110,7 +110,7 @@ fn tables_are_built_in_each_form() {
     let mut world = world_of(MECHANISMS);
     world.define_table("list", TableDefinition::values([1.0, 2.0])).unwrap();
     world.define_table("grid", TableDefinition::rows([[10.0, 20.0]])).unwrap();
-    world.define_table("slope", TableDefinition::curve([[0.0, 0.0], [4.0, 400.0]])).unwrap();
+    world.define_table("slope", TableDefinition::points([[0.0, 0.0], [4.0, 400.0]])).unwrap();
     let sum = Change::new("ward", ChangeOp::Set, "list(1) + grid(0, 1) + slope(1)");
     let sum = world.define("sum", EffectDefinition::new().with_change(sum)).unwrap();
     let unit = world.spawn(world.id("unit")).unwrap();

@@ -26,8 +26,8 @@ impl TableDefinition {
         Self { rows: rows.into_iter().map(Into::into).collect(), ..Self::default() }
     }
 
-    /// A curve.
-    pub fn curve(points: impl Into<Vec<[f32; 2]>>) -> Self {
+    /// A curve through these points.
+    pub fn points(points: impl Into<Vec<[f32; 2]>>) -> Self {
         Self { points: points.into(), ..Self::default() }
     }
 }

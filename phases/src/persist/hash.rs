@@ -65,7 +65,7 @@ impl View {
     /// A hash of all the state that a save holds, for finding out that two worlds have drifted apart.
     ///
     /// It does not depend on storage layout, the order of definitions, the thread count or the CPU.
-    /// It can change with the version of the engine, and is no defence against cheating. Compare
+    /// It can change with the format of saves, and it is no defence against cheating. Compare
     /// hashes that were taken between ticks.
     pub fn state_hash(&self) -> u64 {
         let keys = Keys::new(self);
