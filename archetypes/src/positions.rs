@@ -79,6 +79,16 @@ impl Positions {
         self.write(entity.index(), Position { point, serial: entity.serial() });
     }
 
+    /// Moves `entity` to a finite position, and returns true, if it has a position.
+    #[inline(always)]
+    pub fn shift(&mut self, entity: Entity, point: [f32; 3]) -> bool {
+        let has_position = self.get(entity).is_some();
+        if has_position {
+            self.write(entity.index(), Position { point, serial: entity.serial() });
+        }
+        has_position
+    }
+
     /// Forgets the position in slot `index`.
     pub fn clear(&mut self, index: u32) {
         if self.occupant(index).is_some() {

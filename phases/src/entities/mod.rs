@@ -43,12 +43,12 @@ impl Execute<()> for SetPosition {
     #[inline(always)]
     fn execute(&self, engine: &mut Engine) -> Result<(), Fault> {
         let state = &mut engine.parts.state;
-        let has_position = state.positions.get(self.target).is_some();
-        require(has_position || state.contains(self.target), Fault::StaleTarget)?;
-        require(all_finite(self.position), Fault::NonFinite)?;
-        require(has_position, Fault::MissingPosition)?;
-        state.positions.set(self.target, self.position.map(unsigned_zero));
-        Ok(())
+        let is_finite = all_finite(self.position);
+        if is_finite && state.positions.shift(self.target, self.position.map(unsigned_zero)) {
+            return Ok(());
+        }
+        require(state.contains(self.target), Fault::StaleTarget)?;
+        Err(if is_finite { Fault::MissingPosition } else { Fault::NonFinite })
     }
 
     fn parties(&self) -> [Option<Entity>; 2] {
