@@ -245,9 +245,9 @@ impl Storage {
     /// Starts to load a shared column of the entity in slot `index`, which should be loaded by now.
     #[inline(always)]
     pub fn prefetch_group(&self, index: u32, group: Group) {
-        if let Some(slot) = self.slots.get(index as usize) {
-            let lane = self.row_in(slot).layout.groups[group as usize];
-            let first = lane.address(if slot.serial == 0 { 0 } else { slot.place }).0 as usize;
+        if let Some((_, row)) = self.occupant(index) {
+            let lane = row.layout.groups[group as usize];
+            let first = lane.address(row.slot.place).0 as usize;
             prefetch(&self.words, first);
             prefetch(&self.words, first + lane.width.get() as usize - 1);
         }

@@ -203,3 +203,23 @@ fn a_save_loads_however_many_names_were_unloaded_before_it() {
     other.load(&world.save().unwrap()).unwrap();
     assert_eq!(other.state_hash(), world.state_hash());
 }
+
+#[test]
+fn requests_for_the_dead_complete_in_a_loaded_world_where_no_one_lives() {
+    let (mut world, [source, target]) = game();
+    world.queue(world.effect("mend", target).with_source(source)).unwrap();
+    world.queue(world.effect("poison", target)).unwrap();
+    world.queue(world.activation(source, "bolt").with_target(target)).unwrap();
+    world.queue(world.hit("sword", target, 1.0).with_source(source)).unwrap();
+    world.queue(world.setting(target, "health", 1.0)).unwrap();
+    world.queue(world.tagging(target, "State.Marked")).unwrap();
+    for unit in [source, target] {
+        world.apply(Destroy::new(unit)).unwrap();
+    }
+    let mut loaded = world_of(GAME);
+    loaded.load(&world.save().unwrap()).unwrap();
+    loaded.log_events(EventKind::RequestCompleted);
+    loaded.tick(SECOND).unwrap();
+    let is_refusal = |event: &Event| matches!(&event.data, EventData::RequestCompleted(end) if end.result.is_err());
+    assert_eq!(loaded.drain_events().filter(is_refusal).count(), 6);
+}
