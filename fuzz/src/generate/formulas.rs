@@ -38,7 +38,8 @@ impl Generator<'_> {
         let width = self.dice.between(1, 4);
         let rows = self.dice.some(100, 3, || numbers(width));
         let xs = [-1.0, 0.3, 5.0, 12.0, 90.0].into_iter().skip(self.dice.below(5));
-        let points = xs.zip::<Vec<f64>>(numbers(5)).map(|(x, y)| [x, y]).collect();
+        // A curve is refused if the step between two points overflows.
+        let points = xs.zip::<Vec<f64>>(numbers(5)).map(|(x, y)| [x, y.max(-1e37)]).collect();
         self.scenario.tables = [
             ("ranks".into(), Lookup::Values(numbers(self.dice.between(1, 6)))),
             ("Grid".into(), Lookup::Rows(rows)),
