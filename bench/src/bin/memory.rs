@@ -40,8 +40,10 @@ fn row(footprint: &Footprint) -> String {
         steady_ticks,
         ..
     } = footprint;
-    let met = bytes_per_entity.max(bytes_per_effect.unwrap_or(0.0)) <= TARGET_BYTES
-        && *steady_allocations == 0;
+    // That workload's figure is for a projectile, which has no target.
+    let of_effects = bytes_per_effect.filter(|_| *workload != Workload::Projectiles.to_string());
+    let met =
+        bytes_per_entity.max(of_effects.unwrap_or(0.0)) <= TARGET_BYTES && *steady_allocations == 0;
     format!(
         "{workload:<15} {bytes_per_entity:>9.1} {:>9} {:>12.1} {steady_allocations:>12} {steady_ticks:>9}  {}",
         bytes_per_effect.map_or_else(|| "-".to_owned(), |bytes| format!("{bytes:.1}")),

@@ -96,9 +96,9 @@ impl Flights {
         )
     }
 
-    /// Closes the gaps once they are a sixteenth of all places.
+    /// Closes the gaps once they are a fifth of all places.
     pub fn compact(&mut self) {
-        if self.gone * 16 < self.bodies.len() {
+        if self.gone * 5 < self.bodies.len() {
             return;
         }
         let mut kept = 0;
