@@ -231,7 +231,10 @@ pub fn queue_many(
     let first = changing!(world, |engine| {
         let batch = Batch::new(kind, fields, rows, engine)?;
         if batch.bare_hits {
-            let queued = engine.queue_all((0..rows).map(|row| batch.hit(row).request()));
+            let queued = engine.queue_all((0..rows).map(
+                #[inline(always)]
+                |row| batch.hit(row).request(),
+            ));
             return match queued.refusal {
                 Some(refusal) => Err(stopped(py, queued.accepted, refusal)),
                 None => Ok(queued.first),
