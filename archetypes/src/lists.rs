@@ -208,16 +208,18 @@ impl<T: Copy> Lists<T> {
         }
     }
 
-    /// Starts to load the first link of a list, and returns a cursor for [`Self::prefetch_after`].
+    /// Starts to load the first link of a list.
     #[inline(always)]
-    pub fn prefetch_first(&self, owner: u32) -> u32 {
-        self.prefetch_link(self.head(owner), 0)
+    pub fn prefetch_first(&self, owner: u32) {
+        self.prefetch_link(self.head(owner));
     }
 
-    /// Starts to load the link after `cursor`'s, if there is one, and returns the new cursor.
+    /// Starts to load the link after `node`'s, if there is one.
     #[inline(always)]
-    pub fn prefetch_after(&self, cursor: u32) -> u32 {
-        self.nodes.get(cursor as usize).map_or(0, |node| self.prefetch_link(node.next, cursor))
+    pub fn prefetch_after(&self, node: u32) {
+        if let Some(node) = self.nodes.get(node as usize) {
+            self.prefetch_link(node.next);
+        }
     }
 
     /// Loads the links of many lists, one of each at a time, so that they are not waited for in turn.
@@ -227,23 +229,21 @@ impl<T: Copy> Lists<T> {
         let (cursors, mut count) = (owners, 0);
         for place in 0..cursors.len() {
             cursors[count] = self.head(cursors[place]);
-            count += usize::from(self.prefetch_link(cursors[count], 0) == cursors[count]);
+            count += usize::from(self.prefetch_link(cursors[count]));
         }
         while count > 0 {
             for place in 0..std::mem::take(&mut count) {
-                let next = self.nodes[cursors[place] as usize].next;
-                cursors[count] = self.prefetch_link(next, 0);
-                count += usize::from(next < END);
+                cursors[count] = self.nodes[cursors[place] as usize].next;
+                count += usize::from(self.prefetch_link(cursors[count]));
             }
         }
     }
 
-    /// Lists end at random, so a branch on that would often be mispredicted.
+    /// Returns whether `node` is one. Lists end at random, so a branch on that would often be mispredicted.
     #[inline(always)]
-    fn prefetch_link(&self, node: u32, otherwise: u32) -> u32 {
-        let node = std::hint::select_unpredictable(node < END, node, otherwise);
-        prefetch_end(&self.nodes, node as usize);
-        node
+    fn prefetch_link(&self, node: u32) -> bool {
+        prefetch_end(&self.nodes, std::hint::select_unpredictable(node < END, node, 0) as usize);
+        node < END
     }
 
     /// Frees spare capacity.

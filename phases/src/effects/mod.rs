@@ -105,7 +105,7 @@ impl View {
                 instances.prefetch_node(node);
                 self.effects.disturbed.prefetch(node);
             }
-            Ahead::Near => _ = instances.prefetch_after(instances.first_or_any(index)),
+            Ahead::Near => instances.prefetch_after(instances.first_or_any(index)),
         }
     }
 }
