@@ -59,8 +59,8 @@ pub use maniple_phases::{Events, ListenerId, Reactor};
 
 // The host's own code and data.
 pub use maniple_phases::{
-    Column, DenyIfSame, Output, Policy, PolicyQuery, Receipts, ReceivedEffect, ReceivedHit,
-    Reception, Resource, StageQuery, Verdict,
+    Column, DenyIfSame, Output, Policy, PolicyQuery, Receipt, Receipts, ReceivedEffect,
+    ReceivedHit, Reception, Resource, StageQuery, Verdict,
 };
 
 // Snapshots.

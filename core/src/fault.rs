@@ -56,7 +56,7 @@ faults! {
     5 "queue_full" QueueFull "the queue is full",
     6 "definition_changed" DefinitionChanged "the definition was replaced or unloaded",
     7 "unknown_id" UnknownId "this world never issued the id",
-    8 "not_found" NotFound "there is no such effect instance, projectile, listener, binding, checkpoint or recording",
+    8 "not_found" NotFound "there is no such effect instance, projectile, listener, stage function, receiver, binding, checkpoint or recording",
     9 "not_queueable" NotQueueable "this kind of request has no queue",
 
     10 "stale_target" StaleTarget "the target no longer exists",

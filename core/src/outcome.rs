@@ -42,7 +42,7 @@ named_enum! {
         /// The cast runs, and nothing is paid yet.
         Casting = "casting",
         /// The ability has committed, and its channel runs.
-        Channeling = "channeling",
+        Channelling = "channelling",
         /// The ability has committed and has no channel.
         Completed = "completed",
     }

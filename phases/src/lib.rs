@@ -45,7 +45,7 @@ pub use entities::{
 };
 pub use magnitudes::SetSeed;
 pub use parallelism::Parallelism;
-pub use pass::{Output, Receipts};
+pub use pass::{Output, Receipt, Receipts};
 pub use persist::{Checkpoint, Difference, Divergence, Playback, Replay, Save, SaveError};
 pub use projectiles::{CancelFlight, Launch, ReportImpact};
 pub use publish::{Events, ListenerId};

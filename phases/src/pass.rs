@@ -74,17 +74,29 @@ impl Output {
     }
 }
 
-/// What came of a pass's output. Each list is in the order of the merge, and each entry begins with
-/// the entity whose call asked. A position or a column that was set leaves no entry.
+/// What came of one thing that a call put in its [`Output`].
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Receipt<T> {
+    /// The entity whose call asked.
+    pub entity: Entity,
+    /// How many things of any kind that call had put in its output before this one.
+    pub emission: u32,
+    /// The request's id, its outcome or its fault.
+    pub value: T,
+}
+
+/// What came of a pass's output. Each list is in the order of the merge. A position or a column that
+/// was set leaves no entry.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Receipts {
     /// The requests that were queued.
-    pub queued: Vec<(Entity, RequestId)>,
+    pub queued: Vec<Receipt<RequestId>>,
     /// The direct calls that succeeded.
-    pub applied: Vec<(Entity, Outcome)>,
+    pub applied: Vec<Receipt<Outcome>>,
     /// Everything that was refused.
-    pub refused: Vec<(Entity, Fault)>,
+    pub refused: Vec<Receipt<Fault>>,
 }
 
 #[derive(Default)]
@@ -139,10 +151,13 @@ impl Engine<'_> {
     fn merge(&mut self, output: &mut Output, receipts: &mut Receipts) {
         let (mut queued, mut bytes) = (output.queued.drain(..), &output.bytes[..]);
         let mut applied = output.applied.iter().enumerate();
+        let (mut previous, mut emission) = (None, 0);
         for (entity, action) in output.actions.drain(..) {
+            emission = if previous.replace(entity) == Some(entity) { emission + 1 } else { 0 };
             let result = match action {
                 Action::Queue => queued.next().map_or(Ok(()), |command| {
-                    self.enqueue(command).map(|id| receipts.queued.push((entity, id)))
+                    self.enqueue(command)
+                        .map(|value| receipts.queued.push(Receipt { entity, emission, value }))
                 }),
                 Action::Apply => applied.next().map_or(Ok(()), |(turn, command)| {
                     let (state, rules) = (&self.parts.state, self.rules);
@@ -150,7 +165,7 @@ impl Engine<'_> {
                     each_ahead(turn, later, |later, ahead| later.prefetch(state, rules, ahead));
                     self.parts.host.recorder.applied(command);
                     self.call(|engine| command.execute(engine))
-                        .map(|outcome| receipts.applied.push((entity, outcome)))
+                        .map(|value| receipts.applied.push(Receipt { entity, emission, value }))
                 }),
                 Action::Move(position) => {
                     self.parts.host.recorder.moved(entity, position);
@@ -162,8 +177,8 @@ impl Engine<'_> {
                     bytes.split_off(..length as usize).unwrap_or_default(),
                 ),
             };
-            if let Err(fault) = result {
-                receipts.refused.push((entity, fault));
+            if let Err(value) = result {
+                receipts.refused.push(Receipt { entity, emission, value });
             }
         }
         output.applied.clear();

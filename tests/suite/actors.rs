@@ -112,6 +112,7 @@ fn an_effect_on_an_unbound_actor_needs_a_willing_receiver_and_no_entity() {
     assert_eq!(fault(world.apply(&mend)), "receiver_rejected");
     assert_eq!(fault(world.apply(poison)), "target_required");
     assert_eq!(fault(world.apply(shoot)), "target_required");
-    assert!(world.remove_receiver());
+    world.remove_receiver().unwrap();
+    assert_eq!(fault(world.remove_receiver()), "not_found");
     assert_eq!(fault(world.apply(&mend)), "no_receiver");
 }

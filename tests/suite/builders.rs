@@ -17,17 +17,17 @@ fn assert_as_in_file<D: Definition<Id: NamedId> + PartialEq + Debug>(name: &str,
 fn stages_are_built_as_they_are_read() {
     let ratio = DamageStage::new(StageOp::Ratio, "source.might").with_constant(50.0);
     let spell = DamageDefinition::new("health")
-        .with_alternative_tag("Alive")
+        .with_requires_any("Alive")
         .with_kills_on_any_write(true)
-        .with_stage(DamageStage::absorb("ward").with_operand(0.5))
-        .with_stage(ratio.with_type("Fire").with_against("Resist").with_condition("bonus(1)"));
+        .with_stage(DamageStage::absorb("ward").with_by(0.5))
+        .with_stage(ratio.with_damage_type("Fire").with_against("Resist").with_when("bonus(1)"));
     assert_as_in_file("spell", spell);
 }
 
 #[test]
 fn effects_are_built_as_they_are_read() {
-    let hit = Hit::new("spell", "2d6").with_type("Fire").with_crit_roll("random()");
-    let burn = EffectDefinition::new().with_alternative_tag("Alive").with_condition("chance(0.9)");
+    let hit = Hit::new("spell", "2d6").with_damage_type("Fire").with_crit_roll("random()");
+    let burn = EffectDefinition::new().with_requires_any("Alive").with_when("chance(0.9)");
     assert_as_in_file("burn", burn.with_damage(hit));
 
     let haste = Modifier::new("speed", ModifierOp::Add, "target.might * 2");
@@ -38,11 +38,11 @@ fn effects_are_built_as_they_are_read() {
         .with_suspending_tag("Silenced")
         .with_immunity("Curse")
         .with_modifier(haste.with_live(true).with_group("haste"))
-        .with_trigger(Trigger::new(EventKind::DamageApplied, "burn").with_recipient(Party::Other))
+        .with_trigger(Trigger::new(EventKind::DamageApplied, "burn").with_to(Party::Other))
         .with_area(area.with_team("team", Relation::Other));
     assert_as_in_file("aura", aura);
 
-    let stacking = Stacking::new(3).with_extension(3 * SECOND).with_expiry(StackExpiry::One);
+    let stacking = Stacking::new(3).with_extend(3 * SECOND).with_expiry(StackExpiry::One);
     let rage = EffectDefinition::new()
         .with_duration(2 * SECOND)
         .with_modifier(Modifier::new("might", ModifierOp::Add, "param.power"))
@@ -50,7 +50,7 @@ fn effects_are_built_as_they_are_read() {
     assert_as_in_file("rage", rage);
 
     let cone = Area::new("burn").with_radius(30.0).with_angle(90.0).with_include_source(true);
-    let cone = cone.with_required_tag("Alive").with_alternative_tag("Alive");
+    let cone = cone.with_required_tag("Alive").with_requires_any("Alive");
     assert_as_in_file("breath", EffectDefinition::new().with_area(cone.with_blocking_tag("Dead")));
 }
 
@@ -62,7 +62,7 @@ fn shots_are_built_as_they_are_read() {
         .with_gravity([0.0, 0.0, -0.01])
         .with_pierce(3.0)
         .with_required_tag("Alive")
-        .with_alternative_tag("Alive")
+        .with_requires_any("Alive")
         .with_blocking_tag("Dead")
         .with_team("team", Relation::Other)
         .with_effect("burn");
@@ -73,8 +73,8 @@ fn shots_are_built_as_they_are_read() {
 fn abilities_are_built_as_they_are_read() {
     let [duration, period] = ["param.power * 2", "param.power / 2"].map(Magnitude::from);
     let chant = AbilityDefinition::new()
-        .with_alternative_tag("Alive")
-        .with_target_alternative_tag("Alive")
+        .with_requires_any("Alive")
+        .with_target_requires_any("Alive")
         .with_interrupting_tag("Silenced")
         .with_cast_time(Magnitude::from("param.power"))
         .with_cooldown(Magnitude::from("2 / param.power"))
@@ -88,13 +88,13 @@ fn templates_are_built_as_they_are_read() {
     let trigger = Trigger::new(EventKind::DamageApplied, "burn")
         .with_whose(Whose::Source)
         .with_name("spell")
-        .with_type("Fire")
-        .with_condition("chance(0.1)")
-        .with_recipient(Party::Other)
+        .with_damage_type("Fire")
+        .with_when("chance(0.1)")
+        .with_to(Party::Other)
         .with_credit(Party::Other)
         .with_chain(true);
     let priest = TemplateDefinition::new()
-        .with_parent("unit")
+        .with_extends("unit")
         .with_ability("chant")
         .with_param("chant", "power", 2.0)
         .with_effect("aura")

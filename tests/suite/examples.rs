@@ -82,7 +82,7 @@ fn one_definition_serves_the_whole_type_matrix() {
         for (class, percent) in percents.into_iter().enumerate() {
             let unit = world.spawn(world.id("unit")).unwrap();
             world.apply(world.setting(unit, "armor_class", class as f32)).unwrap();
-            let hit = world.hit("attack", unit, 100.0).with_type(world.id(attack));
+            let hit = world.hit("attack", unit, 100.0).with_damage_type(world.id(attack));
             assert_eq!(world.apply(hit).unwrap().health_damage, percent as f32, "{attack} {class}");
         }
     }

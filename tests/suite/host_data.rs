@@ -110,7 +110,9 @@ fn a_pass_is_merged_by_entity_and_then_by_emission_under_every_parallelism() {
         };
         let receipts = pool.install(|| world.calculate(&Query::new(), pass).unwrap().clone());
         let ids = (1..).map(|number| RequestId::new(Queue::AttributeChange, number));
-        assert!(receipts.queued.into_iter().eq(units.iter().flat_map(|&unit| [unit; 2]).zip(ids)));
+        let emitted = units.iter().flat_map(|&unit| [(unit, 0), (unit, 1)]).zip(ids);
+        let expected = emitted.map(|((unit, emission), id)| (unit, emission, id));
+        assert!(listed(&receipts.queued).into_iter().eq(expected));
         world.tick(SECOND).unwrap();
         let steps = (0..10_002).map(|old| format!("attribute_changed 0 {old}>{}", old + 1));
         assert!(story(&mut world).into_iter().eq(steps), "{parallelism:?}");
@@ -127,8 +129,11 @@ fn a_pass_reads_the_world_as_it_began_and_its_output_is_checked_at_the_merge() {
         out.set(goal, unit.view().len() as u32);
     };
     let receipts = world.calculate(&Query::new(), pass).unwrap();
-    assert_eq!(receipts.applied, [(first, Outcome::Done)]);
-    assert_eq!(receipts.refused, [(second, Fault::StaleTarget); 3]);
+    assert_eq!(listed(&receipts.applied), [(first, 0, Outcome::Done)]);
+    assert_eq!(
+        listed(&receipts.refused),
+        [0, 1, 2].map(|place| (second, place, Fault::StaleTarget))
+    );
     let unit = world.entity(first).unwrap();
     assert_eq!((unit.position(), unit.get(goal)), (Some([1.0, 2.0, 3.0]), Some(2)));
 }
@@ -136,9 +141,16 @@ fn a_pass_reads_the_world_as_it_began_and_its_output_is_checked_at_the_merge() {
 #[test]
 fn a_full_queue_refuses_the_last_entities_of_a_pass() {
     let (mut world, [_, _, third]) = game_with("[limits]\ndamage = { pending = 2 }");
-    let pass =
-        |unit: EntityRef, out: &mut Output| out.queue(unit.view().hit("plain", unit.entity(), 1.0));
-    assert_eq!(world.calculate(&Query::new(), pass).unwrap().refused, [(third, Fault::QueueFull)]);
+    let pass = |unit: EntityRef, out: &mut Output| {
+        out.set_position([1.0; 3]);
+        out.queue(unit.view().hit("plain", unit.entity(), 1.0));
+    };
+    let receipts = world.calculate(&Query::new(), pass).unwrap();
+    assert_eq!(listed(&receipts.refused), [(third, 1, Fault::QueueFull)]);
+}
+
+fn listed<T: Clone>(receipts: &[Receipt<T>]) -> Vec<(Entity, u32, T)> {
+    receipts.iter().map(|own| (own.entity, own.emission, own.value.clone())).collect()
 }
 
 #[test]

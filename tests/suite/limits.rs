@@ -223,3 +223,23 @@ fn a_column_or_resource_of_another_world_is_refused() {
     assert_eq!(fault(world.resource(resource)), "invalid_column");
     assert_eq!(fault(world.set_resource(resource, 2)), "invalid_column");
 }
+
+#[test]
+fn a_template_has_its_own_tag_capacity_or_else_its_parents_or_else_16() {
+    let tags: Vec<_> = (0..20).map(|number| format!("T{number}")).collect();
+    let mut world = world_of(&format!(
+        "tags = {tags:?}
+        [templates]
+        usual = {{}}
+        small = {{ tag_capacity = 2 }}
+        heir = {{ extends = 'small' }}
+        smaller = {{ extends = 'heir', tag_capacity = 1 }}
+        larger = {{ extends = 'heir', tag_capacity = 18 }}
+        plain = {{ extends = 'usual' }}"
+    ));
+    for (template, capacity) in [("heir", 2), ("smaller", 1), ("larger", 18), ("plain", 16)] {
+        let unit = world.spawn(world.id(template)).unwrap();
+        let held = tags.iter().filter(|tag| world.apply(world.tagging(unit, tag)).is_ok());
+        assert_eq!(held.count(), capacity, "{template}");
+    }
+}

@@ -60,7 +60,7 @@ fn a_lifecycle_shows_its_stage_time_left_and_pulses() {
     world.apply(world.activation(hero, "ritual")).unwrap();
     for (delta, expected) in [
         (1, Some((LifecycleStage::Casting, SECOND, 0))),
-        (2, Some((LifecycleStage::Channeling, 2 * SECOND, 1))),
+        (2, Some((LifecycleStage::Channelling, 2 * SECOND, 1))),
         (2, None),
     ] {
         world.tick(delta * SECOND).unwrap();
@@ -81,7 +81,7 @@ fn ability_committed_keeps_the_lifecycle_as_it_was_though_a_listener_has_ended_i
         panic!()
     };
     assert_eq!((run.id, run.target, run.crit_roll), (id, Some(orc), 0.5));
-    assert_eq!((run.stage, run.time_left), (LifecycleStage::Channeling, 3 * SECOND));
+    assert_eq!((run.stage, run.time_left), (LifecycleStage::Channelling, 3 * SECOND));
     assert_eq!(world.entity(hero).unwrap().lifecycle(), None);
 }
 

@@ -104,7 +104,7 @@ fn a_formula_that_a_save_could_not_hold_is_refused() {
         assert!(world.unload(effect));
         world_of(&file).load(&world.save().unwrap()).unwrap();
     }
-    let condition = EffectDefinition::new().with_condition(padded(1011).with_scale(2.0));
+    let condition = EffectDefinition::new().with_when(padded(1011).with_scale(2.0));
     world_of(KNOWN).define("a", condition).unwrap_err();
 }
 
@@ -178,7 +178,7 @@ fn following(attribute: &str, formula: &str) -> EffectDefinition {
 #[test]
 fn a_refused_definition_leaves_no_name_parameter_or_dependency_behind() {
     let mut world = world_of(KNOWN);
-    let broken = following("might", "target.speed").with_condition("param.new").with_class("Nope");
+    let broken = following("might", "target.speed").with_when("param.new").with_class("Nope");
     world.define("a", broken).unwrap_err();
     assert!(world.definitions().id::<EffectId>("a").is_err());
     assert!(world.definitions().id::<ParamId>("new").is_err());

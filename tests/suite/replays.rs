@@ -63,10 +63,11 @@ fn a_replay_follows_a_restore_past_a_failure() {
 fn a_replay_names_the_first_tick_that_diverges() {
     let (mut world, [unit]) = game();
     world.start_recording().unwrap();
-    for amount in [1.0, 2.0, 3.125, 4.0] {
+    let hashes = [1.0, 2.0, 3.125, 4.0].map(|amount| {
         world.queue(world.hit("plain", unit, amount)).unwrap();
         world.tick(SECOND).unwrap();
-    }
+        world.state_hash()
+    });
     let replay = world.finish_recording().unwrap();
     assert!(replay.began_with(world.definitions()));
     assert!(!replay.began_with(world_of(&GAME.replace("amount = 4", "amount = 5")).definitions()));
@@ -75,7 +76,11 @@ fn a_replay_names_the_first_tick_that_diverges() {
     bytes[place..place + 4].copy_from_slice(&9.0_f32.to_le_bytes());
     assert!(matches!(Replay::from_bytes(bytes.clone()), Err(SaveError::Corrupted)));
     let playback = Replay::reseal(bytes).unwrap().play().unwrap();
-    assert_eq!(playback.divergence.unwrap().tick, 3);
+    let Divergence { tick, recorded_hash, played_hash, .. } = playback.divergence.unwrap();
+    assert_eq!(
+        (tick, recorded_hash, played_hash),
+        (3, Some(hashes[2]), playback.world.state_hash())
+    );
     assert_eq!(playback.world.value(unit, "health"), 100.0 - 1.0 - 2.0 - 9.0);
 }
 
@@ -99,7 +104,7 @@ fn a_resistance_declared_after_its_stage_counts_in_play_and_in_the_replay() {
     world.declare_tag("Immune.Cold").unwrap();
     world.start_recording().unwrap();
     world.apply(world.tagging(unit, "Immune.Cold")).unwrap();
-    world.apply(world.hit("staged", unit, 10.0).with_type(cold)).unwrap();
+    world.apply(world.hit("staged", unit, 10.0).with_damage_type(cold)).unwrap();
     assert_plays_back(&mut world, 0);
     assert_eq!(world.value(unit, "health"), 95.0);
 }

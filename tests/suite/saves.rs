@@ -127,7 +127,15 @@ fn a_file_is_replaced_whole_and_leaves_no_draft() {
     battle_at(5).save().unwrap().write(&path).unwrap();
     save.write(&path).unwrap();
     assert_eq!(Save::read(&path).unwrap(), save);
-    assert!(matches!(save.write(folder.join("taken")), Err(SaveError::Io(_))));
+    let (taken, absent) = (folder.join("taken"), folder.join("absent/game.save"));
+    for (file, error) in [
+        (&taken, save.write(&taken).unwrap_err()),
+        (&absent, save.write(&absent).unwrap_err()),
+        (&absent, Replay::read(&absent).unwrap_err()),
+    ] {
+        assert!(matches!(&error, SaveError::Io { path, .. } if path == file));
+        assert!(error.to_string().starts_with(&format!("{}: ", file.display())));
+    }
     assert_eq!(std::fs::read_dir(&folder).unwrap().count(), 2);
 }
 

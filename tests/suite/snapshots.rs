@@ -94,7 +94,7 @@ fn more_spent_charges_than_an_ability_has_leave_none() {
     let (mut world, [hero]) = game();
     let mut snapshot = world.snapshot(hero).unwrap();
     for ability in snapshot.abilities.values_mut() {
-        (ability.spent_charges, ability.recharge_ns) = (u16::MAX, 5);
+        (ability.spent_charges, ability.recharge_ns) = (1 << 16, 5);
     }
     world.apply(RestoreState::new(hero, snapshot)).unwrap();
     let charges = world.entity(hero).unwrap().abilities().map(|ability| ability.charges);

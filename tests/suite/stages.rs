@@ -36,8 +36,9 @@ fn staged() -> (World, Entity) {
 #[test]
 fn an_outcome_lists_the_stages_that_applied_only_when_asked() {
     let (mut world, unit) = staged();
-    let hit = world.hit("spell", unit, 100.0).with_type(world.id("Fire")).with_penetration(2.0);
-    world.list_stages(true);
+    let hit =
+        world.hit("spell", unit, 100.0).with_damage_type(world.id("Fire")).with_penetration(2.0);
+    world.set_stage_listing(true);
     let outcome = world.apply(hit.clone()).unwrap();
     let stages = outcome.stages.iter().flat_map(|stages| stages.iter());
     assert_eq!(
@@ -52,14 +53,14 @@ fn an_outcome_lists_the_stages_that_applied_only_when_asked() {
     );
     assert_eq!([outcome.shield_damage, outcome.final_damage], [10.0, 10.0 + 9.5]);
     assert_eq!(world.apply(world.hit("plain", unit, 1.0)).unwrap().stages, None);
-    world.list_stages(false);
+    world.set_stage_listing(false);
     assert_eq!(world.apply(hit).unwrap().stages, None);
 }
 
 #[test]
 fn a_stages_type_takes_in_descendants_but_against_needs_the_whole_name() {
     let (mut world, unit) = staged();
-    let hit = world.hit("spell", unit, 100.0).with_type(world.id("Fire.Hell"));
+    let hit = world.hit("spell", unit, 100.0).with_damage_type(world.id("Fire.Hell"));
     assert_eq!(world.apply(hit).unwrap().health_damage, (100.0 - 10.0 - 4.0) / 4.0);
 }
 
@@ -78,7 +79,8 @@ fn a_host_stage_that_is_missing_or_not_finite_gives_the_pool_back() {
     world.register_stage("curse", |_| f32::NAN);
     assert_eq!(fault(world.apply(hit.clone())), "non_finite");
     assert_eq!((world.state_hash(), world.logged_events()), (before, 0));
-    assert!(world.unregister_stage("curse"));
+    world.unregister_stage("curse").unwrap();
+    assert_eq!(fault(world.unregister_stage("curse")), "not_found");
     world.register_stage("curse", |_| -5.0);
     assert_eq!(world.apply(hit).unwrap().health_damage, 0.0);
 }
@@ -106,7 +108,7 @@ fn a_replay_of_batches_of_hits_needs_no_stage_function() {
         world.start_recording().unwrap();
         world.apply(SetSeed::new(9)).unwrap();
         for definition in ["custom", "plain", "spell"] {
-            let hit = |&unit| world.hit(definition, unit, 16.0).with_type(world.id("Fire"));
+            let hit = |&unit| world.hit(definition, unit, 16.0).with_damage_type(world.id("Fire"));
             let hits: Vec<_> = units.iter().map(hit).collect();
             _ = world.queue_all(hits);
             world.tick(SECOND).unwrap();

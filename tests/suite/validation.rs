@@ -94,7 +94,7 @@ fn bad_effects_are_refused() {
             (lasting().with_change(change(1.0)), "", "needs a `period`"),
             (lasting().with_projectile("arrow"), ".projectile", "only an instant"),
             (
-                lasting().with_stacking(Stacking::new(1).with_extension(Magnitude::source("mana"))),
+                lasting().with_stacking(Stacking::new(1).with_extend(Magnitude::source("mana"))),
                 ".stacking.extend",
                 "constant duration",
             ),

@@ -122,7 +122,7 @@ impl Battle {
                 output.queue(Activate::new(source, army.curse).with_target(target));
             }
         })?;
-        receipts.refused.first().map_or(Ok(()), |&(_, fault)| Err(fault.into()))
+        receipts.refused.first().map_or(Ok(()), |refused| Err(refused.value.into()))
     }
 
     fn read_log(&mut self) -> u64 {

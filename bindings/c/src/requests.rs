@@ -205,7 +205,7 @@ impl ManipleRequest {
                 let hit = (damage_type != MANIPLE_NONE)
                     .then(|| TagId::from_bits(damage_type))
                     .into_iter()
-                    .fold(hit, Damage::with_type);
+                    .fold(hit, Damage::with_damage_type);
                 context().into_iter().fold(hit, Damage::with_context).into()
             }
             MANIPLE_LAUNCH => {

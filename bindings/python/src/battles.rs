@@ -98,7 +98,7 @@ impl Battle {
     fn part(
         &self,
         py: Python,
-        study: (u32, u64),
+        study: (u64, u64),
         start: u64,
         stop: u64,
         threads: usize,
@@ -108,7 +108,7 @@ impl Battle {
         serde_json::to_string(&part).map_err(invalid)
     }
 
-    fn combine(&self, study: (u32, u64), parts: Vec<String>) -> Result<String> {
+    fn combine(&self, study: (u64, u64), parts: Vec<String>) -> Result<String> {
         let parts = parts.iter().map(|part| serde_json::from_str(part).map_err(invalid));
         let result = Study::new(study.0, study.1).combine(&self.0, parts.collect::<Result<_>>()?);
         let result =

@@ -1,7 +1,5 @@
 //! The engine's errors as the exceptions of `maniple.errors`.
 
-use std::path::Path;
-
 use maniple::scenario::{FileError, FileProblem, StudyError};
 use maniple::{DefinitionError, Fault, SaveError};
 use maniple_c::adapter::Failure;
@@ -83,15 +81,12 @@ impl From<SaveError> for Raised {
     fn from(error: SaveError) -> Self {
         match error {
             SaveError::Refused(error) => error.into(),
+            SaveError::Io { error: ref cause, .. } => {
+                Self(std::io::Error::new(cause.kind(), error.to_string()).into())
+            }
             other => raise("SaveError", (other.to_string(),)),
         }
     }
-}
-
-/// The engine's errors of input and output do not name their file.
-pub fn about_file(path: &Path, error: SaveError) -> Raised {
-    let SaveError::Io(error) = error else { return error.into() };
-    Raised(std::io::Error::new(error.kind(), format!("{}: {error}", path.display())).into())
 }
 
 pub fn invalid(message: impl ToString) -> Raised {

@@ -10,7 +10,7 @@ use maniple_c::ManipleWorld;
 use maniple_c::adapter::{Held, Own};
 use pyo3::prelude::*;
 
-use crate::errors::{Raised, Result, about_file, invalid};
+use crate::errors::{Raised, Result, invalid};
 
 /// The process that imported the module.
 static PROCESS: OnceLock<u32> = OnceLock::new();
@@ -128,13 +128,13 @@ impl World {
     fn save_file(&self, py: Python, path: PathBuf) -> Result {
         py.detach(|| {
             let save = self.whole(|own| Ok(own.world.save()?))?;
-            save.write(&path).map_err(|error| about_file(&path, error))
+            Ok(save.write(&path)?)
         })
     }
 
     fn load_file(&self, py: Python, path: PathBuf) -> Result {
         py.detach(|| {
-            let save = Save::read(&path).map_err(|error| about_file(&path, error))?;
+            let save = Save::read(&path)?;
             self.whole(|own| Ok(own.world.load(&save)?))
         })
     }

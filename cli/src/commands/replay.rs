@@ -17,7 +17,7 @@ pub struct Play {
 
 impl Play {
     pub fn run(self) -> Result<(), Failure> {
-        let refuse = |error| Failure::Call(format!("{}: {error}", self.file.display()));
+        let refuse = |error| Failure::Call(about(&self.file, error));
         let replay = Replay::read(&self.file).map_err(refuse)?;
         self.threads.install(|| {
             let playback = replay.play().map_err(refuse)?;
@@ -51,10 +51,18 @@ impl Record {
     pub fn finish(&self, world: &mut World) -> Result<(), Failure> {
         let Some(path) = &self.record else { return Ok(()) };
         let written = world.finish_recording().and_then(|replay| replay.write(path));
-        written.map_err(|error: SaveError| refusal(path, error))
+        written.map_err(|error| refusal(path, error))
     }
 }
 
-fn refusal(path: &Path, cause: impl std::fmt::Display) -> Failure {
-    Failure::Call(format!("cannot write the replay to {}: {cause}", path.display()))
+fn refusal(path: &Path, error: SaveError) -> Failure {
+    Failure::Call(format!("cannot write the replay to {}", about(path, error)))
+}
+
+/// The path and the cause. An error of input or output has both.
+fn about(path: &Path, error: SaveError) -> String {
+    match error {
+        SaveError::Io { .. } => error.to_string(),
+        _ => format!("{}: {error}", path.display()),
+    }
 }

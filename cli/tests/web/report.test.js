@@ -139,7 +139,7 @@ test("200,000 units take less than a megabyte", async () => {
   const army = (name, x) => `[[battle.armies]]
     name = "${name}"
     attack = { definition = "axe", amount = 1 }
-    formation = { center = [${x}, 0, 0], size = [400, 400, 0] }
+    formation = { centre = [${x}, 0, 0], size = [400, 400, 0] }
     units = [{ template = "man", count = 100000 }]\n`;
   writeFileSync(join(folder, "large.toml"), `rate = 10
     attributes.health = {}

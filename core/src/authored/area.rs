@@ -85,7 +85,7 @@ builders!(Area {
     with_nearest: some nearest(impl Into<Magnitude>),
     with_around: set around(Around),
     with_required_tag: push requires(impl Into<String>),
-    with_alternative_tag: push requires_any(impl Into<String>),
+    with_requires_any: push requires_any(impl Into<String>),
     with_blocking_tag: push blocks(impl Into<String>),
     with_include_source: set include_source(bool),
 });

@@ -143,7 +143,7 @@ builders!(DamageDefinition {
     with_carry: push carry(impl Into<String>),
     with_death_tag: some death_tag(impl Into<String>),
     with_on_death: set on_death(DeathPolicy),
-    with_alternative_tag: push requires_any(impl Into<String>),
+    with_requires_any: push requires_any(impl Into<String>),
     with_kills_on_any_write: set kills_on_any_write(bool),
     with_stage: push stages(DamageStage),
 });
@@ -188,6 +188,6 @@ impl Hit {
 builders!(Hit {
     with_penetration: set penetration(impl Into<Magnitude>),
     with_shield_bypass: set shield_bypass(impl Into<Magnitude>),
-    with_type: some damage_type(impl Into<String>),
+    with_damage_type: some damage_type(impl Into<String>),
     with_crit_roll: some crit_roll(impl Into<Magnitude>),
 });

@@ -97,6 +97,6 @@ builders!(ProjectileDefinition {
     with_gravity: some gravity([f32; 3]),
     with_pierce: set pierce(impl Into<Magnitude>),
     with_required_tag: push requires(impl Into<String>),
-    with_alternative_tag: push requires_any(impl Into<String>),
+    with_requires_any: push requires_any(impl Into<String>),
     with_blocking_tag: push blocks(impl Into<String>),
 });

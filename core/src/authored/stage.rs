@@ -73,9 +73,9 @@ impl DamageStage {
 }
 
 builders!(DamageStage {
-    with_operand: some by(impl Into<Magnitude>),
+    with_by: some by(impl Into<Magnitude>),
     with_constant: some constant(f32),
-    with_type: some damage_type(impl Into<String>),
+    with_damage_type: some damage_type(impl Into<String>),
     with_against: some against(impl Into<String>),
-    with_condition: some when(impl Into<Magnitude>),
+    with_when: some when(impl Into<Magnitude>),
 });

@@ -20,8 +20,8 @@ pub struct TemplateDefinition {
     pub abilities: Vec<String>,
     /// Whether it has a position.
     pub position: bool,
-    /// How many distinct tags it can hold: 16 by default.
-    pub tag_capacity: u32,
+    /// How many distinct tags it can hold. By default that is as many as its parent, or else 16.
+    pub tag_capacity: Option<u32>,
     /// The parameters of its grants: by ability, then by name.
     pub params: BTreeMap<String, BTreeMap<String, f32>>,
     /// Its triggers.
@@ -31,6 +31,9 @@ pub struct TemplateDefinition {
 }
 
 impl TemplateDefinition {
+    /// The [`tag_capacity`](field@Self::tag_capacity) of a template that neither has nor inherits one.
+    pub const DEFAULT_TAG_CAPACITY: u32 = 16;
+
     /// A template with nothing in it.
     pub fn new() -> Self {
         Self {
@@ -38,7 +41,7 @@ impl TemplateDefinition {
             tags: Vec::new(),
             abilities: Vec::new(),
             position: false,
-            tag_capacity: 16,
+            tag_capacity: None,
             extends: None,
             params: BTreeMap::new(),
             triggers: Vec::new(),
@@ -90,7 +93,7 @@ impl TemplateDefinition {
             triggers: [parent.triggers.clone(), self.triggers].concat(),
             effects: [parent.effects.clone(), self.effects].concat(),
             position: self.position || parent.position,
-            tag_capacity: self.tag_capacity.max(parent.tag_capacity),
+            tag_capacity: self.tag_capacity.or(parent.tag_capacity),
             ..self
         }
     }
@@ -103,11 +106,11 @@ impl Default for TemplateDefinition {
 }
 
 builders!(TemplateDefinition {
-    with_parent: some extends(impl Into<String>),
+    with_extends: some extends(impl Into<String>),
     with_trigger: push triggers(Trigger),
     with_effect: push effects(impl Into<String>),
     with_tag: push tags(impl Into<String>),
     with_ability: push abilities(impl Into<String>),
     with_position: set position(bool),
-    with_tag_capacity: set tag_capacity(u32),
+    with_tag_capacity: some tag_capacity(u32),
 });

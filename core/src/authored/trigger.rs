@@ -79,9 +79,9 @@ impl Trigger {
 builders!(Trigger {
     with_whose: set whose(Whose),
     with_name: some name(impl Into<String>),
-    with_type: some damage_type(impl Into<String>),
-    with_condition: some when(impl Into<Magnitude>),
-    with_recipient: set to(Party),
+    with_damage_type: some damage_type(impl Into<String>),
+    with_when: some when(impl Into<Magnitude>),
+    with_to: set to(Party),
     with_credit: set credit(Party),
     with_chain: set chain(bool),
 });

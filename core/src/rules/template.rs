@@ -28,8 +28,10 @@ impl TemplateRule {
         for tag in rules.tag_ids(&authored.tags).at("tags")? {
             *tags.entry(tag).or_insert(0) += 1;
         }
+        let tag_capacity =
+            authored.tag_capacity.unwrap_or(TemplateDefinition::DEFAULT_TAG_CAPACITY);
         require(
-            tags.len() <= authored.tag_capacity as usize,
+            tags.len() <= tag_capacity as usize,
             "there are more tags than `tag_capacity` allows",
         )
         .at("tags")?;
@@ -60,7 +62,7 @@ impl TemplateRule {
             params,
             triggers,
             position: authored.position,
-            tag_capacity: authored.tag_capacity,
+            tag_capacity,
         })
     }
 }

@@ -116,8 +116,14 @@ impl Generator<'_> {
         let params = template.abilities.iter().map(|name| (name.clone(), self.grant_params()));
         template.params = params.filter(|(_, params)| !params.is_empty()).collect();
         if let Some(parent) = parent.filter(|_| self.mood.uses.depth && dice.chance(60)) {
-            // With no new tags, it has room for all of them.
-            template.tags.retain(|tag| self.scenario.templates[&parent].tags.contains(tag));
+            // With no new tags, it needs room only for those of its first ancestor.
+            let templates = &self.scenario.templates;
+            template.tags.retain(|tag| templates[&parent].tags.contains(tag));
+            let line = std::iter::successors(Some(&templates[&parent]), |own| {
+                Some(&templates[own.extends.as_ref()?])
+            });
+            let inherited = line.last().map_or(0, |first| first.tags.len());
+            template.tag_capacity = template.tag_capacity.filter(|&room| room >= inherited);
             template
                 .attributes
                 .retain(|name, _| BOUNDS.map(Name::from).contains(name) || dice.chance(60));

@@ -19,8 +19,7 @@ fn finite_position([x, y, z]: [f64; 3]) -> Outcome<[f32; 3]> {
 
 /// A template with all that it inherits.
 fn flatten(rules: &Scenario, name: &Name) -> Template {
-    let mut own = rules.templates[name].clone();
-    own.tag_capacity.get_or_insert(16);
+    let own = rules.templates[name].clone();
     let Some(parent) = &own.extends else { return own };
     let mut whole = flatten(rules, parent);
     whole.attributes.extend(own.attributes);
@@ -32,7 +31,7 @@ fn flatten(rules: &Scenario, name: &Name) -> Template {
     whole.triggers.extend(own.triggers);
     whole.effects.extend(own.effects);
     whole.position = whole.position.max(own.position);
-    whole.tag_capacity = whole.tag_capacity.max(own.tag_capacity);
+    whole.tag_capacity = own.tag_capacity.or(whole.tag_capacity);
     whole
 }
 
@@ -73,7 +72,7 @@ impl Simulation<'_> {
             |effect| Trigger { on: "entity_spawned".into(), effect, ..Trigger::default() };
         let on_spawn = template.effects.into_iter().map(on_spawn);
         let mut entity = Entity {
-            tag_capacity: template.tag_capacity.unwrap_or_default(),
+            tag_capacity: template.tag_capacity.unwrap_or(16),
             triggers: template.triggers.into_iter().chain(on_spawn).collect(),
             ..Entity::default()
         };

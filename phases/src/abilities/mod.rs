@@ -132,7 +132,7 @@ impl Run {
     fn describe(&self, entity: Entity, rule: &AbilityRule, now: u64) -> Lifecycle {
         let (stage, deadline) = match (self.pulses, &rule.channel) {
             (None, _) => (LifecycleStage::Casting, self.start),
-            (Some(_), Some(channel)) => (LifecycleStage::Channeling, self.end(channel)),
+            (Some(_), Some(channel)) => (LifecycleStage::Channelling, self.end(channel)),
             (Some(_), None) => (LifecycleStage::Completed, now),
         };
         let (time_left, pulses) =

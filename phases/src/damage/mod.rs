@@ -121,7 +121,7 @@ impl Damage {
 
     /// Sets the tag that is the hit's damage type, for the definition's stages and for triggers.
     #[must_use]
-    pub fn with_type(mut self, damage_type: TagId) -> Self {
+    pub fn with_damage_type(mut self, damage_type: TagId) -> Self {
         self.damage_type = Some(damage_type);
         self
     }

@@ -65,13 +65,19 @@ impl Envelope {
 
     /// Reads no further than a sound header says, and one byte to notice more.
     pub fn read(&self, path: &Path) -> Loaded<Vec<u8>> {
-        let (file, mut bytes) = (File::open(path)?, Vec::new());
-        (&file).take(HEADER as u64).read_to_end(&mut bytes)?;
+        let failed = about(path);
+        let (file, mut bytes) = (File::open(path).map_err(&failed)?, Vec::new());
+        (&file).take(HEADER as u64).read_to_end(&mut bytes).map_err(&failed)?;
         let (length, _) = self.claims(&bytes)?;
-        within_limit(file.metadata()?.len())?;
-        file.take(length.saturating_sub(HEADER as u64) + 1).read_to_end(&mut bytes)?;
+        within_limit(file.metadata().map_err(&failed)?.len())?;
+        let rest = length.saturating_sub(HEADER as u64) + 1;
+        file.take(rest).read_to_end(&mut bytes).map_err(failed)?;
         self.check(bytes)
     }
+}
+
+fn about(path: &Path) -> impl Fn(std::io::Error) -> SaveError {
+    |error| SaveError::Io { path: path.to_owned(), error }
 }
 
 fn within_limit(bytes: u64) -> Loaded<u64> {
@@ -88,10 +94,64 @@ pub(super) fn replace_file(path: &Path, bytes: &[u8]) -> Loaded<()> {
     let process = if cfg!(target_family = "wasm") { 0 } else { std::process::id() };
     let mut draft = path.as_os_str().to_owned();
     draft.push(format!(".{process}-{}.tmp", WRITES.fetch_add(1, Ordering::Relaxed)));
-    let mut file = File::create(&draft)?;
+    let mut file = File::create(&draft).map_err(about(path))?;
     let written = file.write_all(bytes).and_then(|()| file.sync_all());
     drop(file);
-    Ok(written
+    written
         .and_then(|()| fs::rename(&draft, path))
-        .inspect_err(|_| _ = fs::remove_file(&draft))?)
+        .inspect_err(|_| _ = fs::remove_file(&draft))
+        .map_err(about(path))
 }
+
+/// Gives a wrapper of checked bytes its ways to and from bytes and files, and its `ENVELOPE`.
+macro_rules! enveloped {
+    ($type:ident, $kind:literal, $magic:literal) => {
+        const ENVELOPE: $crate::persist::envelope::Envelope =
+            $crate::persist::envelope::Envelope { magic: $magic, kind: $kind };
+
+        impl std::fmt::Debug for $type {
+            fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                formatter.debug_struct(stringify!($type)).field("bytes", &self.0.len()).finish()
+            }
+        }
+
+        impl $type {
+            #[doc = concat!("The ", $kind, " that [`as_bytes`](Self::as_bytes) gave these bytes.")]
+            ///
+            /// # Errors
+            #[doc = concat!("They are no ", $kind, ", or one that is newer, too large, truncated or corrupted.")]
+            pub fn from_bytes(bytes: impl Into<Vec<u8>>) -> Result<Self, $crate::SaveError> {
+                ENVELOPE.check(bytes.into()).map(Self)
+            }
+
+            #[doc = concat!("The ", $kind, " as a file holds it.")]
+            pub fn as_bytes(&self) -> &[u8] {
+                &self.0
+            }
+
+            /// Reads a file.
+            ///
+            /// # Errors
+            /// It cannot be read, or as for [`from_bytes`](Self::from_bytes).
+            pub fn read(path: impl AsRef<std::path::Path>) -> Result<Self, $crate::SaveError> {
+                ENVELOPE.read(path.as_ref()).map(Self)
+            }
+
+            /// Writes a file. One that is already there is replaced whole or not at all.
+            ///
+            /// # Errors
+            /// The file or its folder cannot be written.
+            pub fn write(&self, path: impl AsRef<std::path::Path>) -> Result<(), $crate::SaveError> {
+                $crate::persist::envelope::replace_file(path.as_ref(), &self.0)
+            }
+
+            /// Overwrites the header with a sound one, so that a fuzzer gets past the checksum.
+            #[doc(hidden)]
+            pub fn reseal(bytes: impl Into<Vec<u8>>) -> Result<Self, $crate::SaveError> {
+                ENVELOPE.seal(bytes.into()).map(Self)
+            }
+        }
+    };
+}
+
+pub(super) use enveloped;

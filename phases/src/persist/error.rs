@@ -1,12 +1,20 @@
+use std::path::PathBuf;
+
 use maniple_core::{DefinitionError, Error};
 
 /// Why a save or a replay could not be made, read or restored. The world is as it was.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum SaveError {
-    /// The file could not be read or written. As with [`std::fs`], the message leaves out the path.
-    #[error(transparent)]
-    Io(#[from] std::io::Error),
+    /// The file could not be read or written.
+    #[error("{}: {error}", path.display())]
+    #[non_exhaustive]
+    Io {
+        /// The file.
+        path: PathBuf,
+        /// What the system said.
+        error: std::io::Error,
+    },
     /// The world refused, because host code has failed.
     #[error(transparent)]
     Refused(#[from] Error),

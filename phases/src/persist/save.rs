@@ -1,8 +1,7 @@
-use std::path::Path;
 use std::sync::Arc;
 
 use super::catalog::Catalog;
-use super::envelope::{Envelope, HEADER, MOST_BYTES, replace_file};
+use super::envelope::{HEADER, MOST_BYTES, enveloped};
 use super::error::{SaveError, ensure};
 use super::field::Field;
 use super::names::Keys;
@@ -10,57 +9,16 @@ use super::reader::Reader;
 use super::writer::{Writer, plain};
 use crate::{View, World};
 
-const ENVELOPE: Envelope = Envelope { magic: b"MNPLSAVE", kind: "save" };
-
 /// All of a world's state as bytes, keyed by name, so that it outlives reordered, added and edited
 /// definitions. Its header and checksum have been checked.
 #[derive(Clone, PartialEq, Eq)]
 pub struct Save(Vec<u8>);
 
-impl std::fmt::Debug for Save {
-    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        formatter.debug_struct("Save").field("bytes", &self.0.len()).finish()
-    }
-}
+enveloped!(Save, "save", b"MNPLSAVE");
 
 impl Save {
     /// The size of the largest save or replay that is written or read: 1 GiB.
     pub const MOST_BYTES: u64 = MOST_BYTES;
-
-    /// The save that [`as_bytes`](Self::as_bytes) gave these bytes.
-    ///
-    /// # Errors
-    /// They are no save, or one that is newer, too large, truncated or corrupted.
-    pub fn from_bytes(bytes: impl Into<Vec<u8>>) -> Result<Self, SaveError> {
-        ENVELOPE.check(bytes.into()).map(Self)
-    }
-
-    /// The save as a file holds it.
-    pub fn as_bytes(&self) -> &[u8] {
-        &self.0
-    }
-
-    /// Reads a file.
-    ///
-    /// # Errors
-    /// It cannot be read, or as for [`from_bytes`](Self::from_bytes).
-    pub fn read(path: impl AsRef<Path>) -> Result<Self, SaveError> {
-        ENVELOPE.read(path.as_ref()).map(Self)
-    }
-
-    /// Writes a file. One that is already there is replaced whole or not at all.
-    ///
-    /// # Errors
-    /// The file or its folder cannot be written.
-    pub fn write(&self, path: impl AsRef<Path>) -> Result<(), SaveError> {
-        replace_file(path.as_ref(), &self.0)
-    }
-
-    /// Overwrites the header with a sound one, so that a fuzzer gets past the checksum.
-    #[doc(hidden)]
-    pub fn reseal(bytes: impl Into<Vec<u8>>) -> Result<Self, SaveError> {
-        ENVELOPE.seal(bytes.into()).map(Self)
-    }
 }
 
 impl World {

@@ -55,7 +55,7 @@ pub struct AbilitySnapshot {
     /// The time left on its own cooldown, in nanoseconds.
     pub cooldown_ns: u64,
     /// How many charges are spent.
-    pub spent_charges: u16,
+    pub spent_charges: u32,
     /// The time until the next of those returns, in nanoseconds.
     pub recharge_ns: u64,
     /// The parameters of the grant.
@@ -144,7 +144,7 @@ impl View {
                     if let Some(timer) = timer.recharged(charges, now) {
                         let ability = abilities.entry(named(name)).or_default();
                         (ability.spent_charges, ability.recharge_ns) =
-                            (timer.spent, timer.deadline - now);
+                            (timer.spent.into(), timer.deadline - now);
                     }
                 }
                 TimerKey::Group(group) if time_left > 0 => {

@@ -196,7 +196,8 @@ impl Transaction<'_> {
                 timers.push(Timer::recharge(
                     name,
                     now + ability.recharge_ns,
-                    ability.spent_charges,
+                    // No ability has more charges than that.
+                    ability.spent_charges.try_into().unwrap_or(u16::MAX),
                 ));
             }
         }

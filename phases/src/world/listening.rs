@@ -104,24 +104,26 @@ impl World {
         name: &str,
         function: impl Fn(&StageQuery<'_>) -> f32 + Send + Sync + 'static,
     ) {
-        self.unregister_stage(name);
+        _ = self.unregister_stage(name);
         self.parts.host.stages.by_name.push((name.to_owned(), Box::new(function)));
         self.record_hosts();
     }
 
-    /// Removes a stage function, and returns whether there was one.
-    pub fn unregister_stage(&mut self, name: &str) -> bool {
+    /// Removes a stage function.
+    ///
+    /// # Errors
+    /// `not_found` if none has this name.
+    pub fn unregister_stage(&mut self, name: &str) -> Result<(), Error> {
         let stages = &mut self.parts.host.stages;
-        stages
-            .place(name)
-            .map(|place| stages.by_name.remove(place))
-            .inspect(|_| self.record_hosts())
-            .is_some()
+        let place = stages.place(name).ok_or_else(|| Error::about(Fault::NotFound, name))?;
+        drop(stages.by_name.remove(place));
+        self.record_hosts();
+        Ok(())
     }
 
     /// Sets whether the outcome of a hit with stages lists what each did. That takes an allocation
     /// for each hit, so at first it does not.
-    pub fn list_stages(&mut self, listed: bool) {
+    pub fn set_stage_listing(&mut self, listed: bool) {
         self.parts.host.stages.listed = listed;
     }
 
@@ -138,8 +140,13 @@ impl World {
         self.record_hosts();
     }
 
-    /// Removes the receiver, and returns whether there was one.
-    pub fn remove_receiver(&mut self) -> bool {
-        self.parts.host.receiver.take().inspect(|_| self.record_hosts()).is_some()
+    /// Removes the receiver.
+    ///
+    /// # Errors
+    /// `not_found` if there is none.
+    pub fn remove_receiver(&mut self) -> Result<(), Error> {
+        drop(self.parts.host.receiver.take().ok_or(Fault::NotFound)?);
+        self.record_hosts();
+        Ok(())
     }
 }

@@ -16,11 +16,12 @@ impl Battle {
 
     /// A battle of `count` units of one template against `count` of another, or `None` if no army
     /// lists one of them. Each keeps the orders of the first group that has it. They take the
-    /// formations and the army-wide attributes of the first two teams, and all start at once.
+    /// formations and the army-wide attributes of the first two teams, and all start at once. With
+    /// more units than the limit on entities, a fight fails to start with `entity_capacity`.
     ///
     /// # Errors
     /// A name is no template's.
-    pub fn duel(&self, names: [&str; 2], count: u16) -> Result<Option<Self>, DefinitionError> {
+    pub fn duel(&self, names: [&str; 2], count: u32) -> Result<Option<Self>, DefinitionError> {
         let squad = |name| -> Result<_, DefinitionError> {
             let template = self.ruleset().definitions().id(name)?;
             Ok(self.0.squads.iter().find(|squad| squad.template == template))
@@ -41,15 +42,15 @@ impl Battle {
         [first, enemy.unwrap_or(first)]
     }
 
-    pub(crate) fn between(&self, kinds: [&Squad; 2], sides: [&Squad; 2], count: u16) -> Self {
-        let (whole, count) = (&*self.0, usize::from(count.max(1)));
+    pub(crate) fn between(&self, kinds: [&Squad; 2], sides: [&Squad; 2], count: u32) -> Self {
+        let (whole, count) = (&*self.0, count.max(1) as usize);
         let definitions = whole.ruleset.definitions();
         let mut plan = Plan {
             ruleset: whole.ruleset.clone(),
             armies: Vec::new(),
             orders: Vec::new(),
             squads: Vec::new(),
-            units: 2 * count,
+            units: count.saturating_mul(2),
             roster_files: whole.roster_files.clone(),
             roster_texts: whole.roster_texts.clone(),
             tactics: whole.tactics.clone(),

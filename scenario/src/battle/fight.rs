@@ -49,6 +49,10 @@ impl Fight {
     pub(super) fn new(plan: Arc<Plan>, seed: u64) -> Result<Self, Error> {
         let mut world = plan.ruleset.world();
         world.apply(SetSeed::new(seed))?;
+        // A duel's count has met no limit yet, and the field takes room for every unit.
+        if plan.units > world.definitions().limits().entities as usize {
+            return Err(Fault::EntityCapacity.into());
+        }
         let mut field = Field::new(&plan);
         field.deploy(&mut world, &plan, 0, TickKey::new(seed, 0).shared_rolls())?;
         // A log with no room counts the hits and keeps none.
@@ -95,11 +99,9 @@ impl Fight {
             lasting: TickKey::new(self.seed, 0),
         };
         let receipts = self.world.calculate(&self.everyone, |body, out| turns.visit(body, out))?;
-        if let Some(&(_, fault)) =
-            receipts.refused.iter().find(|(_, fault)| *fault == Fault::QueueFull)
-        {
+        if receipts.refused.iter().any(|refused| refused.value == Fault::QueueFull) {
             return Err(Error::about(
-                fault,
+                Fault::QueueFull,
                 "raise `pending` in [limits.damage] or [limits.ability]",
             ));
         }

@@ -9,7 +9,7 @@ use super::rolls::Rolls;
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct Formation {
-    pub center: [f32; 3],
+    pub centre: [f32; 3],
     pub size: [f32; 3],
     pub shape: Shape,
 }
@@ -30,7 +30,7 @@ impl Formation {
             Shape::Scatter => [(); 3].map(|()| rolls.fraction()),
             Shape::Ranks => self.in_ranks(place, places),
         };
-        [0, 1, 2].map(|axis| self.center[axis] + self.size[axis] * (shares[axis] - 0.5))
+        [0, 1, 2].map(|axis| self.centre[axis] + self.size[axis] * (shares[axis] - 0.5))
     }
 
     /// Ranks face the origin along the first axis, and spread along the longer of the others.
@@ -41,7 +41,7 @@ impl Formation {
         let share = |part: usize, parts: usize| (part as f32 + 0.5) / parts as f32;
         let from_front = share(place / files, places.div_ceil(files));
         let mut shares =
-            [if self.center[0] < 0.0 { 1.0 - from_front } else { from_front }, 0.5, 0.5];
+            [if self.centre[0] < 0.0 { 1.0 - from_front } else { from_front }, 0.5, 0.5];
         shares[across] = share(place % files, files);
         shares
     }

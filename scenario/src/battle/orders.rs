@@ -78,9 +78,9 @@ impl<'a> Scope<'a> {
     }
 
     fn formation(&self, formation: &Formation) -> Result<Formation, FileError> {
-        for (center, size) in formation.center.into_iter().zip(formation.size) {
-            self.at("center").finite(center)?;
-            self.at("size").finite(center.abs() + size)?;
+        for (centre, size) in formation.centre.into_iter().zip(formation.size) {
+            self.at("centre").finite(centre)?;
+            self.at("size").finite(centre.abs() + size)?;
             self.at("size").require(size >= 0.0, "cannot be negative")?;
         }
         Ok(*formation)

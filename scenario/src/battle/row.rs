@@ -47,7 +47,8 @@ pub(super) fn template(
     }
     // A row's lists must not take the room that effects need for their tags.
     let listed = (template.tags.len() - base.tags.len()) as u32;
-    template.tag_capacity = template.tag_capacity.saturating_add(listed);
+    let capacity = template.tag_capacity.unwrap_or(TemplateDefinition::DEFAULT_TAG_CAPACITY);
+    template.tag_capacity = Some(capacity.saturating_add(listed));
     Ok(template)
 }
 

@@ -50,7 +50,7 @@ impl Progress {
                 if let Some(source) = source {
                     damage = damage.with_source(find(source)?);
                 }
-                damage_type.into_iter().fold(damage, Damage::with_type).into()
+                damage_type.into_iter().fold(damage, Damage::with_damage_type).into()
             }
             Request::Launch { projectile, source, target, crit_roll } => {
                 Launch::new(projectile, find(source)?, find(target)?)

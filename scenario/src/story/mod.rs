@@ -77,7 +77,7 @@ pub struct Watch(Arc<Mutex<Notes>>);
 
 impl Watch {
     /// Starts to follow `unit`, which need not be spawned yet, and keeps its last `hits` hits. It
-    /// turns on [`World::list_stages`], and takes one of the world's places for a policy.
+    /// turns on [`World::set_stage_listing`], and takes one of the world's places for a policy.
     ///
     /// # Errors
     /// The world has no room for a policy, or `unit` is watched already.
@@ -108,7 +108,7 @@ impl Watch {
             Verdict::Abstain
         };
         world.register_policy(&format!("watch {}", unit.to_bits()), policy)?;
-        world.list_stages(true);
+        world.set_stage_listing(true);
         let kinds =
             [EventKind::EntitySpawned, EventKind::AttributeChanged, EventKind::DamageApplied];
         world.observe(kinds, move |view, event| {

@@ -17,7 +17,7 @@ pub struct Matrix {
     /// The seed that theirs follow from.
     pub seed: u64,
     /// The units on each side.
-    pub count: u16,
+    pub count: u32,
     /// The kinds, from the best score to the worst, and in the file's order among equals.
     pub ranking: Vec<Standing>,
     /// Each pair once, in the file's order.
@@ -76,7 +76,7 @@ impl Study {
     ///
     /// # Errors
     /// As for [`run`](Self::run).
-    pub fn matrix(&self, battle: &Battle, count: u16) -> Result<Matrix, StudyError> {
+    pub fn matrix(&self, battle: &Battle, count: u32) -> Result<Matrix, StudyError> {
         let (kinds, sides) = (battle.first_squads(), battle.sides());
         let pairs: Vec<_> = (0..kinds.len())
             .flat_map(|first| (first + 1..kinds.len()).map(move |second| [first, second]))

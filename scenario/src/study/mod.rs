@@ -52,8 +52,8 @@ pub struct StudyError {
 
 impl Study {
     /// `runs` fights, and at least one, whose seeds follow from `seed`.
-    pub fn new(runs: u32, seed: u64) -> Self {
-        Self { runs: runs.max(1).into(), seed, started: Arc::default() }
+    pub fn new(runs: u64, seed: u64) -> Self {
+        Self { runs: runs.max(1), seed, started: Arc::default() }
     }
 
     /// How many fights each battle gets.

@@ -9,7 +9,7 @@ const WALKER: &str = "templates.walker = { attributes = { health = 100 }, positi
 
 fn walkers(groups: &[(u32, &str)]) -> String {
     let groups = groups.iter().map(|(x, keys)| {
-        format!("{{ template = 'walker', count = 1, formation.center = [{x}, 0, 0] {keys} }}")
+        format!("{{ template = 'walker', count = 1, formation.centre = [{x}, 0, 0] {keys} }}")
     });
     format!("units = [{}]", groups.collect::<Vec<_>>().join(", "))
 }
@@ -44,7 +44,7 @@ fn allies_never_hit_each_other_and_win_together() {
 #[test]
 fn ranks_fill_their_box_evenly() {
     let ranks = "units = [{ template = 'walker', count = 4 }]
-        formation = { center = [10, 0, 0], size = [4, 4, 0], shape = 'ranks' }";
+        formation = { centre = [10, 0, 0], size = [4, 4, 0], shape = 'ranks' }";
     let places = [[9.0, -1.0], [9.0, 1.0], [11.0, -1.0], [11.0, 1.0]].map(|[x, y]| [x, y, 100.0]);
     assert_eq!(state(&after(0, &[&[ranks, &blow(1)], &[MAN]]), 0), places);
 }

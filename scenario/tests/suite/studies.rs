@@ -71,7 +71,7 @@ fn a_mirror_match_is_even_with_ranks_that_march_and_pick_their_targets() {
     let army = |x| {
         format!(
             "units = [{{ template = 'walker', count = 4 }}]\nspeed = 3\nreach = 2
-            formation = {{ center = [{x}, 0, 0], size = [4, 4, 0], shape = 'ranks' }}"
+            formation = {{ centre = [{x}, 0, 0], size = [4, 4, 0], shape = 'ranks' }}"
         )
     };
     let result =
@@ -120,6 +120,8 @@ fn a_matrix_ranks_kinds_and_scores_half_for_a_draw() {
     assert_eq!(Vec::from_iter(scores), [("strong", 1.0), ("weak", 0.25), ("twin", 0.25)]);
     let might = battle.ruleset().definitions().id("might").unwrap();
     assert_eq!(matrix.rank_correlation(&battle, might), Some(1.0));
+    let crowded = Study::new(u64::MAX, 1).matrix(&battle, u32::MAX).unwrap_err();
+    assert_eq!(crowded.error.fault().name(), "entity_capacity");
 }
 
 #[test]

@@ -23,8 +23,8 @@ pub struct Changes {
     #[arg(long, num_args = 2, value_names = ["FIRST", "SECOND"], action = clap::ArgAction::Set)]
     duel: Option<Vec<String>>,
     /// The units on each side of --duel and --matrix, up to 2048 [default: 1]
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=2048))]
-    side: Option<u16>,
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=2048))]
+    side: Option<u32>,
 }
 
 pub(super) fn number(text: &str) -> Option<f64> {
@@ -127,7 +127,7 @@ impl Source {
         self
     }
 
-    pub(super) fn side(&self) -> u16 {
+    pub(super) fn side(&self) -> u32 {
         self.changes.side.unwrap_or(1)
     }
 

@@ -64,7 +64,8 @@ impl Studies {
         let inputs = source.file().into_iter().chain(changed.file()).chain(rosters);
         check_outputs(&[("--csv", csv), ("--report", settings.report.as_deref())], inputs)?;
 
-        let study = Study::new(self.runs.unwrap_or(100), settings.seed.unwrap_or(battle.seed()));
+        let study =
+            Study::new(self.runs.map_or(100, u64::from), settings.seed.unwrap_or(battle.seed()));
         let started = Instant::now();
         let findings = progress::counting(&study, self.fights(battle, &study), || {
             self.find(source, battle, after.as_ref(), &study)

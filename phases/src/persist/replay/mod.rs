@@ -4,8 +4,6 @@ mod entry;
 mod player;
 mod recorder;
 
-use std::path::Path;
-
 use maniple_core::Definitions;
 use maniple_core::archive::{Archive, Kind};
 use xxhash_rust::xxh3::xxh3_64;
@@ -13,59 +11,17 @@ use xxhash_rust::xxh3::xxh3_64;
 pub use player::{Divergence, Playback};
 pub(crate) use recorder::{Recorder, ToCommand};
 
-use super::envelope::{Envelope, HEADER, replace_file};
-use super::error::SaveError;
+use super::envelope::{HEADER, enveloped};
 use super::reader::Reader;
-
-const ENVELOPE: Envelope = Envelope { magic: b"MNPLPLAY", kind: "replay" };
 
 /// A recording from [`World::finish_recording`](crate::World::finish_recording). It holds the
 /// definitions, the state at the start and every input, so it plays without the host's code.
 #[derive(Clone, PartialEq, Eq)]
 pub struct Replay(Vec<u8>);
 
-impl std::fmt::Debug for Replay {
-    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        formatter.debug_struct("Replay").field("bytes", &self.0.len()).finish()
-    }
-}
+enveloped!(Replay, "replay", b"MNPLPLAY");
 
 impl Replay {
-    /// The replay that [`as_bytes`](Self::as_bytes) gave these bytes.
-    ///
-    /// # Errors
-    /// They are no replay, or one that is newer, too large, truncated or corrupted.
-    pub fn from_bytes(bytes: impl Into<Vec<u8>>) -> Result<Self, SaveError> {
-        ENVELOPE.check(bytes.into()).map(Self)
-    }
-
-    /// The replay as a file holds it.
-    pub fn as_bytes(&self) -> &[u8] {
-        &self.0
-    }
-
-    /// Reads a file.
-    ///
-    /// # Errors
-    /// It cannot be read, or as for [`from_bytes`](Self::from_bytes).
-    pub fn read(path: impl AsRef<Path>) -> Result<Self, SaveError> {
-        ENVELOPE.read(path.as_ref()).map(Self)
-    }
-
-    /// Writes a file. One that is already there is replaced whole or not at all.
-    ///
-    /// # Errors
-    /// The file or its folder cannot be written.
-    pub fn write(&self, path: impl AsRef<Path>) -> Result<(), SaveError> {
-        replace_file(path.as_ref(), &self.0)
-    }
-
-    /// Overwrites the header with a sound one, so that a fuzzer gets past the checksum.
-    #[doc(hidden)]
-    pub fn reseal(bytes: impl Into<Vec<u8>>) -> Result<Self, SaveError> {
-        ENVELOPE.seal(bytes.into()).map(Self)
-    }
-
     /// Whether the recording began with these definitions and limits, in any order. It compares
     /// fingerprints, and plays nothing.
     pub fn began_with(&self, definitions: &Definitions) -> bool {

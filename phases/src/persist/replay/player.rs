@@ -35,16 +35,19 @@ pub struct Playback {
 pub struct Divergence {
     /// The number of the latest tick to have begun.
     pub tick: u64,
-    /// The recorded and the played state hash, or `None` if the engine first called other host code
-    /// than it did in the recording.
-    pub hashes: Option<(u64, u64)>,
+    /// The state hash in the recording, or `None` if the engine first called other host code than it
+    /// did there.
+    pub recorded_hash: Option<u64>,
+    /// The state hash of the playback's world.
+    pub played_hash: u64,
 }
 
 impl std::fmt::Display for Divergence {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         write!(formatter, "tick {} diverges: ", self.tick)?;
-        match self.hashes {
-            Some((recorded, played)) => {
+        match self.recorded_hash {
+            Some(recorded) => {
+                let played = self.played_hash;
                 write!(
                     formatter,
                     "the state hash is {played:016x}, and {recorded:016x} was recorded"
@@ -118,8 +121,8 @@ struct Player {
 }
 
 impl Player {
-    /// Returns the hashes, if they differ.
-    fn step(&mut self, entry: Entry) -> Loaded<Option<(u64, u64)>> {
+    /// Returns the recorded hash, if the world's differs.
+    fn step(&mut self, entry: Entry) -> Loaded<Option<u64>> {
         let world = &mut self.world;
         match entry {
             Entry::Input(input) => feed(&mut world.engine(), input),
@@ -130,7 +133,7 @@ impl Player {
                 self.ticks += u64::from(world.tick(Duration::from_nanos(delta)).is_ok())
             }
             Entry::Hash(hash) => {
-                return Ok(Some((hash, world.state_hash())).filter(|(a, b)| a != b));
+                return Ok((hash != world.state_hash()).then_some(hash));
             }
             Entry::SpawnMany((spawn, count)) => {
                 _ = world.spawn_many(&spawn, count.try_into().unwrap_or(usize::MAX))
@@ -161,7 +164,7 @@ impl Player {
     fn remove_stand_ins(&mut self) {
         self.reactors.drain(..).for_each(|id| _ = self.world.remove_listener(id));
         _ = self.world.unregister_policy(POLICY);
-        self.world.remove_receiver();
+        _ = self.world.remove_receiver();
         self.world.parts.host.stages.by_name.clear();
     }
 
@@ -222,18 +225,22 @@ impl Replay {
             Cursor { bytes: reader.rest.to_vec(), position: 0, strayed: false, problem: None };
         let (tape, world) = (Tape(Arc::new(Mutex::new(cursor))), World::new(Definitions::new()));
         let mut player = Player { tape: tape.clone(), world, reactors: Vec::new(), ticks: 0 };
-        let (mut hashes, mut checked) = (None, false);
-        while hashes.is_none()
+        let (mut recorded_hash, mut checked) = (None, false);
+        while recorded_hash.is_none()
             && let Some(entry) = tape.next()
         {
             checked = matches!(entry, Entry::Hash(_));
-            hashes = player.step(entry)?;
+            recorded_hash = player.step(entry)?;
         }
         player.remove_stand_ins();
         tape.cursor().problem.take().map_or(Ok(()), Err)?;
-        let diverged = hashes.is_some() || tape.cursor().strayed;
+        let diverged = recorded_hash.is_some() || tape.cursor().strayed;
         ensure(checked || diverged, "it does not end with a hash")?;
-        let divergence = diverged.then(|| Divergence { tick: player.world.ticks(), hashes });
+        let divergence = diverged.then(|| Divergence {
+            tick: player.world.ticks(),
+            recorded_hash,
+            played_hash: player.world.state_hash(),
+        });
         Ok(Playback { ticks: player.ticks, divergence, world: player.world })
     }
 }
