@@ -22,6 +22,7 @@ from maniple import ChangeTag, Destroy, Spawn, World
 HERE = Path(__file__).parent
 UNITS, HITS, STALE_SHARE, IMMUNE_SHARE = 500_000, 200_000, 0.005, 0.03
 WARM_UP_TICKS = 2
+NO_TYPE = 2**32 - 1
 
 Handles = NDArray[np.uint64]
 Host = subprocess.Popen[str]
@@ -59,6 +60,7 @@ def draw(
     hits["penetration"] = random.uniform(0, np.where(is_share, 0.2, 10))
     hits["crit_roll"] = random.random(count)
     hits["shield_bypass"] = random.integers(5, size=count) / 4
+    hits["damage_type"] = NO_TYPE
     return hits
 
 

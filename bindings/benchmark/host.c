@@ -26,7 +26,7 @@ static int64_t now(void) {
 static void change(ManipleWorld *world, uint64_t unit, uint32_t kind, const char *name, float value) {
     ManipleRequest request;
     check(maniple_request(&request, sizeof request, kind));
-    check(maniple_id(world, kind == MANIPLE_CHANGE_TAG ? MANIPLE_NAME_TAG : MANIPLE_NAME_ATTRIBUTE, name, &request.id));
+    check(maniple_id(world, kind == MANIPLE_REQUEST_CHANGE_TAG ? MANIPLE_NAME_TAG : MANIPLE_NAME_ATTRIBUTE, name, &request.id));
     request.target = unit;
     request.op = MANIPLE_OP_SET;
     request.value = value;
@@ -61,9 +61,9 @@ int main(int argc, char **argv) {
             memcpy(&damage, &event->damage, sizeof damage);
             checksum += (place + 1) * (event->entity + 3 * event->source + event->request + event->kind + damage + event->status);
             if (event->killed) {
-                change(world, event->entity, MANIPLE_CHANGE_ATTRIBUTE, "health", 11250);
-                change(world, event->entity, MANIPLE_CHANGE_ATTRIBUTE, "shield", 3750);
-                change(world, event->entity, MANIPLE_CHANGE_TAG, "State.Dead", -1);
+                change(world, event->entity, MANIPLE_REQUEST_CHANGE_ATTRIBUTE, "health", 11250);
+                change(world, event->entity, MANIPLE_REQUEST_CHANGE_ATTRIBUTE, "shield", 3750);
+                change(world, event->entity, MANIPLE_REQUEST_CHANGE_TAG, "State.Dead", -1);
             }
         }
         printf("%" PRId64 " %" PRId64 " %" PRIu64 "\n", ticked - start, drained - ticked, checksum);

@@ -11,9 +11,11 @@ FULL = {"health": 11250.0, "shield": 3750.0}
 # The layout of ManipleHit.
 HIT = np.dtype(
     [("source", "u8"), ("target", "u8"), ("definition", "u4")]
-    + [(name, "f4") for name in ("amount", "penetration", "crit_roll", "shield_bypass")],
-    align=True,
+    + [(name, "f4") for name in ("amount", "penetration", "crit_roll", "shield_bypass")]
+    + [("damage_type", "u4")]
 )
+# The workload's hits have no type.
+GIVEN = [name for name in HIT.names or () if name != "damage_type"]
 
 
 def main(definitions: str, save: str, path: str) -> None:
@@ -22,7 +24,7 @@ def main(definitions: str, save: str, path: str) -> None:
     world.log_events(["damage_applied", "request_completed"])
     for _ in sys.stdin:
         rows = np.fromfile(path, HIT)
-        columns = {name: rows[name].copy() for name in HIT.names or ()}
+        columns = {name: rows[name].copy() for name in GIVEN}
         start = perf_counter_ns()
         world.queue_many(Damage(**columns))  # type: ignore[arg-type]
         world.tick(0.016)

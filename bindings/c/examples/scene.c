@@ -30,7 +30,7 @@ static ManipleRequest request(uint32_t kind, uint32_t id, uint64_t source, uint6
 }
 
 static int32_t reward(ManipleWorld *world, const ManipleEvent *kill, void *user) {
-    ManipleRequest change = request(MANIPLE_CHANGE_ATTRIBUTE, ((Scene *)user)->power, 0, kill->source);
+    ManipleRequest change = request(MANIPLE_REQUEST_CHANGE_ATTRIBUTE, ((Scene *)user)->power, 0, kill->source);
     change.value = 1;
     int32_t status = maniple_apply(world, &change, NULL);
     /* The killer may have died since it lit the fire. */
@@ -47,10 +47,14 @@ static void play(ManipleWorld *world, const Scene *scene, int tick) {
         size_t count;
         check(maniple_select(world, &enemies, &enemy, 1, &count));
         if (alive[place] && count == 1) {
-            ManipleHit hit = {.source = scene->row[place], .target = enemy, .definition = scene->blow,
-                              .amount = 3, .crit_roll = 1};
+            ManipleHit hit;
+            check(maniple_hits(&hit, 1, sizeof hit));
+            hit.source = scene->row[place];
+            hit.target = enemy;
+            hit.definition = scene->blow;
+            hit.amount = 3;
             check(maniple_queue_hits(world, &hit, 1, sizeof hit, &count));
-            ManipleRequest ignite = request(MANIPLE_ACTIVATE, scene->ignite, scene->row[place], enemy);
+            ManipleRequest ignite = request(MANIPLE_REQUEST_ACTIVATE, scene->ignite, scene->row[place], enemy);
             check(maniple_queue(world, &ignite, NULL));
         }
     }
@@ -70,12 +74,12 @@ int main(int argc, char **argv) {
     check(maniple_id(world, MANIPLE_NAME_TEMPLATE, "soldier", &soldier));
     check(maniple_listen(world, 1ull << MANIPLE_EVENT_ENTITY_KILLED, true, reward, &scene, &listener));
 
-    ManipleRequest seed = request(MANIPLE_SET_SEED, MANIPLE_NONE, 0, 0);
+    ManipleRequest seed = request(MANIPLE_REQUEST_SET_SEED, MANIPLE_NONE, 0, 0);
     seed.number = 7;
     check(maniple_apply(world, &seed, NULL));
     for (int place = 0; place < SOLDIERS; place++) {
         ManipleValue team = {scene.team, place % 2};
-        ManipleRequest spawn = request(MANIPLE_SPAWN, soldier, 0, 0);
+        ManipleRequest spawn = request(MANIPLE_REQUEST_SPAWN, soldier, 0, 0);
         spawn.position[0] = 2.0f * place;
         spawn.values = &team;
         spawn.value_count = 1;

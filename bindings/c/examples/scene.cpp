@@ -30,7 +30,7 @@ public:
         // No exception may leave a callback.
         ManipleListener reward = [](ManipleWorld *world, const ManipleEvent *kill, void *) noexcept {
             ManipleRequest change;
-            maniple_request(&change, sizeof change, MANIPLE_CHANGE_ATTRIBUTE);
+            maniple_request(&change, sizeof change, MANIPLE_REQUEST_CHANGE_ATTRIBUTE);
             maniple_id(world, MANIPLE_NAME_ATTRIBUTE, "power", &change.id);
             change.target = kill->source;
             change.value = 1;
@@ -79,9 +79,9 @@ static void play(const World &world, const std::vector<uint64_t> &row, size_t ti
         check(maniple_select(world, &enemies, &enemy, 1, &count));
         check(maniple_read_tag(world, MANIPLE_NONE, &row[place], 1, &alive));
         if (alive && count == 1) {
-            orders.push_back(request(MANIPLE_DAMAGE, world.id(MANIPLE_NAME_DAMAGE, "blow"), row[place], enemy));
+            orders.push_back(request(MANIPLE_REQUEST_DAMAGE, world.id(MANIPLE_NAME_DAMAGE, "blow"), row[place], enemy));
             orders.back().value = 3;
-            orders.push_back(request(MANIPLE_ACTIVATE, world.id(MANIPLE_NAME_ABILITY, "ignite"), row[place], enemy));
+            orders.push_back(request(MANIPLE_REQUEST_ACTIVATE, world.id(MANIPLE_NAME_ABILITY, "ignite"), row[place], enemy));
         }
     }
     check(maniple_submit(world, orders.data(), orders.size(), sizeof(ManipleRequest), true, &count));
@@ -91,13 +91,13 @@ static void play(const World &world, const std::vector<uint64_t> &row, size_t ti
 int main(int argc, char **argv) try {
     const char *path = argc > 1 ? argv[1] : "scene.toml";
     World first(path), second(path);
-    ManipleRequest seed = request(MANIPLE_SET_SEED, MANIPLE_NONE);
+    ManipleRequest seed = request(MANIPLE_REQUEST_SET_SEED, MANIPLE_NONE);
     seed.number = 7;
     check(maniple_apply(first, &seed, nullptr));
     std::vector<uint64_t> row(64);
     for (size_t place = 0; place < row.size(); place++) {
         ManipleValue team{first.id(MANIPLE_NAME_ATTRIBUTE, "team"), float(place % 2)};
-        ManipleRequest spawn = request(MANIPLE_SPAWN, first.id(MANIPLE_NAME_TEMPLATE, "soldier"));
+        ManipleRequest spawn = request(MANIPLE_REQUEST_SPAWN, first.id(MANIPLE_NAME_TEMPLATE, "soldier"));
         spawn.position[0] = 2.0f * place;
         spawn.values = &team;
         spawn.value_count = 1;

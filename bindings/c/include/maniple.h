@@ -126,7 +126,8 @@
 // A pointer is null.
 #define MANIPLE_ERROR_NULL 200
 
-// A number is no kind or operation, text is not UTF-8, or a struct has too small a size.
+// A number is no kind, operation or actor, text is not UTF-8, or a struct is too small or sets a field
+// that this version does not have.
 #define MANIPLE_ERROR_ARGUMENT 201
 
 // A buffer is too short. The count says how long it must be.
@@ -201,51 +202,121 @@
 
 #define MANIPLE_EVENT_CHAIN_CUT 29
 
-#define MANIPLE_SPAWN 1
+#define MANIPLE_PHASE_ENTITY_STATE_RESTORES 0
 
-#define MANIPLE_DESTROY 2
+#define MANIPLE_PHASE_ATTRIBUTE_SNAPSHOT_RESTORES 1
 
-#define MANIPLE_SET_POSITION 3
+#define MANIPLE_PHASE_ATTRIBUTE_CHANGES 2
 
-#define MANIPLE_ADD_ATTRIBUTE 4
+#define MANIPLE_PHASE_TAG_CHANGES 3
 
-#define MANIPLE_REMOVE_ATTRIBUTE 5
+#define MANIPLE_PHASE_INSTANT_EFFECTS 4
 
-#define MANIPLE_BIND_ACTOR 6
+#define MANIPLE_PHASE_PERSISTENT_EFFECTS 5
 
-#define MANIPLE_UNBIND_ACTOR 7
+#define MANIPLE_PHASE_PROJECTILE_IMPACTS 6
 
-#define MANIPLE_CHANGE_ATTRIBUTE 8
+#define MANIPLE_PHASE_DAMAGE 7
 
-#define MANIPLE_CHANGE_TAG 9
+#define MANIPLE_PHASE_DEATH_HANDLING 8
 
-#define MANIPLE_APPLY_EFFECT 10
+#define MANIPLE_PHASE_ABILITY_LIFECYCLES 9
 
-#define MANIPLE_REMOVE_EFFECT 11
+#define MANIPLE_PHASE_ABILITY_REQUESTS 10
 
-#define MANIPLE_DAMAGE 12
+#define MANIPLE_DISPOSITION_NEW 0
 
-#define MANIPLE_LAUNCH 13
+#define MANIPLE_DISPOSITION_ADDED 1
 
-#define MANIPLE_REPORT_IMPACT 14
+#define MANIPLE_DISPOSITION_REFRESHED 2
 
-#define MANIPLE_CANCEL_FLIGHT 15
+#define MANIPLE_DISPOSITION_OVERFLOWED 3
 
-#define MANIPLE_GRANT 16
+#define MANIPLE_DISPOSITION_DECAYED 4
 
-#define MANIPLE_REVOKE 17
+#define MANIPLE_REMOVAL_EXPIRED 0
 
-#define MANIPLE_ACTIVATE 18
+#define MANIPLE_REMOVAL_REMOVED 1
 
-#define MANIPLE_CANCEL 19
+#define MANIPLE_REMOVAL_CANCELLED 2
 
-#define MANIPLE_INTERRUPT 20
+#define MANIPLE_REMOVAL_ENTITY_DESTROYED 3
 
-#define MANIPLE_RESTORE_STATE 21
+#define MANIPLE_REMOVAL_OVERFLOWED 4
 
-#define MANIPLE_RESTORE_ATTRIBUTES 22
+#define MANIPLE_FLIGHT_HIT 0
 
-#define MANIPLE_SET_SEED 23
+#define MANIPLE_FLIGHT_TARGET_LOST 1
+
+#define MANIPLE_FLIGHT_EXPIRED 2
+
+#define MANIPLE_FLIGHT_CANCELLED 3
+
+#define MANIPLE_DEATH_NONE 0
+
+#define MANIPLE_DEATH_DEACTIVATION_REQUESTED 1
+
+#define MANIPLE_DEATH_DESTRUCTION_QUEUED 2
+
+#define MANIPLE_DEATH_QUEUE_FULL 3
+
+#define MANIPLE_END_COMPLETED 0
+
+#define MANIPLE_END_CANCELLED 1
+
+#define MANIPLE_END_INTERRUPTED 2
+
+#define MANIPLE_END_REVOKED 3
+
+#define MANIPLE_END_RESTORED 4
+
+#define MANIPLE_END_ENTITY_DESTROYED 5
+
+#define MANIPLE_REQUEST_SPAWN 1
+
+#define MANIPLE_REQUEST_DESTROY 2
+
+#define MANIPLE_REQUEST_SET_POSITION 3
+
+#define MANIPLE_REQUEST_ADD_ATTRIBUTE 4
+
+#define MANIPLE_REQUEST_REMOVE_ATTRIBUTE 5
+
+#define MANIPLE_REQUEST_BIND_ACTOR 6
+
+#define MANIPLE_REQUEST_UNBIND_ACTOR 7
+
+#define MANIPLE_REQUEST_CHANGE_ATTRIBUTE 8
+
+#define MANIPLE_REQUEST_CHANGE_TAG 9
+
+#define MANIPLE_REQUEST_APPLY_EFFECT 10
+
+#define MANIPLE_REQUEST_REMOVE_EFFECT 11
+
+#define MANIPLE_REQUEST_DAMAGE 12
+
+#define MANIPLE_REQUEST_LAUNCH 13
+
+#define MANIPLE_REQUEST_REPORT_IMPACT 14
+
+#define MANIPLE_REQUEST_CANCEL_FLIGHT 15
+
+#define MANIPLE_REQUEST_GRANT 16
+
+#define MANIPLE_REQUEST_REVOKE 17
+
+#define MANIPLE_REQUEST_ACTIVATE 18
+
+#define MANIPLE_REQUEST_CANCEL 19
+
+#define MANIPLE_REQUEST_INTERRUPT 20
+
+#define MANIPLE_REQUEST_RESTORE_STATE 21
+
+#define MANIPLE_REQUEST_RESTORE_ATTRIBUTES 22
+
+#define MANIPLE_REQUEST_SET_SEED 23
 
 #define MANIPLE_NAME_ATTRIBUTE 0
 
@@ -275,6 +346,15 @@
 
 #define MANIPLE_SHAPE_BOX 2
 
+// A policy has no objection.
+#define MANIPLE_VERDICT_ABSTAIN 0
+
+// A policy forbids the hit.
+#define MANIPLE_VERDICT_DENY 1
+
+// A policy cannot answer, which stops the world until it is restored.
+#define MANIPLE_VERDICT_FAIL -1
+
 // In place of an id: none.
 #define MANIPLE_NONE 4294967295
 
@@ -284,7 +364,7 @@ typedef struct ManipleCheckpoint ManipleCheckpoint;
 // A world's state as bytes that outlast the program.
 typedef struct ManipleSave ManipleSave;
 
-// One entity's lasting state, for MANIPLE_RESTORE_STATE.
+// One entity's lasting state, for MANIPLE_REQUEST_RESTORE_STATE.
 typedef struct ManipleSnapshot ManipleSnapshot;
 
 // One simulation. One thread at a time can be inside it: a call from another gives
@@ -295,7 +375,7 @@ typedef struct ManipleWorld ManipleWorld;
 typedef struct ManipleEvent {
   // A MANIPLE_EVENT_ number.
   uint32_t kind;
-  // The phase, counted from 0 in the order of a tick, or MANIPLE_NONE between ticks.
+  // A MANIPLE_PHASE_ number, or MANIPLE_NONE between ticks.
   uint32_t phase;
   // The tick, counted from 1.
   uint64_t tick;
@@ -317,7 +397,7 @@ typedef struct ManipleEvent {
   uint32_t ability;
   // MANIPLE_OK, or the error of what failed.
   int32_t status;
-  // A reason, result or disposition, counted from 0 in the order in which docs/c.md lists them.
+  // A MANIPLE_DISPOSITION_, _REMOVAL_, _FLIGHT_, _DEATH_ or _END_ number, by the kind of event.
   uint32_t detail;
   // A value or count before, or a hit's health.
   float before;
@@ -344,12 +424,58 @@ typedef int32_t (*ManipleListener)(struct ManipleWorld *world,
                                    const struct ManipleEvent *event,
                                    void *user);
 
-// A policy, which returns whether to deny a hit. It can only read the world. `source` is 0 for none.
-typedef bool (*ManiplePolicy)(struct ManipleWorld *world,
-                              uint64_t source,
-                              uint64_t target,
-                              uint32_t definition,
-                              void *user);
+// The hit that a policy is asked about.
+typedef struct ManiplePolicyQuery {
+  // The size of this struct in the library's version.
+  uint32_t size;
+  // The damage definition.
+  uint32_t definition;
+  // Who deals the hit, or 0.
+  uint64_t source;
+  // Who would be hit.
+  uint64_t target;
+  // The `source_id` of the request behind it, or 0.
+  uint64_t source_id;
+  // The ability behind it, or MANIPLE_NONE.
+  uint32_t ability;
+  // The tag that is its type, or MANIPLE_NONE.
+  uint32_t damage_type;
+  // The amount that was asked for.
+  float amount;
+  // How much mitigation it ignores.
+  float penetration;
+  // The critical roll.
+  float crit_roll;
+  // The fraction that passes the shield.
+  float shield_bypass;
+} ManiplePolicyQuery;
+
+// A policy, which can only read the world. It returns a MANIPLE_VERDICT_ number, and any other counts as
+// MANIPLE_VERDICT_FAIL. It must not throw or jump out.
+typedef int32_t (*ManiplePolicy)(struct ManipleWorld *world,
+                                 const struct ManiplePolicyQuery *query,
+                                 void *user);
+
+// One hit, as `maniple_queue_hits` takes it. Start from `maniple_hits`, because 0 is not the default of
+// `crit_roll` or `damage_type`.
+typedef struct ManipleHit {
+  // An entity, or 0 for none.
+  uint64_t source;
+  // Who is hit.
+  uint64_t target;
+  // The damage definition.
+  uint32_t definition;
+  // The base damage.
+  float amount;
+  // How much mitigation is ignored.
+  float penetration;
+  // The critical roll. With the default of 1 a hit is never critical.
+  float crit_roll;
+  // The fraction that passes the shield.
+  float shield_bypass;
+  // The tag that is its type, or the default of MANIPLE_NONE.
+  uint32_t damage_type;
+} ManipleHit;
 
 // A region, and which entities in it to select. With all else 0, it is a sphere that takes any.
 typedef struct ManipleSelector {
@@ -371,6 +497,10 @@ typedef struct ManipleSelector {
   const uint32_t *required;
   // How many.
   size_t required_count;
+  // Tags of which it must have at least one, unless there are none.
+  const uint32_t *required_any;
+  // How many.
+  size_t required_any_count;
   // Tags of which it must have none.
   const uint32_t *blocked;
   // How many.
@@ -381,6 +511,8 @@ typedef struct ManipleSelector {
   uint32_t team;
   // The value.
   float team_value;
+  // It must be 0.
+  uint32_t reserved;
 } ManipleSelector;
 
 // An attribute or a parameter, and its value.
@@ -395,13 +527,13 @@ typedef struct ManipleValue {
 typedef struct ManipleRequest {
   // The size of this struct.
   uint32_t size;
-  // MANIPLE_SPAWN, MANIPLE_DAMAGE and so on.
+  // MANIPLE_REQUEST_SPAWN, MANIPLE_REQUEST_DAMAGE and so on.
   uint32_t kind;
   // An entity, or 0 for none.
   uint64_t source;
   // An entity, or 0 for none.
   uint64_t target;
-  // An effect instance, a flight, an actor or a seed.
+  // An effect instance, a flight, an actor other than 0, or a seed.
   uint64_t number;
   // Any number of yours, such as a weapon, which comes back with the hits and kills that follow.
   uint64_t source_id;
@@ -427,27 +559,11 @@ typedef struct ManipleRequest {
   const struct ManipleValue *values;
   // How many.
   size_t value_count;
-  // What MANIPLE_RESTORE_STATE restores.
+  // What MANIPLE_REQUEST_RESTORE_STATE restores.
   const struct ManipleSnapshot *snapshot;
+  // It must be 0.
+  size_t reserved;
 } ManipleRequest;
-
-// One hit, as `maniple_queue_hits` takes it.
-typedef struct ManipleHit {
-  // An entity, or 0 for none.
-  uint64_t source;
-  // Who is hit.
-  uint64_t target;
-  // The damage definition.
-  uint32_t definition;
-  // The base damage.
-  float amount;
-  // How much mitigation is ignored.
-  float penetration;
-  // The critical roll. With 1 a hit is never critical.
-  float crit_roll;
-  // The fraction that passes the shield.
-  float shield_bypass;
-} ManipleHit;
 
 // An ability that an entity has.
 typedef struct ManipleAbility {
@@ -477,6 +593,8 @@ typedef struct ManipleEffect {
   uint32_t stacks;
   // Whether a tag has put it out of action.
   bool suspended;
+  // Zeros.
+  uint8_t reserved[7];
 } ManipleEffect;
 
 #ifdef __cplusplus
@@ -521,8 +639,21 @@ int32_t maniple_drain_events(struct ManipleWorld *world,
                              size_t size,
                              size_t *count);
 
-// How many events a full log has dropped in the world's life.
+// How many events a full log has dropped in the world's life. A callback cannot ask.
 int32_t maniple_dropped_events(const struct ManipleWorld *world, uint64_t *count);
+
+// Fills `count` hits of `size` bytes each with the defaults. Set at least their `target`, `definition`
+// and `amount`.
+int32_t maniple_hits(struct ManipleHit *hits,
+                     size_t count,
+                     size_t size);
+
+// Queues `count` hits of `size` bytes each, up to the first that is refused. This is the fastest way.
+int32_t maniple_queue_hits(struct ManipleWorld *world,
+                           const struct ManipleHit *hits,
+                           size_t count,
+                           size_t size,
+                           size_t *done);
 
 // Finds the id of a name. `kind` is a MANIPLE_NAME_ number.
 int32_t maniple_id(const struct ManipleWorld *world, uint32_t kind, const char *name, uint32_t *id);
@@ -633,14 +764,7 @@ int32_t maniple_submit(struct ManipleWorld *world,
                        bool queued,
                        size_t *done);
 
-// Queues `count` hits of `size` bytes each, up to the first that is refused. This is the fastest way.
-int32_t maniple_queue_hits(struct ManipleWorld *world,
-                           const struct ManipleHit *hits,
-                           size_t count,
-                           size_t size,
-                           size_t *done);
-
-// Runs a MANIPLE_SPAWN request `count` times, or not at all if there is no room for all.
+// Runs a MANIPLE_REQUEST_SPAWN request `count` times, or not at all if there is no room for all.
 int32_t maniple_spawn_many(struct ManipleWorld *world,
                            const struct ManipleRequest *request,
                            size_t count,
@@ -679,6 +803,14 @@ int32_t maniple_world_free(struct ManipleWorld *world);
 
 // Sets whether large passes may use a pool of threads, as they do at first. Results are the same.
 int32_t maniple_set_parallel(struct ManipleWorld *world, bool parallel);
+
+// The `rate` of the definitions, in ticks a second.
+int32_t maniple_rate(const struct ManipleWorld *world, uint32_t *rate);
+
+// The length of the next tick at that rate. Lengths differ by up to a nanosecond, so that they add up to
+// whole seconds.
+int32_t maniple_tick_length(const struct ManipleWorld *world,
+                            uint64_t *nanoseconds);
 
 // Advances the world through its eleven phases.
 int32_t maniple_tick(struct ManipleWorld *world, uint64_t nanoseconds);

@@ -2,10 +2,11 @@
 
 use std::ffi::{c_char, c_void};
 
-use maniple::{Entity, Fault, Policy, PolicyQuery, Reactor, Verdict};
+use maniple::{AbilityId, Entity, Policy, PolicyQuery, TagId, Verdict};
 
-use crate::boundary::{null, put, text};
+use crate::boundary::{fail_policy, null, put, text};
 use crate::events::{ManipleEvent, kinds_in};
+use crate::numbers::*;
 use crate::world::{Access, ManipleWorld, whole};
 
 /// A listener. Any result but 0 stops the world until it is restored. It must not throw or jump out.
@@ -17,15 +18,61 @@ pub type ManipleListener = Option<
     ) -> i32,
 >;
 
-/// A policy, which returns whether to deny a hit. It can only read the world. `source` is 0 for none.
+/// The hit that a policy is asked about.
+#[derive(Clone, Copy, Debug)]
+#[repr(C)]
+pub struct ManiplePolicyQuery {
+    /// The size of this struct in the library's version.
+    pub size: u32,
+    /// The damage definition.
+    pub definition: u32,
+    /// Who deals the hit, or 0.
+    pub source: u64,
+    /// Who would be hit.
+    pub target: u64,
+    /// The `source_id` of the request behind it, or 0.
+    pub source_id: u64,
+    /// The ability behind it, or MANIPLE_NONE.
+    pub ability: u32,
+    /// The tag that is its type, or MANIPLE_NONE.
+    pub damage_type: u32,
+    /// The amount that was asked for.
+    pub amount: f32,
+    /// How much mitigation it ignores.
+    pub penetration: f32,
+    /// The critical roll.
+    pub crit_roll: f32,
+    /// The fraction that passes the shield.
+    pub shield_bypass: f32,
+}
+
+impl ManiplePolicyQuery {
+    /// `query`, flattened.
+    pub fn of(query: &PolicyQuery<'_>) -> Self {
+        Self {
+            size: size_of::<Self>() as u32,
+            definition: query.definition().to_bits(),
+            source: query.source().map_or(0, Entity::to_bits),
+            target: query.target().to_bits(),
+            source_id: query.context().and_then(|context| context.source_id).unwrap_or(0),
+            ability: query.cause().ability.map_or(MANIPLE_NONE, AbilityId::to_bits),
+            damage_type: query.damage_type().map_or(MANIPLE_NONE, TagId::to_bits),
+            amount: query.amount(),
+            penetration: query.penetration(),
+            crit_roll: query.crit_roll(),
+            shield_bypass: query.shield_bypass(),
+        }
+    }
+}
+
+/// A policy, which can only read the world. It returns a MANIPLE_VERDICT_ number, and any other counts as
+/// MANIPLE_VERDICT_FAIL. It must not throw or jump out.
 pub type ManiplePolicy = Option<
     unsafe extern "C" fn(
         world: *mut ManipleWorld,
-        source: u64,
-        target: u64,
-        definition: u32,
+        query: *const ManiplePolicyQuery,
         user: *mut c_void,
-    ) -> bool,
+    ) -> i32,
 >;
 
 struct Callback<F> {
@@ -66,20 +113,14 @@ pub unsafe extern "C" fn maniple_listen(
             let callback =
                 Callback { function: listener.ok_or_else(|| null("listener"))?, world, user };
             put(id, "id", || {
-                own.listeners.push(own.world.react(kinds_in(kinds), move |reactor, event| {
-                    let access = if reacts {
-                        Access::React(std::ptr::from_mut::<Reactor>(reactor).cast())
-                    } else {
-                        Access::Read(&**reactor)
-                    };
+                Ok(own.listen(kinds_in(kinds), reacts, move |access, event| {
                     match callback.call(access, |listener, world, user| {
                         listener(world, &ManipleEvent::of(event), user)
                     }) {
                         0 => Ok(()),
                         result => Err(format!("a listener returned {result}").into()),
                     }
-                }));
-                Ok(own.listeners.len() as u64 - 1)
+                }))
             })
         })
     }
@@ -88,27 +129,25 @@ pub unsafe extern "C" fn maniple_listen(
 /// Removes a listener.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn maniple_remove_listener(world: *mut ManipleWorld, id: u64) -> i32 {
-    unsafe {
-        whole(world, |own| {
-            let listener = usize::try_from(id).ok().and_then(|place| own.listeners.get(place));
-            Ok(own.world.remove_listener(*listener.ok_or(Fault::NotFound)?)?)
-        })
-    }
+    unsafe { whole(world, |own| Ok(own.remove_listener(id)?)) }
 }
 
 struct ForeignPolicy {
-    callback: Callback<unsafe extern "C" fn(*mut ManipleWorld, u64, u64, u32, *mut c_void) -> bool>,
+    callback: Callback<
+        unsafe extern "C" fn(*mut ManipleWorld, *const ManiplePolicyQuery, *mut c_void) -> i32,
+    >,
     reason: String,
 }
 
 impl Policy for ForeignPolicy {
     fn evaluate(&self, query: &PolicyQuery<'_>) -> Verdict<'_> {
-        let (source, target) =
-            (query.source().map_or(0, Entity::to_bits), query.target().to_bits());
-        let denies = self.callback.call(Access::Read(query.view()), |policy, world, user| unsafe {
-            policy(world, source, target, query.definition().to_bits(), user)
-        });
-        if denies { Verdict::Deny(&self.reason) } else { Verdict::Abstain }
+        match self.callback.call(Access::Read(query.view()), |policy, world, user| unsafe {
+            policy(world, &ManiplePolicyQuery::of(query), user)
+        }) {
+            MANIPLE_VERDICT_ABSTAIN => Verdict::Abstain,
+            MANIPLE_VERDICT_DENY => Verdict::Deny(&self.reason),
+            result => fail_policy(format!("a policy returned {result}")),
+        }
     }
 }
 

@@ -12,7 +12,7 @@ use crate::world::{ManipleWorld, whole};
 pub struct ManipleEvent {
     /// A MANIPLE_EVENT_ number.
     pub kind: u32,
-    /// The phase, counted from 0 in the order of a tick, or MANIPLE_NONE between ticks.
+    /// A MANIPLE_PHASE_ number, or MANIPLE_NONE between ticks.
     pub phase: u32,
     /// The tick, counted from 1.
     pub tick: u64,
@@ -34,7 +34,7 @@ pub struct ManipleEvent {
     pub ability: u32,
     /// MANIPLE_OK, or the error of what failed.
     pub status: i32,
-    /// A reason, result or disposition, counted from 0 in the order in which docs/c.md lists them.
+    /// A MANIPLE_DISPOSITION_, _REMOVAL_, _FLIGHT_, _DEATH_ or _END_ number, by the kind of event.
     pub detail: u32,
     /// A value or count before, or a hit's health.
     pub before: f32,
@@ -257,7 +257,7 @@ pub unsafe extern "C" fn maniple_drain_events(
     }
 }
 
-/// How many events a full log has dropped in the world's life.
+/// How many events a full log has dropped in the world's life. A callback cannot ask.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn maniple_dropped_events(
     world: *const ManipleWorld,

@@ -7,6 +7,8 @@
 mod boundary;
 mod callbacks;
 mod events;
+mod hits;
+mod layout;
 mod names;
 mod numbers;
 mod persist;
@@ -18,6 +20,7 @@ mod world;
 pub use boundary::maniple_last_error;
 pub use callbacks::*;
 pub use events::*;
+pub use hits::*;
 pub use names::*;
 pub use numbers::*;
 pub use persist::*;
@@ -25,13 +28,13 @@ pub use reading::*;
 pub use requests::*;
 pub use units::*;
 pub use world::{
-    ManipleWorld, maniple_set_parallel, maniple_tick, maniple_world_free, maniple_world_from_file,
-    maniple_world_from_text,
+    ManipleWorld, maniple_rate, maniple_set_parallel, maniple_tick, maniple_tick_length,
+    maniple_world_free, maniple_world_from_file, maniple_world_from_text,
 };
 
 /// What the Python package is built on, beside the flat structs. None of it is in the header.
 pub mod adapter {
-    pub use crate::boundary::{Failure, Status, entity, optional};
+    pub use crate::boundary::{Failure, Status, entity, fail_policy, optional};
     pub use crate::events::made_by;
     pub use crate::world::{Access, Held, Own};
 }

@@ -59,7 +59,8 @@ pub const MANIPLE_ERROR_TOO_MANY_POLICIES: i32 = 91;
 pub const MANIPLE_ERROR_POLICY_NOT_REGISTERED: i32 = 92;
 /// A pointer is null.
 pub const MANIPLE_ERROR_NULL: i32 = 200;
-/// A number is no kind or operation, text is not UTF-8, or a struct has too small a size.
+/// A number is no kind, operation or actor, text is not UTF-8, or a struct is too small or sets a field
+/// that this version does not have.
 pub const MANIPLE_ERROR_ARGUMENT: i32 = 201;
 /// A buffer is too short. The count says how long it must be.
 pub const MANIPLE_ERROR_BUFFER: i32 = 202;
@@ -101,29 +102,70 @@ pub const MANIPLE_EVENT_EFFECT_FAILED: u32 = 27;
 pub const MANIPLE_EVENT_PROJECTILE_PIERCED: u32 = 28;
 pub const MANIPLE_EVENT_CHAIN_CUT: u32 = 29;
 
-pub const MANIPLE_SPAWN: u32 = 1;
-pub const MANIPLE_DESTROY: u32 = 2;
-pub const MANIPLE_SET_POSITION: u32 = 3;
-pub const MANIPLE_ADD_ATTRIBUTE: u32 = 4;
-pub const MANIPLE_REMOVE_ATTRIBUTE: u32 = 5;
-pub const MANIPLE_BIND_ACTOR: u32 = 6;
-pub const MANIPLE_UNBIND_ACTOR: u32 = 7;
-pub const MANIPLE_CHANGE_ATTRIBUTE: u32 = 8;
-pub const MANIPLE_CHANGE_TAG: u32 = 9;
-pub const MANIPLE_APPLY_EFFECT: u32 = 10;
-pub const MANIPLE_REMOVE_EFFECT: u32 = 11;
-pub const MANIPLE_DAMAGE: u32 = 12;
-pub const MANIPLE_LAUNCH: u32 = 13;
-pub const MANIPLE_REPORT_IMPACT: u32 = 14;
-pub const MANIPLE_CANCEL_FLIGHT: u32 = 15;
-pub const MANIPLE_GRANT: u32 = 16;
-pub const MANIPLE_REVOKE: u32 = 17;
-pub const MANIPLE_ACTIVATE: u32 = 18;
-pub const MANIPLE_CANCEL: u32 = 19;
-pub const MANIPLE_INTERRUPT: u32 = 20;
-pub const MANIPLE_RESTORE_STATE: u32 = 21;
-pub const MANIPLE_RESTORE_ATTRIBUTES: u32 = 22;
-pub const MANIPLE_SET_SEED: u32 = 23;
+pub const MANIPLE_PHASE_ENTITY_STATE_RESTORES: u32 = 0;
+pub const MANIPLE_PHASE_ATTRIBUTE_SNAPSHOT_RESTORES: u32 = 1;
+pub const MANIPLE_PHASE_ATTRIBUTE_CHANGES: u32 = 2;
+pub const MANIPLE_PHASE_TAG_CHANGES: u32 = 3;
+pub const MANIPLE_PHASE_INSTANT_EFFECTS: u32 = 4;
+pub const MANIPLE_PHASE_PERSISTENT_EFFECTS: u32 = 5;
+pub const MANIPLE_PHASE_PROJECTILE_IMPACTS: u32 = 6;
+pub const MANIPLE_PHASE_DAMAGE: u32 = 7;
+pub const MANIPLE_PHASE_DEATH_HANDLING: u32 = 8;
+pub const MANIPLE_PHASE_ABILITY_LIFECYCLES: u32 = 9;
+pub const MANIPLE_PHASE_ABILITY_REQUESTS: u32 = 10;
+
+pub const MANIPLE_DISPOSITION_NEW: u32 = 0;
+pub const MANIPLE_DISPOSITION_ADDED: u32 = 1;
+pub const MANIPLE_DISPOSITION_REFRESHED: u32 = 2;
+pub const MANIPLE_DISPOSITION_OVERFLOWED: u32 = 3;
+pub const MANIPLE_DISPOSITION_DECAYED: u32 = 4;
+
+pub const MANIPLE_REMOVAL_EXPIRED: u32 = 0;
+pub const MANIPLE_REMOVAL_REMOVED: u32 = 1;
+pub const MANIPLE_REMOVAL_CANCELLED: u32 = 2;
+pub const MANIPLE_REMOVAL_ENTITY_DESTROYED: u32 = 3;
+pub const MANIPLE_REMOVAL_OVERFLOWED: u32 = 4;
+
+pub const MANIPLE_FLIGHT_HIT: u32 = 0;
+pub const MANIPLE_FLIGHT_TARGET_LOST: u32 = 1;
+pub const MANIPLE_FLIGHT_EXPIRED: u32 = 2;
+pub const MANIPLE_FLIGHT_CANCELLED: u32 = 3;
+
+pub const MANIPLE_DEATH_NONE: u32 = 0;
+pub const MANIPLE_DEATH_DEACTIVATION_REQUESTED: u32 = 1;
+pub const MANIPLE_DEATH_DESTRUCTION_QUEUED: u32 = 2;
+pub const MANIPLE_DEATH_QUEUE_FULL: u32 = 3;
+
+pub const MANIPLE_END_COMPLETED: u32 = 0;
+pub const MANIPLE_END_CANCELLED: u32 = 1;
+pub const MANIPLE_END_INTERRUPTED: u32 = 2;
+pub const MANIPLE_END_REVOKED: u32 = 3;
+pub const MANIPLE_END_RESTORED: u32 = 4;
+pub const MANIPLE_END_ENTITY_DESTROYED: u32 = 5;
+
+pub const MANIPLE_REQUEST_SPAWN: u32 = 1;
+pub const MANIPLE_REQUEST_DESTROY: u32 = 2;
+pub const MANIPLE_REQUEST_SET_POSITION: u32 = 3;
+pub const MANIPLE_REQUEST_ADD_ATTRIBUTE: u32 = 4;
+pub const MANIPLE_REQUEST_REMOVE_ATTRIBUTE: u32 = 5;
+pub const MANIPLE_REQUEST_BIND_ACTOR: u32 = 6;
+pub const MANIPLE_REQUEST_UNBIND_ACTOR: u32 = 7;
+pub const MANIPLE_REQUEST_CHANGE_ATTRIBUTE: u32 = 8;
+pub const MANIPLE_REQUEST_CHANGE_TAG: u32 = 9;
+pub const MANIPLE_REQUEST_APPLY_EFFECT: u32 = 10;
+pub const MANIPLE_REQUEST_REMOVE_EFFECT: u32 = 11;
+pub const MANIPLE_REQUEST_DAMAGE: u32 = 12;
+pub const MANIPLE_REQUEST_LAUNCH: u32 = 13;
+pub const MANIPLE_REQUEST_REPORT_IMPACT: u32 = 14;
+pub const MANIPLE_REQUEST_CANCEL_FLIGHT: u32 = 15;
+pub const MANIPLE_REQUEST_GRANT: u32 = 16;
+pub const MANIPLE_REQUEST_REVOKE: u32 = 17;
+pub const MANIPLE_REQUEST_ACTIVATE: u32 = 18;
+pub const MANIPLE_REQUEST_CANCEL: u32 = 19;
+pub const MANIPLE_REQUEST_INTERRUPT: u32 = 20;
+pub const MANIPLE_REQUEST_RESTORE_STATE: u32 = 21;
+pub const MANIPLE_REQUEST_RESTORE_ATTRIBUTES: u32 = 22;
+pub const MANIPLE_REQUEST_SET_SEED: u32 = 23;
 
 pub const MANIPLE_NAME_ATTRIBUTE: u32 = 0;
 pub const MANIPLE_NAME_TAG: u32 = 1;
@@ -141,6 +183,13 @@ pub const MANIPLE_OP_MULTIPLY: u32 = 2;
 pub const MANIPLE_SHAPE_SPHERE: u32 = 0;
 pub const MANIPLE_SHAPE_CONE: u32 = 1;
 pub const MANIPLE_SHAPE_BOX: u32 = 2;
+
+/// A policy has no objection.
+pub const MANIPLE_VERDICT_ABSTAIN: i32 = 0;
+/// A policy forbids the hit.
+pub const MANIPLE_VERDICT_DENY: i32 = 1;
+/// A policy cannot answer, which stops the world until it is restored.
+pub const MANIPLE_VERDICT_FAIL: i32 = -1;
 
 /// In place of an id: none.
 pub const MANIPLE_NONE: u32 = 0xffff_ffff;

@@ -14,7 +14,7 @@ pub struct ManipleCheckpoint(Checkpoint);
 /// A world's state as bytes that outlast the program.
 pub struct ManipleSave(Save);
 
-/// One entity's lasting state, for MANIPLE_RESTORE_STATE.
+/// One entity's lasting state, for MANIPLE_REQUEST_RESTORE_STATE.
 pub struct ManipleSnapshot(pub Arc<EntitySnapshot>);
 
 fn boxed<T>(value: T) -> *mut T {
@@ -31,7 +31,7 @@ unsafe fn free<T>(pointer: *mut T) {
 /// The hash of the world's state, which is the same on every platform and from every language.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn maniple_state_hash(world: *const ManipleWorld, hash: *mut u64) -> i32 {
-    unsafe { whole(world, |own| put(hash, "hash", || Ok(own.world.state_hash()))) }
+    unsafe { read(world, |view| put(hash, "hash", || Ok(view.state_hash()))) }
 }
 
 /// Makes an empty checkpoint.

@@ -2,7 +2,7 @@
 
 use maniple::{AttributeId, EntityRef, Query, Relation, Selector, TagId, View};
 
-use crate::boundary::{Array, bad, entity, items, optional, sized};
+use crate::boundary::{Array, bad, check_reserved, entity, items, optional, sized};
 use crate::numbers::*;
 use crate::world::{ManipleWorld, read};
 
@@ -110,6 +110,10 @@ pub struct ManipleSelector {
     pub required: *const u32,
     /// How many.
     pub required_count: usize,
+    /// Tags of which it must have at least one, unless there are none.
+    pub required_any: *const u32,
+    /// How many.
+    pub required_any_count: usize,
     /// Tags of which it must have none.
     pub blocked: *const u32,
     /// How many.
@@ -120,6 +124,8 @@ pub struct ManipleSelector {
     pub team: u32,
     /// The value.
     pub team_value: f32,
+    /// It must be 0.
+    pub reserved: u32,
 }
 
 impl ManipleSelector {
@@ -128,6 +134,7 @@ impl ManipleSelector {
         view: &View,
         most: usize,
     ) -> crate::boundary::Status<Vec<maniple::Selected>> {
+        check_reserved(self.reserved as usize)?;
         let selector = match self.shape {
             MANIPLE_SHAPE_SPHERE => Selector::sphere(self.centre, self.radius),
             MANIPLE_SHAPE_CONE => Selector::cone(self.centre, self.vector, self.radius, self.angle),
@@ -144,6 +151,13 @@ impl ManipleSelector {
             .fold(Query::new(), Query::with_tag);
         let mut query =
             tags(self.blocked, self.blocked_count, "blocked")?.fold(query, Query::without_tag);
+        if self.required_any_count > 0 {
+            query = query.with_any_tag(tags(
+                self.required_any,
+                self.required_any_count,
+                "required_any",
+            )?);
+        }
         if self.relation != 0 {
             let relation = if self.relation > 0 { Relation::Same } else { Relation::Other };
             query = query.with_team(AttributeId::from_bits(self.team), relation, self.team_value);

@@ -2,10 +2,14 @@
 
 use maniple::*;
 
-use crate::boundary::{Array, Status, bad, entity, items, null, optional, put, sized};
+use crate::boundary::{
+    Array, Status, bad, check_reserved, entity, guard, items, null, optional, put, sized,
+};
+use crate::changing;
+use crate::hits::ManipleHit;
 use crate::numbers::*;
 use crate::persist::ManipleSnapshot;
-use crate::world::{Held, ManipleWorld, enter, whole};
+use crate::world::{ManipleWorld, enter, whole};
 
 /// An attribute or a parameter, and its value.
 #[derive(Clone, Copy)]
@@ -23,13 +27,13 @@ pub struct ManipleValue {
 pub struct ManipleRequest {
     /// The size of this struct.
     pub size: u32,
-    /// MANIPLE_SPAWN, MANIPLE_DAMAGE and so on.
+    /// MANIPLE_REQUEST_SPAWN, MANIPLE_REQUEST_DAMAGE and so on.
     pub kind: u32,
     /// An entity, or 0 for none.
     pub source: u64,
     /// An entity, or 0 for none.
     pub target: u64,
-    /// An effect instance, a flight, an actor or a seed.
+    /// An effect instance, a flight, an actor other than 0, or a seed.
     pub number: u64,
     /// Any number of yours, such as a weapon, which comes back with the hits and kills that follow.
     pub source_id: u64,
@@ -55,42 +59,10 @@ pub struct ManipleRequest {
     pub values: *const ManipleValue,
     /// How many.
     pub value_count: usize,
-    /// What MANIPLE_RESTORE_STATE restores.
+    /// What MANIPLE_REQUEST_RESTORE_STATE restores.
     pub snapshot: *const ManipleSnapshot,
-}
-
-/// One hit, as `maniple_queue_hits` takes it.
-#[derive(Clone, Copy)]
-#[repr(C)]
-pub struct ManipleHit {
-    /// An entity, or 0 for none.
-    pub source: u64,
-    /// Who is hit.
-    pub target: u64,
-    /// The damage definition.
-    pub definition: u32,
-    /// The base damage.
-    pub amount: f32,
-    /// How much mitigation is ignored.
-    pub penetration: f32,
-    /// The critical roll. With 1 a hit is never critical.
-    pub crit_roll: f32,
-    /// The fraction that passes the shield.
-    pub shield_bypass: f32,
-}
-
-impl ManipleHit {
-    /// The hit as the engine takes it.
-    #[inline(always)]
-    pub fn request(&self) -> Damage {
-        let hit =
-            Damage::new(DamageId::from_bits(self.definition), entity(self.target), self.amount);
-        let hit = hit
-            .with_penetration(self.penetration)
-            .with_crit_roll(self.crit_roll)
-            .with_shield_bypass(self.shield_bypass);
-        optional(self.source).into_iter().fold(hit, Damage::with_source)
-    }
+    /// It must be 0.
+    pub reserved: usize,
 }
 
 /// Fills `request` with the defaults for `kind`. `size` is the size of the struct.
@@ -100,9 +72,11 @@ pub unsafe extern "C" fn maniple_request(
     size: usize,
     kind: u32,
 ) -> i32 {
-    crate::boundary::guard(|| {
-        unsafe { Array::strided(request, 1, size, "request") }
-            .map(|mut request| request.fill([ManipleRequest::new(kind)]))
+    guard(|| {
+        let mut request = unsafe { Array::strided(request, 1, size, "request") }?;
+        let size = size.try_into().map_err(|_| bad("size"))?;
+        request.fill([ManipleRequest { size, ..ManipleRequest::new(kind) }]);
+        Ok(())
     })
 }
 
@@ -128,6 +102,7 @@ impl ManipleRequest {
             values: std::ptr::null(),
             value_count: 0,
             snapshot: std::ptr::null(),
+            reserved: 0,
         }
     }
 
@@ -139,6 +114,7 @@ impl ManipleRequest {
 
     /// The request as a spawn, whatever its kind.
     pub unsafe fn spawn(&self) -> Status<Spawn> {
+        check_reserved(self.reserved)?;
         let spawn = Spawn::new(TemplateId::from_bits(self.id)).with_position(self.position);
         Ok(unsafe { self.values() }?.fold(spawn, |spawn, (id, value)| {
             spawn.with_attribute(AttributeId::from_bits(id), value)
@@ -147,6 +123,7 @@ impl ManipleRequest {
 
     /// The request as the engine takes it.
     pub unsafe fn command(&self, view: &View) -> Status<Command> {
+        check_reserved(self.reserved)?;
         let Self { id, number, value, crit_roll, .. } = *self;
         let (source, target, values) =
             (entity(self.source), entity(self.target), unsafe { self.values() }?);
@@ -163,34 +140,38 @@ impl ManipleRequest {
         let counted = if number == 0 { u64::MAX } else { number };
         let flight = || FlightId::new(counted).ok_or(Fault::NotFound);
         Ok(match self.kind {
-            MANIPLE_SPAWN => unsafe { self.spawn() }?.into(),
-            MANIPLE_DESTROY => Destroy::new(target).into(),
-            MANIPLE_SET_POSITION => SetPosition::new(target, self.position).into(),
-            MANIPLE_ADD_ATTRIBUTE => AddAttribute::new(target, attribute, value).into(),
-            MANIPLE_REMOVE_ATTRIBUTE => RemoveAttribute::new(target, attribute).into(),
-            MANIPLE_BIND_ACTOR => BindActor::new(ActorId(number), target).into(),
-            MANIPLE_UNBIND_ACTOR => UnbindActor::new(ActorId(number)).into(),
-            MANIPLE_CHANGE_ATTRIBUTE => ChangeAttribute::new(
+            MANIPLE_REQUEST_SPAWN => unsafe { self.spawn() }?.into(),
+            MANIPLE_REQUEST_DESTROY => Destroy::new(target).into(),
+            MANIPLE_REQUEST_SET_POSITION => SetPosition::new(target, self.position).into(),
+            MANIPLE_REQUEST_ADD_ATTRIBUTE => AddAttribute::new(target, attribute, value).into(),
+            MANIPLE_REQUEST_REMOVE_ATTRIBUTE => RemoveAttribute::new(target, attribute).into(),
+            // In an event, the actor 0 is none.
+            MANIPLE_REQUEST_BIND_ACTOR if number == 0 => return Err(bad("number")),
+            MANIPLE_REQUEST_BIND_ACTOR => BindActor::new(ActorId(number), target).into(),
+            MANIPLE_REQUEST_UNBIND_ACTOR => UnbindActor::new(ActorId(number)).into(),
+            MANIPLE_REQUEST_CHANGE_ATTRIBUTE => ChangeAttribute::new(
                 target,
                 attribute,
                 *ChangeOp::ALL.get(self.op as usize).ok_or_else(|| bad("op"))?,
                 value,
             )
             .into(),
-            MANIPLE_CHANGE_TAG => ChangeTag::new(target, TagId::from_bits(id), self.count).into(),
-            MANIPLE_APPLY_EFFECT => {
+            MANIPLE_REQUEST_CHANGE_TAG => {
+                ChangeTag::new(target, TagId::from_bits(id), self.count).into()
+            }
+            MANIPLE_REQUEST_APPLY_EFFECT => {
                 let request =
                     ApplyEffect::new(EffectId::from_bits(id), target).with_crit_roll(crit_roll);
                 let request =
                     optional(self.source).into_iter().fold(request, ApplyEffect::with_source);
                 context().into_iter().fold(request, ApplyEffect::with_context).into()
             }
-            MANIPLE_REMOVE_EFFECT => RemoveEffect::new(EffectHandle::new(
+            MANIPLE_REQUEST_REMOVE_EFFECT => RemoveEffect::new(EffectHandle::new(
                 target,
                 InstanceId::new(counted).ok_or(Fault::NotFound)?,
             ))
             .into(),
-            MANIPLE_DAMAGE => {
+            MANIPLE_REQUEST_DAMAGE => {
                 let Self { source, target, penetration, shield_bypass, damage_type, .. } = *self;
                 let hit = ManipleHit {
                     source,
@@ -200,62 +181,46 @@ impl ManipleRequest {
                     penetration,
                     crit_roll,
                     shield_bypass,
+                    damage_type,
                 }
                 .request();
-                let hit = (damage_type != MANIPLE_NONE)
-                    .then(|| TagId::from_bits(damage_type))
-                    .into_iter()
-                    .fold(hit, Damage::with_damage_type);
                 context().into_iter().fold(hit, Damage::with_context).into()
             }
-            MANIPLE_LAUNCH => {
+            MANIPLE_REQUEST_LAUNCH => {
                 let request = Launch::new(ProjectileId::from_bits(id), source, target)
                     .with_crit_roll(crit_roll);
                 context().into_iter().fold(request, Launch::with_context).into()
             }
-            MANIPLE_REPORT_IMPACT => ReportImpact::new(flight()?, target).into(),
-            MANIPLE_CANCEL_FLIGHT => CancelFlight::new(flight()?).into(),
-            MANIPLE_GRANT => params
+            MANIPLE_REQUEST_REPORT_IMPACT => ReportImpact::new(flight()?, target).into(),
+            MANIPLE_REQUEST_CANCEL_FLIGHT => CancelFlight::new(flight()?).into(),
+            MANIPLE_REQUEST_GRANT => params
                 .clone()
                 .fold(Grant::new(source, ability), |grant, (id, value)| grant.with_param(id, value))
                 .into(),
-            MANIPLE_REVOKE => Revoke::new(source, ability).into(),
-            MANIPLE_ACTIVATE => {
+            MANIPLE_REQUEST_REVOKE => Revoke::new(source, ability).into(),
+            MANIPLE_REQUEST_ACTIVATE => {
                 let request = Activate::new(source, ability).with_crit_roll(crit_roll);
                 let request =
                     optional(self.target).into_iter().fold(request, Activate::with_target);
                 context().into_iter().fold(request, Activate::with_context).into()
             }
-            MANIPLE_CANCEL => Cancel::new(source).into(),
-            MANIPLE_INTERRUPT => Interrupt::new(source).into(),
-            MANIPLE_RESTORE_STATE => RestoreState::new(
+            MANIPLE_REQUEST_CANCEL => Cancel::new(source).into(),
+            MANIPLE_REQUEST_INTERRUPT => Interrupt::new(source).into(),
+            MANIPLE_REQUEST_RESTORE_STATE => RestoreState::new(
                 target,
                 unsafe { self.snapshot.as_ref() }.ok_or_else(|| null("snapshot"))?.0.clone(),
             )
             .into(),
-            MANIPLE_RESTORE_ATTRIBUTES => {
+            MANIPLE_REQUEST_RESTORE_ATTRIBUTES => {
                 let named = |bases: AttributeSnapshot, (id, value)| {
                     bases.with_value(view.definitions().name(AttributeId::from_bits(id)), value)
                 };
                 RestoreAttributes::new(target, values.fold(AttributeSnapshot::new(), named)).into()
             }
-            MANIPLE_SET_SEED => SetSeed::new(number).into(),
+            MANIPLE_REQUEST_SET_SEED => SetSeed::new(number).into(),
             _ => return Err(bad("kind")),
         })
     }
-}
-
-/// Evaluates `$body` with the world or the reactor as `$engine`.
-macro_rules! changing {
-    ($world:expr, |$engine:ident| $body:expr) => {
-        unsafe {
-            enter($world, |held| match held {
-                Held::Whole(crate::world::Own { world: $engine, .. }) => $body,
-                Held::React($engine) => $body,
-                Held::Read(_) => Err(Fault::WorldBusy.into()),
-            })
-        }
-    };
 }
 
 /// Runs a request now. `result` may be null, or gets what it made: an entity, an effect instance, a
@@ -266,14 +231,18 @@ pub unsafe extern "C" fn maniple_apply(
     request: *const ManipleRequest,
     result: *mut u64,
 ) -> i32 {
-    changing!(world, |engine| {
-        let outcome = engine.apply(sized(request, "request")?.command(engine)?)?;
-        if result.is_null() {
-            Ok(())
-        } else {
-            put(result, "result", || Ok(crate::events::made_by(&outcome)))
-        }
-    })
+    unsafe {
+        enter(world, |held| {
+            changing!(held, |engine| {
+                let outcome = engine.apply(sized(request, "request")?.command(engine)?)?;
+                if result.is_null() {
+                    Ok(())
+                } else {
+                    put(result, "result", || Ok(crate::events::made_by(&outcome)))
+                }
+            })
+        })
+    }
 }
 
 /// Queues a request for its phase. `id` may be null, or gets its number in its queue.
@@ -283,10 +252,14 @@ pub unsafe extern "C" fn maniple_queue(
     request: *const ManipleRequest,
     id: *mut u64,
 ) -> i32 {
-    changing!(world, |engine| {
-        let queued = engine.queue(sized(request, "request")?.command(engine)?)?;
-        if id.is_null() { Ok(()) } else { put(id, "id", || Ok(queued.number())) }
-    })
+    unsafe {
+        enter(world, |held| {
+            changing!(held, |engine| {
+                let queued = engine.queue(sized(request, "request")?.command(engine)?)?;
+                if id.is_null() { Ok(()) } else { put(id, "id", || Ok(queued.number())) }
+            })
+        })
+    }
 }
 
 /// Runs or queues `count` requests of `size` bytes each, in order, up to the first that is refused.
@@ -300,42 +273,28 @@ pub unsafe extern "C" fn maniple_submit(
     queued: bool,
     done: *mut usize,
 ) -> i32 {
-    changing!(world, |engine| {
-        put(done, "done", || Ok(0))?;
-        for (place, request) in
-            Array::strided(requests, count, size, "requests")?.iter().enumerate()
-        {
-            let command = request.command(engine)?;
-            if queued {
-                engine.queue(command).map(drop)?
-            } else {
-                engine.apply(command).map(drop)?
-            };
-            done.write(place + 1);
-        }
-        Ok(())
-    })
+    unsafe {
+        enter(world, |held| {
+            changing!(held, |engine| {
+                put(done, "done", || Ok(0))?;
+                for (place, request) in
+                    Array::input(requests, count, size, "requests")?.iter().enumerate()
+                {
+                    let command = request.command(engine)?;
+                    if queued {
+                        engine.queue(command).map(drop)?
+                    } else {
+                        engine.apply(command).map(drop)?
+                    };
+                    done.write(place + 1);
+                }
+                Ok(())
+            })
+        })
+    }
 }
 
-/// Queues `count` hits of `size` bytes each, up to the first that is refused. This is the fastest way.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn maniple_queue_hits(
-    world: *mut ManipleWorld,
-    hits: *const ManipleHit,
-    count: usize,
-    size: usize,
-    done: *mut usize,
-) -> i32 {
-    changing!(world, |engine| {
-        put(done, "done", || Ok(0))?;
-        let queued = engine
-            .queue_all(Array::strided(hits, count, size, "hits")?.iter().map(ManipleHit::request));
-        done.write(queued.accepted);
-        queued.refusal.map_or(Ok(()), |refusal| Err(refusal.into()))
-    })
-}
-
-/// Runs a MANIPLE_SPAWN request `count` times, or not at all if there is no room for all.
+/// Runs a MANIPLE_REQUEST_SPAWN request `count` times, or not at all if there is no room for all.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn maniple_spawn_many(
     world: *mut ManipleWorld,
@@ -347,7 +306,7 @@ pub unsafe extern "C" fn maniple_spawn_many(
         whole(world, |own| {
             let (request, mut entities) =
                 (sized(request, "request")?, Array::new(entities, count, "entities")?);
-            if request.kind != MANIPLE_SPAWN {
+            if request.kind != MANIPLE_REQUEST_SPAWN {
                 return Err(bad("kind"));
             }
             entities.fill(

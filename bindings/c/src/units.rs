@@ -40,6 +40,8 @@ pub struct ManipleEffect {
     pub stacks: u32,
     /// Whether a tag has put it out of action.
     pub suspended: bool,
+    /// Zeros.
+    pub reserved: [u8; 7],
 }
 
 /// The engine's times are below 292 years, so they fit.
@@ -131,6 +133,7 @@ pub unsafe extern "C" fn maniple_effects(
                 id: state.effect.to_bits(),
                 stacks: state.stacks,
                 suspended: state.suspended,
+                reserved: [0; 7],
             }));
             Ok(())
         })

@@ -6,7 +6,10 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
 use maniple::scenario::{Document, Format, Ruleset};
-use maniple::{Fault, ListenerId, Parallelism, Reactor, View, World};
+use maniple::{
+    Error, Event, EventKinds, Fault, FixedStep, HostError, ListenerId, Parallelism, Reactor, View,
+    World,
+};
 
 use crate::boundary::{Status, guard, null, put, text};
 
@@ -26,16 +29,42 @@ pub struct Own {
     /// The simulation.
     pub world: World,
     /// By the number that C knows each by.
-    pub listeners: Vec<ListenerId>,
+    listeners: Vec<ListenerId>,
+}
+
+impl Own {
+    /// Adds a listener and returns its number. `host` gets what it may lend to the callback.
+    pub fn listen(
+        &mut self,
+        kinds: EventKinds,
+        reacts: bool,
+        host: impl Fn(Access, &Event) -> Result<(), HostError> + Send + Sync + 'static,
+    ) -> u64 {
+        self.listeners.push(self.world.react(kinds, move |reactor, event| {
+            let access = match reacts {
+                true => Access::React(std::ptr::from_mut::<Reactor>(reactor).cast()),
+                false => Access::Read(&**reactor),
+            };
+            host(access, event)
+        }));
+        self.listeners.len() as u64 - 1
+    }
+
+    /// Removes the listener with this number.
+    pub fn remove_listener(&mut self, number: u64) -> Result<(), Error> {
+        let listener = usize::try_from(number).ok().and_then(|place| self.listeners.get(place));
+        self.world.remove_listener(*listener.ok_or(Fault::NotFound)?)
+    }
 }
 
 /// One simulation. One thread at a time can be inside it: a call from another gives
 /// MANIPLE_ERROR_WORLD_BUSY.
 pub struct ManipleWorld {
-    /// The thread that is inside, or 0. Only that one touches the other fields.
+    /// The thread that is inside, or 0. Only that one touches `access` and `own`.
     thread: AtomicUsize,
     access: Cell<Access>,
     own: UnsafeCell<Own>,
+    step: FixedStep,
 }
 
 /// As much of a world as a call may have.
@@ -46,6 +75,18 @@ pub enum Held<'a> {
     Read(&'a View),
     /// In a listener that reacts.
     React(&'a mut Reactor<'static>),
+}
+
+/// Evaluates `$body` with the world or the reactor in `$held` as `$engine`.
+#[macro_export]
+macro_rules! changing {
+    ($held:expr, |$engine:ident| $body:expr) => {
+        match $held {
+            $crate::adapter::Held::Whole($crate::adapter::Own { world: $engine, .. }) => $body,
+            $crate::adapter::Held::React($engine) => $body,
+            $crate::adapter::Held::Read(_) => Err(::maniple::Fault::WorldBusy.into()),
+        }
+    };
 }
 
 /// Runs its function when it is dropped, so also in a panic.
@@ -74,7 +115,13 @@ impl ManipleWorld {
             thread: AtomicUsize::new(0),
             access: Cell::new(Access::Nothing),
             own: UnsafeCell::new(Own { world: rules.world(), listeners: Vec::new() }),
+            step: rules.fixed_step(),
         }
+    }
+
+    /// The length of the next tick of `view` at the `rate` of the definitions.
+    pub fn tick_length(&self, view: &View) -> Duration {
+        self.step.delta(view.ticks())
     }
 
     /// Lets calls from the callback `host` in.
@@ -202,6 +249,26 @@ pub unsafe extern "C" fn maniple_set_parallel(world: *mut ManipleWorld, parallel
                 Parallelism::Serial
             });
             Ok(())
+        })
+    }
+}
+
+/// The `rate` of the definitions, in ticks a second.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn maniple_rate(world: *const ManipleWorld, rate: *mut u32) -> i32 {
+    unsafe { read(world, |_| put(rate, "rate", || Ok((*world).step.rate()))) }
+}
+
+/// The length of the next tick at that rate. Lengths differ by up to a nanosecond, so that they add up to
+/// whole seconds.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn maniple_tick_length(
+    world: *const ManipleWorld,
+    nanoseconds: *mut u64,
+) -> i32 {
+    unsafe {
+        read(world, |view| {
+            put(nanoseconds, "nanoseconds", || Ok((*world).tick_length(view).as_nanos() as u64))
         })
     }
 }

@@ -15,9 +15,9 @@
 #define OK(call) EXPECT((call) == MANIPLE_OK)
 
 static const char *GAME =
-    "version = 1\n tags = ['Marked']\n"
+    "version = 1\n rate = 3\n tags = ['Marked', 'Fire']\n"
     "attributes = { health = { min = 0 }, luck = {} }\n"
-    "damage.blow = { health = 'health' }\n"
+    "damage.blow = { health = 'health', crit_chance = 0.5 }\n"
     "effects.mend = { changes = [{ attribute = 'health', magnitude = 'param.amount' }] }\n"
     "effects.mark = { duration = 9, grants = ['Marked'] }\n"
     "projectiles.bolt = { speed = 0, lifetime = 9, motion = 'host', damage = { definition = 'blow', amount = 5 } }\n"
@@ -51,7 +51,7 @@ static int32_t run(uint32_t kind, uint32_t id, uint64_t number, float value) {
     return maniple_apply(world, &made, NULL);
 }
 
-static int32_t hit(float amount) { return run(MANIPLE_DAMAGE, id(MANIPLE_NAME_DAMAGE, "blow"), 0, amount); }
+static int32_t hit(float amount) { return run(MANIPLE_REQUEST_DAMAGE, id(MANIPLE_NAME_DAMAGE, "blow"), 0, amount); }
 
 static float value(const char *attribute) {
     float read;
@@ -70,62 +70,62 @@ static void each_request_does_its_work(void) {
     uint32_t pray = id(MANIPLE_NAME_ABILITY, "pray"), bolt = id(MANIPLE_NAME_PROJECTILE, "bolt");
     ManipleSnapshot *snapshot;
     OK(maniple_snapshot(world, units[1], &snapshot));
-    OK(run(MANIPLE_CHANGE_ATTRIBUTE, health, 0, -40));
+    OK(run(MANIPLE_REQUEST_CHANGE_ATTRIBUTE, health, 0, -40));
     ManipleValue amount = {id(MANIPLE_NAME_PARAM, "amount"), 15}, base = {health, 33};
-    ManipleRequest made = request(MANIPLE_APPLY_EFFECT, id(MANIPLE_NAME_EFFECT, "mend"));
+    ManipleRequest made = request(MANIPLE_REQUEST_APPLY_EFFECT, id(MANIPLE_NAME_EFFECT, "mend"));
     made.values = &amount;
     made.value_count = 1;
     OK(maniple_apply(world, &made, NULL));
     EXPECT(value("health") == 75);
-    made.kind = MANIPLE_RESTORE_ATTRIBUTES;
+    made.kind = MANIPLE_REQUEST_RESTORE_ATTRIBUTES;
     made.values = &base;
     OK(maniple_apply(world, &made, NULL));
     EXPECT(value("health") == 33);
-    made.kind = MANIPLE_RESTORE_STATE;
+    made.kind = MANIPLE_REQUEST_RESTORE_STATE;
     EXPECT(maniple_apply(world, &made, NULL) == MANIPLE_ERROR_NULL);
     made.snapshot = snapshot;
     OK(maniple_queue(world, &made, NULL));
     maniple_snapshot_free(snapshot);
 
-    OK(run(MANIPLE_LAUNCH, bolt, 0, 0));
-    OK(run(MANIPLE_LAUNCH, bolt, 0, 0));
-    OK(run(MANIPLE_REPORT_IMPACT, 0, 1, 0));
-    OK(run(MANIPLE_CANCEL_FLIGHT, 0, 2, 0));
+    OK(run(MANIPLE_REQUEST_LAUNCH, bolt, 0, 0));
+    OK(run(MANIPLE_REQUEST_LAUNCH, bolt, 0, 0));
+    OK(run(MANIPLE_REQUEST_REPORT_IMPACT, 0, 1, 0));
+    OK(run(MANIPLE_REQUEST_CANCEL_FLIGHT, 0, 2, 0));
     OK(maniple_tick(world, 1));
     EXPECT(value("health") == 95);
 
     uint64_t instance;
-    made = request(MANIPLE_APPLY_EFFECT, id(MANIPLE_NAME_EFFECT, "mark"));
+    made = request(MANIPLE_REQUEST_APPLY_EFFECT, id(MANIPLE_NAME_EFFECT, "mark"));
     OK(maniple_apply(world, &made, &instance));
     EXPECT(is_marked());
-    OK(run(MANIPLE_REMOVE_EFFECT, 0, instance, 0));
+    OK(run(MANIPLE_REQUEST_REMOVE_EFFECT, 0, instance, 0));
     EXPECT(!is_marked());
-    OK(run(MANIPLE_CHANGE_TAG, id(MANIPLE_NAME_TAG, "marked"), 0, 0));
+    OK(run(MANIPLE_REQUEST_CHANGE_TAG, id(MANIPLE_NAME_TAG, "marked"), 0, 0));
     EXPECT(is_marked());
 
-    OK(run(MANIPLE_ADD_ATTRIBUTE, luck, 0, 7));
+    OK(run(MANIPLE_REQUEST_ADD_ATTRIBUTE, luck, 0, 7));
     EXPECT(value("luck") == 7);
-    OK(run(MANIPLE_REMOVE_ATTRIBUTE, luck, 0, 0));
+    OK(run(MANIPLE_REQUEST_REMOVE_ATTRIBUTE, luck, 0, 0));
     EXPECT(isnan(value("luck")));
-    OK(run(MANIPLE_BIND_ACTOR, 0, 5, 0));
-    OK(run(MANIPLE_UNBIND_ACTOR, 0, 5, 0));
-    EXPECT(run(MANIPLE_UNBIND_ACTOR, 0, 5, 0) == MANIPLE_ERROR_NOT_FOUND);
+    OK(run(MANIPLE_REQUEST_BIND_ACTOR, 0, 5, 0));
+    OK(run(MANIPLE_REQUEST_UNBIND_ACTOR, 0, 5, 0));
+    EXPECT(run(MANIPLE_REQUEST_UNBIND_ACTOR, 0, 5, 0) == MANIPLE_ERROR_NOT_FOUND);
 
-    OK(run(MANIPLE_GRANT, pray, 0, 0));
-    OK(run(MANIPLE_ACTIVATE, pray, 0, 0));
-    OK(run(MANIPLE_CANCEL, 0, 0, 0));
-    OK(run(MANIPLE_ACTIVATE, pray, 0, 0));
-    OK(run(MANIPLE_INTERRUPT, 0, 0, 0));
-    OK(run(MANIPLE_REVOKE, pray, 0, 0));
-    EXPECT(run(MANIPLE_ACTIVATE, pray, 0, 0) == MANIPLE_ERROR_NOT_GRANTED);
+    OK(run(MANIPLE_REQUEST_GRANT, pray, 0, 0));
+    OK(run(MANIPLE_REQUEST_ACTIVATE, pray, 0, 0));
+    OK(run(MANIPLE_REQUEST_CANCEL, 0, 0, 0));
+    OK(run(MANIPLE_REQUEST_ACTIVATE, pray, 0, 0));
+    OK(run(MANIPLE_REQUEST_INTERRUPT, 0, 0, 0));
+    OK(run(MANIPLE_REQUEST_REVOKE, pray, 0, 0));
+    EXPECT(run(MANIPLE_REQUEST_ACTIVATE, pray, 0, 0) == MANIPLE_ERROR_NOT_GRANTED);
 
     float positions[6];
-    made = request(MANIPLE_SET_POSITION, 0);
+    made = request(MANIPLE_REQUEST_SET_POSITION, 0);
     made.position[2] = 4;
     OK(maniple_apply(world, &made, NULL));
     OK(maniple_read_positions(world, units, 2, positions));
     EXPECT(positions[2] == 0 && positions[5] == 4);
-    OK(run(MANIPLE_DESTROY, 0, 0, 0));
+    OK(run(MANIPLE_REQUEST_DESTROY, 0, 0, 0));
     EXPECT(hit(1) == MANIPLE_ERROR_STALE_TARGET && isnan(value("health")));
 }
 
@@ -134,7 +134,7 @@ static void the_log_keeps_its_events_until_they_fit(void) {
     size_t count;
     uint64_t queued;
     OK(maniple_log_events(world, 1ull << MANIPLE_EVENT_DAMAGE_APPLIED | 1ull << MANIPLE_EVENT_REQUEST_COMPLETED, 2));
-    ManipleRequest blow = request(MANIPLE_DAMAGE, id(MANIPLE_NAME_DAMAGE, "blow"));
+    ManipleRequest blow = request(MANIPLE_REQUEST_DAMAGE, id(MANIPLE_NAME_DAMAGE, "blow"));
     blow.value = 130;
     OK(maniple_queue(world, &blow, &queued));
     OK(maniple_queue(world, &blow, NULL));
@@ -143,7 +143,7 @@ static void the_log_keeps_its_events_until_they_fit(void) {
     OK(maniple_drain_events(world, events, 2, sizeof *events, &count));
     EXPECT(events[0].kind == MANIPLE_EVENT_DAMAGE_APPLIED && events[0].entity == units[1] && events[0].source == units[0]);
     EXPECT(events[0].killed && events[0].before == 100 && events[0].after == 0 && events[0].overkill == 30);
-    EXPECT(events[1].kind == MANIPLE_EVENT_REQUEST_COMPLETED && events[1].request == queued && events[1].phase == 7);
+    EXPECT(events[1].kind == MANIPLE_EVENT_REQUEST_COMPLETED && events[1].request == queued && events[1].phase == MANIPLE_PHASE_DAMAGE);
     OK(maniple_dropped_events(world, &queued));
     EXPECT(queued == 1);
 }
@@ -152,16 +152,16 @@ static void actors_abilities_and_effects_can_be_read(void) {
     uint64_t found;
     size_t count;
     EXPECT(maniple_bound_entity(world, 5, &found) == MANIPLE_ERROR_NOT_FOUND);
-    OK(run(MANIPLE_BIND_ACTOR, 0, 5, 0));
+    OK(run(MANIPLE_REQUEST_BIND_ACTOR, 0, 5, 0));
     EXPECT(maniple_bound_entity(world, 5, &found) == MANIPLE_OK && found == units[1]);
     EXPECT(maniple_actor(world, units[1], &found) == MANIPLE_OK && found == 5);
     EXPECT(maniple_actor(world, units[0], &found) == MANIPLE_ERROR_NOT_FOUND);
 
     uint32_t smite = id(MANIPLE_NAME_ABILITY, "smite"), mark = id(MANIPLE_NAME_EFFECT, "mark");
-    ManipleRequest made = request(MANIPLE_ACTIVATE, smite);
+    ManipleRequest made = request(MANIPLE_REQUEST_ACTIVATE, smite);
     made.source_id = 42;
     OK(maniple_log_events(world, 1ull << MANIPLE_EVENT_DAMAGE_APPLIED | 1ull << MANIPLE_EVENT_ENTITY_DESTROYED, 9));
-    OK(run(MANIPLE_GRANT, smite, 0, 0));
+    OK(run(MANIPLE_REQUEST_GRANT, smite, 0, 0));
     OK(maniple_apply(world, &made, NULL));
     OK(maniple_tick(world, 1000000000));
     ManipleAbility ability;
@@ -173,7 +173,7 @@ static void actors_abilities_and_effects_can_be_read(void) {
     EXPECT(effect.id == mark && effect.source == units[0] && effect.nanoseconds_left == 8000000000 && effect.stacks == 1);
 
     ManipleEvent events[2];
-    OK(run(MANIPLE_DESTROY, 0, 0, 0));
+    OK(run(MANIPLE_REQUEST_DESTROY, 0, 0, 0));
     OK(maniple_drain_events(world, events, 2, sizeof *events, &count));
     EXPECT(count == 2 && events[0].ability == smite && events[0].source_id == 42 && events[1].number == 5);
     EXPECT(maniple_effects(world, units[1], &effect, 1, sizeof effect, &count) == MANIPLE_ERROR_STALE_TARGET);
@@ -186,7 +186,10 @@ static void *tick_from_another_thread(void *status) {
 
 static int32_t observe(ManipleWorld *own, const ManipleEvent *event, void *calls) {
     int32_t status;
+    uint64_t number;
     pthread_t thread;
+    OK(maniple_state_hash(own, &number));
+    EXPECT(maniple_dropped_events(own, &number) == MANIPLE_ERROR_WORLD_BUSY);
     EXPECT(value("health") == event->after);
     EXPECT(hit(1) == MANIPLE_ERROR_WORLD_BUSY);
     EXPECT(maniple_tick(own, 1) == MANIPLE_ERROR_WORLD_BUSY && maniple_world_free(own) == MANIPLE_ERROR_WORLD_BUSY);
@@ -214,17 +217,103 @@ static void a_busy_world_refuses_and_a_failed_one_needs_a_restore(void) {
     maniple_checkpoint_free(checkpoint);
 }
 
-static bool spare_the_weak(ManipleWorld *own, uint64_t source, uint64_t target, uint32_t definition, void *user) {
-    EXPECT(own == world && source == units[0] && target == units[1] && definition == 0 && !user);
-    return value("health") < 50;
+static int32_t spare_the_weak(ManipleWorld *own, const ManiplePolicyQuery *query, void *last) {
+    uint64_t hash;
+    EXPECT(own == world && query->size == sizeof *query);
+    OK(maniple_state_hash(own, &hash));
+    *(ManiplePolicyQuery *)last = *query;
+    if (query->amount == 13) return MANIPLE_VERDICT_FAIL;
+    return value("health") < 50 ? MANIPLE_VERDICT_DENY : MANIPLE_VERDICT_ABSTAIN;
 }
 
-static void a_policy_denies_by_what_it_reads(void) {
-    OK(maniple_register_policy(world, "mercy", "too weak", spare_the_weak, NULL));
+static void a_policy_abstains_denies_or_fails(void) {
+    ManiplePolicyQuery last;
+    uint32_t smite = id(MANIPLE_NAME_ABILITY, "smite");
+    ManipleRequest activation = request(MANIPLE_REQUEST_ACTIVATE, smite);
+    activation.source_id = 42;
+    OK(maniple_register_policy(world, "mercy", "too weak", spare_the_weak, &last));
+    OK(run(MANIPLE_REQUEST_GRANT, smite, 0, 0));
+    OK(maniple_apply(world, &activation, NULL));
+    EXPECT(last.source == units[0] && last.target == units[1] && last.definition == id(MANIPLE_NAME_DAMAGE, "blow"));
+    EXPECT(last.amount == 5 && last.ability == smite && last.source_id == 42 && last.damage_type == MANIPLE_NONE);
     OK(hit(60));
     EXPECT(hit(1) == MANIPLE_ERROR_POLICY_DENIED && strstr(maniple_last_error(), "mercy: too weak"));
     OK(maniple_unregister_policy(world, "mercy"));
     OK(hit(1));
+    OK(maniple_register_policy(world, "mercy", "too weak", spare_the_weak, &last));
+    EXPECT(hit(13) == MANIPLE_ERROR_HOST_FAILED && strstr(maniple_last_error(), "returned -1"));
+    EXPECT(maniple_tick(world, 1) == MANIPLE_ERROR_HOST_FAILED && value("health") == 100 - 5 - 60 - 1);
+}
+
+static void hits_start_plain_and_can_have_a_type(void) {
+    ManipleHit hits[2];
+    ManiplePolicyQuery last;
+    size_t count;
+    OK(maniple_register_policy(world, "mercy", "", spare_the_weak, &last));
+    OK(maniple_hits(hits, 2, sizeof *hits));
+    hits[1].target = units[1];
+    hits[1].definition = id(MANIPLE_NAME_DAMAGE, "blow");
+    hits[1].amount = 10;
+    OK(maniple_queue_hits(world, hits, 2, sizeof *hits, &count));
+    OK(maniple_tick(world, 1));
+    EXPECT(value("health") == 90 && last.source == 0 && last.crit_roll == 1 && last.damage_type == MANIPLE_NONE);
+    hits[1].damage_type = id(MANIPLE_NAME_TAG, "Fire");
+    hits[1].crit_roll = 0.25f;
+    hits[1].penetration = 3;
+    hits[1].shield_bypass = 0.5f;
+    OK(maniple_queue_hits(world, &hits[1], 1, sizeof *hits, &count));
+    OK(maniple_tick(world, 1));
+    EXPECT(value("health") == 90 - 2 * 10 && last.damage_type == hits[1].damage_type);
+    EXPECT(last.crit_roll == 0.25f && last.penetration == 3 && last.shield_bypass == 0.5f);
+}
+
+static void a_selector_can_ask_for_any_of_several_tags(void) {
+    uint32_t tags[] = {id(MANIPLE_NAME_TAG, "Fire"), id(MANIPLE_NAME_TAG, "Marked")};
+    ManipleSelector selector = {.size = sizeof selector, .radius = 1, .required_any = tags, .required_any_count = 2};
+    uint64_t found[2];
+    size_t count;
+    OK(run(MANIPLE_REQUEST_CHANGE_TAG, tags[1], 0, 0));
+    EXPECT(maniple_select(world, &selector, found, 2, &count) == MANIPLE_OK && count == 1 && found[0] == units[1]);
+    selector.required_any_count = 0;
+    EXPECT(maniple_select(world, &selector, found, 2, &count) == MANIPLE_OK && count == 2);
+    selector.reserved = 1;
+    EXPECT(maniple_select(world, &selector, found, 2, &count) == MANIPLE_ERROR_ARGUMENT);
+}
+
+static void ticks_at_the_rate_add_up_to_a_second(void) {
+    uint32_t rate;
+    uint64_t length;
+    EXPECT(maniple_rate(world, &rate) == MANIPLE_OK && rate == 3);
+    for (int tick = 0; tick < 3; tick++) {
+        OK(maniple_tick_length(world, &length));
+        EXPECT(length == (tick == 2 ? 333333334 : 333333333));
+        OK(maniple_tick(world, length));
+    }
+}
+
+static void a_later_versions_fields_are_zeroed_and_must_stay_zero(void) {
+    struct { ManipleRequest known; uint64_t later; } made = {.later = 7};
+    struct { ManipleHit known; uint64_t later; } hits[2] = {{.later = 7}, {.later = 7}};
+    struct { ManipleEvent known; uint64_t later; } event = {.later = 7};
+    size_t count;
+    OK(maniple_log_events(world, 1ull << MANIPLE_EVENT_ENTITY_SPAWNED, 9));
+    OK(maniple_request(&made.known, sizeof made, MANIPLE_REQUEST_SPAWN));
+    EXPECT(made.known.size == sizeof made && made.later == 0);
+    made.known.id = id(MANIPLE_NAME_TEMPLATE, "unit");
+    OK(maniple_apply(world, &made.known, NULL));
+    made.later = 1;
+    EXPECT(maniple_apply(world, &made.known, NULL) == MANIPLE_ERROR_ARGUMENT);
+    EXPECT(maniple_submit(world, &made.known, 1, sizeof made, false, &count) == MANIPLE_ERROR_ARGUMENT);
+    made.later = 0;
+    made.known.reserved = 1;
+    EXPECT(maniple_apply(world, &made.known, NULL) == MANIPLE_ERROR_ARGUMENT);
+    EXPECT(maniple_spawn_many(world, &made.known, 1, units) == MANIPLE_ERROR_ARGUMENT);
+    EXPECT(maniple_drain_events(world, &event.known, 1, sizeof event, &count) == MANIPLE_OK && count == 1 && event.later == 0);
+
+    OK(maniple_hits(&hits->known, 2, sizeof *hits));
+    EXPECT(maniple_queue_hits(world, &hits->known, 2, sizeof *hits, &count) == MANIPLE_OK && count == 2);
+    hits[1].later = 1;
+    EXPECT(maniple_queue_hits(world, &hits->known, 2, sizeof *hits, &count) == MANIPLE_ERROR_ARGUMENT && count == 0);
 }
 
 static void bad_input_gets_an_error_and_changes_nothing(void) {
@@ -245,10 +334,11 @@ static void bad_input_gets_an_error_and_changes_nothing(void) {
     EXPECT(maniple_name(world, MANIPLE_NAME_TAG, 0, name, 6, &count) == MANIPLE_ERROR_BUFFER && count == 7);
     OK(maniple_name(world, MANIPLE_NAME_TAG, 0, name, 7, &count));
     EXPECT(strcmp(name, "Marked") == 0);
-    EXPECT(run(0, 0, 0, 0) == MANIPLE_ERROR_ARGUMENT && run(MANIPLE_DAMAGE, 77, 0, 1) == MANIPLE_ERROR_UNKNOWN_ID);
+    EXPECT(run(0, 0, 0, 0) == MANIPLE_ERROR_ARGUMENT && run(MANIPLE_REQUEST_DAMAGE, 77, 0, 1) == MANIPLE_ERROR_UNKNOWN_ID);
+    EXPECT(run(MANIPLE_REQUEST_BIND_ACTOR, 0, 0, 0) == MANIPLE_ERROR_ARGUMENT);
     EXPECT(hit(NAN) == MANIPLE_ERROR_NON_FINITE && maniple_tick(world, UINT64_MAX) == MANIPLE_ERROR_OUT_OF_RANGE);
 
-    ManipleRequest made = request(MANIPLE_DESTROY, 0);
+    ManipleRequest made = request(MANIPLE_REQUEST_DESTROY, 0);
     EXPECT(maniple_queue(world, &made, NULL) == MANIPLE_ERROR_NOT_QUEUEABLE);
     made.target = 0;
     EXPECT(maniple_submit(world, &made, 1, sizeof made, false, &count) == MANIPLE_ERROR_STALE_TARGET && count == 0);
@@ -271,7 +361,7 @@ static void every_pointer_that_is_needed_is_checked_for_null(void) {
     const uint8_t *bytes;
     ManipleSave *save;
     ManipleWorld *other;
-    ManipleRequest spawn = request(MANIPLE_SPAWN, 0), restore = request(MANIPLE_RESTORE_STATE, 0), valued = spawn;
+    ManipleRequest spawn = request(MANIPLE_REQUEST_SPAWN, 0), restore = request(MANIPLE_REQUEST_RESTORE_STATE, 0), valued = spawn;
     ManipleSelector tagged = {.size = sizeof tagged, .required_count = 1};
     valued.value_count = 1;
     OK(maniple_save(world, &save));
@@ -279,7 +369,7 @@ static void every_pointer_that_is_needed_is_checked_for_null(void) {
         maniple_world_from_file(NULL, &other), maniple_world_from_text(NULL, false, &other),
         maniple_world_from_text(GAME, false, NULL), maniple_set_parallel(NULL, true),
         maniple_id(world, MANIPLE_NAME_TAG, NULL, NULL), maniple_id(world, MANIPLE_NAME_TAG, "Marked", NULL),
-        maniple_name(world, MANIPLE_NAME_TAG, 0, NULL, 9, &count), maniple_request(NULL, sizeof spawn, MANIPLE_SPAWN),
+        maniple_name(world, MANIPLE_NAME_TAG, 0, NULL, 9, &count), maniple_request(NULL, sizeof spawn, MANIPLE_REQUEST_SPAWN),
         maniple_apply(world, &restore, NULL), maniple_apply(world, &valued, NULL), maniple_queue(world, NULL, NULL),
         maniple_submit(world, NULL, 1, sizeof spawn, false, &count), maniple_submit(world, &spawn, 1, sizeof spawn, false, NULL),
         maniple_spawn_many(world, NULL, 1, &number), maniple_spawn_many(world, &spawn, 1, NULL),
@@ -295,7 +385,8 @@ static void every_pointer_that_is_needed_is_checked_for_null(void) {
         maniple_unregister_policy(world, NULL), maniple_checkpoint(world, NULL), maniple_restore(world, NULL),
         maniple_save(world, NULL), maniple_save_bytes(NULL, &bytes, &count), maniple_save_bytes(save, NULL, &count),
         maniple_save_write(save, NULL), maniple_load(world, NULL, 1), maniple_load_file(world, NULL),
-        maniple_snapshot(world, units[0], NULL),
+        maniple_snapshot(world, units[0], NULL), maniple_hits(NULL, 1, sizeof(ManipleHit)), maniple_rate(world, NULL),
+        maniple_tick_length(world, NULL),
     };
     for (size_t call = 0; call < sizeof statuses / sizeof *statuses; call++) EXPECT(statuses[call] == MANIPLE_ERROR_NULL);
     EXPECT(maniple_entities(world, NULL, 0, &count) == MANIPLE_ERROR_BUFFER && count == 2);
@@ -304,12 +395,14 @@ static void every_pointer_that_is_needed_is_checked_for_null(void) {
 
 int main(void) {
     void (*tests[])(void) = {each_request_does_its_work, the_log_keeps_its_events_until_they_fit,
-                             a_busy_world_refuses_and_a_failed_one_needs_a_restore, a_policy_denies_by_what_it_reads,
+                             a_busy_world_refuses_and_a_failed_one_needs_a_restore, a_policy_abstains_denies_or_fails,
+                             hits_start_plain_and_can_have_a_type, a_selector_can_ask_for_any_of_several_tags,
+                             ticks_at_the_rate_add_up_to_a_second, a_later_versions_fields_are_zeroed_and_must_stay_zero,
                              actors_abilities_and_effects_can_be_read, every_pointer_that_is_needed_is_checked_for_null,
                              bad_input_gets_an_error_and_changes_nothing};
     for (size_t test = 0; test < sizeof tests / sizeof *tests; test++) {
         OK(maniple_world_from_text(GAME, false, &world));
-        ManipleRequest spawn = request(MANIPLE_SPAWN, id(MANIPLE_NAME_TEMPLATE, "unit"));
+        ManipleRequest spawn = request(MANIPLE_REQUEST_SPAWN, id(MANIPLE_NAME_TEMPLATE, "unit"));
         OK(maniple_spawn_many(world, &spawn, 2, units));
         tests[test]();
         OK(maniple_world_free(world));

@@ -11,10 +11,10 @@ from .requests import (
     Activate,
     AddAttribute,
     ApplyEffect,
+    AttributeOutcome,
     BindActor,
     Cancel,
     CancelFlight,
-    Change,
     ChangeAttribute,
     ChangeTag,
     Damage,
@@ -33,10 +33,11 @@ from .requests import (
     SetPosition,
     SetSeed,
     Spawn,
+    TagOutcome,
     UnbindActor,
 )
 from .view import AbilityState, EffectState, View
-from .world import Checkpoint, Hit, World
+from .world import Checkpoint, PolicyQuery, World
 
 __version__ = _native.VERSION
 
@@ -49,11 +50,11 @@ __all__ = [
     "Activate",
     "AddAttribute",
     "ApplyEffect",
+    "AttributeOutcome",
     "Battle",
     "BindActor",
     "Cancel",
     "CancelFlight",
-    "Change",
     "ChangeAttribute",
     "ChangeTag",
     "Checkpoint",
@@ -65,9 +66,9 @@ __all__ = [
     "Error",
     "Event",
     "Grant",
-    "Hit",
     "Interrupt",
     "Launch",
+    "PolicyQuery",
     "Refused",
     "RemoveAttribute",
     "RemoveEffect",
@@ -80,6 +81,7 @@ __all__ = [
     "SetPosition",
     "SetSeed",
     "Spawn",
+    "TagOutcome",
     "UnbindActor",
     "UnknownName",
     "View",

@@ -37,10 +37,13 @@ _NAMES = {
     "damage_type": ("damage_type", "tag"),
 }
 _VALUES = {"attributes": "attribute", "params": "param"}
+_BIND_ACTOR = _native.REQUEST_KINDS["BindActor"]
 
 
 def array(name: str, given: Any, dtype: Any) -> NDArray[Any]:
     """`given` as an array of `dtype`, copied only if it must be. No integer changes its value."""
+    if type(given) is np.ndarray and given.dtype == dtype and given.flags.aligned:
+        return given
     found = np.asarray(given)
     whole = dtype is not np.float32
     if whole and found.dtype.kind in "fO" and not hasattr(given, "dtype"):
@@ -88,6 +91,8 @@ class Columns:
         if name in _NUMBERS:
             key, dtype = _NUMBERS[name]
             self.fields[key] = self._column(name, given, dtype)
+            if name == "actor" and self.kind == _BIND_ACTOR and not np.all(self.fields[key]):
+                raise ValueError("`actor` cannot be 0, which in an event is none")
         elif name in _NAMES:
             key, kind = _NAMES[name]
             named = given if isinstance(given, str) else self._column(name, given, np.uint32)

@@ -1,7 +1,8 @@
-"""Events: rows of numbers in the log, and named tuples in a listener."""
+"""Events: rows of numbers in the log, and objects in a listener."""
 
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -31,7 +32,8 @@ def subject(kind: str) -> str:
     return _SUBJECTS.get(kind, kind.partition("_")[0])
 
 
-class Event(NamedTuple):
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Event:
     """A row of the log with its numbers named. `name` stands for `id`, and `fault` for `status`."""
 
     kind: str
@@ -72,4 +74,5 @@ def decode(raw: bytearray, name: Callable[[str, int], str]) -> Event:
         detail=details[row["detail"]] if details else None,
         position=tuple(row["position"].tolist()),
     )
-    return Event._make(row[field] for field in Event._fields)
+    del row["id"], row["status"]
+    return Event(**row)

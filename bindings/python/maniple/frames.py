@@ -1,5 +1,6 @@
 """Entities, events and results as pandas data frames."""
 
+import dataclasses
 from collections.abc import Iterable, Mapping
 from typing import Any, Literal
 
@@ -55,7 +56,7 @@ def events(world: View, log: NDArray[np.void]) -> pd.DataFrame:
         "fault": named("status", lambda _, number: FAULTS.get(number)),
         "detail": named("detail", detail),
     }
-    fields = [field for field in Event._fields if field != "position"]
+    fields = [field.name for field in dataclasses.fields(Event) if field.name != "position"]
     columns = {field: names[field] if field in names else log[field] for field in fields}
     return pd.DataFrame(columns | dict(zip("xyz", log["position"].T, strict=True)))
 

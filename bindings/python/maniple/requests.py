@@ -2,10 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
-from typing import Any, Generic, Literal, NamedTuple, SupportsFloat, SupportsIndex, TypeVar
+from typing import Any, Generic, Literal, SupportsFloat, SupportsIndex, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+
+from ._records import from_row
 
 Integers = SupportsIndex | Sequence[SupportsIndex] | NDArray[np.integer[Any]]
 Floats = SupportsFloat | Sequence[SupportsFloat] | NDArray[np.number[Any]]
@@ -16,14 +18,24 @@ Values = Mapping[str, Floats]
 Result_co = TypeVar("Result_co", covariant=True)
 
 
-class Change(NamedTuple):
-    """An attribute's value or a tag's count."""
+@dataclass(frozen=True, slots=True, kw_only=True)
+class AttributeOutcome:
+    """An attribute's value before and after a write."""
 
-    before: float
-    after: float
+    old: float
+    new: float
 
 
-class DamageOutcome(NamedTuple):
+@dataclass(frozen=True, slots=True, kw_only=True)
+class TagOutcome:
+    """A tag's count before and after a change."""
+
+    old: int
+    new: int
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class DamageOutcome:
     """What a hit did."""
 
     damage: float
@@ -47,12 +59,6 @@ class _Makes(Request[int]):
     @staticmethod
     def _result(raw: Any) -> Any:
         return raw
-
-
-class _Changes(Request[Change]):
-    @staticmethod
-    def _result(raw: Any) -> Any:
-        return Change._make(raw)
 
 
 @dataclass(eq=False, kw_only=True)
@@ -106,7 +112,7 @@ class RemoveAttribute(Request[None]):
 
 @dataclass(eq=False)
 class BindActor(Request[None]):
-    """Ties a number of yours to an entity."""
+    """Ties a number of yours, other than 0, to an entity."""
 
     actor: Integers
     target: Integers
@@ -120,7 +126,7 @@ class UnbindActor(Request[None]):
 
 
 @dataclass(eq=False)
-class ChangeAttribute(_Changes):
+class ChangeAttribute(Request[AttributeOutcome]):
     """Writes an attribute's base."""
 
     target: Integers
@@ -128,14 +134,22 @@ class ChangeAttribute(_Changes):
     op: Literal["add", "set", "multiply"]
     value: Floats
 
+    @staticmethod
+    def _result(raw: Any) -> Any:
+        return from_row(AttributeOutcome, raw)
+
 
 @dataclass(eq=False)
-class ChangeTag(_Changes):
+class ChangeTag(Request[TagOutcome]):
     """Adds counts of a tag, or removes them if `count` is negative."""
 
     target: Integers
     tag: Named
     count: Integers = 1
+
+    @staticmethod
+    def _result(raw: Any) -> Any:
+        return from_row(TagOutcome, raw)
 
 
 @dataclass(eq=False)
@@ -171,7 +185,7 @@ class Damage(Request[DamageOutcome], _Context):
 
     @staticmethod
     def _result(raw: Any) -> Any:
-        return DamageOutcome._make(raw)
+        return from_row(DamageOutcome, raw)
 
 
 @dataclass(eq=False)

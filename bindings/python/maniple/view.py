@@ -3,18 +3,21 @@
 import json
 import math
 from collections.abc import Iterable, Mapping
-from typing import Any, NamedTuple, SupportsIndex
+from dataclasses import dataclass
+from typing import Any, SupportsIndex
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _columns, _native
+from ._records import from_row
 from .requests import Integers
 
 Names = str | Iterable[str]
 
 
-class AbilityState(NamedTuple):
+@dataclass(frozen=True, slots=True, kw_only=True)
+class AbilityState:
     """An ability that an entity has. Times are in seconds."""
 
     name: str
@@ -24,7 +27,8 @@ class AbilityState(NamedTuple):
     lifecycle: int | None
 
 
-class EffectState(NamedTuple):
+@dataclass(frozen=True, slots=True, kw_only=True)
+class EffectState:
     """An instance of a persistent effect. `time_left` is `None` if it never ends."""
 
     name: str
@@ -42,11 +46,13 @@ def listed(names: Names) -> list[str]:
 
 def _filter(
     requires: Names,
+    requires_any: Names,
     blocks: Names,
     same: Mapping[str, float] | None,
     other: Mapping[str, float] | None,
 ) -> "_native._Filter":
-    return listed(requires), listed(blocks), [*(same or {}).items()], [*(other or {}).items()]
+    tags = listed(requires), listed(requires_any), listed(blocks)
+    return *tags, [*(same or {}).items()], [*(other or {}).items()]
 
 
 def _point(name: str, given: ArrayLike) -> list[float]:
@@ -96,16 +102,18 @@ class View:
         self,
         *,
         requires: Names = (),
+        requires_any: Names = (),
         blocks: Names = (),
         same: Mapping[str, float] | None = None,
         other: Mapping[str, float] | None = None,
     ) -> NDArray[np.uint64]:
         """The entities with all tags of `requires` and none of `blocks`, in handle order.
 
-        Their attributes must equal the values in `same`, and differ from those in `other`.
+        They must have one of `requires_any`, unless that is empty. Their attributes must equal the
+        values in `same`, and differ from those in `other`.
         """
-        found = _native.select(self._world, _filter(requires, blocks, same, other), None)
-        return np.frombuffer(found, np.uint64)
+        wanted = _filter(requires, requires_any, blocks, same, other)
+        return np.frombuffer(_native.select(self._world, wanted, None), np.uint64)
 
     def select(
         self,
@@ -117,6 +125,7 @@ class View:
         limit: int | None = None,
         without: SupportsIndex = 0,
         requires: Names = (),
+        requires_any: Names = (),
         blocks: Names = (),
         same: Mapping[str, float] | None = None,
         other: Mapping[str, float] | None = None,
@@ -136,8 +145,8 @@ class View:
             limit,
             without,
         )
-        found = _native.select(self._world, _filter(requires, blocks, same, other), region)
-        return np.frombuffer(found, np.uint64)
+        wanted = _filter(requires, requires_any, blocks, same, other)
+        return np.frombuffer(_native.select(self._world, wanted, region), np.uint64)
 
     def _column(self, what: str, name: str, entities: Integers) -> bytearray:
         handles = _columns.entities(entities)
@@ -169,11 +178,11 @@ class View:
 
     def abilities(self, entity: SupportsIndex) -> list[AbilityState]:
         """An entity's abilities."""
-        return [AbilityState._make(row) for row in _native.abilities(self._world, entity)]
+        return [from_row(AbilityState, row) for row in _native.abilities(self._world, entity)]
 
     def effects(self, entity: SupportsIndex) -> list[EffectState]:
         """An entity's effect instances, in handle order."""
-        return [EffectState._make(row) for row in _native.effects(self._world, entity)]
+        return [from_row(EffectState, row) for row in _native.effects(self._world, entity)]
 
     def actor(self, entity: SupportsIndex) -> int | None:
         """The actor that is bound to an entity."""

@@ -3,13 +3,15 @@
 import os
 import weakref
 from collections.abc import Callable
-from typing import Any, NamedTuple, Self, TypeVar, cast
+from dataclasses import dataclass
+from typing import Any, Self, TypeVar, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
 from . import _native, events
 from ._columns import Columns
+from ._records import from_row
 from .events import Event
 from .requests import Request
 from .view import Names, View, listed
@@ -19,17 +21,24 @@ Path = str | os.PathLike[str]
 Result = TypeVar("Result")
 
 
-class Hit(NamedTuple):
-    """What a policy is asked about."""
+@dataclass(frozen=True, slots=True, kw_only=True)
+class PolicyQuery:
+    """The hit that a policy is asked about."""
 
+    definition: str
     source: int | None
     target: int
-    definition: str
+    source_id: int
+    ability: str | None
+    damage_type: str | None
     amount: float
+    penetration: float
+    crit_roll: float
+    shield_bypass: float
 
 
 Listener = Callable[["World", Event], object]
-Policy = Callable[["World", Hit], object]
+Policy = Callable[["World", PolicyQuery], object]
 
 
 class World(View):
@@ -105,7 +114,7 @@ class World(View):
 
     def drain_events(self) -> NDArray[np.void]:
         """Empties the log into an array of `EVENT_DTYPE`, in order of publication."""
-        return np.frombuffer(_native.drain_events(self._world), events.EVENT_DTYPE)
+        return _native.drain_events(self._world).view(events.EVENT_DTYPE)
 
     @property
     def dropped_events(self) -> int:
@@ -147,8 +156,8 @@ class World(View):
         """Asks `denies`, which may only read, about every hit."""
         this = self._reference(denies)
 
-        def adapter(*hit: Any) -> object:
-            return denies(this(), Hit(*hit))
+        def adapter(*row: Any) -> object:
+            return denies(this(), from_row(PolicyQuery, row))
 
         _native.register_policy(self._world, name, reason, adapter)
         # The engine matches names whatever their ASCII case.

@@ -1,5 +1,7 @@
 //! Arrays in and out. No pointer into a world is ever lent to Python.
 
+use std::marker::PhantomData;
+
 use maniple_c::ManipleEvent;
 use pyo3::buffer::{Element, PyBuffer};
 use pyo3::prelude::*;
@@ -37,7 +39,29 @@ impl<T: Element + for<'a, 'py> FromPyObject<'a, 'py>> Column<T> {
 
     #[inline(always)]
     pub fn get(&self, row: usize) -> T {
-        assert!(row < self.rows);
+        // SAFETY: the row is the last of those that are asked for.
+        unsafe { self.cells(row.saturating_add(1)).get(row) }
+    }
+
+    /// The first `rows` rows, for a loop that checks no bound and keeps all in registers.
+    #[inline(always)]
+    pub fn cells(&self, rows: usize) -> Cells<'_, T> {
+        assert!(rows <= self.rows);
+        Cells { first: self.first, stride: self.stride, column: PhantomData }
+    }
+}
+
+pub struct Cells<'a, T> {
+    first: *const T,
+    stride: isize,
+    column: PhantomData<&'a Column<T>>,
+}
+
+impl<T> Cells<'_, T> {
+    /// # Safety
+    /// `row` is one of those that [`Column::cells`] was asked for.
+    #[inline(always)]
+    pub unsafe fn get(&self, row: usize) -> T {
         // SAFETY: the row is within the buffer. A callback may write to it, so no reference is made.
         unsafe { self.first.byte_offset(row as isize * self.stride).read_unaligned() }
     }
@@ -65,4 +89,22 @@ pub fn bytes<T: Plain>(
         Ok(())
     });
     Ok(array?.unbind())
+}
+
+/// The same for what may be many megabytes. NumPy asks for large pages and does not clear them, which
+/// takes a `bytearray` longer than filling it.
+pub fn large_bytes<T: Plain>(
+    py: Python,
+    items: impl ExactSizeIterator<Item = T>,
+) -> Result<Py<PyAny>> {
+    let length = items.len().saturating_mul(size_of::<T>());
+    let array = py.import("numpy")?.call_method1("empty", (length, "u1"))?;
+    let buffer = PyBuffer::<u8>::get(&array)?;
+    assert!(!buffer.readonly() && buffer.is_c_contiguous());
+    let first = buffer.buf_ptr().cast::<T>();
+    for (place, item) in (0..buffer.len_bytes() / size_of::<T>()).zip(items) {
+        // SAFETY: the place is within the buffer, which nothing else knows yet.
+        unsafe { first.add(place).write_unaligned(item) };
+    }
+    Ok(array.unbind())
 }

@@ -5,9 +5,9 @@
 
 use std::sync::{Arc, Weak};
 
-use maniple::{Entity, Policy, PolicyQuery, Reactor, Verdict};
-use maniple_c::ManipleEvent;
-use maniple_c::adapter::Access;
+use maniple::{Entity, Policy, PolicyQuery, Verdict};
+use maniple_c::adapter::{Access, fail_policy};
+use maniple_c::{ManipleEvent, ManiplePolicyQuery};
 use pyo3::prelude::*;
 use pyo3::types::PyWeakrefReference;
 
@@ -56,20 +56,15 @@ pub fn listen(
     names: Vec<String>,
     reacts: bool,
     function: &Bound<PyAny>,
-) -> Result<usize> {
+) -> Result<u64> {
     let (kinds, callback) = (kinds(&names)?, Callback::new(world, function)?);
     world.whole(|own| {
-        own.listeners.push(own.world.react(kinds, move |reactor, event| {
-            let access = match reacts {
-                true => Access::React(std::ptr::from_mut::<Reactor>(reactor).cast()),
-                false => Access::Read(&**reactor),
-            };
+        Ok(own.listen(kinds, reacts, move |access, event| {
             Ok(callback.run(access, |function| {
                 let event = bytes(function.py(), [ManipleEvent::of(event)].into_iter())?;
                 function.call1((event,)).map(drop)
             })?)
-        }));
-        Ok(own.listeners.len() - 1)
+        }))
     })
 }
 
@@ -80,16 +75,25 @@ struct PythonPolicy {
 
 impl Policy for PythonPolicy {
     fn evaluate(&self, query: &PolicyQuery<'_>) -> Verdict<'_> {
-        let (source, target) = (query.source().map(Entity::to_bits), query.target().to_bits());
-        let definition = query.view().definitions().name(query.definition());
-        let denies = self.callback.run(Access::Read(query.view()), |function| {
-            function.call1((source, target, definition, query.amount()))?.is_truthy()
-        });
+        let (hit, names) = (ManiplePolicyQuery::of(query), query.view().definitions());
+        let arguments = (
+            names.name(query.definition()),
+            query.source().map(Entity::to_bits),
+            hit.target,
+            hit.source_id,
+            query.cause().ability.map(|ability| names.name(ability)),
+            query.damage_type().map(|tag| names.name(tag)),
+            hit.amount,
+            hit.penetration,
+            hit.crit_roll,
+            hit.shield_bypass,
+        );
+        let access = Access::Read(query.view());
+        let denies = self.callback.run(access, |function| function.call1(arguments)?.is_truthy());
         match denies {
             Ok(true) => Verdict::Deny(&self.reason),
             Ok(false) => Verdict::Abstain,
-            // Unwinding is a policy's only way to fail. The engine catches it, and this prints nothing.
-            Err(message) => std::panic::resume_unwind(Box::new(message)),
+            Err(message) => fail_policy(message),
         }
     }
 }

@@ -5,9 +5,9 @@ use std::mem::offset_of;
 use maniple::*;
 use maniple_c::ManipleEvent;
 use pyo3::prelude::*;
-use pyo3::types::{PyByteArray, PyDict};
+use pyo3::types::PyDict;
 
-use crate::arrays::bytes;
+use crate::arrays::large_bytes;
 use crate::errors::{Result, unknown};
 use crate::world::World;
 
@@ -29,8 +29,10 @@ pub fn log_events(world: &World, names: Vec<String>, capacity: Option<usize>) ->
 }
 
 #[pyfunction]
-pub fn drain_events(py: Python, world: &World) -> Result<Py<PyByteArray>> {
-    world.whole(|own| bytes(py, own.world.drain_events().map(|event| ManipleEvent::of(&event))))
+pub fn drain_events(py: Python, world: &World) -> Result<Py<PyAny>> {
+    world.whole(|own| {
+        large_bytes(py, own.world.drain_events().map(|event| ManipleEvent::of(&event)))
+    })
 }
 
 macro_rules! layout {

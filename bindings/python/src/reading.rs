@@ -80,13 +80,17 @@ fn column(world: &World, what: &str, name: &str, entities: &Bound<PyAny>, rows: 
 }
 
 #[derive(FromPyObject)]
-struct Filter(Vec<String>, Vec<String>, Vec<(String, f32)>, Vec<(String, f32)>);
+struct Filter(Vec<String>, Vec<String>, Vec<String>, Vec<(String, f32)>, Vec<(String, f32)>);
 
 impl Filter {
     fn query(self, names: &Definitions) -> Result<Query> {
-        let (Self(required, blocked, same, other), mut query) = (self, Query::new());
+        let (Self(required, any, blocked, same, other), mut query) = (self, Query::new());
         for tag in required {
             query = query.with_tag(names.id(&tag)?);
+        }
+        if !any.is_empty() {
+            let tags = any.iter().map(|tag| Ok(names.id(tag)?));
+            query = query.with_any_tag(tags.collect::<Result<Vec<_>>>()?);
         }
         for tag in blocked {
             query = query.without_tag(names.id(&tag)?);

@@ -1,7 +1,7 @@
 //! Requests, from the columns that `maniple._columns` makes of their fields.
 
-use maniple::{Definitions, Outcome, View};
-use maniple_c::adapter::{Held, Own, made_by};
+use maniple::{Damage, Definitions, Outcome, View};
+use maniple_c::adapter::made_by;
 use maniple_c::*;
 use pyo3::buffer::Element;
 use pyo3::exceptions::PyMemoryError;
@@ -30,7 +30,7 @@ struct Batch {
     position: [Column<f32>; 3],
     values: Vec<(u32, Column<f32>)>,
     snapshot: Option<ManipleSnapshot>,
-    /// Whether the rows are hits that [`ManipleHit`] can hold.
+    /// Whether the rows are hits with no type and no context.
     bare_hits: bool,
 }
 
@@ -90,42 +90,55 @@ impl Batch {
             shield_bypass: own.column("shield_bypass", blank.shield_bypass)?,
             position: [own.column("x", 0.0)?, own.column("y", 0.0)?, own.column("z", 0.0)?],
             snapshot: snapshot.transpose()?,
-            bare_hits: kind == MANIPLE_DAMAGE && !attached && values.is_empty(),
+            bare_hits: kind == MANIPLE_REQUEST_DAMAGE && !attached && values.is_empty(),
             values,
             blank,
         })
     }
 
+    /// The first `rows` rows, if they are `bare_hits`.
     #[inline(always)]
-    fn hit(&self, row: usize) -> ManipleHit {
-        ManipleHit {
-            source: self.source.get(row),
-            target: self.target.get(row),
-            definition: self.id.get(row),
-            amount: self.value.get(row),
-            penetration: self.penetration.get(row),
-            crit_roll: self.crit_roll.get(row),
-            shield_bypass: self.shield_bypass.get(row),
-        }
+    fn hits(&self, rows: usize) -> impl Iterator<Item = Damage> {
+        let [source, target] = [&self.source, &self.target].map(|own| own.cells(rows));
+        let definition = self.id.cells(rows);
+        let [amount, penetration, crit_roll, shield_bypass] =
+            [&self.value, &self.penetration, &self.crit_roll, &self.shield_bypass]
+                .map(|own| own.cells(rows));
+        (0..rows).map(
+            #[inline(always)]
+            // SAFETY: each column was asked for `rows` cells.
+            move |row| unsafe {
+                ManipleHit {
+                    source: source.get(row),
+                    target: target.get(row),
+                    definition: definition.get(row),
+                    amount: amount.get(row),
+                    penetration: penetration.get(row),
+                    crit_roll: crit_roll.get(row),
+                    shield_bypass: shield_bypass.get(row),
+                    damage_type: MANIPLE_NONE,
+                }
+                .request()
+            },
+        )
     }
 
     fn command(&self, row: usize, view: &View) -> Result<maniple::Command> {
-        let hit = self.hit(row);
         let values =
             self.values.iter().map(|(id, own)| ManipleValue { id: *id, value: own.get(row) });
         let values: Vec<_> = values.collect();
         let request = ManipleRequest {
-            source: hit.source,
-            target: hit.target,
+            source: self.source.get(row),
+            target: self.target.get(row),
             number: self.number.get(row),
             source_id: self.source_id.get(row),
             count: self.count.get(row),
-            id: hit.definition,
+            id: self.id.get(row),
             damage_type: self.damage_type.get(row),
-            value: hit.amount,
-            penetration: hit.penetration,
-            crit_roll: hit.crit_roll,
-            shield_bypass: hit.shield_bypass,
+            value: self.value.get(row),
+            penetration: self.penetration.get(row),
+            crit_roll: self.crit_roll.get(row),
+            shield_bypass: self.shield_bypass.get(row),
             position: self.position.each_ref().map(|axis| axis.get(row)),
             values: values.as_ptr(),
             value_count: values.len(),
@@ -135,17 +148,6 @@ impl Batch {
         // SAFETY: both pointers outlive the call.
         Ok(unsafe { request.command(view) }?)
     }
-}
-
-/// Evaluates `$body` with the world or the reactor as `$engine`.
-macro_rules! changing {
-    ($world:expr, |$engine:ident| $body:expr) => {
-        $world.change(|held| match held {
-            Held::Whole(Own { world: $engine, .. }) => $body,
-            Held::React($engine) => $body,
-            Held::Read(_) => Err(maniple::Fault::WorldBusy.into()),
-        })
-    };
 }
 
 /// What `Request._result` takes.
@@ -178,11 +180,13 @@ impl From<Outcome> for Returned {
 
 #[pyfunction]
 pub fn submit(world: &World, kind: u32, fields: &Bound<PyDict>, queued: bool) -> Result<Returned> {
-    changing!(world, |engine| {
-        let command = Batch::new(kind, fields, 1, engine)?.command(0, engine)?;
-        Ok(match queued {
-            true => Returned::Number(engine.queue(command)?.number()),
-            false => engine.apply(command)?.into(),
+    world.change(|held| {
+        changing!(held, |engine| {
+            let command = Batch::new(kind, fields, 1, engine)?.command(0, engine)?;
+            Ok(match queued {
+                true => Returned::Number(engine.queue(command)?.number()),
+                false => engine.apply(command)?.into(),
+            })
         })
     })
 }
@@ -203,19 +207,21 @@ pub fn apply_many(
 ) -> Result<Py<PyByteArray>> {
     let (py, mut made) = (fields.py(), Vec::new());
     made.try_reserve_exact(rows).map_err(|error| PyMemoryError::new_err(error.to_string()))?;
-    changing!(world, |engine| {
-        let batch = Batch::new(kind, fields, rows, engine)?;
-        for row in 0..rows {
-            match engine.apply(batch.command(row, engine)?) {
-                Ok(outcome) => made.push(made_by(&outcome)),
-                Err(refusal) => {
-                    let Raised(error) = stopped(py, row, refusal);
-                    error.value(py).setattr("_made", bytes(py, made.drain(..))?)?;
-                    return Err(error.into());
+    world.change(|held| {
+        changing!(held, |engine| {
+            let batch = Batch::new(kind, fields, rows, engine)?;
+            for row in 0..rows {
+                match engine.apply(batch.command(row, engine)?) {
+                    Ok(outcome) => made.push(made_by(&outcome)),
+                    Err(refusal) => {
+                        let Raised(error) = stopped(py, row, refusal);
+                        error.value(py).setattr("_made", bytes(py, made.drain(..))?)?;
+                        return Err(error.into());
+                    }
                 }
             }
-        }
-        bytes(py, made.drain(..))
+            bytes(py, made.drain(..))
+        })
     })
 }
 
@@ -228,53 +234,52 @@ pub fn queue_many(
     rows: usize,
 ) -> Result<Option<u64>> {
     let py = fields.py();
-    let first = changing!(world, |engine| {
-        let batch = Batch::new(kind, fields, rows, engine)?;
-        if batch.bare_hits {
-            let queued = engine.queue_all((0..rows).map(
-                #[inline(always)]
-                |row| batch.hit(row).request(),
-            ));
-            return match queued.refusal {
-                Some(refusal) => Err(stopped(py, queued.accepted, refusal)),
-                None => Ok(queued.first),
-            };
-        }
-        let mut first = None;
-        for row in 0..rows {
-            let id = engine.queue(batch.command(row, engine)?);
-            first.get_or_insert(id.map_err(|refusal| stopped(py, row, refusal))?);
-        }
-        Ok(first)
+    let first = world.change(|held| {
+        changing!(held, |engine| {
+            let batch = Batch::new(kind, fields, rows, engine)?;
+            if batch.bare_hits {
+                let queued = engine.queue_all(batch.hits(rows));
+                return match queued.refusal {
+                    Some(refusal) => Err(stopped(py, queued.accepted, refusal)),
+                    None => Ok(queued.first),
+                };
+            }
+            let mut first = None;
+            for row in 0..rows {
+                let id = engine.queue(batch.command(row, engine)?);
+                first.get_or_insert(id.map_err(|refusal| stopped(py, row, refusal))?);
+            }
+            Ok(first)
+        })
     })?;
     Ok(first.filter(|_| rows > 0).map(|id| id.number()))
 }
 
 pub fn describe(module: &Bound<PyModule>) -> PyResult<()> {
     let kinds = [
-        ("Spawn", MANIPLE_SPAWN),
-        ("Destroy", MANIPLE_DESTROY),
-        ("SetPosition", MANIPLE_SET_POSITION),
-        ("AddAttribute", MANIPLE_ADD_ATTRIBUTE),
-        ("RemoveAttribute", MANIPLE_REMOVE_ATTRIBUTE),
-        ("BindActor", MANIPLE_BIND_ACTOR),
-        ("UnbindActor", MANIPLE_UNBIND_ACTOR),
-        ("ChangeAttribute", MANIPLE_CHANGE_ATTRIBUTE),
-        ("ChangeTag", MANIPLE_CHANGE_TAG),
-        ("ApplyEffect", MANIPLE_APPLY_EFFECT),
-        ("RemoveEffect", MANIPLE_REMOVE_EFFECT),
-        ("Damage", MANIPLE_DAMAGE),
-        ("Launch", MANIPLE_LAUNCH),
-        ("ReportImpact", MANIPLE_REPORT_IMPACT),
-        ("CancelFlight", MANIPLE_CANCEL_FLIGHT),
-        ("Grant", MANIPLE_GRANT),
-        ("Revoke", MANIPLE_REVOKE),
-        ("Activate", MANIPLE_ACTIVATE),
-        ("Cancel", MANIPLE_CANCEL),
-        ("Interrupt", MANIPLE_INTERRUPT),
-        ("RestoreState", MANIPLE_RESTORE_STATE),
-        ("RestoreAttributes", MANIPLE_RESTORE_ATTRIBUTES),
-        ("SetSeed", MANIPLE_SET_SEED),
+        ("Spawn", MANIPLE_REQUEST_SPAWN),
+        ("Destroy", MANIPLE_REQUEST_DESTROY),
+        ("SetPosition", MANIPLE_REQUEST_SET_POSITION),
+        ("AddAttribute", MANIPLE_REQUEST_ADD_ATTRIBUTE),
+        ("RemoveAttribute", MANIPLE_REQUEST_REMOVE_ATTRIBUTE),
+        ("BindActor", MANIPLE_REQUEST_BIND_ACTOR),
+        ("UnbindActor", MANIPLE_REQUEST_UNBIND_ACTOR),
+        ("ChangeAttribute", MANIPLE_REQUEST_CHANGE_ATTRIBUTE),
+        ("ChangeTag", MANIPLE_REQUEST_CHANGE_TAG),
+        ("ApplyEffect", MANIPLE_REQUEST_APPLY_EFFECT),
+        ("RemoveEffect", MANIPLE_REQUEST_REMOVE_EFFECT),
+        ("Damage", MANIPLE_REQUEST_DAMAGE),
+        ("Launch", MANIPLE_REQUEST_LAUNCH),
+        ("ReportImpact", MANIPLE_REQUEST_REPORT_IMPACT),
+        ("CancelFlight", MANIPLE_REQUEST_CANCEL_FLIGHT),
+        ("Grant", MANIPLE_REQUEST_GRANT),
+        ("Revoke", MANIPLE_REQUEST_REVOKE),
+        ("Activate", MANIPLE_REQUEST_ACTIVATE),
+        ("Cancel", MANIPLE_REQUEST_CANCEL),
+        ("Interrupt", MANIPLE_REQUEST_INTERRUPT),
+        ("RestoreState", MANIPLE_REQUEST_RESTORE_STATE),
+        ("RestoreAttributes", MANIPLE_REQUEST_RESTORE_ATTRIBUTES),
+        ("SetSeed", MANIPLE_REQUEST_SET_SEED),
     ];
     let ops = [("add", MANIPLE_OP_ADD), ("set", MANIPLE_OP_SET), ("multiply", MANIPLE_OP_MULTIPLY)];
     module.add("REQUEST_KINDS", kinds.into_py_dict(module.py())?)?;

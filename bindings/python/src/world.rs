@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Duration;
 
 use maniple::scenario::{Document, Format, Ruleset};
-use maniple::{Fault, FixedStep, Parallelism, Save, View};
+use maniple::{Fault, Parallelism, Save, View};
 use maniple_c::ManipleWorld;
 use maniple_c::adapter::{Held, Own};
 use pyo3::prelude::*;
@@ -47,7 +47,6 @@ pub struct Shared {
 #[pyclass(frozen, module = "maniple._native")]
 pub struct World {
     pub shared: Arc<Shared>,
-    step: FixedStep,
 }
 
 #[pyclass(frozen, module = "maniple._native")]
@@ -83,7 +82,7 @@ impl World {
     fn new(source: Source, parallel: bool) -> Result<Self> {
         let rules = Ruleset::from_document(&parse(&source)?)?;
         let shared = Shared { guard: ManipleWorld::new(&rules), pending: Mutex::default() };
-        let made = Self { shared: Arc::new(shared), step: rules.fixed_step() };
+        let made = Self { shared: Arc::new(shared) };
         if !parallel {
             made.whole(|own| {
                 own.world.set_parallelism(Parallelism::Serial);
@@ -97,14 +96,14 @@ impl World {
         let delta = seconds.map(Duration::try_from_secs_f64).transpose().map_err(invalid)?;
         py.detach(|| {
             self.whole(|Own { world, .. }| {
-                world.tick(delta.unwrap_or_else(|| self.step.delta(world.ticks())))?;
+                world.tick(delta.unwrap_or_else(|| self.shared.guard.tick_length(world)))?;
                 Ok(())
             })
         })
     }
 
     fn state_hash(&self, py: Python) -> Result<u64> {
-        py.detach(|| self.whole(|own| Ok(own.world.state_hash())))
+        py.detach(|| self.read(|view| Ok(view.state_hash())))
     }
 
     fn checkpoint(&self, py: Python) -> Result<Checkpoint> {
@@ -139,11 +138,8 @@ impl World {
         })
     }
 
-    fn remove_listener(&self, number: Option<usize>) -> Result {
-        self.whole(|Own { world, listeners }| {
-            let listener = number.and_then(|number| listeners.get(number));
-            Ok(world.remove_listener(*listener.ok_or(Fault::NotFound)?)?)
-        })
+    fn remove_listener(&self, number: Option<u64>) -> Result {
+        self.whole(|own| Ok(own.remove_listener(number.ok_or(Fault::NotFound)?)?))
     }
 
     fn unregister_policy(&self, name: &str) -> Result {

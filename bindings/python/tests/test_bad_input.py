@@ -30,6 +30,8 @@ CASES = [
     (ValueError, "`target`", lambda w, u: w.apply(m.Destroy(2**64))),
     (ValueError, "`position`", lambda w, u: w.apply_many(m.SetPosition(u, np.zeros((3, 2))))),
     (ValueError, "`position`", lambda w, u: w.apply_many(m.SetPosition(u, np.zeros((2, 3))))),
+    (ValueError, "`actor`", lambda w, u: w.apply(m.BindActor(0, u[0]))),
+    (ValueError, "`actor`", lambda w, u: w.apply_many(m.BindActor([1, 0, 2], u))),
     (ValueError, "`centre`", lambda w, u: w.select((0, 0))),
     (ValueError, "`box`", lambda w, u: w.select((0, 0, 0), 1, box=(1, 1, 1))),
     (ValueError, "negative", lambda w, u: w.apply_many(m.Spawn("unit"), -1)),

@@ -1,3 +1,4 @@
+import dataclasses
 import gc
 import multiprocessing
 import pickle
@@ -57,10 +58,23 @@ def test_a_listener_and_a_frame_name_the_numbers_of_the_log(world, units):
     assert ends == [("damage", None), ("damage", "target_dead"), ("death_handling", None)]
 
     frame = frames.events(world, world.drain_events())
-    for field in set(m.Event._fields) - {"position"}:
+    for field in {own.name for own in dataclasses.fields(m.Event)} - {"position"}:
         column = frame[field].astype(object).where(frame[field].notna(), None)
         assert column.tolist() == [getattr(event, field) for event in heard], field
     assert frames.events(world, world.drain_events()).shape == (0, frame.shape[1])
+
+
+def test_a_policy_sees_the_whole_hit_and_can_read_the_hash(world, units):
+    a, b, _ = units
+    asked, before = [], world.state_hash()
+    world.register_policy("spy", "", lambda own, query: asked.append((query, own.state_hash())))
+    numbers = {"amount": 3, "penetration": 2, "crit_roll": 0.75, "shield_bypass": 0.5}
+    hit = {"definition": "blow", "source": a, "target": b, "source_id": 9, "damage_type": "Fire"}
+    world.apply(m.Damage(**hit, **numbers))
+    assert asked == [(m.PolicyQuery(**hit, **numbers, ability=None), before)]
+    world.apply(m.Grant(a, "smite"))
+    world.apply(m.Activate(a, "smite", target=b))
+    assert (asked[1][0].ability, asked[1][0].damage_type) == ("smite", None)
 
 
 def test_a_full_log_counts_what_it_drops(world):

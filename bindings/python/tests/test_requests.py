@@ -1,3 +1,5 @@
+from dataclasses import FrozenInstanceError, replace
+
 import numpy as np
 import pytest
 from conftest import GAME
@@ -13,14 +15,16 @@ def fault(world, request):
 
 def test_attributes_tags_positions_and_actors(world, units):
     a, b, _ = units
-    assert world.apply(m.ChangeAttribute(a, "health", "add", -20)) == (100, 80)
-    assert world.apply(m.ChangeAttribute(a, "health", "multiply", 0.5)) == (80, 40)
-    assert world.apply(m.ChangeAttribute(a, "health", "set", 7)).after == 7
+    assert world.apply(m.ChangeAttribute(a, "health", "add", -20)) == m.AttributeOutcome(
+        old=100, new=80
+    )
+    assert world.apply(m.ChangeAttribute(a, "health", "multiply", 0.5)).new == 40
+    assert world.apply(m.ChangeAttribute(a, "health", "set", 7)).new == 7
     world.apply(m.AddAttribute(a, "luck", 3))
     np.testing.assert_array_equal(world.read_attribute([a, b], "luck"), [3, np.nan])
     world.apply(m.RemoveAttribute(a, "luck"))
     assert fault(world, m.ChangeAttribute(a, "luck", "add", 1)) == "missing_attribute"
-    assert world.apply(m.ChangeTag(b, "Marked.Deeply", 2)) == (0, 2)
+    assert world.apply(m.ChangeTag(b, "Marked.Deeply", 2)) == m.TagOutcome(old=0, new=2)
     assert world.tags(b) == {"Marked.Deeply": 2}
     assert world.read_tag(units, "Marked").tolist() == [False, True, False]
     world.apply(m.SetPosition(a, (4, 5, 6)))
@@ -36,10 +40,20 @@ def test_attributes_tags_positions_and_actors(world, units):
 def test_hits_effects_and_flights(world, units):
     a, b, _ = units
     critical = world.apply(m.Damage("blow", b, 10, source=a, crit_roll=0.25, damage_type="Fire"))
-    assert critical == m.DamageOutcome(20, 0, 20, 80, 0, True, False)
+    assert critical == m.DamageOutcome(
+        damage=20,
+        shield_damage=0,
+        health_damage=20,
+        health_after=80,
+        overkill=0,
+        critical=True,
+        killed=False,
+    )
     assert world.apply(m.ApplyEffect("mend", b, params={"amount": 3})) == 0
     mark = world.apply(m.ApplyEffect("mark", b, source=a))
-    assert world.effects(b) == [m.EffectState("mark", mark, a, 1, 9, False)]
+    assert world.effects(b) == [
+        m.EffectState(name="mark", instance=mark, source=a, stacks=1, time_left=9, suspended=False)
+    ]
     world.apply(m.RemoveEffect(b, mark))
     assert world.effects(b) == []
     landed, cancelled = world.apply_many(m.Launch("bolt", a, b), 2)
@@ -56,14 +70,24 @@ def test_abilities(world, units):
     world.apply(m.Activate(a, "smite", target=b))
     world.tick(1)
     assert world.attribute(b, "health") == 95
-    assert m.AbilityState("smite", 2, None, None, None) in world.abilities(a)
+    cooling = m.AbilityState(name="smite", cooldown=2, charges=None, recharge=None, lifecycle=None)
+    assert cooling in world.abilities(a)
     reasons = []
     world.observe("ability_ended", lambda _, event: reasons.append(event.detail))
     for end in (m.Cancel(a), m.Interrupt(a), m.Revoke(a, "pray")):
         cast = world.apply(m.Activate(a, "pray"))
-        assert m.AbilityState("pray", 0, None, None, cast) in world.abilities(a)
+        assert replace(cooling, name="pray", cooldown=0, lifecycle=cast) in world.abilities(a)
         world.apply(end)
     assert reasons == ["cancelled", "interrupted", "revoked"]
+
+
+def test_a_result_is_frozen_and_has_no_order_of_fields_to_rely_on(world, units):
+    change = world.apply(m.ChangeTag(units[0], "Fire"))
+    with pytest.raises(FrozenInstanceError):
+        change.new = 2
+    for by_position in (lambda: tuple(change), lambda: m.TagOutcome(0, 1)):
+        with pytest.raises(TypeError):
+            by_position()
 
 
 def test_restores(world, units):
@@ -124,6 +148,9 @@ def test_selectors_and_queries(world, units):
     world.apply(m.ChangeTag(b, "Fire"))
     assert world.entities(blocks="Fire").tolist() == [a, c]
     assert world.entities(requires=["Fire"], same={"team": 1}).tolist() == [b]
+    world.apply(m.ChangeTag(c, "Marked.Deeply"))
+    assert world.entities(requires_any=["Fire", "Marked"]).tolist() == [b, c]
+    assert world.select((2, 0, 0), requires_any=["Fire", "Marked"]).tolist() == [c, b]
     assert world.select((2, 0, 0), 1).tolist() == [c, b]
     assert world.select((2, 0, 0), limit=1, without=c, other={"team": 1}).tolist() == [a]
     assert world.select((0.5, 0, 0), 9, cone=((1, 0, 0), 90)).tolist() == [b, c]
