@@ -67,11 +67,6 @@ pub(crate) fn guard(body: impl FnOnce() -> Status) -> i32 {
     code
 }
 
-/// Unwinding is a policy's only way to fail. The engine catches it, and this prints nothing.
-pub fn fail_policy(message: String) -> ! {
-    std::panic::resume_unwind(Box::new(message))
-}
-
 pub(crate) fn null(name: &str) -> Failure {
     failure(MANIPLE_ERROR_NULL, format_args!("`{name}` is null"))
 }

@@ -2,9 +2,9 @@
 
 use std::ffi::{c_char, c_void};
 
-use maniple::{AbilityId, Entity, Policy, PolicyQuery, TagId, Verdict};
+use maniple::{AbilityId, Entity, PolicyQuery, TagId};
 
-use crate::boundary::{fail_policy, null, put, text};
+use crate::boundary::{null, put, text};
 use crate::events::{ManipleEvent, kinds_in};
 use crate::numbers::*;
 use crate::world::{Access, ManipleWorld, whole};
@@ -132,25 +132,6 @@ pub unsafe extern "C" fn maniple_remove_listener(world: *mut ManipleWorld, id: u
     unsafe { whole(world, |own| Ok(own.remove_listener(id)?)) }
 }
 
-struct ForeignPolicy {
-    callback: Callback<
-        unsafe extern "C" fn(*mut ManipleWorld, *const ManiplePolicyQuery, *mut c_void) -> i32,
-    >,
-    reason: String,
-}
-
-impl Policy for ForeignPolicy {
-    fn evaluate(&self, query: &PolicyQuery<'_>) -> Verdict<'_> {
-        match self.callback.call(Access::Read(query.view()), |policy, world, user| unsafe {
-            policy(world, &ManiplePolicyQuery::of(query), user)
-        }) {
-            MANIPLE_VERDICT_ABSTAIN => Verdict::Abstain,
-            MANIPLE_VERDICT_DENY => Verdict::Deny(&self.reason),
-            result => fail_policy(format!("a policy returned {result}")),
-        }
-    }
-}
-
 /// Adds a policy that every hit must pass. A denial's message has `name` and `reason`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn maniple_register_policy(
@@ -164,8 +145,16 @@ pub unsafe extern "C" fn maniple_register_policy(
         whole(world, |own| {
             let callback =
                 Callback { function: policy.ok_or_else(|| null("policy"))?, world, user };
-            let policy = ForeignPolicy { callback, reason: text(reason, "reason")?.to_owned() };
-            Ok(own.world.register_policy(text(name, "name")?, policy)?)
+            let (name, reason) = (text(name, "name")?, text(reason, "reason")?.to_owned());
+            Ok(own.register_policy(name, reason, move |query| {
+                match callback.call(Access::Read(query.view()), |policy, world, user| {
+                    policy(world, &ManiplePolicyQuery::of(query), user)
+                }) {
+                    MANIPLE_VERDICT_ABSTAIN => Ok(false),
+                    MANIPLE_VERDICT_DENY => Ok(true),
+                    result => Err(format!("a policy returned {result}")),
+                }
+            })?)
         })
     }
 }

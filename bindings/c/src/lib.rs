@@ -11,6 +11,7 @@ mod hits;
 mod layout;
 mod names;
 mod numbers;
+mod own;
 mod persist;
 mod reading;
 mod requests;
@@ -34,7 +35,8 @@ pub use world::{
 
 /// What the Python package is built on, beside the flat structs. None of it is in the header.
 pub mod adapter {
-    pub use crate::boundary::{Failure, Status, entity, fail_policy, optional};
+    pub use crate::boundary::{Failure, Status, entity, optional};
     pub use crate::events::made_by;
-    pub use crate::world::{Access, Held, Own};
+    pub use crate::own::Own;
+    pub use crate::world::{Access, Held};
 }

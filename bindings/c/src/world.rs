@@ -6,12 +6,10 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
 use maniple::scenario::{Document, Format, Ruleset};
-use maniple::{
-    Error, Event, EventKinds, Fault, FixedStep, HostError, ListenerId, Parallelism, Reactor, View,
-    World,
-};
+use maniple::{Fault, FixedStep, Reactor, View};
 
 use crate::boundary::{Status, guard, null, put, text};
+use crate::own::Own;
 
 /// What a call from the thread that is already inside the world may do.
 #[derive(Clone, Copy)]
@@ -22,39 +20,6 @@ pub enum Access {
     Read(*const View),
     /// A listener that reacts is running.
     React(*mut Reactor<'static>),
-}
-
-/// What a world's handle guards.
-pub struct Own {
-    /// The simulation.
-    pub world: World,
-    /// By the number that C knows each by.
-    listeners: Vec<ListenerId>,
-}
-
-impl Own {
-    /// Adds a listener and returns its number. `host` gets what it may lend to the callback.
-    pub fn listen(
-        &mut self,
-        kinds: EventKinds,
-        reacts: bool,
-        host: impl Fn(Access, &Event) -> Result<(), HostError> + Send + Sync + 'static,
-    ) -> u64 {
-        self.listeners.push(self.world.react(kinds, move |reactor, event| {
-            let access = match reacts {
-                true => Access::React(std::ptr::from_mut::<Reactor>(reactor).cast()),
-                false => Access::Read(&**reactor),
-            };
-            host(access, event)
-        }));
-        self.listeners.len() as u64 - 1
-    }
-
-    /// Removes the listener with this number.
-    pub fn remove_listener(&mut self, number: u64) -> Result<(), Error> {
-        let listener = usize::try_from(number).ok().and_then(|place| self.listeners.get(place));
-        self.world.remove_listener(*listener.ok_or(Fault::NotFound)?)
-    }
 }
 
 /// One simulation. One thread at a time can be inside it: a call from another gives
@@ -114,7 +79,7 @@ impl ManipleWorld {
         Self {
             thread: AtomicUsize::new(0),
             access: Cell::new(Access::Nothing),
-            own: UnsafeCell::new(Own { world: rules.world(), listeners: Vec::new() }),
+            own: UnsafeCell::new(Own::new(rules.world())),
             step: rules.fixed_step(),
         }
     }
@@ -243,11 +208,7 @@ pub unsafe extern "C" fn maniple_world_free(world: *mut ManipleWorld) -> i32 {
 pub unsafe extern "C" fn maniple_set_parallel(world: *mut ManipleWorld, parallel: bool) -> i32 {
     unsafe {
         whole(world, |own| {
-            own.world.set_parallelism(if parallel {
-                Parallelism::Pool
-            } else {
-                Parallelism::Serial
-            });
+            own.set_parallel(parallel);
             Ok(())
         })
     }
@@ -276,5 +237,5 @@ pub unsafe extern "C" fn maniple_tick_length(
 /// Advances the world through its eleven phases.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn maniple_tick(world: *mut ManipleWorld, nanoseconds: u64) -> i32 {
-    unsafe { whole(world, |own| Ok(own.world.tick(Duration::from_nanos(nanoseconds)).map(drop)?)) }
+    unsafe { whole(world, |own| Ok(own.tick(Duration::from_nanos(nanoseconds))?)) }
 }

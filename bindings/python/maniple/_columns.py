@@ -1,6 +1,7 @@
 """Checks the fields of a request, and gives them the types that the native module reads."""
 
 import dataclasses
+import functools
 import json
 import operator
 from collections.abc import Mapping
@@ -69,23 +70,30 @@ def entities(given: Any) -> NDArray[np.uint64]:
     return found
 
 
+@functools.lru_cache
+def _shape(request: type) -> tuple[int, list[tuple[str, bool]]]:
+    """The kind of a class of request, and its fields with whether each is optional."""
+    names = [base.__name__ for base in request.__mro__]
+    kinds = [_native.REQUEST_KINDS[name] for name in names if name in _native.REQUEST_KINDS]
+    if not kinds or not dataclasses.is_dataclass(request):
+        raise TypeError(f"expected a request, not {names[0]}")
+    return kinds[0], [(field.name, field.default is None) for field in dataclasses.fields(request)]
+
+
 class Columns:
     """One request's fields. `rows` is the length of its arrays, or `None` if it has none."""
 
     def __init__(self, request: Request[Any], rows: int | None = None) -> None:
-        names = [base.__name__ for base in type(request).__mro__]
-        kinds = [_native.REQUEST_KINDS[name] for name in names if name in _native.REQUEST_KINDS]
-        if not kinds or not dataclasses.is_dataclass(request):
-            raise TypeError(f"expected a request, not {names[0]}")
+        kind, fields = _shape(type(request))  # type: ignore[arg-type]
         if rows is not None and operator.index(rows) < 0:
             raise ValueError("`count` cannot be negative")
-        self.kind: int = kinds[0]
+        self.kind: int = kind
         self.rows: int | None = rows
         self.fields: dict[str, Any] = {}
-        for field in dataclasses.fields(request):
-            given = getattr(request, field.name)
-            if given is not None or field.default is not None:
-                self._add(field.name, given)
+        for name, optional in fields:
+            given = getattr(request, name)
+            if given is not None or not optional:
+                self._add(name, given)
 
     def _add(self, name: str, given: Any) -> None:
         if name in _NUMBERS:

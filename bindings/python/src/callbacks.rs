@@ -5,8 +5,8 @@
 
 use std::sync::{Arc, Weak};
 
-use maniple::{Entity, Policy, PolicyQuery, Verdict};
-use maniple_c::adapter::{Access, fail_policy};
+use maniple::{Entity, PolicyQuery};
+use maniple_c::adapter::Access;
 use maniple_c::{ManipleEvent, ManiplePolicyQuery};
 use pyo3::prelude::*;
 use pyo3::types::PyWeakrefReference;
@@ -68,13 +68,15 @@ pub fn listen(
     })
 }
 
-struct PythonPolicy {
-    callback: Callback,
+#[pyfunction]
+pub fn register_policy(
+    world: &World,
+    name: &str,
     reason: String,
-}
-
-impl Policy for PythonPolicy {
-    fn evaluate(&self, query: &PolicyQuery<'_>) -> Verdict<'_> {
+    function: &Bound<PyAny>,
+) -> Result {
+    let callback = Callback::new(world, function)?;
+    let denies = move |query: &PolicyQuery<'_>| {
         let (hit, names) = (ManiplePolicyQuery::of(query), query.view().definitions());
         let arguments = (
             names.name(query.definition()),
@@ -88,23 +90,7 @@ impl Policy for PythonPolicy {
             hit.crit_roll,
             hit.shield_bypass,
         );
-        let access = Access::Read(query.view());
-        let denies = self.callback.run(access, |function| function.call1(arguments)?.is_truthy());
-        match denies {
-            Ok(true) => Verdict::Deny(&self.reason),
-            Ok(false) => Verdict::Abstain,
-            Err(message) => fail_policy(message),
-        }
-    }
-}
-
-#[pyfunction]
-pub fn register_policy(
-    world: &World,
-    name: &str,
-    reason: String,
-    function: &Bound<PyAny>,
-) -> Result {
-    let policy = PythonPolicy { callback: Callback::new(world, function)?, reason };
-    world.whole(|own| Ok(own.world.register_policy(name, policy)?))
+        callback.run(Access::Read(query.view()), |function| function.call1(arguments)?.is_truthy())
+    };
+    world.whole(|own| Ok(own.register_policy(name, reason, denies)?))
 }

@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Duration;
 
 use maniple::scenario::{Document, Format, Ruleset};
-use maniple::{Fault, Parallelism, Save, View};
+use maniple::{Fault, Save, View};
 use maniple_c::ManipleWorld;
 use maniple_c::adapter::{Held, Own};
 use pyo3::prelude::*;
@@ -59,7 +59,7 @@ impl World {
             if let Held::Whole(own) = &mut held
                 && !has_pool()
             {
-                own.world.set_parallelism(Parallelism::Serial);
+                own.set_parallel(false);
             }
             let result = body(held);
             let pending = self.shared.pending.lock().ok().and_then(|mut own| own.take());
@@ -85,7 +85,7 @@ impl World {
         let made = Self { shared: Arc::new(shared) };
         if !parallel {
             made.whole(|own| {
-                own.world.set_parallelism(Parallelism::Serial);
+                own.set_parallel(false);
                 Ok(())
             })?;
         }
@@ -95,9 +95,9 @@ impl World {
     fn tick(&self, py: Python, seconds: Option<f64>) -> Result {
         let delta = seconds.map(Duration::try_from_secs_f64).transpose().map_err(invalid)?;
         py.detach(|| {
-            self.whole(|Own { world, .. }| {
-                world.tick(delta.unwrap_or_else(|| self.shared.guard.tick_length(world)))?;
-                Ok(())
+            self.whole(|own| {
+                let delta = delta.unwrap_or_else(|| self.shared.guard.tick_length(&own.world));
+                Ok(own.tick(delta)?)
             })
         })
     }

@@ -6,6 +6,7 @@ import sys
 import threading
 import weakref
 
+import numpy as np
 import pytest
 from conftest import GAME
 
@@ -207,6 +208,21 @@ def test_a_save_file_loads_in_another_world(world, units, tmp_path):
 
 
 @pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+def test_a_large_tick_gives_one_state_and_keeps_callbacks_on_the_calling_thread(world, units):
+    def large_tick():
+        world.restore(start)
+        world.queue_many(m.Damage("blow", np.resize(units, 9000), 1 / 1024))
+        world.queue(m.Damage("blow", units[0], 100))
+        world.tick()
+        return world.state_hash()
+
+    start, threads = world.checkpoint(), []
+    unheard = large_tick()
+    assert world.read_attribute(units[1:], "health").tolist() == [100 - 3000 / 1024] * 2
+    world.observe("entity_killed", lambda *_: threads.append(threading.get_ident()))
+    assert (large_tick(), threads) == (unheard, [threading.get_ident()])
+
+
 def test_a_forked_process_ticks_without_its_parents_threads(world, units):
     def large_tick():
         world.queue_many(m.Damage("blow", units[0], 0), 50_000)
