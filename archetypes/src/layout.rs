@@ -18,6 +18,11 @@ const WIDEST_GROUP: u32 = 8;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Address(pub(crate) u32);
 
+impl Address {
+    /// Past every word.
+    pub const NOWHERE: Self = Self(u32::MAX);
+}
+
 /// One of the two shared columns.
 #[derive(Clone, Copy, Debug)]
 pub enum Group {

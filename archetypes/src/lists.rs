@@ -7,6 +7,8 @@ use crate::{Aligned, prefetch};
 /// The head of a list that nothing was ever linked into.
 const UNTOUCHED: u32 = u32::MAX;
 const END: u32 = u32::MAX - 1;
+/// Marks the link from a list's last node to its first. No node has a number with this bit.
+const WRAP: u32 = 1 << 31;
 
 #[derive(Clone, Copy, Debug)]
 #[repr(C)]
@@ -18,7 +20,8 @@ struct Node<T> {
 /// One short linked list for each entity index, with all nodes in one pool.
 ///
 /// An entity pays four bytes until its list is used. A node keeps its number until it is freed,
-/// whether it is linked or not.
+/// whether it is linked or not. A head leads to the last node and that to the first, so adding at the
+/// end and removing at the start need no walk.
 #[derive(Debug)]
 pub struct Lists<T> {
     heads: Aligned<u32>,
@@ -56,19 +59,25 @@ impl<T: Copy> Lists<T> {
     /// The first node of a list.
     #[inline(always)]
     pub fn first(&self, owner: u32) -> Option<u32> {
-        Some(self.head(owner)).filter(|&node| node < END)
+        Some(self.nodes.get(self.head(owner) as usize)?.next & !WRAP)
+    }
+
+    /// The last node of a list.
+    #[inline(always)]
+    pub fn last(&self, owner: u32) -> Option<u32> {
+        Some(self.head(owner)).filter(|&node| node < WRAP)
     }
 
     /// The node that follows `node`.
     #[inline(always)]
     pub fn after(&self, node: u32) -> Option<u32> {
-        Some(self.nodes[node as usize].next).filter(|&node| node < END)
+        Some(self.nodes[node as usize].next).filter(|&node| node < WRAP)
     }
 
     /// The nodes of a list and their values.
     #[inline(always)]
     pub fn iter(&self, owner: u32) -> impl Iterator<Item = (u32, &T)> + Clone {
-        let mut next = self.head(owner);
+        let mut next = self.first(owner).unwrap_or(END);
         std::iter::from_fn(move || {
             let node = self.nodes.get(next as usize)?;
             Some((std::mem::replace(&mut next, node.next), &node.value))
@@ -96,29 +105,35 @@ impl<T: Copy> Lists<T> {
     }
 
     /// Puts `node` after `previous`, or first.
-    #[inline]
+    #[inline(always)]
     pub fn link(&mut self, owner: u32, previous: Option<u32>, node: u32) {
-        self.nodes[node as usize].next = match previous {
-            Some(previous) => std::mem::replace(&mut self.nodes[previous as usize].next, node),
-            None => {
-                let next = self.head(owner).min(END);
-                self.set_head(owner, node);
-                next
+        let next = match (previous, self.last(owner)) {
+            (Some(previous), _) => std::mem::replace(&mut self.nodes[previous as usize].next, node),
+            (None, Some(last)) => {
+                std::mem::replace(&mut self.nodes[last as usize].next, node | WRAP) & !WRAP
             }
+            (None, None) => node | WRAP,
         };
+        self.nodes[node as usize].next = next;
+        if next >= WRAP {
+            self.set_head(owner, node);
+        }
     }
 
     /// Takes `node` out of its list, and returns the node that came before it.
-    #[inline]
+    #[inline(always)]
     pub fn unlink(&mut self, owner: u32, node: u32) -> Option<u32> {
-        let previous =
-            self.iter(owner).map(|(other, _)| other).take_while(|&other| other != node).last();
-        let next = self.nodes[node as usize].next;
-        match previous {
-            Some(previous) => self.nodes[previous as usize].next = next,
-            None => self.set_head(owner, next),
+        let (last, next) = (self.head(owner), self.nodes[node as usize].next);
+        let mut previous = last;
+        while self.nodes[previous as usize].next & !WRAP != node {
+            previous = self.nodes[previous as usize].next & !WRAP;
         }
-        previous
+        let link = &mut self.nodes[previous as usize].next;
+        *link = next | *link & WRAP;
+        if node == last {
+            self.heads[owner as usize] = if previous == node { END } else { previous };
+        }
+        (previous != last).then_some(previous)
     }
 
     /// Sets or removes the value with `key` in a list that is sorted by key, and returns the old one.
@@ -170,11 +185,13 @@ impl<T: Copy> Lists<T> {
     /// Frees a list's nodes and makes it untouched again.
     #[inline]
     pub fn reset(&mut self, owner: u32) {
-        let Some(head) = self.heads.get_mut(owner as usize) else { return };
-        let mut node = std::mem::replace(head, UNTOUCHED);
-        while node < END {
-            let next = self.nodes[node as usize].next;
-            self.free(std::mem::replace(&mut node, next));
+        let mut next = self.first(owner);
+        while let Some(node) = next {
+            next = self.after(node);
+            self.free(node);
+        }
+        if let Some(head) = self.heads.get_mut(owner as usize) {
+            *head = UNTOUCHED;
         }
     }
 
@@ -191,59 +208,21 @@ impl<T: Copy> Lists<T> {
         prefetch_end(&self.nodes, node as usize);
     }
 
-    /// The first node of a list, or some node if it is empty. It is only for prefetching.
+    /// The last node of a list, or some node if it is empty. It is only for prefetching, and lists are
+    /// empty at random, so it takes no branch.
     #[inline(always)]
-    pub fn first_or_any(&self, owner: u32) -> u32 {
+    pub fn last_or_any(&self, owner: u32) -> u32 {
         let head = self.head(owner);
-        std::hint::select_unpredictable(head < END, head, 0)
+        std::hint::select_unpredictable(head < WRAP, head, 0)
     }
 
-    /// Starts to load the link, and the end of the value, of the node that is `depth` links into a
-    /// list. Those before it should be loaded.
+    /// Starts to load the link, and the end of the value, of the node that is `depth` links on from a
+    /// list's last. Those before it should be loaded.
     #[inline(always)]
     pub fn prefetch_depth(&self, owner: u32, depth: usize) {
-        let node = |number: u32| self.nodes.get(number as usize);
-        if let Some(node) = (0..depth).fold(node(self.head(owner)), |last, _| node(last?.next)) {
-            prefetch(std::slice::from_ref(&node.next), 0);
-        }
-    }
-
-    /// Starts to load the first link of a list.
-    #[inline(always)]
-    pub fn prefetch_first(&self, owner: u32) {
-        self.prefetch_link(self.head(owner));
-    }
-
-    /// Starts to load the link after `node`'s, if there is one.
-    #[inline(always)]
-    pub fn prefetch_after(&self, node: u32) {
-        if let Some(node) = self.nodes.get(node as usize) {
-            self.prefetch_link(node.next);
-        }
-    }
-
-    /// Loads the links of many lists, one of each at a time, so that they are not waited for in turn.
-    /// It overwrites `owners`.
-    #[inline]
-    pub fn prefetch_lists(&self, owners: &mut [u32]) {
-        let (cursors, mut count) = (owners, 0);
-        for place in 0..cursors.len() {
-            cursors[count] = self.head(cursors[place]);
-            count += usize::from(self.prefetch_link(cursors[count]));
-        }
-        while count > 0 {
-            for place in 0..std::mem::take(&mut count) {
-                cursors[count] = self.nodes[cursors[place] as usize].next;
-                count += usize::from(self.prefetch_link(cursors[count]));
-            }
-        }
-    }
-
-    /// Returns whether `node` is one. Lists end at random, so a branch on that would often be mispredicted.
-    #[inline(always)]
-    fn prefetch_link(&self, node: u32) -> bool {
-        prefetch_end(&self.nodes, std::hint::select_unpredictable(node < END, node, 0) as usize);
-        node < END
+        let follow = |node: u32| self.nodes.get(node as usize).map_or(0, |node| node.next & !WRAP);
+        let node = (0..depth).fold(self.last_or_any(owner), |node, _| follow(node));
+        prefetch_end(&self.nodes, node as usize);
     }
 
     /// Frees spare capacity.
@@ -266,5 +245,31 @@ impl<T> IndexMut<u32> for Lists<T> {
     #[inline(always)]
     fn index_mut(&mut self, node: u32) -> &mut T {
         &mut self.nodes[node as usize].value
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_list_keeps_the_order_of_a_vector_with_the_same_edits() {
+        let (mut lists, mut expected, mut seed) = (Lists::default(), Vec::new(), 1_u64);
+        for value in 0..2000 {
+            seed = seed.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
+            let (place, grows) = ((seed >> 40) as usize % (expected.len() + 1), seed >> 63 == 0);
+            let previous = place.checked_sub(1).map(|place| expected[place]);
+            if place == expected.len() || grows && expected.len() < 4 {
+                let node = lists.allocate(value);
+                lists.link(3, previous, node);
+                expected.insert(place, node);
+            } else {
+                let node = expected.remove(place);
+                assert_eq!(lists.unlink(3, node), previous);
+                lists.free(node);
+            }
+            assert_eq!(Vec::from_iter(lists.iter(3).map(|(node, _)| node)), expected);
+            assert_eq!(lists.last(3), expected.last().copied());
+        }
     }
 }

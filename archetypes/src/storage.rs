@@ -200,6 +200,12 @@ impl Storage {
         f32::from_bits(self.words[address.0 as usize])
     }
 
+    /// The same, unless that is [`Address::NOWHERE`].
+    #[inline(always)]
+    pub fn try_read(&self, address: Address) -> Option<f32> {
+        (address != Address::NOWHERE).then(|| self.read(address))
+    }
+
     /// Replaces the number at `address`.
     #[inline(always)]
     pub fn write(&mut self, address: Address, value: f32) {

@@ -67,7 +67,7 @@ impl Engine<'_> {
         self.queue_step(report, InstantEffects, Queue::InstantEffect, fifo!(instant_effect))?;
         self.queue_step(report, PersistentEffects, Queue::PersistentEffect, fifo!(persistent_effect))?;
         self.parts.state.effects.clock += delta;
-        self.step(report, PersistentEffects, self.has_due_effects(), |engine| engine.advance_effects(delta))?;
+        self.step(report, PersistentEffects, self.has_due_effects(), Self::advance_effects)?;
         self.step(report, ProjectileImpacts, self.has_flights(), |engine| engine.advance_projectiles(delta))?;
         self.step(report, Damage, self.budget(Queue::Damage) > 0, Self::run_damage)?;
         self.step(report, DeathHandling, self.budget(Queue::Death) > 0, Self::run_deaths)?;

@@ -101,10 +101,10 @@ impl Engine<'_> {
     pub(crate) fn sweep(&mut self) {
         let Parts { state, scratch, .. } = &mut *self.parts;
         if state.effects.needs_sweep() {
-            state.effects.sweep(&mut scratch.scheduler.due);
+            state.effects.sweep(&mut scratch.scheduler.due.entries);
         }
         if state.lifecycles.needs_sweep() {
-            state.lifecycles.sweep(&mut scratch.wakes);
+            state.lifecycles.sweep(&mut scratch.wakes.entries);
         }
     }
 

@@ -33,22 +33,6 @@ impl Parallelism {
     }
 }
 
-/// Runs `main` on the calling thread, so that it may call listeners, and `side` on another if `spread`.
-pub(crate) fn beside(spread: bool, side: impl FnOnce() + Send, main: impl FnOnce() + Send) {
-    if !spread {
-        side();
-        main();
-    } else if rayon::current_thread_index().is_some() {
-        rayon::join(main, side);
-    } else {
-        // From outside a pool, `join` would move both into it. A scope does not, but allocates its job.
-        rayon::in_place_scope(|scope| {
-            scope.spawn(|_| side());
-            main();
-        });
-    }
-}
-
 /// Calls `work` with the first place and the items of each piece, and that piece's own `outputs`.
 pub(crate) fn for_pieces<A: Send, B: Send>(
     spread: bool,

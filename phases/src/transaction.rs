@@ -218,9 +218,7 @@ impl Transaction<'_> {
             Write::TimerRestarted { node, old } => state.timers.0[node].deadline = old,
             Write::InstanceCreated { index, node } => {
                 state.captures.release(state.effects.instances[node].captured);
-                state.effects.instances.unlink(index, node);
-                state.effects.instances.free(node);
-                state.effects.count -= 1;
+                state.effects.discard(index, node);
             }
             Write::InstanceRestacked { node } => {
                 if let Some(old) = self.journal.restacked.pop() {
@@ -229,7 +227,7 @@ impl Transaction<'_> {
                 }
             }
             Write::InstanceRemoved { index, node, previous } => {
-                state.effects.instances.link(index, previous, node)
+                state.effects.link(index, previous, node)
             }
             Write::Rolled { index, old } => _ = state.count_rolls(index, old),
             Write::Launched => {

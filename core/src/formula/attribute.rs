@@ -37,6 +37,33 @@ pub fn change(base: f32, op: ChangeOp, operand: f32, bounds: Bounds) -> Result<f
     Ok(bounds.clamp(finite(changed)?))
 }
 
+/// A change as `base * scale + offset`, which takes no branch. For a finite base it gives the same
+/// bits as [`change`].
+#[derive(Clone, Copy, Debug, Default)]
+#[repr(C)]
+pub struct Linear {
+    scale: f32,
+    offset: f32,
+}
+
+impl Linear {
+    /// The change that `op` makes with `operand`.
+    #[inline(always)]
+    pub fn new(op: ChangeOp, operand: f32) -> Self {
+        match op {
+            ChangeOp::Add => Self { scale: 1.0, offset: operand },
+            ChangeOp::Set => Self { scale: 0.0, offset: operand },
+            ChangeOp::Multiply => Self { scale: operand, offset: 0.0 },
+        }
+    }
+
+    /// The base that it leaves.
+    #[inline(always)]
+    pub fn of(self, base: f32, bounds: Bounds) -> Result<f32, Fault> {
+        change(base * self.scale, ChangeOp::Add, self.offset, bounds)
+    }
+}
+
 /// How strong a modifier is, among those of its group.
 pub fn strength(op: ModifierOp, magnitude: f32, stacks: u16) -> f32 {
     match op {
@@ -108,6 +135,22 @@ mod tests {
     #[test]
     fn a_clamp_does_not_hide_an_overflow() {
         assert_eq!(change(1e38, ChangeOp::Multiply, 10.0, Bounds::FRACTION), Err(Fault::NonFinite));
+    }
+
+    #[test]
+    fn a_linear_change_has_the_bits_of_the_plain_one() {
+        let sizes = [0.0, 1e-45, 0.1, 1.0, 7.3, 3e38];
+        let numbers = || sizes.into_iter().flat_map(|size: f32| [size, -size]);
+        for op in [ChangeOp::Add, ChangeOp::Set, ChangeOp::Multiply] {
+            for (base, operand) in numbers().flat_map(|base| numbers().map(move |by| (base, by))) {
+                for bounds in [Bounds::NONE, Bounds::FRACTION] {
+                    assert_eq!(
+                        Linear::new(op, operand).of(base, bounds).map(f32::to_bits),
+                        change(base, op, operand, bounds).map(f32::to_bits),
+                    );
+                }
+            }
+        }
     }
 
     #[test]

@@ -67,6 +67,8 @@ pub struct Persistence {
     pub suspended_by: TagList,
     pub immune_to: Vec<TagId>,
     pub triggers: Vec<TriggerRule>,
+    /// Whether an instance expires whole, and takes no modifier or tag with it.
+    pub ends_alone: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -86,6 +88,8 @@ pub struct EffectRule {
     pub single_write: Option<SingleWrite>,
     /// If an application samples nothing, the attributes that its target must have.
     pub constant_needs: Option<Vec<AttributeId>>,
+    /// Whether an application that samples nothing makes a new instance and changes nothing else.
+    pub begins_alone: bool,
 }
 
 /// A body that is one change to an attribute that stands alone. Its pulse writes one number or
@@ -149,7 +153,15 @@ impl EffectRule {
             && persistence.modifiers.iter().all(|modifier| !modifier.live);
         let needs = (persistence.modifiers.iter().map(|modifier| modifier.attribute))
             .chain(changes.iter().map(|change| change.attribute));
+        let begins_alone = authored.duration.is_some()
+            && persistence.ends_alone
+            && persistence.stacking.is_none()
+            && !persistence.pulse_on_apply
+            && authored.suspended_by.is_empty()
+            && authored.cancels.is_empty()
+            && damage.is_none();
         Ok(Self {
+            begins_alone,
             constant_needs: is_constant.then(|| needs.collect()),
             area,
             gate: rules
@@ -224,7 +236,9 @@ impl Persistence {
             list(&authored.modifiers, |modifier| ModifierRule::compile(modifier, rules, captured));
         let period = optional(&authored.period, |period| TimeRule::compile(period, 1, rules))
             .at("period")?;
+        let decays = stacking.as_ref().is_some_and(|stacking| stacking.expiry == StackExpiry::One);
         let persistence = Self {
+            ends_alone: !decays && authored.modifiers.is_empty() && authored.grants.is_empty(),
             duration: duration.least,
             sampled_duration: duration.sampled,
             period: period
@@ -247,7 +261,6 @@ impl Persistence {
         };
         require(!persistence.grants.iter().any(suspends), "the effect would suspend itself")
             .at("grants")?;
-        rules.shortest_period = rules.shortest_period.min(persistence.period.unwrap_or(u64::MAX));
         rules.heeds_tags |= !authored.suspended_by.is_empty();
         rules.has_immunities |= !authored.immune_to.is_empty();
         rules.grants_triggers |= !authored.triggers.is_empty();

@@ -66,8 +66,6 @@ pub struct Rules {
     pub grants_triggers: bool,
     /// Whether the live modifiers of retired versions could close a circle on one entity.
     pub has_circles: bool,
-    /// No effect has a shorter constant period.
-    pub shortest_period: u64,
 }
 
 impl Rules {
@@ -94,7 +92,6 @@ impl Rules {
             has_immunities: false,
             grants_triggers: false,
             has_circles: false,
-            shortest_period: u64::MAX,
         }
     }
 

@@ -163,7 +163,7 @@ impl View {
                     self.positions.prefetch(target.index());
                 }
             }
-            Ahead::Midway => self.timers.0.prefetch_first(index),
+            Ahead::Midway => self.timers.0.prefetch_depth(index, 0),
             Ahead::Near => {
                 rule.costs.iter().for_each(|cost| self.storage.prefetch_value(index, cost.0))
             }

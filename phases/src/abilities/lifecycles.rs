@@ -161,7 +161,7 @@ impl Engine<'_> {
             self.prefetch_runs(place, &due.entries[place..]);
             self.advance_lifecycle(wake);
         }
-        let count = due.entries.len();
+        let count = due.entries.drain(..).len();
         self.parts.scratch.wakes = due;
         count
     }

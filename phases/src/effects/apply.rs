@@ -4,18 +4,18 @@ use std::sync::Arc;
 
 use maniple_core::formula::attribute::Bounds;
 use maniple_core::formula::{finite, is_fraction};
-use maniple_core::rules::{EffectRule, HitRule};
+use maniple_core::rules::{EffectRule, HitRule, Rules};
 use maniple_core::{
     AbilityId, Cause, ChangeOp, Context, EffectExecuted, EffectId, EffectOutcome, Entity,
     EventData, EventKind, Fault,
 };
 
-use crate::View;
 use crate::attributes::locate;
 use crate::damage::Strike;
 use crate::magnitudes::Scope;
 use crate::state::captures::CapturedHit;
 use crate::transaction::{Transaction, require};
+use crate::{EntityRef, View};
 
 /// What a request or an activation hands to the effects and projectiles that it leads to.
 #[derive(Clone, Copy)]
@@ -131,20 +131,39 @@ impl Transaction<'_> {
         }
         Ok(())
     }
+}
 
+impl EntityRef<'_> {
+    /// Checks an effect's gate, then immunities. Returns whether there is no more to check or sample.
+    #[inline(always)]
+    pub(super) fn admit_effect(self, rules: &Rules, rule: &EffectRule) -> Result<bool, Fault> {
+        self.pass_gate(&rule.gate)?;
+        if rules.has_immunities {
+            self.state.pass_immunities(rules, rule, self.entity)?;
+        }
+        let is_met = |needs: &Vec<_>| needs.iter().all(|&need| self.row.lane(need).is_some());
+        Ok(rule.constant_needs.as_ref().is_some_and(is_met))
+    }
+}
+
+impl View {
     /// Refuses an effect with a class that one of the target's instances makes it immune to.
     #[inline(never)]
-    fn pass_immunities(&self, rule: &EffectRule, target: Entity) -> Result<(), Fault> {
+    fn pass_immunities(
+        &self,
+        rules: &Rules,
+        rule: &EffectRule,
+        target: Entity,
+    ) -> Result<(), Fault> {
         let in_action = self
-            .state
             .effects
             .instances
             .iter(target.index())
-            .filter(|&(node, _)| !self.state.suspended.contains(node));
-        let immunities = in_action
-            .flat_map(|(_, instance)| &self.rules.of(instance.effect()).persistence.immune_to);
+            .filter(|&(node, _)| !self.suspended.contains(node));
+        let immunities =
+            in_action.flat_map(|(_, instance)| &rules.of(instance.effect()).persistence.immune_to);
         let is_barred =
-            |&&class: &&_| immunities.clone().any(|&query| self.rules.tags.matches(query, class));
+            |&&class: &&_| immunities.clone().any(|&query| rules.tags.matches(query, class));
         rule.persistence
             .classes
             .iter()
@@ -187,13 +206,7 @@ impl Transaction<'_> {
         application: &Application,
     ) -> Result<EffectOutcome, Fault> {
         let rule = self.rules.of(effect);
-        let unit = self.state.get(target).ok_or(Fault::StaleTarget)?;
-        unit.pass_gate(&rule.gate)?;
-        if self.rules.has_immunities {
-            self.pass_immunities(rule, target)?;
-        }
-        let is_met = |needs: &Vec<_>| needs.iter().all(|&need| unit.row.lane(need).is_some());
-        if !rule.constant_needs.as_ref().is_some_and(is_met) {
+        if !self.state.get(target).ok_or(Fault::StaleTarget)?.admit_effect(self.rules, rule)? {
             return self.sample_and_take_effect(effect, target, application);
         }
         match &rule.damage {

@@ -1,12 +1,14 @@
 //! Pulses that succeed with a single write. They need no undo log, and run in place.
 //!
 //! A batch is planned first, which starts to load every value that it changes, and then committed.
+//! Each loop is kept small enough to stay in registers.
 
-use maniple_archetypes::{Address, Lane, Large, Storage, prefetch};
-use maniple_core::formula::attribute::{Bounds, change};
+use arrayvec::ArrayVec;
+use maniple_archetypes::{Address, Glance, Lane, Storage};
+use maniple_core::EventKind;
+use maniple_core::formula::attribute::{Bounds, Linear};
 use maniple_core::formula::finite;
 use maniple_core::rules::Rules;
-use maniple_core::{ChangeOp, Entity, EventKind};
 
 use super::apply::stacked;
 use crate::View;
@@ -14,24 +16,17 @@ use crate::engine::Parts;
 use crate::publish::LoggedPulse;
 use crate::state::effects::{Due, Pulse};
 
-const SLOTS_AHEAD: usize = 64;
-const BATCH: usize = 256;
+const BATCH: usize = 128;
 const COMPILED: usize = 256;
-
-#[derive(Clone, Copy)]
-struct Terms {
-    op: ChangeOp,
-    operand: f32,
-    bounds: Bounds,
-}
 
 /// One effect's write, for one table.
 #[derive(Clone, Copy)]
 #[repr(align(64))]
 struct Compiled {
-    /// The phase in which it was compiled, the effect and the table.
+    change: Linear,
+    bounds: Bounds,
+    /// Its [`key`], or 0.
     key: u64,
-    terms: Terms,
     value: Lane,
     ceiling: Option<Lane>,
     /// The summary bits of the tags that block it.
@@ -40,182 +35,221 @@ struct Compiled {
 
 #[derive(Clone, Copy)]
 struct Planned {
-    terms: Terms,
+    change: Linear,
+    bounds: Bounds,
     value: Address,
-    ceiling: Option<Address>,
-    /// The entry's place in its batch.
-    place: u32,
+    ceiling: Address,
 }
 
 /// Working space, which is made when the first pulse runs in place.
 #[derive(Default)]
-pub(crate) struct InPlace {
-    /// Counts phases, in the bits above an effect and a table.
-    phase: u64,
-    space: Option<Box<Space>>,
-}
+pub(crate) struct InPlace(Option<Box<Space>>);
 
 struct Space {
     compiled: [Compiled; COMPILED],
+    /// The places in `compiled` that have a key.
+    used: ArrayVec<u8, COMPILED>,
     planned: [Planned; BATCH],
-    logged: [LoggedPulse; BATCH],
 }
 
 impl InPlace {
     /// Forgets what was compiled. Rules and tables can have changed since the last phase.
     pub(super) fn begin_phase(&mut self) {
-        self.phase = self.phase.wrapping_add(1 << 32);
-        if self.phase == 0 {
-            *self = Self { phase: 1 << 32, space: None };
+        if let Some(Space { compiled, used, .. }) = self.0.as_deref_mut() {
+            used.drain(..).for_each(|place| compiled[usize::from(place)].key = 0);
         }
     }
 }
 
 impl Space {
     #[cold]
-    fn new(due: &Due, entity: Entity) -> Box<Self> {
-        let terms = Terms { op: ChangeOp::Add, operand: 0.0, bounds: Bounds::NONE };
+    fn new() -> Box<Self> {
+        let (change, bounds, value) = (Linear::default(), Bounds::NONE, Lane::OWNER);
+        let nowhere = Address::NOWHERE;
         Box::new(Self {
-            compiled: [Compiled { key: 0, terms, value: Lane::OWNER, ceiling: None, blocks: 0 }; _],
-            planned: [Planned { terms, value: Address::default(), ceiling: None, place: 0 }; _],
-            logged: [LoggedPulse { entity, id: due.id, number: 0, effect: due.effect() }; _],
+            compiled: [Compiled { change, bounds, key: 0, value, ceiling: None, blocks: 0 }; _],
+            used: ArrayVec::new(),
+            planned: [Planned { change, bounds, value: nowhere, ceiling: nowhere }; _],
         })
     }
 }
 
+/// What a compiled write is for, and its place. Only the key of a plain pulse is ever stored.
+#[inline(always)]
+fn key(effect: u16, pulse: Pulse, unit: Glance) -> (u64, u8) {
+    let key = u64::from(unit.table) << 32 | (pulse as u64) << 16 | u64::from(effect);
+    (key, (effect.wrapping_mul(17).wrapping_add(unit.table)) as u8)
+}
+
+impl Compiled {
+    #[inline(always)]
+    fn plan(&self, storage: &Storage, unit: Glance, planned: &mut Planned) {
+        let (change, bounds, value) = (self.change, self.bounds, unit.address(self.value));
+        storage.prefetch_word(value);
+        *planned = Planned { change, bounds, value, ceiling: Address::NOWHERE };
+        if let Some(lane) = self.ceiling {
+            planned.ceiling = unit.address(lane);
+            storage.prefetch_word(planned.ceiling);
+        }
+    }
+}
+
+impl Due {
+    #[inline(always)]
+    fn logged(&self, unit: Glance) -> LoggedPulse {
+        let Self { member, beat } = self;
+        LoggedPulse {
+            entity: unit.entity,
+            id: member.id,
+            earlier: beat.pulses,
+            effect: beat.effect,
+        }
+    }
+}
+
 impl View {
-    /// `None` if the pulse needs a transaction.
+    /// Plans entries for as long as they are plain and compiled, and returns how many. `IS_FRESH`
+    /// says that no transaction has run since the capture.
+    #[inline(never)]
+    fn plan_plain<const IS_FRESH: bool>(
+        &self,
+        due: &[Due],
+        compiled: &[Compiled; COMPILED],
+        planned: &mut [Planned],
+        logged: &mut [LoggedPulse],
+    ) -> usize {
+        let (planned, logged) = (&mut planned[..due.len()], &mut logged[..due.len()]);
+        for (turn, entry) in due.iter().enumerate() {
+            let Some(unit) = self.storage.glance(entry.member.index) else { return turn };
+            let (key, place) = key(entry.beat.effect, entry.beat.pulse, unit);
+            let compiled = &compiled[usize::from(place)];
+            if compiled.key != key
+                || unit.tag_summary & compiled.blocks != 0
+                || !IS_FRESH && self.effects.disturbed.contains(entry.member.node)
+            {
+                return turn;
+            }
+            compiled.plan(&self.storage, unit, &mut planned[turn]);
+            logged[turn] = entry.logged(unit);
+        }
+        due.len()
+    }
+
+    /// Plans any entry that has a pulse, at `turn` in its batch. `None` if it needs a transaction.
+    #[inline(always)]
+    fn plan_any(
+        &self,
+        rules: &Rules,
+        entry: &Due,
+        space: &mut Space,
+        turn: usize,
+    ) -> Option<LoggedPulse> {
+        let unit = self
+            .storage
+            .glance(entry.member.index)
+            .filter(|_| entry.beat.pulse != Pulse::Irregular)?;
+        let (key, place) = key(entry.beat.effect, Pulse::Plain, unit);
+        let compiled = &mut space.compiled[usize::from(place)];
+        if compiled.key != key {
+            let old = std::mem::replace(compiled, self.compile_pulse(rules, entry, key)?);
+            space.used.extend((old.key == 0).then_some(place));
+        }
+        compiled.plan(&self.storage, unit, &mut space.planned[turn]);
+        if entry.beat.pulse == Pulse::Varied || self.effects.disturbed.contains(entry.member.node) {
+            space.planned[turn].change = self.varied_change(rules, entry)?;
+        }
+        (unit.tag_summary & compiled.blocks == 0).then(|| entry.logged(unit))
+    }
+
     #[cold]
     fn compile_pulse(&self, rules: &Rules, due: &Due, key: u64) -> Option<Compiled> {
-        let rule = rules.of(due.effect());
+        let rule = rules.of(due.beat.effect());
         let (write, blocks) = (rule.single_write.as_ref()?, &rule.persistence.pulse_blocks);
-        let (_, row) = self.storage.occupant(due.index).filter(|_| blocks.summarised)?;
+        let (_, row) = self.storage.occupant(due.member.index).filter(|_| blocks.summarised)?;
         Some(Compiled {
             key,
-            terms: Terms { op: write.op, operand: write.constant, bounds: write.bounds },
+            change: Linear::new(write.op, write.constant),
+            bounds: write.bounds,
             value: row.lane(write.attribute)?,
             ceiling: write.ceiling.and_then(|ceiling| row.lane(ceiling)),
             blocks: blocks.bits,
         })
     }
 
-    #[inline(never)]
-    fn varied_operand(&self, rules: &Rules, due: &Due) -> Option<f32> {
-        let instance = Some(&self.effects.instances[due.node]).filter(|it| !it.is_abandoned())?;
-        let change = rules.of(due.effect()).changes.first()?;
+    #[inline(always)]
+    fn varied_change(&self, rules: &Rules, due: &Due) -> Option<Linear> {
+        let instance =
+            Some(&self.effects.instances[due.member.node]).filter(|it| !it.is_abandoned())?;
+        let change = rules.of(due.beat.effect()).changes.first()?;
         let magnitude = change.magnitude.value(self.captures.values(instance.captured));
-        finite(stacked(change.op, magnitude, instance.stacks)).ok()
+        Some(Linear::new(change.op, finite(stacked(change.op, magnitude, instance.stacks)).ok()?))
     }
 
-    /// Plans up to `most` entries, to the first that needs a transaction. Returns how many entries it
-    /// passed, and how many of those have a write. `IS_FRESH` says that no transaction has run since
-    /// the capture.
+    /// Plans `batch` up to the first entry that needs a transaction. Returns how many entries it
+    /// passed, and how many of those have a pulse.
     #[inline(never)]
-    fn plan_pulses<const IS_FRESH: bool>(
+    fn plan_pulses(
         &self,
         rules: &Rules,
-        due: &[Due],
-        (most, phase): (usize, u64),
+        (batch, is_fresh): (&[Due], bool),
         space: &mut Space,
+        logged: &mut [LoggedPulse],
     ) -> (usize, usize) {
-        let mut count = 0;
-        for (place, entry) in due[..most].iter().enumerate() {
-            self.prefetch_far(due, place);
-            if entry.pulse == Pulse::None {
-                continue;
+        let plan = if is_fresh { Self::plan_plain::<true> } else { Self::plan_plain::<false> };
+        let (mut passed, mut count) = (0, 0);
+        while let Some(entry) = batch.get(passed) {
+            if entry.beat.pulse == Pulse::Plain {
+                let planned = &mut space.planned[count..];
+                let plain =
+                    plan(self, &batch[passed..], &space.compiled, planned, &mut logged[count..]);
+                (passed, count) = (passed + plain, count + plain);
             }
-            let Some(unit) = self.storage.glance(entry.index) else { return (place, count) };
-            let key = phase | u64::from(entry.effect) << 16 | u64::from(unit.table);
-            let hash = usize::from(entry.effect) * 17 + usize::from(unit.table);
-            let compiled = &mut space.compiled[hash % COMPILED];
-            if compiled.key != key {
-                let Some(new) = self.compile_pulse(rules, entry, key) else {
-                    return (place, count);
-                };
-                *compiled = new;
+            let Some(entry) = batch.get(passed) else { break };
+            if entry.beat.pulse != Pulse::None {
+                let Some(pulse) = self.plan_any(rules, entry, space, count) else { break };
+                logged[count] = pulse;
+                count += 1;
             }
-            if unit.tag_summary & compiled.blocks != 0 {
-                return (place, count);
-            }
-            let (planned, value) =
-                (&mut space.planned[count % BATCH], unit.address(compiled.value));
-            self.storage.prefetch_word(value);
-            *planned = Planned { terms: compiled.terms, value, ceiling: None, place: place as u32 };
-            if let Some(ceiling) = compiled.ceiling.map(|lane| unit.address(lane)) {
-                self.storage.prefetch_word(ceiling);
-                planned.ceiling = Some(ceiling);
-            }
-            space.logged[count % BATCH] = LoggedPulse {
-                entity: unit.entity,
-                id: entry.id,
-                number: entry.pulses + 1,
-                effect: entry.effect(),
-            };
-            if entry.pulse == Pulse::Varied
-                || !IS_FRESH && self.effects.disturbed.contains(entry.node)
-            {
-                let Some(operand) = self.varied_operand(rules, entry) else {
-                    return (place, count);
-                };
-                planned.terms.operand = operand;
-            }
-            count += 1;
+            passed += 1;
         }
-        (most, count)
-    }
-
-    /// Starts to load what any pulse needs first.
-    #[inline(always)]
-    pub(super) fn prefetch_far(&self, due: &[Due], place: usize) {
-        if let Some(far) = due.get(place + SLOTS_AHEAD) {
-            self.storage.prefetch_slot(far.index);
-            if far.pulse == Pulse::Varied {
-                self.effects.instances.prefetch_node(far.node);
-            }
-        }
+        (passed, count)
     }
 }
 
-/// Stops at the first write whose result is refused, and returns its place in `batch`. It starts to
-/// load the part of `log` that the batch will fill.
+/// Stops at the first write whose result is refused, and returns how many came before it.
 #[inline(never)]
-fn commit(storage: &mut Storage, batch: &[Planned], log: &[LoggedPulse]) -> Option<usize> {
-    batch.iter().zip(log.len()..).position(|(planned, place_in_log)| {
-        prefetch(log, place_in_log);
-        let Terms { op, operand, mut bounds } = planned.terms;
-        bounds.max = planned.ceiling.map_or(bounds.max, |ceiling| storage.read(ceiling));
-        let value = storage.number_mut(planned.value);
-        change(*value, op, operand, bounds).map(|changed| *value = changed).is_err()
-    })
+fn commit(storage: &mut Storage, batch: &[Planned]) -> usize {
+    let refused = batch.iter().position(|&Planned { change, mut bounds, value, ceiling }| {
+        bounds.max = storage.try_read(ceiling).unwrap_or(bounds.max);
+        let value = storage.number_mut(value);
+        change.of(*value, bounds).map(|changed| *value = changed).is_err()
+    });
+    refused.unwrap_or(batch.len())
 }
 
 impl Parts {
-    /// Runs up to `most` entries in place, for as long as that is enough. Returns how many.
+    /// Runs entries in place, for as long as that is enough. Returns how many.
     #[inline]
-    pub(super) fn pulse_in_place(
-        &mut self,
-        rules: &Rules,
-        due: &[Due],
-        most: usize,
-        is_fresh: bool,
-    ) -> usize {
-        let (state, log) = (&mut self.state, &mut self.publisher.log.pulses);
-        let Some(first) = state.storage.glance(due[0].index) else { return 0 };
-        let InPlace { phase, space } = &mut self.scratch.in_place;
-        let space = space.get_or_insert_with(|| Space::new(&due[0], first.entity));
-        let plan = if is_fresh { View::plan_pulses::<true> } else { View::plan_pulses::<false> };
-        let mut done = 0;
-        while done < most {
-            let size = self.parallelism.piece(BATCH).min(most - done);
-            let (passed, count) = plan(state, rules, &due[done..], (size, *phase), space);
-            let refused = commit(&mut state.storage, &space.planned[..count], log);
-            if self.publisher.logged.contains(EventKind::EffectPulsed) {
-                log.make_room(count);
-                log.extend_from_slice(&space.logged[..refused.unwrap_or(count)]);
+    pub(super) fn pulse_in_place(&mut self, rules: &Rules, due: &[Due], is_fresh: bool) -> usize {
+        let Self { state, publisher, scratch, parallelism, .. } = self;
+        let Some(first) = state.storage.glance(due[0].member.index) else { return 0 };
+        let space = scratch.in_place.0.get_or_insert_with(Space::new);
+        let (stamp, mut done) = (publisher.stamp(state), 0);
+        while done < due.len() {
+            let batch = &due[done..due.len().min(done + parallelism.piece(BATCH))];
+            let logged = publisher.log.room_for_pulses(batch.len(), due[0].logged(first));
+            let (mut passed, count) = state.plan_pulses(rules, (batch, is_fresh), space, logged);
+            let written = commit(&mut state.storage, &space.planned[..count]);
+            if written < count {
+                let mut pulsing =
+                    (0..passed).filter(|&place| batch[place].beat.pulse != Pulse::None);
+                passed = pulsing.nth(written).unwrap_or(passed);
             }
-            let passed = refused.map_or(passed, |refused| space.planned[refused].place as usize);
+            if publisher.logged.contains(EventKind::EffectPulsed) {
+                publisher.log.keep_pulses(stamp, written);
+            }
             done += passed;
-            if passed < size {
+            if passed < batch.len() {
                 break;
             }
         }

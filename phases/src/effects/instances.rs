@@ -1,6 +1,6 @@
 //! Making, stacking, pulsing and removing the instances of persistent effects.
 
-use maniple_core::rules::{EffectRule, StackingRule};
+use maniple_core::rules::{EffectRule, Rules, StackingRule};
 use maniple_core::time::NEVER;
 use maniple_core::{
     AtLimit, Cause, Disposition, EffectApplied, EffectHandle, EffectId, EffectOutcome,
@@ -10,9 +10,41 @@ use maniple_core::{
 
 use super::apply::{Application, Body};
 use crate::View;
-use crate::state::captures::CapturedHit;
+use crate::state::captures::{Block, CapturedHit};
 use crate::state::effects::Instance;
 use crate::transaction::{Transaction, Write, require};
+
+impl View {
+    /// Links in a new instance that has captured nothing and has no entry. A fault changes nothing.
+    #[inline(always)]
+    pub(super) fn begin_instance(
+        &mut self,
+        rules: &Rules,
+        (effect, rule): (EffectId, &EffectRule),
+        (source, target): (Option<Entity>, Entity),
+        values: &[f32],
+    ) -> Result<u32, Fault> {
+        if rules.has_circles {
+            require(!self.closes_circle(rules, rule, target), Fault::DefinitionChanged)?;
+        }
+        let (effects, index) = (&mut self.effects, target.index());
+        require(effects.has_room(index, rules.limits.effects_per_entity), Fault::EffectCapacity)?;
+        let instance = Instance {
+            id: InstanceId::issue(&mut self.counters.instances),
+            end: effects.clock.saturating_add(rule.persistence.duration_of(values)),
+            next: rule.persistence.period_of(values).map_or(NEVER, |period| effects.clock + period),
+            pulses: 0,
+            source,
+            backlog: 0,
+            captured: Block::EMPTY,
+            effect: effect.to_bits() as u16,
+            stacks: 1,
+        };
+        let node = effects.add(index, instance);
+        self.owners.note(self.counters.instances, target);
+        Ok(node)
+    }
+}
 
 impl Transaction<'_> {
     #[inline(never)]
@@ -100,30 +132,8 @@ impl Transaction<'_> {
         target: Entity,
         values: &[f32],
     ) -> Result<u32, Fault> {
-        if self.rules.has_circles {
-            require(!self.state.closes_circle(self.rules, rule, target), Fault::DefinitionChanged)?;
-        }
-        let (effects, index) = (&mut self.state.effects, target.index());
-        let (count, last) = effects
-            .instances
-            .iter(index)
-            .fold((0, None), |(count, _), (node, _)| (count + 1, Some(node)));
-        require(count < self.rules.limits.effects_per_entity, Fault::EffectCapacity)?;
-        let node = effects.instances.allocate(Instance {
-            id: InstanceId::issue(&mut self.state.counters.instances),
-            end: effects.clock.saturating_add(rule.persistence.duration_of(values)),
-            next: rule.persistence.period_of(values).map_or(NEVER, |period| effects.clock + period),
-            pulses: 0,
-            source: None,
-            backlog: 0,
-            captured: crate::state::captures::Block::EMPTY,
-            effect: effect.to_bits() as u16,
-            stacks: 1,
-        });
-        effects.instances.link(index, last, node);
-        effects.count += 1;
-        self.state.owners.note(self.state.counters.instances, target);
-        self.journal.writes.push(Write::InstanceCreated { index, node });
+        let node = self.state.begin_instance(self.rules, (effect, rule), (None, target), values)?;
+        self.journal.writes.push(Write::InstanceCreated { index: target.index(), node });
         Ok(node)
     }
 
@@ -200,10 +210,10 @@ impl Transaction<'_> {
         node: u32,
         reason: RemovalReason,
     ) -> Result<(), Fault> {
-        let (instances, index) = (&mut self.state.effects.instances, target.index());
+        let (instances, index) = (&self.state.effects.instances, target.index());
         let (handle, effect) =
             (EffectHandle::new(target, instances[node].id), instances[node].effect());
-        let previous = instances.unlink(index, node);
+        let previous = self.state.effects.unlink(index, node);
         self.touched.mark(index);
         self.journal.defers = true;
         self.journal.writes.push(Write::InstanceRemoved { index, node, previous });

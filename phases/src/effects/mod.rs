@@ -2,8 +2,10 @@
 
 mod apply;
 mod area;
+mod expiry;
 mod in_place;
 mod instances;
+mod merge;
 mod owners;
 mod pulses;
 mod receiver;
@@ -99,13 +101,13 @@ impl View {
     pub(crate) fn prefetch_instances(&self, index: u32, ahead: Ahead) {
         let instances = &self.effects.instances;
         match ahead {
-            Ahead::Far => instances.prefetch_head(index),
+            Ahead::Far => self.effects.prefetch_head(index),
             Ahead::Midway => {
-                let node = instances.first_or_any(index);
+                let node = instances.last_or_any(index);
                 instances.prefetch_node(node);
                 self.effects.disturbed.prefetch(node);
             }
-            Ahead::Near => instances.prefetch_after(instances.first_or_any(index)),
+            Ahead::Near => instances.prefetch_depth(index, 1),
         }
     }
 }

@@ -3,8 +3,8 @@ use std::sync::Arc;
 use maniple_archetypes::Group;
 use maniple_core::rules::Rules;
 use maniple_core::{
-    ActorId, Context, EffectHandle, EffectId, EffectOutcome, Entity, Fault, InstanceId, Queue,
-    RemovalReason, RequestId,
+    ActorId, Context, Disposition, EffectHandle, EffectId, EffectOutcome, Entity, EventKind, Fault,
+    InstanceId, Queue, RemovalReason, RequestId,
 };
 
 use super::Application;
@@ -84,8 +84,9 @@ impl Request for ApplyEffect {
 }
 
 impl Execute<EffectOutcome> for ApplyEffect {
+    #[inline]
     fn execute(&self, engine: &mut Engine) -> Result<EffectOutcome, Fault> {
-        engine.rules.current(self.effect)?;
+        let rule = engine.rules.current(self.effect)?;
         let (state, context) = (&engine.parts.state, self.context.as_ref());
         let source = state.resolve_source(self.source, context);
         let application = Application { source, crit_roll: self.crit_roll, context, ability: None };
@@ -93,16 +94,27 @@ impl Execute<EffectOutcome> for ApplyEffect {
             Recipient::Entity(target) => target,
             Recipient::Actor(actor) => match state.actors.entity(actor) {
                 Some(target) => target,
-                None => {
-                    return engine.transact(|transaction| {
-                        transaction.deliver(self.effect, actor, &application)
-                    });
-                }
+                None => return engine.deliver(self.effect, actor, &application),
             },
         };
-        state.target_row(target)?;
+        let unit = state.get(target).ok_or(Fault::StaleTarget)?;
         application.check(state)?;
-        engine.transact(|transaction| transaction.apply_effect(self.effect, target, &application))
+        let wanted = engine.parts.publisher.wanted() | engine.rules.triggered;
+        if !rule.begins_alone
+            || wanted.intersects(EventKind::EffectApplied | EventKind::EffectStacked)
+            || !unit.admit_effect(engine.rules, rule)?
+        {
+            return engine.apply_effect(self.effect, target, &application);
+        }
+        // One write and no event need no transaction.
+        let state = &mut engine.parts.state;
+        let node =
+            state.begin_instance(engine.rules, (self.effect, rule), (source, target), &[])?;
+        engine.parts.scratch.touched.mark(target.index());
+        state.suspended.remove(node);
+        state.effects.schedule(target.index(), node, rule);
+        let handle = EffectHandle::new(target, state.effects.instances[node].id);
+        Ok(EffectOutcome::internal_new(self.effect, true, Some(handle), Some(Disposition::New), 1))
     }
 
     fn parties(&self) -> [Option<Entity>; 2] {
@@ -117,6 +129,28 @@ impl Execute<EffectOutcome> for ApplyEffect {
         if let [source, Some(target)] = self.parties() {
             state.prefetch_parties(source.unwrap_or(target).index(), target.index(), ahead);
         }
+    }
+}
+
+impl Engine<'_> {
+    #[inline(never)]
+    fn apply_effect(
+        &mut self,
+        effect: EffectId,
+        target: Entity,
+        application: &Application,
+    ) -> Result<EffectOutcome, Fault> {
+        self.transact(|transaction| transaction.apply_effect(effect, target, application))
+    }
+
+    #[inline(never)]
+    fn deliver(
+        &mut self,
+        effect: EffectId,
+        actor: ActorId,
+        application: &Application,
+    ) -> Result<EffectOutcome, Fault> {
+        self.transact(|transaction| transaction.deliver(effect, actor, application))
     }
 }
 

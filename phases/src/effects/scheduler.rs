@@ -1,73 +1,109 @@
 //! The scheduler of persistent effects: it captures all that is due, then pulses, then expires.
 //!
 //! An entry that coasts (see [`crate::state::effects`]) has exactly one pulse and changes nothing in
-//! its instance. To capture it is only to give it its next entry. No rule reads the timeline, so
-//! another thread does that, and sorts what the next tick will want, while this one commits.
+//! its instance. To capture it, or a whole cohort, is only to give it its next deadline.
 
 use std::ops::Range;
 
-use maniple_archetypes::{lengthen, prefetch};
+use maniple_archetypes::lengthen;
 use maniple_core::EffectId;
 use maniple_core::rules::Rules;
 
+use super::expiry::Expiring;
+use super::merge::{Merge, STRETCH};
+use super::pulses::Pulsing;
 use crate::View;
 use crate::engine::Engine;
-use crate::parallelism::beside;
 use crate::state::captures::Captures;
-use crate::state::due_list::{DueList, Sorter};
-use crate::state::effects::{Due, Effects, Instance, Pulse};
-use crate::state::timeline::Timeline;
+use crate::state::cohorts::{Cohort, Grouping};
+use crate::state::due_list::DueList;
+use crate::state::effects::{Beat, Due, Effects, Instance, Member, Pulse};
 
 const INSTANCES_AHEAD: usize = 32;
 /// How many due entries stay in the cache from one pass over them to the next.
 const CACHED_ENTRIES: usize = 8192;
-const LOADED_TOGETHER: usize = 96;
-const LEAST_PARALLEL: usize = 4096;
-
-/// The pulses of an entry that has several, or one whose number it cannot hold.
-pub(super) struct Irregular {
-    /// The entry's place in the due list.
-    pub place: usize,
-    pub numbers: Range<u64>,
-}
+const LEAST_COHORT: usize = 16;
 
 #[derive(Default)]
 pub(crate) struct SchedulerScratch {
+    /// The due entries that are in no cohort.
     pub due: DueList<Due>,
+    /// The due cohorts that coast.
+    cohorts: Vec<Cohort>,
+    grouping: Grouping,
     /// The places in the due list of the entries that do not coast. It only grows.
     stopping: Vec<u32>,
-    irregular: Vec<Irregular>,
+    /// The pulse numbers of each irregular entry, in order.
+    irregular: Vec<Range<u64>>,
     expiring: Vec<Expiring>,
-    arrivals: Vec<Due>,
+    merge: Merge,
 }
 
-struct Expiring {
-    index: u32,
-    node: u32,
-    effect: EffectId,
-}
-
-impl Due {
+impl Beat {
     #[inline(always)]
     pub(super) fn effect(&self) -> EffectId {
         EffectId::from_bits(self.effect.into())
     }
 
-    /// The deadline after this one, for an entry that coasts.
+    /// What it becomes if it coasts, unless it has reached its end or would be due again at `now`.
     #[inline(always)]
-    fn next_deadline(&self, rules: &Rules) -> u64 {
-        self.deadline + rules.of(self.effect()).persistence.period.unwrap_or(0)
+    fn coasted(&self, rules: &Rules, now: u64) -> Option<Self> {
+        let coast = self.coast.checked_sub(1)?;
+        let deadline = self.deadline + rules.of(self.effect()).persistence.period?;
+        (deadline > now).then_some(Self { deadline, pulses: self.pulses + 1, coast, ..*self })
     }
 }
 
 impl Effects {
+    /// Lists the due cohorts that coast, and gives them their next deadline. The members of the others,
+    /// and those that are disturbed, go to `singles`.
+    fn capture_cohorts(&mut self, rules: &Rules, due: &mut Vec<Cohort>, singles: &mut Vec<Due>) {
+        let Self { cohorts, disturbed, clock, .. } = self;
+        while let Some(cohort) = cohorts.take_due(*clock) {
+            let Some(next) = cohort.beat.coasted(rules, *clock) else {
+                cohorts.dissolve(cohort, singles);
+                continue;
+            };
+            let staying = match disturbed.is_empty() {
+                true => Some(cohort),
+                false => cohorts.thin(cohort, singles, |node| disturbed.contains(node)),
+            };
+            if let Some(mut cohort) = staying {
+                due.push(cohort);
+                cohort.beat = next;
+                cohorts.keep(cohort);
+            }
+        }
+        // An entity's instances then mostly come in order.
+        due.sort_unstable_by_key(|cohort| std::cmp::Reverse(cohort.beat.pulses));
+    }
+
+    /// Gives each entry that coasts its next one, and lists the places of the others.
+    #[inline(never)]
+    fn coast<'a>(&mut self, rules: &Rules, due: &[Due], stopping: &'a mut Vec<u32>) -> &'a [u32] {
+        lengthen(stopping, due.len(), 0);
+        let mut count = 0;
+        for (place, entry) in due.iter().enumerate() {
+            match entry.beat.coasted(rules, self.clock) {
+                Some(beat) if !self.disturbed.contains(entry.member.node) => {
+                    self.timeline.push_with(beat.deadline, || Due { beat, ..*entry })
+                }
+                _ => {
+                    stopping[count] = place as u32;
+                    count += 1;
+                }
+            }
+        }
+        &stopping[..count]
+    }
+
     /// Earns an instance's pulses and takes those that run now. Gives it its next entry, unless it
     /// is expiring.
     #[inline(always)]
     fn capture(&mut self, rules: &Rules, captures: &Captures, due: &Due) -> (u64, u32) {
         let (instance, rule, now) =
-            (&mut self.instances[due.node], rules.of(due.effect()), self.clock);
-        instance.settle(rule, due.deadline.saturating_sub(1));
+            (&mut self.instances[due.member.node], rules.of(due.beat.effect()), self.clock);
+        instance.settle(rule, due.beat.deadline.saturating_sub(1));
         let period = rule
             .persistence
             .period
@@ -79,113 +115,50 @@ impl Effects {
         if instance.end <= now && instance.backlog == 0 {
             instance.backlog = Instance::EXPIRING;
         } else {
-            self.schedule(due.index, due.node, rule);
+            self.schedule(due.member.index, due.member.node, rule);
         }
         (earlier, count as u32)
     }
-
-    /// Lists the places of the entries that cannot coast.
-    #[inline(never)]
-    fn find_stopping<'a>(&self, rules: &Rules, due: &[Due], places: &'a mut Vec<u32>) -> &'a [u32] {
-        lengthen(places, due.len(), 0);
-        let (places, mut count) = (&mut places[..], 0);
-        let long_ago = self.clock.saturating_sub(rules.shortest_period);
-        for (place, entry) in due.iter().enumerate() {
-            prefetch(due, place + 96);
-            let is_behind = entry.deadline <= long_ago && entry.next_deadline(rules) <= self.clock;
-            // Entries end at random, so a branch here would often be mispredicted.
-            places[count] = place as u32;
-            let is_disturbed = !self.disturbed.is_empty() && self.disturbed.contains(entry.node);
-            count += usize::from((entry.coast == 0) | is_behind | is_disturbed);
-        }
-        &places[..count]
-    }
-}
-
-impl View {
-    /// The walk to an instance, and that of an application which follows, need its entity's whole list.
-    #[inline(never)]
-    fn prefetch_expiring(&self, rules: &Rules, expiring: &[Expiring]) {
-        let (instances, mut owners) = (&self.effects.instances, [0; LOADED_TOGETHER]);
-        let expiring = &expiring[..expiring.len().min(LOADED_TOGETHER)];
-        for (owner, &Expiring { index, node, .. }) in owners.iter_mut().zip(expiring) {
-            *owner = index;
-            self.storage.prefetch_slot(index);
-            instances.prefetch_head(index);
-            instances.prefetch_node(node);
-        }
-        instances.prefetch_lists(&mut owners[..expiring.len()]);
-        for &Expiring { index, node, effect } in expiring {
-            // The CPU drops some hints of a long burst, but not a read.
-            std::hint::black_box(instances[node].id);
-            for modifier in &rules.of(effect).persistence.modifiers {
-                self.storage.prefetch_value(index, modifier.attribute);
-            }
-        }
-    }
-}
-
-/// Gives each entry that coasts its next one, and sorts what is due by `horizon`.
-#[inline(never)]
-fn coast(
-    timeline: &mut Timeline<Due>,
-    sorter: &mut Sorter<Due>,
-    rules: &Rules,
-    due: &[Due],
-    horizon: u64,
-) {
-    let next = due.iter().filter(|entry| entry.coast > 0).map(|entry| {
-        let deadline = entry.next_deadline(rules);
-        (deadline, move || Due {
-            deadline,
-            pulses: entry.pulses + 1,
-            coast: entry.coast - 1,
-            ..*entry
-        })
-    });
-    timeline.prepare(next, horizon, sorter);
 }
 
 impl Engine<'_> {
     #[inline(always)]
     pub(crate) fn has_due_effects(&self) -> bool {
-        self.parts.state.effects.timeline.has_due(self.parts.state.effects.clock)
+        let Effects { timeline, cohorts, arrivals, clock, .. } = &self.parts.state.effects;
+        timeline.has_due(*clock) || cohorts.has_due(*clock) || !arrivals.is_empty()
     }
 
-    /// The clock has just moved by `delta`.
-    pub(crate) fn advance_effects(&mut self, delta: u64) -> usize {
+    /// The clock has just moved.
+    pub(crate) fn advance_effects(&mut self) -> usize {
         let mut scratch = std::mem::take(&mut self.parts.scratch.scheduler);
-        let SchedulerScratch { due, stopping, irregular, expiring, arrivals } = &mut scratch;
-        let (effects, rules) = (&mut self.parts.state.effects, self.rules);
-        let mut timeline = std::mem::take(&mut effects.timeline);
-        effects.arrivals = Some(std::mem::take(arrivals));
-        timeline.take_due(effects.clock, due);
-        let DueList { entries: due, sorter } = due;
-        let (now, size) = (effects.clock, self.parts.parallelism.piece(CACHED_ENTRIES));
-        irregular.clear();
-        expiring.clear();
-        for (number, piece) in due.chunks_mut(size).enumerate() {
-            let stopping = self.parts.state.effects.find_stopping(rules, piece, stopping);
-            self.capture_due((piece, number * size), stopping, irregular, expiring);
+        let SchedulerScratch { due, cohorts, grouping, stopping, irregular, expiring, merge } =
+            &mut scratch;
+        let (effects, parallelism) = (&mut self.parts.state.effects, self.parts.parallelism);
+        let arrivals = (&effects.arrivals[..], parallelism.piece(LEAST_COHORT));
+        effects.cohorts.form(arrivals, grouping, &mut effects.timeline);
+        effects.arrivals.clear();
+
+        effects.capture_cohorts(self.rules, cohorts, &mut due.entries);
+        effects.timeline.take_due(effects.clock, due);
+        for piece in due.entries.chunks_mut(parallelism.piece(CACHED_ENTRIES)) {
+            let stopping = self.parts.state.effects.coast(self.rules, piece, stopping);
+            self.capture_due(piece, stopping, irregular, expiring);
         }
 
-        // The next tick is taken to be about as long as this one. A wrong guess only costs time.
-        let spread = self.parts.parallelism.spreads(due.len(), LEAST_PARALLEL);
-        let horizon = now.saturating_add(if spread { delta + delta / 16 } else { 0 });
-        beside(
-            spread,
-            || coast(&mut timeline, sorter, rules, due, horizon),
-            || {
-                self.run_pulses(due, irregular);
-                self.expire(expiring);
-            },
-        );
+        let mut singles = &due.entries[..];
+        let count = singles.len() + cohorts.iter().map(|one| one.places().len()).sum::<usize>();
+        let mut pulsing = Pulsing::begin(self, irregular);
+        // Only a sweep changes a cohort's members, and none runs in a phase.
+        merge.begin(&self.parts.state, (singles, cohorts), (count, parallelism.piece(STRETCH)));
+        while let Some(stretch) = merge.next(&self.parts.state, &mut singles, cohorts) {
+            self.run_pulses(stretch, &mut pulsing);
+        }
+        self.expire(expiring);
 
-        let effects = &mut self.parts.state.effects;
-        *arrivals = effects.arrivals.take().unwrap_or_default();
-        timeline.push_later(arrivals);
-        effects.timeline = timeline;
-        let count = due.len();
+        due.entries.clear();
+        cohorts.clear();
+        irregular.clear();
+        expiring.clear();
         self.parts.scratch.scheduler = scratch;
         count
     }
@@ -194,58 +167,40 @@ impl Engine<'_> {
     #[inline(never)]
     fn capture_due(
         &mut self,
-        (due, first_place): (&mut [Due], usize),
+        due: &mut [Due],
         stopping: &[u32],
-        irregular: &mut Vec<Irregular>,
+        irregular: &mut Vec<Range<u64>>,
         expiring: &mut Vec<Expiring>,
     ) {
         let (View { effects, captures, .. }, rules) = (&mut self.parts.state, self.rules);
         let load = |effects: &Effects, due: &[Due], place: u32| {
-            effects.instances.prefetch_node(due[place as usize].node)
+            effects.instances.prefetch_node(due[place as usize].member.node)
         };
         stopping.iter().take(INSTANCES_AHEAD).for_each(|&place| load(effects, due, place));
         for (number, &place) in stopping.iter().enumerate() {
             if let Some(&later) = stopping.get(number + INSTANCES_AHEAD) {
                 load(effects, due, later);
             }
-            let (place, entry) = (first_place + place as usize, &mut due[place as usize]);
-            let Due { index, node, .. } = *entry;
-            entry.coast = 0;
+            let entry = &mut due[place as usize];
+            let Member { index, node, .. } = entry.member;
             if effects.instances[node].is_abandoned() {
                 effects.reclaim(node);
-                entry.pulse = Pulse::None;
+                entry.beat.pulse = Pulse::None;
                 continue;
             }
             let (earlier, count) = effects.capture(rules, captures, entry);
-            entry.pulses = earlier as u32;
-            entry.pulse = if count == 0 { Pulse::None } else { effects.instances[node].pulse() };
-            if count > 1 || count == 1 && earlier >= u32::MAX.into() {
-                irregular.push(Irregular {
-                    place,
-                    numbers: earlier + 1..earlier + 1 + u64::from(count),
-                });
-            }
+            entry.beat.pulses = earlier as u32;
+            entry.beat.pulse = match count {
+                0 => Pulse::None,
+                1 if earlier < u32::MAX.into() => effects.instances[node].pulse(),
+                _ => {
+                    irregular.push(earlier + 1..earlier + 1 + u64::from(count));
+                    Pulse::Irregular
+                }
+            };
             if effects.instances[node].is_expiring() {
-                expiring.push(Expiring { index, node, effect: entry.effect() });
+                expiring.push(Expiring { index, node, effect: entry.beat.effect() });
             }
-        }
-    }
-
-    #[inline(never)]
-    fn expire(&mut self, expiring: &[Expiring]) {
-        for (place, &Expiring { index, node, .. }) in expiring.iter().enumerate() {
-            let state = &self.parts.state;
-            if place.is_multiple_of(LOADED_TOGETHER) {
-                state.prefetch_expiring(self.rules, &expiring[place..]);
-            }
-            if !state.effects.instances[node].is_abandoned()
-                && let Some((entity, _)) = state.storage.occupant(index)
-                && self.transact(|transaction| transaction.expire_instance(entity, node))
-                    == Ok(true)
-            {
-                continue;
-            }
-            self.parts.state.effects.reclaim(node);
         }
     }
 }

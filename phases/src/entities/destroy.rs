@@ -64,7 +64,7 @@ impl Transaction<'_> {
                     reason,
                 ))
             });
-            self.state.effects.instances.unlink(index, node);
+            self.state.effects.unlink(index, node);
             self.state.captures.release(instance.captured);
             self.state.effects.abandon(node);
         }

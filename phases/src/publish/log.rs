@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::ops::Range;
 
-use maniple_archetypes::{Large, add_with, prefetch_whole};
+use maniple_archetypes::{Large, add_with, lengthen, prefetch_whole};
 use maniple_core::rules::Rules;
 use maniple_core::*;
 
@@ -17,12 +17,26 @@ pub(crate) struct Stamp {
     pub request: Option<RequestId>,
 }
 
+impl Stamp {
+    /// No event has it.
+    const UNKNOWN: Self = Self { tick: 0, phase: Some(Phase::Damage), request: None };
+}
+
+#[inline(always)]
+fn next_request(id: RequestId) -> RequestId {
+    RequestId::new(id.queue(), id.number() + 1)
+}
+
 #[derive(Clone, Copy, Debug)]
 enum Mark {
     /// The next event in this kind's column.
     Event(EventKind),
     /// The next stamp, which holds for the events that follow.
     Stamp,
+    /// The next request in the same queue, which holds for the events that follow.
+    NextRequest,
+    /// The next brief completion.
+    Brief,
     /// The next run of hits.
     Hits,
     /// The next run of pulses.
@@ -34,8 +48,24 @@ enum Mark {
 pub(crate) struct LoggedPulse {
     pub entity: Entity,
     pub id: InstanceId,
-    pub number: u32,
-    pub effect: EffectId,
+    /// How many pulses came before it.
+    pub earlier: u32,
+    pub effect: u16,
+}
+
+/// The completion of its stamp's request, in a fraction of the space that a hit's needs.
+#[derive(Clone, Debug)]
+pub(crate) struct Brief {
+    pub parties: [Option<Entity>; 2],
+    pub result: Result<BriefOutcome, Fault>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum BriefOutcome {
+    Done,
+    Attribute(AttributeOutcome),
+    Tag(TagOutcome),
+    Lifecycle(LifecycleId),
 }
 
 /// Consecutive queued hits whose events are in the hit columns.
@@ -107,9 +137,12 @@ pub(crate) struct Log {
     stamps: Vec<Stamp>,
     last_stamp: Stamp,
     columns: Columns,
+    briefs: Vec<Brief>,
     runs: VecDeque<HitRun>,
     pub hits: HitColumns,
-    pub pulses: Vec<LoggedPulse>,
+    /// Those beyond `kept_pulses` are working space.
+    pulses: Vec<LoggedPulse>,
+    kept_pulses: usize,
     pulse_runs: VecDeque<Range<usize>>,
     pub count: usize,
     pub capacity: usize,
@@ -123,9 +156,11 @@ impl Default for Log {
             stamps: Vec::new(),
             last_stamp: Stamp::default(),
             columns: Columns::default(),
+            briefs: Vec::new(),
             runs: VecDeque::new(),
             hits: HitColumns::default(),
             pulses: Vec::new(),
+            kept_pulses: 0,
             pulse_runs: VecDeque::new(),
             count: 0,
             capacity: 1 << 22,
@@ -142,16 +177,22 @@ impl Log {
 
     #[inline(always)]
     pub fn push(&mut self, stamp: Stamp, kind: EventKind, build: impl FnOnce() -> EventData) {
-        if self.admit(stamp, kind) {
+        if self.admit(stamp, Mark::Event(kind)) {
             self.columns.push(kind, build);
         }
     }
 
+    #[inline(always)]
+    pub fn push_brief(&mut self, stamp: Stamp, build: impl FnOnce() -> Brief) {
+        if self.admit(stamp, Mark::Brief) {
+            prefetch_whole(&self.briefs, self.briefs.len() + 8);
+            add_with(&mut self.briefs, build);
+        }
+    }
+
     pub fn push_copy(&mut self, event: &Event) {
-        if self.admit(
-            Stamp { tick: event.tick, phase: event.phase, request: event.request },
-            event.kind(),
-        ) {
+        let stamp = Stamp { tick: event.tick, phase: event.phase, request: event.request };
+        if self.admit(stamp, Mark::Event(event.kind())) {
             self.columns.push_copy(&event.data);
         }
     }
@@ -162,18 +203,19 @@ impl Log {
             self.columns.pop(kind);
             self.count -= 1;
         }
-        if let Some(Mark::Stamp) = self.marks.last() {
+        // Otherwise failures would pile up stamps that no capacity bounds.
+        if let Some(mark @ (Mark::Stamp | Mark::NextRequest)) = self.marks.last() {
+            self.stamps.truncate(self.stamps.len() - usize::from(matches!(mark, Mark::Stamp)));
             self.marks.pop();
-            self.stamps.pop();
-            self.last_stamp = self.stamps.last().copied().unwrap_or_default();
+            self.last_stamp = Stamp::UNKNOWN;
         }
     }
 
     #[inline(always)]
-    fn admit(&mut self, stamp: Stamp, kind: EventKind) -> bool {
+    fn admit(&mut self, stamp: Stamp, mark: Mark) -> bool {
         let has_room = self.has_room();
         match has_room {
-            true => self.mark(stamp, Mark::Event(kind), 1),
+            true => self.mark(stamp, mark, 1),
             false => self.dropped += 1,
         }
         has_room
@@ -182,25 +224,37 @@ impl Log {
     #[inline(always)]
     fn mark(&mut self, stamp: Stamp, mark: Mark, events: usize) {
         // Field by field, the comparison stays in registers, and the request is what usually differs.
-        let last = &self.last_stamp;
-        if stamp.request != last.request || stamp.tick != last.tick || stamp.phase != last.phase {
-            self.last_stamp = stamp;
-            add_with(&mut self.stamps, || stamp);
-            self.marks.add(Mark::Stamp);
+        let last = &mut self.last_stamp;
+        let is_same_phase = stamp.tick == last.tick && stamp.phase == last.phase;
+        if !is_same_phase || stamp.request != last.request {
+            if is_same_phase && stamp.request == last.request.map(next_request) {
+                last.request = stamp.request;
+                self.marks.add(Mark::NextRequest);
+            } else {
+                *last = stamp;
+                add_with(&mut self.stamps, || stamp);
+                self.marks.add(Mark::Stamp);
+            }
         }
         self.count += events;
         self.marks.add(mark);
     }
 
-    /// Logs the pulses that were added to their column from `first` on.
-    pub fn push_pulses(&mut self, stamp: Stamp, first: usize) {
-        let added = self.pulses.len() - first;
-        let kept = added.min(self.capacity.saturating_sub(self.count));
-        self.dropped += (added - kept) as u64;
-        self.pulses.truncate(first + kept);
+    /// Where the next `count` pulses go.
+    #[inline]
+    pub fn room_for_pulses(&mut self, count: usize, filler: LoggedPulse) -> &mut [LoggedPulse] {
+        lengthen(&mut self.pulses, self.kept_pulses + count, filler);
+        &mut self.pulses[self.kept_pulses..][..count]
+    }
+
+    /// Logs the first `count` of those.
+    pub fn keep_pulses(&mut self, stamp: Stamp, count: usize) {
+        let kept = count.min(self.capacity.saturating_sub(self.count));
+        self.dropped += (count - kept) as u64;
         if kept > 0 {
             self.mark(stamp, Mark::Pulses, kept);
-            self.pulse_runs.push_back(first..first + kept);
+            self.pulse_runs.push_back(self.kept_pulses..self.kept_pulses + kept);
+            self.kept_pulses += kept;
         }
     }
 
@@ -240,6 +294,7 @@ impl Log {
             pulses: 0..0,
             marks_read: 0,
             stamps_read: 0,
+            briefs_read: 0,
             read: [0; _],
         }
     }
@@ -260,8 +315,9 @@ impl Log {
         self.stamps.clear();
         self.last_stamp = Stamp::default();
         self.columns.clear();
+        self.briefs.clear();
         self.runs.clear();
-        self.pulses.clear();
+        self.kept_pulses = 0;
         self.pulse_runs.clear();
         self.hits.kept = 0;
         self.count = 0;
@@ -324,6 +380,7 @@ pub struct Events<'a> {
     pulses: Range<usize>,
     marks_read: usize,
     stamps_read: usize,
+    briefs_read: usize,
     /// How many events of each kind were read.
     read: [usize; EventKind::ALL.len()],
 }
@@ -340,11 +397,11 @@ impl Iterator for Events<'_> {
             }
             let Stamp { tick, phase, request } = self.stamp;
             if let Some(place) = self.pulses.next() {
-                let LoggedPulse { entity, id, number, effect } = self.log.pulses[place];
+                let LoggedPulse { entity, id, earlier, effect } = self.log.pulses[place];
                 let pulse = EffectPulsed::internal_new(
                     EffectHandle::new(entity, id),
-                    effect,
-                    number.into(),
+                    EffectId::from_bits(effect.into()),
+                    u64::from(earlier) + 1,
                     Ok(()),
                 );
                 return Some(Event::internal_new(
@@ -360,6 +417,21 @@ impl Iterator for Events<'_> {
                 Mark::Stamp => {
                     self.stamp = *self.log.stamps.get(self.stamps_read)?;
                     self.stamps_read += 1;
+                }
+                Mark::NextRequest => self.stamp.request = request.map(next_request),
+                Mark::Brief => {
+                    let Brief { parties: [source, target], result } =
+                        self.log.briefs.get(self.briefs_read)?.clone();
+                    self.briefs_read += 1;
+                    let result = result.map(|outcome| match outcome {
+                        BriefOutcome::Done => Outcome::Done,
+                        BriefOutcome::Attribute(outcome) => outcome.into(),
+                        BriefOutcome::Tag(outcome) => outcome.into(),
+                        BriefOutcome::Lifecycle(id) => id.into(),
+                    });
+                    let completion = Completion::internal_new(request?, source, target, result);
+                    let data = EventData::RequestCompleted(completion);
+                    return Some(Event::internal_new(tick, phase, request, data));
                 }
                 Mark::Hits => self.hits.run = self.log.runs.pop_front()?,
                 Mark::Event(kind) => {

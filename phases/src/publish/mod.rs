@@ -10,6 +10,7 @@ use maniple_core::{
 pub use listeners::ListenerId;
 pub(crate) use listeners::{Listeners, Observer};
 pub use log::Events;
+use log::{Brief, BriefOutcome};
 pub(crate) use log::{Log, LoggedPulse, Stamp};
 
 use crate::View;
@@ -101,17 +102,33 @@ impl Engine<'_> {
         [source, target]: [Option<Entity>; 2],
         result: Result<impl Into<Outcome>, Fault>,
     ) {
-        self.publish(
-            EventKind::RequestCompleted,
-            #[inline(always)]
-            || {
-                EventData::RequestCompleted(Completion::internal_new(
-                    id,
-                    source,
-                    target,
-                    result.map(Into::into),
-                ))
-            },
-        );
+        let (stamp, publisher) = (self.stamp(), &mut self.parts.publisher);
+        if !publisher.wanted().contains(EventKind::RequestCompleted) {
+            return;
+        }
+        let result = result.map(Into::into);
+        let brief = match &result {
+            Err(fault) => Some(Err(*fault)),
+            Ok(Outcome::Done) => Some(Ok(BriefOutcome::Done)),
+            Ok(Outcome::Attribute(outcome)) => Some(Ok(BriefOutcome::Attribute(outcome.clone()))),
+            Ok(Outcome::Tag(outcome)) => Some(Ok(BriefOutcome::Tag(outcome.clone()))),
+            Ok(Outcome::Lifecycle(id)) => Some(Ok(BriefOutcome::Lifecycle(*id))),
+            Ok(_) => None,
+        };
+        match brief.filter(|_| !publisher.listened.contains(EventKind::RequestCompleted)) {
+            Some(result) => {
+                let stamp = Stamp { request: Some(id), ..stamp };
+                publisher.log.push_brief(stamp, || Brief { parties: [source, target], result })
+            }
+            None => self.publish(
+                EventKind::RequestCompleted,
+                #[inline(always)]
+                || {
+                    EventData::RequestCompleted(Completion::internal_new(
+                        id, source, target, result,
+                    ))
+                },
+            ),
+        }
     }
 }

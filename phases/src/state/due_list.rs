@@ -1,160 +1,110 @@
 //! Puts due entries in the order in which they commit.
 
-use std::hint::select_unpredictable;
-
-use maniple_archetypes::{Large, lengthen};
+use maniple_archetypes::lengthen;
 
 use super::timeline::Timed;
 
 /// The entries that are due, and working space to order them in.
 pub(crate) struct DueList<T> {
     pub entries: Vec<T>,
-    pub sorter: Sorter<T>,
-}
-
-impl<T> Default for DueList<T> {
-    fn default() -> Self {
-        Self { entries: Vec::new(), sorter: Sorter { spare: Vec::new(), bins: Vec::new() } }
-    }
-}
-
-/// The standard library's stable sort would find sorted runs too, but it allocates.
-pub(crate) struct Sorter<T> {
     spare: Vec<T>,
     bins: Vec<u32>,
 }
 
-/// Up to this many entries are sorted by insertion.
-const FEW: u32 = 24;
+impl<T> Default for DueList<T> {
+    fn default() -> Self {
+        Self { entries: Vec::new(), spare: Vec::new(), bins: Vec::new() }
+    }
+}
 
-impl<T: Timed> Sorter<T> {
-    /// Sorts `entries`, of which the first `sorted` are in order.
+impl<T: Timed> DueList<T> {
     #[inline(never)]
-    pub fn sort(&mut self, entries: &mut Vec<T>, sorted: usize) {
-        let rest = &entries[sorted..];
-        let mut breaks = (1..rest.len()).filter(|&at| rest[at - 1].order() > rest[at].order());
-        match (breaks.next(), breaks.next()) {
-            (None, _) => {}
-            (Some(middle), None) => merge(&mut entries[sorted..], middle, &mut self.spare),
-            _ => {
-                self.distribute(rest);
-                if sorted == 0 {
-                    return std::mem::swap(entries, &mut self.spare);
-                }
-                entries[sorted..].copy_from_slice(&self.spare);
-            }
+    pub fn sort(&mut self) {
+        let Self { entries, spare, bins } = self;
+        if entries.is_sorted_by_key(T::order) {
+            return;
         }
-        merge(entries, sorted, &mut self.spare);
+        let used_bits = entries.iter().fold(0, |bits, entry| bits | entry.index());
+        let mut bins = Bins::new(bins, (0, used_bits), entries.len());
+        entries.iter().for_each(|entry| bins.count(entry.index()));
+        bins.close(spare, entries[0]);
+        let sorted = &mut spare[..];
+        entries.iter().for_each(|entry| sorted[bins.take_place(entry.index())] = *entry);
+        sort_within_bins(sorted);
+        std::mem::swap(entries, spare);
+    }
+}
+
+/// If an entry is further than this from its place, the bins are too crowded for insertion.
+const FEW: usize = 32;
+
+/// A sort that deals entries into more bins than there are entries, by index, which leaves little to
+/// compare. Its methods are called in the order in which they stand.
+pub(crate) struct Bins<'a> {
+    bins: &'a mut [u32],
+    first_index: u32,
+    shift: u32,
+}
+
+impl<'a> Bins<'a> {
+    /// Makes bins for about `count` entries with indexes from `first` to `last`.
+    #[inline(always)]
+    pub fn new(bins: &'a mut Vec<u32>, (first, last): (u32, u32), count: usize) -> Self {
+        let shift = ((last - first) as usize / (count.max(1) * 2)).checked_ilog2();
+        let shift = shift.map_or(0, |bits| bits + 1);
+        bins.clear();
+        lengthen(bins, ((last - first) >> shift) as usize + 1, 0);
+        Self { bins, first_index: first, shift }
     }
 
-    /// Makes `spare` a sorted copy of `entries`. They are dealt into more bins than there are entries,
-    /// by index, which leaves little to compare.
-    #[inline(never)]
-    fn distribute(&mut self, entries: &[T]) {
-        let Self { spare, bins } = self;
-        let used_bits = entries.iter().fold(1, |bits, entry| bits | entry.index());
-        let shift = used_bits.ilog2().saturating_sub(entries.len().ilog2() + 1);
-        bins.clear();
-        lengthen(bins, (used_bits >> shift) as usize + 1, 0);
-        let bins = &mut bins[..];
-        entries.iter().for_each(|entry| bins[(entry.index() >> shift) as usize] += 1);
-        let (mut total, mut fullest) = (0, 0);
-        for bin in &mut *bins {
-            fullest |= *bin;
+    #[inline(always)]
+    fn bin(&mut self, index: u32) -> &mut u32 {
+        &mut self.bins[((index - self.first_index) >> self.shift) as usize]
+    }
+
+    #[inline(always)]
+    pub fn count(&mut self, index: u32) {
+        *self.bin(index) += 1;
+    }
+
+    /// Ends the counting, and gives `sorted` a place for each entry.
+    #[inline(always)]
+    pub fn close<T: Copy>(&mut self, sorted: &mut Vec<T>, filler: T) {
+        let mut total = 0;
+        for bin in &mut *self.bins {
             total += std::mem::replace(bin, total);
         }
-        spare.truncate(entries.len());
-        lengthen(spare, entries.len(), entries[0]);
-        let spare = &mut spare[..];
-        for entry in entries {
-            let bin = &mut bins[(entry.index() >> shift) as usize];
-            spare[*bin as usize] = *entry;
-            *bin += 1;
-        }
-        if fullest > FEW {
-            let mut start = 0;
-            for &end in &*bins {
-                if end - start > FEW {
-                    spare[start as usize..end as usize].sort_unstable_by_key(T::order);
-                }
-                start = end;
-            }
-        }
-        sort_by_insertion(spare);
+        sorted.truncate(total as usize);
+        lengthen(sorted, total as usize, filler);
+    }
+
+    #[inline(always)]
+    pub fn take_place(&mut self, index: u32) -> usize {
+        let bin = self.bin(index);
+        std::mem::replace(bin, *bin + 1) as usize
     }
 }
 
-fn sort_by_insertion<T: Timed>(entries: &mut [T]) {
-    for mut place in 1..entries.len() {
-        while place > 0 && entries[place - 1].order() > entries[place].order() {
-            entries.swap(place - 1, place);
-            place -= 1;
-        }
-    }
-}
-
-/// Past this ratio between two runs, a branch on which comes next is predicted well enough to pay.
-const LOPSIDED: usize = 6;
-
-/// Merges the sorted halves of `entries` that meet at `middle`, with the shorter one set aside.
+/// Orders entries that [`Bins`] has placed.
 #[inline(never)]
-fn merge<T: Timed>(entries: &mut [T], middle: usize, spare: &mut Vec<T>) {
-    if middle == 0 || middle == entries.len() {
-        return;
-    }
-    spare.clear();
-    spare.make_room(entries.len() / 2);
-    if middle * 2 <= entries.len() {
-        spare.extend_from_slice(&entries[..middle]);
-        merge_forward(entries, spare);
-    } else {
-        spare.extend_from_slice(&entries[middle..]);
-        merge_backward(entries, spare);
-    }
-}
-
-/// `entries` begins with room for `first`.
-fn merge_forward<T: Timed>(entries: &mut [T], first: &[T]) {
-    let (middle, mut left, mut right) = (first.len(), 0, first.len());
-    if entries.len() > middle * LOPSIDED {
-        for (left, entry) in first.iter().enumerate() {
-            while right < entries.len() && entries[right].order() < entry.order() {
-                entries[left + right - middle] = entries[right];
-                right += 1;
+pub(crate) fn sort_within_bins<T: Timed>(entries: &mut [T]) {
+    let is_descent = |pair: &[T]| pair[1].order() < pair[0].order();
+    let mut sorted = 0;
+    while let Some(distance) = entries[sorted..].windows(2).position(is_descent) {
+        sorted += distance + 1;
+        let (entry, mut place) = (entries[sorted], sorted);
+        loop {
+            entries[place] = entries[place - 1];
+            place -= 1;
+            if place == 0 || entries[place - 1].order() < entry.order() {
+                break;
             }
-            entries[left + right - middle] = *entry;
         }
-        return;
-    }
-    while left < middle && right < entries.len() {
-        let from_left = first[left].order() <= entries[right].order();
-        entries[left + right - middle] =
-            *select_unpredictable(from_left, &first[left], &entries[right]);
-        (left, right) = (left + usize::from(from_left), right + usize::from(!from_left));
-    }
-    entries[left + right - middle..right].copy_from_slice(&first[left..]);
-}
-
-/// `entries` ends with room for `last`.
-fn merge_backward<T: Timed>(entries: &mut [T], last: &[T]) {
-    let (mut left, mut right) = (entries.len() - last.len(), last.len());
-    if entries.len() > last.len() * LOPSIDED {
-        for (right, entry) in last.iter().enumerate().rev() {
-            while left > 0 && entries[left - 1].order() > entry.order() {
-                entries[left + right] = entries[left - 1];
-                left -= 1;
-            }
-            entries[left + right] = *entry;
+        entries[place] = entry;
+        if sorted - place > FEW {
+            return entries.sort_unstable_by_key(T::order);
         }
-        return;
     }
-    while left > 0 && right > 0 {
-        let from_left = entries[left - 1].order() > last[right - 1].order();
-        entries[left + right - 1] =
-            *select_unpredictable(from_left, &entries[left - 1], &last[right - 1]);
-        (left, right) = (left - usize::from(from_left), right - usize::from(!from_left));
-    }
-    entries[left..left + right].copy_from_slice(&last[..right]);
 }
 
 #[cfg(test)]
@@ -165,13 +115,11 @@ mod tests {
     fn entries_that_crowd_into_one_bin_are_sorted() {
         let outlier = (u64::from(u32::MAX) << 32, 0);
         let crowd = (0..500_u64).map(|number| ((number * 7 % 5) << 32 | (number * 101 % 500), 0));
-        for sorted in [0, 1] {
-            let mut due = DueList::default();
-            due.entries.extend([outlier].into_iter().chain(crowd.clone()));
-            let mut expected = due.entries.clone();
-            expected.sort_unstable();
-            due.sorter.sort(&mut due.entries, sorted);
-            assert_eq!(due.entries, expected);
-        }
+        let mut due = DueList::default();
+        due.entries.extend([outlier].into_iter().chain(crowd));
+        let mut expected = due.entries.clone();
+        expected.sort_unstable();
+        due.sort();
+        assert_eq!(due.entries, expected);
     }
 }

@@ -5,18 +5,20 @@
 //! instance. The instance's `next` and `pulses` then lag, and [`Instance::settle`] catches them up by
 //! arithmetic. Whoever changes or removes an instance marks it *disturbed*, which makes its entry
 //! look at it again. A refresh only ever moves deadlines later, so the entry is never too late.
+//! Entries that coast alike are kept together, in [cohorts](super::cohorts).
 //!
 //! An instance with a deadline has exactly one entry, and its node is freed only by the holder of
 //! that entry. Until then a removed instance is *abandoned*: in no list, with no stacks.
 
-use maniple_archetypes::{Lists, add_with};
+use maniple_archetypes::{Aligned, Lists, add_with, prefetch};
+use maniple_core::formula::rare;
 use maniple_core::rules::{EffectRule, Rules};
 use maniple_core::time::NEVER;
 use maniple_core::{EffectId, Entity, InstanceId};
 
 use super::Bits;
 use super::captures::Block;
-use super::due_list::DueList;
+use super::cohorts::Cohorts;
 use super::timeline::{Timed, Timeline};
 
 #[derive(Clone, Copy, Debug)]
@@ -85,43 +87,58 @@ impl Instance {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Pulse {
     /// Its instance has one stack and captured nothing, so the definition says all.
-    Plain,
+    Plain = 1,
     Varied,
+    /// It has several pulses, or one whose number it cannot hold.
+    Irregular,
     /// It is due only to expire or to be reclaimed.
     None,
+}
+
+/// Which instance an entry is for.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Member {
+    pub id: InstanceId,
+    pub index: u32,
+    pub node: u32,
+}
+
+/// When an entry is due, and for what.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(C)]
+pub(crate) struct Beat {
+    pub deadline: u64,
+    /// How many pulses were captured before this deadline, if `coast` is above 0.
+    pub pulses: u32,
+    pub effect: u16,
+    /// It holds unless the instance is disturbed.
+    pub pulse: Pulse,
+    /// How many more deadlines are a pulse that another follows.
+    pub coast: u8,
 }
 
 /// An instance's entry in the timeline.
 #[derive(Clone, Copy, Debug)]
 #[repr(align(32))]
 pub(crate) struct Due {
-    pub deadline: u64,
-    pub id: InstanceId,
-    pub index: u32,
-    pub node: u32,
-    /// How many pulses were captured before this deadline, if `coast` is above 0.
-    pub pulses: u32,
-    pub effect: u16,
-    /// How many more deadlines are a pulse that another follows.
-    pub coast: u8,
-    /// It holds unless the instance is disturbed.
-    pub pulse: Pulse,
+    pub member: Member,
+    pub beat: Beat,
 }
 
 impl Timed for Due {
     #[inline(always)]
     fn deadline(&self) -> u64 {
-        self.deadline
+        self.beat.deadline
     }
 
     #[inline(always)]
     fn index(&self) -> u32 {
-        self.index
+        self.member.index
     }
 
     #[inline(always)]
     fn id(&self) -> u64 {
-        self.id.get()
+        self.member.id.get()
     }
 }
 
@@ -130,9 +147,12 @@ pub(crate) struct Effects {
     pub clock: u64,
     /// Each entity's instances, in handle order.
     pub instances: Lists<Instance>,
+    /// By entity index, the length of that list. From `u8::MAX` on it is counted when needed.
+    lengths: Aligned<u8>,
     pub timeline: Timeline<Due>,
-    /// Takes new entries while the scheduler has the timeline.
-    pub arrivals: Option<Vec<Due>>,
+    pub cohorts: Cohorts,
+    /// New entries that coast. The scheduler looks for cohorts among them.
+    pub arrivals: Vec<Due>,
     /// By node.
     pub disturbed: Bits,
     pub count: usize,
@@ -142,7 +162,9 @@ pub(crate) struct Effects {
 maniple_archetypes::clone_in_place!(Effects {
     clock,
     instances,
+    lengths,
     timeline,
+    cohorts,
     arrivals,
     disturbed,
     count,
@@ -150,6 +172,49 @@ maniple_archetypes::clone_in_place!(Effects {
 });
 
 impl Effects {
+    /// Whether the entity in slot `index` has fewer instances than `limit`.
+    #[inline(always)]
+    pub fn has_room(&self, index: u32, limit: u32) -> bool {
+        match self.lengths.get(index as usize).copied().unwrap_or(0) {
+            u8::MAX => rare(self.instances.iter(index).count()) < limit as usize,
+            length => u32::from(length) < limit,
+        }
+    }
+
+    /// Makes `instance` the last of its entity's, and returns its node.
+    #[inline(always)]
+    pub fn add(&mut self, index: u32, instance: Instance) -> u32 {
+        let node = self.instances.allocate(instance);
+        self.lengths.lengthen(index as usize + 1, 0);
+        self.link(index, self.instances.last(index), node);
+        self.count += 1;
+        node
+    }
+
+    #[inline(always)]
+    pub fn link(&mut self, index: u32, previous: Option<u32>, node: u32) {
+        self.instances.link(index, previous, node);
+        self.lengths[index as usize] = self.lengths[index as usize].saturating_add(1);
+    }
+
+    /// Returns the node that came before it.
+    #[inline(always)]
+    pub fn unlink(&mut self, index: u32, node: u32) -> Option<u32> {
+        let (previous, length) =
+            (self.instances.unlink(index, node), &mut self.lengths[index as usize]);
+        *length = match *length {
+            u8::MAX => rare(self.instances.iter(index).take(u8::MAX.into()).count() as u8),
+            length => length - 1,
+        };
+        previous
+    }
+
+    #[inline(always)]
+    pub fn prefetch_head(&self, index: u32) {
+        self.instances.prefetch_head(index);
+        prefetch(&self.lengths, index as usize);
+    }
+
     /// Gives a settled instance its entry, if it has a deadline.
     #[inline(always)]
     pub fn schedule(&mut self, index: u32, node: u32, rule: &EffectRule) {
@@ -165,17 +230,28 @@ impl Effects {
             _ => 0,
         };
         let (coast, pulse) = (coast.min(u8::MAX.into()) as u8, instance.pulse());
-        let entry =
-            || Due { deadline, id, index, node, pulses: pulses as u32, effect, coast, pulse };
-        match &mut self.arrivals {
-            Some(arrivals) => add_with(arrivals, entry),
-            None => self.timeline.push_with(deadline, entry),
+        let entry = || Due {
+            member: Member { id, index, node },
+            beat: Beat { deadline, pulses: pulses as u32, effect, pulse, coast },
+        };
+        match coast {
+            0 => self.timeline.push_with(deadline, entry),
+            _ => add_with(&mut self.arrivals, entry),
         }
     }
 
     #[inline(never)]
     pub fn schedule_new(&mut self, index: u32, node: u32, rules: &Rules) {
         self.schedule(index, node, rules.of(self.instances[node].effect()));
+    }
+
+    /// Ends an instance that has no entry, or whose entry the caller holds.
+    #[inline(always)]
+    pub fn discard(&mut self, index: u32, node: u32) {
+        self.unlink(index, node);
+        self.instances.free(node);
+        self.disturbed.remove(node);
+        self.count -= 1;
     }
 
     /// Ends an instance that has left its list.
@@ -205,13 +281,15 @@ impl Effects {
     }
 
     /// Reclaims all abandoned instances, so that removing long effects cannot pile them up.
-    pub fn sweep(&mut self, spare: &mut DueList<Due>) {
-        let Self { timeline, instances, disturbed, abandoned, .. } = self;
-        timeline.retain(spare, |due| {
-            let keep = !instances[due.node].is_abandoned();
+    pub fn sweep(&mut self, spare: &mut Vec<Due>) {
+        let Self { timeline, cohorts, arrivals, instances, disturbed, abandoned, .. } = self;
+        spare.append(arrivals);
+        cohorts.thin_all(spare, |node| disturbed.contains(node));
+        timeline.retain(spare, |&Due { member: Member { node, .. }, .. }| {
+            let keep = !instances[node].is_abandoned();
             if !keep {
-                instances.free(due.node);
-                disturbed.remove(due.node);
+                instances.free(node);
+                disturbed.remove(node);
                 *abandoned -= 1;
             }
             keep
@@ -220,6 +298,9 @@ impl Effects {
 
     pub fn shrink(&mut self) {
         self.instances.shrink();
+        self.lengths.shrink_to_fit();
         self.timeline.shrink();
+        self.cohorts.shrink();
+        self.arrivals.shrink_to_fit();
     }
 }

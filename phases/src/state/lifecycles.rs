@@ -6,7 +6,6 @@ use maniple_archetypes::{Aligned, Slab, prefetch};
 use maniple_core::rules::{AbilityRule, ChannelRule};
 use maniple_core::{AbilityId, Context, Entity, LifecycleId};
 
-use super::due_list::DueList;
 use super::timeline::{Timed, Timeline};
 
 const IDLE: u32 = u32::MAX;
@@ -120,7 +119,7 @@ impl Lifecycles {
     }
 
     /// Drops the entries of runs that ended early.
-    pub fn sweep(&mut self, spare: &mut DueList<Wake>) {
+    pub fn sweep(&mut self, spare: &mut Vec<Wake>) {
         let mut timeline = std::mem::take(&mut self.timeline);
         timeline.retain(spare, |wake| {
             self.active(wake.entity.index()).is_some_and(|run| run.id == wake.id)

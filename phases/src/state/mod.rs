@@ -2,6 +2,7 @@
 
 mod actors;
 pub(crate) mod captures;
+pub(crate) mod cohorts;
 pub(crate) mod due_list;
 pub(crate) mod effects;
 pub(crate) mod flights;
@@ -180,7 +181,9 @@ impl Bits {
 
     #[inline]
     pub fn remove(&mut self, number: u32) {
-        if let Some(word) = self.words.get_mut((number / u32::BITS) as usize) {
+        if !self.is_empty()
+            && let Some(word) = self.words.get_mut((number / u32::BITS) as usize)
+        {
             self.count -= *word >> (number % u32::BITS) & 1;
             *word &= !(1 << (number % u32::BITS));
         }

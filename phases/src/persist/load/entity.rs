@@ -98,7 +98,7 @@ impl View {
         let fits = effects.len() <= rules.limits.effects_per_entity as usize;
         ensure(fits, "it passes the limit on effects for each entity")?;
         check_ids(effects.iter().map(|saved| saved.id.get()), self.counters.instances)?;
-        let (mut last, mut granted) = (None, BTreeMap::new());
+        let mut granted = BTreeMap::new();
         for saved in effects {
             for &tag in
                 rule_of(rules, saved.effect)?.persistence.grants.iter().filter(|_| !saved.suspended)
@@ -108,7 +108,7 @@ impl View {
             let circles =
                 rules.has_circles && self.closes_circle(rules, rules.of(saved.effect), entity);
             ensure(!circles, "an attribute depends on itself")?;
-            last = Some(self.add_instance(rules, entity, last, saved)?);
+            self.add_instance(rules, entity, saved)?;
         }
         self.add_tags(rule, entity, tags, &granted)?;
 
@@ -220,13 +220,7 @@ impl View {
     }
 
     /// Links an instance in after the node `last`, and returns its own.
-    fn add_instance(
-        &mut self,
-        rules: &Rules,
-        entity: Entity,
-        last: Option<u32>,
-        saved: SavedInstance,
-    ) -> Loaded<u32> {
+    fn add_instance(&mut self, rules: &Rules, entity: Entity, saved: SavedInstance) -> Loaded<()> {
         let SavedInstance {
             effect,
             id,
@@ -273,11 +267,9 @@ impl View {
         let effects = &mut self.effects;
         let instance =
             Instance { id, end, next, pulses, source, backlog, captured, effect, stacks };
-        let node = effects.instances.allocate(instance);
-        effects.instances.link(entity.index(), last, node);
-        effects.count += 1;
+        let node = effects.add(entity.index(), instance);
         self.suspended.set(node, suspended);
         effects.schedule(entity.index(), node, rule);
-        Ok(node)
+        Ok(())
     }
 }

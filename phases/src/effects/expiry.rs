@@ -1,0 +1,81 @@
+//! Ending the instances that the scheduler found to be expiring.
+
+use maniple_core::rules::Rules;
+use maniple_core::{
+    EffectHandle, EffectId, EffectRemoved, Entity, EventData, EventKind, RemovalReason,
+};
+
+use crate::View;
+use crate::engine::Engine;
+
+const LOADED_TOGETHER: usize = 48;
+
+pub(super) struct Expiring {
+    pub index: u32,
+    pub node: u32,
+    pub effect: EffectId,
+}
+
+impl View {
+    /// Removing an instance needs the last of its list, and so does an application that follows.
+    #[inline(never)]
+    fn prefetch_expiring(&self, rules: &Rules, expiring: &[Expiring]) {
+        let (instances, expiring) =
+            (&self.effects.instances, &expiring[..expiring.len().min(LOADED_TOGETHER)]);
+        for &Expiring { index, node, .. } in expiring {
+            self.storage.prefetch_slot(index);
+            self.effects.prefetch_head(index);
+            instances.prefetch_node(node);
+        }
+        for &Expiring { index, effect, .. } in expiring {
+            instances.prefetch_depth(index, 0);
+            for modifier in &rules.of(effect).persistence.modifiers {
+                self.storage.prefetch_value(index, modifier.attribute);
+            }
+        }
+    }
+}
+
+impl Engine<'_> {
+    #[inline(never)]
+    pub(super) fn expire(&mut self, expiring: &[Expiring]) {
+        for (place, &Expiring { index, node, effect }) in expiring.iter().enumerate() {
+            let state = &self.parts.state;
+            if place.is_multiple_of(LOADED_TOGETHER) {
+                state.prefetch_expiring(self.rules, &expiring[place..]);
+            }
+            let is_live = !state.effects.instances[node].is_abandoned();
+            let Some(unit) = state.storage.glance(index).filter(|_| is_live) else {
+                self.parts.state.effects.reclaim(node);
+                continue;
+            };
+            if self.rules.of(effect).persistence.ends_alone
+                && !self.rules.triggered.contains(EventKind::EffectRemoved)
+            {
+                self.expire_in_place(unit.entity, node);
+            } else if !self.expire_in_transaction(unit.entity, node) {
+                self.parts.state.effects.reclaim(node);
+            }
+        }
+    }
+
+    /// Returns whether the instance goes on.
+    #[inline(never)]
+    fn expire_in_transaction(&mut self, entity: Entity, node: u32) -> bool {
+        self.transact(|transaction| transaction.expire_instance(entity, node)) == Ok(true)
+    }
+
+    /// Ends an instance that leaves nothing else to change.
+    #[inline(always)]
+    fn expire_in_place(&mut self, entity: Entity, node: u32) {
+        let View { effects, captures, .. } = &mut self.parts.state;
+        let instance = &effects.instances[node];
+        let (handle, effect) = (EffectHandle::new(entity, instance.id), instance.effect());
+        captures.release(instance.captured);
+        effects.discard(entity.index(), node);
+        self.publish(EventKind::EffectRemoved, || {
+            let reason = RemovalReason::Expired;
+            EventData::EffectRemoved(EffectRemoved::internal_new(handle, effect, reason))
+        });
+    }
+}
