@@ -3,10 +3,13 @@
 //! A grid is built again from nothing, by one counting sort. Its lines follow the quantiles of a
 //! sample on each axis, so that crowds, distant armies and strays all leave a few points in a cell.
 
+use arrayvec::ArrayVec;
 use maniple_core::Entity;
 use maniple_core::formula::motion::offset;
+use rayon::prelude::*;
 
 use crate::axis::Axis;
+use crate::band::Band;
 use crate::{Aligned, lengthen, prefetch};
 
 const POINTS_IN_A_CELL: usize = 4;
@@ -16,7 +19,8 @@ const MOST_CELLS_FOR_A_POINT: usize = 2;
 const SAMPLE: usize = 4096;
 /// How many points a search sifts before it visits those that passed.
 const BATCH: usize = 64;
-const PLACES_AHEAD: usize = 32;
+/// Each band looks at every slot, so more would gain little.
+const MOST_BANDS: usize = 4;
 
 /// An entity and its position.
 pub type Point = (Entity, [f32; 3]);
@@ -46,15 +50,16 @@ pub(crate) struct Grid {
     count: usize,
     /// The usual width of a cell.
     pub spacing: f32,
-    /// Working space: each slot's cell and then its place, some points, and their coordinates in order.
-    places: Vec<u32>,
+    /// Working space: each slot's cell, the bands, some points, and their coordinates in order.
+    cells: Vec<u32>,
+    bands: [Band; MOST_BANDS],
     sample: Vec<[f32; 3]>,
     samples: [Vec<f32>; 3],
 }
 
 impl Grid {
-    /// `count` of the `slots` are in use.
-    pub fn build(&mut self, slots: &[Position], count: usize) {
+    /// `count` of the `slots` are in use. With one thread, the pool is left alone.
+    pub fn build(&mut self, slots: &[Position], count: usize, threads: usize) {
         self.take_sample(slots, count);
         self.draw_lines(count / POINTS_IN_A_CELL);
         // Crowds that line up on no axis leave most cells empty.
@@ -63,14 +68,30 @@ impl Grid {
             let finer = count.saturating_mul(2 * crowding) / (POINTS_IN_A_CELL * POINTS_IN_A_CELL);
             self.draw_lines(finer.min(count * MOST_CELLS_FOR_A_POINT));
         }
-        let mut places = std::mem::take(&mut self.places);
-        places.resize(slots.len(), 0);
-        self.find_cells(slots, &mut places);
-        find_places(&mut self.starts, &mut places);
-        self.count = count;
+        let (mut cells, threads) = (std::mem::take(&mut self.cells), threads.clamp(1, MOST_BANDS));
+        cells.resize(slots.len(), 0);
+        let piece = slots.len() / threads + 1;
+        share(cells.chunks_mut(piece).zip(slots.chunks(piece)), |(cells, slots)| {
+            self.find_cells(slots, cells)
+        });
+
+        // The lines follow quantiles, so bands with as many cells have about as many points.
+        let (bands, border) =
+            (&mut self.bands[..threads], |band| (self.starts.len() - 1) * band / threads);
+        for (number, band) in bands.iter_mut().enumerate() {
+            band.cells = border(number)..border(number + 1);
+        }
+        share(bands.iter_mut(), |band| band.gather(&cells));
         self.points.lengthen(count, (const { Entity::from_parts(0, 1).unwrap() }, [0.0; 3]));
-        deal(slots, &places, &mut self.points);
-        self.places = places;
+        let (mut ends, mut points) = (&mut self.starts[1..], &mut self.points[..count]);
+        let parts = bands.iter_mut().filter_map(|band| {
+            let earlier = (count - points.len()) as u32;
+            let own =
+                (ends.split_off_mut(..band.cells.len())?, points.split_off_mut(..band.count)?);
+            Some((band, earlier, own))
+        });
+        share(parts, |(band, earlier, (ends, points))| band.fill(slots, *earlier, ends, points));
+        (self.cells, self.count) = (cells, count);
     }
 
     fn take_sample(&mut self, slots: &[Position], count: usize) {
@@ -90,13 +111,12 @@ impl Grid {
         }
     }
 
-    /// Free slots go to one more cell, after the last.
+    /// Free slots get a cell that is in no band.
     #[inline(never)]
     fn find_cells(&self, slots: &[Position], cells: &mut [u32]) {
-        let nowhere = self.starts.len() - 3;
         for (cell, slot) in cells.iter_mut().zip(slots) {
             *cell =
-                if slot.serial == 0 { nowhere } else { self.number(self.cell(slot.point)) } as u32;
+                if slot.serial == 0 { u32::MAX } else { self.number(self.cell(slot.point)) as u32 };
         }
     }
 
@@ -117,7 +137,7 @@ impl Grid {
             axis.divide(sample, cells as usize);
         }
         self.starts.clear();
-        lengthen(&mut self.starts, self.axes.iter().map(Axis::cells).product::<usize>() + 3, 0);
+        lengthen(&mut self.starts, self.axes.iter().map(Axis::cells).product::<usize>() + 1, 0);
     }
 
     /// About how many others share a point's cell, judged by the pairs in a sample.
@@ -199,30 +219,11 @@ impl Grid {
     }
 }
 
-/// Turns each slot's cell into its place in order of cell, and `starts` from zeros into what it says.
-#[inline(never)]
-fn find_places(starts: &mut [u32], cells: &mut [u32]) {
-    cells.iter().for_each(|&cell| starts[cell as usize + 2] += 1);
-    let mut total = 0;
-    for start in &mut *starts {
-        total += *start;
-        *start = total;
-    }
-    for cell in cells {
-        let next = &mut starts[*cell as usize + 1];
-        *cell = std::mem::replace(next, *next + 1);
-    }
-}
-
-#[inline(never)]
-fn deal(slots: &[Position], places: &[u32], points: &mut [Point]) {
-    for (index, (slot, &place)) in slots.iter().zip(places).enumerate() {
-        if let Some(&later) = places.get(index + PLACES_AHEAD) {
-            prefetch(points, later as usize);
-        }
-        if let Some(point) = slot.occupant(index as u32) {
-            points[place as usize] = point;
-        }
+/// Does `work` on each item, in the pool if there are several.
+fn share<T: Send>(items: impl Iterator<Item = T>, work: impl Fn(&mut T) + Send + Sync) {
+    match &mut ArrayVec::<T, MOST_BANDS>::from_iter(items)[..] {
+        [only] => work(only),
+        items => items.par_iter_mut().for_each(work),
     }
 }
 

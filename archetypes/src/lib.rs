@@ -4,6 +4,7 @@
 
 mod aligned;
 mod axis;
+mod band;
 mod clone;
 mod free;
 mod grid;

@@ -110,15 +110,22 @@ impl Positions {
         self.by_index.get(index as usize)?.occupant(index)
     }
 
+    fn build(&self, threads: usize) -> Grid {
+        let mut grid =
+            std::mem::take(&mut *self.index.spare.lock().unwrap_or_else(PoisonError::into_inner));
+        grid.build(&self.by_index, self.count, threads);
+        grid
+    }
+
+    /// A search builds on its own thread, because the pool's others may be waiting for that very grid.
     #[inline]
     fn grid(&self) -> &Grid {
-        self.index.grid.get_or_init(|| {
-            let mut grid = std::mem::take(
-                &mut *self.index.spare.lock().unwrap_or_else(PoisonError::into_inner),
-            );
-            grid.build(&self.by_index, self.count);
-            grid
-        })
+        self.index.grid.get_or_init(|| self.build(1))
+    }
+
+    /// Builds the index now, unless it stands, on up to `threads` threads of the pool.
+    pub fn index(&mut self, threads: usize) {
+        self.index.grid.get_or_init(|| self.build(threads));
     }
 
     /// A distance within which an entity usually has a few neighbours. It is above 0.

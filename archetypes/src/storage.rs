@@ -252,11 +252,17 @@ impl Storage {
     #[inline(always)]
     pub fn prefetch_group(&self, index: u32, group: Group) {
         if let Some((_, row)) = self.occupant(index) {
-            let lane = row.layout.groups[group as usize];
-            let first = lane.address(row.slot.place).0 as usize;
-            prefetch(&self.words, first);
-            prefetch(&self.words, first + lane.width.get() as usize - 1);
+            self.prefetch_row(row, group);
         }
+    }
+
+    /// The same for a row that is at hand.
+    #[inline(always)]
+    pub fn prefetch_row(&self, row: Row, group: Group) {
+        let lane = row.layout.groups[group as usize];
+        let first = lane.address(row.slot.place).0 as usize;
+        prefetch(&self.words, first);
+        prefetch(&self.words, first + lane.width.get() as usize - 1);
     }
 
     /// The same for one attribute's value.

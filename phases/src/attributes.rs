@@ -260,23 +260,24 @@ impl Transaction<'_> {
         address: Address,
         new: f32,
     ) -> f32 {
-        let number = self.state.storage.number_mut(address);
-        let old = *number;
-        if new != old {
-            *number = new;
-            self.journal.words.push((address, old));
-            self.touched.mark(entity.index());
-            if self.rules.attributes[attribute.index()].has_consequences
-                || self.wanted.contains(EventKind::AttributeChanged)
-            {
-                self.note_change(AttributeChanged::internal_new(entity, attribute, old, new));
-            }
+        // A hit leaves shields and health unchanged at random, so a branch on that would often be
+        // mispredicted.
+        let old = std::mem::replace(self.state.storage.number_mut(address), new);
+        self.journal.words.push((address, old));
+        self.touched.mark(entity.index());
+        if self.rules.attributes[attribute.index()].has_consequences
+            || self.wanted.contains(EventKind::AttributeChanged)
+        {
+            self.note_change(AttributeChanged::internal_new(entity, attribute, old, new));
         }
         old
     }
 
     #[inline(never)]
     fn note_change(&mut self, change: AttributeChanged) {
+        if change.old == change.new {
+            return;
+        }
         let changed = (change.entity, change.attribute);
         if !self.rules.attributes[change.attribute.index()].dependents.is_empty()
             && !self.journal.followed.contains(&changed)

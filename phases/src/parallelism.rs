@@ -26,6 +26,11 @@ impl Parallelism {
         }
     }
 
+    /// How many threads to share such a pass among.
+    pub(crate) fn threads(self, count: usize, least: usize) -> usize {
+        if self.spreads(count, least) { rayon::current_num_threads().max(2) } else { 1 }
+    }
+
     /// How many items to take at a time, where `usual` is the tuned number.
     #[inline]
     pub(crate) fn piece(self, usual: usize) -> usize {

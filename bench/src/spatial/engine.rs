@@ -30,6 +30,7 @@ impl<const AXES: usize> Index<AXES> for Engine {
         for (&entity, position) in self.entities.iter().zip(positions) {
             self.world.apply(SetPosition::new(entity, in_space(position)))?;
         }
+        self.world.index_positions();
         Ok(())
     }
 

@@ -90,6 +90,8 @@ pub struct EffectRule {
     pub constant_needs: Option<Vec<AttributeId>>,
     /// Whether an application that samples nothing makes a new instance and changes nothing else.
     pub begins_alone: bool,
+    /// Whether its body has nothing but its hit.
+    pub only_hits: bool,
 }
 
 /// A body that is one change to an attribute that stands alone. Its pulse writes one number or
@@ -162,6 +164,11 @@ impl EffectRule {
             && damage.is_none();
         Ok(Self {
             begins_alone,
+            only_hits: changes.is_empty()
+                && authored.remove_tags.is_empty()
+                && authored.add_tags.is_empty()
+                && authored.projectile.is_none()
+                && area.is_none(),
             constant_needs: is_constant.then(|| needs.collect()),
             area,
             gate: rules

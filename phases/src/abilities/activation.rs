@@ -3,6 +3,7 @@
 use std::hint::select_unpredictable;
 use std::sync::Arc;
 
+use maniple_archetypes::Group;
 use maniple_core::rules::{AbilityRule, EffectLists, Rules};
 use maniple_core::{
     AbilityEnded, AbilityFailed, AbilityId, AbilityRun, ActivationCompleted, Context, EndReason,
@@ -148,26 +149,31 @@ impl View {
         ahead: Ahead,
     ) {
         let (index, target) = (source.index(), target.unwrap_or(source));
-        let Ok(rule) = rules.current(ability) else { return };
-        // The start of a cast needs only the slots. Casts come at random, so a branch on that would
-        // often be mispredicted.
-        let needs_more = matches!(ahead, Ahead::Far) | !starting | (rule.cast_time.least == 0);
-        let pick = |entity: Entity| select_unpredictable(needs_more, entity.index(), 0);
-        self.prefetch_parties(pick(source), pick(target), ahead);
-        match ahead {
-            Ahead::Far => {
-                self.timers.0.prefetch_head(index);
-                self.lifecycles.prefetch_number(index);
-                if rule.range.is_some() {
-                    self.positions.prefetch(index);
-                    self.positions.prefetch(target.index());
-                }
-            }
-            Ahead::Midway => self.timers.0.prefetch_depth(index, 0),
-            Ahead::Near => {
-                rule.costs.iter().for_each(|cost| self.storage.prefetch_value(index, cost.0))
-            }
+        if let Ahead::Near = ahead {
+            return self.prefetch_instances(target.index(), ahead);
         }
+        let Ok(rule) = rules.current(ability) else { return };
+        if let Ahead::Far = ahead {
+            self.prefetch_parties(index, target.index(), ahead);
+            self.timers.0.prefetch_head(index);
+            self.lifecycles.prefetch_number(index);
+            if rule.range.is_some() {
+                self.positions.prefetch(index);
+                self.positions.prefetch(target.index());
+            }
+            return;
+        }
+        self.timers.0.prefetch_depth(index, 0);
+        // The start of a cast needs little. Casts come at random, so a branch on that would often be
+        // mispredicted.
+        let commits = !starting | (rule.cast_time.least == 0);
+        let target = select_unpredictable(commits, target.index(), 0);
+        self.prefetch_instances(target, ahead);
+        self.storage.prefetch_group(target, Group::Target);
+        let Some((_, row)) = self.storage.occupant(index) else { return };
+        self.storage.prefetch_row(row, Group::Source);
+        let costs = rule.costs.iter().filter_map(|cost| row.value(cost.0));
+        costs.for_each(|address| self.storage.prefetch_word(address));
     }
 }
 

@@ -178,6 +178,17 @@ pub(super) fn stacked(op: ChangeOp, magnitude: f32, stacks: u16) -> f32 {
     if op == ChangeOp::Add { magnitude * f32::from(stacks) } else { magnitude }
 }
 
+/// An effect at its target, with what it has captured.
+#[derive(Clone, Copy)]
+pub(super) struct Arrival<'a> {
+    pub effect: EffectId,
+    pub rule: &'a EffectRule,
+    pub target: Entity,
+    pub application: &'a Application<'a>,
+    pub values: &'a [f32],
+    pub hit: Option<&'a CapturedHit>,
+}
+
 /// What a body runs with.
 pub(super) struct Body<'a> {
     pub values: &'a [f32],
@@ -209,13 +220,11 @@ impl Transaction<'_> {
         if !self.state.get(target).ok_or(Fault::StaleTarget)?.admit_effect(self.rules, rule)? {
             return self.sample_and_take_effect(effect, target, application);
         }
-        match &rule.damage {
-            Some(hit) => {
-                let hit = self.capture_hit(hit, application, application.crit_roll)?;
-                self.take_effect((effect, rule), target, application, &[], Some(&hit))
-            }
-            None => self.take_effect((effect, rule), target, application, &[], None),
-        }
+        let mut arrival = Arrival { effect, rule, target, application, values: &[], hit: None };
+        let Some(hit) = &rule.damage else { return self.take_effect(&arrival) };
+        let hit = self.capture_hit(hit, application, application.crit_roll)?;
+        arrival.hit = Some(&hit);
+        self.take_effect(&arrival)
     }
 
     #[inline(never)]
@@ -231,43 +240,41 @@ impl Transaction<'_> {
                 return Ok(EffectOutcome::internal_new(effect, false, None, None, 0));
             }
             this.capture_effect(rule, (Some(target), application), values, &mut hit)?;
-            this.take_effect((effect, rule), target, application, values, hit.as_ref())
+            this.take_effect(&Arrival {
+                effect,
+                rule,
+                target,
+                application,
+                values,
+                hit: hit.as_ref(),
+            })
         })
     }
 
-    /// Applies an effect with what it has captured.
     #[inline(always)]
-    fn take_effect(
-        &mut self,
-        (effect, rule): (EffectId, &EffectRule),
-        target: Entity,
-        application: &Application,
-        values: &[f32],
-        hit: Option<&CapturedHit>,
-    ) -> Result<EffectOutcome, Fault> {
+    fn take_effect(&mut self, arrival: &Arrival) -> Result<EffectOutcome, Fault> {
+        let Arrival { effect, rule, target, application, values, hit } = *arrival;
         if rule.is_persistent() {
-            return self.apply_persistent((effect, rule), target, application, values, hit);
+            return self.apply_persistent(arrival);
         }
-        self.apply_instant((effect, rule), target, application, values, hit)?;
-        Ok(EffectOutcome::internal_new(effect, true, None, None, 0))
-    }
-
-    #[inline(never)]
-    fn apply_instant(
-        &mut self,
-        (effect, rule): (EffectId, &EffectRule),
-        target: Entity,
-        application: &Application,
-        values: &[f32],
-        hit: Option<&CapturedHit>,
-    ) -> Result<(), Fault> {
-        let (source, mut cause) = (application.source, Cause::default());
         self.cancel_classes(rule, target, None)?;
+        let (source, mut cause) = (application.source, Cause::default());
         self.emit(EventKind::EffectExecuted, |_| {
             EventData::EffectExecuted(EffectExecuted::internal_new(target, source, effect))
         });
         cause.effect = Some(effect);
-        self.run_body(rule, target, Body { values, hit, stacks: 1, source, cause })?;
+        let body = Body { values, hit, stacks: 1, source, cause };
+        match rule.only_hits {
+            true => self.hit_with(rule, target, body)?,
+            false => self.run_instant(arrival, body)?,
+        }
+        Ok(EffectOutcome::internal_new(effect, true, None, None, 0))
+    }
+
+    #[inline(never)]
+    fn run_instant(&mut self, arrival: &Arrival, body: Body) -> Result<(), Fault> {
+        let Arrival { effect, rule, target, application, values, .. } = *arrival;
+        self.run_body(rule, target, body)?;
         if let Some(projectile) = rule.projectile {
             self.launch(self.rules.resolve(projectile)?, target, application, Some(effect))?;
         }
@@ -285,7 +292,6 @@ impl Transaction<'_> {
         target: Entity,
         body: Body,
     ) -> Result<(), Fault> {
-        self.journal.author = body.source;
         for change in &rule.changes {
             let operand = stacked(change.op, change.magnitude.value(body.values), body.stacks);
             self.change_attribute(target, change.attribute, change.op, operand)?;
@@ -296,17 +302,18 @@ impl Transaction<'_> {
         for &tag in &rule.add_tags {
             self.change_tag(target, tag, 1, 0)?;
         }
-        if let Some((authored, captured)) = rule.damage.as_ref().zip(body.hit) {
-            let mut numbers = authored.numbers(body.values);
-            numbers[0] *= f32::from(body.stacks);
-            self.strike_captured(&Strike::captured(
-                self.rules,
-                (authored, numbers),
-                captured,
-                target,
-                body.cause,
-            ))?;
-        }
-        Ok(())
+        self.hit_with(rule, target, body)
+    }
+
+    /// The end of that.
+    #[inline(always)]
+    fn hit_with(&mut self, rule: &EffectRule, target: Entity, body: Body) -> Result<(), Fault> {
+        self.journal.author = body.source;
+        let Some((authored, captured)) = rule.damage.as_ref().zip(body.hit) else { return Ok(()) };
+        let mut numbers = authored.numbers(body.values);
+        numbers[0] *= f32::from(body.stacks);
+        let strike =
+            Strike::captured(self.rules, (authored, numbers), captured, target, body.cause);
+        self.strike_captured(&strike)
     }
 }

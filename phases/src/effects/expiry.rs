@@ -33,6 +33,10 @@ impl View {
                 self.storage.prefetch_value(index, modifier.attribute);
             }
         }
+        // The CPU drops some hints of a long burst, but not a read.
+        std::hint::black_box(
+            expiring.iter().filter_map(|one| instances.first(one.index)).fold(0, u32::wrapping_add),
+        );
     }
 }
 

@@ -8,7 +8,7 @@ use maniple_core::{
     RemovalReason, StackBy, StackExpiry,
 };
 
-use super::apply::{Application, Body};
+use super::apply::{Application, Arrival, Body};
 use crate::View;
 use crate::state::captures::{Block, CapturedHit};
 use crate::state::effects::Instance;
@@ -48,14 +48,8 @@ impl View {
 
 impl Transaction<'_> {
     #[inline(never)]
-    pub(super) fn apply_persistent(
-        &mut self,
-        (effect, rule): (EffectId, &EffectRule),
-        target: Entity,
-        application: &Application,
-        values: &[f32],
-        hit: Option<&CapturedHit>,
-    ) -> Result<EffectOutcome, Fault> {
+    pub(super) fn apply_persistent(&mut self, arrival: &Arrival) -> Result<EffectOutcome, Fault> {
+        let Arrival { effect, rule, target, application, values, hit } = *arrival;
         let source = application.source;
         self.journal.defers = true;
         self.touched.mark(target.index());

@@ -102,6 +102,7 @@ impl View {
     /// of handle.
     ///
     /// The first selection after many entities have moved takes time in proportion to all of them.
+    /// [`World::index_positions`](crate::World::index_positions) can do that work in the pool.
     #[inline]
     pub fn select(&self, selector: &Selector, query: &Query, found: &mut Vec<Selected>) {
         self.select_where(selector, found, |entity| {

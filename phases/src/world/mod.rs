@@ -18,6 +18,8 @@ use crate::{
     View,
 };
 
+const LEAST_INDEXED_IN_PARALLEL: usize = 16_384;
+
 /// One simulation. It dereferences to [`View`], which has every way to read it.
 ///
 /// The same definitions and the same calls give the same events in the same order, on any thread
@@ -151,6 +153,13 @@ impl World {
             parts: &mut self.parts,
         };
         engine.calculate(query, &pass, &mut self.pass).map_err(|fault| self.parts.error(fault))
+    }
+
+    /// Builds the spatial index now, in the pool, if the next [selection](View::select) would have to
+    /// build it on one thread. Call it between moving many entities and selecting. It changes no result.
+    pub fn index_positions(&mut self) {
+        let Parts { state, parallelism, .. } = &mut self.parts;
+        state.positions.index(parallelism.threads(state.len(), LEAST_INDEXED_IN_PARALLEL));
     }
 
     /// Chooses which threads run calculation passes.
