@@ -31,8 +31,8 @@ impl Band {
         self.count = count;
     }
 
-    /// Puts its slots in `points`, in order of cell, and turns `ends` from zeros into where each cell
-    /// ends. `earlier` points are in earlier bands.
+    /// Puts its slots in `points`, in order of cell, and makes `ends` say where each cell ends.
+    /// `earlier` points are in earlier bands.
     #[inline(never)]
     pub fn fill(
         &mut self,
@@ -42,6 +42,7 @@ impl Band {
         points: &mut [Point],
     ) {
         let members = &mut self.members[..self.count];
+        ends.fill(0);
         members.iter().for_each(|&(_, cell)| ends[cell as usize] += 1);
         ends.iter_mut().fold(earlier, |total, end| total + std::mem::replace(end, total));
         for (_, cell) in &mut *members {

@@ -60,7 +60,8 @@ pub(crate) struct Grid {
 impl Grid {
     /// `count` of the `slots` are in use. With one thread, the pool is left alone.
     pub fn build(&mut self, slots: &[Position], count: usize, threads: usize) {
-        self.take_sample(slots, count);
+        let threads = threads.clamp(1, MOST_BANDS);
+        self.take_sample(slots, count, threads);
         self.draw_lines(count / POINTS_IN_A_CELL);
         // Crowds that line up on no axis leave most cells empty.
         let crowding = self.crowding(count);
@@ -68,7 +69,7 @@ impl Grid {
             let finer = count.saturating_mul(2 * crowding) / (POINTS_IN_A_CELL * POINTS_IN_A_CELL);
             self.draw_lines(finer.min(count * MOST_CELLS_FOR_A_POINT));
         }
-        let (mut cells, threads) = (std::mem::take(&mut self.cells), threads.clamp(1, MOST_BANDS));
+        let mut cells = std::mem::take(&mut self.cells);
         cells.resize(slots.len(), 0);
         let piece = slots.len() / threads + 1;
         share(cells.chunks_mut(piece).zip(slots.chunks(piece)), |(cells, slots)| {
@@ -94,7 +95,7 @@ impl Grid {
         (self.cells, self.count) = (cells, count);
     }
 
-    fn take_sample(&mut self, slots: &[Position], count: usize) {
+    fn take_sample(&mut self, slots: &[Position], count: usize, threads: usize) {
         let first_in_use =
             |slots: &[Position]| Some(slots.iter().find(|slot| slot.serial != 0)?.point);
         self.sample.clear();
@@ -104,10 +105,14 @@ impl Grid {
             number += 1;
             number % stride == 0
         });
-        for (axis, sample) in self.samples.iter_mut().enumerate() {
+        let sort = |(axis, sample): &mut (usize, &mut Vec<f32>)| {
             sample.clear();
-            sample.extend(self.sample.iter().map(|point| point[axis]));
+            sample.extend(self.sample.iter().map(|point| point[*axis]));
             sample.sort_unstable_by(f32::total_cmp);
+        };
+        match self.samples.iter_mut().enumerate() {
+            axes if threads > 1 => share(axes, sort),
+            axes => axes.for_each(|mut axis| sort(&mut axis)),
         }
     }
 
@@ -120,7 +125,7 @@ impl Grid {
         }
     }
 
-    /// Makes about `wanted` empty cells.
+    /// Makes about `wanted` cells, whose starts are still to be found.
     fn draw_lines(&mut self, wanted: usize) {
         let extents = self.samples.each_ref().map(|sample| crowded_extent(sample));
         let cells = |spacing: f64| extents.map(|extent| (extent / spacing).max(1.0));
@@ -136,19 +141,24 @@ impl Grid {
         for ((axis, sample), cells) in self.axes.iter_mut().zip(&self.samples).zip(cells) {
             axis.divide(sample, cells as usize);
         }
-        self.starts.clear();
-        lengthen(&mut self.starts, self.axes.iter().map(Axis::cells).product::<usize>() + 1, 0);
+        let cells = self.axes.iter().map(Axis::cells).product::<usize>();
+        self.starts.truncate(cells + 1);
+        lengthen(&mut self.starts, cells + 1, 0);
     }
 
     /// About how many others share a point's cell, judged by the pairs in a sample.
     fn crowding(&mut self, count: usize) -> usize {
-        let mut pairs = 0;
-        for &point in &self.sample {
-            let cell = self.number(self.cell(point));
-            pairs += u64::from(self.starts[cell]);
-            self.starts[cell] += 1;
+        let (mut cells, mut pairs) = (std::mem::take(&mut self.cells), 0);
+        cells.resize(cells.len().max(self.sample.len()), 0);
+        for (cell, &point) in cells.iter_mut().zip(&self.sample) {
+            *cell = self.number(self.cell(point)) as u32;
+            self.starts[*cell as usize] = 0;
         }
-        self.starts.fill(0);
+        for &cell in &cells[..self.sample.len()] {
+            pairs += u64::from(self.starts[cell as usize]);
+            self.starts[cell as usize] += 1;
+        }
+        (self.cells, self.starts[0]) = (cells, 0);
         (2 * pairs * count as u64 / (self.sample.len() as u64).pow(2).max(1)) as usize
     }
 

@@ -105,26 +105,28 @@ impl View {
         attribute: AttributeId,
         base: f32,
     ) -> f32 {
-        let (rule, mut totals) = (&rules.attributes[attribute.index()], ModifierTotals::default());
-        if rule.has_groups {
-            totals = self.grouped_totals(rules, entity, attribute);
-        } else {
+        let rule = &rules.attributes[attribute.index()];
+        if !rule.has_groups {
+            let mut totals = ModifierTotals::<false>::default();
             self.each_modifier(rules, entity, attribute, |_, instance, modifier, magnitude| {
                 if let Ok(magnitude) = magnitude {
                     totals.include(modifier.op, magnitude, instance.stacks);
                 }
             });
+            if let Ok(total) = finite(totals.total(base)) {
+                return rule.bounds.clamp(total);
+            }
         }
-        totals.value(base, rule.bounds)
+        rule.bounds.clamp(self.weighed_totals(rules, entity, attribute).total(base))
     }
 
     #[inline(never)]
-    fn grouped_totals(
+    fn weighed_totals(
         &self,
         rules: &Rules,
         entity: Entity,
         attribute: AttributeId,
-    ) -> ModifierTotals {
+    ) -> ModifierTotals<true> {
         let mut totals = ModifierTotals::default();
         self.weigh_modifiers(
             rules,

@@ -98,6 +98,16 @@ macro_rules! queued_in {
             ) -> Result<maniple_core::RequestId, maniple_core::Fault> {
                 state.queues.$fifo.push(maniple_core::Queue::$queue, &rules.limits, self.into())
             }
+
+            #[inline(always)]
+            fn enqueue_whole<I: Iterator<Item = Self>>(
+                requests: I,
+                state: &mut $crate::View,
+                rules: &maniple_core::rules::Rules,
+            ) -> Result<(maniple_core::RequestId, usize), I> {
+                let queue = (maniple_core::Queue::$queue, &rules.limits);
+                state.queues.$fifo.push_whole(queue, requests, Into::into)
+            }
         }
     };
 }

@@ -149,6 +149,10 @@ fn a_selection_equals_a_search_of_every_entity() {
                     world.apply(SetPosition::new(unit, point(random, layout))).unwrap();
                 }),
             }
+            if random.below(3) == 0 {
+                world.set_parallelism(random.pick(&[Parallelism::Eager, Parallelism::Serial]));
+                world.index_positions();
+            }
             (0..6).for_each(|_| selected += check(random, &world, layout, &mut found));
             selected += check(random, checkpoint.view().unwrap(), layout, &mut found);
         }

@@ -75,8 +75,10 @@ pub fn strength(op: ModifierOp, magnitude: f32, stacks: u16) -> f32 {
 
 /// The modifiers of one attribute, folded in order. Every step saturates, so that removing a
 /// modifier cannot fail.
+///
+/// Without `SATURATES` it is quicker, and an overflow at any step leaves a total that is not finite.
 #[derive(Clone, Debug)]
-pub struct ModifierTotals {
+pub struct ModifierTotals<const SATURATES: bool> {
     added: f32,
     percent: f32,
     multiplied: f32,
@@ -88,33 +90,38 @@ fn saturate(value: f32) -> f32 {
     max(f32::MIN, min(f32::MAX, value))
 }
 
-impl Default for ModifierTotals {
+impl<const SATURATES: bool> Default for ModifierTotals<SATURATES> {
     #[inline(always)]
     fn default() -> Self {
         Self { added: 0.0, percent: 0.0, multiplied: 1.0, overridden: None }
     }
 }
 
-impl ModifierTotals {
+impl<const SATURATES: bool> ModifierTotals<SATURATES> {
+    #[inline(always)]
+    fn step(value: f32) -> f32 {
+        if SATURATES { saturate(value) } else { value }
+    }
+
     /// Folds in the next modifier.
     #[inline]
     pub fn include(&mut self, op: ModifierOp, magnitude: f32, stacks: u16) {
-        let stacked = saturate(magnitude * f32::from(stacks));
+        let stacked = Self::step(magnitude * f32::from(stacks));
         match op {
-            ModifierOp::Add => self.added = saturate(self.added + stacked),
-            ModifierOp::Percent => self.percent = saturate(self.percent + stacked),
+            ModifierOp::Add => self.added = Self::step(self.added + stacked),
+            ModifierOp::Percent => self.percent = Self::step(self.percent + stacked),
             ModifierOp::Multiply => {
-                (0..stacks).for_each(|_| self.multiplied = saturate(self.multiplied * magnitude))
+                (0..stacks).for_each(|_| self.multiplied = Self::step(self.multiplied * magnitude))
             }
             ModifierOp::Override => self.overridden = Some(magnitude),
         }
     }
 
-    /// The value of an attribute with this `base`.
+    /// The value of an attribute with this `base`, before its bounds.
     #[inline]
-    pub fn value(&self, base: f32, bounds: Bounds) -> f32 {
-        let scaled = saturate(saturate(base + self.added) * saturate(1.0 + self.percent));
-        bounds.clamp(self.overridden.unwrap_or(saturate(scaled * self.multiplied)))
+    pub fn total(&self, base: f32) -> f32 {
+        let scaled = Self::step(Self::step(base + self.added) * Self::step(1.0 + self.percent));
+        self.overridden.unwrap_or(Self::step(scaled * self.multiplied))
     }
 }
 
@@ -155,18 +162,18 @@ mod tests {
 
     #[test]
     fn modifiers_add_then_scale_then_multiply() {
-        let mut totals = ModifierTotals::default();
+        let mut totals = ModifierTotals::<true>::default();
         totals.include(ModifierOp::Multiply, 2.0, 3);
         totals.include(ModifierOp::Percent, 0.25, 2);
         totals.include(ModifierOp::Add, 5.0, 2);
-        assert_eq!(totals.value(10.0, Bounds::NONE), (10.0 + 10.0) * 1.5 * 8.0);
+        assert_eq!(totals.total(10.0), (10.0 + 10.0) * 1.5 * 8.0);
     }
 
     #[test]
     fn modifiers_saturate_in_place_of_overflowing() {
-        let mut totals = ModifierTotals::default();
+        let mut totals = ModifierTotals::<true>::default();
         totals.include(ModifierOp::Add, 3e38, 2);
         totals.include(ModifierOp::Add, -3e38, 2);
-        assert_eq!(totals.value(7.0, Bounds::NONE), 7.0);
+        assert_eq!(totals.total(7.0), 7.0);
     }
 }

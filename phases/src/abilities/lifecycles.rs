@@ -156,7 +156,8 @@ impl Engine<'_> {
     pub(crate) fn advance_lifecycles(&mut self) -> usize {
         let mut due = std::mem::take(&mut self.parts.scratch.wakes);
         let lifecycles = &mut self.parts.state.lifecycles;
-        lifecycles.timeline.take_due(lifecycles.clock, &mut due);
+        lifecycles.timeline.take_due(lifecycles.clock, &mut due.entries);
+        due.sort();
         for (place, &wake) in due.entries.iter().enumerate() {
             self.prefetch_runs(place, &due.entries[place..]);
             self.advance_lifecycle(wake);

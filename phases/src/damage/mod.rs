@@ -10,10 +10,8 @@ mod stages;
 mod strike;
 
 use std::collections::VecDeque;
-use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::Arc;
 
-use maniple_archetypes::Large;
 use maniple_core::formula::damage::Inputs;
 use maniple_core::rules::Rules;
 use maniple_core::{
@@ -218,20 +216,7 @@ impl Enqueue for Damage {
         rules: &Rules,
     ) -> Result<(RequestId, usize), I> {
         let Queues { damage, damage_attachments, .. } = &mut state.queues;
-        let (least, most) = requests.size_hint();
-        if most != Some(least) || least > damage.room(Queue::Damage, &rules.limits) {
-            return Err(requests);
-        }
-        let before = damage.waiting.len();
-        damage.rewind();
-        damage.waiting.make_room(least);
-        // The iterator is the host's, and the hits that came before a panic need their ids too.
-        let hits = requests.take(least).map(|request| request.detach(damage_attachments));
-        let extended = catch_unwind(AssertUnwindSafe(|| damage.waiting.extend(hits)));
-        let (first, count) =
-            (RequestId::new(Queue::Damage, damage.issued + 1), damage.waiting.len() - before);
-        damage.issued += count as u64;
-        extended.unwrap_or_else(|panic| resume_unwind(panic));
-        Ok((first, count))
+        let detach = |request: Self| request.detach(damage_attachments);
+        damage.push_whole((Queue::Damage, &rules.limits), requests, detach)
     }
 }

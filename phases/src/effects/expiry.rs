@@ -1,49 +1,47 @@
 //! Ending the instances that the scheduler found to be expiring.
 
 use maniple_core::rules::Rules;
-use maniple_core::{
-    EffectHandle, EffectId, EffectRemoved, Entity, EventData, EventKind, RemovalReason,
-};
+use maniple_core::{EffectHandle, EffectRemoved, Entity, EventData, EventKind, RemovalReason};
 
 use crate::View;
 use crate::engine::Engine;
+use crate::state::effects::{Due, Member};
 
 const LOADED_TOGETHER: usize = 48;
-
-pub(super) struct Expiring {
-    pub index: u32,
-    pub node: u32,
-    pub effect: EffectId,
-}
 
 impl View {
     /// Removing an instance needs the last of its list, and so does an application that follows.
     #[inline(never)]
-    fn prefetch_expiring(&self, rules: &Rules, expiring: &[Expiring]) {
+    fn prefetch_expiring(&self, rules: &Rules, expiring: &[Due]) {
         let (instances, expiring) =
             (&self.effects.instances, &expiring[..expiring.len().min(LOADED_TOGETHER)]);
-        for &Expiring { index, node, .. } in expiring {
+        for &Due { member: Member { index, node, .. }, .. } in expiring {
             self.storage.prefetch_slot(index);
             self.effects.prefetch_head(index);
             instances.prefetch_node(node);
         }
-        for &Expiring { index, effect, .. } in expiring {
+        for &Due { member: Member { index, .. }, beat } in expiring {
             instances.prefetch_depth(index, 0);
-            for modifier in &rules.of(effect).persistence.modifiers {
+            for modifier in &rules.of(beat.effect()).persistence.modifiers {
                 self.storage.prefetch_value(index, modifier.attribute);
             }
         }
         // The CPU drops some hints of a long burst, but not a read.
         std::hint::black_box(
-            expiring.iter().filter_map(|one| instances.first(one.index)).fold(0, u32::wrapping_add),
+            expiring
+                .iter()
+                .filter_map(|one| instances.first(one.member.index))
+                .fold(0, u32::wrapping_add),
         );
     }
 }
 
 impl Engine<'_> {
     #[inline(never)]
-    pub(super) fn expire(&mut self, expiring: &[Expiring]) {
-        for (place, &Expiring { index, node, effect }) in expiring.iter().enumerate() {
+    pub(super) fn expire(&mut self, expiring: &[Due]) {
+        for (place, &Due { member: Member { index, node, .. }, beat }) in
+            expiring.iter().enumerate()
+        {
             let state = &self.parts.state;
             if place.is_multiple_of(LOADED_TOGETHER) {
                 state.prefetch_expiring(self.rules, &expiring[place..]);
@@ -53,7 +51,7 @@ impl Engine<'_> {
                 self.parts.state.effects.reclaim(node);
                 continue;
             };
-            if self.rules.of(effect).persistence.ends_alone
+            if self.rules.of(beat.effect()).persistence.ends_alone
                 && !self.rules.triggered.contains(EventKind::EffectRemoved)
             {
                 self.expire_in_place(unit.entity, node);

@@ -15,7 +15,7 @@ pub(super) struct Pulsing<'a> {
     in_place: bool,
     /// Whether no transaction has run since the capture.
     is_fresh: bool,
-    irregular: std::slice::Iter<'a, Range<u64>>,
+    irregular: &'a [Range<u64>],
 }
 
 impl<'a> Pulsing<'a> {
@@ -25,7 +25,7 @@ impl<'a> Pulsing<'a> {
         let in_place = !(publisher.wanted() | engine.rules.triggered)
             .contains(EventKind::AttributeChanged)
             && !publisher.listened.contains(EventKind::EffectPulsed);
-        Self { in_place, is_fresh: true, irregular: irregular.iter() }
+        Self { in_place, is_fresh: true, irregular }
     }
 }
 
@@ -44,7 +44,7 @@ impl Engine<'_> {
             self.parts.state.prefetch_pulses(due, place);
             let only = u64::from(entry.beat.pulses) + 1;
             let numbers = match entry.beat.pulse {
-                Pulse::Irregular => pulsing.irregular.next().cloned().unwrap_or_default(),
+                Pulse::Irregular => pulsing.irregular[entry.beat.pulses as usize].clone(),
                 _ => only..only + 1,
             };
             pulsing.is_fresh = false;

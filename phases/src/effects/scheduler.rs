@@ -5,23 +5,19 @@
 
 use std::ops::Range;
 
-use maniple_archetypes::lengthen;
 use maniple_core::EffectId;
 use maniple_core::rules::Rules;
 
-use super::expiry::Expiring;
 use super::merge::{Merge, STRETCH};
 use super::pulses::Pulsing;
 use crate::View;
+use crate::ahead::{BURST, burst};
 use crate::engine::Engine;
 use crate::state::captures::Captures;
 use crate::state::cohorts::{Cohort, Grouping};
 use crate::state::due_list::DueList;
 use crate::state::effects::{Beat, Due, Effects, Instance, Member, Pulse};
 
-const INSTANCES_AHEAD: usize = 32;
-/// How many due entries stay in the cache from one pass over them to the next.
-const CACHED_ENTRIES: usize = 8192;
 const LEAST_COHORT: usize = 16;
 
 #[derive(Default)]
@@ -31,11 +27,8 @@ pub(crate) struct SchedulerScratch {
     /// The due cohorts that coast.
     cohorts: Vec<Cohort>,
     grouping: Grouping,
-    /// The places in the due list of the entries that do not coast. It only grows.
-    stopping: Vec<u32>,
-    /// The pulse numbers of each irregular entry, in order.
+    /// The pulse numbers of each irregular entry.
     irregular: Vec<Range<u64>>,
-    expiring: Vec<Expiring>,
     merge: Merge,
 }
 
@@ -78,32 +71,66 @@ impl Effects {
         due.sort_unstable_by_key(|cohort| std::cmp::Reverse(cohort.beat.pulses));
     }
 
-    /// Gives each entry that coasts its next one, and lists the places of the others.
+    /// Captures single entries, and keeps those that pulse or expire. Each is brought up to date.
     #[inline(never)]
-    fn coast<'a>(&mut self, rules: &Rules, due: &[Due], stopping: &'a mut Vec<u32>) -> &'a [u32] {
-        lengthen(stopping, due.len(), 0);
-        let mut count = 0;
-        for (place, entry) in due.iter().enumerate() {
-            match entry.beat.coasted(rules, self.clock) {
-                Some(beat) if !self.disturbed.contains(entry.member.node) => {
-                    self.timeline.push_with(beat.deadline, || Due { beat, ..*entry })
-                }
-                _ => {
-                    stopping[count] = place as u32;
-                    count += 1;
+    fn capture_singles(
+        &mut self,
+        (rules, captures): (&Rules, &Captures),
+        due: &mut Vec<Due>,
+        irregular: &mut Vec<Range<u64>>,
+    ) {
+        let mut kept = 0;
+        for place in 0..due.len() {
+            if place.is_multiple_of(BURST) {
+                let ahead = burst(place, BURST).map_while(|distance| due.get(place + distance));
+                for &Due { member: Member { node, .. }, beat } in ahead {
+                    if beat.coast == 0 || self.disturbed.contains(node) {
+                        self.instances.prefetch_node(node);
+                    }
                 }
             }
+            let Due { member, mut beat } = due[place];
+            match beat.coasted(rules, self.clock) {
+                Some(beat) if !self.disturbed.contains(member.node) => {
+                    self.timeline.push_with(beat.deadline, || Due { member, beat })
+                }
+                _ if self.instances[member.node].is_abandoned() => {
+                    self.reclaim(member.node);
+                    continue;
+                }
+                _ => {
+                    let (earlier, count) = self.capture(rules, captures, member, beat);
+                    let instance = &self.instances[member.node];
+                    (beat.pulse, beat.pulses) = match count {
+                        0 => (Pulse::None, 0),
+                        1 if earlier < u32::MAX.into() => (instance.pulse(), earlier as u32),
+                        _ => {
+                            irregular.push(earlier + 1..earlier + 1 + u64::from(count));
+                            (Pulse::Irregular, irregular.len() as u32 - 1)
+                        }
+                    };
+                    beat.coast = if instance.is_expiring() { Beat::EXPIRES } else { 0 };
+                }
+            }
+            due[kept] = Due { member, beat };
+            kept += usize::from(beat.pulse != Pulse::None || beat.coast == Beat::EXPIRES);
         }
-        &stopping[..count]
+        due.truncate(kept);
     }
 
     /// Earns an instance's pulses and takes those that run now. Gives it its next entry, unless it
     /// is expiring.
     #[inline(always)]
-    fn capture(&mut self, rules: &Rules, captures: &Captures, due: &Due) -> (u64, u32) {
+    fn capture(
+        &mut self,
+        rules: &Rules,
+        captures: &Captures,
+        member: Member,
+        beat: Beat,
+    ) -> (u64, u32) {
         let (instance, rule, now) =
-            (&mut self.instances[due.member.node], rules.of(due.beat.effect()), self.clock);
-        instance.settle(rule, due.beat.deadline.saturating_sub(1));
+            (&mut self.instances[member.node], rules.of(beat.effect()), self.clock);
+        instance.settle(rule, beat.deadline.saturating_sub(1));
         let period = rule
             .persistence
             .period
@@ -115,7 +142,7 @@ impl Effects {
         if instance.end <= now && instance.backlog == 0 {
             instance.backlog = Instance::EXPIRING;
         } else {
-            self.schedule(due.member.index, due.member.node, rule);
+            self.schedule(member.index, member.node, rule);
         }
         (earlier, count as u32)
     }
@@ -131,76 +158,35 @@ impl Engine<'_> {
     /// The clock has just moved.
     pub(crate) fn advance_effects(&mut self) -> usize {
         let mut scratch = std::mem::take(&mut self.parts.scratch.scheduler);
-        let SchedulerScratch { due, cohorts, grouping, stopping, irregular, expiring, merge } =
-            &mut scratch;
-        let (effects, parallelism) = (&mut self.parts.state.effects, self.parts.parallelism);
+        let SchedulerScratch { due, cohorts, grouping, irregular, merge } = &mut scratch;
+        let (View { effects, captures, .. }, parallelism) =
+            (&mut self.parts.state, self.parts.parallelism);
         let arrivals = (&effects.arrivals[..], parallelism.piece(LEAST_COHORT));
         effects.cohorts.form(arrivals, grouping, &mut effects.timeline);
         effects.arrivals.clear();
 
         effects.capture_cohorts(self.rules, cohorts, &mut due.entries);
-        effects.timeline.take_due(effects.clock, due);
-        for piece in due.entries.chunks_mut(parallelism.piece(CACHED_ENTRIES)) {
-            let stopping = self.parts.state.effects.coast(self.rules, piece, stopping);
-            self.capture_due(piece, stopping, irregular, expiring);
-        }
+        effects.timeline.take_due(effects.clock, &mut due.entries);
+        let members: usize = cohorts.iter().map(|cohort| cohort.places().len()).sum();
+        let woken = members + due.entries.len();
+        effects.capture_singles((self.rules, captures), &mut due.entries, irregular);
+        due.sort();
 
         let mut singles = &due.entries[..];
-        let count = singles.len() + cohorts.iter().map(|one| one.places().len()).sum::<usize>();
+        let count = members + singles.len();
         let mut pulsing = Pulsing::begin(self, irregular);
         // Only a sweep changes a cohort's members, and none runs in a phase.
         merge.begin(&self.parts.state, (singles, cohorts), (count, parallelism.piece(STRETCH)));
         while let Some(stretch) = merge.next(&self.parts.state, &mut singles, cohorts) {
             self.run_pulses(stretch, &mut pulsing);
         }
-        self.expire(expiring);
+        due.entries.retain(|entry| entry.beat.coast == Beat::EXPIRES);
+        self.expire(&due.entries);
 
         due.entries.clear();
         cohorts.clear();
         irregular.clear();
-        expiring.clear();
         self.parts.scratch.scheduler = scratch;
-        count
-    }
-
-    /// Captures the entries that do not coast, and brings each up to date for its pulse.
-    #[inline(never)]
-    fn capture_due(
-        &mut self,
-        due: &mut [Due],
-        stopping: &[u32],
-        irregular: &mut Vec<Range<u64>>,
-        expiring: &mut Vec<Expiring>,
-    ) {
-        let (View { effects, captures, .. }, rules) = (&mut self.parts.state, self.rules);
-        let load = |effects: &Effects, due: &[Due], place: u32| {
-            effects.instances.prefetch_node(due[place as usize].member.node)
-        };
-        stopping.iter().take(INSTANCES_AHEAD).for_each(|&place| load(effects, due, place));
-        for (number, &place) in stopping.iter().enumerate() {
-            if let Some(&later) = stopping.get(number + INSTANCES_AHEAD) {
-                load(effects, due, later);
-            }
-            let entry = &mut due[place as usize];
-            let Member { index, node, .. } = entry.member;
-            if effects.instances[node].is_abandoned() {
-                effects.reclaim(node);
-                entry.beat.pulse = Pulse::None;
-                continue;
-            }
-            let (earlier, count) = effects.capture(rules, captures, entry);
-            entry.beat.pulses = earlier as u32;
-            entry.beat.pulse = match count {
-                0 => Pulse::None,
-                1 if earlier < u32::MAX.into() => effects.instances[node].pulse(),
-                _ => {
-                    irregular.push(earlier + 1..earlier + 1 + u64::from(count));
-                    Pulse::Irregular
-                }
-            };
-            if effects.instances[node].is_expiring() {
-                expiring.push(Expiring { index, node, effect: entry.beat.effect() });
-            }
-        }
+        woken
     }
 }

@@ -89,7 +89,8 @@ pub(crate) enum Pulse {
     /// Its instance has one stack and captured nothing, so the definition says all.
     Plain = 1,
     Varied,
-    /// It has several pulses, or one whose number it cannot hold.
+    /// It has several pulses, or one whose number it cannot hold. Its `pulses` is the place of
+    /// their numbers in the scheduler's list.
     Irregular,
     /// It is due only to expire or to be reclaimed.
     None,
@@ -115,6 +116,11 @@ pub(crate) struct Beat {
     pub pulse: Pulse,
     /// How many more deadlines are a pulse that another follows.
     pub coast: u8,
+}
+
+impl Beat {
+    /// The `coast` of a captured entry whose instance is expiring.
+    pub const EXPIRES: u8 = u8::MAX;
 }
 
 /// An instance's entry in the timeline.
@@ -229,7 +235,7 @@ impl Effects {
             Some(period) if backlog == 0 && pulses < 1 << 31 => end.saturating_sub(next) / period,
             _ => 0,
         };
-        let (coast, pulse) = (coast.min(u8::MAX.into()) as u8, instance.pulse());
+        let (coast, pulse) = (coast.min((Beat::EXPIRES - 1).into()) as u8, instance.pulse());
         let entry = || Due {
             member: Member { id, index, node },
             beat: Beat { deadline, pulses: pulses as u32, effect, pulse, coast },

@@ -1,6 +1,7 @@
 //! The nine bounded FIFO queues.
 
 use std::collections::VecDeque;
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
 use maniple_archetypes::Large;
 use maniple_core::{DeathId, Entity, Fault, Limits, Queue, RequestId};
@@ -49,6 +50,31 @@ impl<T> Fifo<T> {
         self.waiting.add(request);
         self.issued += 1;
         Ok(RequestId::new(queue, self.issued))
+    }
+
+    /// Queues what `convert` makes of each request, and returns the first id and their number. Unless
+    /// they are sure to fit, it hands them back.
+    #[inline(always)]
+    pub fn push_whole<I: Iterator>(
+        &mut self,
+        (queue, limits): (Queue, &Limits),
+        requests: I,
+        convert: impl FnMut(I::Item) -> T,
+    ) -> Result<(RequestId, usize), I> {
+        let (least, most) = requests.size_hint();
+        if most != Some(least) || least > self.room(queue, limits) {
+            return Err(requests);
+        }
+        let before = self.waiting.len();
+        self.rewind();
+        self.waiting.make_room(least);
+        // The iterator is the host's, and the requests that came before a panic need their ids too.
+        let requests = requests.take(least).map(convert);
+        let extended = catch_unwind(AssertUnwindSafe(|| self.waiting.extend(requests)));
+        let (first, count) = (RequestId::new(queue, self.issued + 1), self.waiting.len() - before);
+        self.issued += count as u64;
+        extended.unwrap_or_else(|panic| resume_unwind(panic));
+        Ok((first, count))
     }
 
     /// The number of the first request that waits.

@@ -6,8 +6,6 @@ use std::collections::{BinaryHeap, HashMap};
 
 use maniple_archetypes::{Large, lengthen, prefetch};
 
-use super::due_list::DueList;
-
 /// A bucket spans about a millisecond.
 const BUCKET_BITS: u32 = 20;
 const PAGE: u32 = 64;
@@ -156,16 +154,15 @@ impl<T: Timed> Timeline<T> {
             .is_some_and(|Reverse((_, bucket))| self.buckets[*bucket as usize].earliest <= now)
     }
 
-    /// Adds every entry that is due at `now` to `due`, and puts it all in the order in which it commits.
-    pub fn take_due(&mut self, now: u64, due: &mut DueList<T>) {
+    /// Adds every entry that is due at `now` to `due`, in no stated order.
+    pub fn take_due(&mut self, now: u64, due: &mut Vec<T>) {
         while self.has_due(now) {
-            let start = due.entries.len();
-            if self.take_first_bucket(&mut due.entries) > now {
-                let early = due.entries.extract_if(start.., |entry| entry.deadline() > now);
+            let start = due.len();
+            if self.take_first_bucket(due) > now {
+                let early = due.extract_if(start.., |entry| entry.deadline() > now);
                 early.for_each(|entry| self.push(entry));
             }
         }
-        due.sort();
     }
 
     /// Returns its latest deadline.
@@ -210,6 +207,7 @@ impl<T: Timed> Timeline<T> {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::state::due_list::DueList;
 
     impl Timed for (u64, u64) {
         fn deadline(&self) -> u64 {
@@ -249,7 +247,8 @@ mod tests {
             let mut expected: Vec<_> = waiting.extract_if(.., |entry| entry.1 <= now).collect();
             expected.sort_unstable();
             assert_eq!(timeline.has_due(now), !expected.is_empty());
-            timeline.take_due(now, &mut due);
+            timeline.take_due(now, &mut due.entries);
+            due.sort();
             assert_eq!(std::mem::take(&mut due.entries), expected);
             assert_eq!(timeline.count(), waiting.len());
         }

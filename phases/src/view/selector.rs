@@ -169,46 +169,48 @@ impl View {
             found.select_nth_unstable_by_key(most, order);
             found.truncate(most);
         }
-        if !sort_by_counting(found) {
+        let is_sorted = match found.len() {
+            0..=1 => true,
+            2..=16 => sort_by_counting::<16>(found),
+            17..=32 => sort_by_counting::<32>(found),
+            33..=64 => sort_by_counting::<64>(found),
+            _ => false,
+        };
+        if !is_sorted {
             found.sort_unstable_by_key(order);
         }
     }
 }
 
 /// Puts each in its place by counting those that are nearer, which takes no branch and suits vectors.
-/// It does nothing, and returns false, if there are many or two are equally far.
-fn sort_by_counting(found: &mut Vec<Selected>) -> bool {
-    const MOST: usize = 64;
-    const LANES: usize = 8;
-    let count = found.len();
-    if !(3..=MOST).contains(&count) {
-        return false;
+/// There are 1 to `MOST`. It does nothing, and returns false, if two are equally far.
+#[inline(never)]
+fn sort_by_counting<const MOST: usize>(found: &mut [Selected]) -> bool {
+    let count = found.len().min(MOST);
+    let (mut entities, mut distances, mut places) =
+        ([found[0].entity; MOST], [0.0; MOST], [0; MOST]);
+    for (place, selected) in found[..count].iter().enumerate() {
+        (entities[place], distances[place]) = (selected.entity, selected.distance);
     }
-    let (mut distances, mut places) =
-        ([[0.0; LANES]; MOST / LANES], [[0_u32; LANES]; MOST / LANES]);
-    for (distance, selected) in distances.as_flattened_mut().iter_mut().zip(&*found) {
-        *distance = selected.distance;
-    }
+    let mut total = 0;
     with_widest_vectors(
         #[inline(always)]
         || {
-            for (own, places) in distances.iter().zip(&mut places).take(count.div_ceil(LANES)) {
-                let mut nearer = [0; LANES];
-                for &other in &distances.as_flattened()[..count] {
-                    nearer =
-                        std::array::from_fn(|lane| nearer[lane] + u32::from(other < own[lane]));
+            let mut nearer = [0_u32; MOST];
+            for &other in &distances[..count] {
+                for lane in 0..MOST {
+                    nearer[lane] += u32::from(other < distances[lane]);
                 }
-                *places = nearer;
             }
+            // Nothing is nearer than a lane that is left over.
+            (places, total) = (nearer, nearer.iter().sum::<u32>());
         },
     );
-    let places = &places.as_flattened()[..count];
-    if places.iter().sum::<u32>() as usize != count * (count - 1) / 2 {
+    if total as usize != count * (count - 1) / 2 {
         return false;
     }
-    found.extend_from_within(..);
-    let (sorted, copies) = found.split_at_mut(count);
-    places.iter().zip(copies).for_each(|(&place, copy)| sorted[place as usize] = copy.clone());
-    found.truncate(count);
+    for ((&place, entity), distance) in places[..count].iter().zip(entities).zip(distances) {
+        found[place as usize] = Selected { entity, distance };
+    }
     true
 }
