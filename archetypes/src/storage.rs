@@ -7,27 +7,11 @@ use std::sync::Arc;
 
 use maniple_core::formula::rare;
 use maniple_core::rules::Rules;
-use maniple_core::{AttributeId, DamageId, Entity, Fault, TemplateId};
+use maniple_core::{AttributeId, Entity, Fault, TemplateId};
 
 use crate::layout::{CHUNK_ROWS, Lane, Layout};
+use crate::row::{Glance, Row, Slot, TableId};
 use crate::{Address, Aligned, Group, Signature, prefetch};
-
-/// The table of one archetype.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct TableId(u16);
-
-/// All that a look-up needs, in a quarter of a cache line.
-#[derive(Clone, Copy, Debug, Default)]
-#[repr(align(16))]
-struct Slot {
-    /// 0 while the slot is free, so that no handle matches it.
-    serial: u32,
-    /// The place of the row or, while the slot is free, its last serial.
-    place: u32,
-    tag_summary: u32,
-    table: TableId,
-    template: u16,
-}
 
 #[derive(Debug)]
 struct Table {
@@ -42,96 +26,6 @@ crate::clone_in_place!(Table { layout, chunks, rows });
 impl Table {
     fn place(&self, row: u32) -> u32 {
         self.chunks[(row / CHUNK_ROWS) as usize] + row % CHUNK_ROWS
-    }
-}
-
-/// What a living entity's slot says, for a caller that already knows the lanes of its table.
-#[derive(Clone, Copy)]
-pub struct Glance {
-    /// The entity.
-    pub entity: Entity,
-    /// The number of its table.
-    pub table: u16,
-    /// As [`Row::tag_summary`].
-    pub tag_summary: u32,
-    place: u32,
-}
-
-impl Glance {
-    /// Where its word of `lane` is.
-    #[inline(always)]
-    pub fn address(self, lane: Lane) -> Address {
-        lane.address(self.place)
-    }
-}
-
-/// A living entity and where its columns are.
-#[derive(Clone, Copy)]
-pub struct Row<'a> {
-    slot: &'a Slot,
-    layout: &'a Layout,
-}
-
-impl<'a> Row<'a> {
-    /// Where the value of `attribute` is, if the entity has it.
-    #[inline(always)]
-    pub fn value(self, attribute: AttributeId) -> Option<Address> {
-        Some(self.lane(attribute)?.address(self.slot.place))
-    }
-
-    /// The lane of `attribute`'s values in the entity's table.
-    #[inline(always)]
-    pub fn lane(self, attribute: AttributeId) -> Option<Lane> {
-        *self.layout.values.get(attribute.index())?
-    }
-
-    /// Where the base of `attribute` is. Unless it is modifiable, that is where its value is.
-    #[inline(always)]
-    pub fn base(self, attribute: AttributeId) -> Option<Address> {
-        Some((*self.layout.bases.get(attribute.index())?)?.address(self.slot.place))
-    }
-
-    /// Where health, the shield and mitigation are, if the entity has all that `damage` names.
-    #[inline(always)]
-    pub fn as_target(self, damage: DamageId) -> Option<[Address; 3]> {
-        Some(self.addresses(self.layout.hits.get(damage.index())?.target.as_ref()?))
-    }
-
-    /// The same for power, critical chance and critical multiplier.
-    #[inline(always)]
-    pub fn as_source(self, damage: DamageId) -> Option<[Address; 3]> {
-        Some(self.addresses(self.layout.hits.get(damage.index())?.source.as_ref()?))
-    }
-
-    #[inline(always)]
-    fn addresses(self, [first, second, third]: &[Lane; 3]) -> [Address; 3] {
-        let place = self.slot.place;
-        [first.address(place), second.address(place), third.address(place)]
-    }
-
-    /// Where the words of a host column are.
-    #[inline]
-    pub fn column(self, column: u16) -> Option<Range<usize>> {
-        let lane = (*self.layout.columns.get(usize::from(column))?)?;
-        let start = lane.address(self.slot.place).0 as usize;
-        Some(start..start + lane.width.get() as usize)
-    }
-
-    /// The bits of the watched tags that the entity matches.
-    #[inline(always)]
-    pub fn tag_summary(self) -> u32 {
-        self.slot.tag_summary
-    }
-
-    /// What the entity was spawned from.
-    #[inline(always)]
-    pub fn template(self) -> TemplateId {
-        TemplateId::from_bits(self.slot.template.into())
-    }
-
-    /// The attributes and host columns that the entity has.
-    pub fn signature(self) -> &'a Signature {
-        &self.layout.signature
     }
 }
 

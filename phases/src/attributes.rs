@@ -16,7 +16,7 @@ use crate::magnitudes::Scope;
 use crate::request::Execute;
 use crate::state::effects::Instance;
 use crate::transaction::Transaction;
-use crate::{ModifierStanding, Request, View};
+use crate::{Request, View};
 
 /// Sets, adds to or multiplies an attribute's base, within its bounds. This is no damage: it
 /// bypasses shields, and health that it takes to 0 is no death unless a damage definition has
@@ -63,6 +63,22 @@ impl Execute<AttributeOutcome> for ChangeAttribute {
             _ => {}
         }
     }
+}
+
+/// Whether a modifier is part of its attribute's value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ModifierStanding {
+    /// It is.
+    Counts,
+    /// Another in its group is stronger, or as strong and earlier.
+    Outranked,
+    /// An override that counts sets the value.
+    Overridden,
+    /// A tag has put its instance out of action.
+    Suspended,
+    /// It is live, and its formula failed.
+    Failed,
 }
 
 /// Where an entity's value of `attribute` is.

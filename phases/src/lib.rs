@@ -24,6 +24,7 @@ mod persist;
 mod projectiles;
 mod publish;
 mod reactor;
+mod seed;
 mod snapshots;
 #[cfg(feature = "tracing")]
 mod spans;
@@ -35,7 +36,7 @@ mod view;
 mod world;
 
 pub use abilities::{AbilityState, Activate, Cancel, Grant, Interrupt, Revoke};
-pub use attributes::ChangeAttribute;
+pub use attributes::{ChangeAttribute, ModifierStanding};
 pub use command::Command;
 pub use coordinator::TickReport;
 pub use damage::{Damage, DenyIfSame, Policy, PolicyQuery, StageQuery, Verdict};
@@ -43,7 +44,6 @@ pub use effects::{ApplyEffect, EffectState, ReceivedEffect, ReceivedHit, Recepti
 pub use entities::{
     AddAttribute, BindActor, Destroy, RemoveAttribute, SetPosition, Spawn, UnbindActor,
 };
-pub use magnitudes::SetSeed;
 pub use parallelism::Parallelism;
 pub use pass::{Output, Receipt, Receipts};
 pub use persist::{Checkpoint, Difference, Divergence, Playback, Replay, Save, SaveError};
@@ -51,12 +51,13 @@ pub use projectiles::{CancelFlight, Launch, ReportImpact};
 pub use publish::{Events, ListenerId};
 pub use reactor::Reactor;
 pub use request::{Queueable, Queued, Request};
+pub use seed::SetSeed;
 pub use snapshots::{
     AbilitySnapshot, AttributeSnapshot, EntitySnapshot, RestoreAttributes, RestoreState,
 };
 pub use state::captures::CapturedSource;
 pub use state::{Column, Resource, View};
 pub use tags::ChangeTag;
-pub use view::{AttributeBreakdown, ModifierStanding, ModifierState};
+pub use view::{AttributeBreakdown, ModifierState};
 pub use view::{EntityRef, Query, Selected, Selector};
 pub use world::World;

@@ -3,16 +3,16 @@
 use maniple_core::rules::Rules;
 use maniple_core::{Entity, Error, Fault, Outcome, RequestId};
 
-use crate::View;
 use crate::ahead::Ahead;
 use crate::engine::Engine;
+use crate::{Command, View};
 
 /// An operation that [`World::apply`](crate::World::apply) runs at once. This trait is sealed.
 ///
 /// Every request first fails with `host_failed` if host code has failed, and then with
 /// `recursion_limit` under 32 nested listener calls. Each lists its other faults in the order in
 /// which it looks for them.
-pub trait Request: Execute<<Self as Request>::Output> + crate::persist::ToCommand {
+pub trait Request: Execute<<Self as Request>::Output> + ToCommand {
     /// What a success returns.
     type Output: Into<Outcome>;
 }
@@ -32,6 +32,17 @@ pub struct Queued {
     pub first: Option<RequestId>,
     /// Why the next request was refused, if one was. Those after it were not tried.
     pub refusal: Option<Error>,
+}
+
+/// Gives a request as a replay holds it.
+pub trait ToCommand {
+    fn to_command(&self) -> Command;
+}
+
+impl<R: Request> ToCommand for &R {
+    fn to_command(&self) -> Command {
+        R::to_command(self)
+    }
 }
 
 pub trait Execute<Output> {
@@ -132,7 +143,7 @@ macro_rules! request_enum {
             }
         })+
 
-        impl $crate::persist::ToCommand for $type {
+        impl $crate::request::ToCommand for $type {
             fn to_command(&self) -> $crate::Command {
                 match self {
                     $(Self::$request(request) => request.to_command(),)+

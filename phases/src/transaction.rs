@@ -67,7 +67,7 @@ pub(crate) struct Journal {
     /// The numbers that were replaced. No other write depends on them, so they are undone apart.
     pub words: Vec<(Address, f32)>,
     /// How many events went straight to the log.
-    logged: u32,
+    pub logged: u32,
     pub restacked: Vec<Instance>,
     /// Whether an instance may have been written, which leaves work for the commit.
     pub defers: bool,
@@ -121,21 +121,28 @@ pub(crate) fn require(condition: bool, fault: Fault) -> Result<(), Fault> {
 }
 
 impl Transaction<'_> {
+    /// Whether an event of `kind` goes straight to the log. With no listener to call and nothing to
+    /// publish before it, the journal would only be a detour.
+    #[inline(always)]
+    pub fn logs_at_once(&self, kind: EventKind) -> bool {
+        let Publisher { logged, listened, log, .. } = &*self.publisher;
+        logged.contains(kind)
+            && !(*listened | self.rules.triggered).contains(kind)
+            && !self.wanted.intersects(EventKind::AttributeChanged | EventKind::TagChanged)
+            && self.journal.events.is_empty()
+            && log.has_room()
+    }
+
     /// Adds an event of `kind`, which is only built if it is wanted.
     #[inline(always)]
     pub fn emit(&mut self, kind: EventKind, build: impl FnOnce(&View) -> EventData) {
         if !self.wanted.contains(kind) {
             return;
         }
+        let is_logged_at_once = self.logs_at_once(kind);
         let (state, publisher) = (&*self.state, &mut *self.publisher);
         let stamp @ Stamp { tick, phase, request } = publisher.stamp(state);
-        // With no listener to call and nothing to publish before it, the journal would only be a detour.
-        let is_next = self.journal.events.is_empty()
-            && !self.wanted.intersects(EventKind::AttributeChanged | EventKind::TagChanged);
-        if is_next
-            && !(publisher.listened | self.rules.triggered).contains(kind)
-            && publisher.log.has_room()
-        {
+        if is_logged_at_once {
             publisher.log.push(
                 stamp,
                 kind,

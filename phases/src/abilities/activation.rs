@@ -94,7 +94,7 @@ impl Request for Activate {
 queued_in!(Activate, Ability, ability);
 
 impl Execute<LifecycleId> for Activate {
-    #[inline]
+    #[inline(always)]
     fn execute(&self, engine: &mut Engine) -> Result<LifecycleId, Fault> {
         let mut context = None;
         let result = match self.check(&engine.parts.state, engine.rules, &mut context) {

@@ -1,10 +1,10 @@
-//! How the log keeps the hits of the bulk path: the calculation pass writes one column and the commit
+//! How the log keeps plain hits. In the bulk path, the calculation pass writes one column and the commit
 //! the other, so that neither copies the other's work.
 
 use maniple_archetypes::lengthen;
 use maniple_core::formula::damage::{Assessment, Landing};
 use maniple_core::rules::Rules;
-use maniple_core::{Completion, DamageId, DamageOutcome, Entity, Fault, Outcome, RequestId};
+use maniple_core::{Cause, Completion, DamageId, DamageOutcome, Entity, Fault, Outcome, RequestId};
 
 use super::rule::plain_outcome;
 
@@ -14,6 +14,31 @@ pub(crate) struct AssessedHit {
     pub source: Option<Entity>,
     pub definition: u16,
     pub assessment: Assessment,
+}
+
+impl AssessedHit {
+    #[inline]
+    fn outcome(&self, landing: &Landing, rules: &Rules) -> DamageOutcome {
+        let Self { target, source, definition, ref assessment } = *self;
+        let definition = DamageId::from_bits(definition.into());
+        plain_outcome(rules.of(definition), (definition, target, source), assessment, landing)
+    }
+}
+
+/// A transaction's hit that killed no one and has no stage, type, actor or context.
+pub(crate) struct LoneHit {
+    pub assessed: AssessedHit,
+    pub landing: Landing,
+    pub cause: Cause,
+}
+
+impl LoneHit {
+    #[inline]
+    pub fn outcome(&self, rules: &Rules) -> DamageOutcome {
+        let mut outcome = self.assessed.outcome(&self.landing, rules);
+        outcome.cause = self.cause.clone();
+        outcome
+    }
 }
 
 pub(crate) type Landed = Result<Landing, Fault>;
@@ -37,9 +62,7 @@ impl HitColumns {
 
     #[inline]
     pub fn outcome(&self, place: usize, rules: &Rules) -> Result<DamageOutcome, Fault> {
-        let AssessedHit { target, source, definition, ref assessment } = self.assessed[place];
-        let (definition, landing) = (DamageId::from_bits(definition.into()), self.landed[place]?);
-        Ok(plain_outcome(rules.of(definition), (definition, target, source), assessment, &landing))
+        Ok(self.assessed[place].outcome(&self.landed[place]?, rules))
     }
 
     #[inline]

@@ -18,7 +18,7 @@ use maniple_core::{
     Cause, Context, DamageId, DamageOutcome, Entity, Fault, Queue, RequestId, TagId,
 };
 
-pub(crate) use columns::HitColumns;
+pub(crate) use columns::{HitColumns, LoneHit};
 pub(crate) use plan::HitPlan;
 pub(crate) use policy::Policies;
 pub use policy::{DenyIfSame, Policy, PolicyQuery, Verdict};

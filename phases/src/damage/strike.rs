@@ -11,6 +11,7 @@ use maniple_core::{
 };
 
 use super::BareHit;
+use super::columns::{AssessedHit, LoneHit};
 use super::rule::{
     Places, admit, first_missing, pass_health, pass_tags, place, plain_outcome, work_out,
 };
@@ -69,6 +70,7 @@ impl<'a> Strike<'a> {
 }
 
 /// What a hit did.
+#[derive(Clone)]
 pub(crate) struct Struck {
     pub(super) assessment: Assessment,
     pub(super) landing: Landing,
@@ -164,11 +166,23 @@ impl Transaction<'_> {
         }
         // Most hits end here, and never need their numbers in memory.
         let struck = struck(landing);
-        self.emit_hit(strike, &struck);
+        let is_plain =
+            context.is_none() && strike.damage_type.is_none() && self.state.actors.is_empty();
+        if is_plain && self.logs_at_once(EventKind::DamageApplied) {
+            let BareHit { target, source, definition, .. } = *hit;
+            self.publisher.log.push_lone_hit(self.publisher.stamp(self.state), || LoneHit {
+                assessed: AssessedHit { target, source, definition, assessment },
+                landing,
+                cause: strike.cause.clone(),
+            });
+            self.journal.logged += 1;
+        } else if self.wanted.contains(EventKind::DamageApplied) {
+            self.emit_hit(strike, &struck.clone());
+        }
         Ok(result(self.state, &struck))
     }
 
-    #[inline(always)]
+    #[inline(never)]
     fn emit_hit(&mut self, strike: &Strike, struck: &Struck) {
         self.emit(
             EventKind::DamageApplied,

@@ -6,7 +6,6 @@ mod expiry;
 mod in_place;
 mod instances;
 mod merge;
-mod owners;
 mod pulses;
 mod receiver;
 mod requests;
@@ -20,7 +19,6 @@ use maniple_core::{EffectHandle, EffectId, Entity, InstanceId};
 
 pub(crate) use apply::Application;
 pub(crate) use in_place::InPlace;
-pub(crate) use owners::Owners;
 pub(crate) use receiver::Receiver;
 pub use receiver::{ReceivedEffect, ReceivedHit, Reception};
 pub use requests::{ApplyEffect, RemoveEffect};

@@ -25,6 +25,6 @@ mod writer;
 pub use checkpoint::Checkpoint;
 pub use diff::Difference;
 pub use error::SaveError;
+pub(crate) use replay::Recorder;
 pub use replay::{Divergence, Playback, Replay};
-pub(crate) use replay::{Recorder, ToCommand};
 pub use save::Save;

@@ -3,13 +3,13 @@
 use maniple_core::formula::damage::{Inputs, SourceValues};
 use maniple_core::{Context, Impact};
 
-use super::ToCommand;
 use super::error::Loaded;
 use super::field::{Field, Label, Sink};
 use super::reader::Reader;
 use crate::abilities::AbilityRequest;
 use crate::damage::BareHit;
 use crate::effects::{PersistentRequest, Recipient};
+use crate::request::ToCommand;
 use crate::state::captures::CapturedHit;
 use crate::*;
 

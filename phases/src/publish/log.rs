@@ -7,7 +7,8 @@ use maniple_archetypes::{Large, add_with, lengthen, prefetch_whole};
 use maniple_core::rules::Rules;
 use maniple_core::*;
 
-use crate::damage::HitColumns;
+use super::compact::{Brief, HitRun, LoggedPulse, RunReader};
+use crate::damage::{HitColumns, LoneHit};
 
 /// When and why an event was published. It is stored only when it changes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -23,12 +24,12 @@ impl Stamp {
 }
 
 #[inline(always)]
-fn next_request(id: RequestId) -> RequestId {
+pub(super) fn next_request(id: RequestId) -> RequestId {
     RequestId::new(id.queue(), id.number() + 1)
 }
 
 #[derive(Clone, Copy, Debug)]
-enum Mark {
+pub(super) enum Mark {
     /// The next event in this kind's column.
     Event(EventKind),
     /// The next stamp, which holds for the events that follow.
@@ -37,51 +38,18 @@ enum Mark {
     NextRequest,
     /// The next brief completion.
     Brief,
+    /// The next lone hit.
+    LoneHit,
     /// The next run of hits.
     Hits,
     /// The next run of pulses.
     Pulses,
 }
 
-/// A pulse that succeeded, in half the space of its event.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct LoggedPulse {
-    pub entity: Entity,
-    pub id: InstanceId,
-    /// How many pulses came before it.
-    pub earlier: u32,
-    pub effect: u16,
-}
-
-/// The completion of its stamp's request, in a fraction of the space that a hit's needs.
-#[derive(Clone, Debug)]
-pub(crate) struct Brief {
-    pub parties: [Option<Entity>; 2],
-    pub result: Result<BriefOutcome, Fault>,
-}
-
-#[derive(Clone, Debug)]
-pub(crate) enum BriefOutcome {
-    Done,
-    Attribute(AttributeOutcome),
-    Tag(TagOutcome),
-    Lifecycle(LifecycleId),
-}
-
-/// Consecutive queued hits whose events are in the hit columns.
-#[derive(Clone, Debug, Default)]
-struct HitRun {
-    tick: u64,
-    first_request: u64,
-    places: Range<usize>,
-    /// The kinds that were logged then.
-    kinds: EventKinds,
-}
-
 macro_rules! columns {
     ($($variant:ident $column:ident $name:literal $payload:ident $summary:literal,)+) => {
         #[derive(Default)]
-        struct Columns {
+        pub(super) struct Columns {
             $($column: Vec<$payload>,)+
         }
 
@@ -116,7 +84,7 @@ macro_rules! columns {
             }
 
             #[inline]
-            fn get(&self, kind: EventKind, place: usize) -> Option<EventData> {
+            pub fn get(&self, kind: EventKind, place: usize) -> Option<EventData> {
                 match kind {
                     $(EventKind::$variant => self.$column.get(place).cloned().map(EventData::$variant),)+
                     _ => None,
@@ -133,17 +101,18 @@ macro_rules! columns {
 with_events!(columns);
 
 pub(crate) struct Log {
-    marks: Vec<Mark>,
-    stamps: Vec<Stamp>,
+    pub(super) marks: Vec<Mark>,
+    pub(super) stamps: Vec<Stamp>,
     last_stamp: Stamp,
-    columns: Columns,
-    briefs: Vec<Brief>,
-    runs: VecDeque<HitRun>,
+    pub(super) columns: Columns,
+    pub(super) briefs: Vec<Brief>,
+    pub(super) lone_hits: Vec<LoneHit>,
+    pub(super) runs: VecDeque<HitRun>,
     pub hits: HitColumns,
     /// Those beyond `kept_pulses` are working space.
-    pulses: Vec<LoggedPulse>,
+    pub(super) pulses: Vec<LoggedPulse>,
     kept_pulses: usize,
-    pulse_runs: VecDeque<Range<usize>>,
+    pub(super) pulse_runs: VecDeque<Range<usize>>,
     pub count: usize,
     pub capacity: usize,
     pub dropped: u64,
@@ -157,6 +126,7 @@ impl Default for Log {
             last_stamp: Stamp::default(),
             columns: Columns::default(),
             briefs: Vec::new(),
+            lone_hits: Vec::new(),
             runs: VecDeque::new(),
             hits: HitColumns::default(),
             pulses: Vec::new(),
@@ -183,10 +153,18 @@ impl Log {
     }
 
     #[inline(always)]
-    pub fn push_brief(&mut self, stamp: Stamp, build: impl FnOnce() -> Brief) {
+    pub fn push_lone_hit(&mut self, stamp: Stamp, build: impl FnOnce() -> LoneHit) {
+        if self.admit(stamp, Mark::LoneHit) {
+            prefetch_whole(&self.lone_hits, self.lone_hits.len() + 4);
+            add_with(&mut self.lone_hits, build);
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn push_brief(&mut self, stamp: Stamp, brief: Brief) {
         if self.admit(stamp, Mark::Brief) {
             prefetch_whole(&self.briefs, self.briefs.len() + 8);
-            add_with(&mut self.briefs, build);
+            self.briefs.add(brief);
         }
     }
 
@@ -197,12 +175,13 @@ impl Log {
         }
     }
 
-    /// Undoes the last `push`, which had room.
+    /// Undoes the last `push` or `push_lone_hit`, which had room.
     pub fn take_back(&mut self) {
-        if let Some(Mark::Event(kind)) = self.marks.pop() {
-            self.columns.pop(kind);
-            self.count -= 1;
+        match self.marks.pop() {
+            Some(Mark::Event(kind)) => self.columns.pop(kind),
+            _ => _ = self.lone_hits.pop(),
         }
+        self.count -= 1;
         // Otherwise failures would pile up stamps that no capacity bounds.
         if let Some(mark @ (Mark::Stamp | Mark::NextRequest)) = self.marks.last() {
             self.stamps.truncate(self.stamps.len() - usize::from(matches!(mark, Mark::Stamp)));
@@ -273,7 +252,7 @@ impl Log {
         if self.count >= self.capacity {
             self.dropped += events as u64;
         } else if self.count + events > self.capacity || run.places.end > self.capacity {
-            let mut reader = RunReader { run, applied: false };
+            let mut reader = RunReader::new(run);
             while let Some(event) = reader.next(&self.hits, rules) {
                 self.push_copy(&event);
             }
@@ -285,23 +264,9 @@ impl Log {
         }
     }
 
-    pub fn drain<'a>(&'a mut self, rules: &'a Rules) -> Events<'a> {
-        Events {
-            log: self,
-            rules,
-            stamp: Stamp::default(),
-            hits: RunReader::default(),
-            pulses: 0..0,
-            marks_read: 0,
-            stamps_read: 0,
-            briefs_read: 0,
-            read: [0; _],
-        }
-    }
-
-    /// Turns the runs of hits into events, which no longer need `rules` to be read.
+    /// Turns the hits into events, which no longer need `rules` to be read.
     pub fn expand_hits(&mut self, rules: &Rules) {
-        if self.runs.is_empty() {
+        if self.runs.is_empty() && self.lone_hits.is_empty() {
             return;
         }
         let events: Vec<_> = self.drain(rules).collect();
@@ -316,6 +281,7 @@ impl Log {
         self.last_stamp = Stamp::default();
         self.columns.clear();
         self.briefs.clear();
+        self.lone_hits.clear();
         self.runs.clear();
         self.kept_pulses = 0;
         self.pulse_runs.clear();
@@ -328,130 +294,5 @@ impl Log {
         if self.count == 0 {
             *self = Self { capacity: self.capacity, dropped: self.dropped, ..Self::default() };
         }
-    }
-}
-
-#[derive(Default)]
-struct RunReader {
-    run: HitRun,
-    /// Whether the first hit's `damage_applied` has had its turn.
-    applied: bool,
-}
-
-impl RunReader {
-    #[inline]
-    fn next(&mut self, hits: &HitColumns, rules: &Rules) -> Option<Event> {
-        while !self.run.places.is_empty() {
-            let (place, id) =
-                (self.run.places.start, RequestId::new(Queue::Damage, self.run.first_request));
-            self.applied = !self.applied;
-            let data = if self.applied {
-                let wanted = self.run.kinds.contains(EventKind::DamageApplied);
-                wanted
-                    .then(|| hits.outcome(place, rules).ok())
-                    .flatten()
-                    .map(EventData::DamageApplied)
-            } else {
-                self.run.places.start += 1;
-                self.run.first_request += 1;
-                let wanted = self.run.kinds.contains(EventKind::RequestCompleted);
-                wanted.then(|| EventData::RequestCompleted(hits.completion(place, id, rules)))
-            };
-            if let Some(data) = data {
-                return Some(Event::internal_new(
-                    self.run.tick,
-                    Some(Phase::Damage),
-                    Some(id),
-                    data,
-                ));
-            }
-        }
-        None
-    }
-}
-
-/// The logged events in the order of their publication, from
-/// [`World::drain_events`](crate::World::drain_events). Dropping it empties the log.
-pub struct Events<'a> {
-    log: &'a mut Log,
-    rules: &'a Rules,
-    stamp: Stamp,
-    hits: RunReader,
-    pulses: Range<usize>,
-    marks_read: usize,
-    stamps_read: usize,
-    briefs_read: usize,
-    /// How many events of each kind were read.
-    read: [usize; EventKind::ALL.len()],
-}
-
-impl Iterator for Events<'_> {
-    type Item = Event;
-
-    #[inline]
-    fn next(&mut self) -> Option<Event> {
-        self.log.count = self.log.count.checked_sub(1)?;
-        loop {
-            if let Some(event) = self.hits.next(&self.log.hits, self.rules) {
-                return Some(event);
-            }
-            let Stamp { tick, phase, request } = self.stamp;
-            if let Some(place) = self.pulses.next() {
-                let LoggedPulse { entity, id, earlier, effect } = self.log.pulses[place];
-                let pulse = EffectPulsed::internal_new(
-                    EffectHandle::new(entity, id),
-                    EffectId::from_bits(effect.into()),
-                    u64::from(earlier) + 1,
-                    Ok(()),
-                );
-                return Some(Event::internal_new(
-                    tick,
-                    phase,
-                    request,
-                    EventData::EffectPulsed(pulse),
-                ));
-            }
-            self.marks_read += 1;
-            match *self.log.marks.get(self.marks_read - 1)? {
-                Mark::Pulses => self.pulses = self.log.pulse_runs.pop_front()?,
-                Mark::Stamp => {
-                    self.stamp = *self.log.stamps.get(self.stamps_read)?;
-                    self.stamps_read += 1;
-                }
-                Mark::NextRequest => self.stamp.request = request.map(next_request),
-                Mark::Brief => {
-                    let Brief { parties: [source, target], result } =
-                        self.log.briefs.get(self.briefs_read)?.clone();
-                    self.briefs_read += 1;
-                    let result = result.map(|outcome| match outcome {
-                        BriefOutcome::Done => Outcome::Done,
-                        BriefOutcome::Attribute(outcome) => outcome.into(),
-                        BriefOutcome::Tag(outcome) => outcome.into(),
-                        BriefOutcome::Lifecycle(id) => id.into(),
-                    });
-                    let completion = Completion::internal_new(request?, source, target, result);
-                    let data = EventData::RequestCompleted(completion);
-                    return Some(Event::internal_new(tick, phase, request, data));
-                }
-                Mark::Hits => self.hits.run = self.log.runs.pop_front()?,
-                Mark::Event(kind) => {
-                    self.read[kind as usize] += 1;
-                    let data = self.log.columns.get(kind, self.read[kind as usize] - 1)?;
-                    return Some(Event::internal_new(tick, phase, request, data));
-                }
-            }
-        }
-    }
-
-    fn size_hint(&self) -> (usize, Option<usize>) {
-        (self.log.count, Some(self.log.count))
-    }
-}
-
-impl ExactSizeIterator for Events<'_> {}
-
-impl Drop for Events<'_> {
-    fn drop(&mut self) {
-        self.log.clear();
     }
 }

@@ -1,5 +1,7 @@
 //! Publication: each event goes to the log, then to its listeners in the order of their registration.
 
+mod compact;
+mod events;
 mod listeners;
 mod log;
 
@@ -7,11 +9,12 @@ use maniple_core::{
     Completion, Entity, Event, EventData, EventKind, EventKinds, Fault, Outcome, RequestId,
 };
 
+use compact::Brief;
+pub(crate) use compact::LoggedPulse;
+pub use events::Events;
 pub use listeners::ListenerId;
 pub(crate) use listeners::{Listeners, Observer};
-pub use log::Events;
-use log::{Brief, BriefOutcome};
-pub(crate) use log::{Log, LoggedPulse, Stamp};
+pub(crate) use log::{Log, Stamp};
 
 use crate::View;
 use crate::engine::Engine;
@@ -107,19 +110,9 @@ impl Engine<'_> {
             return;
         }
         let result = result.map(Into::into);
-        let brief = match &result {
-            Err(fault) => Some(Err(*fault)),
-            Ok(Outcome::Done) => Some(Ok(BriefOutcome::Done)),
-            Ok(Outcome::Attribute(outcome)) => Some(Ok(BriefOutcome::Attribute(outcome.clone()))),
-            Ok(Outcome::Tag(outcome)) => Some(Ok(BriefOutcome::Tag(outcome.clone()))),
-            Ok(Outcome::Lifecycle(id)) => Some(Ok(BriefOutcome::Lifecycle(*id))),
-            Ok(_) => None,
-        };
-        match brief.filter(|_| !publisher.listened.contains(EventKind::RequestCompleted)) {
-            Some(result) => {
-                let stamp = Stamp { request: Some(id), ..stamp };
-                publisher.log.push_brief(stamp, || Brief { parties: [source, target], result })
-            }
+        let is_heard = publisher.listened.contains(EventKind::RequestCompleted);
+        match Brief::new([source, target], &result).filter(|_| !is_heard) {
+            Some(brief) => publisher.log.push_brief(Stamp { request: Some(id), ..stamp }, brief),
             None => self.publish(
                 EventKind::RequestCompleted,
                 #[inline(always)]

@@ -8,6 +8,7 @@ pub(crate) mod effects;
 pub(crate) mod flights;
 mod host_data;
 pub(crate) mod lifecycles;
+mod owners;
 pub(crate) mod queues;
 pub(crate) mod timeline;
 pub(crate) mod timers;
@@ -42,7 +43,7 @@ pub struct View {
     pub(crate) actors: actors::Actors,
     pub(crate) host_data: HostData,
     pub(crate) effects: effects::Effects,
-    pub(crate) owners: crate::effects::Owners,
+    pub(crate) owners: owners::Owners,
     pub(crate) captures: captures::Captures,
     pub(crate) flights: flights::Flights,
     pub(crate) timers: timers::Timers,

@@ -2,7 +2,7 @@
 
 use maniple_core::{AttributeId, EffectHandle, EffectId, Entity, ModifierOp};
 
-use crate::EntityRef;
+use crate::{EntityRef, ModifierStanding};
 
 /// All that goes into one attribute's value.
 #[derive(Clone, Debug, PartialEq)]
@@ -40,22 +40,6 @@ pub struct ModifierState {
     pub magnitude: Option<f32>,
     /// Whether it is part of the value.
     pub standing: ModifierStanding,
-}
-
-/// Whether a modifier is part of its attribute's value.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum ModifierStanding {
-    /// It is.
-    Counts,
-    /// Another in its group is stronger, or as strong and earlier.
-    Outranked,
-    /// An override that counts sets the value.
-    Overridden,
-    /// A tag has put its instance out of action.
-    Suspended,
-    /// It is live, and its formula failed.
-    Failed,
 }
 
 impl EntityRef<'_> {

@@ -13,7 +13,7 @@ use maniple_core::{
     ActorId, AttributeId, Definitions, DenialId, Entity, Error, Fault, Phase, Queue,
 };
 
-pub use breakdown::{AttributeBreakdown, ModifierStanding, ModifierState};
+pub use breakdown::{AttributeBreakdown, ModifierState};
 pub use entity_ref::EntityRef;
 pub use query::Query;
 pub(crate) use selector::with_margin;

@@ -9,7 +9,7 @@ use maniple_core::archive::{Archive, Kind};
 use xxhash_rust::xxh3::xxh3_64;
 
 pub use player::{Divergence, Playback};
-pub(crate) use recorder::{Recorder, ToCommand};
+pub(crate) use recorder::Recorder;
 
 use super::envelope::{HEADER, enveloped};
 use super::reader::Reader;

@@ -11,18 +11,8 @@ use crate::persist::envelope::{HEADER, MOST_BYTES};
 use crate::persist::error::SaveError;
 use crate::persist::field::Field;
 use crate::persist::writer::plain;
-use crate::{Command, Request, Spawn, World};
-
-/// A request as the replay holds it.
-pub trait ToCommand {
-    fn to_command(&self) -> Command;
-}
-
-impl<R: Request> ToCommand for &R {
-    fn to_command(&self) -> Command {
-        R::to_command(self)
-    }
-}
+use crate::request::ToCommand;
+use crate::{Spawn, World};
 
 struct Tape {
     bytes: Vec<u8>,

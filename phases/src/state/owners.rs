@@ -2,7 +2,7 @@
 
 use maniple_core::{Entity, InstanceId};
 
-use crate::{EntityRef, Query, View};
+use super::View;
 
 /// Every instance's id and entity, in order of id, and some that have ended.
 #[derive(Debug, Default)]
@@ -40,13 +40,15 @@ impl Owners {
 
 impl View {
     /// The entity that has the instance `id`, if any has.
-    pub(super) fn likely_owner(&mut self, id: InstanceId) -> Option<Entity> {
+    pub(crate) fn likely_owner(&mut self, id: InstanceId) -> Option<Entity> {
         if self.owners.most == 0 {
-            let anyone = Query::new();
-            let handles = self.entities(&anyone).flat_map(EntityRef::effects).map(|one| one.handle);
-            let mut entries = Vec::from_iter(handles.map(|one| (one.id().get(), one.entity())));
+            let living = (0..self.storage.slot_count()).filter_map(|at| self.storage.occupant(at));
+            let mut entries = Vec::from_iter(living.flat_map(|(entity, _)| {
+                let instances = self.effects.instances.iter(entity.index());
+                instances.map(move |(_, instance)| ({ instance.id }.get(), entity))
+            }));
             entries.sort_unstable();
-            self.owners = Owners { most: 2 * entries.len() + self.len() + 1, entries };
+            self.owners = Owners { most: 2 * entries.len() + self.storage.living() + 1, entries };
         }
         let entries = &self.owners.entries;
         Some(entries[entries.binary_search_by_key(&id.get(), |entry| entry.0).ok()?].1)
