@@ -243,3 +243,21 @@ fn a_template_has_its_own_tag_capacity_or_else_its_parents_or_else_16() {
         assert_eq!(held.count(), capacity, "{template}");
     }
 }
+
+#[test]
+fn a_limit_of_hundreds_of_effects_holds_as_they_come_and_go() {
+    let (mut world, [orc]) = game_with("[limits]\neffects_per_entity = 300");
+    let poison = world.effect("poison", orc);
+    let fill = |world: &mut World| {
+        Vec::from_iter(std::iter::from_fn(|| world.apply(&poison).ok()?.handle).take(301))
+    };
+    let mut handles = fill(&mut world);
+    assert_eq!(handles.len(), 300);
+    for count in [1, 45, 46, 300] {
+        for handle in handles.drain(..count) {
+            world.apply(RemoveEffect::new(handle)).unwrap();
+        }
+        handles.extend(fill(&mut world));
+        assert_eq!(handles.len(), 300, "after {count} were removed");
+    }
+}

@@ -6,6 +6,7 @@ mod breakdowns;
 mod builders;
 mod bulk_damage;
 mod checkpoints;
+mod cohorts;
 mod context;
 mod contract_abilities;
 mod contract_effects;

@@ -4,35 +4,30 @@ use maniple_core::rules::Rules;
 use maniple_core::{EffectHandle, EffectRemoved, Entity, EventData, EventKind, RemovalReason};
 
 use crate::View;
+use crate::ahead::{Ahead, each_ahead};
 use crate::engine::Engine;
 use crate::state::effects::{Due, Member};
 
-const LOADED_TOGETHER: usize = 48;
-
 impl View {
     /// Removing an instance needs the last of its list, and so does an application that follows.
-    #[inline(never)]
-    fn prefetch_expiring(&self, rules: &Rules, expiring: &[Due]) {
-        let (instances, expiring) =
-            (&self.effects.instances, &expiring[..expiring.len().min(LOADED_TOGETHER)]);
-        for &Due { member: Member { index, node, .. }, .. } in expiring {
-            self.storage.prefetch_slot(index);
-            self.effects.prefetch_head(index);
-            instances.prefetch_node(node);
-        }
-        for &Due { member: Member { index, .. }, beat } in expiring {
-            instances.prefetch_depth(index, 0);
-            for modifier in &rules.of(beat.effect()).persistence.modifiers {
-                self.storage.prefetch_value(index, modifier.attribute);
+    #[inline(always)]
+    fn prefetch_expiring(&self, rules: &Rules, entry: &Due, ahead: Ahead) {
+        let Member { index, node, .. } = entry.member;
+        match ahead {
+            Ahead::Far => {
+                self.storage.prefetch_slot(index);
+                self.effects.prefetch_head(index);
+            }
+            Ahead::Midway => {
+                self.effects.instances.prefetch_node(node);
+                self.effects.instances.prefetch_depth(index, 0);
+            }
+            Ahead::Near => {
+                for modifier in &rules.of(entry.beat.effect()).persistence.modifiers {
+                    self.storage.prefetch_value(index, modifier.attribute);
+                }
             }
         }
-        // The CPU drops some hints of a long burst, but not a read.
-        std::hint::black_box(
-            expiring
-                .iter()
-                .filter_map(|one| instances.first(one.member.index))
-                .fold(0, u32::wrapping_add),
-        );
     }
 }
 
@@ -43,9 +38,12 @@ impl Engine<'_> {
             expiring.iter().enumerate()
         {
             let state = &self.parts.state;
-            if place.is_multiple_of(LOADED_TOGETHER) {
-                state.prefetch_expiring(self.rules, &expiring[place..]);
-            }
+            each_ahead(
+                place,
+                |distance| expiring.get(place + distance),
+                #[inline(always)]
+                |entry, ahead| state.prefetch_expiring(self.rules, entry, ahead),
+            );
             let is_live = !state.effects.instances[node].is_abandoned();
             let Some(unit) = state.storage.glance(index).filter(|_| is_live) else {
                 self.parts.state.effects.reclaim(node);

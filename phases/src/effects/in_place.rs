@@ -14,10 +14,13 @@ use super::apply::stacked;
 use crate::View;
 use crate::engine::Parts;
 use crate::publish::LoggedPulse;
+use crate::state::captures::NO_VERSION;
 use crate::state::effects::{Due, Pulse};
 
 const BATCH: usize = 128;
 const COMPILED: usize = 256;
+/// No effect has this number.
+const UNUSED: u32 = (NO_VERSION as u32) << 16;
 
 /// One effect's write, for one table.
 #[derive(Clone, Copy)]
@@ -25,8 +28,8 @@ const COMPILED: usize = 256;
 struct Compiled {
     change: Linear,
     bounds: Bounds,
-    /// Its [`key`], or 0.
-    key: u64,
+    /// Its [`key`], or `UNUSED`.
+    key: u32,
     value: Lane,
     ceiling: Option<Lane>,
     /// The summary bits of the tags that block it.
@@ -56,7 +59,7 @@ impl InPlace {
     /// Forgets what was compiled. Rules and tables can have changed since the last phase.
     pub(super) fn begin_phase(&mut self) {
         if let Some(Space { compiled, used, .. }) = self.0.as_deref_mut() {
-            used.drain(..).for_each(|place| compiled[usize::from(place)].key = 0);
+            used.drain(..).for_each(|place| compiled[usize::from(place)].key = UNUSED);
         }
     }
 }
@@ -67,18 +70,19 @@ impl Space {
         let (change, bounds, value) = (Linear::default(), Bounds::NONE, Lane::OWNER);
         let nowhere = Address::NOWHERE;
         Box::new(Self {
-            compiled: [Compiled { change, bounds, key: 0, value, ceiling: None, blocks: 0 }; _],
+            compiled: [Compiled { change, bounds, key: UNUSED, value, ceiling: None, blocks: 0 };
+                _],
             used: ArrayVec::new(),
             planned: [Planned { change, bounds, value: nowhere, ceiling: nowhere }; _],
         })
     }
 }
 
-/// What a compiled write is for, and its place. Only the key of a plain pulse is ever stored.
+/// What a compiled write is for, and its place.
 #[inline(always)]
-fn key(effect: u16, pulse: Pulse, unit: Glance) -> (u64, u8) {
-    let key = u64::from(unit.table) << 32 | (pulse as u64) << 16 | u64::from(effect);
-    (key, (effect.wrapping_mul(17).wrapping_add(unit.table)) as u8)
+fn key(effect: u16, unit: Glance) -> (u32, u8) {
+    let key = u32::from(effect) << 16 | u32::from(unit.table);
+    (key, (u32::from(effect) * 9 + u32::from(unit.table)) as u8)
 }
 
 impl Compiled {
@@ -119,20 +123,22 @@ impl View {
         logged: &mut [LoggedPulse],
     ) -> usize {
         let (planned, logged) = (&mut planned[..due.len()], &mut logged[..due.len()]);
-        for (turn, entry) in due.iter().enumerate() {
-            let Some(unit) = self.storage.glance(entry.member.index) else { return turn };
-            let (key, place) = key(entry.beat.effect, entry.beat.pulse, unit);
+        let stop = due.iter().zip(planned).zip(logged).position(|((entry, planned), logged)| {
+            let Some(unit) = self.storage.glance(entry.member.index) else { return true };
+            let (key, place) = key(entry.beat.effect, unit);
             let compiled = &compiled[usize::from(place)];
-            if compiled.key != key
+            if entry.beat.pulse != Pulse::Plain
+                || compiled.key != key
                 || unit.tag_summary & compiled.blocks != 0
                 || !IS_FRESH && self.effects.disturbed.contains(entry.member.node)
             {
-                return turn;
+                return true;
             }
-            compiled.plan(&self.storage, unit, &mut planned[turn]);
-            logged[turn] = entry.logged(unit);
-        }
-        due.len()
+            *logged = entry.logged(unit);
+            compiled.plan(&self.storage, unit, planned);
+            false
+        });
+        stop.unwrap_or(due.len())
     }
 
     /// Plans any entry that has a pulse, at `turn` in its batch. `None` if it needs a transaction.
@@ -148,11 +154,11 @@ impl View {
             .storage
             .glance(entry.member.index)
             .filter(|_| entry.beat.pulse != Pulse::Irregular)?;
-        let (key, place) = key(entry.beat.effect, Pulse::Plain, unit);
+        let (key, place) = key(entry.beat.effect, unit);
         let compiled = &mut space.compiled[usize::from(place)];
         if compiled.key != key {
             let old = std::mem::replace(compiled, self.compile_pulse(rules, entry, key)?);
-            space.used.extend((old.key == 0).then_some(place));
+            space.used.extend((old.key == UNUSED).then_some(place));
         }
         compiled.plan(&self.storage, unit, &mut space.planned[turn]);
         if entry.beat.pulse == Pulse::Varied || self.effects.disturbed.contains(entry.member.node) {
@@ -162,7 +168,7 @@ impl View {
     }
 
     #[cold]
-    fn compile_pulse(&self, rules: &Rules, due: &Due, key: u64) -> Option<Compiled> {
+    fn compile_pulse(&self, rules: &Rules, due: &Due, key: u32) -> Option<Compiled> {
         let rule = rules.of(due.beat.effect());
         let (write, blocks) = (rule.single_write.as_ref()?, &rule.persistence.pulse_blocks);
         let (_, row) = self.storage.occupant(due.member.index).filter(|_| blocks.summarised)?;

@@ -68,7 +68,10 @@ impl Merge {
         let own;
         (own, *singles) = singles.split_at(singles.partition_point(|entry| entry.index() <= last));
         for entry in own.iter().filter(|entry| entry.beat.pulse != Pulse::None) {
-            state.prefetch_pulse(entry.member, entry.beat.pulse);
+            state.storage.prefetch_slot(entry.member.index);
+            if entry.beat.pulse == Pulse::Varied {
+                state.effects.instances.prefetch_node(entry.member.node);
+            }
         }
         let Some(cohort) = cohorts.first() else { return Some(own) };
 
@@ -105,20 +108,13 @@ fn count_up_to(bins: &mut Bins, members: &[Member], last: u32) -> usize {
 
 #[inline(never)]
 fn deal(state: &View, bins: &mut Bins, (members, beat): (&[Member], &Beat), stretch: &mut [Due]) {
+    if beat.pulse == Pulse::Varied {
+        members.iter().for_each(|member| state.effects.instances.prefetch_node(member.node));
+    }
     for member in members {
-        state.prefetch_pulse(*member, beat.pulse);
         let entry = &mut stretch[bins.take_place(member.index)];
+        state.storage.prefetch_slot(member.index);
         entry.member = *member;
         entry.beat = *beat;
-    }
-}
-
-impl View {
-    #[inline(always)]
-    fn prefetch_pulse(&self, member: Member, pulse: Pulse) {
-        self.storage.prefetch_slot(member.index);
-        if pulse == Pulse::Varied {
-            self.effects.instances.prefetch_node(member.node);
-        }
     }
 }

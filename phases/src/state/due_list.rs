@@ -1,6 +1,7 @@
 //! Puts due entries in the order in which they commit.
 
 use maniple_archetypes::lengthen;
+use maniple_core::formula::rare;
 
 use super::timeline::Timed;
 
@@ -88,11 +89,12 @@ impl<'a> Bins<'a> {
 /// Orders entries that [`Bins`] has placed.
 #[inline(never)]
 pub(crate) fn sort_within_bins<T: Timed>(entries: &mut [T]) {
-    let is_descent = |pair: &[T]| pair[1].order() < pair[0].order();
-    let mut sorted = 0;
-    while let Some(distance) = entries[sorted..].windows(2).position(is_descent) {
-        sorted += distance + 1;
-        let (entry, mut place) = (entries[sorted], sorted);
+    for sorted in 1..entries.len() {
+        let (last, next) = (&entries[sorted - 1], &entries[sorted]);
+        if next.order() >= last.order() {
+            continue;
+        }
+        let (entry, mut place) = (rare(*next), sorted);
         loop {
             entries[place] = entries[place - 1];
             place -= 1;

@@ -178,10 +178,16 @@ maniple_archetypes::clone_in_place!(Effects {
 });
 
 impl Effects {
+    /// How many instances the entity in slot `index` has, or `u8::MAX` for any more.
+    #[inline(always)]
+    fn length(&self, index: u32) -> u8 {
+        self.lengths.get(index as usize).copied().unwrap_or(0)
+    }
+
     /// Whether the entity in slot `index` has fewer instances than `limit`.
     #[inline(always)]
     pub fn has_room(&self, index: u32, limit: u32) -> bool {
-        match self.lengths.get(index as usize).copied().unwrap_or(0) {
+        match self.length(index) {
             u8::MAX => rare(self.instances.iter(index).count()) < limit as usize,
             length => u32::from(length) < limit,
         }
