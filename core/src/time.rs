@@ -92,7 +92,7 @@ pub enum Span {
     Fixed(Duration),
     /// Without end. Only the duration of an effect can be.
     Infinite,
-    /// As many seconds as this comes to. A recharge and a limit on extension cannot be sampled.
+    /// As many seconds as this comes to.
     Sampled(Magnitude),
 }
 

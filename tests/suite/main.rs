@@ -29,6 +29,7 @@ mod reference;
 mod refusals;
 mod replacement;
 mod replays;
+mod sampled_times;
 mod saves;
 mod schema;
 mod selectors;

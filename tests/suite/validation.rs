@@ -94,9 +94,15 @@ fn bad_effects_are_refused() {
             (lasting().with_change(change(1.0)), "", "needs a `period`"),
             (lasting().with_projectile("arrow"), ".projectile", "only an instant"),
             (
-                lasting().with_stacking(Stacking::new(1).with_extend(Magnitude::source("mana"))),
+                lasting()
+                    .with_stacking(Stacking::new(1).with_extend(Magnitude::from("hit.damage"))),
                 ".stacking.extend",
-                "constant duration",
+                "only a damage stage",
+            ),
+            (
+                lasting().with_stacking(Stacking::new(1).with_extend(Duration::ZERO)),
+                ".stacking.extend",
+                "above 0",
             ),
             (lasting().with_stacking(Stacking::new(0)), ".stacking.limit", "from 1"),
             (
@@ -136,9 +142,14 @@ fn bad_abilities_are_refused() {
             (ability().with_cost(Cost::new("mana", -1.0)), ".costs.0.amount", "negative"),
             (ability().with_cost(Cost::new("power", 1.0)), ".costs.0.attribute", "modifiable"),
             (
-                ability().with_charges(Charges::new(1, Magnitude::source("mana"))),
+                ability().with_charges(Charges::new(1, Magnitude::source("manna"))),
+                ".charges.recharge.of",
+                "did you mean `mana`",
+            ),
+            (
+                ability().with_charges(Charges::new(1, Duration::ZERO)),
                 ".charges.recharge",
-                "constant duration",
+                "above 0",
             ),
             (ability().with_range(-1.0), ".range", "negative"),
             (ability().with_charges(Charges::new(70_000, SECOND)), ".charges.max", "65,535"),

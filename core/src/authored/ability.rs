@@ -49,7 +49,8 @@ impl SharedCooldown {
 pub struct Charges {
     /// How many there are when full, from 1 to 65,535.
     pub max: u32,
-    /// How long each takes to return.
+    /// How long each takes to return. A magnitude is sampled at each commit, for the returns that
+    /// are not yet under way.
     pub recharge: Span,
 }
 

@@ -141,7 +141,8 @@ pub struct Stacking {
     pub reset_period: bool,
     /// What an application does at the limit.
     pub at_limit: AtLimit,
-    /// Makes an application add its duration to the time that is left, up to this much.
+    /// Makes an application add its duration to the time that is left, up to this much. A
+    /// magnitude is sampled for each application.
     pub extend: Option<Span>,
     /// Whether stacks end together or one at a time.
     pub expiry: StackExpiry,

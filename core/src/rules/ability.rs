@@ -1,12 +1,12 @@
-use super::check::{count, list, optional, positive_span};
+use super::check::{count, list, optional};
 use super::{MagnitudeRule, Rules, TimeRule};
 use crate::definition_error::{At, Checked};
 use crate::{AbilityDefinition, AttributeId, Channel, CooldownGroupId, NameSlot, TagGate, TagList};
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub struct ChargeRule {
     pub max: u16,
-    pub recharge: u64,
+    pub recharge: TimeRule,
 }
 
 #[derive(Clone, Debug)]
@@ -89,7 +89,8 @@ impl AbilityRule {
         });
         let charges = optional(&authored.charges, |charges| {
             let max = count(charges.max).at("max")?;
-            Ok(ChargeRule { max, recharge: positive_span(&charges.recharge).at("recharge")? })
+            let recharge = TimeRule::compile(&charges.recharge, 1, rules).at("recharge")?;
+            Ok(ChargeRule { max, recharge })
         });
         Ok(Self {
             source_gate: rules

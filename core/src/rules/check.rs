@@ -3,9 +3,7 @@
 use super::Rules;
 use crate::definition_error::{At, Checked, require};
 use crate::formula::{is_fraction, unsigned_zero};
-use crate::{
-    AttributeId, DefinitionProblem, NameSlot, Span, TagGate, TagId, TagList, TagShortcut, time,
-};
+use crate::{AttributeId, DefinitionProblem, NameSlot, TagGate, TagId, TagList, TagShortcut};
 
 /// The most entries in one list of a definition.
 const LONGEST_LIST: usize = 1024;
@@ -29,23 +27,6 @@ pub(super) fn count(value: u32) -> Checked<u16> {
     let count = u16::try_from(value).unwrap_or(0);
     require(count > 0, "must be from 1 to 65,535")?;
     Ok(count)
-}
-
-pub(super) fn span(span: &Span) -> Checked<u64> {
-    let problem = match span {
-        Span::Fixed(duration) => match time::nanoseconds(*duration) {
-            Some(count) => return Ok(count),
-            None => "must be under 292 years",
-        },
-        Span::Sampled(_) => "must be a constant duration, such as 5 or \"250ms\", not a magnitude",
-        Span::Infinite => "only the duration of an effect can be infinite",
-    };
-    Err(DefinitionProblem::invalid(problem).into())
-}
-
-pub(super) fn positive_span(length: &Span) -> Checked<u64> {
-    require(span(length)? > 0, "must be above 0")?;
-    span(length)
 }
 
 pub(super) fn optional<T, U>(

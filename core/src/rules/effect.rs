@@ -1,4 +1,4 @@
-use super::check::{count, list, optional, positive_span};
+use super::check::{count, list, optional};
 use super::{AreaRule, HitRule, MagnitudeRule, ModifierRule, Rules, TimeRule, TriggerRule};
 use crate::definition_error::{At, Checked, require};
 use crate::formula::attribute::Bounds;
@@ -22,19 +22,20 @@ pub struct StackingRule {
     pub reset_period: bool,
     pub at_limit: AtLimit,
     /// The most time that applications can build up, if they add to it.
-    pub extend: Option<u64>,
+    pub extend: Option<TimeRule>,
     pub expiry: StackExpiry,
     pub overflow: Vec<NameSlot>,
 }
 
 impl StackingRule {
-    fn compile(authored: &Stacking, rules: &Rules) -> Checked<Self> {
+    fn compile(authored: &Stacking, rules: &mut Rules) -> Checked<Self> {
         let Stacking { by, refresh_duration, reset_period, at_limit, expiry, .. } = *authored;
         let rejects = at_limit == AtLimit::Reject;
         require(!rejects || authored.overflow.is_empty(), "a rejected application has no overflow")
             .at("overflow")?;
-        let extend = optional(&authored.extend, |most| {
-            if *most == Span::Infinite { Ok(time::LATEST) } else { positive_span(most) }
+        let extend = optional(&authored.extend, |most| match most {
+            Span::Infinite => Ok(TimeRule { least: time::LATEST, sampled: None }),
+            _ => TimeRule::compile(most, 1, rules),
         });
         Ok(Self {
             by,
@@ -144,7 +145,9 @@ impl EffectRule {
         // The places of captured values are in the order in which they are sampled.
         let damage = optional(&authored.damage, |hit| HitRule::compile(hit, rules, &mut captured))
             .at("damage")?;
-        for time in [&mut persistence.sampled_duration, &mut persistence.sampled_period] {
+        let extend = persistence.stacking.as_mut().and_then(|stacking| stacking.extend.as_mut());
+        let times = [&mut persistence.sampled_duration, &mut persistence.sampled_period];
+        for time in times.into_iter().chain(extend.map(|most| &mut most.sampled)) {
             *time = time.take().map(|seconds| seconds.kept_at(&mut captured));
         }
         let area = optional(&authored.area, |area| AreaRule::compile(area, rules, &mut captured))
@@ -272,6 +275,12 @@ impl Persistence {
         rules.has_immunities |= !authored.immune_to.is_empty();
         rules.grants_triggers |= !authored.triggers.is_empty();
         Ok(persistence)
+    }
+
+    /// The limit on extension, if it is sampled.
+    #[inline(always)]
+    pub fn sampled_extend(&self) -> Option<&MagnitudeRule> {
+        self.stacking.as_ref()?.extend.as_ref()?.sampled.as_ref()
     }
 
     /// The duration of an application that captured these values.

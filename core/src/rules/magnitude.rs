@@ -1,11 +1,11 @@
 use std::sync::Arc;
 
 use super::Rules;
-use super::check::{list, not_negative, number, positive_span, span};
+use super::check::{list, not_negative, number};
 use super::parser::{apply, is_table_name, parse};
 use crate::definition_error::{At, Checked, require};
 use crate::formula::expression::{Expression, Reading};
-use crate::{Around, Magnitude, Operand, ParamId, Span, TableDefinition, time};
+use crate::{Around, DefinitionProblem, Magnitude, Operand, ParamId, Span, TableDefinition, time};
 
 #[derive(Clone, Debug)]
 pub struct MagnitudeRule {
@@ -109,8 +109,6 @@ pub struct TimeRule {
 impl TimeRule {
     /// `least` is 0 or 1.
     pub(super) fn compile(authored: &Span, least: u64, rules: &mut Rules) -> Checked<Self> {
-        let constant =
-            |authored: &Span| if least == 0 { span(authored) } else { positive_span(authored) };
         Ok(match authored {
             Span::Sampled(seconds) if seconds.of.is_some() => {
                 let sampled = Some(MagnitudeRule::compile(seconds, rules)?);
@@ -123,7 +121,16 @@ impl TimeRule {
             Span::Sampled(seconds) => {
                 Self { least: time::from_sample(not_negative(seconds.base)?, least), sampled: None }
             }
-            _ => Self { least: constant(authored)?, sampled: None },
+            Span::Fixed(duration) => {
+                let count = time::nanoseconds(*duration)
+                    .ok_or_else(|| DefinitionProblem::invalid("must be under 292 years"))?;
+                require(count >= least, "must be above 0")?;
+                Self { least: count, sampled: None }
+            }
+            Span::Infinite => {
+                let problem = "only the duration of an effect can be infinite";
+                return Err(DefinitionProblem::invalid(problem).into());
+            }
         })
     }
 
@@ -131,6 +138,14 @@ impl TimeRule {
     #[inline(always)]
     pub fn nanoseconds(&self, sample: f32) -> u64 {
         if self.sampled.is_some() { time::from_sample(sample, self.least) } else { self.least }
+    }
+
+    /// The time for an application that captured these values.
+    #[inline(always)]
+    pub fn value(&self, captured: &[f32]) -> u64 {
+        self.sampled
+            .as_ref()
+            .map_or(self.least, |seconds| time::from_sample(seconds.value(captured), self.least))
     }
 }
 

@@ -117,6 +117,9 @@ impl Generator<'_> {
             true => Duration::Text("infinite".to_owned()),
             false => self.span(),
         });
+        if let Some(most) = &mut stacking.extend {
+            self.vary_time(most, Reach::APPLICATION);
+        }
         stacking.expiry = dice.maybe(50, || Expiry::One);
         stacking.overflow = self.some_of(40, earlier);
         let rejects = stacking.at_limit == Some(AtLimit::Reject);

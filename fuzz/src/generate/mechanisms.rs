@@ -94,6 +94,9 @@ impl Generator<'_> {
         {
             self.vary_time(time, Reach::ACTIVATION);
         }
+        if let Some(charges) = &mut ability.charges {
+            self.vary_time(&mut charges.recharge, Reach::ACTIVATION);
+        }
         ability.requires_any = self.any_of(&ability.blocks);
         ability.target_requires_any = self.any_of(&ability.target_blocks);
         if self.mood.uses.depth {

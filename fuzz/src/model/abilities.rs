@@ -19,6 +19,8 @@ pub struct Grant {
     pub charges: Option<u32>,
     /// Unused while the charges are full.
     pub next_charge: u64,
+    /// What the recharge came to at the last commit.
+    pub interval: u64,
     pub params: Table<f64>,
 }
 
@@ -28,6 +30,7 @@ impl Grant {
             cooldown_end: 0,
             charges: ability.charges.as_ref().map(|charges| charges.max),
             next_charge: 0,
+            interval: 0,
             params,
         }
     }
@@ -36,7 +39,7 @@ impl Grant {
         let (Some(held), Some(charges)) = (&mut self.charges, &ability.charges) else { return };
         while *held < charges.max && self.next_charge <= now {
             *held += 1;
-            self.next_charge = self.next_charge.saturating_add(charges.recharge.nanoseconds());
+            self.next_charge = self.next_charge.saturating_add(self.interval);
         }
     }
 }
@@ -143,14 +146,17 @@ impl Transaction<'_> {
         let cooldown = self.sample_time(ability.cooldown.as_ref(), 0, scope)?;
         let shared_time = ability.shared_cooldown.as_ref().map(|shared| &shared.duration);
         let shared_time = self.sample_time(shared_time, 0, scope)?;
+        let recharge = ability.charges.as_ref().map(|charges| &charges.recharge);
+        let recharge = self.sample_time(recharge, 1, scope)?;
         let now = self.world.ability_clock;
         let entity = &mut self.world[source];
         let grant = entity.abilities.get_mut(name).ok_or(Fault::NotGranted)?;
         if let (Some(held), Some(charges)) = (&mut grant.charges, &ability.charges) {
             if *held == charges.max {
-                grant.next_charge = now.saturating_add(charges.recharge.nanoseconds());
+                grant.next_charge = now.saturating_add(recharge);
             }
             *held -= 1;
+            grant.interval = recharge;
         }
         grant.cooldown_end = now.saturating_add(cooldown);
         if let Some(shared) = &ability.shared_cooldown {

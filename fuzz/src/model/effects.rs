@@ -46,6 +46,8 @@ pub struct Captured {
     pub duration: u64,
     /// 0 for none.
     pub period: u64,
+    /// Unused without `stacking.extend`.
+    pub extend: u64,
     pub extent: Extent,
     pub team: Option<Team>,
 }
@@ -142,6 +144,8 @@ impl Transaction<'_> {
         let strike = strike.transpose()?;
         captured.duration = self.sample_time(effect.duration.as_ref(), 1, scope)?;
         captured.period = self.sample_time(effect.period.as_ref(), 1, scope)?;
+        let extend = effect.stacking.as_ref().and_then(|stacking| stacking.extend.as_ref());
+        captured.extend = self.sample_time(extend, 1, scope)?;
         if let Some(area) = &effect.area {
             captured.extent = Extent::of(area, |magnitude| self.sample(magnitude, scope))?;
             captured.team = self.read_team(area.team.as_ref(), area.relation, context.source)?;

@@ -98,7 +98,7 @@ impl Transaction<'_> {
         instance.stacks += u32::from(!full);
         let left = instance.end.saturating_sub(now);
         let lasts = match &stacking.extend {
-            Some(most) => Some(left.saturating_add(captured.duration).min(most.nanoseconds())),
+            Some(_) => Some(left.saturating_add(captured.duration).min(captured.extend)),
             None => stacking.refresh_duration.unwrap_or(true).then_some(captured.duration),
         };
         if let Some(lasts) = lasts {

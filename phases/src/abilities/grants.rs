@@ -135,15 +135,22 @@ impl View {
 
     /// Writes down the charges of the ability `name` that have returned so far. Returns are worked
     /// out when they are read, so a new version would otherwise count the past by its own rule.
+    /// A sample that no longer counts is dropped, because saves lack it and a new version could read it.
     pub(crate) fn settle_recharges(&mut self, rules: &Rules, name: &str) {
         let Some(name) = rules.abilities.slot_named(name) else { return };
         let Ok(ability) = rules.resolve::<AbilityId>(name) else { return };
-        let key = TimerKey::Recharge(name);
+        let (key, charges) = (TimerKey::Recharge(name), rules.of(ability).charges.as_ref());
         for index in 0..self.storage.slot_count() {
             let Some((entity, row)) = self.storage.occupant(index) else { continue };
             if let Some(timer) = self.timers.get(index, rules.of(row.template()), key) {
-                let timer = timer.recharged(rules.of(ability).charges, self.lifecycles.clock);
+                let timer = self.timers.recharged(index, timer, charges, self.lifecycles.clock);
                 self.store_timer(rules, entity, key, timer);
+                if timer
+                    .and_then(|timer| self.timers.sample_behind(index, timer, charges))
+                    .is_none()
+                {
+                    self.store_timer(rules, entity, TimerKey::Sample(name), None);
+                }
             }
         }
     }
@@ -194,7 +201,7 @@ impl Transaction<'_> {
         let (name, granted) = self.find_grant(entity, ability)?;
         require(granted, Fault::NotGranted)?;
         self.state.grant_params.remove(&(entity.index(), name));
-        for key in [TimerKey::Grant(name), TimerKey::Recharge(name)] {
+        for key in [TimerKey::Grant(name), TimerKey::Recharge(name), TimerKey::Sample(name)] {
             self.state.store_timer(self.rules, entity, key, None);
         }
         if self

@@ -55,7 +55,7 @@ struct Readiness {
 
 impl Readiness {
     fn charges(self, rule: &AbilityRule) -> Option<u16> {
-        rule.charges.map(|charges| charges.max - self.recharge.map_or(0, |recharge| recharge.spent))
+        Some(rule.charges.as_ref()?.max - self.recharge.map_or(0, |recharge| recharge.spent))
     }
 }
 
@@ -78,7 +78,8 @@ impl<'a> EntityRef<'a> {
             match timer.key() {
                 TimerKey::Grant(other) if other == name => own = Some((node, timer.deadline)),
                 TimerKey::Recharge(other) if other == name => {
-                    recharge = timer.recharged(rule.charges, self.state.lifecycles.clock)
+                    let (charges, now) = (rule.charges.as_ref(), self.state.lifecycles.clock);
+                    recharge = self.state.timers.recharged(index, *timer, charges, now)
                 }
                 TimerKey::Group(group)
                     if rule.shared_cooldown.as_ref().is_some_and(|shared| shared.0 == group) =>

@@ -64,6 +64,22 @@ impl Transaction<'_> {
         time.sampled.as_ref().map_or(Ok(0.0), |seconds| self.sample(seconds, scope))
     }
 
+    /// Samples a recharge, and keeps the sample if this charge must wait for another's return.
+    #[inline(never)]
+    fn sample_recharge(
+        &mut self,
+        (source, scope): (Entity, &Scope),
+        name: NameSlot,
+        recharge: &TimeRule,
+        readiness: &Readiness,
+    ) -> Result<u64, Fault> {
+        let interval = recharge.nanoseconds(self.sample_time(recharge, scope)?);
+        if readiness.recharge.is_some() {
+            self.set_timer(source, Timer::sample(name, interval));
+        }
+        Ok(interval)
+    }
+
     /// Spends a charge, starts both cooldowns and pays the costs.
     #[inline(always)]
     pub(super) fn pay(
@@ -91,10 +107,16 @@ impl Transaction<'_> {
                 None => self.set_timer(source, Timer::grant(name, now + own)),
             }
         }
-        if let Some(charges) = rule.charges {
+        if let Some(charges) = &rule.charges {
+            let interval = match charges.recharge.sampled {
+                Some(_) => {
+                    self.sample_recharge((source, scope), name, &charges.recharge, readiness)?
+                }
+                None => charges.recharge.least,
+            };
             let (deadline, spent) = readiness
                 .recharge
-                .map_or((now + charges.recharge, 0), |timer| (timer.deadline, timer.spent));
+                .map_or((now + interval, 0), |timer| (timer.deadline, timer.spent));
             self.set_timer(source, Timer::recharge(name, deadline, spent + 1));
         }
         let mut sampled = 0;

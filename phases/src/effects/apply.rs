@@ -123,6 +123,7 @@ impl Transaction<'_> {
                 .flatten();
             let area = rule.area.iter().flat_map(|area| area.magnitudes());
             times
+                .chain(rule.persistence.sampled_extend())
                 .chain(area)
                 .try_for_each(|magnitude| self.sample_into(magnitude, &scope, values))?;
         }

@@ -151,8 +151,10 @@ impl Transaction<'_> {
         instance.stacks += u16::from(has_room);
         // A deadline never moves earlier, so the instance's entry is never too late.
         let duration = rule.persistence.duration_of(values);
-        let end = match stacking.extend {
-            Some(most) => now.max(instance.end).saturating_add(duration).min(now + most),
+        let end = match &stacking.extend {
+            Some(most) => {
+                now.max(instance.end).saturating_add(duration).min(now + most.value(values))
+            }
             None if stacking.refresh_duration => now.saturating_add(duration),
             None => 0,
         };

@@ -9,8 +9,10 @@ use maniple_core::{
     TemplateId,
 };
 
-use super::field::{Field, Sink};
+use super::error::{Loaded, ensure};
+use super::field::{Field, Label, Sink};
 use super::names::{ColumnNumber, Keys, Space};
+use super::reader::Reader;
 use crate::EntityRef;
 use crate::state::captures::CapturedHit;
 use crate::state::effects::Instance;
@@ -91,8 +93,36 @@ saved! {
     /// them again by its own rule. While another version's cast may still ask, it is as last written.
     SavedRecharge {
         ability: NameSlot,
-        spent: u16,
+        spent: SpentCharges,
         deadline: u64,
+    }
+}
+
+/// How many charges are spent, and the sample that times their later returns. One bit above the count
+/// says that a sample follows, so a constant recharge takes no room for it.
+pub(super) struct SpentCharges {
+    pub count: u32,
+    /// 0 for none.
+    pub sample: u64,
+}
+
+const HAS_SAMPLE: u64 = 1 << u32::BITS;
+
+impl Field for SpentCharges {
+    #[inline]
+    fn write(&self, label: Label, sink: &mut impl Sink) {
+        if self.sample == 0 {
+            return self.count.write(label, sink);
+        }
+        (u64::from(self.count) | HAS_SAMPLE).write(label, sink);
+        self.sample.write("sampled_recharge", sink);
+    }
+
+    fn read(reader: &mut Reader) -> Loaded<Self> {
+        let marked = reader.number()?;
+        let sample = if marked >= HAS_SAMPLE { reader.number()? } else { 0 };
+        ensure(marked >> u32::BITS == u64::from(sample > 0), "a recharge is out of range")?;
+        Ok(Self { count: marked as u32, sample })
     }
 }
 
@@ -209,11 +239,9 @@ impl<'a> Slots<'a> {
                     params: unit.grant_params(ability).cloned(),
                 }),
                 (TimerKey::Recharge(ability), _) => {
-                    if let Some(Timer { deadline, spent, .. }) = unit.settled(ability, timer) {
-                        saved.recharges.push(SavedRecharge { ability, spent, deadline });
-                    }
+                    saved.recharges.extend(unit.settled(ability, timer))
                 }
-                (TimerKey::Group(_), 0) => {}
+                (TimerKey::Group(_), 0) | (TimerKey::Sample(_), _) => {}
                 (TimerKey::Group(group), left) => saved.shared_cooldowns.push((group, left)),
             }
         }
@@ -224,14 +252,21 @@ impl<'a> Slots<'a> {
 }
 
 impl EntityRef<'_> {
-    fn settled(self, name: NameSlot, recharge: Timer) -> Option<Timer> {
+    fn settled(self, name: NameSlot, recharge: Timer) -> Option<SavedRecharge> {
         let (abilities, lifecycles) = (&self.rules().abilities, &self.state.lifecycles);
         let running = lifecycles.active(self.entity.index()).map(|run| run.ability.to_bits());
         let running = running.filter(|&version| abilities.slot(version) == Some(name));
-        match abilities.resolve(name).filter(|&current| running.is_none_or(|own| own == current)) {
-            Some(current) => recharge.recharged(abilities.rule(current).charges, lifecycles.clock),
-            None => Some(recharge),
-        }
+        let current =
+            abilities.resolve(name).filter(|&current| running.is_none_or(|own| own == current));
+        let charges = current.and_then(|current| abilities.rule(current).charges.as_ref());
+        let (timers, index) = (&self.state.timers, self.entity.index());
+        let recharge = match current {
+            Some(_) => timers.recharged(index, recharge, charges, lifecycles.clock)?,
+            None => recharge,
+        };
+        let sample = timers.sample_behind(index, recharge, charges).unwrap_or(0);
+        let spent = SpentCharges { count: recharge.spent.into(), sample };
+        Some(SavedRecharge { ability: name, spent, deadline: recharge.deadline })
     }
 }
 

@@ -3,6 +3,7 @@
 use maniple_core::formula::damage::{Inputs, SourceValues};
 use maniple_core::{Context, Impact};
 
+use super::entity::SpentCharges;
 use super::error::Loaded;
 use super::field::{Field, Label, Sink};
 use super::reader::Reader;
@@ -20,9 +21,33 @@ fields!(SourceValues { power, crit_chance, crit_multiplier });
 fields!(CapturedSource { definition, entity, values, carried });
 fields!(CapturedHit { source, crit_roll, ability, context });
 fields!(AttributeSnapshot { version, values });
-fields!(AbilitySnapshot { cooldown_ns, spent_charges, recharge_ns, params });
 fields!(EntitySnapshot { version, attributes, tags, abilities, shared_cooldowns_ns });
 variants!(Recipient { 0 Entity(entity), 1 Actor(actor) });
+
+impl Field for AbilitySnapshot {
+    fn write(&self, label: Label, sink: &mut impl Sink) {
+        let Self { cooldown_ns, spent_charges, recharge_ns, sampled_recharge_ns, params } = self;
+        sink.enter(label, None);
+        cooldown_ns.write("cooldown_ns", sink);
+        SpentCharges { count: *spent_charges, sample: *sampled_recharge_ns }
+            .write("spent_charges", sink);
+        recharge_ns.write("recharge_ns", sink);
+        params.write("params", sink);
+        sink.leave();
+    }
+
+    fn read(reader: &mut Reader) -> Loaded<Self> {
+        let (cooldown_ns, SpentCharges { count, sample }) = Field::read(reader)?;
+        let (recharge_ns, params) = Field::read(reader)?;
+        Ok(Self {
+            cooldown_ns,
+            spent_charges: count,
+            recharge_ns,
+            sampled_recharge_ns: sample,
+            params,
+        })
+    }
+}
 
 impl Field for BareHit {
     #[inline]

@@ -58,6 +58,9 @@ pub struct AbilitySnapshot {
     pub spent_charges: u32,
     /// The time until the next of those returns, in nanoseconds.
     pub recharge_ns: u64,
+    /// The time that each later return takes, in nanoseconds, if the recharge is a magnitude and
+    /// several charges are spent. Otherwise it is 0.
+    pub sampled_recharge_ns: u64,
     /// The parameters of the grant.
     pub params: BTreeMap<String, f32>,
 }
@@ -140,18 +143,21 @@ impl View {
                     let charges = rules
                         .abilities
                         .resolve(name)
-                        .and_then(|version| rules.abilities.rule(version).charges);
-                    if let Some(timer) = timer.recharged(charges, now) {
+                        .and_then(|version| rules.abilities.rule(version).charges.as_ref());
+                    if let Some(timer) = self.timers.recharged(entity.index(), timer, charges, now)
+                    {
                         let ability = abilities.entry(named(name)).or_default();
                         (ability.spent_charges, ability.recharge_ns) =
                             (timer.spent.into(), timer.deadline - now);
+                        ability.sampled_recharge_ns =
+                            self.timers.sample_behind(entity.index(), timer, charges).unwrap_or(0);
                     }
                 }
                 TimerKey::Group(group) if time_left > 0 => {
                     shared_cooldowns_ns
                         .insert(self.definitions.name(group).to_ascii_lowercase(), time_left);
                 }
-                TimerKey::Group(_) => {}
+                TimerKey::Group(_) | TimerKey::Sample(_) => {}
             }
         }
         let tags = unit

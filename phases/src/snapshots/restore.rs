@@ -183,7 +183,12 @@ impl Transaction<'_> {
     ) -> Result<Vec<Timer>, String> {
         let abilities = snapshot.abilities.iter();
         let mut waits = abilities
-            .map(|(name, ability)| (name, ability.cooldown_ns.max(ability.recharge_ns)))
+            .map(|(name, ability)| {
+                (
+                    name,
+                    ability.cooldown_ns.max(ability.recharge_ns).max(ability.sampled_recharge_ns),
+                )
+            })
             .chain(snapshot.shared_cooldowns_ns.iter().map(|(name, &wait)| (name, wait)));
         if let Some((name, _)) = waits.find(|&(_, wait)| wait > LATEST) {
             return Err(format!("{name} has a wait of over 292 years"));
@@ -199,6 +204,9 @@ impl Transaction<'_> {
                     // No ability has more charges than that.
                     ability.spent_charges.try_into().unwrap_or(u16::MAX),
                 ));
+            }
+            if ability.spent_charges > 1 && ability.sampled_recharge_ns > 0 {
+                timers.push(Timer::sample(name, ability.sampled_recharge_ns));
             }
         }
         for (group, time_left) in

@@ -11,17 +11,21 @@ pub(crate) enum TimerKey {
     /// When a spent charge returns. It is absent until one is spent.
     Recharge(NameSlot),
     Group(CooldownGroupId),
+    /// What a sampled recharge last came to, for the returns after the one under way. It may linger
+    /// when it no longer counts: see [`Timers::sample_behind`].
+    Sample(NameSlot),
 }
 
-/// Names have 15 bits, which leaves one to mark a group.
+/// Names have 15 bits, which leaves one to mark a group or a sample.
 const GROUP: u16 = 1 << 15;
 
 #[derive(Clone, Copy, Debug)]
 #[repr(C, packed(4))]
 pub(crate) struct Timer {
+    /// In a sample it is a length of time.
     pub deadline: u64,
     name: u16,
-    /// Above 0 in a recharge, and only there.
+    /// Above 0 in a recharge and in a sample, and only there.
     pub spent: u16,
 }
 
@@ -39,25 +43,21 @@ impl Timer {
         Self { deadline, name: group.to_bits() as u16 | GROUP, spent: 0 }
     }
 
+    /// `interval` is above 0.
+    pub fn sample(ability: NameSlot, interval: u64) -> Self {
+        Self { deadline: interval, name: ability.0 | GROUP, spent: 1 }
+    }
+
     #[inline(always)]
     pub fn key(&self) -> TimerKey {
         match (self.name, self.spent) {
-            (name @ GROUP.., _) => {
+            (name @ GROUP.., 0) => {
                 TimerKey::Group(CooldownGroupId::from_bits((name - GROUP).into()))
             }
+            (name @ GROUP.., _) => TimerKey::Sample(NameSlot(name - GROUP)),
             (name, 0) => TimerKey::Grant(NameSlot(name)),
             (name, _) => TimerKey::Recharge(NameSlot(name)),
         }
-    }
-
-    /// This recharge after the returns that are due at `now`, unless all charges are back.
-    pub fn recharged(self, rule: Option<ChargeRule>, now: u64) -> Option<Self> {
-        let rule = rule?;
-        let spent = self.spent.min(rule.max);
-        let returned =
-            now.checked_sub(self.deadline).map_or(0, |overdue| overdue / rule.recharge + 1);
-        let spent = u64::from(spent).checked_sub(returned).filter(|&spent| spent > 0)? as u16;
-        Some(Self { deadline: self.deadline + returned * rule.recharge, spent, ..self })
     }
 }
 
@@ -85,6 +85,46 @@ impl Timers {
     #[inline]
     pub fn get(&self, index: u32, template: &TemplateRule, key: TimerKey) -> Option<Timer> {
         self.all(index, template).find(|timer| timer.key() == key)
+    }
+
+    /// `recharge` after the returns that are due at `now`, unless all charges are back.
+    #[inline]
+    pub fn recharged(
+        &self,
+        index: u32,
+        recharge: Timer,
+        rule: Option<&ChargeRule>,
+        now: u64,
+    ) -> Option<Timer> {
+        let rule = rule?;
+        let spent = recharge.spent.min(rule.max);
+        let Some(overdue) = now.checked_sub(recharge.deadline) else {
+            return Some(Timer { spent, ..recharge });
+        };
+        let interval = match rule.recharge.sampled {
+            // Charges that were spent under another rule have no sample, and return together.
+            Some(_) => self.sample_behind(index, recharge, Some(rule))?,
+            None => rule.recharge.least,
+        };
+        let returned = overdue / interval + 1;
+        let spent = u64::from(spent).checked_sub(returned).filter(|&spent| spent > 0)? as u16;
+        Some(Timer { deadline: recharge.deadline + returned * interval, spent, ..recharge })
+    }
+
+    /// The sample that times the returns after `recharge`. It counts only while there are such
+    /// returns, and not under a `rule` that is constant.
+    #[inline(never)]
+    pub fn sample_behind(
+        &self,
+        index: u32,
+        recharge: Timer,
+        rule: Option<&ChargeRule>,
+    ) -> Option<u64> {
+        if recharge.spent < 2 || rule.is_some_and(|rule| rule.recharge.sampled.is_none()) {
+            return None;
+        }
+        let key = TimerKey::Sample(NameSlot(recharge.name));
+        self.0.iter(index).find(|(_, timer)| timer.key() == key).map(|(_, timer)| timer.deadline)
     }
 
     /// Sets or removes a timer, and returns the old one.

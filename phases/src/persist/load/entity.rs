@@ -11,7 +11,7 @@ use maniple_core::{Entity, TagId};
 
 use super::{MOST_COUNTED, check_handed_on, check_hit, check_ids, rule_of};
 use crate::View;
-use crate::persist::entity::{SavedEntity, SavedInstance, SavedTag};
+use crate::persist::entity::{SavedEntity, SavedInstance, SavedTag, SpentCharges};
 use crate::persist::error::{Loaded, SaveError, ensure, invalid};
 use crate::persist::names::Space;
 use crate::state::effects::Instance;
@@ -180,9 +180,13 @@ impl View {
         }
         for recharge in &saved.recharges {
             self.check_name(Kind::Ability, recharge.ability.0.into())?;
-            let possible = recharge.spent > 0 && recharge.deadline <= now + LATEST;
+            let SpentCharges { count, sample } = recharge.spent;
+            let possible = (1..=u16::MAX.into()).contains(&count)
+                && recharge.deadline <= now + LATEST
+                && sample <= if count > 1 { LATEST } else { 0 };
             ensure(possible, "a recharge is out of range")?;
-            timers.push(Timer::recharge(recharge.ability, recharge.deadline, recharge.spent));
+            timers.push(Timer::recharge(recharge.ability, recharge.deadline, count as u16));
+            timers.extend((sample > 0).then(|| Timer::sample(recharge.ability, sample)));
         }
         for &(group, left) in &saved.shared_cooldowns {
             self.check_name(Kind::Group, group.to_bits())?;
@@ -240,8 +244,8 @@ impl View {
         // What an earlier application sampled may still stand.
         let longest_period =
             persistence.period.or(persistence.sampled_period.as_ref().and(Some(LATEST)));
-        let extension =
-            persistence.stacking.as_ref().and_then(|stacking| stacking.extend).unwrap_or(0);
+        let extend = persistence.stacking.as_ref().and_then(|stacking| stacking.extend.as_ref());
+        let extension = extend.map_or(0, |most| most.nanoseconds(f32::MAX));
         let longest = if persistence.sampled_duration.is_some() {
             LATEST
         } else {
