@@ -232,7 +232,8 @@ impl Grid {
 /// Does `work` on each item, in the pool if there are several.
 fn share<T: Send>(items: impl Iterator<Item = T>, work: impl Fn(&mut T) + Send + Sync) {
     match &mut ArrayVec::<T, MOST_BANDS>::from_iter(items)[..] {
-        [only] => work(only),
+        // Even for no item, rayon would start its global pool.
+        few @ ([] | [_]) => few.iter_mut().for_each(work),
         items => items.par_iter_mut().for_each(work),
     }
 }

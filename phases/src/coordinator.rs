@@ -29,8 +29,8 @@ impl TickReport {
         self.operations[phase as usize]
     }
 
-    /// How long `phase` took, listeners included. It is zero for a phase with no work, and on
-    /// WebAssembly without a system clock.
+    /// How long `phase` took, listeners included. It is zero for a phase that was skipped for want of
+    /// work, and on WebAssembly without a system clock.
     pub fn time(&self, phase: Phase) -> Duration {
         self.times[phase as usize]
     }

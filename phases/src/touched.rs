@@ -1,6 +1,6 @@
 use crate::state::Bits;
 
-/// The entities that transactions have changed since a calculation pass ran. A plan that involves
+/// The entities that transactions have written to since a calculation pass ran. A plan that involves
 /// one of them no longer holds.
 #[derive(Default)]
 pub(crate) struct Touched {

@@ -91,7 +91,7 @@ pub struct EffectRule {
     pub constant_needs: Option<Vec<AttributeId>>,
     /// Whether an application that samples nothing makes a new instance and changes nothing else.
     pub begins_alone: bool,
-    /// Whether its body has nothing but its hit.
+    /// Whether its body is at most a hit.
     pub only_hits: bool,
 }
 

@@ -306,7 +306,7 @@ impl Transaction<'_> {
         self.hit_with(rule, target, body)
     }
 
-    /// The end of that.
+    /// Ends a body: notes its source as the author of its writes, and deals its hit if it has one.
     #[inline(always)]
     fn hit_with(&mut self, rule: &EffectRule, target: Entity, body: Body) -> Result<(), Fault> {
         self.journal.author = body.source;

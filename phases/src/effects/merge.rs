@@ -43,7 +43,8 @@ impl Merge {
             .chain(singles.first().into_iter().chain(singles.last()).map(Due::index));
         let (first, last) =
             ends.fold((u32::MAX, 0), |(first, last), index| (index.min(first), index.max(last)));
-        let stretches = (count / stretch.max(cohorts.len() * VISIT * stretch / STRETCH)).max(1);
+        let stretches =
+            (count / stretch.max(cohorts.len().saturating_mul(VISIT * stretch) / STRETCH)).max(1);
         self.indexes = first.into()..u64::from(last) + 1;
         self.width = u64::from(last.saturating_sub(first)) / stretches as u64 + 1;
         self.expected = count / stretches;

@@ -82,6 +82,7 @@ impl Cohorts {
         Grouping { numbers, groups, chosen }: &mut Grouping,
         timeline: &mut Timeline<Due>,
     ) {
+        debug_assert!(least > 1, "class 0 marks a group that is no cohort");
         if entries.len() < least {
             return entries.iter().for_each(|&entry| timeline.push(entry));
         }
@@ -207,11 +208,16 @@ impl Cohorts {
         self.waiting = waiting.into();
     }
 
+    /// Closes the gaps that free blocks leave.
     pub fn shrink(&mut self) {
-        if self.waiting.is_empty() {
-            *self = Self::default();
+        let Self { waiting, members, .. } = std::mem::take(self);
+        for cohort in waiting {
+            let start = self.take_block(cohort.class, members[cohort.start]);
+            self.members[start..][..cohort.count].copy_from_slice(&members[cohort.places()]);
+            self.waiting.push(Cohort { start, ..cohort });
         }
         self.members.shrink_to_fit();
+        self.waiting.shrink_to_fit();
     }
 }
 

@@ -109,12 +109,12 @@ pub(crate) struct Member {
 #[repr(C)]
 pub(crate) struct Beat {
     pub deadline: u64,
-    /// How many pulses were captured before this deadline, if `coast` is above 0.
+    /// How many pulses were captured before this one. It holds if the entry coasts, or once it is captured.
     pub pulses: u32,
     pub effect: u16,
     /// It holds unless the instance is disturbed.
     pub pulse: Pulse,
-    /// How many more deadlines are a pulse that another follows.
+    /// How many more deadlines are a pulse that another follows. Once captured, it may be `EXPIRES`.
     pub coast: u8,
 }
 

@@ -223,7 +223,7 @@ impl View {
         Ok(())
     }
 
-    /// Links an instance in after the node `last`, and returns its own.
+    /// Adds an instance after the entity's others.
     fn add_instance(&mut self, rules: &Rules, entity: Entity, saved: SavedInstance) -> Loaded<()> {
         let SavedInstance {
             effect,
