@@ -16,6 +16,7 @@ mod entities;
 mod formulas;
 mod mechanisms;
 mod reactions;
+mod repeats;
 mod script;
 mod stages;
 mod steps;

@@ -48,6 +48,7 @@ impl Generator<'_> {
             (Theme::Crowds, 8..) => self.crowd(),
             (_, 0..3) if self.mood.uses.depth => self.disturbance(),
             (_, 3) if self.mood.uses.shots => self.volley(),
+            (_, 4) if self.mood.uses.formulas => self.repeats(),
             (_, 8) => self.death(),
             (_, 5..8) => self.tick(4),
             _ => {
