@@ -185,14 +185,18 @@ impl<T: Copy> Lists<T> {
     /// Frees a list's nodes and makes it untouched again.
     #[inline]
     pub fn reset(&mut self, owner: u32) {
-        let mut next = self.first(owner);
+        let mut next = self.detach(owner);
         while let Some(node) = next {
             next = self.after(node);
             self.free(node);
         }
-        if let Some(head) = self.heads.get_mut(owner as usize) {
-            *head = UNTOUCHED;
-        }
+    }
+
+    /// Makes a list untouched again, and returns its first node. The caller must free them all.
+    #[inline(always)]
+    pub fn detach(&mut self, owner: u32) -> Option<u32> {
+        let last = std::mem::replace(self.heads.get_mut(owner as usize)?, UNTOUCHED);
+        Some(self.nodes.get(last as usize)?.next & !WRAP)
     }
 
     /// Starts to load the head of a list.

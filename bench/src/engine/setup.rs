@@ -5,7 +5,8 @@ use std::collections::btree_map::Entry;
 
 use maniple::{
     Activate, ApplyEffect, ChangeAttribute, ChangeOp, Definitions, DenyIfSame, Destroy, Entity,
-    Error, EventData, EventKind, EventKinds, HostError, Spawn, TemplateId, World,
+    Error, EventData, EventKind, EventKinds, HostError, Limits, Queue, QueueLimits, Spawn,
+    TemplateId, World,
 };
 
 use super::definitions::{Catalog, Kind};
@@ -15,11 +16,15 @@ use crate::workload::Workload;
 
 /// Above the 10,000,000 pulses in a tick of the largest workload.
 const LOG_CAPACITY: usize = 1 << 24;
+/// Above the 2,000,000 hits in such a tick.
+const HITS_CAPACITY: u32 = 1 << 21;
 
 /// The world, and the handle of every unit and ghost by number.
 pub fn world(scenario: &Scenario) -> Result<(World, Catalog, Vec<Entity>), HostError> {
     let workload = scenario.workload;
-    let mut definitions = Definitions::new();
+    let hits = QueueLimits::new(HITS_CAPACITY, HITS_CAPACITY);
+    let limits = Limits::default().with_queue(Queue::Damage, hits);
+    let mut definitions = Definitions::with_limits(limits)?;
     let catalog = Catalog::define(&mut definitions, scenario)?;
     let mut templates = BTreeMap::new();
     for kind in scenario.units.iter().map(Kind::of) {

@@ -254,26 +254,35 @@ impl Transaction<'_> {
 
     #[inline(always)]
     fn take_effect(&mut self, arrival: &Arrival) -> Result<EffectOutcome, Fault> {
-        let Arrival { effect, rule, target, application, values, hit } = *arrival;
+        let Arrival { effect, rule, target, .. } = *arrival;
         if rule.is_persistent() {
             return self.apply_persistent(arrival);
         }
+        if rule.only_hits {
+            let body = self.announce(arrival)?;
+            self.hit_with(rule, target, body)?;
+        } else {
+            self.apply_instant(arrival)?;
+        }
+        Ok(EffectOutcome::internal_new(effect, true, None, None, 0))
+    }
+
+    /// All that comes before an instant effect's body.
+    #[inline(always)]
+    fn announce<'a>(&mut self, arrival: &Arrival<'a>) -> Result<Body<'a>, Fault> {
+        let Arrival { effect, rule, target, application, values, hit } = *arrival;
         self.cancel_classes(rule, target, None)?;
         let (source, mut cause) = (application.source, Cause::default());
         self.emit(EventKind::EffectExecuted, |_| {
             EventData::EffectExecuted(EffectExecuted::internal_new(target, source, effect))
         });
         cause.effect = Some(effect);
-        let body = Body { values, hit, stacks: 1, source, cause };
-        match rule.only_hits {
-            true => self.hit_with(rule, target, body)?,
-            false => self.run_instant(arrival, body)?,
-        }
-        Ok(EffectOutcome::internal_new(effect, true, None, None, 0))
+        Ok(Body { values, hit, stacks: 1, source, cause })
     }
 
     #[inline(never)]
-    fn run_instant(&mut self, arrival: &Arrival, body: Body) -> Result<(), Fault> {
+    fn apply_instant(&mut self, arrival: &Arrival) -> Result<(), Fault> {
+        let body = self.announce(arrival)?;
         let Arrival { effect, rule, target, application, values, .. } = *arrival;
         self.run_body(rule, target, body)?;
         if let Some(projectile) = rule.projectile {

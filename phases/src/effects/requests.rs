@@ -1,7 +1,7 @@
 use std::sync::Arc;
 
 use maniple_archetypes::Group;
-use maniple_core::rules::Rules;
+use maniple_core::rules::{EffectRule, Rules};
 use maniple_core::{
     ActorId, Context, Disposition, EffectHandle, EffectId, EffectOutcome, Entity, EventKind, Fault,
     InstanceId, Queue, RemovalReason, RequestId,
@@ -9,7 +9,7 @@ use maniple_core::{
 
 use super::Application;
 use crate::ahead::Ahead;
-use crate::engine::Engine;
+use crate::engine::{Engine, Parts};
 use crate::request::{Enqueue, Execute};
 use crate::{Queueable, Request, View};
 
@@ -84,7 +84,6 @@ impl Request for ApplyEffect {
 }
 
 impl Execute<EffectOutcome> for ApplyEffect {
-    #[inline]
     fn execute(&self, engine: &mut Engine) -> Result<EffectOutcome, Fault> {
         let rule = engine.rules.current(self.effect)?;
         let (state, context) = (&engine.parts.state, self.context.as_ref());
@@ -97,24 +96,21 @@ impl Execute<EffectOutcome> for ApplyEffect {
                 None => return engine.deliver(self.effect, actor, &application),
             },
         };
-        let unit = state.get(target).ok_or(Fault::StaleTarget)?;
+        state.target_row(target)?;
         application.check(state)?;
-        let wanted = engine.parts.publisher.wanted() | engine.rules.triggered;
-        if !rule.begins_alone
-            || wanted.intersects(EventKind::EffectApplied | EventKind::EffectStacked)
-            || !unit.admit_effect(engine.rules, rule)?
+        if rule.begins_alone
+            && let Some(id) = engine.begin_in_place((self.effect, rule), source, target)?
         {
-            return engine.apply_effect(self.effect, target, &application);
+            let (handle, disposition) = (EffectHandle::new(target, id), Disposition::New);
+            return Ok(EffectOutcome::internal_new(
+                self.effect,
+                true,
+                Some(handle),
+                Some(disposition),
+                1,
+            ));
         }
-        // One write and no event need no transaction.
-        let state = &mut engine.parts.state;
-        let node =
-            state.begin_instance(engine.rules, (self.effect, rule), (source, target), &[])?;
-        engine.parts.scratch.touched.mark(target.index());
-        state.suspended.remove(node);
-        state.effects.schedule(target.index(), node, rule);
-        let handle = EffectHandle::new(target, state.effects.instances[node].id);
-        Ok(EffectOutcome::internal_new(self.effect, true, Some(handle), Some(Disposition::New), 1))
+        engine.transact(|transaction| transaction.apply_effect(self.effect, target, &application))
     }
 
     fn parties(&self) -> [Option<Entity>; 2] {
@@ -125,22 +121,39 @@ impl Execute<EffectOutcome> for ApplyEffect {
     }
 
     #[inline(always)]
-    fn prefetch(&self, state: &View, _: &Rules, ahead: Ahead) {
-        if let [source, Some(target)] = self.parties() {
+    fn prefetch(&self, state: &View, rules: &Rules, ahead: Ahead) {
+        // The last step is for a walk along the target's instances, which few instant effects take.
+        let walks = || rules.current(self.effect).is_ok_and(EffectRule::is_persistent);
+        if let [source, Some(target)] = self.parties()
+            && (!matches!(ahead, Ahead::Near) || walks())
+        {
             state.prefetch_parties(source.unwrap_or(target).index(), target.index(), ahead);
         }
     }
 }
 
 impl Engine<'_> {
-    #[inline(never)]
-    fn apply_effect(
+    /// Makes an instance of an effect that begins alone: one write, which needs no transaction.
+    /// `None` if the effect has something to sample, or an event of it is wanted.
+    #[inline(always)]
+    fn begin_in_place(
         &mut self,
-        effect: EffectId,
+        (effect, rule): (EffectId, &EffectRule),
+        source: Option<Entity>,
         target: Entity,
-        application: &Application,
-    ) -> Result<EffectOutcome, Fault> {
-        self.transact(|transaction| transaction.apply_effect(effect, target, application))
+    ) -> Result<Option<InstanceId>, Fault> {
+        let Parts { state, publisher, scratch, .. } = &mut *self.parts;
+        let wanted = publisher.wanted() | self.rules.triggered;
+        if wanted.intersects(EventKind::EffectApplied | EventKind::EffectStacked)
+            || !state.get(target).ok_or(Fault::StaleTarget)?.admit_effect(self.rules, rule)?
+        {
+            return Ok(None);
+        }
+        let node = state.begin_instance(self.rules, (effect, rule), (source, target), &[])?;
+        scratch.touched.mark(target.index());
+        state.suspended.remove(node);
+        state.effects.schedule(target.index(), node, rule);
+        Ok(Some(state.effects.instances[node].id))
     }
 
     #[inline(never)]

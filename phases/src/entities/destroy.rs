@@ -49,7 +49,9 @@ impl Transaction<'_> {
     fn destroy(&mut self, entity: Entity) -> Result<(), Fault> {
         self.state.target_row(entity)?;
         let index = entity.index();
-        while let Some(node) = self.state.effects.instances.first(index) {
+        let mut next = self.state.effects.detach(index);
+        while let Some(node) = next {
+            next = self.state.effects.instances.after(node);
             let instance = self.state.effects.instances[node];
             let reason = if instance.is_expiring() {
                 RemovalReason::Expired
@@ -64,7 +66,6 @@ impl Transaction<'_> {
                     reason,
                 ))
             });
-            self.state.effects.unlink(index, node);
             self.state.captures.release(instance.captured);
             self.state.effects.abandon(node);
         }

@@ -221,6 +221,14 @@ impl Effects {
         previous
     }
 
+    /// Empties an entity's list, and returns its first node. The caller must abandon them all.
+    #[inline(always)]
+    pub fn detach(&mut self, index: u32) -> Option<u32> {
+        let first = self.instances.detach(index)?;
+        self.lengths[index as usize] = 0;
+        Some(first)
+    }
+
     #[inline(always)]
     pub fn prefetch_head(&self, index: u32) {
         self.instances.prefetch_head(index);
