@@ -6,12 +6,13 @@
 #[inline(always)]
 pub fn with_widest_vectors(work: impl FnOnce()) {
     #[cfg(target_arch = "x86_64")]
-    if std::arch::is_x86_feature_detected!("avx2") {
-        #[target_feature(enable = "avx2")]
+    if std::arch::is_x86_feature_detected!("avx2") && std::arch::is_x86_feature_detected!("popcnt")
+    {
+        #[target_feature(enable = "avx2,popcnt")]
         fn with_avx2(work: impl FnOnce()) {
             work();
         }
-        // SAFETY: the CPU has AVX2.
+        // SAFETY: the CPU has both.
         return unsafe { with_avx2(work) };
     }
     work();

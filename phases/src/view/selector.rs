@@ -187,30 +187,28 @@ impl View {
 #[inline(never)]
 fn sort_by_counting<const MOST: usize>(found: &mut [Selected]) -> bool {
     let count = found.len().min(MOST);
-    let (mut entities, mut distances, mut places) =
-        ([found[0].entity; MOST], [0.0; MOST], [0; MOST]);
+    // A lane that is left over is endlessly far, so it adds to no rank.
+    let (mut entities, mut distances, mut ranks) =
+        ([found[0].entity; MOST], [f32::INFINITY; MOST], [0; MOST]);
     for (place, selected) in found[..count].iter().enumerate() {
         (entities[place], distances[place]) = (selected.entity, selected.distance);
     }
-    let mut total = 0;
     with_widest_vectors(
         #[inline(always)]
         || {
-            let mut nearer = [0_u32; MOST];
-            for &other in &distances[..count] {
-                for lane in 0..MOST {
-                    nearer[lane] += u32::from(other < distances[lane]);
-                }
+            // The copy stays in registers.
+            let others = distances;
+            for (rank, &own) in ranks.iter_mut().zip(&distances).take(count) {
+                *rank = others.iter().map(|&other| u32::from(other < own)).sum();
             }
-            // Nothing is nearer than a lane that is left over.
-            (places, total) = (nearer, nearer.iter().sum::<u32>());
         },
     );
-    if total as usize != count * (count - 1) / 2 {
+    if ranks.iter().sum::<u32>() as usize != count * (count - 1) / 2 {
         return false;
     }
-    for ((&place, entity), distance) in places[..count].iter().zip(entities).zip(distances) {
-        found[place as usize] = Selected { entity, distance };
+    for place in 0..count {
+        found[ranks[place] as usize] =
+            Selected { entity: entities[place], distance: distances[place] };
     }
     true
 }
