@@ -1,18 +1,22 @@
 //! Loading what work will need, ahead of its turn.
 //!
 //! A prefetch whose page is not yet translated holds up the instructions behind it. Those that are
-//! issued together wait together, so they come in bursts.
+//! issued together wait together, so they come in bursts. A burst is short, because a CPU has room for
+//! only some twenty loads, and stalls or drops a prefetch beyond them.
 
 use std::ops::Range;
 
 /// A burst comes once in this many turns.
-pub(crate) const BURST: usize = 16;
+pub(crate) const BURST: usize = 4;
+
+/// The turns that a step of loading is given.
+pub(crate) const STEP: usize = 8;
 
 /// The steps of loading, with their distance in turns. Each can follow what the one before has loaded.
 #[derive(Clone, Copy, Debug)]
 pub enum Ahead {
-    Far = 2 * BURST as isize + 4,
-    Midway = BURST as isize + 4,
+    Far = 2 * STEP as isize + 4,
+    Midway = STEP as isize + 4,
     Near = 4,
 }
 

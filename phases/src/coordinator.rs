@@ -5,7 +5,7 @@ use std::time::Duration;
 use maniple_core::{Fault, Phase, Queue, RequestId, time};
 
 use crate::Request;
-use crate::ahead::{BURST, each_ahead};
+use crate::ahead::{STEP, each_ahead};
 use crate::engine::Engine;
 use crate::state::queues::{Fifo, Queues};
 use crate::transaction::require;
@@ -118,14 +118,14 @@ impl Engine<'_> {
             for turn in 0..count {
                 let state = &engine.parts.state;
                 let fifo = read(&state.queues);
-                let rules = engine.rules;
+                let (rules, waiting) = (engine.rules, fifo.waiting.as_slices().0);
                 each_ahead(
                     turn,
-                    move |distance| fifo.waiting.get(distance),
+                    move |distance| waiting.get(distance),
                     #[inline(always)]
                     move |request, ahead| request.prefetch(state, rules, ahead),
                 );
-                maniple_archetypes::prefetch(fifo.waiting.as_slices().0, 5 * BURST);
+                maniple_archetypes::prefetch(waiting, 8 * STEP);
                 let id = RequestId::new(queue, fifo.first_number());
                 let Some(request) = write(&mut engine.parts.state.queues).waiting.pop_front()
                 else {

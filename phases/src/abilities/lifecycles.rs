@@ -6,7 +6,7 @@ use maniple_core::{
 };
 
 use super::name_of;
-use crate::ahead::{Ahead, BURST, burst, each_ahead};
+use crate::ahead::{Ahead, STEP, burst, each_ahead};
 use crate::engine::Engine;
 use crate::request::{Enqueue, Execute};
 use crate::state::lifecycles::{Run, Wake};
@@ -170,8 +170,8 @@ impl Engine<'_> {
     #[inline(always)]
     fn prefetch_runs(&self, turn: usize, wakes: &[Wake]) {
         let (state, rules) = (&self.parts.state, self.rules);
-        let indexes = |bursts: usize| {
-            let distances = burst(turn, Ahead::Far as usize + bursts * BURST);
+        let indexes = |steps: usize| {
+            let distances = burst(turn, Ahead::Far as usize + steps * STEP);
             distances.map_while(|distance| wakes.get(distance)).map(|wake| wake.entity.index())
         };
         indexes(2).for_each(|index| state.lifecycles.prefetch_number(index));

@@ -18,6 +18,7 @@ use crate::state::captures::NO_VERSION;
 use crate::state::effects::{Due, Pulse};
 
 const BATCH: usize = 128;
+const SLOTS_AHEAD: usize = 32;
 const COMPILED: usize = 256;
 /// No effect has this number.
 const UNUSED: u32 = (NO_VERSION as u32) << 16;
@@ -112,8 +113,8 @@ impl Due {
 }
 
 impl View {
-    /// Plans entries for as long as they are plain and compiled, and returns how many. `IS_FRESH`
-    /// says that no transaction has run since the capture.
+    /// Plans entries that are plain and compiled, at most as many as `logged` has room for, and returns
+    /// how many. `IS_FRESH` says that no transaction has run since the capture.
     #[inline(never)]
     fn plan_plain<const IS_FRESH: bool>(
         &self,
@@ -122,23 +123,29 @@ impl View {
         planned: &mut [Planned],
         logged: &mut [LoggedPulse],
     ) -> usize {
-        let (planned, logged) = (&mut planned[..due.len()], &mut logged[..due.len()]);
-        let stop = due.iter().zip(planned).zip(logged).position(|((entry, planned), logged)| {
-            let Some(unit) = self.storage.glance(entry.member.index) else { return true };
-            let (key, place) = key(entry.beat.effect, unit);
-            let compiled = &compiled[usize::from(place)];
-            if entry.beat.pulse != Pulse::Plain
-                || compiled.key != key
-                || unit.tag_summary & compiled.blocks != 0
-                || !IS_FRESH && self.effects.disturbed.contains(entry.member.node)
-            {
-                return true;
-            }
-            *logged = entry.logged(unit);
-            compiled.plan(&self.storage, unit, planned);
-            false
-        });
-        stop.unwrap_or(due.len())
+        let later = due.get(SLOTS_AHEAD..).filter(|later| !later.is_empty()).unwrap_or(due);
+        let count = logged.len().min(later.len());
+        let (due, later) = (&due[..count], &later[..count]);
+        let outputs = planned[..count].iter_mut().zip(&mut logged[..count]);
+        let stop =
+            due.iter().zip(later).zip(outputs).position(|((entry, later), (planned, logged))| {
+                // The merge has asked for these slots too, but so quickly that some CPUs drop many.
+                self.storage.prefetch_slot(later.member.index);
+                let Some(unit) = self.storage.glance(entry.member.index) else { return true };
+                let (key, place) = key(entry.beat.effect, unit);
+                let compiled = &compiled[usize::from(place)];
+                if entry.beat.pulse != Pulse::Plain
+                    || compiled.key != key
+                    || unit.tag_summary & compiled.blocks != 0
+                    || !IS_FRESH && self.effects.disturbed.contains(entry.member.node)
+                {
+                    return true;
+                }
+                *logged = entry.logged(unit);
+                compiled.plan(&self.storage, unit, planned);
+                false
+            });
+        stop.unwrap_or(count)
     }
 
     /// Plans any entry that has a pulse, at `turn` in its batch. `None` if it needs a transaction.
@@ -191,23 +198,23 @@ impl View {
         Some(Linear::new(change.op, finite(stacked(change.op, magnitude, instance.stacks)).ok()?))
     }
 
-    /// Plans `batch` up to the first entry that needs a transaction. Returns how many entries it
-    /// passed, and how many of those have a pulse.
+    /// Plans as many of `due` as `logged` has room for, up to the first that needs a transaction.
+    /// Returns how many entries it passed, and how many of those have a pulse.
     #[inline(never)]
     fn plan_pulses(
         &self,
         rules: &Rules,
-        (batch, is_fresh): (&[Due], bool),
+        (due, is_fresh): (&[Due], bool),
         space: &mut Space,
         logged: &mut [LoggedPulse],
     ) -> (usize, usize) {
         let plan = if is_fresh { Self::plan_plain::<true> } else { Self::plan_plain::<false> };
-        let (mut passed, mut count) = (0, 0);
+        let (batch, mut passed, mut count) = (&due[..logged.len()], 0, 0);
         while let Some(entry) = batch.get(passed) {
             if entry.beat.pulse == Pulse::Plain {
+                let logged = &mut logged[count..][..batch.len() - passed];
                 let planned = &mut space.planned[count..];
-                let plain =
-                    plan(self, &batch[passed..], &space.compiled, planned, &mut logged[count..]);
+                let plain = plan(self, &due[passed..], &space.compiled, planned, logged);
                 (passed, count) = (passed + plain, count + plain);
             }
             let Some(entry) = batch.get(passed) else { break };
@@ -244,7 +251,8 @@ impl Parts {
         while done < due.len() {
             let batch = &due[done..due.len().min(done + parallelism.piece(BATCH))];
             let logged = publisher.log.room_for_pulses(batch.len(), due[0].logged(first));
-            let (mut passed, count) = state.plan_pulses(rules, (batch, is_fresh), space, logged);
+            let (mut passed, count) =
+                state.plan_pulses(rules, (&due[done..], is_fresh), space, logged);
             let written = commit(&mut state.storage, &space.planned[..count]);
             if written < count {
                 let mut pulsing =

@@ -11,7 +11,7 @@ use maniple_core::rules::Rules;
 use super::merge::{Merge, STRETCH};
 use super::pulses::Pulsing;
 use crate::View;
-use crate::ahead::{BURST, burst};
+use crate::ahead::{BURST, STEP, burst};
 use crate::engine::Engine;
 use crate::state::captures::Captures;
 use crate::state::cohorts::{Cohort, Grouping};
@@ -82,7 +82,7 @@ impl Effects {
         let mut kept = 0;
         for place in 0..due.len() {
             if place.is_multiple_of(BURST) {
-                let ahead = burst(place, BURST).map_while(|distance| due.get(place + distance));
+                let ahead = burst(place, 3 * STEP).map_while(|distance| due.get(place + distance));
                 for &Due { member: Member { node, .. }, beat } in ahead {
                     if beat.coast == 0 || self.disturbed.contains(node) {
                         self.instances.prefetch_node(node);
