@@ -23,17 +23,7 @@ const GATED: &str = "
     reject_dead = false
 ";
 
-/// SplitMix64.
-struct Dice(u64);
-
-impl Dice {
-    fn below(&mut self, bound: usize) -> usize {
-        self.0 = self.0.wrapping_add(0x9e37_79b9_7f4a_7c15);
-        let mixed = (self.0 ^ self.0 >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-        let mixed = (mixed ^ mixed >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
-        ((mixed ^ mixed >> 31) % bound as u64) as usize
-    }
-
+impl Random {
     fn up_to(&mut self, most: usize) -> f32 {
         self.below(most * 8 + 1) as f32 / 8.0
     }
@@ -52,7 +42,7 @@ const PLAIN: Fight =
 impl Fight {
     fn muster(self, seed: u64, units: usize) -> (World, Vec<Damage>) {
         let (mut world, []) = game_with(self.more);
-        let mut dice = Dice(seed);
+        let mut dice = Random(seed);
         let [shield, armor, power, team] =
             ["shield", "armor", "power", "team"].map(|name| world.id(name));
         for _ in 0..units {
@@ -70,7 +60,7 @@ impl Fight {
         }
         let weapons: Vec<DamageId> = self.weapons.iter().map(|name| world.id(name)).collect();
         // Some handles are of entities that only a reactor will spawn.
-        let pick = |dice: &mut Dice| {
+        let pick = |dice: &mut Random| {
             Entity::from_parts(dice.below(units + 1) as u32, 1 + u32::from(dice.below(12) == 0))
                 .unwrap()
         };
@@ -216,6 +206,53 @@ fn queued_hits_equal_direct_calls_under_policies() {
         meddle(world);
     };
     Fight { host, ..PLAIN }.assert_equals_direct_calls();
+}
+
+#[test]
+fn queued_hits_equal_direct_calls_under_built_in_policies_when_units_change_sides() {
+    let host = |world: &mut World| {
+        world.register_policy("team", DenyIfSame::new(world.id("team"), "ally")).unwrap();
+        world.register_policy("guild", DenyIfSame::new(world.id("mana"), "kin")).unwrap();
+        for unit in Vec::from_iter(world.entities(&Query::new()).map(EntityRef::entity)) {
+            _ = world.apply(world.setting(unit, "mana", (unit.index() % 5) as f32));
+        }
+        meddle(world);
+        world.react(EventKind::EntityKilled, |world, event| {
+            if let EventData::EntityKilled(EntityKilled { source: Some(killer), .. }) = event.data {
+                _ = world.apply(world.setting(killer, "team", 1.0));
+            }
+            Ok(())
+        });
+    };
+    Fight { host, ..PLAIN }.assert_equals_direct_calls();
+}
+
+#[test]
+fn queued_hits_equal_direct_calls_when_a_built_in_policy_compares_what_hits_write() {
+    let host = |world: &mut World| {
+        world.register_policy("shield", DenyIfSame::new(world.id("shield"), "equal")).unwrap();
+    };
+    let more = "[damage.maul]\nhealth = 'health'\npower = 'power'\npower_scale = 9";
+    Fight { more, weapons: &["sword", "sword", "maul"], host }.assert_equals_direct_calls();
+}
+
+#[test]
+fn a_built_in_policy_refuses_as_any_other_does_once_host_code_has_failed() {
+    let completions = |host| {
+        let (mut world, hits) = Fight { host, ..PLAIN }.muster(1, 40);
+        world.react(EventKind::EntityKilled, |_, _| Err("gave up".into()));
+        assert_eq!(world.queue_all(hits).refusal, None);
+        assert_eq!(fault(world.tick(SECOND)), "host_failed");
+        story_of(&mut world, EventKind::RequestCompleted)
+    };
+    let built_in = completions(|world| {
+        world.register_policy("luck", DenyIfSame::new(world.id("luck"), "never")).unwrap();
+    });
+    let own = completions(|world| {
+        world.register_policy("luck", |_: &PolicyQuery| Verdict::Abstain).unwrap();
+    });
+    assert!(own.iter().any(|completion| completion.ends_with("host_failed")));
+    assert_eq!(built_in, own);
 }
 
 #[test]

@@ -20,9 +20,11 @@ use rayon::prelude::*;
 
 use super::columns::{AssessedHit, Landed};
 use super::plan::{Course, HitPlan, plan_hits};
+use super::policy::Comparison;
 use super::rule::pass_health;
 use super::{Attachments, Damage, Strike};
 use crate::engine::{Engine, Parts};
+use crate::host::Host;
 use crate::request::Execute;
 
 /// On one thread, what a block's pass loads is still in the cache for its commit.
@@ -168,9 +170,10 @@ impl Engine<'_> {
         let mut plans = std::mem::take(&mut self.parts.scratch.hit_plans);
         let mut left = count;
         while left > 0 {
-            let block = self.plan_block(left, &mut plans);
+            let comparisons = self.parts.host.policies.comparisons(&self.parts.state, self.rules);
+            let block = self.plan_block(left, comparisons.as_deref().unwrap_or(&[]), &mut plans);
             self.parts.scratch.touched.watch(true);
-            self.commit_block(&plans[..block]);
+            self.commit_block(&plans[..block], comparisons.is_some());
             self.parts.scratch.touched.watch(false);
             left -= block;
         }
@@ -179,7 +182,12 @@ impl Engine<'_> {
     }
 
     /// Plans at least one and at most `most` of the waiting hits, and returns how many.
-    fn plan_block(&mut self, most: usize, plans: &mut Vec<HitPlan>) -> usize {
+    fn plan_block(
+        &mut self,
+        most: usize,
+        comparisons: &[Comparison],
+        plans: &mut Vec<HitPlan>,
+    ) -> usize {
         let Parts { state, publisher, parallelism, .. } = &mut *self.parts;
         let (state, rules, columns) = (&*state, self.rules, &mut publisher.log.hits);
         let hits = state.queues.damage.waiting.as_slices().0;
@@ -198,16 +206,17 @@ impl Engine<'_> {
             let columns = assessed.par_chunks_mut(piece).zip(landed.par_chunks_mut(piece));
             plans.par_chunks_mut(piece).zip(columns).enumerate().for_each(
                 |(number, (plans, columns))| {
-                    plan_hits(state, rules, &hits[number * piece..], plans, columns);
+                    plan_hits((state, rules, comparisons), &hits[number * piece..], plans, columns);
                 },
             );
         } else {
-            plan_hits(state, rules, hits, plans, (assessed, landed));
+            plan_hits((state, rules, comparisons), hits, plans, (assessed, landed));
         }
         count
     }
 
-    fn commit_block(&mut self, mut plans: &[HitPlan]) {
+    /// `is_judged` says whether the plans hold the verdicts of all policies.
+    fn commit_block(&mut self, mut plans: &[HitPlan], is_judged: bool) {
         let publisher = &self.parts.publisher;
         let one_by_one =
             publisher.listened.intersects([EventKind::DamageApplied, EventKind::RequestCompleted])
@@ -216,7 +225,10 @@ impl Engine<'_> {
         while !plans.is_empty() {
             let number = self.parts.state.queues.damage.first_number();
             let most = if one_by_one { 1 } else { plans.len() };
-            let Progress { count, refused, screened } = match self.parts.host.policies.is_empty() {
+            let Host { policies, failure, .. } = &self.parts.host;
+            // Once host code has failed, every policy refuses.
+            let is_settled = policies.is_empty() || is_judged && failure.check().is_ok();
+            let Progress { count, refused, screened } = match is_settled {
                 true => self.parts.commit_plans(self.rules, plans, most, place),
                 false => self.parts.screen_and_commit_plans(self.rules, plans, most, place),
             };

@@ -6,6 +6,7 @@ use maniple_core::rules::{DamageRule, Rules};
 
 use super::BareHit;
 use super::columns::{AssessedHit, Landed};
+use super::policy::Comparison;
 use super::rule::{Places, admit, pass_tags, place, work_out};
 use crate::View;
 
@@ -17,7 +18,8 @@ pub(super) enum Course {
     Ready,
     /// It is refused before the policies are asked. Its fault is in the `landed` column.
     NotAdmitted,
-    /// The same, unless a policy denies it first.
+    /// A tag or a comparison refuses it, with its fault there too. A policy that is asked at the commit
+    /// comes first.
     Barred,
     #[default]
     Transaction,
@@ -139,11 +141,35 @@ fn work_out_batch(
     }
 }
 
+/// Bars each hit whose parties are the same in a comparison, with the fault of the first such.
+#[inline(never)]
+fn compare_batch(
+    state: &View,
+    comparisons: &[Comparison],
+    hits: &[BareHit],
+    plans: &mut [HitPlan],
+    landed: &mut [Landed],
+) {
+    for ((hit, plan), landed) in hits.iter().zip(plans).zip(landed) {
+        let is_same = |&&Comparison { attribute, .. }: &&Comparison| {
+            let value = |entity| state.get(entity)?.attribute(attribute);
+            hit.source.and_then(value).is_some_and(|ours| Some(ours) == value(hit.target))
+        };
+        if let Some(comparison) = comparisons.iter().find(is_same)
+            && matches!(plan.course, Course::Ready | Course::Barred)
+        {
+            match comparison.fault {
+                Some(fault) => (plan.course, *landed) = (Course::Barred, Err(fault)),
+                None => plan.course = Course::Transaction,
+            }
+        }
+    }
+}
+
 /// Plans the first of `hits`, as many as there are `plans`. Each half of a batch's work hides the
 /// cache misses of the other, and is small enough to stay in registers.
 pub(super) fn plan_hits(
-    state: &View,
-    rules: &Rules,
+    (state, rules, comparisons): (&View, &Rules, &[Comparison]),
     hits: &[BareHit],
     plans: &mut [HitPlan],
     (assessed, landed): (&mut [AssessedHit], &mut [Landed]),
@@ -152,7 +178,15 @@ pub(super) fn plan_hits(
     let batches =
         plans.chunks_mut(BATCH).zip(assessed.chunks_mut(BATCH)).zip(landed.chunks_mut(BATCH));
     for (first, ((plans, assessed), landed)) in (0..).step_by(BATCH).zip(batches) {
-        locate_batch(state, rules, &hits[first..first + plans.len()], plans, &mut located, landed);
+        let batch = &hits[first..first + plans.len()];
+        locate_batch(state, rules, batch, plans, &mut located, landed);
+        for comparison in comparisons {
+            let parties = batch.iter().flat_map(BareHit::indexes);
+            parties.for_each(|index| state.storage.prefetch_value(index, comparison.attribute));
+        }
         work_out_batch(&state.storage, rules, &hits[first..], plans, &located, assessed);
+        if !comparisons.is_empty() {
+            compare_batch(state, comparisons, batch, plans, landed);
+        }
     }
 }

@@ -1,8 +1,10 @@
 //! The host's rules about who may damage whom.
 
+use std::any::Any;
 use std::sync::Arc;
 
 use arrayvec::ArrayVec;
+use maniple_core::rules::{DamageRule, Rules};
 use maniple_core::{
     ActorId, AttributeId, Cause, Context, DamageId, DenialId, Entity, Fault, TagId,
 };
@@ -145,6 +147,8 @@ impl PolicyQuery<'_> {
 
 /// The policy that denies a hit if its source and target have the same value of one attribute,
 /// such as a team.
+///
+/// It is faster than a policy of your own, while a world has no other kind.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct DenyIfSame {
     attribute: AttributeId,
@@ -173,9 +177,25 @@ impl Policy for DenyIfSame {
     }
 }
 
+struct Registered {
+    id: Arc<str>,
+    policy: Box<dyn Policy>,
+    /// The same policy, if it is of this type.
+    built_in: Option<DenyIfSame>,
+}
+
+/// A [`DenyIfSame`], as the calculation pass applies it.
+pub(super) struct Comparison {
+    pub attribute: AttributeId,
+    /// `None` until its first denial has put its words in the table.
+    pub fault: Option<Fault>,
+}
+
+pub(super) type Comparisons = ArrayVec<Comparison, MOST_POLICIES>;
+
 #[derive(Default)]
 pub(crate) struct Policies {
-    list: ArrayVec<(Arc<str>, Box<dyn Policy>), MOST_POLICIES>,
+    list: ArrayVec<Registered, MOST_POLICIES>,
     /// Some of the attributes that they read.
     pub reads: ArrayVec<AttributeId, 4>,
     pub recorder: crate::persist::Recorder,
@@ -187,27 +207,32 @@ pub(super) struct Denial<'a> {
 }
 
 impl Denial<'_> {
+    fn known(&self, denials: &[(Arc<str>, Arc<str>)]) -> Option<Fault> {
+        let place = denials
+            .iter()
+            .position(|(policy, reason)| policy == self.policy && **reason == *self.reason)?;
+        Some(Fault::policy_denied(DenialId::from_bits(place as u32)))
+    }
+
     /// Faults are plain values, so the words go in a table.
     pub fn into_fault(self, denials: &mut Vec<(Arc<str>, Arc<str>)>) -> Fault {
-        let known = denials
-            .iter()
-            .position(|(policy, reason)| policy == self.policy && **reason == *self.reason);
-        let place = known.unwrap_or_else(|| {
+        self.known(denials).unwrap_or_else(|| {
             denials.push((self.policy.clone(), self.reason.into()));
-            denials.len() - 1
-        });
-        Fault::policy_denied(DenialId::from_bits(place as u32))
+            Fault::policy_denied(DenialId::from_bits(denials.len() as u32 - 1))
+        })
     }
 }
 
 impl Policies {
     fn place(&self, id: &str) -> Option<usize> {
-        self.list.iter().position(|(other, _)| other.eq_ignore_ascii_case(id))
+        self.list.iter().position(|other| other.id.eq_ignore_ascii_case(id))
     }
 
-    pub fn register(&mut self, id: &str, policy: Box<dyn Policy>) -> Result<(), Fault> {
+    pub fn register(&mut self, id: &str, policy: impl Policy) -> Result<(), Fault> {
         require(self.place(id).is_none(), Fault::DuplicatePolicy)?;
-        self.list.try_push((id.into(), policy)).or(Err(Fault::TooManyPolicies))?;
+        let built_in = (&policy as &dyn Any).downcast_ref().cloned();
+        let registered = Registered { id: id.into(), policy: Box::new(policy), built_in };
+        self.list.try_push(registered).or(Err(Fault::TooManyPolicies))?;
         self.gather_reads();
         Ok(())
     }
@@ -219,13 +244,26 @@ impl Policies {
     }
 
     fn gather_reads(&mut self) {
-        let reads = self.list.iter().flat_map(|(_, policy)| policy.reads());
+        let reads = self.list.iter().flat_map(|registered| registered.policy.reads());
         self.reads = reads.copied().take(self.reads.capacity()).collect();
     }
 
     #[inline(always)]
     pub fn is_empty(&self) -> bool {
         self.list.is_empty()
+    }
+
+    /// All the policies, if no one could tell that they judge a hit ahead of its turn: each is built in
+    /// and compares what no hit writes, and no replay is noting their verdicts.
+    pub(super) fn comparisons(&self, state: &View, rules: &Rules) -> Option<Comparisons> {
+        let comparison = |Registered { id, built_in, .. }: &Registered| {
+            let &DenyIfSame { attribute, ref reason } = built_in.as_ref()?;
+            let mut written = rules.damage.rules().flat_map(DamageRule::writes);
+            let fault = Denial { policy: id, reason }.known(&state.denials);
+            (!self.recorder.is_on() && !written.any(|pool| pool == attribute))
+                .then_some(Comparison { attribute, fault })
+        };
+        self.list.iter().map(comparison).collect()
     }
 
     /// Asks each policy in turn, up to the first denial.
@@ -236,7 +274,7 @@ impl Policies {
         strike: &Strike,
         failure: &mut Failure,
     ) -> Result<Option<Denial<'_>>, Fault> {
-        for (id, policy) in &self.list {
+        for Registered { id, policy, .. } in &self.list {
             if let Verdict::Deny(reason) =
                 failure.guard(|| Ok(policy.evaluate(&PolicyQuery { state, strike })))?
             {

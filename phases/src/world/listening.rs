@@ -79,7 +79,7 @@ impl World {
         self.parts
             .host
             .policies
-            .register(id, Box::new(policy))
+            .register(id, policy)
             .map(|()| self.record_hosts())
             .map_err(|fault| Error::about(fault, id))
     }
