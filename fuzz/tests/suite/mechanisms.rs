@@ -33,34 +33,34 @@ const KEYS: &str = "
     templates.*.triggers.*.on=attribute_changed  templates.*.triggers.*.on=tag_changed
     templates.*.triggers.*.on=ability_committed";
 
-/// Takes out a key, or puts a neutral value in its place if it is required.
-fn neutralize(value: &mut Value, path: &[&str]) {
+/// Takes out a key, or puts a neutral value in its place if it is required. Returns how often.
+fn neutralize(value: &mut Value, path: &[&str]) -> usize {
     match (value, path) {
         (Value::Array(items), ["*", rest @ ..]) => {
-            items.iter_mut().for_each(|it| neutralize(it, rest))
+            items.iter_mut().map(|it| neutralize(it, rest)).sum()
         }
         (Value::Table(table), ["*", rest @ ..]) => {
-            table.iter_mut().for_each(|(_, it)| neutralize(it, rest))
+            table.iter_mut().map(|(_, it)| neutralize(it, rest)).sum()
         }
         (Value::Table(table), [last]) => {
             let Some((key, wanted)) = last.split_once('=') else {
-                return drop(table.remove(*last));
+                return usize::from(table.remove(*last).is_some());
             };
             let value =
                 table.get_mut(key).filter(|value| value.to_string().trim_matches('"') == wanted);
-            if let Some(value) = value {
-                *value = match key {
-                    "op" => "scale".into(),
-                    "at_limit" => "refresh".into(),
-                    "on" => "nothing".into(),
-                    _ => 0.into(),
-                };
-            }
+            let Some(value) = value else { return 0 };
+            *value = match key {
+                "op" => "scale".into(),
+                "at_limit" => "refresh".into(),
+                "on" => "nothing".into(),
+                _ => 0.into(),
+            };
+            1
         }
         (Value::Table(table), [key, rest @ ..]) => {
-            table.get_mut(*key).into_iter().for_each(|it| neutralize(it, rest));
+            table.get_mut(*key).map_or(0, |it| neutralize(it, rest))
         }
-        _ => {}
+        _ => 0,
     }
 }
 
@@ -71,12 +71,11 @@ fn every_optional_key_changes_some_trace() {
     let mut counts: Vec<(&str, u64)> = KEYS.split_whitespace().map(|key| (key, 0)).collect();
     for scenario in (0..cases.unwrap_or(600)).map(generate::from_seed) {
         let document = Value::try_from(&scenario).unwrap();
+        let mut copy = document.clone();
         let trace = std::cell::LazyCell::new(|| model::run(&scenario));
         for (key, count) in counts.iter_mut().filter(|(_, count)| cases.is_some() || *count == 0) {
-            let mut changed = document.clone();
-            neutralize(&mut changed, &key.split('.').collect::<Vec<_>>());
-            // As text, since a `nan` is not equal to itself.
-            if format!("{changed:?}") != format!("{document:?}") {
+            if neutralize(&mut copy, &key.split('.').collect::<Vec<_>>()) > 0 {
+                let changed = std::mem::replace(&mut copy, document.clone());
                 let changed: Scenario = changed.try_into().unwrap();
                 *count += u64::from(model::run(&changed) != *trace);
             }
