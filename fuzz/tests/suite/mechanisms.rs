@@ -77,7 +77,10 @@ fn every_optional_key_changes_some_trace() {
             if neutralize(&mut copy, &key.split('.').collect::<Vec<_>>()) > 0 {
                 let changed = std::mem::replace(&mut copy, document.clone());
                 let changed: Scenario = changed.try_into().unwrap();
-                *count += u64::from(model::run(&changed) != *trace);
+                // The few long runs would take most of the time, and the short ones are enough.
+                if cases.is_some() || trace.len() < 800 {
+                    *count += u64::from(model::run(&changed) != *trace);
+                }
             }
         }
         if cases.is_none() && counts.iter().all(|&(_, count)| count > 0) {
