@@ -9,9 +9,9 @@ use maniple_core::formula::rare;
 use maniple_core::rules::Rules;
 use maniple_core::{AttributeId, Entity, Fault, TemplateId};
 
-use crate::layout::{CHUNK_ROWS, Lane, Layout};
-use crate::row::{Glance, Row, Slot, TableId};
-use crate::{Address, Aligned, Group, Signature, prefetch};
+use super::layout::{Address, CHUNK_ROWS, Group, Lane, Layout, Signature};
+use super::row::{Glance, Row, Slot, TableId};
+use crate::memory::{Aligned, prefetch};
 
 #[derive(Debug)]
 struct Table {

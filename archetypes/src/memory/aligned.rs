@@ -9,7 +9,7 @@ use std::ops::{Deref, DerefMut};
 use std::ptr::NonNull;
 use std::{fmt, slice};
 
-use crate::large::{LARGE_PAGE_BYTES, ask_for_large_pages};
+use super::large::{LARGE_PAGE_BYTES, ask_for_large_pages};
 
 /// The size from which a buffer is worth a large page of its own.
 const LEAST_LARGE_BYTES: usize =

@@ -3,9 +3,10 @@ use std::sync::{Mutex, OnceLock, PoisonError};
 use bitvec::vec::BitVec;
 use maniple_core::Entity;
 
-use crate::grid::{Grid, Point, Position};
-use crate::segment::Segment;
-use crate::{Aligned, prefetch};
+use super::grid::Grid;
+use super::point::{Point, Position};
+use super::segment::Segment;
+use crate::memory::{Aligned, prefetch};
 
 /// Positions by entity index. Each carries its owner's serial, so that a projectile finds its target
 /// and checks the handle with one load.

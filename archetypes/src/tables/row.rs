@@ -4,8 +4,7 @@ use std::ops::Range;
 
 use maniple_core::{AttributeId, DamageId, Entity, TemplateId};
 
-use crate::layout::{Lane, Layout};
-use crate::{Address, Signature};
+use super::layout::{Address, Lane, Layout, Signature};
 
 /// The table of one archetype.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -1,6 +1,6 @@
 //! Boxes that cover a segment. One box around a long slanting segment could take in the whole grid.
 
-use crate::grid::Grid;
+use super::grid::Grid;
 
 /// A box may be this many cells across, and any number long.
 const MOST_CELLS_ACROSS: usize = 8;

@@ -1,5 +1,5 @@
-use crate::free::FreePlaces;
-use crate::{Large, prefetch};
+use super::free::FreePlaces;
+use crate::memory::{Large, prefetch};
 
 /// Values that keep their number until they are removed.
 #[derive(Debug)]

@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use crate::grid::{Point, Position};
-use crate::{lengthen, prefetch};
+use super::point::{Point, Position};
+use crate::memory::{lengthen, prefetch};
 
 const PLACES_AHEAD: usize = 32;
 

@@ -1,8 +1,7 @@
 use std::cmp::Ordering;
 use std::ops::{Index, IndexMut};
 
-use crate::prefetch::prefetch_end;
-use crate::{Aligned, prefetch};
+use crate::memory::{Aligned, prefetch, prefetch_end};
 
 /// The head of a list that nothing was ever linked into.
 const UNTOUCHED: u32 = u32::MAX;

@@ -8,9 +8,10 @@ use maniple_core::Entity;
 use maniple_core::formula::motion::offset;
 use rayon::prelude::*;
 
-use crate::axis::Axis;
-use crate::band::Band;
-use crate::{Aligned, lengthen, prefetch};
+use super::axis::Axis;
+use super::band::Band;
+use super::point::{Point, Position};
+use crate::memory::{Aligned, lengthen, prefetch};
 
 const POINTS_IN_A_CELL: usize = 4;
 /// If a point usually shares its cell with this many, the grid is drawn finer.
@@ -21,24 +22,6 @@ const SAMPLE: usize = 4096;
 const BATCH: usize = 64;
 /// Each band looks at every slot, so more would gain little.
 const MOST_BANDS: usize = 4;
-
-/// An entity and its position.
-pub type Point = (Entity, [f32; 3]);
-
-#[derive(Clone, Copy, Debug, Default)]
-#[repr(align(16))]
-pub(crate) struct Position {
-    pub point: [f32; 3],
-    /// The owner's serial, or 0.
-    pub serial: u32,
-}
-
-impl Position {
-    #[inline(always)]
-    pub fn occupant(&self, index: u32) -> Option<Point> {
-        Some((Entity::from_parts(index, self.serial)?, self.point))
-    }
-}
 
 #[derive(Debug, Default)]
 pub(crate) struct Grid {

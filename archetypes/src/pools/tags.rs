@@ -1,7 +1,7 @@
 use maniple_core::rules::TemplateRule;
 use maniple_core::{TagId, TagTree};
 
-use crate::Lists;
+use super::lists::Lists;
 
 /// How often an entity holds one tag. The total never passes `u16::MAX`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -1,0 +1,9 @@
+//! Entity slots, and a table of columns for each archetype.
+
+mod layout;
+mod row;
+mod storage;
+
+pub use layout::{Address, Group, Lane, Signature};
+pub use row::{Glance, Row, TableId};
+pub use storage::Storage;
