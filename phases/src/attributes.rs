@@ -283,6 +283,7 @@ impl Transaction<'_> {
         let old = std::mem::replace(self.state.storage.number_mut(address), new);
         self.journal.words.push((address, old));
         self.touched.mark(entity.index());
+        self.state.depletion.note_write(entity, attribute, new);
         if self.rules.attributes[attribute.index()].has_consequences
             || self.wanted.contains(EventKind::AttributeChanged)
         {

@@ -12,7 +12,7 @@ use rayon::prelude::*;
 use crate::ahead::each_ahead;
 use crate::engine::Engine;
 use crate::request::Execute;
-use crate::{Column, Command, EntityRef, Query, Queueable, Request};
+use crate::{Column, Command, EntityRef, Query, Queueable, Request, View};
 
 const PIECE: usize = 2048;
 const LEAST_PARALLEL: usize = 4096;
@@ -112,8 +112,44 @@ impl Engine<'_> {
         pass: &(impl Fn(EntityRef<'_>, &mut Output) + Sync),
         scratch: &'s mut PassScratch,
     ) -> Result<&'s Receipts, Fault> {
+        let slots = self.parts.state.storage.slot_count() as usize;
+        let visit = |state: &View, indexes: Range<usize>, output: &mut Output| {
+            for unit in state.matching(indexes.start as u32..indexes.end as u32, query) {
+                output.entity = unit.entity();
+                pass(unit, output);
+            }
+        };
+        self.run_pass(slots, visit, scratch)
+    }
+
+    /// Visits the entities that live in the slots at `indexes`, which ascend.
+    pub(crate) fn calculate_at<'s>(
+        &mut self,
+        indexes: &[u32],
+        pass: &(impl Fn(EntityRef<'_>, &mut Output) + Sync),
+        scratch: &'s mut PassScratch,
+    ) -> Result<&'s Receipts, Fault> {
+        debug_assert!(indexes.is_sorted_by(|left, right| left < right));
+        let visit = |state: &View, part: Range<usize>, output: &mut Output| {
+            for &index in &indexes[part] {
+                if let Some((entity, row)) = state.storage.occupant(index) {
+                    output.entity = entity;
+                    pass(EntityRef { state, entity, row }, output);
+                }
+            }
+        };
+        self.run_pass(indexes.len(), visit, scratch)
+    }
+
+    /// Calls `visit` for each piece of `count` items, and merges the outputs.
+    fn run_pass<'s>(
+        &mut self,
+        count: usize,
+        visit: impl Fn(&View, Range<usize>, &mut Output) + Sync,
+        scratch: &'s mut PassScratch,
+    ) -> Result<&'s Receipts, Fault> {
         let (state, parallelism) = (&self.parts.state, self.parts.parallelism);
-        let (slots, piece) = (state.storage.slot_count() as usize, parallelism.piece(PIECE));
+        let piece = parallelism.piece(PIECE);
         let anyone = const { Entity::from_parts(0, 1).unwrap() };
         let fresh = || Output {
             entity: anyone,
@@ -122,20 +158,17 @@ impl Engine<'_> {
             applied: Vec::new(),
             bytes: Vec::new(),
         };
-        scratch.outputs.resize_with(slots.div_ceil(piece), fresh);
+        let pieces = count.div_ceil(piece);
+        scratch.outputs.resize_with(pieces.max(scratch.outputs.len()), fresh);
+        let outputs = &mut scratch.outputs[..pieces];
         let fill = |(number, output): (usize, &mut Output)| {
             output.clear();
-            let indexes: Range<u32> =
-                (number * piece) as u32..slots.min((number + 1) * piece) as u32;
-            for unit in state.matching(indexes, query) {
-                output.entity = unit.entity();
-                pass(unit, output);
-            }
+            visit(state, number * piece..count.min((number + 1) * piece), output);
         };
         self.parts.host.failure.guard(|| {
-            match parallelism.spreads(slots, LEAST_PARALLEL) {
-                true => scratch.outputs.par_iter_mut().enumerate().for_each(fill),
-                false => scratch.outputs.iter_mut().enumerate().for_each(fill),
+            match parallelism.spreads(count, LEAST_PARALLEL) {
+                true => outputs.par_iter_mut().enumerate().for_each(fill),
+                false => outputs.iter_mut().enumerate().for_each(fill),
             }
             Ok(())
         })?;
@@ -144,7 +177,7 @@ impl Engine<'_> {
         receipts.queued.clear();
         receipts.applied.clear();
         receipts.refused.clear();
-        scratch.outputs.iter_mut().for_each(|output| self.merge(output, receipts));
+        outputs.iter_mut().for_each(|output| self.merge(output, receipts));
         self.parts.host.failure.check().and(Ok(receipts))
     }
 

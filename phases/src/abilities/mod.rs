@@ -3,6 +3,7 @@
 mod activation;
 mod grants;
 mod lifecycles;
+mod ready;
 mod requirements;
 
 use std::time::Duration;

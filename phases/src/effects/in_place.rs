@@ -254,6 +254,13 @@ impl Parts {
             let (mut passed, count) =
                 state.plan_pulses(rules, (&due[done..], is_fresh), space, logged);
             let written = commit(&mut state.storage, &space.planned[..count]);
+            if state.depletion.is_watching() {
+                for (planned, pulse) in space.planned[..written].iter().zip(logged) {
+                    if state.storage.read(planned.value) <= 0.0 {
+                        state.depletion.note(pulse.entity);
+                    }
+                }
+            }
             if written < count {
                 let mut pulsing =
                     (0..passed).filter(|&place| batch[place].beat.pulse != Pulse::None);

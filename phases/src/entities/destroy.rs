@@ -79,6 +79,7 @@ impl Transaction<'_> {
         state.doomed.remove(index);
         state.count_rolls(index, 0);
         state.forget_grant_params(index);
+        state.depletion.note(entity);
         self.touched.mark(index);
         self.touched.mark(state.storage.destroy(entity));
         self.emit(EventKind::EntityDestroyed, |_| {

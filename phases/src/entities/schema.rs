@@ -114,6 +114,7 @@ impl Transaction<'_> {
         let table = self.state.storage.table(&signature, self.rules)?;
         self.touched.mark(self.state.storage.relocate(entity, table)?);
         self.touched.mark(entity.index());
+        self.state.depletion.note(entity);
         Ok(())
     }
 

@@ -72,6 +72,7 @@ impl View {
             phase: _,
             denials: _,
             owners: _,
+            depletion: _,
         } = self;
         tick.write("ticks", sink);
         effects.clock.write("elapsed", sink);

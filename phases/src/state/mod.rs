@@ -3,6 +3,7 @@
 mod actors;
 pub(crate) mod captures;
 pub(crate) mod cohorts;
+mod depletion;
 pub(crate) mod due_list;
 pub(crate) mod effects;
 pub(crate) mod flights;
@@ -55,6 +56,7 @@ pub struct View {
     pub(crate) suspended: Bits,
     /// By entity index and ability, the parameters of each grant that differ from its template's.
     pub(crate) grant_params: BTreeMap<(u32, NameSlot), Option<Arc<Context>>>,
+    pub(crate) depletion: depletion::Depletion,
     pub(crate) seed: u64,
     /// By entity index: how many rolls it has made.
     pub(crate) rolls: Vec<u64>,
@@ -83,6 +85,7 @@ maniple_archetypes::clone_in_place!(View {
     doomed,
     suspended,
     grant_params,
+    depletion,
     seed,
     rolls,
     counters,
@@ -111,6 +114,7 @@ impl View {
             doomed: Bits::default(),
             suspended: Bits::default(),
             grant_params: BTreeMap::new(),
+            depletion: Default::default(),
             seed: 0,
             rolls: Vec::new(),
             counters: Counters::default(),

@@ -1,6 +1,7 @@
 //! The public face of the engine.
 
 mod definitions;
+mod depletion;
 mod host_data;
 mod listening;
 
@@ -155,6 +156,22 @@ impl World {
         engine.calculate(query, &pass, &mut self.pass).map_err(|fault| self.parts.error(fault))
     }
 
+    /// As [`calculate`](Self::calculate), for the entities that live in the slots at `indexes`, which
+    /// must ascend.
+    #[doc(hidden)]
+    pub fn calculate_at(
+        &mut self,
+        indexes: &[u32],
+        pass: impl Fn(EntityRef<'_>, &mut Output) + Sync,
+    ) -> Result<&Receipts, Error> {
+        let mut engine = Engine {
+            rules: self.definitions.rules(),
+            listeners: &self.listeners,
+            parts: &mut self.parts,
+        };
+        engine.calculate_at(indexes, &pass, &mut self.pass).map_err(|fault| self.parts.error(fault))
+    }
+
     /// Builds the spatial index now, in the pool, if the next [selection](View::select) would have to
     /// build it on one thread. Call it between moving many entities and selecting. It changes no result.
     pub fn index_positions(&mut self) {
@@ -165,6 +182,12 @@ impl World {
     /// Chooses which threads run calculation passes.
     pub fn set_parallelism(&mut self, parallelism: Parallelism) {
         self.parts.parallelism = parallelism;
+    }
+
+    /// Whether work on `count` items belongs in the pool, if `least` items would be worth waking it for.
+    #[doc(hidden)]
+    pub fn spreads(&self, count: usize, least: usize) -> bool {
+        self.parts.parallelism.spreads(count, least)
     }
 
     /// Frees working space and spare capacity, such as after a large battle. Later ticks take again
