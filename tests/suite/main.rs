@@ -2,6 +2,7 @@
 
 mod actors;
 mod battle;
+mod boundaries;
 mod breakdowns;
 mod builders;
 mod bulk_damage;

@@ -1,16 +1,18 @@
 //! Valid scenarios out of any bytes.
 //!
-//! Each scenario first draws a `Mood`, which switches whole features on or off. Uniform noise
-//! would rarely give a run with no reactions, or one in which nearly every request is a hit, and
-//! those are the runs that take an engine's bulk paths.
+//! The first byte chooses a [`Family`]. A mixed scenario then draws a `Mood`, which switches whole
+//! features on or off. Uniform noise would rarely give a run with no reactions, or one in which
+//! nearly every request is a hit, and those are the runs that take an engine's bulk paths.
 //!
 //! Every loop has a fixed bound, so the work of a run does not grow with the input.
 
 mod abilities;
+mod boundaries;
 mod crowds;
 mod damage;
 mod deep_effects;
 mod dice;
+mod draft;
 mod effects;
 mod entities;
 mod formulas;
@@ -32,17 +34,41 @@ use mechanisms::Mechanisms;
 /// More bytes than any scenario uses.
 const SEED_BYTES: usize = 16 * 1024;
 
+/// A kind of scenario, with a generator of its own.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Family {
+    /// Any definitions and any steps.
+    Mixed,
+    /// Amounts, counts and times that are exactly at a limit, or next to it.
+    Boundaries,
+}
+
+impl Family {
+    /// Seeds, and first bytes, take these in turn.
+    const TURNS: [Self; 4] = [Self::Mixed, Self::Boundaries, Self::Mixed, Self::Mixed];
+
+    /// This family's scenario for a seed, whichever family [`from_seed`] gives that seed.
+    pub fn scenario(self, seed: u64) -> Scenario {
+        self.generate(&mut Unstructured::new(&noise(seed)[1..]))
+    }
+
+    fn generate(self, bytes: &mut Unstructured<'_>) -> Scenario {
+        let dice = Dice::new(bytes);
+        match self {
+            Self::Mixed => mixed(&dice),
+            Self::Boundaries => boundaries::scenario(&dice),
+        }
+    }
+}
+
 /// Makes a valid scenario. Bytes that run out count as zeros, which make the plainest choices.
 pub fn scenario(bytes: &mut Unstructured<'_>) -> Scenario {
-    let dice = Dice::new(bytes);
-    let mood = Mood::draw(&dice);
-    let mut generator = Generator {
-        dice: &dice,
-        mood,
-        scenario: Scenario::default(),
-        memory: steps::Memory::default(),
-        answers: Table::new(),
-    };
+    let turn = usize::from(bytes.arbitrary::<u8>().unwrap_or(0));
+    Family::TURNS[turn % Family::TURNS.len()].generate(bytes)
+}
+
+fn mixed<'a>(dice: &'a Dice<'a>) -> Scenario {
+    let mut generator = Generator::new(dice, Mood::draw(dice));
     generator.add_settings();
     generator.add_tags();
     generator.add_attributes();
@@ -65,7 +91,8 @@ pub fn from_seed(seed: u64) -> Scenario {
 
 /// The bytes that [`from_seed`] reads.
 pub fn noise(seed: u64) -> Vec<u8> {
-    words(seed).flat_map(u64::to_le_bytes).take(SEED_BYTES).collect()
+    let choices = words(seed).flat_map(u64::to_le_bytes).take(SEED_BYTES);
+    [seed as u8].into_iter().chain(choices).collect()
 }
 
 /// SplitMix64.
@@ -149,7 +176,12 @@ struct Generator<'a> {
     answers: Table<Effect>,
 }
 
-impl Generator<'_> {
+impl<'a> Generator<'a> {
+    fn new(dice: &'a Dice<'a>, mood: Mood) -> Self {
+        let (scenario, memory, answers) = Default::default();
+        Self { dice, mood, scenario, memory, answers }
+    }
+
     fn add_settings(&mut self) {
         let dice = self.dice;
         self.scenario.version = dice.maybe(50, || 1);

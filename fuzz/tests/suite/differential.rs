@@ -2,13 +2,16 @@
 
 use maniple::{DenyIfSame, Parallelism, World};
 use maniple_fuzz::differential::{self, Failure, Mode};
-use maniple_fuzz::{generate, scenario::Scenario};
+use maniple_fuzz::{
+    generate::{self, Family},
+    scenario::Scenario,
+};
 
 use crate::seeds;
 
 #[test]
 fn the_engine_gives_the_models_trace_in_every_mode() {
-    seeds::for_each(120, |seed| differential::check(&generate::from_seed(seed), seed));
+    seeds::for_each(160, |seed| differential::check(&generate::from_seed(seed), seed));
 }
 
 #[test]
@@ -24,7 +27,7 @@ fn the_engine_gives_the_models_trace_for_the_example_scenarios() {
 
 /// The first failure among a few seeds, with `tamper` as the planted fault.
 fn first_failure(tamper: impl Fn(Mode, &mut World) + Copy + Sync) -> Option<Failure> {
-    let check = |seed| differential::check_tampered(&generate::from_seed(seed), seed, tamper);
+    let check = |seed| differential::check_tampered(&Family::Mixed.scenario(seed), seed, tamper);
     (0..10).find_map(|seed| check(seed).err())
 }
 

@@ -1,10 +1,11 @@
-//! What the generator's scenarios reach, and what holds in all of them.
+//! What mixed scenarios reach, and what holds in all of them.
 
 use std::{collections::BTreeSet, sync::LazyLock};
 
 use arbitrary::Unstructured;
 use maniple_fuzz::{
-    generate, invariants, model,
+    generate::{self, Family},
+    invariants, model,
     scenario::{Name, Scenario},
     trace,
 };
@@ -13,7 +14,7 @@ use serde_json::Value;
 const SEEDS: u64 = 300;
 
 pub static RUNS: LazyLock<Vec<(Scenario, Vec<Value>)>> = LazyLock::new(|| {
-    let scenarios = (0..SEEDS).map(generate::from_seed);
+    let scenarios = (0..SEEDS).map(|seed| Family::Mixed.scenario(seed));
     scenarios.map(|scenario| (scenario.clone(), model::run(&scenario))).collect()
 });
 

@@ -1,6 +1,6 @@
 //! Each optional key really decides something in generated scenarios.
 
-use maniple_fuzz::{generate, model, scenario::Scenario};
+use maniple_fuzz::{generate::Family, model, scenario::Scenario};
 use toml::Value;
 
 use crate::seeds;
@@ -69,7 +69,7 @@ fn neutralize(value: &mut Value, path: &[&str]) -> usize {
 fn every_optional_key_changes_some_trace() {
     let cases = seeds::setting("FUZZ_CASES");
     let mut counts: Vec<(&str, u64)> = KEYS.split_whitespace().map(|key| (key, 0)).collect();
-    for scenario in (0..cases.unwrap_or(600)).map(generate::from_seed) {
+    for scenario in (0..cases.unwrap_or(600)).map(|seed| Family::Mixed.scenario(seed)) {
         let document = Value::try_from(&scenario).unwrap();
         let mut copy = document.clone();
         let trace = std::cell::LazyCell::new(|| model::run(&scenario));
