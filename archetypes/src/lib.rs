@@ -11,5 +11,5 @@ pub use memory::{
     Aligned, Large, add_with, lengthen, prefetch, prefetch_whole, with_widest_vectors,
 };
 pub use pools::{Lists, Slab, TagCount, TagSets};
-pub use spatial::Positions;
+pub use spatial::{Member, PointTree, Positions, TreeSearch};
 pub use tables::{Address, Glance, Group, Lane, Row, Signature, Storage, TableId};

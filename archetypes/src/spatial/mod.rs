@@ -6,5 +6,7 @@ mod grid;
 mod point;
 mod positions;
 mod segment;
+mod tree;
 
 pub use positions::Positions;
+pub use tree::{Member, PointTree, TreeSearch};

@@ -1,0 +1,285 @@
+//! A k-d tree that finds the one best member within a reach.
+//!
+//! Each node has the box and the least key of its members. Rounding never reverses an order, so the
+//! distance to a box is at most the distance to each member in it, to the last bit. A search can
+//! therefore skip a node that at best ties and has no lesser key, which keeps it quick among members
+//! that are all equally far.
+//!
+//! Members that move stay in their leaves, and the boxes follow them. The members are sorted again
+//! only once the boxes have grown loose, or after several changes for each.
+
+use arrayvec::ArrayVec;
+use maniple_core::Entity;
+use maniple_core::formula::motion::{length, offset};
+use maniple_core::formula::{max, min};
+
+const MOST_IN_A_LEAF: usize = 8;
+/// The members are sorted again once the leaves are this many times as wide as they were.
+const LOOSEST: f64 = 1.5;
+const MOST_MOVES_FOR_A_MEMBER: usize = 8;
+/// The key of a member that has left, and of a node that has none.
+const ABSENT: u64 = u64::MAX;
+
+/// An entity in a [`PointTree`].
+#[derive(Clone, Copy, Debug)]
+pub struct Member {
+    /// Its handle.
+    pub entity: Entity,
+    /// Its finite position.
+    pub point: [f32; 3],
+    /// What a search ranks it by. It is below `u64::MAX`.
+    pub key: u64,
+}
+
+#[derive(Clone, Copy, Debug)]
+#[repr(align(32))]
+struct Node {
+    low: [f32; 3],
+    high: [f32; 3],
+    least_key: u64,
+}
+
+impl Node {
+    const EMPTY: Self =
+        Self { low: [f32::INFINITY; 3], high: [f32::NEG_INFINITY; 3], least_key: ABSENT };
+
+    fn around(members: &[Member]) -> Self {
+        let present = members.iter().filter(|member| member.key != ABSENT);
+        present.fold(Self::EMPTY, |node, member| {
+            node.join(&Self { low: member.point, high: member.point, least_key: member.key })
+        })
+    }
+
+    #[inline]
+    fn join(&self, other: &Self) -> Self {
+        Self {
+            low: std::array::from_fn(|axis| min(self.low[axis], other.low[axis])),
+            high: std::array::from_fn(|axis| max(self.high[axis], other.high[axis])),
+            least_key: self.least_key.min(other.least_key),
+        }
+    }
+
+    fn widths(&self) -> [f64; 3] {
+        std::array::from_fn(|axis| {
+            (f64::from(self.high[axis]) - f64::from(self.low[axis])).max(0.0)
+        })
+    }
+
+    #[inline]
+    fn distance_from(&self, centre: [f32; 3]) -> f32 {
+        let nearest = |axis: usize| min(max(centre[axis], self.low[axis]), self.high[axis]);
+        length(offset(centre, [nearest(0), nearest(1), nearest(2)]))
+    }
+}
+
+/// Entities with a position and a key, for exact searches whose time hardly depends on how they lie.
+#[derive(Debug, Default)]
+pub struct PointTree {
+    /// Leaf by leaf. The leaves share them evenly.
+    members: Vec<Member>,
+    /// Node 1 is the root, and the children of node `n` are `2n` and `2n + 1`. The second half are leaves.
+    nodes: Vec<Node>,
+    /// The sum of the leaves' widths when the members were last sorted, and the moves since then.
+    sorted_width: f64,
+    moves: usize,
+}
+
+impl PointTree {
+    /// Replaces all members.
+    pub fn build(&mut self, members: impl Iterator<Item = Member>) {
+        self.members.clear();
+        self.members.extend(members);
+        self.sort();
+    }
+
+    /// Replaces each member with what `read` gives for its entity. `None` removes it for good.
+    pub fn update(&mut self, read: impl Fn(Entity) -> Option<Member>) {
+        let mut present = 0;
+        for member in self.members.iter_mut().filter(|member| member.key != ABSENT) {
+            let now = read(member.entity).unwrap_or(Member { key: ABSENT, ..*member });
+            self.moves += usize::from(now.point != member.point);
+            present += usize::from(now.key != ABSENT);
+            *member = now;
+        }
+        if self.moves > MOST_MOVES_FOR_A_MEMBER * present
+            || 2 * present < self.members.len()
+            || self.fit_boxes() > LOOSEST * self.sorted_width
+        {
+            self.members.retain(|member| member.key != ABSENT);
+            self.sort();
+        }
+    }
+
+    fn sort(&mut self) {
+        let leaves = self.members.len().div_ceil(MOST_IN_A_LEAF).next_power_of_two();
+        self.nodes.resize(2 * leaves, Node::EMPTY);
+        self.split(0, leaves);
+        (self.sorted_width, self.moves) = (self.fit_boxes(), 0);
+    }
+
+    /// Sorts the members of `count` leaves into those leaves, by halving them on their widest axis.
+    fn split(&mut self, first: usize, count: usize) {
+        if count == 1 {
+            return;
+        }
+        let [start, middle, end] =
+            [0, count / 2, count].map(|leaves| self.start_of_leaf(first + leaves));
+        let members = &mut self.members[start..end];
+        let [x, y, z] = Node::around(members).widths();
+        let axis = if x >= y && x >= z { 0 } else { 1 + usize::from(z > y) };
+        members.select_nth_unstable_by(middle - start, |left, right| {
+            left.point[axis].total_cmp(&right.point[axis])
+        });
+        self.split(first, count / 2);
+        self.split(first + count / 2, count / 2);
+    }
+
+    /// Returns the sum of the leaves' widths.
+    fn fit_boxes(&mut self) -> f64 {
+        let (leaves, mut width) = (self.leaf_count(), 0.0);
+        for leaf in 0..leaves {
+            let node = Node::around(self.members_of_leaf(leaf));
+            width += node.widths().iter().sum::<f64>();
+            self.nodes[leaves + leaf] = node;
+        }
+        for parent in (1..leaves).rev() {
+            self.nodes[parent] = self.nodes[2 * parent].join(&self.nodes[2 * parent + 1]);
+        }
+        width
+    }
+
+    #[inline]
+    fn leaf_count(&self) -> usize {
+        self.nodes.len() / 2
+    }
+
+    #[inline]
+    fn start_of_leaf(&self, leaf: usize) -> usize {
+        ((leaf as u64 * self.members.len() as u64) >> self.leaf_count().trailing_zeros()) as usize
+    }
+
+    #[inline]
+    fn members_of_leaf(&self, leaf: usize) -> &[Member] {
+        &self.members[self.start_of_leaf(leaf)..self.start_of_leaf(leaf + 1)]
+    }
+
+    /// Offers `search` the members that could be better than the best that it has.
+    #[inline]
+    pub fn search<R: Fn(f32, u64) -> u64>(&self, search: &mut TreeSearch<R>) {
+        let Some(root) = self.nodes.get(1) else { return };
+        // It holds at most one node of each level.
+        let mut waiting = ArrayVec::<(u64, usize), { u32::BITS as usize }>::new();
+        let (mut bound, mut number) = (search.bound(root), 1);
+        loop {
+            while bound >= search.best_rank {
+                let Some(next) = waiting.pop() else { return };
+                (bound, number) = next;
+            }
+            if let Some(leaf) = number.checked_sub(self.leaf_count()) {
+                self.members_of_leaf(leaf).iter().for_each(|member| search.offer(member));
+                bound = ABSENT;
+                continue;
+            }
+            let children = &self.nodes[2 * number..][..2];
+            let (left, right) = (search.bound(&children[0]), search.bound(&children[1]));
+            let better = 2 * number + usize::from(right < left);
+            waiting.push((left.max(right), better ^ 1));
+            (bound, number) = (left.min(right), better);
+        }
+    }
+}
+
+/// A search of one or more trees for the member of least rank within a reach.
+pub struct TreeSearch<R> {
+    centre: [f32; 3],
+    reach: f32,
+    except: Option<Entity>,
+    rank: R,
+    best: Option<Entity>,
+    best_rank: u64,
+}
+
+impl<R: Fn(f32, u64) -> u64> TreeSearch<R> {
+    /// `rank` takes a distance and a key. It must never fall as either grows, and must give each member
+    /// a rank of its own below `u64::MAX`. The edge of the reach belongs to it.
+    pub fn new(centre: [f32; 3], reach: f32, except: Option<Entity>, rank: R) -> Self {
+        Self { centre, reach, except, rank, best: None, best_rank: ABSENT }
+    }
+
+    /// The best member so far.
+    pub fn best(&self) -> Option<Entity> {
+        self.best
+    }
+
+    #[inline]
+    fn rank_at(&self, distance: f32, key: u64) -> u64 {
+        if distance <= self.reach && key != ABSENT { (self.rank)(distance, key) } else { ABSENT }
+    }
+
+    /// A rank that no member of `node` is below.
+    #[inline]
+    fn bound(&self, node: &Node) -> u64 {
+        self.rank_at(node.distance_from(self.centre), node.least_key)
+    }
+
+    #[inline]
+    fn offer(&mut self, member: &Member) {
+        let rank = self.rank_at(length(offset(self.centre, member.point)), member.key);
+        if rank < self.best_rank && Some(member.entity) != self.except {
+            (self.best_rank, self.best) = (rank, Some(member.entity));
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use maniple_core::formula::rolls::{GOLDEN, fraction, mix};
+
+    use super::*;
+
+    #[test]
+    fn a_search_finds_what_a_look_at_every_member_finds() {
+        // Coarse steps make ties, and the largest and smallest scales overflow and underflow.
+        for (seed, scale) in (0..60_u64).zip([0.0, 1.0, 1e-25, 0.37, 3e18].into_iter().cycle()) {
+            let mut state = seed << 32;
+            let mut below = |bound: u32| {
+                state = state.wrapping_add(GOLDEN);
+                (fraction(mix(state)) * bound as f32) as u32
+            };
+            let (count, steps) = (below(200), 1 + below(40));
+            let mut members: Vec<_> = (0..count)
+                .map(|index| {
+                    let point = [steps, steps, 2].map(|steps| below(steps) as f32 * scale);
+                    let key = u64::from(below(3) << 16 | index);
+                    Some(Member { entity: Entity::from_parts(index, 1).unwrap(), point, key })
+                })
+                .collect();
+            let mut tree = PointTree::default();
+            tree.build(members.iter().flatten().copied());
+            for _ in 0..40 {
+                let centre = [0; 3].map(|_| (below(3 * steps) as f32 - steps as f32) * scale);
+                let reach = [f32::INFINITY, below(steps) as f32 * scale][below(2) as usize];
+                let (except, by_distance) = (Entity::from_parts(below(count), 1), below(2));
+                let rank = |at: f32, key| u64::from(at.to_bits() * by_distance) << 32 | key;
+                let mut search = TreeSearch::new(centre, reach, except, rank);
+                tree.search(&mut search);
+
+                let distance = |member: &Member| length(offset(centre, member.point));
+                let expected = (members.iter().flatten())
+                    .filter(|member| distance(member) <= reach && Some(member.entity) != except)
+                    .min_by_key(|member| rank(distance(member), member.key));
+                assert_eq!(search.best(), expected.map(|member| member.entity), "seed {seed}");
+
+                for member in &mut members {
+                    match (below(40), &mut *member) {
+                        (0, _) => *member = None,
+                        (1..5, Some(own)) => own.point[0] = below(steps) as f32 * scale,
+                        (5, Some(own)) => own.key ^= 1 << 16,
+                        _ => {}
+                    }
+                }
+                tree.update(|entity| members[entity.index() as usize]);
+            }
+        }
+    }
+}
