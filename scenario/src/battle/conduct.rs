@@ -2,13 +2,14 @@
 
 use std::sync::Mutex;
 
-use maniple_core::Entity;
 use maniple_core::formula::motion::{length, offset};
 use maniple_core::rules::SourceValue;
+use maniple_core::{Entity, Fault};
 use maniple_phases::{Activate, Damage};
 
+use super::aim::Aim;
 use super::plan::{Attack, Choice, MOST_HITS};
-use super::{Aim, Turn};
+use super::turn::Turn;
 
 /// The share of its reach at which a unit stops, so that rounding cannot leave it just outside.
 const CLOSING: f32 = 0.9;
@@ -17,7 +18,7 @@ impl Turn<'_> {
     /// Does what the battle file says.
     pub fn follow_orders(&mut self) {
         let (squad, orders) = (self.squad, self.orders);
-        if !squad.abilities.is_empty() && self.body.lifecycle().is_some() {
+        if !squad.abilities.is_empty() && self.body.is_busy() {
             return;
         }
         if squad.abilities.iter().any(|choice| self.try_ability(choice)) {
@@ -53,9 +54,10 @@ impl Turn<'_> {
         let distance = length(way);
         let mut gap = distance - self.orders.reach * CLOSING;
         // Two that each closed the whole gap in one tick would pass each other.
-        if self.turns.fighting(target).is_some_and(|(next_turn, squad)| {
-            next_turn < self.turns.end && self.turns.plan.orders[squad.orders].speed.is_some()
-        }) {
+        let (plan, schedule) = (self.turns.plan, &self.turns.field.schedule);
+        if schedule.is_due(target.index())
+            && plan.orders[plan.squads[schedule.squad(target.index())].orders].speed.is_some()
+        {
             gap *= 0.5;
         }
         let stride = self.value(speed) * (self.orders.turn_nanoseconds as f32 / 1e9);
@@ -84,35 +86,41 @@ impl Turn<'_> {
 
     fn try_ability(&mut self, choice: &Choice) -> bool {
         // Most turns find the ability cooling down, and need not fetch a target to learn that.
-        let state = self.body.ability(choice.ability);
-        if !state.is_some_and(|state| state.cooldown.is_zero() && state.charges != Some(0)) {
-            return false;
-        }
+        let Some(ready) = self.body.ready_ability(choice.ability) else { return false };
+        let source = self.body.entity();
+        // If any target that lives will do, the unit stands in for all, and none of them is read.
+        let is_same_for_all = !choice.aimed || (self.turns.all_live && !ready.checks_target());
+        let verdict = is_same_for_all.then(|| ready.check(choice.aimed.then_some(source)));
         let mut used = false;
         for _ in 0..self.count(choice.times) {
-            let Some(activation) = self.activation(choice) else { break };
+            let (mut activation, mut target) = (Activate::new(source, choice.ability), None);
+            if choice.aimed {
+                target = self.target_of(choice);
+                let Some(target) = target else { break };
+                activation = activation.with_target(target);
+            }
+            let activation = activation.with_crit_roll(self.roll());
+            if let Err(fault) = verdict.unwrap_or_else(|| ready.check(target)) {
+                self.pass_over(choice, fault);
+                break;
+            }
             self.output.queue(activation);
             used = true;
         }
         used
     }
 
-    fn activation(&mut self, choice: &Choice) -> Option<Activate> {
-        let mut activation = Activate::new(self.body.entity(), choice.ability);
-        if choice.aimed {
-            activation = activation.with_target(match choice.aim {
-                Some(aim) => self.pick(aim)?,
-                None => self.opponent()?,
-            });
+    fn target_of(&mut self, choice: &Choice) -> Option<Entity> {
+        match choice.aim {
+            Some(aim) => self.pick(aim),
+            None => self.opponent(),
         }
-        let activation = activation.with_crit_roll(self.roll());
-        let Err(error) = self.body.view().can_activate(&activation) else {
-            return Some(activation);
-        };
+    }
+
+    fn pass_over(&self, choice: &Choice, fault: Fault) {
         if let Some(Ok(mut passed)) = self.turns.passed.map(Mutex::lock) {
-            passed.push((self.army(), choice.ability, error.fault()));
+            passed.push((self.army(), choice.ability, fault));
         }
-        None
     }
 
     fn attack(&mut self, attack: &Attack, target: Option<Entity>) {

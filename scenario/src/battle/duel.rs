@@ -24,7 +24,7 @@ impl Battle {
     pub fn duel(&self, names: [&str; 2], count: u32) -> Result<Option<Self>, DefinitionError> {
         let squad = |name| -> Result<_, DefinitionError> {
             let template = self.ruleset().definitions().id(name)?;
-            Ok(self.0.squads.iter().find(|squad| squad.template == template))
+            Ok(self.plan.squads.iter().find(|squad| squad.template == template))
         };
         let squads = squad(names[0])?.zip(squad(names[1])?);
         Ok(squads.map(|squads| self.between(squads.into(), self.sides(), count)))
@@ -32,18 +32,18 @@ impl Battle {
 
     pub(crate) fn first_squads(&self) -> Vec<&Squad> {
         let mut seen = BTreeSet::new();
-        self.0.squads.iter().filter(|squad| seen.insert(squad.template)).collect()
+        self.plan.squads.iter().filter(|squad| seen.insert(squad.template)).collect()
     }
 
     /// The first squad, and the first of its enemies.
     pub(crate) fn sides(&self) -> [&Squad; 2] {
-        let (armies, first) = (&self.0.armies, &self.0.squads[0]);
-        let enemy = self.0.squads.iter().find(|squad| armies[squad.army].team != 0);
+        let (armies, first) = (&self.plan.armies, &self.plan.squads[0]);
+        let enemy = self.plan.squads.iter().find(|squad| armies[squad.army].team != 0);
         [first, enemy.unwrap_or(first)]
     }
 
     pub(crate) fn between(&self, kinds: [&Squad; 2], sides: [&Squad; 2], count: u32) -> Self {
-        let (whole, count) = (&*self.0, count.max(1) as usize);
+        let (whole, count) = (&*self.plan, count.max(1) as usize);
         let definitions = whole.ruleset.definitions();
         let mut plan = Plan {
             ruleset: whole.ruleset.clone(),
@@ -53,7 +53,6 @@ impl Battle {
             units: count.saturating_mul(2),
             roster_files: whole.roster_files.clone(),
             roster_texts: whole.roster_texts.clone(),
-            tactics: whole.tactics.clone(),
             ..*whole
         };
         for (army, (kind, side)) in kinds.into_iter().zip(sides).enumerate() {
@@ -90,6 +89,6 @@ impl Battle {
                 attributes: attributes.clone(),
             });
         }
-        Self(Arc::new(plan))
+        Self { plan: Arc::new(plan), tactics: self.tactics.clone() }
     }
 }

@@ -1,28 +1,16 @@
 //! The units on the field: who has arrived, who still stands, and which armies are beaten.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
 use std::ops::Range;
 
-use maniple_core::time::NEVER;
 use maniple_core::{Entity, Error};
-use maniple_phases::{Cancel, Spawn, World};
+use maniple_phases::{Spawn, World};
 
 use super::plan::Plan;
+use super::register::Register;
 use super::rolls::Rolls;
-
-/// The unit that last had an entity index.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Slot {
-    /// A place in [`Plan::squads`].
-    pub squad: u32,
-    /// A place in [`Field::deployed`].
-    number: u32,
-    /// In nanoseconds from the start, and `NEVER` once the unit is out of the fight.
-    pub next_turn: u64,
-}
-
-const VACANT: Slot = Slot { squad: 0, number: u32::MAX, next_turn: NEVER };
+use super::schedule::Schedule;
+use super::suspects::Suspects;
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct ArmyState {
@@ -32,22 +20,21 @@ pub(super) struct ArmyState {
     pub team: Range<usize>,
     /// `Some` once it is beaten: the units that stood then.
     pub withdrawn: Option<Vec<Entity>>,
-    losses: usize,
-    vital_losses: usize,
+    /// Its place in [`Field::by_team`].
+    pub rank: usize,
+    pub losses: usize,
+    pub vital_losses: usize,
 }
 
 pub(super) struct Field {
-    /// By entity index.
-    pub slots: Vec<Slot>,
-    /// Every unit and its squad, in the order of deployment.
-    pub deployed: Vec<(Entity, u32)>,
-    /// The numbers of units whose slot a later wave took.
-    displaced: BTreeMap<Entity, u32>,
+    pub register: Register,
+    pub schedule: Schedule,
+    pub suspects: Suspects,
     /// The units that fight: team by team, army by army, and in the order of deployment.
     pub standing: Vec<Entity>,
     pub armies: Vec<ArmyState>,
     /// The armies in the order of `standing`.
-    by_team: Vec<usize>,
+    pub by_team: Vec<usize>,
     /// By squad.
     pub fallen: Vec<usize>,
     /// The squads that have not arrived, with the next one last.
@@ -60,29 +47,21 @@ impl Field {
         by_team.sort_by_key(|&army| plan.armies[army].team);
         let mut waiting: Vec<_> = (0..plan.squads.len() as u32).collect();
         waiting.sort_unstable_by_key(|&squad| Reverse((arrival(plan, squad), squad)));
+        let mut armies = vec![ArmyState::default(); plan.armies.len()];
+        by_team.iter().enumerate().for_each(|(rank, &army)| armies[army].rank = rank);
         Self {
-            slots: Vec::with_capacity(plan.units),
-            deployed: Vec::with_capacity(plan.units),
-            displaced: BTreeMap::new(),
+            register: Register::with_capacity(plan.units),
+            schedule: Schedule::default(),
+            suspects: Suspects::default(),
             standing: Vec::new(),
-            armies: vec![ArmyState::default(); plan.armies.len()],
+            armies,
             by_team,
             fallen: vec![0; plan.squads.len()],
             waiting,
         }
     }
 
-    /// The number and squad of the unit that has or had this handle.
-    pub(super) fn find(&self, entity: Entity) -> Option<(usize, usize)> {
-        let latest = self.slots.get(entity.index() as usize)?.number;
-        let number = match self.deployed.get(latest as usize) {
-            Some(&(own, _)) if own == entity => latest,
-            _ => *self.displaced.get(&entity)?,
-        };
-        Some((number as usize, self.deployed[number as usize].1 as usize))
-    }
-
-    /// Spawns the squads that are due at `now`.
+    /// Spawns the squads that are due at `now`, and returns how many units came.
     ///
     /// Requests run in handle order, and the earlier of two abilities can stop the later. So the
     /// handles are dealt in a shuffled order, in which no army's place in the file shows.
@@ -92,7 +71,7 @@ impl Field {
         plan: &Plan,
         now: u64,
         mut rolls: Rolls,
-    ) -> Result<(), Error> {
+    ) -> Result<usize, Error> {
         let mut wave = Vec::new();
         while let Some(place) = self.waiting.pop_if(|&mut squad| arrival(plan, squad) <= now) {
             let squad = &plan.squads[place as usize];
@@ -100,9 +79,13 @@ impl Field {
                 wave.extend((0..squad.count as u32).map(|member| (place, member)));
             }
         }
-        if wave.is_empty() {
-            return Ok(());
+        let count = wave.len();
+        if count == 0 {
+            return Ok(0);
         }
+        // A turn that is shorter than the longest tick falls behind, and a wave lets it catch up by one.
+        self.schedule.advance(now);
+        self.schedule.begin_wave(count);
         for last in (1..wave.len()).rev() {
             wave.swap(last, rolls.below(last + 1));
         }
@@ -121,7 +104,8 @@ impl Field {
             let entity = world.apply(spawn)?;
             // The shuffle makes this random, and the units that share a tick are neighbours in memory.
             let wait = u128::from(orders.turn_nanoseconds) * order as u128 / wave.len() as u128;
-            self.enrol(entity, place, now + wait as u64);
+            self.register.add(entity, place);
+            self.schedule.add(entity.index(), place, now + wait as u64, orders.turn_nanoseconds);
             members[squad.army].push(entity);
         }
         self.standing.clear();
@@ -129,81 +113,21 @@ impl Field {
             self.armies[army].own = self.standing.len()..self.standing.len() + members[army].len();
             self.standing.append(&mut members[army]);
         }
-        self.call_roll(world, plan, now)
+        self.mark_teams(plan);
+        Ok(count)
     }
 
-    fn enrol(&mut self, entity: Entity, squad: u32, next_turn: u64) {
-        let (index, number) = (entity.index() as usize, self.deployed.len() as u32);
-        if index >= self.slots.len() {
-            self.slots.resize(index + 1, VACANT);
-        }
-        let earlier = std::mem::replace(&mut self.slots[index], Slot { squad, number, next_turn });
-        if let Some(&(displaced, _)) = self.deployed.get(earlier.number as usize) {
-            self.displaced.insert(displaced, earlier.number);
-        }
-        self.deployed.push((entity, squad));
-    }
-
-    /// Strikes off the fallen and the beaten, and moves on every turn that came before `now`.
-    ///
-    /// It reads health and listens for no kill, since an effect can drain a unit without one.
-    pub(super) fn call_roll(
-        &mut self,
-        world: &mut World,
-        plan: &Plan,
-        now: u64,
-    ) -> Result<(), Error> {
-        let mut kept = 0;
-        for &place in &self.by_team {
-            let (army, rules, first) = (&mut self.armies[place], &plan.armies[place], kept);
-            for place in army.own.clone() {
-                let entity = self.standing[place];
-                let slot = &mut self.slots[entity.index() as usize];
-                let orders = || &plan.orders[plan.squads[slot.squad as usize].orders];
-                let health = world.get(entity).and_then(|body| body.attribute(plan.health));
-                if health.is_some_and(|left| left > 0.0) {
-                    if slot.next_turn < now {
-                        slot.next_turn += orders().turn_nanoseconds;
-                    }
-                    self.standing[kept] = entity;
-                    kept += 1;
-                    continue;
-                }
-                army.losses += 1;
-                army.vital_losses += usize::from(orders().vital);
-                self.fallen[slot.squad as usize] += 1;
-                retire(world, entity, slot)?;
-            }
-            let leaderless = rules.vital_units > 0 && army.vital_losses == rules.vital_units;
-            if army.withdrawn.is_none() && (leaderless || army.losses >= rules.breaking_losses) {
-                for &entity in &self.standing[first..kept] {
-                    retire(world, entity, &mut self.slots[entity.index() as usize])?;
-                }
-                army.withdrawn = Some(self.standing[first..kept].to_vec());
-                kept = first;
-            }
-            army.own = first..kept;
-        }
-        self.standing.truncate(kept);
+    /// Works out each team's part of the units that stand, from those of its armies.
+    pub(super) fn mark_teams(&mut self, plan: &Plan) {
         let allied =
             |&left: &usize, &right: &usize| plan.armies[left].team == plan.armies[right].team;
         for team in self.by_team.chunk_by(allied) {
             let range = self.armies[team[0]].own.start..self.armies[team[team.len() - 1]].own.end;
             team.iter().for_each(|&army| self.armies[army].team = range.clone());
         }
-        Ok(())
     }
 }
 
 fn arrival(plan: &Plan, squad: u32) -> u64 {
     plan.orders[plan.squads[squad as usize].orders].arrival_nanoseconds
-}
-
-fn retire(world: &mut World, entity: Entity, slot: &mut Slot) -> Result<(), Error> {
-    slot.next_turn = NEVER;
-    // A corpse that is kept would go on casting.
-    if world.get(entity).is_some_and(|body| body.lifecycle().is_some()) {
-        world.apply(Cancel::new(entity))?;
-    }
-    Ok(())
 }

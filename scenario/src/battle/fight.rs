@@ -2,14 +2,17 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use maniple_core::{DamageId, Entity, Error, EventKind, EventKinds, Fault, FixedStep, TemplateId};
-use maniple_phases::{Events, Parallelism, Query, SetSeed, TickReport, View, World};
+use maniple_phases::{Events, Parallelism, SetSeed, TickReport, View, World};
 
 use super::field::Field;
 use super::plan::Plan;
-use super::result::count_armies;
+use super::result::{BattleResult, Ending, count_armies};
 use super::rolls::TickKey;
-use super::turn::{Passed, Turns};
-use super::{BattleResult, Ending};
+use super::search::{Scene, Searches};
+use super::turn::{Passed, Tactics, Turns};
+
+/// With this many units, the pool refreshes the trees that searches use.
+const LEAST_SEARCHED_IN_PARALLEL: usize = 4096;
 
 /// A unit's army, and the damage definition of its attack.
 type Attacker = (usize, Option<DamageId>);
@@ -17,12 +20,13 @@ type Attacker = (usize, Option<DamageId>);
 /// One run of a [`Battle`](super::Battle), with a world of its own.
 pub struct Fight {
     plan: Arc<Plan>,
+    tactics: Option<Tactics>,
     seed: u64,
     world: World,
     field: Field,
+    searches: Searches,
     fixed_step: FixedStep,
     elapsed_nanoseconds: u64,
-    everyone: Query,
     /// Kept only for a study.
     passed: Option<Mutex<Vec<Passed>>>,
 }
@@ -46,29 +50,42 @@ pub struct Unit<'a> {
 }
 
 impl Fight {
-    pub(super) fn new(plan: Arc<Plan>, seed: u64) -> Result<Self, Error> {
+    pub(super) fn new(plan: Arc<Plan>, tactics: Option<Tactics>, seed: u64) -> Result<Self, Error> {
         let mut world = plan.ruleset.world();
         world.apply(SetSeed::new(seed))?;
         // A duel's count has met no limit yet, and the field takes room for every unit.
         if plan.units > world.definitions().limits().entities as usize {
             return Err(Fault::EntityCapacity.into());
         }
-        let mut field = Field::new(&plan);
-        field.deploy(&mut world, &plan, 0, TickKey::new(seed, 0).shared_rolls())?;
-        // A log with no room counts the hits and keeps none.
-        world.log_events(EventKind::DamageApplied);
-        world.set_log_capacity(0);
-        let (fixed_step, everyone) = (plan.ruleset.fixed_step(), Query::new());
-        Ok(Self {
+        world.watch_depletion(plan.health);
+        let mut fight = Self {
+            field: Field::new(&plan),
+            searches: Searches::default(),
+            fixed_step: plan.ruleset.fixed_step(),
             plan,
+            tactics,
             seed,
             world,
-            field,
-            fixed_step,
             elapsed_nanoseconds: 0,
-            everyone,
             passed: None,
-        })
+        };
+        fight.begin_turns(TickKey::new(seed, 0))?;
+        // A log with no room counts the hits and keeps none.
+        fight.world.log_events(EventKind::DamageApplied);
+        fight.world.set_log_capacity(0);
+        Ok(fight)
+    }
+
+    /// Deploys the waves that are due, with the rolls of `key`, and finds who acts in the next tick.
+    fn begin_turns(&mut self, key: TickKey) -> Result<(), Error> {
+        let Self { plan, world, field, .. } = self;
+        let (now, earlier) = (self.elapsed_nanoseconds, field.register.records.len());
+        if field.deploy(world, plan, now, key.shared_rolls())? > 0 {
+            field.suspect_from(world, plan, earlier);
+            field.count_losses(world, plan)?;
+        }
+        field.schedule.advance(now + self.fixed_step.delta(world.ticks()).as_nanos() as u64);
+        Ok(())
     }
 
     /// Chooses where the calculations run. It never changes the result.
@@ -88,30 +105,40 @@ impl Fight {
         }
         let tick = self.world.ticks();
         let delta = self.fixed_step.delta(tick);
-        let end = self.elapsed_nanoseconds + delta.as_nanos() as u64;
         let key = TickKey::new(self.seed, tick + 1);
+        self.take_turns(key)?;
+        let report = self.world.tick(delta)?;
+        self.elapsed_nanoseconds += delta.as_nanos() as u64;
+        self.field.count_losses(&mut self.world, &self.plan)?;
+        if self.ending().is_none() {
+            self.begin_turns(key)?;
+        }
+        Ok(Some(report))
+    }
+
+    fn take_turns(&mut self, key: TickKey) -> Result<(), Error> {
+        let Self { plan, world, field, searches, .. } = self;
+        let in_pool = world.spreads(field.standing.len(), LEAST_SEARCHED_IN_PARALLEL);
+        searches.begin_tick(Scene { view: world, plan, field }, in_pool);
         let turns = Turns {
-            plan: &self.plan,
-            field: &self.field,
+            plan,
+            field,
+            searches,
+            tactics: self.tactics.as_ref(),
             key,
-            end,
-            passed: self.passed.as_ref(),
             lasting: TickKey::new(self.seed, 0),
+            passed: self.passed.as_ref(),
+            all_live: field.is_up_to_date(world),
         };
-        let receipts = self.world.calculate(&self.everyone, |body, out| turns.visit(body, out))?;
+        let receipts = world
+            .calculate_at(field.schedule.due(), |body, output| turns.take_turn(body, output))?;
         if receipts.refused.iter().any(|refused| refused.value == Fault::QueueFull) {
             return Err(Error::about(
                 Fault::QueueFull,
                 "raise `pending` in [limits.damage] or [limits.ability]",
             ));
         }
-        let report = self.world.tick(delta)?;
-        self.elapsed_nanoseconds = end;
-        self.field.call_roll(&mut self.world, &self.plan, end)?;
-        if self.ending().is_none() {
-            self.field.deploy(&mut self.world, &self.plan, end, key.shared_rolls())?;
-        }
-        Ok(Some(report))
+        Ok(())
     }
 
     /// Steps until the fight is over.
@@ -163,8 +190,8 @@ impl Fight {
 
     /// The unit that has or had this handle.
     pub fn unit(&self, entity: Entity) -> Option<Unit<'_>> {
-        let (number, squad) = self.field.find(entity)?;
-        let squad = &self.plan.squads[squad];
+        let (number, record) = self.field.register.find(entity)?;
+        let (number, squad) = (number as usize, &self.plan.squads[record.squad as usize]);
         let team = self.plan.armies[squad.army].team;
         let name = self.plan.ruleset.definitions().name(squad.template);
         Some(Unit { number, entity, army: squad.army, team, template: squad.template, name })
@@ -172,7 +199,7 @@ impl Fight {
 
     /// Every unit that has been deployed so far, standing or not, by number. A wave adds more.
     pub fn units(&self) -> impl Iterator<Item = Unit<'_>> {
-        self.field.deployed.iter().filter_map(|&(entity, _)| self.unit(entity))
+        self.field.register.records.iter().filter_map(|record| self.unit(record.entity))
     }
 
     pub(crate) fn has_attacks(&self) -> bool {
@@ -194,7 +221,7 @@ impl Fight {
         let passed =
             self.passed.iter_mut().flat_map(Mutex::get_mut).flat_map(|list| list.drain(..));
         (self.world.drain_events(), passed, move |entity: Entity| {
-            let squad = &plan.squads[field.find(entity)?.1];
+            let squad = &plan.squads[field.register.find(entity)?.1.squad as usize];
             Some((
                 squad.army,
                 plan.orders[squad.orders].attack.as_ref().map(|attack| attack.definition),

@@ -5,13 +5,10 @@ use std::collections::BTreeSet;
 use maniple_core::rules::SourceValue;
 use maniple_core::{AttributeId, Queue, TemplateId};
 
-use super::Aim;
+use super::aim::Aim;
 use super::orders::Scope;
 use super::plan::{Attack, MOST_HITS, Plan, Squad};
 use crate::FileError;
-
-/// The most units among which a search may look at any distance. Its time grows as their square.
-const MOST_IN_FULL_SIGHT: usize = 4096;
 
 /// `groups` has the place in the file of each of the plan's orders.
 pub(super) fn check(plan: &Plan, battle: &Scope, groups: &[Scope]) -> Result<(), FileError> {
@@ -32,18 +29,10 @@ pub(super) fn check(plan: &Plan, battle: &Scope, groups: &[Scope]) -> Result<(),
             orders.speed.and_then(SourceValue::attribute),
             "is its `speed`",
         )?;
-        let aims = || squad.abilities.iter().filter_map(|choice| choice.aim).chain([orders.target]);
+        let mut aims =
+            squad.abilities.iter().filter_map(|choice| choice.aim).chain([orders.target]);
         measures |=
-            orders.reach.is_finite() || orders.sight.is_finite() || aims().any(Aim::is_nearest);
-        if plan.units > MOST_IN_FULL_SIGHT
-            && orders.sight.is_infinite()
-            && aims().any(Aim::searches)
-        {
-            return Err(scope.invalid(format!(
-                "with more than {MOST_IN_FULL_SIGHT} units, a search for the nearest or weakest needs a \
-                 `sight`; give one that holds a few dozen units"
-            )));
-        }
+            orders.reach.is_finite() || orders.sight.is_finite() || aims.any(Aim::is_nearest);
         armed |= orders.attack.is_some() || !squad.abilities.is_empty();
         let Some(attack) = &orders.attack else { continue };
         let reads = definitions.rules().of(attack.definition).source_reads();

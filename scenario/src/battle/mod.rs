@@ -9,15 +9,21 @@ mod fight;
 mod file;
 mod formation;
 mod inspect;
+mod losses;
 mod muster;
 mod options;
 mod orders;
 mod outline;
 mod plan;
+mod register;
 mod result;
 mod rolls;
 mod rosters;
 mod row;
+mod schedule;
+mod search;
+mod suspects;
+mod targets;
 mod turn;
 
 use std::path::Path;
@@ -31,6 +37,7 @@ pub use options::BattleOptions;
 pub(crate) use plan::{Plan, Squad};
 pub use result::{ArmyResult, BattleResult, Ending, TemplateResult};
 pub(crate) use rolls::mix;
+use turn::Tactics;
 pub use turn::Turn;
 
 use crate::{Document, FileError, Format, Ruleset};
@@ -44,7 +51,10 @@ pub(crate) fn schema(generator: &mut schemars::SchemaGenerator) -> schemars::Sch
 /// A checked battle file. It holds no world, so one value can start any number of fights, on any
 /// thread, and a clone is cheap.
 #[derive(Clone, Debug)]
-pub struct Battle(Arc<Plan>);
+pub struct Battle {
+    plan: Arc<Plan>,
+    tactics: Option<Tactics>,
+}
 
 impl Battle {
     /// Reads and checks a `.toml` or `.json` battle file and its rosters.
@@ -61,7 +71,7 @@ impl Battle {
     /// # Errors
     /// The first fault in any of them.
     pub fn from_document(document: &Document, options: &BattleOptions) -> Result<Self, FileError> {
-        Ok(Self(Arc::new(muster::read(document, options)?)))
+        Ok(Self { plan: Arc::new(muster::read(document, options)?), tactics: None })
     }
 
     /// The built-in battle of 200,000 units. Its rules and results may change in any release.
@@ -77,48 +87,48 @@ impl Battle {
     /// must depend on the turn alone for a seed to give the same fight.
     #[must_use]
     pub fn with_tactics(mut self, tactics: impl Fn(&mut Turn<'_>) + Send + Sync + 'static) -> Self {
-        Arc::make_mut(&mut self.0).tactics = Some(turn::Tactics(Arc::new(tactics)));
+        self.tactics = Some(Tactics(Arc::new(tactics)));
         self
     }
 
     /// The rules of the file, with a template for each row of its rosters.
     pub fn ruleset(&self) -> &Ruleset {
-        &self.0.ruleset
+        &self.plan.ruleset
     }
 
     /// The files that its rosters were read from.
     pub fn roster_files(&self) -> impl Iterator<Item = &Path> {
-        self.0.roster_files.iter().map(AsRef::as_ref)
+        self.plan.roster_files.iter().map(AsRef::as_ref)
     }
 
     /// The name and the CSV of each roster, for [`BattleOptions::with_roster_text`].
     #[doc(hidden)]
     pub fn roster_texts(&self) -> impl Iterator<Item = (&str, &str)> {
-        self.0.roster_texts.iter().map(|(name, text)| (&**name, &**text))
+        self.plan.roster_texts.iter().map(|(name, text)| (&**name, &**text))
     }
 
     /// The armies' names, in the file's order.
     pub fn armies(&self) -> impl ExactSizeIterator<Item = &str> {
-        self.0.armies.iter().map(|army| army.name.as_str())
+        self.plan.armies.iter().map(|army| army.name.as_str())
     }
 
     /// How many units the armies have in all their waves.
     pub fn units(&self) -> usize {
-        self.0.units
+        self.plan.units
     }
 
     /// The armies and their templates, as if every unit had survived.
     pub fn forces(&self) -> Vec<ArmyResult> {
-        result::count_armies(&self.0, self.0.squads.iter().map(|squad| squad.count), None)
+        result::count_armies(&self.plan, self.plan.squads.iter().map(|squad| squad.count), None)
     }
 
     pub(crate) fn plan(&self) -> &Plan {
-        &self.0
+        &self.plan
     }
 
     /// The seed that the file suggests.
     pub fn seed(&self) -> u64 {
-        self.0.seed
+        self.plan.seed
     }
 
     /// Deploys the armies in a new world. The same battle and seed always give the same fight.
@@ -126,6 +136,6 @@ impl Battle {
     /// # Errors
     /// The world refused a unit.
     pub fn start(&self, seed: u64) -> Result<Fight, Error> {
-        Fight::new(Arc::clone(&self.0), seed)
+        Fight::new(Arc::clone(&self.plan), self.tactics.clone(), seed)
     }
 }

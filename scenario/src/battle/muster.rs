@@ -43,7 +43,6 @@ pub(super) fn read(document: &Document, options: &BattleOptions) -> Result<Plan,
         units: 0,
         roster_files: rosters.iter().map(|roster| roster.path.clone()).collect(),
         roster_texts: rosters.iter().map(|own| (own.name.clone(), own.text.clone())).collect(),
-        tactics: None,
     };
     let mut muster = Muster { plan, rosters, options, groups: Vec::new() };
     for (army, table) in table.armies.iter().enumerate() {

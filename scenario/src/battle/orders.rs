@@ -6,7 +6,7 @@ use std::time::Duration;
 use maniple_core::rules::SourceValue;
 use maniple_core::{AbilityId, AttributeId, Definitions, NamedId, NumberOrAttribute, Span, time};
 
-use super::Aim;
+use super::aim::Aim;
 use super::file::{AbilityEntry, ArmyTable, AttackTable, GroupTable};
 use super::formation::Formation;
 use super::plan::{Attack, Choice, MOST_HITS, Orders};

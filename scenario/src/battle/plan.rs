@@ -5,9 +5,8 @@ use std::path::PathBuf;
 use maniple_core::rules::SourceValue;
 use maniple_core::{AbilityId, AttributeId, DamageId, TagId, TemplateId};
 
-use super::Aim;
+use super::aim::Aim;
 use super::formation::Formation;
-use super::turn::Tactics;
 use crate::Ruleset;
 
 /// The most hits in one attack, and uses of an ability in one turn.
@@ -27,7 +26,6 @@ pub(crate) struct Plan {
     pub roster_files: Vec<PathBuf>,
     /// The name and the CSV of each roster.
     pub roster_texts: Vec<(String, std::sync::Arc<str>)>,
-    pub tactics: Option<Tactics>,
 }
 
 #[derive(Clone, Debug)]

@@ -4,13 +4,13 @@ use std::fmt;
 use std::ops::Range;
 use std::sync::{Arc, Mutex};
 
-use maniple_core::time::NEVER;
 use maniple_core::{AbilityId, Entity, Fault};
 use maniple_phases::{EntityRef, Output};
 
 use super::field::Field;
 use super::plan::{Orders, Plan, Squad};
 use super::rolls::{Rolls, TickKey};
+use super::search::Searches;
 
 /// An ability that a unit of an army passed over, and why.
 pub(crate) type Passed = (usize, AbilityId, Fault);
@@ -29,25 +29,20 @@ impl fmt::Debug for Tactics {
 pub(super) struct Turns<'a> {
     pub plan: &'a Plan,
     pub field: &'a Field,
+    pub searches: &'a Searches,
+    pub tactics: Option<&'a Tactics>,
     pub key: TickKey,
     /// For rolls that are the same in every tick.
     pub lasting: TickKey,
     pub passed: Option<&'a Mutex<Vec<Passed>>>,
-    /// When the tick ends, in nanoseconds from the start.
-    pub end: u64,
+    /// Whether every unit that stands is known to live. A host can destroy one between ticks.
+    pub all_live: bool,
 }
 
 impl Turns<'_> {
     #[inline]
-    pub(super) fn visit(&self, body: EntityRef, output: &mut Output) {
-        if let Some(slot) = self.field.slots.get(body.entity().index() as usize)
-            && slot.next_turn < self.end
-        {
-            self.take_turn(body, &self.plan.squads[slot.squad as usize], output);
-        }
-    }
-
-    fn take_turn(&self, body: EntityRef, squad: &Squad, output: &mut Output) {
+    pub(super) fn take_turn(&self, body: EntityRef, output: &mut Output) {
+        let squad = &self.plan.squads[self.field.schedule.squad(body.entity().index())];
         let mut turn = Turn {
             turns: self,
             body,
@@ -57,17 +52,10 @@ impl Turns<'_> {
             rolls: self.key.rolls_of(body.entity()),
             output,
         };
-        match &self.plan.tactics {
+        match self.tactics {
             None => turn.follow_orders(),
             Some(tactics) => tactics.0(&mut turn),
         }
-    }
-
-    /// The next turn and the squad of a live entity, if it is a unit that is still in the fight.
-    #[inline]
-    pub(super) fn fighting(&self, entity: Entity) -> Option<(u64, &Squad)> {
-        let slot = self.field.slots.get(entity.index() as usize)?;
-        (slot.next_turn != NEVER).then(|| (slot.next_turn, &self.plan.squads[slot.squad as usize]))
     }
 }
 

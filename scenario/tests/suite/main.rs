@@ -10,3 +10,4 @@ mod rosters;
 mod running;
 mod stories;
 mod studies;
+mod targets;

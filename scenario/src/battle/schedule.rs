@@ -1,0 +1,169 @@
+//! Whose turn falls in a tick.
+//!
+//! Units that arrive together and have turns of one length always act in the same order. They form
+//! a ring, and a tick takes the next few from each ring, so it never looks at a unit that is not due.
+
+use maniple_core::time::NEVER;
+
+/// What a turn needs to know of the unit that last had an entity index.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Slot {
+    /// In nanoseconds from the start, and `NEVER` once the unit is out of the fight.
+    next_turn: u64,
+    /// A place in the plan's squads.
+    squad: u32,
+    /// The last [`Schedule::round`] in which it was due.
+    round: u32,
+}
+
+const VACANT: Slot = Slot { next_turn: NEVER, squad: 0, round: 0 };
+
+struct Ring {
+    turn_nanoseconds: u64,
+    /// Entity indexes. Those before `kept` have had their turn in this lap, those from `next` have
+    /// not, and the gap between was left by units that are out of the fight.
+    units: Vec<u32>,
+    kept: usize,
+    next: usize,
+}
+
+impl Ring {
+    /// Gives each unit whose turn comes before `end` one turn, and adds it to `due`.
+    fn take_due(&mut self, slots: &mut [Slot], end: u64, round: u32, due: &mut Vec<u32>) {
+        let (earlier, first) = (self.kept, due.len());
+        self.take_up_to(self.units.len(), slots, end, round, due);
+        if self.next == self.units.len() {
+            self.units.truncate(self.kept);
+            (self.kept, self.next) = (0, 0);
+            let of_old_lap = due.len() - first;
+            self.take_up_to(earlier, slots, end, round, due);
+            // A ring starts with its lowest index.
+            due[first..].rotate_left(of_old_lap);
+        }
+    }
+
+    fn take_up_to(
+        &mut self,
+        limit: usize,
+        slots: &mut [Slot],
+        end: u64,
+        round: u32,
+        due: &mut Vec<u32>,
+    ) {
+        let (units, first) = (&mut self.units[..limit], self.kept);
+        let (mut kept, mut next, turn) = (self.kept, self.next, self.turn_nanoseconds);
+        while let Some(&index) = units.get(next) {
+            let slot = &mut slots[index as usize];
+            if slot.next_turn < end {
+                (slot.next_turn, slot.round) = (slot.next_turn + turn, round);
+                units[kept] = index;
+                kept += 1;
+            } else if slot.next_turn != NEVER {
+                break;
+            }
+            next += 1;
+        }
+        due.extend_from_slice(&units[first..kept]);
+        (self.kept, self.next) = (kept, next);
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Schedule {
+    /// By entity index.
+    slots: Vec<Slot>,
+    /// Wave by wave, and within a wave by the length of a turn.
+    rings: Vec<Ring>,
+    first_of_wave: usize,
+    /// How often the due units were taken. It may wrap.
+    round: u32,
+    /// The entity indexes of the units that are due, ascending.
+    due: Vec<u32>,
+    /// Working space: a bit for each slot, all clear.
+    marks: Vec<u64>,
+}
+
+impl Schedule {
+    /// Prepares for `count` more units, which may take the slots of those that are out of the fight.
+    pub(super) fn begin_wave(&mut self, count: usize) {
+        for ring in &mut self.rings {
+            let (waiting, kept) = (ring.units.split_off(ring.next), ring.kept);
+            let is_fighting = |index: &u32| self.slots[*index as usize].next_turn != NEVER;
+            ring.units.truncate(kept);
+            ring.units.retain(is_fighting);
+            (ring.kept, ring.next) = (ring.units.len(), ring.units.len());
+            ring.units.extend(waiting.into_iter().filter(is_fighting));
+        }
+        self.rings.retain(|ring| !ring.units.is_empty());
+        self.first_of_wave = self.rings.len();
+        self.slots.reserve(count);
+        self.due.reserve(self.slots.len() + count - self.due.len());
+    }
+
+    /// Adds a unit of the wave. Those with turns of one length come in the order of their first turns,
+    /// which lie within one such length.
+    pub(super) fn add(&mut self, index: u32, squad: u32, first_turn: u64, turn_nanoseconds: u64) {
+        if index as usize >= self.slots.len() {
+            self.slots.resize(index as usize + 1, VACANT);
+        }
+        self.slots[index as usize] = Slot { next_turn: first_turn, squad, round: self.round };
+        let found = self.rings[self.first_of_wave..]
+            .binary_search_by_key(&turn_nanoseconds, |ring| ring.turn_nanoseconds);
+        let ring = self.first_of_wave + found.unwrap_or_else(|place| place);
+        if found.is_err() {
+            self.rings.insert(ring, Ring { turn_nanoseconds, units: Vec::new(), kept: 0, next: 0 });
+        }
+        self.rings[ring].units.push(index);
+    }
+
+    pub(super) fn remove(&mut self, index: u32) {
+        self.slots[index as usize].next_turn = NEVER;
+    }
+
+    /// Makes due the units whose turn comes before `end`, and moves their turns on by one.
+    pub(super) fn advance(&mut self, end: u64) {
+        self.round = self.round.wrapping_add(1);
+        self.due.clear();
+        for ring in &mut self.rings {
+            ring.take_due(&mut self.slots, end, self.round, &mut self.due);
+        }
+        // A fold has no early exit, so it runs in vector lanes.
+        let pairs = self.due.iter().zip(self.due.iter().skip(1));
+        if !pairs.fold(true, |ascends, (left, right)| ascends & (left < right)) {
+            self.sort_due();
+        }
+    }
+
+    fn sort_due(&mut self) {
+        self.marks.resize(self.slots.len().div_ceil(64), 0);
+        self.due.drain(..).for_each(|index| self.marks[index as usize / 64] |= 1 << (index % 64));
+        for (first, word) in (0..).step_by(64).zip(&mut self.marks) {
+            while *word != 0 {
+                self.due.push(first + word.trailing_zeros());
+                *word &= *word - 1;
+            }
+        }
+    }
+
+    /// The entity indexes of the units that are due, ascending.
+    pub(super) fn due(&self) -> &[u32] {
+        &self.due
+    }
+
+    /// The squad of the unit that last had `index`.
+    #[inline]
+    pub(super) fn squad(&self, index: u32) -> usize {
+        self.slots[index as usize].squad as usize
+    }
+
+    /// Whether a unit that is in the fight has `index`.
+    #[inline]
+    pub(super) fn is_fighting(&self, index: u32) -> bool {
+        self.slots.get(index as usize).is_some_and(|slot| slot.next_turn != NEVER)
+    }
+
+    #[inline]
+    pub(super) fn is_due(&self, index: u32) -> bool {
+        self.is_fighting(index) && self.slots[index as usize].round == self.round
+    }
+}

@@ -1,0 +1,163 @@
+//! Finds the nearest or the weakest unit, in a tree for each team.
+//!
+//! The trees are brought up to date by the first search of a tick, so a tick with none pays nothing.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Mutex, OnceLock, PoisonError};
+
+use maniple_archetypes::{Member, PointTree, TreeSearch};
+use maniple_core::Entity;
+use maniple_phases::{EntityRef, View};
+use rayon::prelude::*;
+
+use super::aim::Aim;
+use super::field::Field;
+use super::plan::Plan;
+
+/// What a tree ranks its units by.
+#[derive(Clone, Copy, PartialEq)]
+enum Ranking {
+    /// Distance, and then the handle.
+    Nearest,
+    /// Health, and then the order of deployment, which the shuffle makes fair.
+    Weakest,
+    /// The same, with no regard to positions, which the units need not have.
+    WeakestAnywhere,
+}
+
+/// What a search reads.
+#[derive(Clone, Copy)]
+pub(super) struct Scene<'a> {
+    pub view: &'a View,
+    pub plan: &'a Plan,
+    pub field: &'a Field,
+}
+
+impl Scene<'_> {
+    #[inline]
+    fn member(&self, ranking: Ranking, entity: Entity) -> Option<Member> {
+        let index = entity.index();
+        let body = self.view.get(entity).filter(|_| self.field.schedule.is_fighting(index))?;
+        let key = if ranking == Ranking::Nearest {
+            u64::from(index)
+        } else {
+            // The health of a unit that stands is above 0, so its bits sort as it does.
+            let health = body.attribute(self.plan.health).map_or(0, f32::to_bits);
+            u64::from(health) << 32 | u64::from(self.field.register.number_at(index))
+        };
+        Some(Member { entity, point: ranking.point(body)?, key })
+    }
+}
+
+impl Ranking {
+    const ALL: [Self; 3] = [Self::Nearest, Self::Weakest, Self::WeakestAnywhere];
+
+    #[inline]
+    fn point(self, body: EntityRef) -> Option<[f32; 3]> {
+        if self == Self::WeakestAnywhere { Some([0.0; 3]) } else { body.position() }
+    }
+}
+
+struct TeamTree {
+    /// The place of the team's first army.
+    team: usize,
+    tree: PointTree,
+    /// How many units had been deployed when it was built.
+    deployed: usize,
+}
+
+impl TeamTree {
+    fn refresh(&mut self, scene: Scene, ranking: Ranking) {
+        let (field, member) = (scene.field, |entity| scene.member(ranking, entity));
+        if self.deployed == field.register.records.len() {
+            return self.tree.update(member);
+        }
+        let standing = &field.standing[field.armies[self.team].team.clone()];
+        self.tree.build(standing.iter().copied().filter_map(member));
+        self.deployed = field.register.records.len();
+    }
+}
+
+/// The trees of one ranking.
+#[derive(Default)]
+struct Forest {
+    fresh: OnceLock<Vec<TeamTree>>,
+    /// The trees as an earlier tick left them, while there are no fresh ones.
+    stale: Mutex<Vec<TeamTree>>,
+    was_searched: AtomicBool,
+}
+
+impl Forest {
+    fn trees(&self, scene: Scene, ranking: Ranking, in_pool: bool) -> &[TeamTree] {
+        self.fresh.get_or_init(|| {
+            let mut trees =
+                std::mem::take(&mut *self.stale.lock().unwrap_or_else(PoisonError::into_inner));
+            if trees.is_empty() {
+                let armies = &scene.plan.armies;
+                let teams = (0..armies.len()).filter(|&army| armies[army].team == army);
+                let tree = |team| TeamTree { team, tree: PointTree::default(), deployed: 0 };
+                trees.extend(teams.map(tree));
+            }
+            match in_pool {
+                true => trees.par_iter_mut().for_each(|tree| tree.refresh(scene, ranking)),
+                false => trees.iter_mut().for_each(|tree| tree.refresh(scene, ranking)),
+            }
+            trees
+        })
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Searches([Forest; Ranking::ALL.len()]);
+
+impl Searches {
+    /// Lets the trees go stale. With `in_pool`, those that the last tick searched are refreshed at
+    /// once. A search must do that alone, because the pool's other threads may be waiting for it.
+    pub(super) fn begin_tick(&mut self, scene: Scene, in_pool: bool) {
+        for (forest, ranking) in self.0.iter_mut().zip(Ranking::ALL) {
+            let Some(trees) = forest.fresh.take() else { continue };
+            forest.stale = Mutex::new(trees);
+            if std::mem::take(forest.was_searched.get_mut()) && in_pool {
+                forest.trees(scene, ranking, true);
+            }
+        }
+    }
+
+    /// What `seeker`, of `team`, finds with an aim at the nearest or the weakest.
+    pub(super) fn find(
+        &self,
+        scene: Scene,
+        seeker: EntityRef,
+        team: usize,
+        aim: Aim,
+        sight: f32,
+    ) -> Option<Entity> {
+        let ranking = match (aim.is_nearest(), sight.is_finite()) {
+            (true, _) => Ranking::Nearest,
+            (false, true) => Ranking::Weakest,
+            (false, false) => Ranking::WeakestAnywhere,
+        };
+        let (centre, forest) = (ranking.point(seeker)?, &self.0[ranking as usize]);
+        // A store in each search would pass the cache line from thread to thread.
+        if !forest.was_searched.load(Ordering::Relaxed) {
+            forest.was_searched.store(true, Ordering::Relaxed);
+        }
+        let trees = forest.trees(scene, ranking, false).iter();
+        let trees = trees.filter(|own| (own.team != team) == aim.is_hostile()).map(|own| &own.tree);
+        if ranking == Ranking::Nearest {
+            // The bits of distances, which are never negative, sort as the distances do.
+            let rank = |distance: f32, index| u64::from(distance.to_bits()) << 32 | index;
+            best_of(trees, TreeSearch::new(centre, sight, Some(seeker.entity()), rank))
+        } else {
+            best_of(trees, TreeSearch::new(centre, sight, None, |_, key| key))
+        }
+    }
+}
+
+fn best_of<'a>(
+    trees: impl Iterator<Item = &'a PointTree>,
+    mut search: TreeSearch<impl Fn(f32, u64) -> u64>,
+) -> Option<Entity> {
+    trees.for_each(|tree| tree.search(&mut search));
+    search.best()
+}
