@@ -4,6 +4,7 @@ use std::error::Error;
 use std::path::Path;
 use std::{env, fs};
 
+use arbitrary::Unstructured;
 use maniple_fuzz::{generate, readers};
 
 const USAGE: &str = "usage: corpus engine|files|saves|scenes COUNT FOLDER";
@@ -14,8 +15,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     fs::create_dir_all(folder)?;
     for seed in 0..count.parse()? {
         let bytes = match kind.as_str() {
-            // Few scenarios read more, and a mutation of an unread byte is wasted.
-            "engine" => generate::noise(seed)[..4096].to_vec(),
+            "engine" => bytes_read(seed),
             "files" => readers::files::sample(seed),
             "saves" => readers::saves::sample(seed),
             "scenes" => generate::from_seed(seed).to_toml()?.into_bytes(),
@@ -24,4 +24,12 @@ fn main() -> Result<(), Box<dyn Error>> {
         fs::write(Path::new(folder).join(format!("seed-{seed}")), bytes)?;
     }
     Ok(())
+}
+
+/// A mutation of a byte that the generator does not read is wasted.
+fn bytes_read(seed: u64) -> Vec<u8> {
+    let noise = generate::noise(seed);
+    let mut unread = Unstructured::new(&noise);
+    generate::scenario(&mut unread);
+    noise[..noise.len() - unread.len()].to_vec()
 }

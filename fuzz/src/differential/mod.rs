@@ -5,12 +5,14 @@
 //! runs in several other [`Mode`]s. Each must give the very same lines, less those that it left out,
 //! and the same state after every tick.
 
+mod host;
 mod layout;
 mod mode;
 mod restores;
 
 use std::sync::LazyLock;
 
+pub use host::add_host_code;
 use maniple::scenario::{FileError, Format, Runner};
 use maniple::{EventKind, SaveError, World};
 pub use mode::Mode;
@@ -18,7 +20,7 @@ use rayon::{ThreadPool, ThreadPoolBuilder};
 pub use restores::{Route, check_restores, check_tampered_restores};
 use serde_json::Value;
 
-use crate::scenario::{HOST_STAGE, Scenario, host_stage};
+use crate::scenario::Scenario;
 use crate::{invariants, model, trace};
 
 static POOL: LazyLock<ThreadPool> =
@@ -89,11 +91,6 @@ pub fn read(scenario: &Scenario) -> Result<maniple::scenario::Scenario, FileErro
     maniple::scenario::Scenario::parse(&text, Format::Toml)
 }
 
-/// Gives a world the stage function that generated scenarios call.
-pub fn add_host_stage(world: &mut World) {
-    world.register_stage(HOST_STAGE, |query| host_stage(query.damage, query.by));
-}
-
 struct Played {
     trace: String,
     /// The count of steps and the state hash, after each step that ticks and after the last.
@@ -107,7 +104,7 @@ fn play(
 ) -> Played {
     let mut runner = Runner::new(scenario, mode.options(), Vec::new());
     let shuffler = layout::Shuffler::install(runner.world_mut(), mode.shuffle);
-    add_host_stage(runner.world_mut());
+    add_host_code(runner.world_mut());
     tamper(mode, runner.world_mut());
     let mut hashes = Vec::new();
     for step in 1..=scenario.step_count() {

@@ -5,7 +5,7 @@ use std::mem;
 use maniple::scenario::{Progress, Runner};
 use maniple::{Checkpoint, Save, SaveError, World};
 
-use super::{Failure, Mode, POOL, add_host_stage, layout, read, same_lines};
+use super::{Failure, Mode, POOL, add_host_code, layout, read, same_lines};
 use crate::scenario::{Action, Scenario};
 
 type Run = Runner<Vec<u8>>;
@@ -52,8 +52,8 @@ pub fn check_tampered_restores(
         |scenario| Ok::<_, Failure>(Run::new(&read(scenario)?, mode.options(), Vec::new()));
     let padded = layout::padded(&scenario);
     let (mut plain, mut padded) = (runner(&scenario)?, runner(&padded)?);
-    add_host_stage(plain.world_mut());
-    add_host_stage(padded.world_mut());
+    add_host_code(plain.world_mut());
+    add_host_code(padded.world_mut());
     POOL.install(|| {
         let moments = record(&mut plain)?;
         for (place, moment) in moments.iter().enumerate() {
@@ -112,7 +112,7 @@ fn run_through_tick(run: &mut Run) -> Option<String> {
 fn restore(run: &mut Run, moment: &Moment, route: Route) -> Result<(), SaveError> {
     if route != Route::Rollback {
         run.renew_world();
-        add_host_stage(run.world_mut());
+        add_host_code(run.world_mut());
     }
     run.set_progress(moment.progress.clone());
     match route {

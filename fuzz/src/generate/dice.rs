@@ -29,6 +29,11 @@ impl<'a> Dice<'a> {
         usize::from(self.0.borrow_mut().next_byte()) * bound / 256
     }
 
+    /// `bound` is from 1 to 65,536. This choice takes two bytes.
+    pub fn below_wide(&self, bound: usize) -> usize {
+        (self.below(256) * 256 + self.below(256)) * bound / 65_536
+    }
+
     pub fn between(&self, least: usize, most: usize) -> usize {
         least + self.below(most - least + 1)
     }

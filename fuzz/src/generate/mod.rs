@@ -7,6 +7,7 @@
 //! Every loop has a fixed bound, so the work of a run does not grow with the input.
 
 mod abilities;
+mod batches;
 mod boundaries;
 mod crowds;
 mod damage;
@@ -41,11 +42,13 @@ pub enum Family {
     Mixed,
     /// Amounts, counts and times that are exactly at a limit, or next to it.
     Boundaries,
+    /// Long runs of like requests, pulses, impacts and follow-ups, which listeners disturb.
+    Batches,
 }
 
 impl Family {
     /// Seeds, and first bytes, take these in turn.
-    const TURNS: [Self; 4] = [Self::Mixed, Self::Boundaries, Self::Mixed, Self::Mixed];
+    const TURNS: [Self; 4] = [Self::Mixed, Self::Boundaries, Self::Mixed, Self::Batches];
 
     /// This family's scenario for a seed, whichever family [`from_seed`] gives that seed.
     pub fn scenario(self, seed: u64) -> Scenario {
@@ -57,6 +60,7 @@ impl Family {
         match self {
             Self::Mixed => mixed(&dice),
             Self::Boundaries => boundaries::scenario(&dice),
+            Self::Batches => batches::scenario(&dice),
         }
     }
 }
@@ -112,8 +116,9 @@ impl<'a> Arbitrary<'a> for Scenario {
 }
 
 /// What most of the script does.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Default, PartialEq)]
 enum Theme {
+    #[default]
     Everything,
     /// A long run of periodic effects that coincide, are refreshed and are removed.
     Pulses,
@@ -124,7 +129,7 @@ enum Theme {
     Crowds,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 struct Mood {
     theme: Theme,
     uses: Mechanisms,

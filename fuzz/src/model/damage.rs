@@ -12,7 +12,9 @@ use super::{
     transaction::Transaction,
     world::{Entity, Handle},
 };
-use crate::scenario::{Damage, Hit, Mitigation, Name, NumberOrAttribute, OnDeath, Table};
+use crate::scenario::{
+    Damage, Hit, Mitigation, Name, NumberOrAttribute, OnDeath, Table, host_policy_denies,
+};
 
 /// One request for damage.
 #[derive(Clone)]
@@ -224,6 +226,8 @@ impl Transaction<'_> {
                 .zip(entity.value(&policy.deny_if_same).ok());
             require(values.is_none_or(|(ours, theirs)| ours != theirs), Fault::PolicyDenied)?;
         }
+        let read = |name: &str| entity.value(&name.into()).ok();
+        require(!host_policy_denies(strike.amount, read), Fault::PolicyDenied)?;
         entity.check_tags(&definition.requires, &definition.requires_any, &definition.blocks)?;
         let dead = definition.death_tag.as_ref().is_some_and(|tag| entity.matches(tag))
             || entity.value(&definition.health).is_ok_and(|health| health <= 0.0);

@@ -9,7 +9,10 @@ use super::{
     transaction::Transaction,
     world::Handle,
 };
-use crate::scenario::{Damage, HOST_STAGE, Name, Party, Stage, StageOp, host_stage};
+use crate::scenario::{
+    Damage, HOST_STAGE, Name, Party, READING_HOST_STAGE, Stage, StageOp, host_stage,
+    reading_host_stage,
+};
 
 /// Where a hit's damage went, before health is written.
 pub struct Split {
@@ -65,6 +68,10 @@ impl Transaction<'_> {
                     pools_after = finite(pools_after + self.drain(target, pool, taken)?)?;
                     spent = damage - taken <= 0.0;
                     damage - taken
+                }
+                StageOp::Host if stage.name == Some(READING_HOST_STAGE.into()) => {
+                    let read = |name: &str| self.world[target].value(&name.into()).ok();
+                    finite(reading_host_stage(damage, by, read))?.max(0.0)
                 }
                 StageOp::Host => {
                     require(stage.name == Some(HOST_STAGE.into()), Fault::NoStageFunction)?;

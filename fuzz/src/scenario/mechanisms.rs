@@ -38,14 +38,6 @@ pub enum StageOp {
     Host,
 }
 
-/// The name of the one stage function that the host has.
-pub const HOST_STAGE: &str = "round";
-
-/// That function.
-pub fn host_stage(damage: f32, by: f32) -> f32 {
-    (damage * by).round()
-}
-
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Area {

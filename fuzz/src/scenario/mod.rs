@@ -8,6 +8,7 @@
 
 mod definitions;
 mod file;
+mod host;
 mod mechanisms;
 mod script;
 mod values;
@@ -16,6 +17,7 @@ use serde::{Deserialize, Serialize};
 
 pub use definitions::*;
 pub use file::FileError;
+pub use host::*;
 pub use mechanisms::*;
 pub use script::{Action, Reaction, Step};
 pub use values::{Duration, Magnitude, Name, NumberOrAttribute, Table};

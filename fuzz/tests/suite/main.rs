@@ -1,5 +1,6 @@
 //! Generated tests of the engine, and tests of the tools that make and judge them.
 
+mod batches;
 mod comparison;
 mod conformance;
 mod differential;

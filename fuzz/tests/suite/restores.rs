@@ -30,7 +30,7 @@ fn a_replay_of_a_run_with_reactors_ends_in_the_same_state() {
         let scenario = differential::read(&generate::from_seed(seed))?;
         let options = RunOptions::new().with_tracing(Tracing::Off);
         let mut runner = Runner::new(&scenario, options, std::io::sink());
-        differential::add_host_stage(runner.world_mut());
+        differential::add_host_code(runner.world_mut());
         runner.world_mut().start_recording()?;
         runner.run()?;
         let playback =
