@@ -122,6 +122,10 @@ fn a_long_slanting_shot_through_a_crowd_hits_just_those_in_its_path() {
     for (number, speed) in [400.0, 1e4, 1e9, 1e20, 1e37].into_iter().cycle().take(40).enumerate() {
         let [source, aim, mover] = [(); 3].map(|()| random.pick(&crowd));
         world.apply(SetPosition::new(mover, point(random))).unwrap();
+        // The first few shots scan, and the others use the index.
+        if number == 10 {
+            world.index_positions();
+        }
         let ray = shot(Motion::Straight, speed, SECOND).with_pierce(1024.0);
         let ray = world.define(&format!("ray{number}"), ray).unwrap();
         world.apply(Launch::new(ray, source, aim)).unwrap();

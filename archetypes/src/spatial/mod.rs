@@ -3,6 +3,7 @@
 mod axis;
 mod band;
 mod grid;
+mod index;
 mod point;
 mod positions;
 mod segment;

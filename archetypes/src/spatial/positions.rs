@@ -1,9 +1,8 @@
-use std::sync::{Mutex, OnceLock, PoisonError};
-
-use bitvec::vec::BitVec;
 use maniple_core::Entity;
+use maniple_core::formula::motion::offset;
 
 use super::grid::Grid;
+use super::index::Index;
 use super::point::{Point, Position};
 use super::segment::Segment;
 use crate::memory::{Aligned, prefetch};
@@ -19,48 +18,6 @@ pub struct Positions {
 }
 
 crate::clone_in_place!(Positions { by_index, count, index });
-
-/// A grid that the first search builds, and the few entities that have changed since.
-#[derive(Debug, Default)]
-struct Index {
-    grid: OnceLock<Grid>,
-    /// The buffers of the last grid.
-    spare: Mutex<Grid>,
-    moved: Vec<u32>,
-    has_moved: BitVec,
-}
-
-impl Index {
-    fn discard(&mut self) {
-        if let Some(grid) = self.grid.take() {
-            self.spare = Mutex::new(grid);
-        }
-        self.moved.drain(..).for_each(|index| self.has_moved.set(index as usize, false));
-    }
-
-    /// Every search looks at each moved entity, so past a few it is cheaper to build again.
-    #[inline(never)]
-    fn note_move(&mut self, index: u32, slots: usize) {
-        self.has_moved.resize(self.has_moved.len().max(slots), false);
-        if !self.has_moved.replace(index as usize, true) {
-            self.moved.push(index);
-        }
-        if self.moved.len() > 8 + slots.isqrt() {
-            self.discard();
-        }
-    }
-}
-
-/// It is derived, so a copy starts without one.
-impl Clone for Index {
-    fn clone(&self) -> Self {
-        Self::default()
-    }
-
-    fn clone_from(&mut self, _: &Self) {
-        self.discard();
-    }
-}
 
 impl Positions {
     /// The position of `entity`, unless it has none or the handle is stale.
@@ -101,7 +58,7 @@ impl Positions {
     #[inline(always)]
     fn write(&mut self, index: u32, position: Position) {
         self.by_index[index as usize] = position;
-        if self.index.grid.get_mut().is_some() {
+        if self.index.is_in_use() {
             self.index.note_move(index, self.by_index.len());
         }
     }
@@ -111,22 +68,35 @@ impl Positions {
         self.by_index.get(index as usize)?.occupant(index)
     }
 
-    fn build(&self, threads: usize) -> Grid {
-        let mut grid =
-            std::mem::take(&mut *self.index.spare.lock().unwrap_or_else(PoisonError::into_inner));
-        grid.build(&self.by_index, self.count, threads);
-        grid
-    }
-
     /// A search builds on its own thread, because the pool's others may be waiting for that very grid.
     #[inline]
     fn grid(&self) -> &Grid {
-        self.index.grid.get_or_init(|| self.build(1))
+        self.index.grid(&self.by_index, self.count, 1)
     }
 
     /// Builds the index now, unless it stands, on up to `threads` threads of the pool.
     pub fn index(&mut self, threads: usize) {
-        self.index.grid.get_or_init(|| self.build(threads));
+        self.index.grid(&self.by_index, self.count, threads);
+    }
+
+    /// Counts a search, and says whether it should [`scan`](Self::scan) and leave the index unbuilt.
+    #[inline]
+    pub fn begin_search(&self) -> bool {
+        self.index.begin_search()
+    }
+
+    /// Visits every entity within `reach` of `centre` once, and some others, with no index. Each
+    /// visit gives the reach from then on.
+    #[inline]
+    pub fn scan(&self, centre: [f32; 3], mut reach: f32, mut visit: impl FnMut(Point) -> f32) {
+        for (index, position) in (0..).zip(&self.by_index[..]) {
+            let [x, y, z] = offset(centre, position.point);
+            if (x * x + y * y) + z * z <= reach * reach
+                && let Some(point) = position.occupant(index)
+            {
+                reach = visit(point);
+            }
+        }
     }
 
     /// A distance within which an entity usually has a few neighbours. It is above 0.
@@ -138,9 +108,22 @@ impl Positions {
     /// and perhaps more than once.
     #[inline]
     pub fn search_along(&self, ends: [[f32; 3]; 2], reach: f32, mut visit: impl FnMut(Point)) {
+        let segment = Segment::new(ends, reach);
+        if self.begin_search() {
+            let [low, high] = segment.corners([0.0, 1.0]).0;
+            for (index, position) in (0..).zip(&self.by_index[..]) {
+                let is_between = |axis: usize| {
+                    (low[axis] <= position.point[axis]) & (position.point[axis] <= high[axis])
+                };
+                if is_between(0) & is_between(1) & is_between(2) {
+                    position.occupant(index).into_iter().for_each(&mut visit);
+                }
+            }
+            return;
+        }
         let grid = self.grid();
         self.visit_moved(&mut visit);
-        Segment::new(ends, reach).cover(grid, [0.0, 1.0], &mut |corners| {
+        segment.cover(grid, [0.0, 1.0], &mut |corners| {
             self.visit_unmoved(corners, ([0.0; 3], f32::INFINITY), &mut visit);
         });
     }
@@ -161,7 +144,7 @@ impl Positions {
 
     #[inline(always)]
     fn visit_moved(&self, visit: &mut impl FnMut(Point)) {
-        for &index in &self.index.moved {
+        for &index in self.index.moved() {
             if let Some(point) = self.occupant(index) {
                 visit(point);
             }
@@ -175,16 +158,12 @@ impl Positions {
         sphere: ([f32; 3], f32),
         mut visit: impl FnMut(Point),
     ) -> bool {
-        let Index { moved, has_moved, .. } = &*self.index;
-        let has_moved = |entity: Entity| {
-            !moved.is_empty() && has_moved.get(entity.index() as usize).is_some_and(|bit| *bit)
-        };
         self.grid().visit(
             corners,
             sphere,
             #[inline(always)]
             |point| {
-                if !has_moved(point.0) {
+                if !self.index.has_moved(point.0.index()) {
                     visit(point);
                 }
             },

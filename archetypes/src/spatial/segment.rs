@@ -24,13 +24,10 @@ impl Segment {
         }
     }
 
-    /// Visits the corners of boxes that take in all within reach of the part between two fractions.
-    pub fn cover(
-        &self,
-        grid: &Grid,
-        [first, last]: [f64; 2],
-        visit: &mut impl FnMut([[f32; 3]; 2]),
-    ) {
+    /// The corners of a box that takes in all within reach of the part between two fractions, and the
+    /// axes along which that part is long.
+    #[inline]
+    pub fn corners(&self, [first, last]: [f64; 2]) -> ([[f32; 3]; 2], [bool; 3]) {
         let (mut corners, mut long_axes) = ([[0.0; 3]; 2], [false; 3]);
         for (axis, (start, path)) in self.start.into_iter().zip(self.path).enumerate() {
             let [near, far] = [path * first, path * last];
@@ -39,6 +36,17 @@ impl Segment {
             corners[1][axis] = ((start + near.max(far) + margin) as f32).next_up();
             long_axes[axis] = (far - near).abs() > 4.0 * margin;
         }
+        (corners, long_axes)
+    }
+
+    /// Visits the corners of boxes that take in all within reach of the part between two fractions.
+    pub fn cover(
+        &self,
+        grid: &Grid,
+        [first, last]: [f64; 2],
+        visit: &mut impl FnMut([[f32; 3]; 2]),
+    ) {
+        let (corners, long_axes) = self.corners([first, last]);
         let [low, high] = corners.map(|corner| grid.cell(corner));
         let is_wide = |&axis: &usize| long_axes[axis] && high[axis] - low[axis] > MOST_CELLS_ACROSS;
         if (0..3).filter(is_wide).count() < 2 {

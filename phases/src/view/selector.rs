@@ -84,6 +84,26 @@ impl Selector {
         }
     }
 
+    /// Adds an entity to `found` if it is in the region, no further than `within`, and accepted.
+    #[inline(always)]
+    fn offer(
+        &self,
+        (entity, position): (Entity, [f32; 3]),
+        within: f32,
+        accept: &impl Fn(Entity) -> bool,
+        found: &mut Vec<Selected>,
+    ) {
+        let to = offset(self.centre, position);
+        let distance = length(to);
+        if distance <= within
+            && self.has_in_shape(to, distance)
+            && Some(entity) != self.except
+            && accept(entity)
+        {
+            add_with(found, || Selected { entity, distance });
+        }
+    }
+
     /// How far the region goes from its centre on each axis.
     #[inline]
     fn extents(&self) -> [f32; 3] {
@@ -101,8 +121,8 @@ impl View {
     /// Fills `found` with the entities in `selector` that match `query`, in order of distance and then
     /// of handle.
     ///
-    /// The first selection after many entities have moved takes time in proportion to all of them.
-    /// [`World::index_positions`](crate::World::index_positions) can do that work in the pool.
+    /// After many entities have moved, the first few selections each scan all positions, and a later one
+    /// builds an index. [`World::index_positions`](crate::World::index_positions) builds it at once, in the pool.
     #[inline]
     pub fn select(&self, selector: &Selector, query: &Query, found: &mut Vec<Selected>) {
         self.select_where(selector, found, |entity| {
@@ -112,8 +132,8 @@ impl View {
 
     /// Like [`select`](Self::select), with a test of your own in place of a query.
     ///
-    /// With a limit, it looks within a small reach first, and doubles that until it has found enough.
-    /// So `accept` may be asked about an entity more than once.
+    /// `accept` is asked in no stated order. With a limit, it may be asked about an entity more than
+    /// once, and about some that are not among the nearest.
     #[inline]
     pub fn select_where(
         &self,
@@ -121,7 +141,55 @@ impl View {
         found: &mut Vec<Selected>,
         accept: impl Fn(Entity) -> bool,
     ) {
-        let Selector { centre, radius, most, except, .. } = *selector;
+        match self.positions.begin_search() {
+            true => self.select_by_scan(selector, found, accept),
+            false => self.select_in_grid(selector, found, accept),
+        }
+        keep_nearest(found, selector.most);
+        let is_sorted = match found.len() {
+            0..=1 => true,
+            2..=16 => sort_by_counting::<16>(found),
+            17..=32 => sort_by_counting::<32>(found),
+            33..=64 => sort_by_counting::<64>(found),
+            _ => false,
+        };
+        if !is_sorted {
+            found.sort_unstable_by_key(order);
+        }
+    }
+
+    /// Fills `found` with at least the nearest that `selector` keeps, from a look at every position.
+    #[inline(never)]
+    fn select_by_scan(
+        &self,
+        selector: &Selector,
+        found: &mut Vec<Selected>,
+        accept: impl Fn(Entity) -> bool,
+    ) {
+        let mut within = selector.radius;
+        if let Shape::Box { half } = selector.shape {
+            within = length(half);
+        }
+        found.clear();
+        self.positions.scan(selector.centre, with_margin(within), |point| {
+            selector.offer(point, within, &accept, found);
+            if found.len() > selector.most.saturating_mul(2) {
+                keep_nearest(found, selector.most);
+                within = found.iter().map(|selected| selected.distance).fold(0.0, f32::max);
+            }
+            with_margin(within)
+        });
+    }
+
+    /// Fills `found` with at least the nearest that `selector` keeps, from the index.
+    #[inline]
+    fn select_in_grid(
+        &self,
+        selector: &Selector,
+        found: &mut Vec<Selected>,
+        accept: impl Fn(Entity) -> bool,
+    ) {
+        let Selector { centre, radius, most, .. } = *selector;
         let extents = selector.extents();
         let mut reach = if most < self.len() {
             self.positions.spacing() * (most as f32 + 1.0).sqrt() * 0.5
@@ -144,41 +212,27 @@ impl View {
                 corners,
                 sphere,
                 #[inline(always)]
-                |(entity, position)| {
-                    let to = offset(centre, position);
-                    let distance = length(to);
-                    if distance <= within
-                        && selector.has_in_shape(to, distance)
-                        && Some(entity) != except
-                        && accept(entity)
-                    {
-                        add_with(found, || Selected { entity, distance });
-                    }
-                },
+                |point| selector.offer(point, within, &accept, found),
             );
             if found.len() >= most || reach == f32::INFINITY {
                 break;
             }
             reach = if saw_all { f32::INFINITY } else { (reach * 2.0).max(f32::MIN_POSITIVE) };
         }
-        // The bits of distances, which are never negative, sort as the distances do.
-        let order = |selected: &Selected| {
-            u64::from(selected.distance.to_bits()) << 32 | u64::from(selected.entity.index())
-        };
-        if found.len() > most {
-            found.select_nth_unstable_by_key(most, order);
-            found.truncate(most);
-        }
-        let is_sorted = match found.len() {
-            0..=1 => true,
-            2..=16 => sort_by_counting::<16>(found),
-            17..=32 => sort_by_counting::<32>(found),
-            33..=64 => sort_by_counting::<64>(found),
-            _ => false,
-        };
-        if !is_sorted {
-            found.sort_unstable_by_key(order);
-        }
+    }
+}
+
+/// The bits of distances, which are never negative, sort as the distances do.
+#[inline]
+fn order(selected: &Selected) -> u64 {
+    u64::from(selected.distance.to_bits()) << 32 | u64::from(selected.entity.index())
+}
+
+#[inline]
+fn keep_nearest(found: &mut Vec<Selected>, most: usize) {
+    if found.len() > most {
+        found.select_nth_unstable_by_key(most, order);
+        found.truncate(most);
     }
 }
 
