@@ -1,9 +1,7 @@
 use std::io::{self, Write};
 
-use clap::CommandFactory;
 use clap_complete::Shell;
 
-use crate::Arguments;
 use crate::failure::Failure;
 
 #[derive(clap::Args)]
@@ -14,10 +12,10 @@ pub struct Completions {
 }
 
 impl Completions {
-    pub fn run(self) -> Result<(), Failure> {
+    pub fn run(self, mut program: clap::Command) -> Result<(), Failure> {
         // The generator panics if a write fails, so it is not given the real output.
         let mut script = Vec::new();
-        clap_complete::generate(self.shell, &mut Arguments::command(), "maniple", &mut script);
+        clap_complete::generate(self.shell, &mut program, "maniple", &mut script);
         Ok(io::stdout().write_all(&script)?)
     }
 }

@@ -9,10 +9,24 @@ mod replay;
 mod run;
 mod schema;
 
+use clap::{CommandFactory, Parser};
+
 use crate::failure::Failure;
 
+const FIRST_STEPS: &str = "First steps:
+  maniple demo           Watch 200,000 units fight
+  maniple init my-game   Write a battle file and a roster to start from";
+
+/// A deterministic combat engine for hundreds of thousands of entities.
+#[derive(Parser)]
+#[command(name = "maniple", version, after_help = FIRST_STEPS)]
+pub struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+}
+
 #[derive(clap::Subcommand)]
-pub enum Command {
+enum Command {
     /// Fight a built-in battle of 200,000 units
     Demo(battle::Demo),
     /// Write a battle file and a roster to start from
@@ -33,18 +47,18 @@ pub enum Command {
     Completions(completions::Completions),
 }
 
-impl Command {
+impl Arguments {
     pub fn run(self) -> Result<(), Failure> {
-        match self {
-            Self::Demo(command) => command.run(),
-            Self::Battle(command) => command.run(),
-            Self::Init(command) => command.run(),
-            Self::Explain(command) => command.run(),
-            Self::Schema => schema::run(),
-            Self::Run(command) => command.run(),
-            Self::Check(command) => command.run(),
-            Self::Replay(command) => command.run(),
-            Self::Completions(command) => command.run(),
+        match self.command {
+            Command::Demo(command) => command.run(),
+            Command::Battle(command) => command.run(),
+            Command::Init(command) => command.run(),
+            Command::Explain(command) => command.run(),
+            Command::Schema => schema::run(),
+            Command::Run(command) => command.run(),
+            Command::Check(command) => command.run(),
+            Command::Replay(command) => command.run(),
+            Command::Completions(command) => command.run(Self::command()),
         }
     }
 }

@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use maniple_core::{DefinitionError, TemplateId};
 
-use super::Battle;
 use super::plan::{Army, Orders, Plan, Squad};
+use super::setup::Battle;
 
 impl Battle {
     /// The templates that the armies list, each once, in the order of the file.

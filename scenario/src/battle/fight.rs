@@ -10,6 +10,7 @@ use super::result::{BattleResult, Ending, count_armies};
 use super::rolls::TickKey;
 use super::search::{Scene, Searches};
 use super::turn::{Passed, Tactics, Turns};
+use crate::story::Watch;
 
 /// With this many units, the pool refreshes the trees that searches use.
 const LEAST_SEARCHED_IN_PARALLEL: usize = 4096;
@@ -186,6 +187,15 @@ impl Fight {
     /// event log, so leave that alone, and do not tick.
     pub fn world_mut(&mut self) -> &mut World {
         &mut self.world
+    }
+
+    /// Starts to follow a unit, as [`Watch::new`] does. The fight's result stays the same.
+    ///
+    /// # Errors
+    /// As for [`Watch::new`].
+    pub fn watch(&mut self, unit: Entity, hits: usize) -> Result<Watch, Error> {
+        let health = self.health();
+        Watch::new(self.world_mut(), unit, health, hits)
     }
 
     /// The unit that has or had this handle.

@@ -6,7 +6,7 @@ use std::fmt;
 use maniple_core::{NumberOrAttribute, Span};
 use serde::{Deserialize, Deserializer, de};
 
-use super::Aim;
+use super::aim::Aim;
 use super::formation::Formation;
 use crate::roster::RosterTable;
 

@@ -22,120 +22,22 @@ mod rosters;
 mod row;
 mod schedule;
 mod search;
+mod setup;
 mod suspects;
 mod targets;
 mod turn;
 
-use std::path::Path;
-use std::sync::Arc;
-
-use maniple_core::Error;
-
 pub use aim::Aim;
 pub use fight::{Fight, Unit};
 pub use options::BattleOptions;
-pub(crate) use plan::{Plan, Squad};
+pub(crate) use plan::Squad;
 pub use result::{ArmyResult, BattleResult, Ending, TemplateResult};
 pub(crate) use rolls::mix;
-use turn::Tactics;
+pub use setup::Battle;
 pub use turn::Turn;
-
-use crate::{Document, FileError, Format, Ruleset};
 
 /// The schema of the `[battle]` table.
 #[cfg(feature = "schema")]
 pub(crate) fn schema(generator: &mut schemars::SchemaGenerator) -> schemars::Schema {
     generator.subschema_for::<file::BattleTable>()
-}
-
-/// A checked battle file. It holds no world, so one value can start any number of fights, on any
-/// thread, and a clone is cheap.
-#[derive(Clone, Debug)]
-pub struct Battle {
-    plan: Arc<Plan>,
-    tactics: Option<Tactics>,
-}
-
-impl Battle {
-    /// Reads and checks a `.toml` or `.json` battle file and its rosters.
-    ///
-    /// # Errors
-    /// The first fault in any of them.
-    pub fn load(path: impl AsRef<Path>) -> Result<Self, FileError> {
-        Self::from_document(&Document::load(path)?, &BattleOptions::new())
-    }
-
-    /// Checks a parsed battle file and reads its rosters, whose paths start from the folder in
-    /// [`Document::name`].
-    ///
-    /// # Errors
-    /// The first fault in any of them.
-    pub fn from_document(document: &Document, options: &BattleOptions) -> Result<Self, FileError> {
-        Ok(Self { plan: Arc::new(muster::read(document, options)?), tactics: None })
-    }
-
-    /// The built-in battle of 200,000 units. Its rules and results may change in any release.
-    ///
-    /// # Errors
-    /// `options` do not suit it.
-    pub fn demo(options: &BattleOptions) -> Result<Self, FileError> {
-        let document = Document::parse("demo", include_str!("demo.toml"), Format::Toml)?;
-        Self::from_document(&document, options)
-    }
-
-    /// Lets `tactics` take every turn, in place of [`Turn::follow_orders`]. They run in parallel, and
-    /// must depend on the turn alone for a seed to give the same fight.
-    #[must_use]
-    pub fn with_tactics(mut self, tactics: impl Fn(&mut Turn<'_>) + Send + Sync + 'static) -> Self {
-        self.tactics = Some(Tactics(Arc::new(tactics)));
-        self
-    }
-
-    /// The rules of the file, with a template for each row of its rosters.
-    pub fn ruleset(&self) -> &Ruleset {
-        &self.plan.ruleset
-    }
-
-    /// The files that its rosters were read from.
-    pub fn roster_files(&self) -> impl Iterator<Item = &Path> {
-        self.plan.roster_files.iter().map(AsRef::as_ref)
-    }
-
-    /// The name and the CSV of each roster, for [`BattleOptions::with_roster_text`].
-    #[doc(hidden)]
-    pub fn roster_texts(&self) -> impl Iterator<Item = (&str, &str)> {
-        self.plan.roster_texts.iter().map(|(name, text)| (&**name, &**text))
-    }
-
-    /// The armies' names, in the file's order.
-    pub fn armies(&self) -> impl ExactSizeIterator<Item = &str> {
-        self.plan.armies.iter().map(|army| army.name.as_str())
-    }
-
-    /// How many units the armies have in all their waves.
-    pub fn units(&self) -> usize {
-        self.plan.units
-    }
-
-    /// The armies and their templates, as if every unit had survived.
-    pub fn forces(&self) -> Vec<ArmyResult> {
-        result::count_armies(&self.plan, self.plan.squads.iter().map(|squad| squad.count), None)
-    }
-
-    pub(crate) fn plan(&self) -> &Plan {
-        &self.plan
-    }
-
-    /// The seed that the file suggests.
-    pub fn seed(&self) -> u64 {
-        self.plan.seed
-    }
-
-    /// Deploys the armies in a new world. The same battle and seed always give the same fight.
-    ///
-    /// # Errors
-    /// The world refused a unit.
-    pub fn start(&self, seed: u64) -> Result<Fight, Error> {
-        Fight::new(Arc::clone(&self.plan), self.tactics.clone(), seed)
-    }
 }

@@ -5,10 +5,11 @@ use std::sync::Arc;
 use maniple_core::{AbilityId, TemplateDefinition, TemplateId};
 
 use super::file::{ArmyTable, BattleTable, GroupTable};
+use super::options::BattleOptions;
 use super::orders::{self, Scope};
 use super::plan::{Choice, Plan, Squad};
 use super::rosters::{self, Roster};
-use super::{BattleOptions, inspect, outline};
+use super::{inspect, outline};
 use crate::{Document, FileError, FileProblem, Ruleset};
 
 const MOST_SQUADS: usize = 1 << 18;

@@ -2,8 +2,8 @@
 
 use maniple_core::{FixedStep, Span};
 
-use super::BattleOptions;
 use super::file::BattleTable;
+use super::options::BattleOptions;
 use super::orders::Scope;
 use super::plan::Army;
 use crate::{FileError, FileProblem};

@@ -7,10 +7,10 @@ use std::sync::Arc;
 
 use maniple_core::{Definitions, TemplateDefinition, TemplateId, compare_names};
 
-use super::options::PendingValue;
+use super::options::{BattleOptions, PendingValue};
 use super::orders::Scope;
 use super::plan::Army;
-use super::{BattleOptions, cells, row};
+use super::{cells, row};
 use crate::roster::{Entry, Place, RosterError, RosterTable, RowOrigin};
 use crate::{Document, FileError, FileProblem, document};
 

@@ -3,19 +3,21 @@
 use std::fs::File;
 use std::io::Read;
 
-use crate::{Document, FileError, FileProblem};
+use super::error::{FileError, FileProblem};
+
+pub(super) const MOST_BYTES: usize = 64 << 20;
 
 /// Reads no more than it takes to see that the file is too large.
 pub(crate) fn read_bytes(file: File) -> Result<Vec<u8>, FileProblem> {
     let mut bytes = Vec::new();
-    (file.take(Document::MOST_BYTES as u64 + 1).read_to_end(&mut bytes))
+    (file.take(MOST_BYTES as u64 + 1).read_to_end(&mut bytes))
         .map_err(|error| FileProblem::unreadable(&error))?;
     check_size(bytes.len()).map(|()| bytes)
 }
 
 pub(super) fn check_size(bytes: usize) -> Result<(), FileProblem> {
-    if bytes > Document::MOST_BYTES {
-        return Err(FileProblem::too_many("bytes in a file", Document::MOST_BYTES as u64));
+    if bytes > MOST_BYTES {
+        return Err(FileProblem::too_many("bytes in a file", MOST_BYTES as u64));
     }
     Ok(())
 }

@@ -2,8 +2,9 @@
 
 use maniple_core::likely_spelling;
 
+use super::error::{FileError, FileProblem};
 use super::node::{Node, Value};
-use super::{Document, FileError, FileProblem};
+use super::parsed::Document;
 
 /// What takes the place of a value.
 #[derive(Clone, Debug)]
@@ -31,7 +32,7 @@ impl Document {
     }
 
     pub(crate) fn cannot_set(&self, key: &str, reason: &str) -> FileError {
-        FileError::new(&self.name, FileProblem::invalid(format!("cannot set `{key}`: {reason}")))
+        FileError::new(self.name(), FileProblem::invalid(format!("cannot set `{key}`: {reason}")))
     }
 }
 

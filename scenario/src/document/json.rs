@@ -6,7 +6,7 @@ use std::{fmt, io};
 
 use serde::de::{self, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
 
-use super::FileProblem;
+use super::error::FileProblem;
 use super::node::{Node, Parsed, Value, check_depth};
 
 pub(super) fn parse(text: &str) -> Parsed {

@@ -2,7 +2,7 @@ use std::fmt::Display;
 
 use serde::de::{self, Expected, Unexpected};
 
-use super::FileProblem;
+use super::error::FileProblem;
 use super::node::Value;
 
 /// A value that does not fit its type. It gathers its path on the way up.

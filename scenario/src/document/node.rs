@@ -1,6 +1,6 @@
 use maniple_core::compare_names;
 
-use super::FileProblem;
+use super::error::FileProblem;
 
 /// The most tables and lists around one value.
 const DEEPEST: usize = 32;

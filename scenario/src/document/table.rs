@@ -3,9 +3,10 @@ use serde::Deserialize;
 use serde::de::value::MapAccessDeserializer;
 
 use super::deserializer::Entries;
+use super::error::{FileError, FileProblem};
 use super::mismatch::Mismatch;
 use super::node::{Node, Value};
-use super::{Document, FileError, FileProblem};
+use super::parsed::Document;
 
 /// One table of a document, read a key at a time. It remembers which keys were asked for, so that
 /// [`finish`](Self::finish) or [`rest`](Self::rest) can refuse the others.
@@ -99,5 +100,12 @@ impl<'a> Table<'a> {
 
     fn refuse(&self, mismatch: Mismatch) -> FileError {
         self.document.error(&[self.path.clone(), mismatch.path].concat(), mismatch.problem)
+    }
+}
+
+impl Document {
+    /// The top level, with no key taken yet.
+    pub(crate) fn root(&self) -> Table<'_> {
+        Table::new(self, &self.root, Vec::new())
     }
 }

@@ -2,7 +2,7 @@ use toml::de::{DeTable, DeValue};
 use toml_parser::Source;
 use toml_parser::lexer::TokenKind;
 
-use super::FileProblem;
+use super::error::FileProblem;
 use super::node::{Node, Parsed, Value, check_depth};
 
 pub(super) fn parse(text: &str) -> Parsed {

@@ -1,7 +1,9 @@
 //! One cell, read as what its column is for.
 
+use super::content::{Content, Purpose};
+use super::dice;
+use super::error::{Place, RosterError};
 use super::number::{DecimalMark, Readings, Unreadable};
-use super::{Content, Place, Purpose, RosterError, dice};
 
 #[derive(Clone, Copy)]
 pub(super) struct Cell<'a> {

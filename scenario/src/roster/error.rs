@@ -3,8 +3,16 @@
 use std::fmt;
 use std::sync::Arc;
 
-use super::Place;
 use crate::{FileError, FileProblem};
+
+/// Where a row is.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Place {
+    /// Of its first byte.
+    pub offset: usize,
+    /// As a spreadsheet numbers it: blank rows count, and line breaks in cells do not.
+    pub row: usize,
+}
 
 /// A row and the file that holds it.
 #[derive(Clone, Debug)]

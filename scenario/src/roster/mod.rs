@@ -1,6 +1,7 @@
 //! Rosters: CSV files with one kind of unit in each row, as spreadsheets save them.
 
 mod cell;
+mod content;
 mod dice;
 mod error;
 mod number;
@@ -11,10 +12,11 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 
 use cell::Cell;
+pub(crate) use content::{Content, Purpose};
 pub(crate) use dice::{PARTS as DICE_PARTS, read as read_dice};
-pub(crate) use error::{RosterError, RowOrigin};
+pub(crate) use error::{Place, RosterError, RowOrigin};
 use number::{DecimalMark, Readings};
-pub(crate) use sheet::{Place, key as heading_key};
+pub(crate) use sheet::key as heading_key;
 use sheet::{Row, Sheet};
 
 /// A `[rosters.NAME]` table: which file, and what its columns mean.
@@ -44,35 +46,6 @@ pub(crate) struct RosterTable {
     pub tags: BTreeMap<String, String>,
     pub tags_column: Option<String>,
     pub abilities_column: Option<String>,
-}
-
-/// What a column's cells go into.
-#[derive(Clone, Copy, Debug)]
-pub(crate) enum Purpose<'a> {
-    Abilities,
-    Tags { parent: Option<&'a str> },
-    Dice { ability: &'a str, name: &'a str },
-    Param { ability: &'a str, name: &'a str },
-    Attribute(&'a str),
-}
-
-impl Purpose<'_> {
-    pub(crate) fn is_list(self) -> bool {
-        matches!(self, Self::Abilities | Self::Tags { .. })
-    }
-
-    fn is_numeric(self) -> bool {
-        matches!(self, Self::Param { .. } | Self::Attribute(_))
-    }
-}
-
-/// What a cell holds.
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) enum Content {
-    Empty,
-    Number(f32),
-    Dice([f32; 3]),
-    List(Vec<String>),
 }
 
 fn default_name_column() -> String {

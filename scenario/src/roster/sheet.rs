@@ -2,22 +2,13 @@
 
 use maniple_core::likely_spelling;
 
-use super::RosterError;
+use super::error::{Place, RosterError};
 
 const SEPARATORS: [u8; 4] = *b",;\t|";
 /// How far down the header can be, in rows that are not blank.
 const MOST_TITLE_ROWS: usize = 100;
 /// Each row becomes a template, and there can be no more of those.
 const MOST_ROWS: usize = i16::MAX as usize;
-
-/// Where a row is.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Place {
-    /// Of its first byte.
-    pub offset: usize,
-    /// As a spreadsheet numbers it: blank rows count, and line breaks in cells do not.
-    pub row: usize,
-}
 
 pub(super) struct Row {
     pub place: Place,

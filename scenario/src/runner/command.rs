@@ -4,7 +4,7 @@ use maniple_phases::{
     Interrupt, Launch, RemoveEffect, RestoreAttributes, RestoreState, Revoke, SetPosition,
 };
 
-use super::Progress;
+use super::progress::Progress;
 use crate::script::{Request, Who};
 
 impl Progress {

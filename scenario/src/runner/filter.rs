@@ -2,7 +2,7 @@
 
 use maniple_core::{Definitions, Event};
 
-use super::Progress;
+use super::progress::Progress;
 use crate::script::{Reaction, Wanted};
 use crate::trace::{Field, Fields, describe};
 

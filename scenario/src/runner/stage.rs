@@ -11,8 +11,10 @@ use std::time::Duration;
 use maniple_core::{Entity, Event, EventData, Fault, RequestId};
 use maniple_phases::{Reactor, Spawn};
 
+use super::filter;
 use super::host::Host;
-use super::{Progress, Tracing, filter};
+use super::options::Tracing;
+use super::progress::Progress;
 use crate::Scenario;
 use crate::script::{Action, Step};
 use crate::trace::Trace;

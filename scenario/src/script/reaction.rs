@@ -7,8 +7,9 @@ use maniple_core::{
 };
 use serde::{Deserialize, Deserializer, de};
 
+use super::names::NameSlot;
 use super::reader::{Read, Reader};
-use super::{NameSlot, Step};
+use super::step::Step;
 use crate::FileProblem;
 use crate::document::Table;
 use crate::trace::FIELDS;

@@ -1,4 +1,4 @@
-//! Steps from their tables.
+//! The names and values in the table of a step.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -6,8 +6,8 @@ use std::sync::Arc;
 use maniple_core::{AttributeId, Context, Definitions, NamedId, TemplateId, compare_names};
 use maniple_phases::Spawn;
 
-use super::verbs::VERBS;
-use super::{Action, NameTable, Step, Who};
+use super::names::NameTable;
+use super::step::{Action, Who};
 use crate::document::Table;
 use crate::{FileError, FileProblem};
 
@@ -24,28 +24,6 @@ pub(super) struct Reader<'a> {
 impl<'a> Reader<'a> {
     pub fn new(definitions: &'a mut Definitions) -> Self {
         Self { definitions, entities: NameTable::default(), snapshots: NameTable::default() }
-    }
-
-    pub fn steps(&mut self, tables: Vec<Table>) -> Read<Vec<Step>> {
-        tables.into_iter().map(|table| self.step(table)).collect()
-    }
-
-    fn step(&mut self, mut keys: Table) -> Read<Step> {
-        let word: &str = keys.required("do")?;
-        let Some(&(verb, read)) = VERBS.iter().find(|(verb, _)| verb.eq_ignore_ascii_case(word))
-        else {
-            let problem = FileProblem::unknown("step", word, &VERBS.map(|(verb, _)| verb));
-            return Err(keys.error(&["do"], problem));
-        };
-        let action = read(self, &mut keys)?;
-        if !matches!(action, Action::Request { queued: true, .. })
-            && keys.optional("queued")? == Some(true)
-        {
-            let problem = FileProblem::invalid(format_args!("`{verb}` has no queue"));
-            return Err(keys.error(&["queued"], problem));
-        }
-        keys.finish()?;
-        Ok(Step { verb, action })
     }
 
     pub fn spawn(&mut self, keys: &mut Table) -> Read<Action> {

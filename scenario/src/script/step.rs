@@ -6,7 +6,7 @@ use maniple_core::{
 };
 use maniple_phases::{AttributeSnapshot, Spawn};
 
-use super::NameSlot;
+use super::names::NameSlot;
 
 #[derive(Debug)]
 pub(crate) struct Step {

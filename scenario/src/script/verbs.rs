@@ -4,7 +4,7 @@ use maniple_core::{InstanceId, Span};
 use maniple_phases::AttributeSnapshot;
 
 use super::reader::{Read, Reader, count};
-use super::{Action, Request};
+use super::step::{Action, Request, Step};
 use crate::FileProblem;
 use crate::document::Table;
 
@@ -12,6 +12,30 @@ use crate::document::Table;
 const MOST_TICKS: u32 = 100_000_000;
 
 type ReadAction = fn(&mut Reader, &mut Table) -> Read<Action>;
+
+impl Reader<'_> {
+    pub fn steps(&mut self, tables: Vec<Table>) -> Read<Vec<Step>> {
+        tables.into_iter().map(|table| self.step(table)).collect()
+    }
+
+    fn step(&mut self, mut keys: Table) -> Read<Step> {
+        let word: &str = keys.required("do")?;
+        let Some(&(verb, read)) = VERBS.iter().find(|(verb, _)| verb.eq_ignore_ascii_case(word))
+        else {
+            let problem = FileProblem::unknown("step", word, &VERBS.map(|(verb, _)| verb));
+            return Err(keys.error(&["do"], problem));
+        };
+        let action = read(self, &mut keys)?;
+        if !matches!(action, Action::Request { queued: true, .. })
+            && keys.optional("queued")? == Some(true)
+        {
+            let problem = FileProblem::invalid(format_args!("`{verb}` has no queue"));
+            return Err(keys.error(&["queued"], problem));
+        }
+        keys.finish()?;
+        Ok(Step { verb, action })
+    }
+}
 
 /// Each value of `do`, and how its keys are read.
 pub(super) const VERBS: [(&str, ReadAction); 20] = [

@@ -6,8 +6,8 @@ use maniple_core::{
     Mitigation, Operand, StageOp, StageOutcome,
 };
 
-use super::Approach;
-use super::text::number;
+use super::approach::Approach;
+use super::number::number;
 
 /// A longer `when` of a stage would bury the sum.
 const LONGEST_CONDITION: usize = 80;

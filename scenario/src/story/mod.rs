@@ -1,69 +1,22 @@
 //! What happened to one unit: its health over time, and the arithmetic of its last hits.
 
+mod approach;
 mod arithmetic;
+mod number;
+mod record;
 mod text;
 mod workings;
 
 use std::collections::VecDeque;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use maniple_core::{
-    AttributeId, DamageOutcome, Definitions, Entity, Error, Event, EventData, EventKind, TemplateId,
-};
+use maniple_core::{AttributeId, DamageOutcome, Entity, Error, Event, EventData, EventKind};
 use maniple_phases::{AttributeBreakdown, EntityRef, PolicyQuery, Verdict, View, World};
 
-use crate::Fight;
+use approach::Approach;
 pub use arithmetic::HitStep;
+pub use record::{HitStory, Story};
 use workings::Workings;
-
-/// The health and the last hits of one unit. It prints as text for people.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Story {
-    /// Whom it is about.
-    pub unit: Entity,
-    /// What the unit was made from, unless it never existed.
-    pub template: Option<TemplateId>,
-    /// A tick, and health at its end: first as the watch began, then for each tick that changed it.
-    pub health: Vec<(u64, f32)>,
-    /// How many hits it took in all.
-    pub hit_count: u64,
-    /// The last of them, oldest first.
-    pub hits: VecDeque<HitStory>,
-    definitions: Arc<Definitions>,
-}
-
-/// One hit that landed.
-#[derive(Clone, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct HitStory {
-    /// Its tick.
-    pub tick: u64,
-    /// The attacker's template, unless there was no attacker or it was gone.
-    pub attacker: Option<TemplateId>,
-    /// The critical roll.
-    pub roll: f32,
-    /// The attacker, the cause and every number of the result.
-    pub outcome: DamageOutcome,
-    /// The formula, from the amount to health.
-    pub steps: Vec<HitStep>,
-    /// The attacker's attributes that had modifiers as the hit landed. An effect or a projectile
-    /// captured its power earlier.
-    pub attacker_modifiers: Vec<AttributeBreakdown>,
-    /// The same for the unit.
-    pub target_modifiers: Vec<AttributeBreakdown>,
-}
-
-/// What is known of a hit only before it lands.
-struct Approach {
-    key: (u64, Option<Entity>, f32, maniple_core::DamageId),
-    attacker: Option<TemplateId>,
-    roll: f32,
-    penetration: f32,
-    shield_bypass: f32,
-    modifiers: [Vec<AttributeBreakdown>; 2],
-    workings: Workings,
-}
 
 struct Notes {
     story: Story,
@@ -196,16 +149,5 @@ impl Notes {
         if hits.len() > self.most_hits {
             hits.pop_front();
         }
-    }
-}
-
-impl Fight {
-    /// Starts to follow a unit, as [`Watch::new`] does. The fight's result stays the same.
-    ///
-    /// # Errors
-    /// As for [`Watch::new`].
-    pub fn watch(&mut self, unit: Entity, hits: usize) -> Result<Watch, Error> {
-        let health = self.health();
-        Watch::new(self.world_mut(), unit, health, hits)
     }
 }

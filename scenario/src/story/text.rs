@@ -5,15 +5,11 @@ use std::fmt::{self, Display, Formatter};
 use maniple_core::{Entity, ModifierOp, TemplateId};
 use maniple_phases::{AttributeBreakdown, ModifierStanding};
 
-use super::{HitStory, Story};
+use super::number::number;
+use super::record::{HitStory, Story};
 
 const MOST_HEALTH_ROWS: usize = 12;
 const BAR_WIDTH: f32 = 40.0;
-
-/// At most three decimals.
-pub(super) fn number(value: f32) -> String {
-    format!("{value:.3}").trim_end_matches('0').trim_end_matches('.').to_owned()
-}
 
 /// A line that quotes the file, with no control character.
 fn line(formatter: &mut Formatter, text: fmt::Arguments) -> fmt::Result {

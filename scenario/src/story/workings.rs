@@ -9,7 +9,7 @@ use maniple_core::rules::MagnitudeRule;
 use maniple_core::{Around, Fault};
 use maniple_phases::PolicyQuery;
 
-use super::text::number;
+use super::number::number;
 
 /// The most rolls that are searched back for the first of a hit.
 const MOST_ROLLS: u64 = 128;

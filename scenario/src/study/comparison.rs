@@ -2,9 +2,11 @@
 
 use serde::Serialize;
 
-use super::statistics::Moments;
+use super::result::StudyResult;
+use super::runs::{Study, StudyError};
+use super::spread;
+use super::statistics::{Mean, Moments};
 use super::tally::Tally;
-use super::{Mean, Study, StudyError, StudyResult, spread};
 use crate::Battle;
 
 /// What a change did. Each difference is after less before, taken run by run, so luck that the two

@@ -8,10 +8,10 @@ use maniple_core::{
 };
 use serde::{Deserialize, Serialize};
 
+use super::encoding::{Word, read_pairs, write_pairs};
 use super::fallen::Fallen;
-use super::part::{Word, read_pairs, write_pairs};
-use super::statistics::{Moments, Sum};
-use super::{AbilityDamage, Rate, Refusal, UnusedAbility};
+use super::result::{AbilityDamage, Refusal, UnusedAbility};
+use super::statistics::{Moments, Rate, Sum};
 use crate::{Battle, Fight};
 
 /// What gets the credit or the blame.

@@ -3,8 +3,9 @@
 use maniple_core::{AttributeId, Error};
 use serde::Serialize;
 
-use super::statistics::rank_correlation;
-use super::{Rate, Study, StudyError, spread};
+use super::runs::{Study, StudyError};
+use super::spread;
+use super::statistics::{Rate, rank_correlation};
 use crate::battle::Squad;
 use crate::{Battle, Ending};
 
@@ -106,7 +107,7 @@ impl Study {
             });
         Ok(Matrix {
             runs: self.runs,
-            seed: self.seed,
+            seed: self.seed(),
             count: count.max(1),
             ranking,
             matchups: matchups.collect(),

@@ -2,7 +2,7 @@
 
 use serde::{Serialize, Serializer};
 
-use super::{Mean, Rate};
+use super::statistics::{Mean, Rate};
 
 /// The results of a [`Study`](super::Study).
 #[derive(Clone, Debug, PartialEq, Serialize)]

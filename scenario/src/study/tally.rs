@@ -1,20 +1,21 @@
 //! The sums over some runs of one battle. Its size depends on the battle and not on the runs.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 use maniple_core::Error;
 use serde::{Deserialize, Serialize};
 
+use super::encoding::{Word, read_pairs, write_pairs};
 use super::ledger::Ledger;
-use super::part::{Word, read_pairs, write_pairs};
-use super::statistics::{Moments, percentile};
-use super::{ArmyStudy, DurationBin, Durations, Outlier, Rate, Study, StudyResult, TemplateStudy};
+use super::result::{ArmyStudy, DurationBin, Durations, Outlier, StudyResult, TemplateStudy};
+use super::runs::{Study, StudyError};
+use super::spread;
+use super::statistics::{Moments, Rate, percentile};
 use crate::battle::mix;
 use crate::{Battle, BattleResult, Ending};
 
 const MOST_BINS: u64 = 32;
-pub(super) const OUTLIER_KINDS: [&str; 6] =
-    ["shortest", "longest", "best_win", "closest_win", "draw", "time_out"];
 
 /// A run that may be an outlier. The least is kept.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -188,4 +189,23 @@ impl Tally {
 
 fn seconds(battle: &Battle, ticks: u64) -> f64 {
     ticks as f64 / f64::from(battle.ruleset().fixed_step().rate())
+}
+
+impl Study {
+    /// Fights `battle` once for each run.
+    ///
+    /// # Errors
+    /// A fight stopped, as [`Fight::step`](crate::Fight::step) describes.
+    pub fn run(&self, battle: &Battle) -> Result<StudyResult, StudyError> {
+        Ok(self.tally(battle, 0..self.runs)?.result(battle, self))
+    }
+
+    pub(super) fn tally(&self, battle: &Battle, runs: Range<u64>) -> Result<Tally, StudyError> {
+        let fight = |tally: &mut Tally, job| {
+            let run = runs.start + job;
+            tally.fight(battle, self, run).map(drop).map_err(|error| self.stopped(run, error))
+        };
+        let jobs = runs.end.saturating_sub(runs.start);
+        spread::fold(jobs, || Tally::new(battle), fight, Tally::merge)
+    }
 }

@@ -4,7 +4,7 @@ use std::io::Write;
 
 use serde::Serialize;
 
-use super::{Field, Fields};
+use super::fields::{Field, Fields};
 
 /// The text of a line, in a buffer that the next line uses again.
 #[derive(Default)]

@@ -7,7 +7,7 @@ use maniple_core::{
 };
 use serde_json::Value;
 
-use super::{Finding, each, walk};
+use super::finding::{Finding, each, walk};
 use crate::Document;
 
 const ADVICE: &str = "add `crit_roll = \"random()\"` to the hit";

@@ -7,7 +7,7 @@ use maniple_core::{
     Definitions, EffectDefinition, Magnitude, Operand, ProjectileDefinition, TemplateDefinition,
 };
 
-use super::{Finding, each};
+use super::finding::{Finding, each};
 
 /// The sign that a magnitude is likely to have. What it reads is taken to be positive.
 fn sign(magnitude: &Magnitude) -> f32 {

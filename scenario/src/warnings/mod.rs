@@ -1,14 +1,16 @@
 //! Likely mistakes in a file that is valid.
 
 mod criticals;
+mod finding;
 mod health;
 mod starts;
 mod unused;
 
 use std::fmt::{self, Display};
 
-use maniple_core::{Definition, Definitions, TemplateId};
 use serde_json::Value;
+
+use finding::Finding;
 
 use crate::{Document, FileError, FileProblem, Ruleset};
 
@@ -79,22 +81,6 @@ impl Display for Warning {
     }
 }
 
-/// A warning before its line is known.
-struct Finding {
-    path: Vec<String>,
-    /// If a roster made this template, its row is the place, and not `path`.
-    template: Option<TemplateId>,
-    message: String,
-    advice: String,
-}
-
-impl Finding {
-    fn new(path: &[&str], message: impl Into<String>, advice: impl Into<String>) -> Self {
-        let path = path.iter().map(|&key| key.to_owned()).collect();
-        Self { path, template: None, message: message.into(), advice: advice.into() }
-    }
-}
-
 impl Ruleset {
     /// The likely mistakes in `document`, from which these rules were read, in the order of their
     /// lines, and then those in its rosters. There are at most 100 of each kind. A file with none may
@@ -126,26 +112,5 @@ impl Ruleset {
         };
         warnings.sort_by_cached_key(|warning| (file(warning), warning.line()));
         warnings
-    }
-}
-
-/// Each definition of one kind, with its name.
-fn each<'a, D: Definition + 'a>(
-    definitions: &'a Definitions,
-) -> impl Iterator<Item = (&'a str, &'a D)> {
-    let ids = definitions.ids::<D::Id>().into_iter();
-    ids.filter_map(|id| Some((definitions.name(id), definitions.get::<D>(id)?)))
-}
-
-/// Visits each key and each text in a tree, with the nearest key above it.
-fn walk<'a>(above: &'a str, tree: &'a Value, visit: &mut impl FnMut(&'a str, &'a str)) {
-    match tree {
-        Value::String(text) => visit(above, text),
-        Value::Array(items) => items.iter().for_each(|item| walk(above, item, visit)),
-        Value::Object(entries) => entries.iter().for_each(|(key, value)| {
-            visit(above, key);
-            walk(key, value, visit);
-        }),
-        _ => {}
     }
 }

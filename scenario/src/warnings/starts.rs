@@ -6,7 +6,7 @@ use maniple_core::{AttributeId, DamageDefinition, TemplateId};
 use maniple_phases::Destroy;
 use serde_json::Value;
 
-use super::{Finding, each};
+use super::finding::{Finding, each};
 use crate::Ruleset;
 
 pub(super) fn find(ruleset: &Ruleset, tree: &Value) -> Vec<Finding> {

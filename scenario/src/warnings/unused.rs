@@ -12,7 +12,7 @@ use maniple_core::{
 use serde::Serialize;
 use serde_json::Value;
 
-use super::{Finding, each, walk};
+use super::finding::{Finding, each, walk};
 use crate::Document;
 
 /// Each table of definitions that a host can ask for, and the keys that name one of them.

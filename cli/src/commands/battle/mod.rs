@@ -1,9 +1,11 @@
 //! `battle` and `demo`, which differ only in where the battle comes from.
 
+mod film;
 mod findings;
 mod json;
 mod progress;
 mod report;
+mod shared;
 mod sheet;
 mod single;
 mod source;
@@ -21,6 +23,7 @@ use super::replay::Record;
 use crate::failure::Failure;
 use crate::files::{check_outputs, write_whole};
 use crate::threads::Threads;
+use shared::SharedOptions;
 pub(super) use source::{Changes, Source, battle_file, load_document};
 use studies::Studies;
 
@@ -40,15 +43,8 @@ pub struct Demo {
 
 #[derive(clap::Args)]
 struct Settings {
-    /// The seed of every roll [default: the battle's own]
-    #[arg(long, value_name = "N")]
-    seed: Option<u64>,
-    /// Print the result as one JSON object
-    #[arg(long)]
-    json: bool,
-    /// Also write one HTML page of charts, with a map of the battlefield
-    #[arg(long, value_name = "PATH")]
-    report: Option<PathBuf>,
+    #[command(flatten)]
+    shared: SharedOptions,
     #[command(flatten)]
     record: Record,
     #[command(flatten)]
@@ -76,32 +72,28 @@ impl Settings {
     fn run(&self, file: Option<&Path>) -> Result<(), Failure> {
         let source = Source::new(file, &self.changes);
         self.threads.install(|| match self.studies.is_wanted() {
-            true => self.studies.run(self, &source),
+            true => self.studies.run(&self.shared, &source),
             false => self.fight_once(&source),
         })
     }
 
     fn fight_once(&self, source: &Source) -> Result<(), Failure> {
         let battle = &source.load()?;
-        let outputs = [("--report", self.report.as_deref()), ("--record", self.record.path())];
+        let outputs =
+            [("--report", self.shared.report.as_deref()), ("--record", self.record.path())];
         check_outputs(&outputs, source.file().into_iter().chain(battle.roster_files()))?;
-        let seed = self.seed.unwrap_or(battle.seed());
-        let run = single::fight(battle, seed, &self.record, self.report.is_some())?;
-        if let Some(path) = &self.report {
+        let seed = self.shared.seed.unwrap_or(battle.seed());
+        let run = single::fight(battle, seed, &self.record, self.shared.report.is_some())?;
+        if let Some(path) = &self.shared.report {
             // Counting by ability would slow the fight that is timed, so it gets one of its own.
             let study = Study::new(1, seed).run(battle)?;
             write_whole(path, report::of_one(source, &study, &run).as_bytes())?;
         }
         let mut output = io::stdout().lock();
-        if self.json {
+        if self.shared.json {
             return Ok(writeln!(output, "{}", json::report(&run.result, &run.timing))?);
         }
         text::write_report(&mut output, &run.result, &run.timing)?;
-        Ok(self.point_to_report(&mut output)?)
-    }
-
-    fn point_to_report(&self, output: &mut impl Write) -> io::Result<()> {
-        let Some(path) = &self.report else { return Ok(()) };
-        writeln!(output, "Wrote {}. Open it in a browser.", path.display())
+        Ok(self.shared.point_to_report(&mut output)?)
     }
 }

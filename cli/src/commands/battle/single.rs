@@ -5,8 +5,8 @@ use std::time::{Duration, Instant};
 use maniple::Phase;
 use maniple::scenario::{Battle, BattleResult};
 
+use super::film::Film;
 use super::progress::Progress;
-use super::report::Film;
 use crate::commands::replay::Record;
 use crate::failure::Failure;
 

@@ -8,9 +8,10 @@ use maniple::scenario::{Battle, Study};
 use serde_json::json;
 
 use super::findings::{self, Correlation, Findings};
+use super::shared::SharedOptions;
 use super::source::{Change, Source};
 use super::sweep::Sweep;
-use super::{Settings, progress, report, sheet, tables};
+use super::{progress, report, sheet, tables};
 use crate::failure::Failure;
 use crate::files::{check_outputs, write_whole};
 use crate::wording::{counted, grouped};
@@ -51,7 +52,7 @@ impl Studies {
             || self.csv.is_some()
     }
 
-    pub(super) fn run(&self, settings: &Settings, source: &Source) -> Result<(), Failure> {
+    pub(super) fn run(&self, settings: &SharedOptions, source: &Source) -> Result<(), Failure> {
         let to_stdout = self.csv.as_deref() == Some(Path::new("-"));
         if to_stdout && settings.json {
             return Err(Failure::Call("`--csv -` and `--json` cannot both print".to_owned()));

@@ -1,6 +1,5 @@
 //! `--report`: one HTML page that needs no other file and no network. Its scripts draw it from JSON.
 
-mod film;
 mod matrix;
 
 use maniple::scenario::{Battle, Study, StudyResult};
@@ -11,7 +10,6 @@ use super::single::{self, Run};
 use super::source::Source;
 use crate::commands::replay::Record;
 use crate::failure::Failure;
-pub(super) use film::Film;
 
 const PAGE: &str = include_str!("page.html");
 const STYLE: &str = include_str!("page.css");

@@ -1,0 +1,30 @@
+//! What a column is for, and what its cells hold.
+
+/// What a column's cells go into.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Purpose<'a> {
+    Abilities,
+    Tags { parent: Option<&'a str> },
+    Dice { ability: &'a str, name: &'a str },
+    Param { ability: &'a str, name: &'a str },
+    Attribute(&'a str),
+}
+
+impl Purpose<'_> {
+    pub(crate) fn is_list(self) -> bool {
+        matches!(self, Self::Abilities | Self::Tags { .. })
+    }
+
+    pub(super) fn is_numeric(self) -> bool {
+        matches!(self, Self::Param { .. } | Self::Attribute(_))
+    }
+}
+
+/// What a cell holds.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Content {
+    Empty,
+    Number(f32),
+    Dice([f32; 3]),
+    List(Vec<String>),
+}

@@ -1,0 +1,47 @@
+//! A unit's story, as data.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+
+use maniple_core::{DamageOutcome, Definitions, Entity, TemplateId};
+use maniple_phases::AttributeBreakdown;
+
+use super::arithmetic::HitStep;
+
+/// The health and the last hits of one unit. It prints as text for people.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Story {
+    /// Whom it is about.
+    pub unit: Entity,
+    /// What the unit was made from, unless it never existed.
+    pub template: Option<TemplateId>,
+    /// A tick, and health at its end: first as the watch began, then for each tick that changed it.
+    pub health: Vec<(u64, f32)>,
+    /// How many hits it took in all.
+    pub hit_count: u64,
+    /// The last of them, oldest first.
+    pub hits: VecDeque<HitStory>,
+    pub(super) definitions: Arc<Definitions>,
+}
+
+/// One hit that landed.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct HitStory {
+    /// Its tick.
+    pub tick: u64,
+    /// The attacker's template, unless there was no attacker or it was gone.
+    pub attacker: Option<TemplateId>,
+    /// The critical roll.
+    pub roll: f32,
+    /// The attacker, the cause and every number of the result.
+    pub outcome: DamageOutcome,
+    /// The formula, from the amount to health.
+    pub steps: Vec<HitStep>,
+    /// The attacker's attributes that had modifiers as the hit landed. An effect or a projectile
+    /// captured its power earlier.
+    pub attacker_modifiers: Vec<AttributeBreakdown>,
+    /// The same for the unit.
+    pub target_modifiers: Vec<AttributeBreakdown>,
+}

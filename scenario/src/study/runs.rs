@@ -1,0 +1,72 @@
+//! A study's runs and their seeds.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use maniple_core::Error;
+use maniple_phases::Parallelism;
+
+use crate::battle::mix;
+use crate::{Battle, Fight};
+
+/// A number of runs and their seeds. They are spread over the caller's rayon pool, and the results
+/// are the same on any number of threads. Each thread holds one fight at a time.
+#[derive(Clone, Debug)]
+pub struct Study {
+    pub(super) runs: u64,
+    seed: u64,
+    started: Arc<AtomicU64>,
+}
+
+/// The first run of a study that could not be fought to its end.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[error("the fight with seed {seed} stopped: {error}")]
+#[non_exhaustive]
+pub struct StudyError {
+    /// The run's seed.
+    pub seed: u64,
+    /// What stopped it.
+    pub error: Error,
+}
+
+impl Study {
+    /// `runs` fights, and at least one, whose seeds follow from `seed`.
+    pub fn new(runs: u64, seed: u64) -> Self {
+        Self { runs: runs.max(1), seed, started: Arc::default() }
+    }
+
+    /// How many fights each battle gets.
+    pub fn runs(&self) -> u64 {
+        self.runs
+    }
+
+    /// The seed that those of the runs follow from.
+    pub fn seed(&self) -> u64 {
+        self.seed
+    }
+
+    /// The seed of a run, for [`Battle::start`]. Run 0 has the study's own. The others are hashed, so
+    /// that studies with neighbouring seeds share no run, and have 53 bits, so that JSON keeps them.
+    pub fn seed_of(&self, run: u64) -> u64 {
+        if run == 0 { self.seed } else { mix(mix(0, self.seed), run) >> 11 }
+    }
+
+    /// How many fights this study and its clones have begun. Another thread can show it as progress.
+    pub fn fights_started(&self) -> u64 {
+        self.started.load(Ordering::Relaxed)
+    }
+
+    pub(super) fn start(&self, battle: &Battle, run: u64) -> Result<Fight, Error> {
+        self.started.fetch_add(1, Ordering::Relaxed);
+        let mut fight = battle.start(self.seed_of(run))?;
+        // The threads have whole fights to do.
+        if self.runs > 1 {
+            fight.set_parallelism(Parallelism::Serial);
+        }
+        Ok(fight)
+    }
+
+    pub(super) fn stopped(&self, run: u64, error: Error) -> StudyError {
+        StudyError { seed: self.seed_of(run), error }
+    }
+}
