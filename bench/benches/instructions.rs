@@ -1,4 +1,4 @@
-//! Instruction counts of the hot paths, with 10,000 entities and no pool. `.ci/budgets` bounds them.
+//! Instruction counts of the hot paths, with up to 10,000 entities and no pool. `.ci/budgets` bounds them.
 
 // The macros make public items without documentation.
 #![allow(missing_docs)]
@@ -7,7 +7,7 @@ use iai_callgrind::{
     Callgrind, LibraryBenchmarkConfig, library_benchmark, library_benchmark_group, main,
 };
 use maniple::{Parallelism, Phase};
-use maniple_bench::{Drill, SteadyTick, Task, Workload};
+use maniple_bench::{Case, Drill, Row, Setup, SteadyTick, Task, Trial, Workload};
 
 fn warmed_up(workload: Workload) -> SteadyTick {
     SteadyTick::new(workload, "0.02".parse().unwrap())
@@ -60,7 +60,43 @@ fn task(mut drill: Drill) -> Drill {
     drill
 }
 
-library_benchmark_group!(name = hot_paths; benchmarks = workload, task);
+fn ready(row: &str) -> (Case, Box<dyn Trial>) {
+    let case = Row::matching(row).unwrap()[0].subject;
+    let mut trial = case.build(&Setup::counted()).unwrap();
+    trial.prepare().unwrap();
+    (case, trial)
+}
+
+fn verified((case, mut trial): (Case, Box<dyn Trial>)) {
+    assert!(trial.finish() > 0);
+    case.verify(&Setup::counted(), trial.checksum()).unwrap();
+}
+
+#[library_benchmark(setup = ready, teardown = verified)]
+#[bench::srd("srd")]
+#[bench::demo("demo")]
+#[bench::hit_plain("hit_plain")]
+#[bench::hit_typed("hit_typed")]
+#[bench::hit_context("hit_context")]
+#[bench::hit_effect("hit_effect")]
+#[bench::hit_dice("hit_dice")]
+#[bench::hit_ability("hit_ability")]
+#[bench::hit_lifesteal("hit_lifesteal")]
+#[bench::hit_burning("hit_burning")]
+#[bench::hit_area("hit_area")]
+#[bench::steering_by_entity("steering_by_entity")]
+#[bench::nearest_spot("nearest_spot")]
+#[bench::nearest_spot_no_sight("nearest_spot_no_sight")]
+#[bench::nearest_apart("nearest_apart")]
+#[bench::nearest_apart_no_sight("nearest_apart_no_sight")]
+#[bench::nearest_crowd("nearest_crowd")]
+#[bench::nearest_crowd_no_sight("nearest_crowd_no_sight")]
+fn real(mut ready: (Case, Box<dyn Trial>)) -> (Case, Box<dyn Trial>) {
+    ready.1.work().unwrap();
+    ready
+}
+
+library_benchmark_group!(name = hot_paths; benchmarks = workload, task, real);
 
 main!(
     config = LibraryBenchmarkConfig::default().tool(Callgrind::with_args(["--cache-sim=no"]));

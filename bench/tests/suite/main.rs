@@ -3,4 +3,5 @@
 mod drills;
 mod game;
 mod programs;
+mod real;
 mod workloads;

@@ -1,5 +1,6 @@
 //! bevy_ecs as a competent user writes it: a component for each attribute, messages for requests, an
-//! entity for each effect and projectile, `par_iter` for scans, and a sort wherever order matters.
+//! entity for each effect and projectile, `par_iter` for scans, and a sort wherever order matters,
+//! which for pulses is parallel.
 
 mod abilities;
 mod damage;
@@ -7,6 +8,7 @@ mod host;
 pub mod projectiles;
 pub mod pulses;
 mod scan;
+pub mod srd;
 
 use bevy_ecs::prelude::*;
 
