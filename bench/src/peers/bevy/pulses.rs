@@ -8,6 +8,7 @@ use super::{Clock, Events, Request, Requests};
 use crate::inputs::Application;
 use crate::log::Pulse;
 use crate::peers::components::{Health, Wake};
+use crate::peers::sort_by_key;
 use crate::rules::{Due, Periodic, PeriodicRule, order_key, pulsed};
 
 #[derive(Component)]
@@ -82,7 +83,7 @@ pub fn find_due(
     for due in found.iter_mut() {
         due.move_into(&mut events.0.pulses, &mut scheduler.expirations);
     }
-    events.0.pulses.sort_unstable_by_key(order);
+    sort_by_key(&mut events.0.pulses, order);
 }
 
 pub fn pulse(mut targets: Query<&mut Health>, events: Res<Events>, scheduler: Res<Scheduler>) {
@@ -98,7 +99,7 @@ pub fn expire(
     mut requests: Requests<Application<Entity>>,
     mut scheduler: ResMut<Scheduler>,
 ) {
-    scheduler.expirations.sort_unstable_by_key(|(_, pulse)| order(pulse));
+    sort_by_key(&mut scheduler.expirations, |(_, pulse)| order(pulse));
     for (entity, Pulse { target, definition, .. }) in scheduler.expirations.drain(..) {
         commands.entity(entity).despawn();
         requests.write(Request(Application { target, definition }));
