@@ -177,6 +177,7 @@ impl PointTree {
             }
             if let Some(leaf) = number.checked_sub(self.leaf_count()) {
                 self.members_of_leaf(leaf).iter().for_each(|member| search.offer(member));
+                search.leaves += 1;
                 bound = ABSENT;
                 continue;
             }
@@ -197,18 +198,24 @@ pub struct TreeSearch<R> {
     rank: R,
     best: Option<Entity>,
     best_rank: u64,
+    leaves: usize,
 }
 
 impl<R: Fn(f32, u64) -> u64> TreeSearch<R> {
     /// `rank` takes a distance and a key. It must never fall as either grows, and must give each member
     /// a rank of its own below `u64::MAX`. The edge of the reach belongs to it.
     pub fn new(centre: [f32; 3], reach: f32, except: Option<Entity>, rank: R) -> Self {
-        Self { centre, reach, except, rank, best: None, best_rank: ABSENT }
+        Self { centre, reach, except, rank, best: None, best_rank: ABSENT, leaves: 0 }
     }
 
     /// The best member so far.
     pub fn best(&self) -> Option<Entity> {
         self.best
+    }
+
+    /// How many leaves it has opened, which is a measure of its cost.
+    pub fn leaves(&self) -> usize {
+        self.leaves
     }
 
     #[inline]

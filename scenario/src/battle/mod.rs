@@ -1,6 +1,7 @@
 //! Battles: armies that pick targets with seeded rolls and fight to the end.
 
 mod aim;
+mod answers;
 mod cells;
 mod conduct;
 mod duel;

@@ -11,8 +11,12 @@ use maniple_phases::{EntityRef, View};
 use rayon::prelude::*;
 
 use super::aim::Aim;
+use super::answers::{Answers, Question};
 use super::field::Field;
 use super::plan::Plan;
+
+/// The answer to a search that opens this many leaves is kept for the rest of the tick.
+const COSTLY_LEAVES: usize = 16;
 
 /// What a tree ranks its units by.
 #[derive(Clone, Copy, PartialEq)]
@@ -108,13 +112,17 @@ impl Forest {
 }
 
 #[derive(Default)]
-pub(super) struct Searches([Forest; Ranking::ALL.len()]);
+pub(super) struct Searches {
+    forests: [Forest; Ranking::ALL.len()],
+    answers: Answers,
+}
 
 impl Searches {
     /// Lets the trees go stale. With `in_pool`, those that the last tick searched are refreshed at
     /// once. A search must do that alone, because the pool's other threads may be waiting for it.
     pub(super) fn begin_tick(&mut self, scene: Scene, in_pool: bool) {
-        for (forest, ranking) in self.0.iter_mut().zip(Ranking::ALL) {
+        self.answers.clear();
+        for (forest, ranking) in self.forests.iter_mut().zip(Ranking::ALL) {
             let Some(trees) = forest.fresh.take() else { continue };
             forest.stale = Mutex::new(trees);
             if std::mem::take(forest.was_searched.get_mut()) && in_pool {
@@ -137,27 +145,30 @@ impl Searches {
             (false, true) => Ranking::Weakest,
             (false, false) => Ranking::WeakestAnywhere,
         };
-        let (centre, forest) = (ranking.point(seeker)?, &self.0[ranking as usize]);
+        let (centre, forest) = (ranking.point(seeker)?, &self.forests[ranking as usize]);
         // A store in each search would pass the cache line from thread to thread.
         if !forest.was_searched.load(Ordering::Relaxed) {
             forest.was_searched.store(true, Ordering::Relaxed);
         }
         let trees = forest.trees(scene, ranking, false).iter();
         let trees = trees.filter(|own| (own.team != team) == aim.is_hostile()).map(|own| &own.tree);
-        if ranking == Ranking::Nearest {
-            // The bits of distances, which are never negative, sort as the distances do.
-            let rank = |distance: f32, index| u64::from(distance.to_bits()) << 32 | index;
-            best_of(trees, TreeSearch::new(centre, sight, Some(seeker.entity()), rank))
-        } else {
-            best_of(trees, TreeSearch::new(centre, sight, None, |_, key| key))
+        if ranking != Ranking::Nearest {
+            let mut search = TreeSearch::new(centre, sight, None, |_, key| key);
+            trees.for_each(|tree| tree.search(&mut search));
+            return search.best();
         }
+        // The nearest ally also depends on who asks.
+        let question = aim.is_hostile().then_some(Question { team, centre, sight });
+        if let Some(answer) = question.and_then(|question| self.answers.get(question)) {
+            return answer;
+        }
+        // The bits of distances, which are never negative, sort as the distances do.
+        let rank = |distance: f32, index| u64::from(distance.to_bits()) << 32 | index;
+        let mut search = TreeSearch::new(centre, sight, Some(seeker.entity()), rank);
+        trees.for_each(|tree| tree.search(&mut search));
+        if let Some(question) = question.filter(|_| search.leaves() >= COSTLY_LEAVES) {
+            self.answers.keep(question, search.best());
+        }
+        search.best()
     }
-}
-
-fn best_of<'a>(
-    trees: impl Iterator<Item = &'a PointTree>,
-    mut search: TreeSearch<impl Fn(f32, u64) -> u64>,
-) -> Option<Entity> {
-    trees.for_each(|tree| tree.search(&mut search));
-    search.best()
 }

@@ -72,6 +72,21 @@ fn every_aim_picks_what_a_look_at_all_units_picks() {
 }
 
 #[test]
+fn units_on_one_spot_find_the_nearest_of_those_that_surround_them() {
+    let held = "units = [{ template = 'walker', count = 20 }]\ntarget = 'nearest_enemy'";
+    let around = "units = [{ template = 'walker', count = 200 }]\nspeed = 100
+        formation.size = [50, 50, 0]";
+    let rules = format!("{WALKER}\nbattle.tick_limit = 5");
+    let battle = read(&rules, &[&[held, &blow(10)], &[around]]).unwrap().with_tactics(|turn| {
+        let expected = by_brute_force(turn, Aim::NearestEnemy, f32::INFINITY);
+        assert_eq!(turn.pick(Aim::NearestEnemy), expected);
+        turn.follow_orders();
+    });
+    // All 20 strike the same enemy, which falls in each tick.
+    assert_eq!(battle.start(1).unwrap().finish().unwrap().armies[1].survivors, 195);
+}
+
+#[test]
 fn thousands_seek_the_nearest_with_no_sight() {
     let seekers = "units = [{ template = 'walker', count = 2500 }]\ntarget = 'nearest_enemy'";
     let battle = read(WALKER, &[&[seekers, &blow(1)], &[seekers, &blow(1)]]).unwrap();
