@@ -68,6 +68,7 @@ impl Turn<'_> {
     }
 
     /// A unit that must walk to a random enemy keeps to one.
+    #[inline]
     fn opponent(&mut self) -> Option<Entity> {
         match self.orders.target {
             Aim::Enemy if self.orders.speed.is_some() => self.quarry(),
@@ -110,6 +111,7 @@ impl Turn<'_> {
         used
     }
 
+    #[inline]
     fn target_of(&mut self, choice: &Choice) -> Option<Entity> {
         match choice.aim {
             Some(aim) => self.pick(aim),
@@ -117,6 +119,7 @@ impl Turn<'_> {
         }
     }
 
+    #[cold]
     fn pass_over(&self, choice: &Choice, fault: Fault) {
         if let Some(Ok(mut passed)) = self.turns.passed.map(Mutex::lock) {
             passed.push((self.army(), choice.ability, fault));

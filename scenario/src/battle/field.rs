@@ -1,6 +1,7 @@
 //! The units on the field: who has arrived, who still stands, and which armies are beaten.
 
 use std::cmp::Reverse;
+use std::hint::select_unpredictable;
 use std::ops::Range;
 
 use maniple_core::{Entity, Error};
@@ -115,6 +116,19 @@ impl Field {
         }
         self.mark_teams(plan);
         Ok(count)
+    }
+
+    /// A place in `standing` outside `team`, all equally likely. With no such place, it is past the end.
+    #[inline]
+    pub(super) fn random_enemy_place(&self, team: &Range<usize>, rolls: &mut Rolls) -> usize {
+        let (count, allies) = (self.standing.len(), team.end - team.start);
+        let place = rolls.below(count - allies);
+        place + select_unpredictable(place < team.start, 0, allies)
+    }
+
+    #[inline]
+    pub(super) fn random_enemy(&self, team: &Range<usize>, rolls: &mut Rolls) -> Option<Entity> {
+        self.standing.get(self.random_enemy_place(team, rolls)).copied()
     }
 
     /// Works out each team's part of the units that stand, from those of its armies.

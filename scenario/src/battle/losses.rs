@@ -61,6 +61,7 @@ impl Field {
 
     fn take_depleted(&mut self, world: &mut World, plan: &Plan) {
         let Some(depleted) = world.depleted() else { return self.suspect_from(world, plan, 0) };
+        depleted.iter().for_each(|entity| self.register.prefetch(entity.index()));
         let units = depleted.iter().filter_map(|&entity| self.register.find(entity));
         let fighting = units.filter(|(_, unit)| !unit.is_out);
         self.suspects.add(fighting.map(|unit| seat(&self.armies, plan, unit)));

@@ -91,6 +91,7 @@ impl<'a> Muster<'a> {
                 *places += squad.count;
                 self.plan.armies[army].vital_units += if group.vital { squad.count } else { 0 };
             }
+            self.plan.squads[first..].iter_mut().for_each(|squad| squad.expect_picks(&orders));
             self.plan.orders.push(orders);
             self.groups.push(scope);
         }
@@ -162,7 +163,15 @@ impl<'a> Muster<'a> {
         };
         let (orders, count) = (self.plan.orders.len(), count as usize);
         self.plan.units += count;
-        self.plan.squads.push(Squad { army, orders, template, count, first_place: 0, abilities });
+        self.plan.squads.push(Squad {
+            army,
+            orders,
+            template,
+            count,
+            first_place: 0,
+            abilities,
+            usual_picks: 0,
+        });
         Ok(())
     }
 }

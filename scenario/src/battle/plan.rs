@@ -12,6 +12,8 @@ use crate::Ruleset;
 /// The most hits in one attack, and uses of an ability in one turn.
 pub(super) const MOST_HITS: u32 = 256;
 
+const MOST_USUAL_PICKS: u8 = 3;
+
 #[derive(Clone, Debug)]
 pub(crate) struct Plan {
     pub ruleset: Ruleset,
@@ -54,6 +56,24 @@ pub(crate) struct Squad {
     pub first_place: usize,
     /// Those that the template is granted, by priority.
     pub abilities: Vec<Choice>,
+    /// How many random enemies a turn is expected to pick. It changes only speed.
+    pub usual_picks: u8,
+}
+
+impl Squad {
+    pub(super) fn expect_picks(&mut self, orders: &Orders) {
+        let is_random = |aim| aim == Aim::Enemy && orders.speed.is_none();
+        let uses = (self.abilities.iter())
+            .filter(|choice| choice.aimed && is_random(choice.aim.unwrap_or(orders.target)))
+            .map(|choice| choice.times);
+        let hits =
+            orders.attack.iter().filter(|_| is_random(orders.target)).map(|attack| attack.hits);
+        let picks = uses.chain(hits).map(|count| match count {
+            SourceValue::Constant(count) => (count as u8).min(MOST_USUAL_PICKS),
+            SourceValue::Attribute(_) => MOST_USUAL_PICKS,
+        });
+        self.usual_picks = picks.max().unwrap_or(0);
+    }
 }
 
 /// What the units of one group share.

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use maniple_archetypes::prefetch;
 use maniple_core::Entity;
 
 const NOBODY: u32 = u32::MAX;
@@ -47,6 +48,18 @@ impl Register {
     #[inline]
     pub(super) fn number_at(&self, index: u32) -> u32 {
         self.numbers.get(index as usize).copied().unwrap_or(NOBODY)
+    }
+
+    /// The record of the unit that last had `index`.
+    #[inline]
+    pub(super) fn record_at(&self, index: u32) -> &Record {
+        &self.records[self.number_at(index) as usize]
+    }
+
+    /// Starts to load that record.
+    #[inline]
+    pub(super) fn prefetch(&self, index: u32) {
+        prefetch(&self.records, self.number_at(index) as usize);
     }
 
     /// The number and the record of the unit that has or had this handle.

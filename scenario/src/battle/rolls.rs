@@ -34,6 +34,7 @@ impl TickKey {
 }
 
 impl Rolls {
+    #[inline]
     fn bits(&mut self) -> u64 {
         self.taken += 1;
         mix(self.key, self.taken - 1)
@@ -42,6 +43,11 @@ impl Rolls {
     /// A number from 0 up to, and without, `bound`.
     pub(super) fn below(&mut self, bound: usize) -> usize {
         ((u128::from(self.bits()) * bound as u128) >> 64) as usize
+    }
+
+    /// Passes over a roll.
+    pub(super) fn skip(&mut self) {
+        self.taken += 1;
     }
 
     /// A number from 0 up to, and without, 1.

@@ -12,11 +12,11 @@ pub(super) struct Slot {
     next_turn: u64,
     /// A place in the plan's squads.
     squad: u32,
-    /// The last [`Schedule::round`] in which it was due.
-    round: u32,
+    /// Its place among the due units, when it was last one of them.
+    place: u32,
 }
 
-const VACANT: Slot = Slot { next_turn: NEVER, squad: 0, round: 0 };
+const VACANT: Slot = Slot { next_turn: NEVER, squad: 0, place: 0 };
 
 struct Ring {
     turn_nanoseconds: u64,
@@ -29,33 +29,26 @@ struct Ring {
 
 impl Ring {
     /// Gives each unit whose turn comes before `end` one turn, and adds it to `due`.
-    fn take_due(&mut self, slots: &mut [Slot], end: u64, round: u32, due: &mut Vec<u32>) {
+    fn take_due(&mut self, slots: &mut [Slot], end: u64, due: &mut Vec<u32>) {
         let (earlier, first) = (self.kept, due.len());
-        self.take_up_to(self.units.len(), slots, end, round, due);
+        self.take_up_to(self.units.len(), slots, end, due);
         if self.next == self.units.len() {
             self.units.truncate(self.kept);
             (self.kept, self.next) = (0, 0);
             let of_old_lap = due.len() - first;
-            self.take_up_to(earlier, slots, end, round, due);
+            self.take_up_to(earlier, slots, end, due);
             // A ring starts with its lowest index.
             due[first..].rotate_left(of_old_lap);
         }
     }
 
-    fn take_up_to(
-        &mut self,
-        limit: usize,
-        slots: &mut [Slot],
-        end: u64,
-        round: u32,
-        due: &mut Vec<u32>,
-    ) {
+    fn take_up_to(&mut self, limit: usize, slots: &mut [Slot], end: u64, due: &mut Vec<u32>) {
         let (units, first) = (&mut self.units[..limit], self.kept);
         let (mut kept, mut next, turn) = (self.kept, self.next, self.turn_nanoseconds);
         while let Some(&index) = units.get(next) {
             let slot = &mut slots[index as usize];
             if slot.next_turn < end {
-                (slot.next_turn, slot.round) = (slot.next_turn + turn, round);
+                slot.next_turn += turn;
                 units[kept] = index;
                 kept += 1;
             } else if slot.next_turn != NEVER {
@@ -75,8 +68,6 @@ pub(super) struct Schedule {
     /// Wave by wave, and within a wave by the length of a turn.
     rings: Vec<Ring>,
     first_of_wave: usize,
-    /// How often the due units were taken. It may wrap.
-    round: u32,
     /// The entity indexes of the units that are due, ascending.
     due: Vec<u32>,
     /// Working space: a bit for each slot, all clear.
@@ -106,7 +97,7 @@ impl Schedule {
         if index as usize >= self.slots.len() {
             self.slots.resize(index as usize + 1, VACANT);
         }
-        self.slots[index as usize] = Slot { next_turn: first_turn, squad, round: self.round };
+        self.slots[index as usize] = Slot { next_turn: first_turn, squad, place: 0 };
         let found = self.rings[self.first_of_wave..]
             .binary_search_by_key(&turn_nanoseconds, |ring| ring.turn_nanoseconds);
         let ring = self.first_of_wave + found.unwrap_or_else(|place| place);
@@ -122,15 +113,17 @@ impl Schedule {
 
     /// Makes due the units whose turn comes before `end`, and moves their turns on by one.
     pub(super) fn advance(&mut self, end: u64) {
-        self.round = self.round.wrapping_add(1);
         self.due.clear();
         for ring in &mut self.rings {
-            ring.take_due(&mut self.slots, end, self.round, &mut self.due);
+            ring.take_due(&mut self.slots, end, &mut self.due);
         }
         // A fold has no early exit, so it runs in vector lanes.
         let pairs = self.due.iter().zip(self.due.iter().skip(1));
         if !pairs.fold(true, |ascends, (left, right)| ascends & (left < right)) {
             self.sort_due();
+        }
+        for (place, &index) in (0..).zip(&self.due) {
+            self.slots[index as usize].place = place;
         }
     }
 
@@ -164,6 +157,12 @@ impl Schedule {
 
     #[inline]
     pub(super) fn is_due(&self, index: u32) -> bool {
-        self.is_fighting(index) && self.slots[index as usize].round == self.round
+        self.due_after(index, 0) == Some(index)
+    }
+
+    /// The index of the unit that acts `distance` turns after the due unit at `index`, in this tick.
+    #[inline]
+    pub(super) fn due_after(&self, index: u32, distance: usize) -> Option<u32> {
+        self.due.get(self.slots.get(index as usize)?.place as usize + distance).copied()
     }
 }

@@ -11,14 +11,19 @@ impl Turn<'_> {
     #[inline]
     pub fn pick(&mut self, aim: Aim) -> Option<Entity> {
         match aim {
+            Aim::Enemy => self.turns.field.random_enemy(&self.team, &mut self.rolls),
+            _ => self.pick_otherwise(aim),
+        }
+    }
+
+    /// Keeps the rarer aims out of the loops over attacks.
+    #[inline(never)]
+    fn pick_otherwise(&mut self, aim: Aim) -> Option<Entity> {
+        match aim {
             Aim::Itself => Some(self.body.entity()),
             Aim::Ally => {
                 let allies = self.allies();
                 allies.get(self.rolls.below(allies.len())).copied()
-            }
-            Aim::Enemy => {
-                let place = self.rolls.below(self.enemy_count());
-                self.enemy(place)
             }
             _ => {
                 let (turns, team) = (self.turns, self.turns.plan.armies[self.army()].team);
@@ -31,17 +36,7 @@ impl Turn<'_> {
     /// The enemy that the unit heads for when it sees none. It changes only as units come and go,
     /// so that a march always ends.
     pub(super) fn quarry(&self) -> Option<Entity> {
-        self.enemy(self.turns.lasting.rolls_of(self.body.entity()).below(self.enemy_count()))
-    }
-
-    #[inline]
-    fn enemy_count(&self) -> usize {
-        self.turns.field.standing.len() - self.team.len()
-    }
-
-    #[inline]
-    fn enemy(&self, place: usize) -> Option<Entity> {
-        let place = if place < self.team.start { place } else { place + self.team.len() };
-        self.turns.field.standing.get(place).copied()
+        let mut rolls = self.turns.lasting.rolls_of(self.body.entity());
+        self.turns.field.random_enemy(&self.team, &mut rolls)
     }
 }

@@ -4,6 +4,7 @@ use std::fmt;
 use std::ops::Range;
 use std::sync::{Arc, Mutex};
 
+use maniple_archetypes::prefetch;
 use maniple_core::{AbilityId, Entity, Fault};
 use maniple_phases::{EntityRef, Output};
 
@@ -11,6 +12,10 @@ use super::field::Field;
 use super::plan::{Orders, Plan, Squad};
 use super::rolls::{Rolls, TickKey};
 use super::search::Searches;
+
+/// The handles of fewer units than this stay in the cache.
+const LEAST_PREFETCHED: usize = 16_384;
+const TURNS_AHEAD: usize = 8;
 
 /// An ability that a unit of an army passed over, and why.
 pub(crate) type Passed = (usize, AbilityId, Fault);
@@ -43,6 +48,9 @@ impl Turns<'_> {
     #[inline]
     pub(super) fn take_turn(&self, body: EntityRef, output: &mut Output) {
         let squad = &self.plan.squads[self.field.schedule.squad(body.entity().index())];
+        if self.field.standing.len() >= LEAST_PREFETCHED {
+            self.prefetch_targets(body.entity().index());
+        }
         let mut turn = Turn {
             turns: self,
             body,
@@ -55,6 +63,22 @@ impl Turns<'_> {
         match self.tactics {
             None => turn.follow_orders(),
             Some(tactics) => tactics.0(&mut turn),
+        }
+    }
+
+    /// Starts to load the random enemies that a later turn will most likely pick. Without this, to
+    /// wait for them is half of a turn's time.
+    #[inline]
+    fn prefetch_targets(&self, index: u32) {
+        let Some(later) = self.field.schedule.due_after(index, TURNS_AHEAD) else { return };
+        let record = self.field.register.record_at(later);
+        let squad = &self.plan.squads[record.squad as usize];
+        let (team, mut rolls) =
+            (&self.field.armies[squad.army].team, self.key.rolls_of(record.entity));
+        for _ in 0..squad.usual_picks {
+            prefetch(&self.field.standing, self.field.random_enemy_place(team, &mut rolls));
+            // The critical roll.
+            rolls.skip();
         }
     }
 }
