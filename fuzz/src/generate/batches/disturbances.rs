@@ -7,6 +7,35 @@ use super::definitions::RESISTANCE;
 use super::formulas::STATS;
 use super::requests::{Run, Work};
 
+#[derive(Clone, Copy, PartialEq)]
+enum Kind {
+    Stat,
+    Pool,
+    CountedTag,
+    BlockedTag,
+    RequiredTag,
+    Destroy,
+    /// A successor takes the slot of the one that is destroyed.
+    Replace,
+    Recruit,
+    Seed,
+    Move,
+    SideEffect,
+    /// A direct call that rolls a die and changes nothing else.
+    Roll,
+    Cleanse,
+    /// One more request like those of the run, made at once or queued.
+    Request,
+    RestoreAttributes,
+    Restore,
+    Revoke,
+    /// The same grant with other parameters.
+    Regrant,
+    Interrupt,
+}
+
+const LOSSES: [Kind; 2] = [Kind::Destroy, Kind::Replace];
+
 /// Steps that change one thing, and those that change it back if it would refuse the rest of a run.
 struct Disturbance {
     steps: Vec<Value>,
@@ -19,8 +48,12 @@ impl Batches<'_> {
         if run.work == Work::LastingEffects && self.dice.chance(50) {
             self.draft.append("reactions", self.removal());
         }
-        for _ in 0..self.dice.between(1, 3) {
-            let Disturbance { steps, repair } = self.disturbance(run);
+        let kind = self.kind_for(run);
+        // One kind, made often, reaches most of what the run reads. Losses would end the run.
+        let repeats = self.dice.chance(60) && !LOSSES.contains(&kind);
+        for _ in 0..if repeats { self.dice.between(4, 10) } else { self.dice.between(1, 3) } {
+            let kind = if repeats { kind } else { self.kind_for(run) };
+            let Disturbance { steps, repair } = self.disturbance(kind, run);
             let mut cue = self.cue(run);
             cue["steps"] = steps.into();
             self.draft.append("reactions", cue.clone());
@@ -74,7 +107,39 @@ impl Batches<'_> {
         json!({ "on": on, "where": filter, "times": times })
     }
 
-    fn disturbance(&self, run: &Run) -> Disturbance {
+    fn kind_for(&self, run: &Run) -> Kind {
+        use Kind::*;
+        if matches!(run.work, Work::Activations | Work::Rituals) && self.dice.chance(30) {
+            return self.dice.pick(&[Regrant, Regrant, Regrant, Revoke, Interrupt, Move, Move]);
+        }
+        self.dice.pick(&[
+            Stat,
+            Stat,
+            Stat,
+            Stat,
+            Pool,
+            CountedTag,
+            CountedTag,
+            BlockedTag,
+            BlockedTag,
+            RequiredTag,
+            Destroy,
+            Replace,
+            Recruit,
+            Seed,
+            Move,
+            SideEffect,
+            SideEffect,
+            Roll,
+            Cleanse,
+            Request,
+            Request,
+            RestoreAttributes,
+            Restore,
+        ])
+    }
+
+    fn disturbance(&self, kind: Kind, run: &Run) -> Disturbance {
         let (dice, tags, who) = (self.dice, &self.tags, self.member());
         let once = |step| Disturbance { steps: vec![step], repair: None };
         let for_a_while = |step, repair| Disturbance { steps: vec![step], repair: Some(repair) };
@@ -86,53 +151,47 @@ impl Batches<'_> {
             |effect| json!({ "do": "apply", "effect": effect, "source": who, "target": who });
         let move_to = |place| json!({ "do": "move", "target": who, "position": place });
         let destroy = json!({ "do": "destroy", "target": who });
-        let activates = matches!(run.work, Work::Activations | Work::Rituals);
-        match dice.below(if activates { 30 } else { 22 }) {
-            0..3 => once(change(dice.pick(&STATS), "add", dice.pick(&[0.5, 7.0, -1.25]))),
-            3 => {
+        let (source, ability) = (self.one_of(&self.cast.sources), dice.pick(&run.definitions));
+        let revoke = json!({ "do": "revoke", "source": source, "ability": ability });
+        let params = json!({ "level": dice.between(10, 20) });
+        let grant =
+            json!({ "do": "grant", "source": source, "ability": ability, "params": params });
+        match kind {
+            Kind::Stat => once(change(dice.pick(&STATS), "add", dice.pick(&[0.5, 7.0, -1.25]))),
+            Kind::Pool => {
                 let pool = dice.pick(&["health", "mana", "shield", "team"]);
                 for_a_while(change(pool, "set", 0.0), change(pool, "set", 900.0))
             }
-            4 | 5 => {
+            Kind::CountedTag => {
                 let name = dice.pick(&[&tags.counted[0], &tags.counted[1], RESISTANCE]);
                 for_a_while(tag(name, 1), tag(name, -2))
             }
-            6 => for_a_while(tag(&tags.blocked, 1), tag(&tags.blocked, -99)),
-            7 => for_a_while(tag(&tags.required, -1), tag(&tags.required, 1)),
-            8 => once(destroy),
-            // The successor takes the same slot.
-            9 => in_order(vec![destroy, self.spawn(&who)]),
-            10 => in_order(vec![self.spawn("recruit"); dice.pick(&[1, 9])]),
-            11 => once(json!({ "do": "seed", "value": dice.between(1, 200) })),
-            12 | 22 | 23 => for_a_while(move_to(json!([0, 90, 0])), move_to(self.place())),
-            13 | 14 => once(apply(self.side_effect())),
-            15 => once(apply("gamble")),
-            16 | 17 => once(apply("cleanse")),
-            18 | 19 => {
-                let mut step = self.request(run, &self.one_of(&self.cast.sources), &self.member());
+            Kind::BlockedTag => for_a_while(tag(&tags.blocked, 1), tag(&tags.blocked, -99)),
+            Kind::RequiredTag => for_a_while(tag(&tags.required, -1), tag(&tags.required, 1)),
+            Kind::Destroy => once(destroy),
+            Kind::Replace => in_order(vec![destroy, self.spawn(&who)]),
+            Kind::Recruit => in_order(vec![self.spawn("recruit"); dice.pick(&[1, 9])]),
+            Kind::Seed => once(json!({ "do": "seed", "value": dice.between(1, 200) })),
+            Kind::Move => for_a_while(move_to(json!([0, 90, 0])), move_to(self.place())),
+            Kind::SideEffect => once(apply(self.side_effect())),
+            Kind::Roll => once(apply("gamble")),
+            Kind::Cleanse => once(apply("cleanse")),
+            Kind::Request => {
+                let mut step = self.request(run, &source, &self.member());
                 step["queued"] = (run.work.queue().is_some() && dice.chance(50)).into();
                 // An area in answer to each victim would multiply the work.
                 if run.work == Work::Areas { once(apply("thorns")) } else { once(step) }
             }
-            20 => once(
+            Kind::RestoreAttributes => once(
                 json!({ "do": "restore_attributes", "target": who, "values": { dice.pick(&STATS): 6.5 } }),
             ),
-            21 => for_a_while(
+            Kind::Restore => for_a_while(
                 json!({ "do": "capture", "target": who, "as": who }),
                 json!({ "do": "restore", "target": who, "snapshot": who }),
             ),
-            choice => {
-                let (source, ability) =
-                    (self.one_of(&self.cast.sources), dice.pick(&run.definitions));
-                let revoke = json!({ "do": "revoke", "source": source, "ability": ability });
-                let params = json!({ "level": dice.between(10, 20) });
-                let grant = json!({ "do": "grant", "source": source, "ability": ability, "params": params });
-                match choice {
-                    24 | 25 => for_a_while(revoke, grant),
-                    26 => once(json!({ "do": "interrupt", "source": source })),
-                    _ => in_order(vec![revoke, grant]),
-                }
-            }
+            Kind::Revoke => for_a_while(revoke, grant),
+            Kind::Regrant => in_order(vec![revoke, grant]),
+            Kind::Interrupt => once(json!({ "do": "interrupt", "source": source })),
         }
     }
 }

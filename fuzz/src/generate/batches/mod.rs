@@ -3,7 +3,7 @@
 //! An engine may work out a run of requests, pulses, impacts or follow-ups before it commits the
 //! first. These scenarios show whether it notices each change that such a plan depends on. So their
 //! requests mostly succeed, their formulas pass on any change in what they read, and their
-//! disturbances are few and of one kind at a time: a second change could hide a missed first one.
+//! disturbances are few or all of one kind: a change that is noticed could hide one that is not.
 
 mod definitions;
 mod disturbances;
