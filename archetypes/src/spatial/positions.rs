@@ -1,5 +1,8 @@
+use std::ops::Range;
+
 use maniple_core::Entity;
 use maniple_core::formula::motion::offset;
+use maniple_core::formula::unsigned_zero;
 
 use super::grid::Grid;
 use super::index::Index;
@@ -45,6 +48,46 @@ impl Positions {
             self.write(entity.index(), Position { point, serial: entity.serial() });
         }
         has_position
+    }
+
+    /// How many entities have a position.
+    #[inline]
+    pub fn count(&self) -> usize {
+        self.count
+    }
+
+    /// Whether every slot at `indexes` has a position.
+    #[inline]
+    pub fn fills(&self, indexes: Range<u32>) -> bool {
+        let run = self.by_index.get(indexes.start as usize..indexes.end as usize);
+        run.is_some_and(|run| run.iter().all(|position| position.serial != 0))
+    }
+
+    /// Copies out the positions in the slots from `first` on, which must all have one.
+    #[inline]
+    pub fn read_run(&self, first: u32, points: &mut [[f32; 3]]) {
+        let run = &self.by_index[first as usize..][..points.len()];
+        points.iter_mut().zip(run).for_each(|(point, position)| *point = position.point);
+    }
+
+    /// Moves the entities in the slots from `first` on, which must all have a position, to finite
+    /// `points`. Each -0 is stored as 0.
+    #[inline]
+    pub fn shift_run(&mut self, first: u32, points: &[[f32; 3]]) {
+        let slots = self.by_index.len();
+        let run = &mut self.by_index[first as usize..][..points.len()];
+        debug_assert!(run.iter().all(|position| position.serial != 0));
+        for (index, (position, point)) in (first..).zip(run.iter().zip(points)) {
+            if !self.index.is_in_use() {
+                break;
+            }
+            if position.point != *point {
+                self.index.note_move(index, slots);
+            }
+        }
+        for (position, point) in run.iter_mut().zip(points) {
+            position.point = point.map(unsigned_zero);
+        }
     }
 
     /// Forgets the position in slot `index`.

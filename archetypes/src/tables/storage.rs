@@ -124,6 +124,48 @@ impl Storage {
         &mut self.words[words]
     }
 
+    /// The length, from 1 to `most`, of the run that starts at the living entity in slot `index`. A
+    /// run's entities are in consecutive slots and in consecutive rows of one chunk.
+    #[inline]
+    pub fn run_length(&self, index: u32, most: u32) -> u32 {
+        const BLOCK: usize = 32;
+        let place = self.slots[index as usize].place;
+        let table = &self.tables[usize::from(self.slots[index as usize].table.0)];
+        // The rows past a table's last still name their former owners.
+        let last = table.place(table.rows - 1);
+        let end =
+            if last / CHUNK_ROWS == place / CHUNK_ROWS { last } else { place | (CHUNK_ROWS - 1) };
+        let owners = &self.words[Lane::OWNER.address(place).0 as usize..];
+        let owners = &owners[..(end - place + 1).min(most) as usize];
+        let follows = |length: usize| owners.get(length) == Some(&(index + length as u32));
+        let mut length = 1;
+        while follows(length) {
+            // A block is compared without a branch for each row.
+            let differences = |block: &[u32; BLOCK]| {
+                let expected = (0..BLOCK as u32).map(|row| index + length as u32 + row);
+                block.iter().zip(expected).fold(0, |bits, (owner, index)| bits | (owner ^ index))
+            };
+            match owners[length..].first_chunk().map(differences) {
+                Some(0) => length += BLOCK,
+                _ => return (length..).find(|&length| !follows(length)).unwrap_or(length) as u32,
+            }
+        }
+        length as u32
+    }
+
+    /// The values of `attribute` in a run of `length` rows from `first`, and the step between them.
+    #[inline]
+    pub fn run_values(
+        &self,
+        first: Row,
+        attribute: AttributeId,
+        length: usize,
+    ) -> Option<(&[f32], usize)> {
+        let lane = first.lane(attribute)?;
+        let (start, step) = (lane.address(first.slot.place).0 as usize, lane.width.get() as usize);
+        Some((bytemuck::cast_slice(&self.words[start..=start + (length - 1) * step]), step))
+    }
+
     /// Replaces the tag summary of a living entity.
     #[inline]
     pub fn set_tag_summary(&mut self, index: u32, summary: u32) {
