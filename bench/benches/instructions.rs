@@ -84,6 +84,7 @@ fn verified((case, mut trial): (Case, Box<dyn Trial>)) {
 #[bench::hit_lifesteal("hit_lifesteal")]
 #[bench::hit_burning("hit_burning")]
 #[bench::hit_area("hit_area")]
+#[bench::steering("steering")]
 #[bench::steering_by_entity("steering_by_entity")]
 #[bench::nearest_spot("nearest_spot")]
 #[bench::nearest_spot_no_sight("nearest_spot_no_sight")]

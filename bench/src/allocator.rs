@@ -16,6 +16,7 @@ pub fn live_bytes() -> usize {
     LIVE_BYTES.load(Relaxed)
 }
 
+/// How often [`CountingAllocator`] has allocated, if the program has installed it.
 pub fn allocations() -> u64 {
     ALLOCATIONS.load(Relaxed)
 }

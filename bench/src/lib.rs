@@ -30,7 +30,7 @@ mod statistics;
 mod steady;
 mod workload;
 
-pub use allocator::CountingAllocator;
+pub use allocator::{CountingAllocator, allocations};
 pub use chart::Chart;
 pub use digest::Tally;
 pub use drill::{Drill, Task};

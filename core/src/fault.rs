@@ -70,6 +70,7 @@ faults! {
     18 "missing_param" MissingParam { #[non_exhaustive] param: ParamId } "the request lacks a parameter",
     19 "missing_position" MissingPosition "the entity has no position",
     20 "missing_column" MissingColumn "the entity lacks the host column",
+    21 "length_mismatch" LengthMismatch "lists that must match have different lengths",
 
     30 "missing_tag" MissingTag { #[non_exhaustive] tag: TagId } "a required tag is missing",
     31 "blocked_tag" BlockedTag { #[non_exhaustive] tag: TagId } "a blocking tag is held",

@@ -45,7 +45,7 @@ pub use entities::{
     AddAttribute, BindActor, Destroy, RemoveAttribute, SetPosition, Spawn, UnbindActor,
 };
 pub use parallelism::Parallelism;
-pub use pass::{Output, Receipt, Receipts};
+pub use pass::{Chunk, Columns, Output, PositionColumn, Receipt, Receipts, Writable};
 pub use persist::{Checkpoint, Difference, Divergence, Playback, Replay, Save, SaveError};
 pub use projectiles::{CancelFlight, Launch, ReportImpact};
 pub use publish::{Events, ListenerId};

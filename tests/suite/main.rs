@@ -7,6 +7,7 @@ mod breakdowns;
 mod builders;
 mod bulk_damage;
 mod checkpoints;
+mod chunks;
 mod cohorts;
 mod context;
 mod contract_abilities;

@@ -9,7 +9,7 @@ use super::hits::{Hits, Spelling};
 use super::monsters::Muster;
 use super::nearest::Search;
 use super::srd_loop::SrdLoop;
-use super::steering::{Flock, VecFlock};
+use super::steering::{Flock, Grain, VecFlock};
 use super::{Setup, Trial};
 
 /// A line for each result: its name, its size, and its checksum after the first round.
@@ -29,6 +29,8 @@ pub enum Case {
     Demo,
     /// Queued hits in one spelling.
     Hit(Spelling),
+    /// A steering pass with a call for each chunk.
+    Steering,
     /// A steering pass with a call for each entity.
     SteeringByEntity,
     /// The same arithmetic on a `Vec`.
@@ -47,7 +49,8 @@ impl Case {
             Self::SrdLoop => Box::new(SrdLoop::new(Muster::new(setup)?)),
             Self::Demo => Box::new(Fights::demo(setup)?),
             Self::Hit(spelling) => Box::new(Hits::new(spelling, setup)?),
-            Self::SteeringByEntity => Box::new(Flock::new(setup)?),
+            Self::Steering => Box::new(Flock::new(Grain::Chunk, setup)?),
+            Self::SteeringByEntity => Box::new(Flock::new(Grain::Entity, setup)?),
             Self::SteeringVec => Box::new(VecFlock::new(setup)?),
             Self::Nearest(search) => Box::new(search.fights(setup)?),
         })
@@ -71,7 +74,7 @@ impl Case {
         match self {
             #[cfg(feature = "peers")]
             Self::SrdBevy => Self::SrdLoop.result(),
-            Self::SteeringByEntity | Self::SteeringVec => "steering".to_owned(),
+            Self::SteeringByEntity | Self::SteeringVec => Self::Steering.result(),
             Self::Nearest(search) => search.with_sight().to_string(),
             _ => self.to_string(),
         }
@@ -84,7 +87,7 @@ impl Case {
             Self::SrdBevy => "attack",
             Self::Srd | Self::SrdLoop => "attack",
             Self::Demo | Self::Hit(_) => "hit",
-            Self::SteeringByEntity | Self::SteeringVec => "unit",
+            Self::Steering | Self::SteeringByEntity | Self::SteeringVec => "unit",
             Self::Nearest(_) => "search",
         }
     }
@@ -99,6 +102,7 @@ impl fmt::Display for Case {
             Self::SrdLoop => formatter.write_str("srd_loop"),
             Self::Demo => formatter.write_str("demo"),
             Self::Hit(spelling) => write!(formatter, "hit_{}", spelling.name()),
+            Self::Steering => formatter.write_str("steering"),
             Self::SteeringByEntity => formatter.write_str("steering_by_entity"),
             Self::SteeringVec => formatter.write_str("steering_vec"),
             Self::Nearest(search) => search.fmt(formatter),

@@ -48,7 +48,8 @@ impl Row {
             Spelling::Plain => row(Case::Hit(spelling), &[]),
             _ => row(Case::Hit(spelling), &[(Reference::PlainHit, Case::Hit(Spelling::Plain))]),
         }));
-        rows.push(row(Case::SteeringByEntity, &[(Reference::Floor, Case::SteeringVec)]));
+        let on_a_vec = [(Reference::Floor, Case::SteeringVec)];
+        rows.extend([Case::Steering, Case::SteeringByEntity].map(|case| row(case, &on_a_vec)));
         rows.extend(Search::all().map(|search| {
             let fewer = Case::Nearest(search.among_fewer());
             row(Case::Nearest(search), &[(Reference::Fewer, fewer)])

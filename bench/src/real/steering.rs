@@ -1,8 +1,8 @@
 //! Units that steer toward a goal: each reads its position, velocity and speed, and writes the first two.
 
 use maniple::{
-    AttributeDefinition, AttributeId, Column, Definitions, Entity, HostError, Query, Spawn,
-    TemplateDefinition, World,
+    AttributeDefinition, AttributeId, Column, Definitions, Entity, HostError, PositionColumn,
+    Query, Spawn, TemplateDefinition, World, Writable,
 };
 
 use super::{Setup, Size, Trial};
@@ -86,8 +86,16 @@ impl Trial for VecFlock {
     }
 }
 
+/// What one call of the pass takes.
+#[derive(Clone, Copy)]
+pub(super) enum Grain {
+    Chunk,
+    Entity,
+}
+
 /// The units in a world, with the speed as an attribute and the velocity as a host column.
 pub(super) struct Flock {
+    grain: Grain,
     world: World,
     units: Vec<Entity>,
     query: Query,
@@ -97,7 +105,7 @@ pub(super) struct Flock {
 }
 
 impl Flock {
-    pub fn new(setup: &Setup) -> Result<Self, HostError> {
+    pub fn new(grain: Grain, setup: &Setup) -> Result<Self, HostError> {
         let mut game = Definitions::new();
         let speed = game.define("speed", AttributeDefinition::new())?;
         let template = TemplateDefinition::new().with_position(true).with_attribute("speed", 0.0);
@@ -113,9 +121,25 @@ impl Flock {
         let units = boids(setup.size).map(spawn).collect::<Result<_, _>>()?;
         let query = Query::new().with_position().with_attribute(speed).with_column(velocity);
         let passes = passes_in_a_round(setup.size);
-        let mut flock = Self { world, units, query, speed, velocity, passes };
+        let mut flock = Self { grain, world, units, query, speed, velocity, passes };
         flock.work()?;
         Ok(flock)
+    }
+
+    fn steer_by_chunk(&mut self) -> Result<(), HostError> {
+        let columns = (Writable(PositionColumn), Writable(self.velocity), self.speed);
+        self.world.calculate_chunks(
+            &Query::new(),
+            columns,
+            |_, (positions, velocities, speeds)| {
+                for ((position, velocity), &speed) in
+                    positions.iter_mut().zip(velocities).zip(speeds)
+                {
+                    (*position, *velocity) = steer(*position, *velocity, speed);
+                }
+            },
+        )?;
+        Ok(())
     }
 
     fn steer_by_entity(&mut self) -> Result<(), HostError> {
@@ -135,7 +159,10 @@ impl Flock {
 
 impl Trial for Flock {
     fn work(&mut self) -> Result<(), HostError> {
-        (0..self.passes).try_for_each(|_| self.steer_by_entity())
+        (0..self.passes).try_for_each(|_| match self.grain {
+            Grain::Chunk => self.steer_by_chunk(),
+            Grain::Entity => self.steer_by_entity(),
+        })
     }
 
     fn finish(&mut self) -> u64 {

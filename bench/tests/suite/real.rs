@@ -33,7 +33,7 @@ fn eight_spellings_are_set_beside_the_plain_hit() {
 
 #[test]
 fn steering_ends_as_it_does_on_a_vec() {
-    assert_eq!(count_with(&race("steering_by_entity"), "vs_floor"), 1);
+    assert_eq!(count_with(&race("steer"), "vs_floor"), 2);
 }
 
 #[test]

@@ -5,7 +5,6 @@ mod entity_ref;
 mod query;
 mod selector;
 
-use std::ops::Range;
 use std::time::Duration;
 
 use bytemuck::Pod;
@@ -15,6 +14,7 @@ use maniple_core::{
 
 pub use breakdown::{AttributeBreakdown, ModifierState};
 pub use entity_ref::EntityRef;
+pub(crate) use query::Coverage;
 pub use query::Query;
 pub(crate) use selector::with_margin;
 pub use selector::{Selected, Selector};
@@ -92,16 +92,8 @@ impl View {
 
     /// The entities that match `query`, in handle order.
     pub fn entities<'a>(&'a self, query: &Query) -> impl Iterator<Item = EntityRef<'a>> {
-        self.matching(0..self.storage.slot_count(), query)
-    }
-
-    #[inline]
-    pub(crate) fn matching<'a>(
-        &'a self,
-        indexes: Range<u32>,
-        query: &Query,
-    ) -> impl Iterator<Item = EntityRef<'a>> {
-        let living = indexes.filter_map(|index| self.storage.occupant(index));
+        let living =
+            (0..self.storage.slot_count()).filter_map(|index| self.storage.occupant(index));
         living
             .map(|(entity, row)| EntityRef { state: self, entity, row })
             .filter(|&unit| query.matches(unit))

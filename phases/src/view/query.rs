@@ -1,6 +1,9 @@
-use maniple_core::{AttributeId, Relation, TagId};
+use std::ops::Range;
 
-use crate::{Column, EntityRef};
+use maniple_archetypes::Row;
+use maniple_core::{AttributeId, Entity, Relation, TagId};
+
+use crate::{Column, EntityRef, View};
 
 /// Which entities to visit. It matches those that meet all of its conditions.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -17,6 +20,15 @@ enum Condition {
     Value(AttributeId, Relation, f32),
     Position,
     Column(u16),
+}
+
+/// How many entities of a run a query matches.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Coverage {
+    Nobody,
+    /// Each must be tested.
+    Unknown,
+    Everybody,
 }
 
 impl Query {
@@ -77,18 +89,56 @@ impl Query {
         self.with(Condition::Column(column.0))
     }
 
+    /// Drops every condition, and keeps their room.
+    pub(crate) fn clear(&mut self) {
+        self.conditions.clear();
+    }
+
     /// Whether `unit` meets every condition.
     #[inline]
     pub fn matches(&self, unit: EntityRef<'_>) -> bool {
-        self.conditions.iter().all(|condition| match *condition {
-            Condition::Attribute(attribute) => unit.row.value(attribute).is_some(),
-            Condition::Tag(tag) => unit.has_tag(tag),
-            Condition::NoTag(tag) => !unit.has_tag(tag),
-            Condition::AnyTag(ref tags) => tags.iter().any(|&tag| unit.has_tag(tag)),
-            Condition::Value(team, relation, value) => unit.is_related(team, relation, value),
-            Condition::Position => unit.position().is_some(),
-            Condition::Column(column) => unit.row.column(column).is_some(),
-        })
+        self.is_empty() || self.matches_parts(unit.state, unit.entity, unit.row)
+    }
+
+    /// The parts travel in registers. An `EntityRef` would go through memory, and the caller's next
+    /// copy of it would wait for those stores.
+    #[inline]
+    fn matches_parts(&self, state: &View, entity: Entity, row: Row) -> bool {
+        self.conditions.iter().all(|condition| condition.holds(EntityRef { state, entity, row }))
+    }
+
+    /// What can be said of the entities of one archetype at `indexes`, without a look at each.
+    #[inline]
+    pub(crate) fn coverage(&self, first: EntityRef<'_>, indexes: Range<u32>) -> Coverage {
+        let View { positions, storage, .. } = first.state;
+        let coverage = |condition: &Condition| match condition {
+            Condition::Attribute(_) | Condition::Column(_) => match condition.holds(first) {
+                true => Coverage::Everybody,
+                false => Coverage::Nobody,
+            },
+            Condition::Position
+                if positions.count() == storage.living() || positions.fills(indexes.clone()) =>
+            {
+                Coverage::Everybody
+            }
+            _ => Coverage::Unknown,
+        };
+        self.conditions.iter().map(coverage).fold(Coverage::Everybody, Ord::min)
+    }
+}
+
+impl Condition {
+    #[inline]
+    fn holds(&self, unit: EntityRef<'_>) -> bool {
+        match *self {
+            Self::Attribute(attribute) => unit.row.value(attribute).is_some(),
+            Self::Tag(tag) => unit.has_tag(tag),
+            Self::NoTag(tag) => !unit.has_tag(tag),
+            Self::AnyTag(ref tags) => tags.iter().any(|&tag| unit.has_tag(tag)),
+            Self::Value(team, relation, value) => unit.is_related(team, relation, value),
+            Self::Position => unit.position().is_some(),
+            Self::Column(column) => unit.row.column(column).is_some(),
+        }
     }
 }
 

@@ -1,5 +1,6 @@
 //! The public face of the engine.
 
+mod bulk;
 mod definitions;
 mod depletion;
 mod host_data;
@@ -12,7 +13,7 @@ use std::time::Duration;
 use maniple_core::{Definitions, Entity, Error, RequestId, TemplateId};
 
 use crate::engine::{Engine, Parts, Scratch};
-use crate::pass::PassScratch;
+use crate::pass::{self, PassScratch};
 use crate::publish::Listeners;
 use crate::{
     EntityRef, Output, Parallelism, Query, Queueable, Queued, Receipts, Request, Spawn, TickReport,
@@ -153,7 +154,8 @@ impl World {
             listeners: &self.listeners,
             parts: &mut self.parts,
         };
-        engine.calculate(query, &pass, &mut self.pass).map_err(|fault| self.parts.error(fault))
+        pass::calculate(&mut engine, query, &pass, &mut self.pass)
+            .map_err(|fault| self.parts.error(fault))
     }
 
     /// As [`calculate`](Self::calculate), for the entities that live in the slots at `indexes`, which
@@ -169,7 +171,8 @@ impl World {
             listeners: &self.listeners,
             parts: &mut self.parts,
         };
-        engine.calculate_at(indexes, &pass, &mut self.pass).map_err(|fault| self.parts.error(fault))
+        pass::calculate_at(&mut engine, indexes, &pass, &mut self.pass)
+            .map_err(|fault| self.parts.error(fault))
     }
 
     /// Builds the spatial index now, in the pool, if the next [selection](View::select) would have to

@@ -1,0 +1,146 @@
+//! Carries out what a pass asked for, in order.
+
+use maniple_core::formula::all_finite;
+use maniple_core::{Entity, Fault, Outcome, RequestId};
+
+use super::output::{Action, Output, Step};
+use super::receipts::{Receipt, Receipts};
+use crate::ahead::each_ahead;
+use crate::engine::Engine;
+use crate::request::{Enqueue, Execute};
+use crate::state::write_words;
+use crate::{Command, Queueable, SetPosition};
+
+/// Fewer like requests than this are queued faster one by one.
+const LEAST_QUEUED_WHOLE: usize = 8;
+
+fn receipt<T>(step: &Step, value: T) -> Receipt<T> {
+    Receipt { entity: step.entity, emission: step.emission, value }
+}
+
+pub(super) fn merge(engine: &mut Engine, output: &mut Output, receipts: &mut Receipts) {
+    let (mut hits, mut activations) = (output.hits.drain(..), output.activations.drain(..));
+    let (mut effects, mut others) = (output.effects.drain(..), output.others.drain(..));
+    let (mut positions, mut bytes) = (output.positions.iter(), &output.bytes[..]);
+    let (mut steps, mut turn) = (&output.steps[..], 0);
+    while let Some(step) = steps.first() {
+        let done = match step.value {
+            Action::QueueHit => queue_like(engine, steps, &mut hits, receipts),
+            Action::QueueActivation => queue_like(engine, steps, &mut activations, receipts),
+            Action::QueueEffect => queue_like(engine, steps, &mut effects, receipts),
+            Action::QueueOther => queue_like(engine, steps, &mut others, receipts),
+            Action::Apply => {
+                let result = apply_one(engine, &output.applied, turn);
+                turn += 1;
+                let result = result.map(|outcome| receipts.applied.push(receipt(step, outcome)));
+                settle(step, result, receipts)
+            }
+            Action::Move => {
+                let position = *positions.next().expect("each move has a position");
+                settle(step, move_one(engine, step.entity, position), receipts)
+            }
+            Action::Set { column, length } => {
+                let value = bytes.split_off(..length.into()).expect("each value has its bytes");
+                settle(step, set_one(engine, step.entity, column, value), receipts)
+            }
+        };
+        steps = &steps[done..];
+    }
+    output.applied.clear();
+}
+
+/// Notes a refusal, and returns the number of steps that are done with it, which is 1.
+#[inline]
+fn settle(step: &Step, result: Result<(), Fault>, receipts: &mut Receipts) -> usize {
+    if let Err(fault) = result {
+        receipts.refused.push(receipt(step, fault));
+    }
+    1
+}
+
+/// Runs number `turn` of `commands`, and starts to load what the next ones need.
+fn apply_one(engine: &mut Engine, commands: &[Command], turn: usize) -> Result<Outcome, Fault> {
+    let (state, rules, command) = (&engine.parts.state, engine.rules, &commands[turn]);
+    let later = |distance| commands.get(turn + distance);
+    each_ahead(turn, later, |later, ahead| later.prefetch(state, rules, ahead));
+    engine.parts.host.recorder.applied(command);
+    engine.call(|engine| command.execute(engine))
+}
+
+/// Queues the request of the first of `steps` and those of the like steps after it. Returns their number.
+#[inline]
+fn queue_like<R: Queueable>(
+    engine: &mut Engine,
+    steps: &[Step],
+    requests: &mut impl ExactSizeIterator<Item = R>,
+    receipts: &mut Receipts,
+) -> usize {
+    let kind = std::mem::discriminant(&steps[0].value);
+    let count = steps.iter().take_while(|step| std::mem::discriminant(&step.value) == kind).count();
+    let (steps, mut requests, host) = (&steps[..count], requests.take(count), &engine.parts.host);
+    debug_assert_eq!(requests.len(), count, "each step has a request");
+    if count >= LEAST_QUEUED_WHOLE && host.failure.check().is_ok() && !host.recorder.is_on() {
+        match Enqueue::enqueue_whole(requests, &mut engine.parts.state, engine.rules) {
+            Ok((first, _)) => {
+                let id =
+                    |later: usize| RequestId::new(first.queue(), first.number() + later as u64);
+                receipts
+                    .queued
+                    .extend(steps.iter().enumerate().map(|(later, step)| receipt(step, id(later))));
+                return count;
+            }
+            Err(untouched) => requests = untouched,
+        }
+    }
+    for (step, request) in steps.iter().zip(requests) {
+        match engine.enqueue(request) {
+            Ok(id) => receipts.queued.push(receipt(step, id)),
+            Err(fault) => receipts.refused.push(receipt(step, fault)),
+        }
+    }
+    count
+}
+
+/// A move publishes nothing and ends nothing, so it needs none of the rest of a direct call.
+#[inline]
+pub(super) fn move_one(
+    engine: &mut Engine,
+    entity: Entity,
+    position: [f32; 3],
+) -> Result<(), Fault> {
+    engine.parts.host.failure.check()?;
+    engine.parts.host.recorder.moved(entity, position);
+    SetPosition::new(entity, position).execute(engine)
+}
+
+/// Only an entity that gains the column, or a refusal, needs a transaction.
+#[inline]
+fn set_one(engine: &mut Engine, entity: Entity, column: u16, value: &[u8]) -> Result<(), Fault> {
+    let (state, host) = (&mut engine.parts.state, &engine.parts.host);
+    if host.failure.check().is_ok()
+        && state.host_data.column_width(column, value.len()).is_ok()
+        && let Some(words) = state.storage.row(entity).and_then(|row| row.column(column))
+    {
+        host.recorder.set(entity, column, value);
+        write_words(state.storage.column_mut(words), value);
+        return Ok(());
+    }
+    engine.set_column(entity, column, value)
+}
+
+/// Makes all of `moves`, or else none, and then gives the first entity that cannot move.
+pub(crate) fn move_all(
+    engine: &mut Engine,
+    moves: impl Iterator<Item = (Entity, [f32; 3])> + Clone,
+) -> Result<(), (Entity, Fault)> {
+    let positions = &engine.parts.state.positions;
+    let is_bad = |&(entity, position): &_| !all_finite(position) || positions.get(entity).is_none();
+    if let Some((entity, position)) = moves.clone().find(is_bad) {
+        let refusal = SetPosition::new(entity, position).execute(engine);
+        return Err((entity, refusal.expect_err("the move is a bad one")));
+    }
+    moves.for_each(|(entity, position)| {
+        move_one(engine, entity, position).expect("the move is sound")
+    });
+    Ok(())
+}

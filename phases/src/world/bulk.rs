@@ -1,0 +1,54 @@
+//! Passes over chunks of entities, and moves of many at once.
+
+use maniple_core::{Entity, Error, Fault};
+
+use super::World;
+use crate::engine::Engine;
+use crate::pass;
+use crate::{Chunk, Columns, Query, Receipts};
+
+impl World {
+    /// Calls `pass` for each [`Chunk`] of the entities that match `query` and have all of `columns`,
+    /// with a slice for each column. The calls run in parallel, and read the world as the pass began.
+    /// Then the [`Writable`](crate::Writable) slices are copied into the world, and the chunks'
+    /// outputs are carried out. The result is the same on any number of threads.
+    ///
+    /// # Errors
+    /// `invalid_column` if a column is another world's, or its type is aligned to over 64 bytes.
+    /// `host_failed` as for [`calculate`](Self::calculate). A position that is not finite is no
+    /// error: its entity stays where it was, and the receipts have a `non_finite` for it.
+    pub fn calculate_chunks<C: Columns>(
+        &mut self,
+        query: &Query,
+        columns: C,
+        pass: impl for<'a> Fn(&mut Chunk<'a>, C::Slices<'a>) + Sync,
+    ) -> Result<&Receipts, Error> {
+        let mut engine = Engine {
+            rules: self.definitions.rules(),
+            listeners: &self.listeners,
+            parts: &mut self.parts,
+        };
+        pass::calculate_chunks(&mut engine, query, columns, &pass, &mut self.pass)
+            .map_err(|fault| self.parts.error(fault))
+    }
+
+    /// Moves each of `entities` to the position at the same place in `positions`, in order, as
+    /// [`SetPosition`](crate::SetPosition) does.
+    ///
+    /// # Errors
+    /// `host_failed`, `length_mismatch`, or the fault of the first move that `SetPosition` would
+    /// refuse, with that entity as the subject. Then no entity has moved.
+    pub fn set_positions(
+        &mut self,
+        entities: &[Entity],
+        positions: &[[f32; 3]],
+    ) -> Result<(), Error> {
+        self.parts.host.failure.check().map_err(|fault| self.parts.error(fault))?;
+        if entities.len() != positions.len() {
+            let lengths = format!("{} entities and {} positions", entities.len(), positions.len());
+            return Err(Error::about(Fault::LengthMismatch, lengths));
+        }
+        pass::move_all(&mut self.engine(), entities.iter().copied().zip(positions.iter().copied()))
+            .map_err(|(entity, fault)| Error::about(fault, entity.to_string()))
+    }
+}
