@@ -157,7 +157,7 @@ impl Definitions {
         if added.is_err() {
             rules.params.truncate(before.0);
             rules.groups.truncate(before.1);
-            rules.tags.unwatch(before.2);
+            rules.unwatch(before.2);
         }
         added.at(name).at(D::TABLE)
     }

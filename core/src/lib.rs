@@ -21,6 +21,7 @@ mod limits;
 mod names;
 mod outcome;
 mod phase;
+mod read_set;
 mod registry;
 pub mod rules;
 #[cfg(feature = "schema")]
@@ -41,6 +42,7 @@ pub use limits::{Limits, QueueLimits};
 pub use names::{compare_names, likely_spelling};
 pub use outcome::*;
 pub use phase::{Phase, Queue, RequestId};
+pub use read_set::ReadSet;
 pub use registry::{NameSlot, Registry};
-pub use tags::{TagGate, TagList, TagShortcut, TagTree};
+pub use tags::{TagBit, TagGate, TagList, TagShortcut, TagTree};
 pub use time::{FixedStep, Span};

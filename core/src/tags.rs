@@ -1,37 +1,56 @@
 use bitvec::vec::BitVec;
 
-use crate::TagId;
 use crate::definition_error::{Checked, require};
 use crate::names::Names;
+use crate::{ReadSet, TagId};
 
-/// How many tags get a bit in each entity's summary.
-const SUMMARY_BITS: usize = u32::BITS as usize;
+/// How many tags a word of a bitset holds.
+const WORD_BITS: usize = u32::BITS as usize;
 
-#[derive(Clone, Debug)]
+/// A watched tag's bit in an entity's tag bitset. Word 0 is the summary in the entity's slot.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct TagBit {
+    /// Which word.
+    pub word: u32,
+    /// The bit within it.
+    pub mask: u32,
+}
+
+/// What asks about a tag.
+#[derive(Clone, Copy)]
+pub(crate) enum Reader {
+    Gate,
+    Formula,
+}
+
+#[derive(Clone, Debug, Default)]
 struct Node {
+    parent: Option<TagId>,
     /// The tag and its ancestors, by id. Parents are declared first, so it ends at the tag itself.
     lineage: BitVec,
     /// The summary bits of the watched tags in `lineage`.
     summary: u32,
-    /// The tag's own summary bit, or 0 if it is not watched.
-    own_bit: u32,
+    bit: Option<TagBit>,
 }
 
 /// The declared tags and their hierarchy.
 ///
-/// The first 32 tags that definitions ask about are *watched*: each has a bit in a summary word that
-/// every entity keeps, so that most tag rules cost one `and`. Rules about other tags walk the
-/// entity's tag list, with the same result.
+/// Each tag that a rule asks about is *watched*: it has a bit, which an entity has if it holds the
+/// tag or one of its descendants. The first word of bits is in each entity's slot, so that most tag
+/// rules cost one `and`. An entity takes the other words from its template while it has the
+/// template's tags, and works them out from its own list after that.
 #[derive(Clone, Debug)]
 pub struct TagTree {
     pub(crate) names: Names,
     nodes: Vec<Node>,
     watched: Vec<TagId>,
+    /// How many of those are in the summary.
+    summarised: usize,
 }
 
 impl TagTree {
     pub(crate) fn new() -> Self {
-        Self { names: Names::new("tag"), nodes: Vec::new(), watched: Vec::new() }
+        Self { names: Names::new("tag"), nodes: Vec::new(), watched: Vec::new(), summarised: 0 }
     }
 
     /// Declares `name` and its parents.
@@ -56,11 +75,10 @@ impl TagTree {
     fn declare_one(&mut self, name: &str, parent: Option<usize>) -> Checked<Option<usize>> {
         let place = self.names.intern(name)? as usize;
         if place == self.nodes.len() {
-            let root = Node { lineage: BitVec::new(), summary: 0, own_bit: 0 };
-            let mut node = parent.map_or(root, |parent| self.nodes[parent].clone());
+            let mut node = parent.map_or_else(Node::default, |parent| self.nodes[parent].clone());
             node.lineage.resize(place, false);
             node.lineage.push(true);
-            node.own_bit = 0;
+            (node.parent, node.bit) = (parent.map(|parent| TagId::from_bits(parent as u32)), None);
             self.nodes.push(node);
         }
         Ok(Some(place))
@@ -97,45 +115,61 @@ impl TagTree {
         self.nodes[tag.index()].summary
     }
 
-    /// The summary bit that says whether a query for `tag` matches, or 0 if it is not watched.
+    /// The bits in word `word` that holding `tag` sets.
     #[inline]
-    pub fn own_bit(&self, tag: TagId) -> u32 {
-        self.nodes.get(tag.index()).map_or(0, |node| node.own_bit)
+    pub fn word(&self, tag: TagId, word: u32) -> u32 {
+        let lineage = std::iter::successors(Some(tag), |tag| self.nodes[tag.index()].parent);
+        let bits = lineage.filter_map(|tag| self.bit(tag)).filter(|bit| bit.word == word);
+        bits.fold(0, |bits, bit| bits | bit.mask)
+    }
+
+    /// How many words a bitset has.
+    pub(crate) fn words(&self) -> u32 {
+        1 + (self.watched.len() - self.summarised).div_ceil(WORD_BITS) as u32
+    }
+
+    /// The bit that says whether a query for `tag` matches, if it is watched.
+    #[inline]
+    pub fn bit(&self, tag: TagId) -> Option<TagBit> {
+        self.nodes.get(tag.index())?.bit
+    }
+
+    /// Gives a bit to a tag that has none. Formulas can read dozens, so they leave half of the summary
+    /// to gates, which run far more often.
+    pub(crate) fn watch(&mut self, tag: TagId, reader: Reader) -> TagBit {
+        let room = match reader {
+            Reader::Gate => WORD_BITS,
+            Reader::Formula => WORD_BITS / 2,
+        };
+        let beyond_summary = WORD_BITS + self.watched.len() - self.summarised;
+        let number = if self.summarised < room { self.summarised } else { beyond_summary };
+        let bit = TagBit { word: (number / WORD_BITS) as u32, mask: 1 << (number % WORD_BITS) };
+        self.watched.push(tag);
+        self.nodes[tag.index()].bit = Some(bit);
+        if bit.word == 0 {
+            self.summarised += 1;
+            for node in
+                self.nodes[tag.index()..].iter_mut().filter(|node| node.lineage[tag.index()])
+            {
+                node.summary |= bit.mask;
+            }
+        }
+        bit
+    }
+
+    /// Stops watching all but the first `keep` tags.
+    pub(crate) fn unwatch(&mut self, keep: usize) {
+        for tag in self.watched.drain(keep..) {
+            if let Some(TagBit { word: 0, mask }) = self.nodes[tag.index()].bit.take() {
+                self.summarised -= 1;
+                self.nodes.iter_mut().for_each(|node| node.summary &= !mask);
+            }
+        }
     }
 
     /// How many tags are watched. When it grows, entities' summaries must be made again.
     pub fn watched(&self) -> usize {
         self.watched.len()
-    }
-
-    /// Compiles a list of tags to ask about, and watches those that there is room for.
-    pub(crate) fn watch(&mut self, tags: Vec<TagId>) -> TagList {
-        let mut list = TagList { tags, bits: 0, summarised: true };
-        for &tag in &list.tags {
-            if !self.watched.contains(&tag) && self.watched.len() < SUMMARY_BITS {
-                let bit = 1 << self.watched.len();
-                self.watched.push(tag);
-                self.nodes[tag.index()].own_bit = bit;
-                for node in
-                    self.nodes[tag.index()..].iter_mut().filter(|node| node.lineage[tag.index()])
-                {
-                    node.summary |= bit;
-                }
-            }
-            match self.watched.iter().position(|&watched| watched == tag) {
-                Some(place) => list.bits |= 1 << place,
-                None => list.summarised = false,
-            }
-        }
-        list
-    }
-
-    /// Stops watching the tags that a refused definition brought.
-    pub(crate) fn unwatch(&mut self, keep: usize) {
-        if keep < self.watched.len() {
-            self.watched.drain(keep..).for_each(|tag| self.nodes[tag.index()].own_bit = 0);
-            self.nodes.iter_mut().for_each(|node| node.summary &= (1 << keep) - 1);
-        }
     }
 }
 
@@ -144,9 +178,9 @@ impl TagTree {
 pub struct TagList {
     /// In authored order, which decides the one that a fault names.
     pub tags: Vec<TagId>,
-    /// The summary bits of the watched ones.
+    /// The bits of those that are in the summary.
     pub bits: u32,
-    /// Whether all are watched, so that `bits` says everything.
+    /// Whether all are in the summary, so that `bits` says everything.
     pub summarised: bool,
 }
 
@@ -194,7 +228,19 @@ impl TagShortcut {
     }
 }
 
+impl TagList {
+    /// What testing it reads.
+    pub fn reads(&self) -> ReadSet {
+        ReadSet::TAGS.only_if(!self.tags.is_empty())
+    }
+}
+
 impl TagGate {
+    /// What testing it reads.
+    pub fn reads(&self) -> ReadSet {
+        ReadSet::TAGS.only_if(!self.is_empty())
+    }
+
     /// Whether the gate has no tags.
     pub fn is_empty(&self) -> bool {
         self.requires.tags.is_empty() && self.any.tags.is_empty() && self.blocks.tags.is_empty()

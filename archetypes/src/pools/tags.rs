@@ -63,6 +63,15 @@ impl TagSets {
         self.held(index, template).fold(0, |summary, (tag, _)| summary | tree.summary(tag))
     }
 
+    /// Word `word` of the tag bitset of entity `index`.
+    #[inline]
+    pub fn word(&self, index: u32, template: &TemplateRule, tree: &TagTree, word: u32) -> u32 {
+        if self.0.is_untouched(index) {
+            return template.tag_words[word as usize];
+        }
+        self.0.iter(index).fold(0, |bits, (_, &(tag, _))| bits | tree.word(tag, word))
+    }
+
     /// Forgets the tags in slot `index`.
     pub fn clear(&mut self, index: u32) {
         self.0.reset(index);

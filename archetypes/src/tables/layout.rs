@@ -21,6 +21,18 @@ pub struct Address(pub(crate) u32);
 impl Address {
     /// Past every word.
     pub const NOWHERE: Self = Self(u32::MAX);
+
+    /// The address as a word of a plan.
+    #[inline]
+    pub fn to_bits(self) -> u32 {
+        self.0
+    }
+
+    /// The inverse of [`to_bits`](Self::to_bits).
+    #[inline]
+    pub fn from_bits(bits: u32) -> Self {
+        Self(bits)
+    }
 }
 
 /// One of the two shared columns.
@@ -82,7 +94,7 @@ pub(crate) struct Layout {
     pub bases: Vec<Option<Lane>>,
     /// The first word of each host column, by its number.
     pub columns: Vec<Option<Lane>>,
-    pub groups: [Lane; 2],
+    pub groups: [Option<Lane>; 2],
     /// By damage definition.
     pub hits: Vec<HitLanes>,
     /// The first word of every column.
@@ -110,14 +122,14 @@ impl Layout {
             values: vec![None; attributes],
             bases: vec![None; attributes],
             columns: vec![None; columns],
-            groups: [Lane::OWNER; 2],
+            groups: [None; 2],
             hits: Vec::new(),
             starts: vec![Lane::OWNER],
             row_words: 1,
         };
-        let target_reads = |rule: &DamageRule| rule.writes().chain(rule.defence);
+
         layout.groups = [
-            layout.add_group(rules.damage.rules().flat_map(target_reads), rules),
+            layout.add_group(rules.damage.rules().flat_map(DamageRule::target_reads), rules),
             layout.add_group(rules.damage.rules().flat_map(DamageRule::source_reads), rules),
         ];
         for &attribute in &signature.attributes {
@@ -161,7 +173,11 @@ impl Layout {
     }
 
     /// A modifiable member's base lies next to its value.
-    fn add_group(&mut self, candidates: impl Iterator<Item = AttributeId>, rules: &Rules) -> Lane {
+    fn add_group(
+        &mut self,
+        candidates: impl Iterator<Item = AttributeId>,
+        rules: &Rules,
+    ) -> Option<Lane> {
         let words =
             |attribute: AttributeId| 1 + u32::from(rules.attributes[attribute.index()].modifiable);
         let (mut members, mut width) = (Vec::new(), 0);
@@ -174,7 +190,7 @@ impl Layout {
                 width += words(attribute);
             }
         }
-        let Some(width) = NonZeroU32::new(width) else { return Lane::OWNER };
+        let width = NonZeroU32::new(width)?;
         let first = self.add_column(width);
         let mut offset = first.offset;
         for attribute in members {
@@ -182,6 +198,6 @@ impl Layout {
             offset += words(attribute);
             self.bases[attribute.index()] = Some(Lane { offset: offset - 1, width });
         }
-        first
+        Some(first)
     }
 }

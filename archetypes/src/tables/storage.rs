@@ -195,7 +195,7 @@ impl Storage {
     /// The same for a row that is at hand.
     #[inline(always)]
     pub fn prefetch_row(&self, row: Row, group: Group) {
-        let lane = row.layout.groups[group as usize];
+        let Some(lane) = row.layout.groups[group as usize] else { return };
         let first = lane.address(row.slot.place).0 as usize;
         prefetch(&self.words, first);
         prefetch(&self.words, first + lane.width.get() as usize - 1);

@@ -26,27 +26,15 @@ impl Bounds {
     }
 }
 
-/// The base that a change leaves.
-#[inline(always)]
-pub fn change(base: f32, op: ChangeOp, operand: f32, bounds: Bounds) -> Result<f32, Fault> {
-    let changed = match op {
-        ChangeOp::Add => base + operand,
-        ChangeOp::Set => operand,
-        ChangeOp::Multiply => base * operand,
-    };
-    Ok(bounds.clamp(finite(changed)?))
-}
-
-/// A change as `base * scale + offset`, which takes no branch. For a finite base it gives the same
-/// bits as [`change`].
+/// A change to a finite base, as `base * scale + offset`, which takes no branch.
 #[derive(Clone, Copy, Debug, Default)]
 #[repr(C)]
-pub struct Linear {
+pub struct Change {
     scale: f32,
     offset: f32,
 }
 
-impl Linear {
+impl Change {
     /// The change that `op` makes with `operand`.
     #[inline(always)]
     pub fn new(op: ChangeOp, operand: f32) -> Self {
@@ -60,7 +48,7 @@ impl Linear {
     /// The base that it leaves.
     #[inline(always)]
     pub fn of(self, base: f32, bounds: Bounds) -> Result<f32, Fault> {
-        change(base * self.scale, ChangeOp::Add, self.offset, bounds)
+        Ok(bounds.clamp(finite(base * self.scale + self.offset)?))
     }
 }
 
@@ -136,28 +124,18 @@ mod tests {
 
     #[test]
     fn negative_zero_is_never_stored() {
-        assert_eq!(change(-4.0, ChangeOp::Multiply, 0.0, Bounds::NONE).map(f32::to_bits), Ok(0));
+        assert_eq!(
+            Change::new(ChangeOp::Multiply, 0.0).of(-4.0, Bounds::NONE).map(f32::to_bits),
+            Ok(0)
+        );
     }
 
     #[test]
     fn a_clamp_does_not_hide_an_overflow() {
-        assert_eq!(change(1e38, ChangeOp::Multiply, 10.0, Bounds::FRACTION), Err(Fault::NonFinite));
-    }
-
-    #[test]
-    fn a_linear_change_has_the_bits_of_the_plain_one() {
-        let sizes = [0.0, 1e-45, 0.1, 1.0, 7.3, 3e38];
-        let numbers = || sizes.into_iter().flat_map(|size: f32| [size, -size]);
-        for op in [ChangeOp::Add, ChangeOp::Set, ChangeOp::Multiply] {
-            for (base, operand) in numbers().flat_map(|base| numbers().map(move |by| (base, by))) {
-                for bounds in [Bounds::NONE, Bounds::FRACTION] {
-                    assert_eq!(
-                        Linear::new(op, operand).of(base, bounds).map(f32::to_bits),
-                        change(base, op, operand, bounds).map(f32::to_bits),
-                    );
-                }
-            }
-        }
+        assert_eq!(
+            Change::new(ChangeOp::Multiply, 10.0).of(1e38, Bounds::FRACTION),
+            Err(Fault::NonFinite)
+        );
     }
 
     #[test]

@@ -3,11 +3,14 @@
 //! Only `+ - * / sqrt` and comparisons appear, in a fixed order, because IEEE 754 gives those the same
 //! bits on every CPU. `f32::max` and `f32::min` do not qualify: they may return either zero.
 
+pub mod arithmetic;
 pub mod attribute;
+pub mod code;
 pub mod damage;
-pub mod expression;
+
 pub mod motion;
 pub mod rolls;
+pub mod stage;
 
 /// The greater value, or `right` if they are equal.
 #[inline(always)]

@@ -1,7 +1,9 @@
 use super::check::{count, list, optional};
-use super::{MagnitudeRule, Rules, TimeRule};
+use super::{MagnitudeRule, Program, Rules, TimeRule};
 use crate::definition_error::{At, Checked};
-use crate::{AbilityDefinition, AttributeId, Channel, CooldownGroupId, NameSlot, TagGate, TagList};
+use crate::{
+    AbilityDefinition, AttributeId, Channel, CooldownGroupId, NameSlot, ReadSet, TagGate, TagList,
+};
 
 #[derive(Clone, Debug)]
 pub struct ChargeRule {
@@ -63,6 +65,13 @@ pub struct AbilityRule {
     pub channel: Option<ChannelRule>,
     /// Whether an activation must name a target.
     pub needs_target: bool,
+    /// How many costs and times an activation samples.
+    pub sampled: u16,
+    /// The times that are sampled as it starts, and those that are sampled as it commits.
+    pub start_program: Program,
+    pub commit_program: Program,
+    /// What the plan of an activation reads.
+    pub reads: ReadSet,
 }
 
 impl AbilityRule {
@@ -92,7 +101,7 @@ impl AbilityRule {
             let recharge = TimeRule::compile(&charges.recharge, 1, rules).at("recharge")?;
             Ok(ChargeRule { max, recharge })
         });
-        Ok(Self {
+        let mut rule = Self {
             source_gate: rules
                 .tag_gate("", [&authored.requires, &authored.requires_any, &authored.blocks])?,
             target_gate,
@@ -116,6 +125,46 @@ impl AbilityRule {
             channel: optional(&authored.channel, |channel| ChannelRule::compile(channel, rules))
                 .at("channel")?,
             needs_target,
-        })
+            sampled: 0,
+            start_program: Program::default(),
+            commit_program: Program::default(),
+            reads: ReadSet::NONE,
+        };
+        rule.link();
+        Ok(rule)
+    }
+
+    fn link(&mut self) {
+        let sampled = &mut self.sampled;
+        for (_, amount) in &mut self.costs {
+            *amount = amount.clone().kept_at(sampled);
+        }
+        let mut link_times = |times: &mut dyn Iterator<Item = &mut TimeRule>| {
+            let mut program = Program::default();
+            for time in times {
+                *time = std::mem::take(time).kept_at(sampled);
+                program.sample(&time.sampled);
+            }
+            program
+        };
+        let channel = self
+            .channel
+            .iter_mut()
+            .flat_map(|channel| [&mut channel.duration, &mut channel.period]);
+        self.start_program = link_times(&mut [&mut self.cast_time].into_iter().chain(channel));
+        let shared = self.shared_cooldown.iter_mut().map(|(_, time)| time);
+        let recharge = self.charges.iter_mut().map(|charges| &mut charges.recharge);
+        self.commit_program =
+            link_times(&mut [&mut self.cooldown].into_iter().chain(shared).chain(recharge));
+        let requirements = self.range.iter().chain(self.costs.iter().map(|(_, amount)| amount));
+        self.reads = ReadSet::ROW
+            | ReadSet::GRANTS
+            | ReadSet::POSITION.only_if(self.range.is_some())
+            | self.source_gate.reads()
+            | self.interrupted_by.reads()
+            | self.target_gate.reads()
+            | requirements.map(MagnitudeRule::reads).collect()
+            | self.start_program.reads
+            | self.commit_program.reads;
     }
 }

@@ -13,8 +13,7 @@ pub struct AttributeRule {
     pub modifiable: bool,
     /// The attributes that have this one as their ceiling, by name.
     pub followers: Vec<AttributeId>,
-    /// Whether some damage definition reads it as mitigation or from the source.
-    pub feeds_hits: bool,
+
     /// The attributes that some live modifier derives from this one, by name.
     pub dependents: Vec<AttributeId>,
     /// Whether some damage definition makes any write of it to 0 a death.
@@ -23,18 +22,6 @@ pub struct AttributeRule {
     pub has_consequences: bool,
     /// Whether some modifier of it is in a group.
     pub has_groups: bool,
-}
-
-impl AttributeRule {
-    /// Whether a write changes this attribute's one number and nothing else.
-    #[inline]
-    pub(crate) fn stands_alone(&self) -> bool {
-        !self.modifiable && !self.has_consequences
-    }
-
-    pub(super) fn is_plain_pool(&self) -> bool {
-        self.followers.is_empty() && self.dependents.is_empty() && !self.feeds_hits
-    }
 }
 
 pub(crate) fn require_constant_maximum(constant: bool) -> Checked<()> {
@@ -71,7 +58,7 @@ impl Rules {
             ceiling,
             modifiable: authored.modifiable,
             followers: Vec::new(),
-            feeds_hits: false,
+
             dependents: Vec::new(),
             lethal: false,
             has_consequences: false,
@@ -84,23 +71,8 @@ impl Rules {
                 .partition_point(|&other| compare_names(self.attribute_name(other), name).is_lt());
             self.attributes[ceiling.index()].followers.insert(place, id);
             self.attributes[ceiling.index()].has_consequences = true;
-            self.withdraw_shortcuts();
         }
         Ok(id)
-    }
-
-    /// Takes the shortcuts from rules that write an attribute which others have come to depend on.
-    pub(super) fn withdraw_shortcuts(&mut self) {
-        for rule in self.damage.rules_mut() {
-            rule.writes_alone &= rule
-                .shield
-                .is_none_or(|shield| !self.attributes[shield.index()].lethal)
-                && rule.writes().all(|written| self.attributes[written.index()].is_plain_pool());
-        }
-        for rule in self.effects.rules_mut() {
-            rule.single_write
-                .take_if(|write| !self.attributes[write.attribute.index()].stands_alone());
-        }
     }
 
     pub(super) fn attribute_name(&self, attribute: AttributeId) -> &str {

@@ -3,7 +3,10 @@
 use super::Rules;
 use crate::definition_error::{At, Checked, require};
 use crate::formula::{is_fraction, unsigned_zero};
-use crate::{AttributeId, DefinitionProblem, NameSlot, TagGate, TagId, TagList, TagShortcut};
+use crate::tags::Reader;
+use crate::{
+    AttributeId, DefinitionProblem, NameSlot, TagBit, TagGate, TagId, TagList, TagShortcut,
+};
 
 /// The most entries in one list of a definition.
 const LONGEST_LIST: usize = 1024;
@@ -70,8 +73,40 @@ impl Rules {
     }
 
     pub(super) fn tag_list(&mut self, names: &[String]) -> Checked<TagList> {
-        let tags = self.tag_ids(names)?;
-        Ok(self.tags.watch(tags))
+        Ok(self.watch_all(self.tag_ids(names)?))
+    }
+
+    pub(super) fn watch_all(&mut self, tags: Vec<TagId>) -> TagList {
+        let mut list = TagList { tags, bits: 0, summarised: true };
+        for &tag in &list.tags {
+            match self.watch(tag, Reader::Gate) {
+                TagBit { word: 0, mask } => list.bits |= mask,
+                _ => list.summarised = false,
+            }
+        }
+        list
+    }
+
+    pub(super) fn watch(&mut self, tag: TagId, reader: Reader) -> TagBit {
+        self.tags.bit(tag).unwrap_or_else(|| {
+            let bit = self.tags.watch(tag, reader);
+            if bit.word > 0 {
+                self.link_template_tags();
+            }
+            bit
+        })
+    }
+
+    /// Stops watching the tags that a refused definition brought.
+    pub(crate) fn unwatch(&mut self, keep: usize) {
+        if keep < self.tags.watched() {
+            self.tags.unwatch(keep);
+            self.link_template_tags();
+        }
+    }
+
+    fn link_template_tags(&mut self) {
+        self.templates.rules_mut().for_each(|template| template.link_tags(&self.tags));
     }
 
     pub(super) fn effect_slots(&self, names: &[String]) -> Checked<Vec<NameSlot>> {

@@ -1,14 +1,14 @@
 use arrayvec::ArrayVec;
 
 use super::check::{fraction, list, not_negative, number, optional};
-use super::{MagnitudeRule, Rules, StageRule};
+use super::{MagnitudeRule, Rules, StageAction, StageRule};
 use crate::definition_error::{At, Checked, require};
 use crate::formula::attribute::Bounds;
+use crate::formula::code::Reading;
 use crate::formula::damage::{Constants, Curve};
-use crate::formula::expression::Reading;
 use crate::{
     Around, AttributeId, DamageDefinition, DeathPolicy, DefinitionError, DefinitionProblem, Hit,
-    Mitigation, NameSlot, NumberOrAttribute, TagGate, TagId, TagList, TagShortcut,
+    Mitigation, NameSlot, NumberOrAttribute, ReadSet, TagGate, TagId, TagList, TagShortcut,
 };
 
 /// The most attributes that a captured source carries.
@@ -56,8 +56,7 @@ pub struct DamageRule {
     pub constants: Constants,
     pub health: AttributeId,
     pub shield: Option<AttributeId>,
-    /// Whether its writes change no other attribute, and nothing that any hit reads ahead.
-    pub writes_alone: bool,
+
     /// The constant bounds of health.
     pub health_bounds: Bounds,
     /// The constant bounds of the shield, or none without one.
@@ -78,7 +77,19 @@ pub struct DamageRule {
     pub death_tag: TagList,
     pub carry: ArrayVec<AttributeId, MOST_CARRIED>,
     pub stages: Vec<StageRule>,
+    /// How many stages, from the first, are adjustments. A plan runs these.
+    pub pure_stages: usize,
+    /// How many stages, from the first, have operands that a plan can sample.
+    pub planned_stages: usize,
     pub kills_on_any_write: bool,
+    /// What the plan of a hit reads.
+    pub reads: ReadSet,
+    /// What capturing a source reads.
+    pub capture_reads: ReadSet,
+    /// Health and the shield.
+    pub written: ReadSet,
+    /// Whether its stages read the source or roll, so that a plan must find even a captured one.
+    pub stages_need_source: bool,
 }
 
 impl DamageRule {
@@ -128,7 +139,7 @@ impl DamageRule {
         })
         .at("requires")?;
         let death_tag = optional(&authored.death_tag, |name| rules.tag(name)).at("death_tag")?;
-        let death_tag = rules.tags.watch(death_tag.into_iter().collect());
+        let death_tag = rules.watch_all(death_tag.into_iter().collect());
 
         let stages = list(&authored.stages, |stage| StageRule::compile(stage, health, rules))
             .at("stages")?;
@@ -140,11 +151,7 @@ impl DamageRule {
         )
         .at("stages")?;
         let mut carry = list(&authored.carry, |name| rules.attribute(name)).at("carry")?;
-        for reading in stages
-            .iter()
-            .flat_map(|stage| stage.when.iter().chain([&stage.by]))
-            .flat_map(MagnitudeRule::readings)
-        {
+        for reading in stages.iter().flat_map(StageRule::readings) {
             if let Reading::Attribute(Around::Source, attribute) = reading
                 && !carry.contains(&attribute)
             {
@@ -156,15 +163,21 @@ impl DamageRule {
         };
         let carry = ArrayVec::try_from(carry.as_slice()).map_err(too_many).at("carry")?;
 
-        for read in source_values.into_iter().filter_map(SourceValue::attribute).chain(defence) {
-            if !std::mem::replace(&mut rules.attributes[read.index()].feeds_hits, true) {
-                rules.withdraw_shortcuts();
-            }
-        }
+        let source_reads = source_values.into_iter().filter_map(SourceValue::attribute);
+        let source_reads = ReadSet::from_iter(source_reads.map(ReadSet::attribute));
+        let stage_reads = ReadSet::from_iter(stages.iter().map(StageRule::reads));
+        let reads_source = |reading| {
+            matches!(
+                reading,
+                Reading::Attribute(Around::Source, _) | Reading::Tag(Around::Source, ..)
+            )
+        };
+        let is_pure = |stage: &&StageRule| matches!(stage.action, StageAction::Adjust(_));
+        let waits =
+            |&index: &usize| stages[..index].iter().any(|earlier| stages[index].waits_for(earlier));
         if authored.kills_on_any_write {
             let rule = &mut rules.attributes[health.index()];
             (rule.lethal, rule.has_consequences) = (true, true);
-            rules.withdraw_shortcuts();
         }
         let bounds = |attribute: AttributeId| rules.attributes[attribute.index()].bounds;
 
@@ -173,12 +186,18 @@ impl DamageRule {
             constants,
             health,
             shield,
-            writes_alone: stages.is_empty()
-                && shield.is_none_or(|shield| !rules.attributes[shield.index()].lethal)
-                && shield
-                    .into_iter()
-                    .chain([health])
-                    .all(|pool| rules.attributes[pool.index()].is_plain_pool()),
+            pure_stages: stages.iter().take_while(is_pure).count(),
+            planned_stages: (0..stages.len()).find(waits).unwrap_or(stages.len()),
+            reads: ReadSet::ROW
+                | gate.reads()
+                | death_tag.reads()
+                | source_reads
+                | defence.map_or(ReadSet::NONE, ReadSet::attribute)
+                | stage_reads,
+            capture_reads: source_reads | carry.iter().copied().map(ReadSet::attribute).collect(),
+            written: shield.into_iter().chain([health]).map(ReadSet::attribute).collect(),
+            stages_need_source: stage_reads.rolls()
+                || stages.iter().flat_map(StageRule::readings).any(reads_source),
             health_bounds: bounds(health),
             shield_bounds: shield.map_or(Bounds::NONE, bounds),
             defence,
@@ -208,6 +227,19 @@ impl DamageRule {
     /// The attributes that a hit writes.
     pub fn writes(&self) -> impl Iterator<Item = AttributeId> + use<> {
         [Some(self.health), self.shield].into_iter().flatten()
+    }
+
+    /// The attributes that a hit reads from its target, with those that it writes first.
+    pub fn target_reads(&self) -> impl Iterator<Item = AttributeId> {
+        let sampled =
+            self.stages.iter().flat_map(StageRule::readings).filter_map(|reading| match reading {
+                Reading::Attribute(Around::Target, attribute) => Some(attribute),
+                _ => None,
+            });
+        self.writes()
+            .chain(self.stages.iter().filter_map(StageRule::pool))
+            .chain(self.defence)
+            .chain(sampled)
     }
 
     /// The attributes that a hit reads from its source.
@@ -251,6 +283,16 @@ impl HitRule {
                 .and_then(|bypass| bypass.checked(fraction))
                 .at("shield_bypass")?,
         })
+    }
+
+    /// Has a sampled roll kept after the `captured` values of its effect or projectile.
+    pub(super) fn with_roll_after(self, mut captured: u16) -> Self {
+        Self { crit_roll: self.crit_roll.map(|roll| roll.kept_at(&mut captured)), ..self }
+    }
+
+    /// Its numbers, in the order in which they are sampled.
+    pub(super) fn magnitudes(&self) -> impl Iterator<Item = &MagnitudeRule> {
+        [&self.amount, &self.penetration, &self.shield_bypass].into_iter().chain(&self.crit_roll)
     }
 
     /// The amount, penetration and shield bypass of an application that captured these values.

@@ -1,10 +1,12 @@
 use super::check::{count, list, optional};
-use super::{AreaRule, HitRule, MagnitudeRule, ModifierRule, Rules, TimeRule, TriggerRule};
+use super::{
+    AreaRule, HitRule, MagnitudeRule, ModifierRule, Program, Rules, TimeRule, TriggerRule,
+};
 use crate::definition_error::{At, Checked, require};
-use crate::formula::attribute::Bounds;
+
 use crate::{
-    AtLimit, AttributeId, ChangeOp, EffectDefinition, NameSlot, Span, StackBy, StackExpiry,
-    Stacking, TagGate, TagId, TagList, time,
+    AtLimit, AttributeId, ChangeOp, EffectDefinition, NameSlot, ReadSet, Span, StackBy,
+    StackExpiry, Stacking, TagGate, TagId, TagList, time,
 };
 
 #[derive(Clone, Debug)]
@@ -68,8 +70,6 @@ pub struct Persistence {
     pub suspended_by: TagList,
     pub immune_to: Vec<TagId>,
     pub triggers: Vec<TriggerRule>,
-    /// Whether an instance expires whole, and takes no modifier or tag with it.
-    pub ends_alone: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -86,25 +86,10 @@ pub struct EffectRule {
     pub persistence: Persistence,
     /// How many magnitudes an application resolves and keeps.
     pub captured: u16,
-    pub single_write: Option<SingleWrite>,
-    /// If an application samples nothing, the attributes that its target must have.
-    pub constant_needs: Option<Vec<AttributeId>>,
-    /// Whether an application that samples nothing makes a new instance and changes nothing else.
-    pub begins_alone: bool,
-    /// Whether its body is at most a hit.
-    pub only_hits: bool,
-}
-
-/// A body that is one change to an attribute that stands alone. Its pulse writes one number or
-/// nothing, so it needs no undo log.
-#[derive(Clone, Copy, Debug)]
-pub struct SingleWrite {
-    pub attribute: AttributeId,
-    pub op: ChangeOp,
-    /// The magnitude, if it is a constant.
-    pub constant: f32,
-    pub bounds: Bounds,
-    pub ceiling: Option<AttributeId>,
+    /// What an application checks and samples once its `when` holds.
+    pub program: Program,
+    /// What the plan of an application reads, but for immunities and the source of its hit.
+    pub reads: ReadSet,
 }
 
 impl EffectRule {
@@ -126,22 +111,7 @@ impl EffectRule {
             })
         })
         .at("changes")?;
-        let only = changes.first().filter(|_| {
-            changes.len() == 1
-                && authored.suspended_by.is_empty()
-                && !has_more_than_changes(authored)
-        });
-        let single_write = only.and_then(|&ChangeRule { attribute, op, ref magnitude }| {
-            let rule =
-                Some(&rules.attributes[attribute.index()]).filter(|rule| rule.stands_alone())?;
-            Some(SingleWrite {
-                attribute,
-                op,
-                constant: magnitude.constant,
-                bounds: rule.bounds,
-                ceiling: rule.ceiling,
-            })
-        });
+
         // The places of captured values are in the order in which they are sampled.
         let damage = optional(&authored.damage, |hit| HitRule::compile(hit, rules, &mut captured))
             .at("damage")?;
@@ -152,32 +122,17 @@ impl EffectRule {
         }
         let area = optional(&authored.area, |area| AreaRule::compile(area, rules, &mut captured))
             .at("area")?;
-        let is_constant = captured == 0
-            && authored.when.is_none()
-            && damage.as_ref().is_none_or(|hit| hit.crit_roll.is_none())
-            && persistence.modifiers.iter().all(|modifier| !modifier.live);
-        let needs = (persistence.modifiers.iter().map(|modifier| modifier.attribute))
-            .chain(changes.iter().map(|change| change.attribute));
-        let begins_alone = authored.duration.is_some()
-            && persistence.ends_alone
-            && persistence.stacking.is_none()
-            && !persistence.pulse_on_apply
-            && authored.suspended_by.is_empty()
-            && authored.cancels.is_empty()
-            && damage.is_none();
-        Ok(Self {
-            begins_alone,
-            only_hits: changes.is_empty()
-                && authored.remove_tags.is_empty()
-                && authored.add_tags.is_empty()
-                && authored.projectile.is_none()
-                && area.is_none(),
-            constant_needs: is_constant.then(|| needs.collect()),
+        let damage = damage.map(|hit| hit.with_roll_after(captured));
+        let gate =
+            rules.tag_gate("", [&authored.requires, &authored.requires_any, &authored.blocks])?;
+        let when =
+            optional(&authored.when, |when| MagnitudeRule::compile(when, rules)).at("when")?;
+        let mut rule = Self {
+            program: Program::default(),
+            reads: ReadSet::NONE,
             area,
-            gate: rules
-                .tag_gate("", [&authored.requires, &authored.requires_any, &authored.blocks])?,
-            when: optional(&authored.when, |when| MagnitudeRule::compile(when, rules))
-                .at("when")?,
+            gate,
+            when,
             cancels: rules.tag_ids(&authored.cancels).at("cancels")?,
             changes,
             remove_tags: rules.tag_ids(&authored.remove_tags).at("remove_tags")?,
@@ -187,16 +142,42 @@ impl EffectRule {
                 .at("projectile")?,
             persistence,
             captured,
-            single_write,
-        })
+        };
+        rule.link();
+        Ok(rule)
     }
-}
 
-fn has_more_than_changes(authored: &EffectDefinition) -> bool {
-    !authored.remove_tags.is_empty()
-        || !authored.add_tags.is_empty()
-        || authored.damage.is_some()
-        || authored.area.is_some()
+    fn link(&mut self) {
+        let (program, persistence) = (&mut self.program, &self.persistence);
+        for modifier in &persistence.modifiers {
+            program.require(modifier.attribute);
+            modifier.follows.iter().for_each(|&followed| program.require(followed));
+            program.sample((!modifier.live).then_some(&modifier.magnitude));
+        }
+        for change in &self.changes {
+            program.require(change.attribute);
+            program.sample([&change.magnitude]);
+        }
+        program.sample(self.damage.iter().flat_map(HitRule::magnitudes));
+        program.sample(&persistence.sampled_duration);
+        program.sample(&persistence.sampled_period);
+        program.sample(persistence.sampled_extend());
+        program.sample(self.area.iter().flat_map(AreaRule::magnitudes));
+        let when = self.when.as_ref().map_or(ReadSet::NONE, MagnitudeRule::reads);
+        self.reads = ReadSet::ROW | self.gate.reads() | when | program.reads;
+    }
+
+    /// The change that is all of its body, if there is nothing else.
+    pub fn only_change(&self) -> Option<&ChangeRule> {
+        let has_more = !self.remove_tags.is_empty()
+            || !self.add_tags.is_empty()
+            || self.damage.is_some()
+            || self.area.is_some();
+        match &self.changes[..] {
+            [change] if !has_more => Some(change),
+            _ => None,
+        }
+    }
 }
 
 /// Checks that the keys fit together as an instant or as a persistent effect.
@@ -206,7 +187,10 @@ fn check_shape(authored: &EffectDefinition) -> Checked<()> {
             .at("projectile")?;
         let pulses = authored.pulse_on_apply
             || !authored.changes.is_empty()
-            || has_more_than_changes(authored);
+            || !authored.remove_tags.is_empty()
+            || !authored.add_tags.is_empty()
+            || authored.damage.is_some()
+            || authored.area.is_some();
         return require(
             !pulses || authored.period.is_some(),
             "a persistent effect with `changes`, tags to add or remove, `damage`, `area` or `pulse_on_apply` needs a `period`",
@@ -246,9 +230,8 @@ impl Persistence {
             list(&authored.modifiers, |modifier| ModifierRule::compile(modifier, rules, captured));
         let period = optional(&authored.period, |period| TimeRule::compile(period, 1, rules))
             .at("period")?;
-        let decays = stacking.as_ref().is_some_and(|stacking| stacking.expiry == StackExpiry::One);
+
         let persistence = Self {
-            ends_alone: !decays && authored.modifiers.is_empty() && authored.grants.is_empty(),
             duration: duration.least,
             sampled_duration: duration.sampled,
             period: period
@@ -278,8 +261,7 @@ impl Persistence {
     }
 
     /// The limit on extension, if it is sampled.
-    #[inline(always)]
-    pub fn sampled_extend(&self) -> Option<&MagnitudeRule> {
+    fn sampled_extend(&self) -> Option<&MagnitudeRule> {
         self.stacking.as_ref()?.extend.as_ref()?.sampled.as_ref()
     }
 

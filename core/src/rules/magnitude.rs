@@ -2,15 +2,18 @@ use std::sync::Arc;
 
 use super::Rules;
 use super::check::{list, not_negative, number};
-use super::parser::{apply, is_table_name, parse};
+use super::expression::Expression;
+use super::parser::{is_table_name, parse};
 use crate::definition_error::{At, Checked, require};
-use crate::formula::expression::{Expression, Reading};
-use crate::{Around, DefinitionProblem, Magnitude, Operand, ParamId, Span, TableDefinition, time};
+use crate::formula::code::{Formula, Reading};
+use crate::{
+    Around, DefinitionProblem, Magnitude, Operand, ParamId, ReadSet, Span, TableDefinition, time,
+};
 
 #[derive(Clone, Debug)]
 pub struct MagnitudeRule {
     /// `None` for a constant.
-    pub formula: Option<Arc<Expression>>,
+    pub formula: Option<Arc<Formula>>,
     pub constant: f32,
     /// Where an application keeps the sampled value. A constant is not kept.
     pub captured_at: u16,
@@ -23,12 +26,12 @@ impl MagnitudeRule {
             return Ok(Self { formula: None, constant: number(authored.base)?, captured_at: 0 });
         };
         let attribute = |party, name| {
-            rules.attribute(name).map(|id| Expression::Read(Reading::Attribute(party, id)))
+            rules.attribute(name).map(|id| Expression::read(Reading::Attribute(party, id)))
         };
         let mut formula = match operand {
             Operand::Source(name) => attribute(Around::Source, name).at("of")?,
             Operand::Target(name) => attribute(Around::Target, name).at("of")?,
-            Operand::Param(name) => Expression::Read(Reading::Param(ParamId::from_bits(
+            Operand::Param(name) => Expression::read(Reading::Param(ParamId::from_bits(
                 rules.params.intern(name).at("of")?,
             ))),
             Operand::Formula(text) => parse(text, rules)?,
@@ -40,10 +43,10 @@ impl MagnitudeRule {
             if let Operand::Formula(text) = operand {
                 parse(&authored.around(text), rules)?;
             }
-            let scaled = apply("*", vec![Expression::Constant(scale), formula]);
-            formula = apply("+", vec![Expression::Constant(base), scaled]);
+            let scaled = Expression::apply("*", vec![Expression::constant(scale), formula]);
+            formula = Expression::apply("+", vec![Expression::constant(base), scaled]);
         }
-        Ok(Self { formula: Some(Arc::new(formula)), constant: 0.0, captured_at: 0 })
+        Ok(Self { formula: Some(Arc::new(formula.link())), constant: 0.0, captured_at: 0 })
     }
 
     pub(super) fn compile(authored: &Magnitude, rules: &mut Rules) -> Checked<Self> {
@@ -80,11 +83,11 @@ impl MagnitudeRule {
     /// Compiles a magnitude that is read without changing anything, and whose constant is at least 0.
     pub(super) fn requirement(authored: &Magnitude, rules: &mut Rules) -> Checked<Self> {
         let rule = Self::compile(authored, rules)?.checked(not_negative)?;
-        require(!rule.rolls(), "a range or a cost cannot roll").and(Ok(rule))
+        require(!rule.reads().rolls(), "a range or a cost cannot roll").and(Ok(rule))
     }
 
-    pub(super) fn rolls(&self) -> bool {
-        self.formula.as_ref().is_some_and(|formula| formula.rolls())
+    pub fn reads(&self) -> ReadSet {
+        self.formula.as_ref().map_or(ReadSet::NONE, |formula| formula.reads)
     }
 
     pub(super) fn readings(&self) -> impl Iterator<Item = Reading> {
@@ -132,6 +135,10 @@ impl TimeRule {
                 return Err(DefinitionProblem::invalid(problem).into());
             }
         })
+    }
+
+    pub(super) fn kept_at(self, captured: &mut u16) -> Self {
+        Self { sampled: self.sampled.map(|seconds| seconds.kept_at(captured)), ..self }
     }
 
     /// The time, where `sample` is what the magnitude came to, if there is one.

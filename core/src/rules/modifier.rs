@@ -3,7 +3,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::check::optional;
 use super::{EffectRule, MagnitudeRule, Rules};
 use crate::definition_error::{At, Checked, require};
-use crate::formula::expression::Reading;
+use crate::formula::code::Reading;
 use crate::{Around, AttributeId, Modifier, ModifierOp, compare_names};
 
 #[derive(Clone, Debug)]
@@ -36,7 +36,8 @@ impl ModifierRule {
             Reading::Attribute(Around::Target, attribute) => Some(attribute),
             _ => None,
         });
-        let follows = follows.collect::<Option<_>>().filter(|_| !(live && magnitude.rolls()));
+        let follows =
+            follows.collect::<Option<_>>().filter(|_| !(live && magnitude.reads().rolls()));
         require(
             follows.is_some(),
             "a live modifier can read only `target.` attributes, and cannot roll",
@@ -130,7 +131,6 @@ impl Rules {
                 {
                     self.attributes[from.index()].dependents.insert(place, modifier.attribute);
                     self.attributes[from.index()].has_consequences = true;
-                    self.withdraw_shortcuts();
                 }
             }
         }

@@ -1,9 +1,11 @@
 //! Reads a formula's text.
 
 use super::Rules;
+use super::expression::{Expression, FUNCTIONS, operation};
 use super::trigger::EVENT_VALUES;
 use crate::definition_error::{Checked, require};
-use crate::formula::expression::{Expression, FUNCTIONS, Operation, Reading, operation};
+use crate::formula::code::{Operation, Reading};
+use crate::tags::Reader;
 use crate::{Around, DefinitionError, DefinitionProblem, ParamId, likely_spelling};
 
 const LONGEST_FORMULA: usize = 1024;
@@ -25,11 +27,6 @@ pub(super) fn parse(text: &str, rules: &mut Rules) -> Checked<Expression> {
     let mut parser = Parser { rest: text.trim(), rules, depth: 0 };
     let expression = parser.level(0)?;
     if parser.rest.is_empty() { Ok(expression) } else { Err(parser.expected("an operator")) }
-}
-
-pub(super) fn apply(name: &str, arguments: Vec<Expression>) -> Expression {
-    operation(name)
-        .map_or(Expression::Constant(0.0), |(operation, _)| Expression::Apply(operation, arguments))
 }
 
 fn is_in_word(character: char) -> bool {
@@ -83,7 +80,7 @@ impl<'a> Parser<'a> {
         let Some(signs) = LEVELS.get(level) else { return self.nested(Self::operand) };
         let mut left = self.level(level + 1)?;
         while let Some(sign) = signs.iter().find(|sign| self.eat(sign)) {
-            left = apply(sign, vec![left, self.level(level + 1)?]);
+            left = Expression::apply(sign, vec![left, self.level(level + 1)?]);
             if level == 0 {
                 break;
             }
@@ -127,7 +124,10 @@ impl<'a> Parser<'a> {
 
     fn operand(&mut self) -> Checked<Expression> {
         if self.eat("-") {
-            return Ok(apply("-", vec![Expression::Constant(0.0), self.nested(Self::operand)?]));
+            return Ok(Expression::apply(
+                "-",
+                vec![Expression::constant(0.0), self.nested(Self::operand)?],
+            ));
         }
         if self.eat("(") {
             let inner = self.level(0)?;
@@ -140,9 +140,9 @@ impl<'a> Parser<'a> {
                 numbers[0] <= 1024 && (1..=1 << 24).contains(&numbers[1]),
                 "there are up to 1,024 dice, of 1 to 16,777,216 sides",
             )?;
-            return Ok(apply(
+            return Ok(Expression::apply(
                 "roll",
-                numbers.map(|number| Expression::Constant(number as f32)).to_vec(),
+                numbers.map(|number| Expression::constant(number as f32)).into(),
             ));
         }
         if word.is_empty() || word.starts_with(|first: char| first.is_ascii_digit() || first == '.')
@@ -151,10 +151,10 @@ impl<'a> Parser<'a> {
                 self.rest = before;
                 self.expected("a number, dice or a name")
             })?;
-            return super::check::number(number as f32).map(Expression::Constant);
+            return super::check::number(number as f32).map(Expression::constant);
         }
         match word.split_once('.') {
-            Some((owner, name)) => self.reading(owner, name).map(Expression::Read),
+            Some((owner, name)) => self.reading(owner, name).map(Expression::read),
             None if self.eat("(") => self.call(word),
             None => Err(DefinitionProblem::invalid(format!(
                 "`{word}` cannot stand alone in a formula: write `source.{word}`, `target.{word}` or `param.{word}`"
@@ -192,7 +192,8 @@ impl<'a> Parser<'a> {
         let bare = self.word();
         let name = self.name(bare)?;
         self.close()?;
-        Ok(Reading::Tag(party, self.rules.tag(name)?))
+        let tag = self.rules.tag(name)?;
+        Ok(Reading::Tag(party, tag, self.rules.watch(tag, Reader::Formula)))
     }
 
     fn call(&mut self, name: &str) -> Checked<Expression> {
@@ -216,6 +217,6 @@ impl<'a> Parser<'a> {
             arguments.len() == count,
             &format!("`{name}` takes {count} value{plural}, not {}", arguments.len()),
         )?;
-        Ok(Expression::Apply(operation, arguments))
+        Ok(Expression(operation, arguments))
     }
 }

@@ -1,5 +1,5 @@
 use super::check::{list, not_negative, number, optional};
-use super::{FilterRule, HitRule, MagnitudeRule, Rules, TimeRule};
+use super::{FilterRule, HitRule, MagnitudeRule, Program, Rules, TimeRule};
 use crate::definition_error::{At, Checked, require};
 use crate::formula::max;
 use crate::{Magnitude, Motion, NameSlot, ProjectileDefinition};
@@ -27,6 +27,9 @@ pub struct ProjectileRule {
     pub shot: Option<ShotRule>,
     /// How many magnitudes a launch samples and keeps.
     pub captured: u16,
+    /// What a launch samples for its hit, and then for its flight.
+    pub hit_program: Program,
+    pub flight_program: Program,
 }
 
 impl ProjectileRule {
@@ -38,15 +41,25 @@ impl ProjectileRule {
         });
         let (speed, radius) = (speed.at("speed")?, radius.at("radius")?);
         let is_constant = speed.formula.is_none() && radius.formula.is_none();
+        let lifetime = TimeRule::compile(&authored.lifetime, 1, rules).at("lifetime")?;
+        let damage = damage.at("damage")?;
+        let effects = rules.effect_slots(&authored.effects).at("effects")?;
+        let shot = ShotRule::compile(authored, rules, &mut captured)?;
+        let damage = damage.map(|hit| hit.with_roll_after(captured));
+        let of_shot = shot
+            .iter()
+            .flat_map(|shot| shot.filter.team.iter().map(|team| &team.1).chain([&shot.pierce]));
         Ok(Self {
+            hit_program: Program::sampling(damage.iter().flat_map(HitRule::magnitudes)),
+            flight_program: Program::sampling([&speed, &radius].into_iter().chain(of_shot)),
             speed,
             radius,
-            lifetime: TimeRule::compile(&authored.lifetime, 1, rules).at("lifetime")?,
+            lifetime,
             motion: authored.motion,
             homes_plainly: authored.motion == Motion::Homing && is_constant,
-            damage: damage.at("damage")?,
-            effects: rules.effect_slots(&authored.effects).at("effects")?,
-            shot: ShotRule::compile(authored, rules, &mut captured)?,
+            damage,
+            effects,
+            shot,
             captured,
         })
     }

@@ -3,15 +3,15 @@ use std::sync::Arc;
 use super::check::{number, optional};
 use super::{MagnitudeRule, Rules};
 use crate::definition_error::{At, Checked, require};
-use crate::{AttributeId, DamageStage, StageOp, TagId};
+use crate::formula::code::Reading;
+use crate::formula::stage::Adjustment;
+use crate::tags::Reader;
+use crate::{AttributeId, DamageStage, ReadSet, StageOp, TagBit, TagId};
 
 #[derive(Clone, Debug)]
 pub enum StageAction {
-    Scale,
-    Subtract,
-    Ratio(f32),
+    Adjust(Adjustment),
     Absorb(AttributeId),
-    Floor,
     Host(Arc<str>),
 }
 
@@ -22,7 +22,7 @@ pub struct StageRule {
     pub by: MagnitudeRule,
     pub damage_type: Option<TagId>,
     /// Each damage type, and the tag that the target must then match.
-    pub against: Option<Vec<(TagId, TagId)>>,
+    pub against: Option<Vec<(TagId, TagBit)>>,
     /// The tag that those are under.
     against_parent: Option<TagId>,
     pub when: Option<MagnitudeRule>,
@@ -57,11 +57,11 @@ impl StageRule {
             (StageOp::Ratio, ..) => {
                 let constant = number(constant.unwrap_or(100.0)).at("constant")?;
                 require(constant > 0.0, "must be above 0").at("constant")?;
-                StageAction::Ratio(constant)
+                StageAction::Adjust(Adjustment::Ratio(constant))
             }
-            (StageOp::Subtract, ..) => StageAction::Subtract,
-            (StageOp::Floor, ..) => StageAction::Floor,
-            _ => StageAction::Scale,
+            (StageOp::Subtract, ..) => StageAction::Adjust(Adjustment::Subtract),
+            (StageOp::Floor, ..) => StageAction::Adjust(Adjustment::Floor),
+            _ => StageAction::Adjust(Adjustment::Scale),
         };
         let against_parent = optional(&authored.against, |name| rules.tag(name)).at("against")?;
         Ok(Self {
@@ -70,10 +70,36 @@ impl StageRule {
             by: MagnitudeRule::in_stage(authored.by.as_ref().unwrap_or(&1.0.into()), rules)
                 .at("by")?,
             damage_type: optional(&authored.damage_type, |name| rules.tag(name)).at("type")?,
-            against: against_parent.map(|parent| rules.tags.counterparts(parent)),
+            against: against_parent.map(|parent| rules.counterparts(parent)),
             against_parent,
             when: optional(&authored.when, |when| MagnitudeRule::in_stage(when, rules))
                 .at("when")?,
+        })
+    }
+
+    fn magnitudes(&self) -> impl Iterator<Item = &MagnitudeRule> {
+        self.when.iter().chain([&self.by])
+    }
+
+    pub(super) fn readings(&self) -> impl Iterator<Item = Reading> {
+        self.magnitudes().flat_map(MagnitudeRule::readings)
+    }
+
+    pub fn reads(&self) -> ReadSet {
+        ReadSet::from_iter(self.magnitudes().map(MagnitudeRule::reads))
+            | ReadSet::TAGS.only_if(self.against.is_some())
+    }
+
+    pub fn pool(&self) -> Option<AttributeId> {
+        if let StageAction::Absorb(pool) = self.action { Some(pool) } else { None }
+    }
+
+    /// Whether its formulas read what `earlier` leaves only at the commit.
+    pub(super) fn waits_for(&self, earlier: &Self) -> bool {
+        self.readings().any(|reading| match reading {
+            Reading::Damage => !matches!(earlier.action, StageAction::Adjust(_)),
+            Reading::Attribute(_, attribute) => earlier.pool() == Some(attribute),
+            _ => false,
         })
     }
 }
@@ -85,10 +111,21 @@ impl Rules {
         let known = self.tags.names.len();
         let tag = self.tags.declare(name)?;
         if self.tags.names.len() > known {
-            for stage in self.damage.rules_mut().flat_map(|rule| &mut rule.stages) {
-                stage.against = stage.against_parent.map(|parent| self.tags.counterparts(parent));
+            let stages = self.damage.rules().flat_map(|rule| &rule.stages);
+            let parents = Vec::from_iter(stages.map(|stage| stage.against_parent));
+            let pairs =
+                Vec::from_iter(parents.into_iter().map(|parent| Some(self.counterparts(parent?))));
+            for (stage, pairs) in
+                self.damage.rules_mut().flat_map(|rule| &mut rule.stages).zip(pairs)
+            {
+                stage.against = pairs;
             }
         }
         Ok(tag)
+    }
+
+    fn counterparts(&mut self, parent: TagId) -> Vec<(TagId, TagBit)> {
+        let pairs = self.tags.counterparts(parent).into_iter();
+        pairs.map(|(damage_type, tag)| (damage_type, self.watch(tag, Reader::Formula))).collect()
     }
 }

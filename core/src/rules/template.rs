@@ -5,7 +5,8 @@ use super::check::{list, number};
 use super::{Rules, TriggerRule};
 use crate::definition_error::{At, Checked, require};
 use crate::{
-    AttributeId, Context, EventKind, NameSlot, ParamId, TagId, TemplateDefinition, Trigger,
+    AttributeId, Context, EventKind, EventKinds, NameSlot, ParamId, TagId, TagTree,
+    TemplateDefinition, Trigger,
 };
 
 #[derive(Clone, Debug)]
@@ -14,12 +15,16 @@ pub struct TemplateRule {
     pub attributes: Vec<(AttributeId, f32)>,
     /// Each tag and its loose count.
     pub tags: Vec<(TagId, u16)>,
+    /// Those tags as a bitset.
+    pub tag_words: Vec<u32>,
     pub abilities: Vec<NameSlot>,
     pub position: bool,
     pub tag_capacity: u32,
-    /// The parameters of its grants.
-    pub params: BTreeMap<NameSlot, Arc<Context>>,
+    /// The parameters of each grant that has any.
+    pub params: Vec<(NameSlot, Arc<Context>)>,
     pub triggers: Vec<TriggerRule>,
+    /// The kinds of event that those are on.
+    pub triggered: EventKinds,
 }
 
 impl TemplateRule {
@@ -55,15 +60,24 @@ impl TemplateRule {
                 .at(ability)
                 .at("params")?;
         }
-        Ok(Self {
+        let mut rule = Self {
             attributes: start_values(&authored.attributes, rules).at("attributes")?,
             tags: tags.into_iter().collect(),
+            tag_words: Vec::new(),
             abilities,
-            params,
+            params: params.into_iter().filter(|(_, context)| !context.params.is_empty()).collect(),
+            triggered: triggers.iter().map(|trigger| trigger.on).collect(),
             triggers,
             position: authored.position,
             tag_capacity,
-        })
+        };
+        rule.link_tags(&rules.tags);
+        Ok(rule)
+    }
+
+    pub(super) fn link_tags(&mut self, tree: &TagTree) {
+        let word = |word| self.tags.iter().fold(0, |bits, &(tag, _)| bits | tree.word(tag, word));
+        self.tag_words = (0..tree.words()).map(word).collect();
     }
 }
 

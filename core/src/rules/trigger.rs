@@ -1,7 +1,7 @@
 use super::check::{list, optional};
 use super::{MagnitudeRule, Rules};
 use crate::definition_error::{At, Checked, require};
-use crate::formula::expression::Reading;
+use crate::formula::code::Reading;
 use crate::kind::Kind;
 use crate::{
     AttributeId, DefinitionProblem, EventKind, NameSlot, ParamId, Party, TagId, Trigger, Whose,

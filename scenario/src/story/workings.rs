@@ -3,10 +3,11 @@
 //! The engine keeps no record of them. But a roll follows from its roller and its number, so a
 //! formula can be worked again from the state in which its hit lands.
 
-use maniple_core::formula::expression::{Expression, Operation, Reading, Setting};
-use maniple_core::formula::rolls;
+use maniple_core::Around;
+use maniple_core::formula::arithmetic::{Arithmetic, look_up, power};
+use maniple_core::formula::code::{Formula, Instruction, Operation, Reading};
+use maniple_core::formula::rolls::Dice;
 use maniple_core::rules::MagnitudeRule;
-use maniple_core::{Around, Fault};
 use maniple_phases::PolicyQuery;
 
 use super::number::number;
@@ -27,7 +28,7 @@ impl Workings {
     pub(super) fn of(query: &PolicyQuery) -> Self {
         let stages = query.view().definitions().rules().of(query.definition()).stages.iter();
         let stages = stages.map(|stage| {
-            let mut slate = Slate::new(query, 0);
+            let mut slate = Slate::new(query, Dice::default());
             let formula = stage.when.as_ref().and_then(|when| when.formula.as_ref());
             let readings = formula.into_iter().flat_map(|formula| formula.readings());
             for tag in readings.filter(|reading| matches!(reading, Reading::Tag(..))) {
@@ -47,15 +48,16 @@ fn effect(query: &PolicyQuery) -> Option<[Vec<String>; 2]> {
     let rule = query.view().definitions().rules().of(cause.effect?);
     let is_direct = cause.flight.is_none() && !rule.is_persistent() && rule.area.is_none();
     let hit = rule.damage.as_ref().filter(|_| is_direct && rule.changes.is_empty())?;
-    let end = query.view().get(query.source()?)?.rolls();
+    let roller = query.view().get(query.source()?)?;
+    let end = roller.rolls();
     let from = |start| {
-        let mut slate = Slate::new(query, start);
+        let mut slate = Slate::new(query, Dice::new(query.view().seed(), roller.entity(), start));
         let holds = rule.when.as_ref().map_or(Some(1.0), |when| slate.sample(when))? > 0.0;
         let when = std::mem::take(&mut slate.notes);
         let fits = holds && slate.sample(&hit.amount)? == query.amount();
         let amount = std::mem::take(&mut slate.notes);
         hit.crit_roll.as_ref().map_or(Some(0.0), |roll| slate.sample(roll))?;
-        (fits && slate.count == end).then_some([when, amount])
+        (fits && slate.dice.count == end).then_some([when, amount])
     };
     let mut found = (end.saturating_sub(MOST_ROLLS)..=end).filter_map(from);
     found.next().filter(|_| found.next().is_none())
@@ -63,55 +65,68 @@ fn effect(query: &PolicyQuery) -> Option<[Vec<String>; 2]> {
 
 struct Slate<'a> {
     query: &'a PolicyQuery<'a>,
-    /// The attacker's rolls so far.
-    count: u64,
-    /// The rolls of the operation at hand.
-    rolled: Vec<u64>,
+    /// The attacker's.
+    dice: Dice,
     notes: Vec<String>,
 }
 
 impl<'a> Slate<'a> {
-    fn new(query: &'a PolicyQuery<'a>, count: u64) -> Self {
-        Self { query, count, rolled: Vec::new(), notes: Vec::new() }
+    fn new(query: &'a PolicyQuery<'a>, dice: Dice) -> Self {
+        Self { query, dice, notes: Vec::new() }
     }
 
     fn sample(&mut self, magnitude: &MagnitudeRule) -> Option<f32> {
         magnitude.formula.as_ref().map_or(Some(magnitude.constant), |formula| self.work(formula))
     }
 
-    /// Lets the engine do one operation at a time, to see which rolls each takes.
-    fn work(&mut self, formula: &Expression) -> Option<f32> {
-        let Expression::Apply(operation, arguments) = formula else {
-            return formula.evaluate(self).ok();
-        };
-        if let Operation::If = operation {
-            let branch = if self.work(&arguments[0])? > 0.0 { 1 } else { 2 };
-            return self.work(&arguments[branch]);
-        }
-        let values = arguments.iter().map(|own| self.work(own)).collect::<Option<Vec<_>>>()?;
-        let constants = values.iter().copied().map(Expression::Constant).collect();
-        let result = Expression::Apply(operation.clone(), constants).evaluate(self).ok()?;
-        let rolled = std::mem::take(&mut self.rolled);
-        match (&values[..], &rolled[..]) {
-            (_, []) => {}
-            (&[_, sides], _) => {
-                let sides = (sides as u32).max(1);
-                let faces: Vec<_> =
-                    rolled.iter().map(|&own| rolls::die(own, sides).to_string()).collect();
-                self.notes.push(format!("{}d{sides} rolled {}", faces.len(), faces.join(" + ")));
+    /// Steps through a formula's code, and notes what each step reads and rolls.
+    fn work(&mut self, formula: &Formula) -> Option<f32> {
+        let (mut registers, mut code) = (vec![[0.0]; formula.registers], formula.code.iter());
+        while let Some(Instruction { operation, register, .. }) = code.next() {
+            let operands: &mut [[f32; 1]; 3] =
+                registers[usize::from(*register)..].first_chunk_mut()?;
+            let [[first], [second], _] = *operands;
+            match *operation {
+                Operation::Constant(value) => operands[0] = [value],
+                Operation::Read(reading) => operands[0] = [self.read(reading)?],
+                Operation::Arithmetic(arithmetic) => arithmetic.apply(operands),
+                Operation::Power => operands[0] = [power(first, second)],
+                Operation::Table(ref table) => operands[0] = [look_up(table, first, second)],
+                Operation::Random => {
+                    operands[0] = [self.dice.fraction()];
+                    self.notes.push(format!("random() rolled {}", number(operands[0][0])));
+                }
+                Operation::Chance => operands[0] = [self.chance(first).into()],
+                Operation::Dice => operands[0] = [self.roll(first, second) as f32],
+                Operation::Then(length) | Operation::Else(length) => {
+                    if (first > 0.0) != matches!(operation, Operation::Then(_)) {
+                        code.by_ref().take(length.into()).for_each(drop);
+                    }
+                }
+                Operation::EndIf => Arithmetic::Select.apply(operands),
             }
-            (&[chance], _) => {
-                let verb = if result > 0.0 { "came" } else { "did not come" };
-                self.notes.push(format!("a chance of {} {verb} up", number(chance)));
-            }
-            _ => self.notes.push(format!("random() rolled {}", number(result))),
         }
-        Some(result)
+        Some(registers[0][0])
     }
-}
 
-impl Setting for Slate<'_> {
-    fn read(&mut self, reading: Reading) -> Result<f32, Fault> {
+    fn chance(&mut self, chance: f32) -> bool {
+        let came_up = self.dice.fraction() < chance;
+        let verb = if came_up { "came" } else { "did not come" };
+        self.notes.push(format!("a chance of {} {verb} up", number(chance)));
+        came_up
+    }
+
+    fn roll(&mut self, dice: f32, sides: f32) -> u64 {
+        let faces = Vec::from_iter(self.dice.faces(dice, sides));
+        if !faces.is_empty() {
+            let (listed, sides) =
+                (Vec::from_iter(faces.iter().map(u64::to_string)), (sides as u32).max(1));
+            self.notes.push(format!("{}d{sides} rolled {}", faces.len(), listed.join(" + ")));
+        }
+        faces.iter().sum()
+    }
+
+    fn read(&mut self, reading: Reading) -> Option<f32> {
         let (query, names) = (self.query, self.query.view().definitions());
         let party = |party| match party {
             Around::Source => Some(("source", query.view().get(query.source()?)?)),
@@ -127,24 +142,16 @@ impl Setting for Slate<'_> {
             Reading::Param(id) => {
                 Some(valued(format!("param.{}", names.name(id)), query.context()?.param(id)?))
             }
-            Reading::Tag(around, id) => {
+            Reading::Tag(around, id, _) => {
                 let (word, body) = party(around)?;
                 let has = body.has_tag(id);
                 Some((has.then(|| format!("{word} has {}", names.name(id))), has.into()))
             }
             Reading::Damage | Reading::Penetration => None,
         };
-        let (note, value) = found().ok_or(Fault::SourceRequired)?;
+        let (note, value) = found()?;
         let note = note.filter(|note| !self.notes.contains(note));
         self.notes.extend(note);
-        Ok(value)
-    }
-
-    fn roll(&mut self) -> Result<u64, Fault> {
-        let roller = self.query.source().ok_or(Fault::SourceRequired)?;
-        let bits = rolls::bits(self.query.view().seed(), roller, self.count);
-        self.count += 1;
-        self.rolled.push(bits);
-        Ok(bits)
+        Some(value)
     }
 }

@@ -1,0 +1,84 @@
+//! A formula as flat code for a stack of registers, each of which is a column with a lane for
+//! every request in a batch.
+
+use std::sync::Arc;
+
+use super::arithmetic::Arithmetic;
+use crate::{Around, AttributeId, ParamId, ReadSet, TableDefinition, TagBit, TagId};
+
+/// The most registers that a formula within the limits on nesting can need.
+pub const MOST_REGISTERS: usize = 192;
+
+/// A value that a formula takes from the world.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Reading {
+    /// The value of a party's attribute.
+    Attribute(Around, AttributeId),
+    /// Whether a party matches a tag.
+    Tag(Around, TagId, TagBit),
+    /// A parameter of the request.
+    Param(ParamId),
+    /// In a damage stage, the damage so far.
+    Damage,
+    /// In a damage stage, the hit's penetration.
+    Penetration,
+}
+
+/// What an instruction does.
+#[derive(Clone, Debug)]
+pub enum Operation {
+    /// Loads a number.
+    Constant(f32),
+    /// Loads a value of the world's.
+    Read(Reading),
+    /// Combines up to three operands.
+    Arithmetic(Arithmetic),
+    /// Raises the first operand to the second.
+    Power,
+    /// Looks up one or two operands.
+    Table(Arc<TableDefinition>),
+    /// Rolls a fraction.
+    Random,
+    /// Rolls whether a fraction is below the operand.
+    Chance,
+    /// Rolls as many dice as the first operand says, with as many sides as the second.
+    Dice,
+    /// Keeps the lanes whose operand is above 0. If none is left, it skips this many instructions.
+    Then(u16),
+    /// Swaps to the lanes that `Then` left out. If there is none, it skips this many instructions.
+    Else(u16),
+    /// Takes back the lanes that reached `Then`, each with the value of its branch.
+    EndIf,
+}
+
+/// One step of a formula.
+#[derive(Clone, Debug)]
+pub struct Instruction {
+    /// What it does.
+    pub operation: Operation,
+    /// Where its first operand is, and where its result goes. The other operands follow.
+    pub register: u8,
+    /// Whether its result must be tested, because it may not be finite.
+    pub may_overflow: bool,
+}
+
+/// A linked formula. It leaves its value in register 0.
+#[derive(Clone, Debug, Default)]
+pub struct Formula {
+    /// In the order of the text, which is the order of its rolls and its faults.
+    pub code: Vec<Instruction>,
+    /// How many registers it needs, with room for three operands at each instruction.
+    pub registers: usize,
+    /// What its value depends on.
+    pub reads: ReadSet,
+}
+
+impl Formula {
+    /// Everything that it may read, in the order of its text.
+    pub fn readings(&self) -> impl Iterator<Item = Reading> {
+        self.code.iter().filter_map(|instruction| match instruction.operation {
+            Operation::Read(reading) => Some(reading),
+            _ => None,
+        })
+    }
+}

@@ -1,0 +1,43 @@
+//! What an application, a launch or an activation samples, as one list in the order of its faults.
+
+use std::sync::Arc;
+
+use super::MagnitudeRule;
+use crate::formula::code::Formula;
+use crate::{AttributeId, ReadSet};
+
+#[derive(Clone, Debug)]
+pub enum Step {
+    /// The target must have this attribute.
+    Require(AttributeId),
+    /// Keeps the formula's value at this index among the request's values.
+    Sample(Arc<Formula>, u16),
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Program {
+    pub steps: Vec<Step>,
+    pub reads: ReadSet,
+}
+
+impl Program {
+    pub(super) fn sampling<'a>(magnitudes: impl IntoIterator<Item = &'a MagnitudeRule>) -> Self {
+        let mut program = Self::default();
+        program.sample(magnitudes);
+        program
+    }
+
+    pub(super) fn require(&mut self, attribute: AttributeId) {
+        self.steps.push(Step::Require(attribute));
+    }
+
+    /// A constant takes no step.
+    pub(super) fn sample<'a>(&mut self, magnitudes: impl IntoIterator<Item = &'a MagnitudeRule>) {
+        for magnitude in magnitudes {
+            if let Some(formula) = &magnitude.formula {
+                self.steps.push(Step::Sample(formula.clone(), magnitude.captured_at));
+                self.reads |= formula.reads;
+            }
+        }
+    }
+}
