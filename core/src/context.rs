@@ -1,5 +1,6 @@
 use serde::{Deserialize, Serialize};
 
+use crate::formula::all_finite;
 use crate::{AbilityId, ActorId, EffectId, FlightId, InstanceId, ParamId};
 
 /// Where something was struck, as the host's physics saw it.
@@ -67,16 +68,21 @@ impl Context {
     }
 
     /// The value of a parameter.
+    #[inline]
     pub fn param(&self, param: ParamId) -> Option<f32> {
         self.params.iter().find(|&&(other, _)| other == param).map(|&(_, value)| value)
     }
 
     /// Whether every number in the context is finite. A request is refused otherwise.
     #[doc(hidden)]
+    #[inline]
     pub fn is_finite(&self) -> bool {
-        let points =
-            self.impact.iter().flat_map(|impact| [impact.point, impact.normal]).chain(self.origin);
-        points.flatten().chain(self.params.iter().map(|&(_, value)| value)).all(f32::is_finite)
+        self.origin.is_none_or(all_finite)
+            && self
+                .impact
+                .as_ref()
+                .is_none_or(|impact| all_finite(impact.point) && all_finite(impact.normal))
+            && self.params.iter().all(|(_, value)| value.is_finite())
     }
 }
 

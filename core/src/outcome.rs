@@ -1,6 +1,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use crate::formula::damage::{Assessment, Landing};
 use crate::{
     AbilityId, ActorId, Cause, Context, DamageId, DeathId, DeathPolicy, EffectHandle, EffectId,
     Entity, LifecycleId, StageOp, TagId,
@@ -109,6 +110,91 @@ record! {
         cause: Cause,
         /// What the host attached to the request.
         context: Option<Arc<Context>>,
+    }
+}
+
+#[doc(hidden)]
+impl DamageOutcome {
+    /// A hit that has no type, cause, actor or death. `parties` are its source and target.
+    #[inline]
+    pub fn from_parts(
+        definition: DamageId,
+        death_policy: DeathPolicy,
+        (source, target): (Option<Entity>, Entity),
+        assessment: &Assessment,
+        landing: &Landing,
+    ) -> Self {
+        let Assessment {
+            requested,
+            power,
+            crit_chance,
+            crit_multiplier,
+            pre_mitigation,
+            mitigation,
+            final_damage,
+            critical,
+        } = *assessment;
+        let Landing { shield_before, shield_after, health_before, health_after, overkill } =
+            *landing;
+        Self {
+            target,
+            source,
+            definition,
+            requested,
+            power,
+            crit_chance,
+            crit_multiplier,
+            critical,
+            pre_mitigation,
+            mitigation,
+            final_damage,
+            shield_before,
+            shield_after,
+            shield_damage: landing.shield_damage(),
+            health_before,
+            health_after,
+            health_damage: landing.health_damage(),
+            overkill,
+            killed: landing.killed(),
+            death_tag_added: false,
+            death_policy,
+            death: DeathResult::None,
+            death_id: None,
+            source_actor: None,
+            target_actor: None,
+            damage_type: None,
+            stages: None,
+            cause: Cause::default(),
+            context: None,
+        }
+    }
+
+    pub fn to_parts(&self) -> (Assessment, Landing) {
+        let Self {
+            requested,
+            power,
+            crit_chance,
+            crit_multiplier,
+            pre_mitigation,
+            mitigation,
+            final_damage,
+            critical,
+            ..
+        } = *self;
+        let Self { shield_before, shield_after, health_before, health_after, overkill, .. } = *self;
+        (
+            Assessment {
+                requested,
+                power,
+                crit_chance,
+                crit_multiplier,
+                pre_mitigation,
+                mitigation,
+                final_damage,
+                critical,
+            },
+            Landing { shield_before, shield_after, health_before, health_after, overkill },
+        )
     }
 }
 

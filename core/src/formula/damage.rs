@@ -45,7 +45,7 @@ impl Curve {
 }
 
 /// The numbers of a request.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Inputs {
     /// The base damage.
     pub amount: f32,
@@ -168,6 +168,18 @@ pub struct Landing {
 }
 
 impl Landing {
+    /// What the shield lost.
+    #[inline]
+    pub fn shield_damage(&self) -> f32 {
+        self.shield_before - self.shield_after
+    }
+
+    /// What health lost.
+    #[inline]
+    pub fn health_damage(&self) -> f32 {
+        self.health_before - self.health_after
+    }
+
     /// Whether health went from above 0 to 0 or below.
     #[inline(always)]
     pub fn killed(&self) -> bool {

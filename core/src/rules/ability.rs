@@ -18,6 +18,12 @@ pub struct EffectLists {
 }
 
 impl EffectLists {
+    /// In the order in which they are applied.
+    #[inline]
+    pub fn all(&self) -> impl Iterator<Item = NameSlot> {
+        self.on_source.iter().chain(&self.on_target).copied()
+    }
+
     fn compile(on_source: &[String], on_target: &[String], rules: &Rules) -> Checked<Self> {
         let slots = |names| rules.effect_slots(names);
         Ok(Self {

@@ -57,6 +57,8 @@ pub struct DamageRule {
     pub health: AttributeId,
     pub shield: Option<AttributeId>,
 
+    /// Whether the shield is the maximum of health.
+    pub shield_caps_health: bool,
     /// The constant bounds of health.
     pub health_bounds: Bounds,
     /// The constant bounds of the shield, or none without one.
@@ -84,6 +86,8 @@ pub struct DamageRule {
     pub kills_on_any_write: bool,
     /// What the plan of a hit reads.
     pub reads: ReadSet,
+    /// Its power and critical attributes.
+    pub source_reads: ReadSet,
     /// What capturing a source reads.
     pub capture_reads: ReadSet,
     /// Health and the shield.
@@ -194,6 +198,9 @@ impl DamageRule {
                 | source_reads
                 | defence.map_or(ReadSet::NONE, ReadSet::attribute)
                 | stage_reads,
+            source_reads,
+            shield_caps_health: shield.is_some()
+                && rules.attributes[health.index()].ceiling == shield,
             capture_reads: source_reads | carry.iter().copied().map(ReadSet::attribute).collect(),
             written: shield.into_iter().chain([health]).map(ReadSet::attribute).collect(),
             stages_need_source: stage_reads.rolls()

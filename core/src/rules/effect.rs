@@ -16,6 +16,15 @@ pub struct ChangeRule {
     pub magnitude: MagnitudeRule,
 }
 
+impl ChangeRule {
+    /// The operand in a body that captured these values, and runs with this many stacks.
+    #[inline]
+    pub fn operand(&self, captured: &[f32], stacks: u16) -> f32 {
+        let magnitude = self.magnitude.value(captured);
+        if self.op == ChangeOp::Add { magnitude * f32::from(stacks) } else { magnitude }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct StackingRule {
     pub by: StackBy,
@@ -90,6 +99,8 @@ pub struct EffectRule {
     pub program: Program,
     /// What the plan of an application reads, but for immunities and the source of its hit.
     pub reads: ReadSet,
+    /// Whether its commit looks at more of its target than its hit does.
+    pub touches_target: bool,
 }
 
 impl EffectRule {
@@ -130,6 +141,7 @@ impl EffectRule {
         let mut rule = Self {
             program: Program::default(),
             reads: ReadSet::NONE,
+            touches_target: false,
             area,
             gate,
             when,
@@ -144,6 +156,7 @@ impl EffectRule {
             captured,
         };
         rule.link();
+        rules.has_pulsing_hits |= rule.is_persistent() && rule.damage.is_some();
         Ok(rule)
     }
 
@@ -165,9 +178,15 @@ impl EffectRule {
         program.sample(self.area.iter().flat_map(AreaRule::magnitudes));
         let when = self.when.as_ref().map_or(ReadSet::NONE, MagnitudeRule::reads);
         self.reads = ReadSet::ROW | self.gate.reads() | when | program.reads;
+        self.touches_target = self.is_persistent()
+            || !self.cancels.is_empty()
+            || !self.changes.is_empty()
+            || !self.remove_tags.is_empty()
+            || !self.add_tags.is_empty();
     }
 
     /// The change that is all of its body, if there is nothing else.
+    #[inline]
     pub fn only_change(&self) -> Option<&ChangeRule> {
         let has_more = !self.remove_tags.is_empty()
             || !self.add_tags.is_empty()

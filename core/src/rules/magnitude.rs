@@ -86,6 +86,7 @@ impl MagnitudeRule {
         require(!rule.reads().rolls(), "a range or a cost cannot roll").and(Ok(rule))
     }
 
+    #[inline]
     pub fn reads(&self) -> ReadSet {
         self.formula.as_ref().map_or(ReadSet::NONE, |formula| formula.reads)
     }

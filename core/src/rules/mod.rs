@@ -66,6 +66,7 @@ pub struct Rules {
     /// Whether a change of tags can suspend an instance or interrupt a lifecycle.
     pub heeds_tags: bool,
     pub has_immunities: bool,
+    pub has_pulsing_hits: bool,
     pub grants_triggers: bool,
     /// Whether the live modifiers of retired versions could close a circle on one entity.
     pub has_circles: bool,
@@ -93,6 +94,7 @@ impl Rules {
             triggered: EventKinds::NONE,
             heeds_tags: false,
             has_immunities: false,
+            has_pulsing_hits: false,
             grants_triggers: false,
             has_circles: false,
         }

@@ -94,13 +94,16 @@ impl StageRule {
         if let StageAction::Absorb(pool) = self.action { Some(pool) } else { None }
     }
 
-    /// Whether its formulas read what `earlier` leaves only at the commit.
+    /// Whether its formulas must wait until `earlier` has been committed.
     pub(super) fn waits_for(&self, earlier: &Self) -> bool {
-        self.readings().any(|reading| match reading {
-            Reading::Damage => !matches!(earlier.action, StageAction::Adjust(_)),
-            Reading::Attribute(_, attribute) => earlier.pool() == Some(attribute),
-            _ => false,
-        })
+        // A host function can read how many rolls its hit's source has made.
+        let hides_rolls = matches!(earlier.action, StageAction::Host(_)) && self.reads().rolls();
+        hides_rolls
+            || self.readings().any(|reading| match reading {
+                Reading::Damage => !matches!(earlier.action, StageAction::Adjust(_)),
+                Reading::Attribute(_, attribute) => earlier.pool() == Some(attribute),
+                _ => false,
+            })
     }
 }
 

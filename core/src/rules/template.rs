@@ -75,6 +75,12 @@ impl TemplateRule {
         Ok(rule)
     }
 
+    /// The parameters of its grant of `ability`, if that has any.
+    #[inline]
+    pub fn params_of(&self, ability: NameSlot) -> Option<&Arc<Context>> {
+        self.params.iter().find(|(name, _)| *name == ability).map(|(_, params)| params)
+    }
+
     pub(super) fn link_tags(&mut self, tree: &TagTree) {
         let word = |word| self.tags.iter().fold(0, |bits, &(tag, _)| bits | tree.word(tag, word));
         self.tag_words = (0..tree.words()).map(word).collect();
