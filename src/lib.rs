@@ -55,7 +55,7 @@ pub use maniple_core::{
     EntityDestroyed, EntityKilled, EntitySpawned, Event, EventData, EventKind, EventKinds, Flight,
     FlightResult, ImpactFailed, ProjectileFinished, RemovalReason, TagChanged,
 };
-pub use maniple_phases::{Events, ListenerId, Reactor};
+pub use maniple_phases::{Events, ListenerId, Logged, LoggedHit, LoggedPulse, Reactor};
 
 // The host's own code and data.
 pub use maniple_phases::{Chunk, Columns, PositionColumn, Writable};

@@ -1,63 +1,61 @@
-//! Maniple's `World`: the coordinator, queues, transactions, publication and one module for each system.
+//! Maniple's `World`, in layers that each use only those before them: requests, state, read, log,
+//! codec, host, plan, commit, run, pass, tick, persist and world.
 //!
 //! This crate is internal and has no stable API. Depend on `maniple`.
 
-#[macro_use]
-mod request;
-
-mod abilities;
-mod ahead;
-mod attributes;
-mod command;
-mod consequences;
-mod coordinator;
-mod damage;
-mod effects;
-mod engine;
-mod entities;
-mod follow_ups;
+mod codec;
+mod commit;
 mod host;
-mod magnitudes;
-mod parallelism;
+mod log;
 mod pass;
 mod persist;
-mod projectiles;
-mod publish;
-mod reactor;
-mod seed;
-mod snapshots;
-#[cfg(feature = "tracing")]
-mod spans;
+mod plan;
+mod read;
+mod requests;
+mod run;
 mod state;
-mod tags;
-mod touched;
-mod transaction;
-mod view;
+mod tick;
 mod world;
 
-pub use abilities::{AbilityState, Activate, Cancel, Grant, Interrupt, Revoke};
-pub use attributes::{ChangeAttribute, ModifierStanding};
-pub use command::Command;
-pub use coordinator::TickReport;
-pub use damage::{Damage, DenyIfSame, Policy, PolicyQuery, StageQuery, Verdict};
-pub use effects::{ApplyEffect, EffectState, ReceivedEffect, ReceivedHit, Reception, RemoveEffect};
-pub use entities::{
-    AddAttribute, BindActor, Destroy, RemoveAttribute, SetPosition, Spawn, UnbindActor,
-};
-pub use parallelism::Parallelism;
+pub use codec::error::SaveError;
+pub use host::policy::{DenyIfSame, Policy, PolicyQuery, Verdict};
+pub use host::receiver::{ReceivedEffect, ReceivedHit, Reception};
+pub use host::stages::StageQuery;
+pub use log::compact::LoggedPulse;
+pub use log::events::Events;
+pub use log::hits::LoggedHit;
+pub use log::slices::Logged;
 pub use pass::{Chunk, Columns, Output, PositionColumn, Receipt, Receipts, Writable};
-pub use persist::{Checkpoint, Difference, Divergence, Playback, Replay, Save, SaveError};
-pub use projectiles::{CancelFlight, Launch, ReportImpact};
-pub use publish::{Events, ListenerId};
-pub use reactor::Reactor;
-pub use request::{Queueable, Queued, Request};
-pub use seed::SetSeed;
-pub use snapshots::{
+pub use persist::diff::Difference;
+pub use persist::replay::Replay;
+pub use plan::parallelism::Parallelism;
+pub use read::abilities::AbilityState;
+pub use read::attributes::ModifierStanding;
+pub use read::breakdown::{AttributeBreakdown, ModifierState};
+pub use read::effects::EffectState;
+pub use read::entity_ref::EntityRef;
+pub use read::query::Query;
+pub use read::selector::{Selected, Selector};
+pub use requests::abilities::{Activate, Cancel, Grant, Interrupt, Revoke};
+pub use requests::command::Command;
+pub use requests::damage::{CapturedSource, Damage};
+pub use requests::effects::{ApplyEffect, RemoveEffect};
+pub use requests::entities::{
+    AddAttribute, BindActor, ChangeAttribute, ChangeTag, Destroy, RemoveAttribute, SetPosition,
+    Spawn, UnbindActor,
+};
+pub use requests::handles::{Column, Resource};
+pub use requests::projectiles::{CancelFlight, Launch, ReportImpact};
+pub use requests::seed::SetSeed;
+pub use requests::snapshots::{
     AbilitySnapshot, AttributeSnapshot, EntitySnapshot, RestoreAttributes, RestoreState,
 };
-pub use state::captures::CapturedSource;
-pub use state::{Column, Resource, View};
-pub use tags::ChangeTag;
-pub use view::{AttributeBreakdown, ModifierState};
-pub use view::{EntityRef, Query, Selected, Selector};
+pub use run::listeners::ListenerId;
+pub use run::reactor::Reactor;
+pub use run::request::{Queueable, Queued, Request};
+pub use state::view::View;
+pub use tick::report::TickReport;
 pub use world::World;
+pub use world::checkpoint::Checkpoint;
+pub use world::playback::{Divergence, Playback};
+pub use world::save::Save;

@@ -7,7 +7,7 @@ use maniple_core::Entity;
 
 use super::output::Output;
 use super::runs::{Rows, unit_at};
-use crate::View;
+use crate::state::view::View;
 
 /// How many slots a chunk spans. A host can see where chunks end, so no setting may change this.
 pub(super) const CHUNK: usize = 256;

@@ -7,8 +7,10 @@ use super::buffer::{Buffer, Lent};
 use super::receipts::Receipts;
 use super::runs::Rows;
 use super::sources::{PositionColumn, Sink, Source};
-use crate::engine::Engine;
-use crate::{Column, Query, View};
+use crate::read::query::Query;
+use crate::requests::handles::Column;
+use crate::run::engine::Engine;
+use crate::state::view::View;
 
 /// The columns of a [chunk pass](crate::World::calculate_chunks). This trait is sealed.
 ///

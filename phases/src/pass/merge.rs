@@ -5,11 +5,13 @@ use maniple_core::{Entity, Fault, Outcome, RequestId};
 
 use super::output::{Action, Output, Step};
 use super::receipts::{Receipt, Receipts};
-use crate::ahead::each_ahead;
-use crate::engine::Engine;
-use crate::request::{Enqueue, Execute};
-use crate::state::write_words;
-use crate::{Command, Queueable, SetPosition};
+use crate::read::ahead::each_ahead;
+use crate::requests::command::Command;
+use crate::requests::entities::SetPosition;
+use crate::run::engine::Engine;
+use crate::run::request::Queueable;
+use crate::run::request::{Enqueue, Execute};
+use crate::state::host_data::write_words;
 
 /// Fewer like requests than this are queued faster one by one.
 const LEAST_QUEUED_WHOLE: usize = 8;

@@ -25,8 +25,10 @@ pub(crate) use self::merge::move_all;
 pub use self::output::Output;
 pub use self::receipts::{Receipt, Receipts};
 pub use self::sources::PositionColumn;
-use crate::engine::Engine;
-use crate::{EntityRef, Query, View};
+use crate::read::entity_ref::EntityRef;
+use crate::read::query::Query;
+use crate::run::engine::Engine;
+use crate::state::view::View;
 
 const PIECE: usize = 2048;
 const LEAST_PARALLEL: usize = 4096;

@@ -4,7 +4,12 @@ use bytemuck::Pod;
 use maniple_core::Entity;
 
 use super::receipts::Receipt;
-use crate::{Activate, ApplyEffect, Column, Command, Damage, Queueable, Request};
+use crate::requests::abilities::Activate;
+use crate::requests::command::Command;
+use crate::requests::damage::Damage;
+use crate::requests::effects::ApplyEffect;
+use crate::requests::handles::Column;
+use crate::run::request::{Queueable, Request};
 
 /// Each takes the next item of its own list in the [`Output`].
 #[derive(Clone, Copy, PartialEq)]

@@ -5,8 +5,10 @@
 
 use std::ops::Range;
 
-use crate::view::Coverage;
-use crate::{EntityRef, Query, View};
+use crate::read::entity_ref::EntityRef;
+use crate::read::query::Coverage;
+use crate::read::query::Query;
+use crate::state::view::View;
 
 pub type Run = Range<u32>;
 

@@ -10,10 +10,12 @@ use super::buffer::ALIGNMENT;
 use super::merge::move_one;
 use super::receipts::{Receipt, Receipts};
 use super::runs::{Run, unit_at};
-use crate::engine::Engine;
-use crate::state::write_words;
-use crate::transaction::require;
-use crate::{Column, Query, View};
+use crate::read::query::Query;
+use crate::requests::handles::Column;
+use crate::run::engine::Engine;
+use crate::state::host_data::write_words;
+use crate::state::rows::require;
+use crate::state::view::View;
 
 /// The positions of entities, as one of the [`Columns`](crate::Columns) of a chunk pass.
 #[derive(Clone, Copy, Debug)]

@@ -6,11 +6,11 @@ use std::sync::Arc;
 use maniple_core::archive::{self, Archive, Kind};
 
 use super::entity::saved;
-use super::error::{Loaded, SaveError, ensure, invalid};
-use super::field::Field;
-use super::names::Space;
-use super::reader::{Reader, Renumbering};
-use crate::View;
+use crate::codec::error::{Loaded, SaveError, ensure, invalid};
+use crate::codec::field::Field;
+use crate::codec::names::Space;
+use crate::codec::reader::{Reader, Renumbering};
+use crate::state::view::View;
 
 /// Far more than the definitions of a game that were replaced and are still in use. It keeps the work
 /// of compiling them small.
@@ -31,7 +31,7 @@ saved! {
 }
 
 /// The names that a save has used so far, in the order of their first use.
-pub(super) struct Catalog<'a> {
+pub(crate) struct Catalog<'a> {
     state: &'a View,
     places: HashMap<(Space, u32), u32, ahash::RandomState>,
     pub entries: Vec<Entry>,
@@ -69,7 +69,7 @@ type Retired = HashMap<(Kind, u32, String), u32, ahash::RandomState>;
 
 impl View {
     /// Finds a save's names in these definitions, and adds to them what only the save has.
-    pub(super) fn adopt_catalog(&mut self, reader: &mut Reader) -> Loaded<Renumbering> {
+    pub(crate) fn adopt_catalog(&mut self, reader: &mut Reader) -> Loaded<Renumbering> {
         let (mut missing, mut numbers, mut later) = (Vec::new(), Vec::new(), Vec::new());
         let count = reader.count()?;
         for _ in 0..count {
@@ -161,7 +161,7 @@ impl View {
 }
 
 /// Why a column or resource could not be registered among those with these `sizes`.
-pub(super) fn host_data_error<'a>(
+pub(crate) fn host_data_error<'a>(
     name: &str,
     saved: usize,
     mut sizes: impl Iterator<Item = (&'a str, usize)>,

@@ -3,9 +3,10 @@ use std::fmt::{self, Write};
 use maniple_core::Entity;
 
 use super::entity::Slots;
-use super::field::{Label, Sink};
-use super::names::{Keys, Space};
-use crate::View;
+use super::names::Keys;
+use crate::codec::field::{Label, Sink};
+use crate::codec::names::Space;
+use crate::state::view::View;
 
 /// The first place in which two worlds differ, from [`View::diff`].
 #[derive(Clone, Debug, PartialEq, Eq)]

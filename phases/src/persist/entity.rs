@@ -9,11 +9,11 @@ use maniple_core::{
     TemplateId,
 };
 
-use super::error::{Loaded, ensure};
-use super::field::{Field, Label, Sink};
-use super::names::{ColumnNumber, Keys, Space};
-use super::reader::Reader;
-use crate::EntityRef;
+use super::names::Keys;
+use crate::codec::field::{Field, Sink, fields};
+use crate::codec::names::{ColumnNumber, Space};
+use crate::codec::requests::SpentCharges;
+use crate::read::entity_ref::EntityRef;
 use crate::state::captures::CapturedHit;
 use crate::state::effects::Instance;
 use crate::state::lifecycles::Run;
@@ -25,14 +25,14 @@ macro_rules! saved {
         $($(#[$field_meta:meta])* $field:ident: $value:ty,)+
     })+) => {$(
         $(#[$meta])*
-        pub(super) struct $type $(<$life>)? {
+        pub(crate) struct $type $(<$life>)? {
             $($(#[$field_meta])* pub $field: $value,)+
         }
 
         saved!(@fields $type $($life)? { $($field),+ });
     )+};
-    (@fields $type:ident $life:lifetime $fields:tt) => { fields!($type<'_> $fields); };
-    (@fields $type:ident $fields:tt) => { fields!($type $fields); };
+    (@fields $type:ident $life:lifetime $fields:tt) => { $crate::codec::field::fields!($type<'_> $fields); };
+    (@fields $type:ident $fields:tt) => { $crate::codec::field::fields!($type $fields); };
 }
 
 pub(super) use saved;
@@ -95,34 +95,6 @@ saved! {
         ability: NameSlot,
         spent: SpentCharges,
         deadline: u64,
-    }
-}
-
-/// How many charges are spent, and the sample that times their later returns. One bit above the count
-/// says that a sample follows, so a constant recharge takes no room for it.
-pub(super) struct SpentCharges {
-    pub count: u32,
-    /// 0 for none.
-    pub sample: u64,
-}
-
-const HAS_SAMPLE: u64 = 1 << u32::BITS;
-
-impl Field for SpentCharges {
-    #[inline]
-    fn write(&self, label: Label, sink: &mut impl Sink) {
-        if self.sample == 0 {
-            return self.count.write(label, sink);
-        }
-        (u64::from(self.count) | HAS_SAMPLE).write(label, sink);
-        self.sample.write("sampled_recharge", sink);
-    }
-
-    fn read(reader: &mut Reader) -> Loaded<Self> {
-        let marked = reader.number()?;
-        let sample = if marked >= HAS_SAMPLE { reader.number()? } else { 0 };
-        ensure(marked >> u32::BITS == u64::from(sample > 0), "a recharge is out of range")?;
-        Ok(Self { count: marked as u32, sample })
     }
 }
 
@@ -224,7 +196,7 @@ impl<'a> Slots<'a> {
                 backlog,
                 suspended: state.suspended.contains(node),
                 magnitudes: state.captures.values(captured).into(),
-                hit: state.captures.hit(captured, source),
+                hit: state.captures.hit(captured, source).map(CapturedHit::from),
             });
         }
 

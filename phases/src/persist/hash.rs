@@ -1,8 +1,9 @@
 use xxhash_rust::xxh3::Xxh3Default;
 
-use super::field::{Label, Sink};
-use super::names::{Keys, Space};
-use crate::View;
+use super::names::Keys;
+use crate::codec::field::{Label, Sink};
+use crate::codec::names::Space;
+use crate::state::view::View;
 
 const BUFFER: usize = 8192;
 

@@ -9,16 +9,15 @@ use maniple_core::time::LATEST;
 use maniple_core::{Context, DeathId, Entity, Limits};
 
 use super::catalog::host_data_error;
-use super::error::{Loaded, ensure, invalid};
-use super::field::Field;
-use super::reader::Reader;
 use super::walk::SavedFlight;
-
-use crate::state::Counters;
-use crate::state::captures::{CapturedHit, NO_VERSION};
+use crate::codec::error::{Loaded, ensure, invalid};
+use crate::codec::field::Field;
+use crate::codec::reader::Reader;
+use crate::requests::damage::{Damage, NO_VERSION};
+use crate::state::captures::CapturedHit;
 use crate::state::flights::{Body, Origin, Status};
 use crate::state::queues::{Fifo, Queues};
-use crate::{Damage, View};
+use crate::state::view::{Counters, View};
 
 /// No world counts this far, and from here no counter can overflow.
 const MOST_COUNTED: u64 = 1 << 62;
@@ -67,17 +66,18 @@ fn read_queues(reader: &mut Reader) -> Loaded<Queues> {
         damage: Fifo::default(),
         damage_attachments: Default::default(),
     };
-    let Fifo { waiting, issued } = read_fifo(reader)?;
-    queues.damage.issued = issued;
-    let hits =
-        waiting.into_iter().map(|request: Damage| request.detach(&mut queues.damage_attachments));
-    queues.damage.waiting.extend(hits);
+    let damage: Fifo<Damage> = read_fifo(reader)?;
+    queues.damage.issued = damage.issued;
+    for (number, Damage { hit, attachments }) in (damage.first_number()..).zip(damage.waiting) {
+        queues.damage.waiting.push_back(hit);
+        queues.damage_attachments.add(number, attachments);
+    }
     Ok(queues)
 }
 
 impl View {
     /// Fills an empty state, whose definitions have adopted the save's catalog.
-    pub(super) fn read_state(&mut self, reader: &mut Reader) -> Loaded<()> {
+    pub(crate) fn read_state(&mut self, reader: &mut Reader) -> Loaded<()> {
         let definitions = self.definitions.clone();
         let rules = definitions.rules();
         (self.tick, self.effects.clock) = Field::read(reader)?;
@@ -163,7 +163,7 @@ impl View {
         let status = result.map_or(Status::Flying, Status::Finished);
         let projectile = projectile.to_bits() as u16;
         let effect = effect.map_or(NO_VERSION, |effect| effect.to_bits() as u16);
-        let captured = self.captures.store(&magnitudes, hit.as_ref());
+        let captured = self.captures.store(&magnitudes, hit.as_ref().map(CapturedHit::as_ref));
         self.flights.bodies.push(Body { position, target, lifetime, projectile, status });
         self.flights.origins.push(Origin { id, source, captured, effect });
         Ok(())

@@ -1,30 +1,13 @@
-//! Checkpoints, saves, the state hash, diffs and replays.
+//! The state as a whole: what saves hold, the hash and the diff.
 //!
 //! One walk over logical state feeds the hash, the diff and saves. State that belongs to an entity is
 //! a field of [`entity::SavedEntity`], and any other is listed in [`walk`]. [`load`] puts both back.
 
-#[macro_use]
-mod field;
-
-mod catalog;
-mod checkpoint;
-mod diff;
-mod entity;
-mod envelope;
-mod error;
-mod hash;
-mod load;
-mod names;
-mod reader;
-mod replay;
-mod requests;
-mod save;
-mod walk;
-mod writer;
-
-pub use checkpoint::Checkpoint;
-pub use diff::Difference;
-pub use error::SaveError;
-pub(crate) use replay::Recorder;
-pub use replay::{Divergence, Playback, Replay};
-pub use save::Save;
+pub(crate) mod catalog;
+pub(crate) mod diff;
+pub(crate) mod entity;
+pub(crate) mod hash;
+pub(crate) mod load;
+pub(crate) mod names;
+pub(crate) mod replay;
+pub(crate) mod walk;

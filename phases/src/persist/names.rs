@@ -5,43 +5,12 @@ use std::cell::Cell;
 use maniple_core::archive::{Archive, Kind};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
-use crate::View;
-
-/// One of a world's numberings.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) enum Space {
-    /// The names of one kind of definition.
-    Name(Kind),
-    /// Its versions, current and retired.
-    Version(Kind),
-    Column,
-}
-
-impl Space {
-    pub const COUNT: usize = 1 + 2 * Kind::ALL.len();
-
-    #[inline(always)]
-    pub fn index(self) -> usize {
-        match self {
-            Self::Column => 0,
-            Self::Name(kind) => 1 + 2 * kind as usize,
-            Self::Version(kind) => 2 + 2 * kind as usize,
-        }
-    }
-
-    pub fn all() -> impl Iterator<Item = Self> {
-        let kinds = Kind::ALL.iter().flat_map(|&kind| [Self::Name(kind), Self::Version(kind)]);
-        [Self::Column].into_iter().chain(kinds)
-    }
-}
-
-/// A host column's number.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct ColumnNumber(pub u16);
+use crate::codec::names::Space;
+use crate::state::view::View;
 
 impl View {
     /// How many numbers `space` has issued.
-    pub(super) fn issued(&self, space: Space) -> u32 {
+    pub(crate) fn issued(&self, space: Space) -> u32 {
         match space {
             Space::Name(kind) => Archive(&self.definitions).name_count(kind),
             Space::Version(kind) => Archive(&self.definitions).version_count(kind),
@@ -50,7 +19,7 @@ impl View {
     }
 
     /// The name behind an issued number, and whether it is replaced or unloaded.
-    pub(super) fn name_in(&self, space: Space, number: u32) -> Option<(&str, bool)> {
+    pub(crate) fn name_in(&self, space: Space, number: u32) -> Option<(&str, bool)> {
         let archive = Archive(&self.definitions);
         match space {
             Space::Name(kind) => {
@@ -67,13 +36,13 @@ impl View {
     }
 }
 
-pub(super) fn name_key(name: &str) -> u64 {
+pub(crate) fn name_key(name: &str) -> u64 {
     xxh3_64(name.to_ascii_lowercase().as_bytes())
 }
 
 /// A hash for each number, which is the same in every world: of its name or, for a retired version,
 /// of its name and text. Lists of named things are walked in the order of these keys.
-pub(super) struct Keys<'a> {
+pub(crate) struct Keys<'a> {
     pub state: &'a View,
     /// 0 until a key is first needed.
     known: [Vec<Cell<u64>>; Space::COUNT],

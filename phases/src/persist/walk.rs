@@ -5,14 +5,13 @@ use maniple_core::formula::motion::canonical;
 use maniple_core::{EffectId, Entity, FlightId, FlightResult, ProjectileId};
 
 use super::entity::{Slots, saved};
-use super::field::{Field, Label, Sink, write_items, write_list};
 use super::names::{Keys, name_key};
-use crate::damage::Attachments;
-use crate::state::Counters;
-use crate::state::captures::{CapturedHit, NO_VERSION};
+use crate::codec::field::{Field, Label, Sink, fields, write_items, write_list};
+use crate::requests::damage::{Damage, NO_VERSION};
+use crate::state::captures::CapturedHit;
 use crate::state::flights::{Body, Cargo, Origin, Status};
 use crate::state::queues::{Fifo, Queues};
-use crate::{Damage, View};
+use crate::state::view::{Counters, View};
 
 fields!(Counters { instances, lifecycles, flights, deaths });
 
@@ -73,6 +72,7 @@ impl View {
             denials: _,
             owners: _,
             depletion: _,
+            marks: _,
         } = self;
         tick.write("ticks", sink);
         effects.clock.write("elapsed", sink);
@@ -112,7 +112,7 @@ impl View {
             lifetime,
             result: if let Status::Finished(result) = status { Some(result) } else { None },
             effect: (effect != NO_VERSION).then(|| EffectId::from_bits(effect.into())),
-            hit: self.captures.hit(captured, Some(source)),
+            hit: self.captures.hit(captured, Some(source)).map(CapturedHit::from),
             magnitudes: self.captures.values(captured).to_vec(),
             cargo: self
                 .flights
@@ -151,11 +151,10 @@ fn write_queues(queues: &Queues, sink: &mut impl Sink) {
     write_fifo("ability", ability, sink);
     write_list("death", death.iter(), sink);
 
-    let mut attachments = damage_attachments.iter().cloned();
-    let hits = damage.waiting.iter().map(|&hit| {
-        let Attachments { context, captured, damage_type } =
-            hit.has_attachments.then(|| attachments.next()).flatten().unwrap_or_default();
-        Damage { hit, context, captured, damage_type }
+    let mut attached = damage_attachments.0.iter().peekable();
+    let hits = damage.waiting.iter().zip(damage.first_number()..).map(|(&hit, number)| {
+        let attachments = attached.next_if(|own| own.0 == number).map(|own| own.1.clone());
+        Damage { hit, attachments: attachments.unwrap_or_default() }
     });
     sink.enter("damage", None);
     damage.issued.write("issued", sink);

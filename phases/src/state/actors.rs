@@ -2,13 +2,15 @@ use std::collections::HashMap;
 
 use maniple_core::{ActorId, Entity};
 
+use super::bits::Bits;
+
 /// Which actor is bound to which entity. The maps are for look-up only, and are never iterated.
 #[derive(Debug, Default)]
 pub(crate) struct Actors {
     entities: HashMap<ActorId, Entity, ahash::RandomState>,
     actors: HashMap<Entity, ActorId, ahash::RandomState>,
     /// By entity index, so that the many without an actor cost no hashing.
-    bound: super::Bits,
+    bound: Bits,
 }
 
 maniple_archetypes::clone_in_place!(Actors { entities, actors, bound });

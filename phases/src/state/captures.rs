@@ -7,41 +7,7 @@ use maniple_core::formula::damage::SourceValues;
 use maniple_core::rules::MOST_CARRIED;
 use maniple_core::{AbilityId, Context, DamageId, Entity};
 
-/// A source as it was at one moment, so that damage can be dealt in its name after it has gone.
-///
-/// [`View::capture_source`](crate::View::capture_source) makes one for one damage definition.
-#[derive(Clone, Debug, PartialEq)]
-pub struct CapturedSource {
-    pub(crate) definition: DamageId,
-    pub(crate) entity: Option<Entity>,
-    pub(crate) values: SourceValues,
-    /// The values of the definition's `carry` attributes. Infinity stands for one that was missing.
-    pub(crate) carried: [f32; MOST_CARRIED],
-}
-
-impl CapturedSource {
-    pub(crate) const NOT_CARRIED: f32 = f32::INFINITY;
-
-    /// Who was captured.
-    pub fn entity(&self) -> Option<Entity> {
-        self.entity
-    }
-
-    /// The value of its power attribute, or 0 if the definition has none.
-    pub fn power(&self) -> f32 {
-        self.values.power
-    }
-
-    /// Its critical chance.
-    pub fn crit_chance(&self) -> f32 {
-        self.values.crit_chance
-    }
-
-    /// Its critical multiplier.
-    pub fn crit_multiplier(&self) -> f32 {
-        self.values.crit_multiplier
-    }
-}
+use crate::requests::damage::{CapturedSource, NO_VERSION};
 
 /// All that a later hit takes from the request behind it.
 #[derive(Clone, Debug)]
@@ -50,6 +16,89 @@ pub(crate) struct CapturedHit {
     pub crit_roll: f32,
     pub ability: Option<AbilityId>,
     pub context: Option<Arc<Context>>,
+}
+
+/// The same, borrowed from wherever it is kept.
+#[derive(Clone, Copy)]
+pub(crate) struct CapturedHitRef<'a> {
+    pub definition: DamageId,
+    pub source: Option<Entity>,
+    pub crit_roll: f32,
+    pub values: SourceValues,
+    /// It may end before those that were missing.
+    pub carried: &'a [f32],
+    pub ability: Option<AbilityId>,
+    pub context: Option<&'a Arc<Context>>,
+}
+
+impl<'a> CapturedHitRef<'a> {
+    /// `numbers` are the critical roll, the source's three values, and those that it carries.
+    #[inline]
+    pub fn new(
+        definition: DamageId,
+        source: Option<Entity>,
+        numbers: &'a [f32],
+        ability: Option<AbilityId>,
+        context: Option<&'a Arc<Context>>,
+    ) -> Self {
+        let (&[crit_roll, power, crit_chance, crit_multiplier], carried) =
+            numbers.split_first_chunk().expect("a hit has four numbers");
+        Self {
+            definition,
+            source,
+            crit_roll,
+            values: SourceValues { power, crit_chance, crit_multiplier },
+            carried,
+            ability,
+            context,
+        }
+    }
+}
+
+impl CapturedHit {
+    #[inline]
+    pub fn as_ref(&self) -> CapturedHitRef<'_> {
+        let Self {
+            source: CapturedSource { definition, entity, values, ref carried },
+            crit_roll,
+            ability,
+            ref context,
+        } = *self;
+        CapturedHitRef {
+            definition,
+            source: entity,
+            crit_roll,
+            values,
+            carried,
+            ability,
+            context: context.as_ref(),
+        }
+    }
+}
+
+impl From<CapturedHitRef<'_>> for CapturedHit {
+    #[inline]
+    fn from(hit: CapturedHitRef) -> Self {
+        let CapturedHitRef {
+            definition,
+            source,
+            crit_roll,
+            values,
+            carried: given,
+            ability,
+            context,
+        } = hit;
+        let mut carried = [CapturedSource::NOT_CARRIED; _];
+        if !given.is_empty() {
+            carried[..given.len()].copy_from_slice(given);
+        }
+        Self {
+            source: CapturedSource { definition, entity: source, values, carried },
+            crit_roll,
+            ability,
+            context: context.cloned(),
+        }
+    }
 }
 
 /// The first word of a block.
@@ -61,8 +110,6 @@ impl Block {
     pub const EMPTY: Self = Self(u32::MAX);
 }
 
-/// No definition has this version number.
-pub(crate) const NO_VERSION: u16 = u16::MAX;
 const NO_CONTEXT: u32 = u32::MAX;
 
 /// A block is a header with two counts, then the magnitudes, then the words of the hit.
@@ -78,7 +125,7 @@ maniple_archetypes::clone_in_place!(Captures { words, free, contexts });
 
 impl Captures {
     #[inline]
-    pub fn store(&mut self, values: &[f32], hit: Option<&CapturedHit>) -> Block {
+    pub fn store(&mut self, values: &[f32], hit: Option<CapturedHitRef>) -> Block {
         if values.is_empty() && hit.is_none() {
             Block::EMPTY
         } else {
@@ -86,20 +133,26 @@ impl Captures {
         }
     }
 
-    fn store_words(&mut self, values: &[f32], hit: Option<&CapturedHit>) -> Block {
+    fn store_words(&mut self, values: &[f32], hit: Option<CapturedHitRef>) -> Block {
         let mut tail = arrayvec::ArrayVec::<u32, { 6 + MOST_CARRIED }>::new();
-        if let Some(CapturedHit { source, crit_roll, ability, context }) = hit {
+        if let Some(CapturedHitRef {
+            definition,
+            crit_roll,
+            values,
+            carried,
+            ability,
+            context,
+            ..
+        }) = hit
+        {
             let ability = ability.map_or(NO_VERSION.into(), AbilityId::to_bits);
-            let SourceValues { power, crit_chance, crit_multiplier } = source.values;
-            let carried = source.carried.iter().rposition(|value| value.is_finite());
-            tail.push(source.definition.to_bits() | ability << 16);
-            tail.push(context.clone().map_or(NO_CONTEXT, |context| self.contexts.insert(context)));
-            tail.extend([*crit_roll, power, crit_chance, crit_multiplier].map(f32::to_bits));
-            tail.extend(
-                source.carried[..carried.map_or(0, |last| last + 1)]
-                    .iter()
-                    .map(|value| value.to_bits()),
-            );
+            let SourceValues { power, crit_chance, crit_multiplier } = values;
+            let kept =
+                carried.iter().rposition(|value| value.is_finite()).map_or(0, |last| last + 1);
+            tail.push(definition.to_bits() | ability << 16);
+            tail.push(context.map_or(NO_CONTEXT, |context| self.contexts.insert(context.clone())));
+            tail.extend([crit_roll, power, crit_chance, crit_multiplier].map(f32::to_bits));
+            tail.extend(carried[..kept].iter().map(|value| value.to_bits()));
         }
         let length = 1 + values.len() + tail.len();
         let start = match self.free.get_mut(length).filter(|free| **free != Block::EMPTY) {
@@ -138,27 +191,20 @@ impl Captures {
 
     /// The hit in `block`. Its owner keeps the source's handle.
     #[inline]
-    pub fn hit(&self, block: Block, entity: Option<Entity>) -> Option<CapturedHit> {
+    pub fn hit(&self, block: Block, source: Option<Entity>) -> Option<CapturedHitRef<'_>> {
         let ([ids, context], numbers) = self.parts(block).1.split_first_chunk()?;
-        let (&[crit_roll, power, crit_chance, crit_multiplier], stored) =
-            bytemuck::cast_slice::<u32, f32>(numbers).split_first_chunk()?;
-        let source = CapturedSource {
-            definition: DamageId::from_bits(ids & 0xffff),
-            entity,
-            values: SourceValues { power, crit_chance, crit_multiplier },
-            carried: std::array::from_fn(|place| {
-                stored.get(place).copied().unwrap_or(CapturedSource::NOT_CARRIED)
-            }),
-        };
         let ability = Some(ids >> 16)
             .filter(|&version| version != u32::from(NO_VERSION))
             .map(AbilityId::from_bits);
-        Some(CapturedHit {
+        let (definition, context) =
+            (DamageId::from_bits(ids & 0xffff), self.contexts.get(*context));
+        Some(CapturedHitRef::new(
+            definition,
             source,
-            crit_roll,
+            bytemuck::cast_slice(numbers),
             ability,
-            context: self.contexts.get(*context).cloned(),
-        })
+            context,
+        ))
     }
 
     #[inline(always)]

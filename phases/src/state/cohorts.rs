@@ -10,12 +10,12 @@ use std::ops::Range;
 
 use maniple_archetypes::{Aligned, Large, prefetch};
 
-use super::effects::{Beat, Due, Member};
+use super::effects::{Due, Member, Schedule};
 use super::timeline::{Timed, Timeline};
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Cohort {
-    pub beat: Beat,
+    pub schedule: Schedule,
     /// Its members are in the order in which they commit, in a block of `1 << class` places.
     start: usize,
     count: usize,
@@ -30,14 +30,14 @@ impl Cohort {
 
     #[inline(always)]
     pub fn entry(&self, member: Member) -> Due {
-        Due { member, beat: self.beat }
+        Due { member, schedule: self.schedule }
     }
 }
 
 /// The earliest is the greatest.
 impl Ord for Cohort {
     fn cmp(&self, other: &Self) -> Ordering {
-        other.beat.deadline.cmp(&self.beat.deadline)
+        other.schedule.deadline.cmp(&self.schedule.deadline)
     }
 }
 
@@ -90,11 +90,14 @@ impl Cohorts {
         chosen.clear();
         // The last group of each of a few effects spares most look-ups.
         let mut recent = [u32::MAX; 32];
-        chosen.extend(entries.iter().map(|&Due { beat, .. }| {
-            let number = &mut recent[usize::from(beat.effect) % 32];
-            if groups.get(*number as usize).is_none_or(|group| group.beat.bits() != beat.bits()) {
-                *number = *numbers.entry(beat.bits()).or_insert_with(|| {
-                    groups.push(Cohort { beat, start: 0, count: 0, class: 0 });
+        chosen.extend(entries.iter().map(|&Due { schedule, .. }| {
+            let number = &mut recent[usize::from(schedule.effect) % 32];
+            if groups
+                .get(*number as usize)
+                .is_none_or(|group| grouping_key(&group.schedule) != grouping_key(&schedule))
+            {
+                *number = *numbers.entry(grouping_key(&schedule)).or_insert_with(|| {
+                    groups.push(Cohort { schedule, start: 0, count: 0, class: 0 });
                     groups.len() as u32 - 1
                 });
             }
@@ -147,12 +150,12 @@ impl Cohorts {
 
     #[inline]
     pub fn has_due(&self, now: u64) -> bool {
-        self.waiting.peek().is_some_and(|first| first.beat.deadline <= now)
+        self.waiting.peek().is_some_and(|first| first.schedule.deadline <= now)
     }
 
     /// Takes a cohort that is due at `now`. The caller must keep or dissolve it.
     pub fn take_due(&mut self, now: u64) -> Option<Cohort> {
-        let cohort = self.waiting.peek_mut().filter(|first| first.beat.deadline <= now)?;
+        let cohort = self.waiting.peek_mut().filter(|first| first.schedule.deadline <= now)?;
         (0..12).for_each(|line| prefetch(&self.members, cohort.start + 4 * line));
         Some(PeekMut::pop(cohort))
     }
@@ -221,11 +224,9 @@ impl Cohorts {
     }
 }
 
-impl Beat {
-    #[inline(always)]
-    fn bits(&self) -> (u64, u64) {
-        let Self { deadline, pulses, effect, pulse, coast } = *self;
-        let narrow = u64::from(effect) | (pulse as u64) << 16 | u64::from(coast) << 24;
-        (deadline, u64::from(pulses) | narrow << 32)
-    }
+#[inline]
+fn grouping_key(schedule: &Schedule) -> (u64, u64) {
+    let Schedule { deadline, pulses, effect, pulse, coast } = *schedule;
+    let narrow = u64::from(effect) | (pulse as u64) << 16 | u64::from(coast) << 24;
+    (deadline, u64::from(pulses) | narrow << 32)
 }

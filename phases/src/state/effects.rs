@@ -10,13 +10,13 @@
 //! An instance with a deadline has exactly one entry, and its node is freed only by the holder of
 //! that entry. Until then a removed instance is *abandoned*: in no list, with no stacks.
 
+use super::bits::Bits;
 use maniple_archetypes::{Aligned, Lists, add_with, prefetch};
 use maniple_core::formula::rare;
 use maniple_core::rules::{EffectRule, Rules};
 use maniple_core::time::NEVER;
 use maniple_core::{EffectId, Entity, InstanceId};
 
-use super::Bits;
 use super::captures::Block;
 use super::cohorts::Cohorts;
 use super::timeline::{Timed, Timeline};
@@ -107,7 +107,7 @@ pub(crate) struct Member {
 /// When an entry is due, and for what.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[repr(C)]
-pub(crate) struct Beat {
+pub(crate) struct Schedule {
     pub deadline: u64,
     /// How many pulses were captured before this one. It holds if the entry coasts, or once it is captured.
     pub pulses: u32,
@@ -118,9 +118,22 @@ pub(crate) struct Beat {
     pub coast: u8,
 }
 
-impl Beat {
+impl Schedule {
     /// The `coast` of a captured entry whose instance is expiring.
     pub const EXPIRES: u8 = u8::MAX;
+
+    #[inline(always)]
+    pub fn effect(&self) -> EffectId {
+        EffectId::from_bits(self.effect.into())
+    }
+
+    /// What it becomes if it coasts, unless it has reached its end or would be due again at `now`.
+    #[inline(always)]
+    pub fn next_period(&self, rules: &Rules, now: u64) -> Option<Self> {
+        let coast = self.coast.checked_sub(1)?;
+        let deadline = self.deadline + rules.of(self.effect()).persistence.period?;
+        (deadline > now).then_some(Self { deadline, pulses: self.pulses + 1, coast, ..*self })
+    }
 }
 
 /// An instance's entry in the timeline.
@@ -128,13 +141,13 @@ impl Beat {
 #[repr(align(32))]
 pub(crate) struct Due {
     pub member: Member,
-    pub beat: Beat,
+    pub schedule: Schedule,
 }
 
 impl Timed for Due {
     #[inline(always)]
     fn deadline(&self) -> u64 {
-        self.beat.deadline
+        self.schedule.deadline
     }
 
     #[inline(always)]
@@ -249,10 +262,10 @@ impl Effects {
             Some(period) if backlog == 0 && pulses < 1 << 31 => end.saturating_sub(next) / period,
             _ => 0,
         };
-        let (coast, pulse) = (coast.min((Beat::EXPIRES - 1).into()) as u8, instance.pulse());
+        let (coast, pulse) = (coast.min((Schedule::EXPIRES - 1).into()) as u8, instance.pulse());
         let entry = || Due {
             member: Member { id, index, node },
-            beat: Beat { deadline, pulses: pulses as u32, effect, pulse, coast },
+            schedule: Schedule { deadline, pulses: pulses as u32, effect, pulse, coast },
         };
         match coast {
             0 => self.timeline.push_with(deadline, entry),

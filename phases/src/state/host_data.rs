@@ -8,38 +8,10 @@ use std::sync::Arc;
 use bytemuck::Pod;
 use maniple_core::Fault;
 
+use crate::requests::handles::{Column, Resource};
+
 const LARGEST_COLUMN_BYTES: usize = 1024;
 const MOST_OF_A_KIND: usize = 1024;
-
-macro_rules! handles {
-    ($($(#[$meta:meta])* $type:ident,)+) => {$(
-        $(#[$meta])*
-        pub struct $type<T>(pub(crate) u16, PhantomData<fn() -> T>);
-
-        impl<T> Clone for $type<T> {
-            fn clone(&self) -> Self {
-                *self
-            }
-        }
-
-        impl<T> Copy for $type<T> {}
-
-        impl<T> std::fmt::Debug for $type<T> {
-            fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-                formatter.debug_tuple(stringify!($type)).field(&self.0).finish()
-            }
-        }
-    )+};
-}
-
-handles! {
-    /// A value of the host's that each entity may have, from
-    /// [`World::register_column`](crate::World::register_column). It belongs to that world.
-    Column,
-    /// One value of the host's, from [`World::register_resource`](crate::World::register_resource).
-    /// It belongs to that world.
-    Resource,
-}
 
 #[derive(Debug, Default)]
 pub(crate) struct HostData {

@@ -1,10 +1,13 @@
 //! The casts and channels that are under way.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use maniple_archetypes::{Aligned, Slab, prefetch};
 use maniple_core::rules::{AbilityRule, ChannelRule};
-use maniple_core::{AbilityId, Context, Entity, LifecycleId};
+use maniple_core::{
+    AbilityId, AbilityRun, Context, Entity, Lifecycle, LifecycleId, LifecycleStage,
+};
 
 use super::timeline::{Timed, Timeline};
 
@@ -26,6 +29,33 @@ pub(crate) struct Run {
 }
 
 impl Run {
+    #[inline(always)]
+    pub fn identity(&self, source: Entity) -> AbilityRun {
+        AbilityRun::internal_new(source, self.ability, self.id)
+    }
+
+    pub fn describe(&self, entity: Entity, rule: &AbilityRule, now: u64) -> Lifecycle {
+        let (stage, deadline) = match (self.pulses, &rule.channel) {
+            (None, _) => (LifecycleStage::Casting, self.start),
+            (Some(_), Some(channel)) => (LifecycleStage::Channelling, self.end(channel)),
+            (Some(_), None) => (LifecycleStage::Completed, now),
+        };
+        let (time_left, pulses) =
+            (Duration::from_nanos(deadline.saturating_sub(now)), self.pulses.unwrap_or(0));
+        let Self { id, ability, target, crit_roll, .. } = *self;
+        Lifecycle::internal_new(
+            id,
+            entity,
+            ability,
+            target,
+            stage,
+            time_left,
+            pulses,
+            crit_roll,
+            self.context.clone(),
+        )
+    }
+
     pub fn end(&self, channel: &ChannelRule) -> u64 {
         self.start.saturating_add(channel.duration.nanoseconds(self.sampled[0]))
     }

@@ -1,8 +1,9 @@
 //! Finds an instance's entity by its id alone. A world that never asks pays for one test.
 
+use maniple_archetypes::Storage;
 use maniple_core::{Entity, InstanceId};
 
-use super::View;
+use super::effects::Effects;
 
 /// Every instance's id and entity, in order of id, and some that have ended.
 #[derive(Debug, Default)]
@@ -36,21 +37,20 @@ impl Owners {
             *self = Self::default();
         }
     }
-}
 
-impl View {
     /// The entity that has the instance `id`, if any has.
-    pub(crate) fn likely_owner(&mut self, id: InstanceId) -> Option<Entity> {
-        if self.owners.most == 0 {
-            let living = (0..self.storage.slot_count()).filter_map(|at| self.storage.occupant(at));
+    pub fn find(&mut self, storage: &Storage, effects: &Effects, id: InstanceId) -> Option<Entity> {
+        if self.most == 0 {
+            let living = (0..storage.slot_count()).filter_map(|index| storage.occupant(index));
             let mut entries = Vec::from_iter(living.flat_map(|(entity, _)| {
-                let instances = self.effects.instances.iter(entity.index());
-                instances.map(move |(_, instance)| ({ instance.id }.get(), entity))
+                effects
+                    .instances
+                    .iter(entity.index())
+                    .map(move |(_, instance)| ({ instance.id }.get(), entity))
             }));
             entries.sort_unstable();
-            self.owners = Owners { most: 2 * entries.len() + self.storage.living() + 1, entries };
+            *self = Self { most: 2 * entries.len() + storage.living() + 1, entries };
         }
-        let entries = &self.owners.entries;
-        Some(entries[entries.binary_search_by_key(&id.get(), |entry| entry.0).ok()?].1)
+        Some(self.entries[self.entries.binary_search_by_key(&id.get(), |entry| entry.0).ok()?].1)
     }
 }

@@ -1,15 +1,17 @@
 //! The nine bounded FIFO queues.
 
 use std::collections::VecDeque;
+use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
 use maniple_archetypes::Large;
 use maniple_core::{DeathId, Entity, Fault, Limits, Queue, RequestId};
 
-use crate::abilities::AbilityRequest;
-use crate::damage::{Attachments, BareHit};
-use crate::effects::PersistentRequest;
-use crate::{ApplyEffect, ChangeAttribute, ChangeTag, RestoreAttributes, RestoreState};
+use crate::requests::command::{AbilityRequest, PersistentRequest};
+use crate::requests::damage::{Attachments, BareHit};
+use crate::requests::effects::ApplyEffect;
+use crate::requests::entities::{ChangeAttribute, ChangeTag};
+use crate::requests::snapshots::{RestoreAttributes, RestoreState};
 
 /// Requests have consecutive ids, so none is stored.
 #[derive(Debug)]
@@ -84,6 +86,39 @@ impl<T> Fifo<T> {
     }
 }
 
+/// The attachments of the waiting hits that have any, each with its hit's number, in order.
+#[derive(Debug, Default)]
+pub(crate) struct AttachmentQueue(pub VecDeque<(u64, Attachments)>);
+
+maniple_archetypes::clone_in_place!(AttachmentQueue(_));
+
+impl AttachmentQueue {
+    #[inline(always)]
+    pub fn add(&mut self, number: u64, attachments: Attachments) {
+        let Attachments { context, captured, damage_type } = &attachments;
+        if context.is_some() || captured.is_some() || damage_type.is_some() {
+            if self.0.is_empty() {
+                self.0.clear();
+            }
+            self.0.add((number, attachments));
+        }
+    }
+
+    /// Takes those of the hit that was first in the queue.
+    #[inline]
+    pub fn take(&mut self, number: u64) -> Option<Attachments> {
+        self.0.pop_front_if(|first| first.0 == number).map(|(_, attachments)| attachments)
+    }
+
+    /// Those of these hits, which were waiting when the queue was last made contiguous.
+    pub fn among(&self, numbers: Range<u64>) -> &[(u64, Attachments)] {
+        let all = self.0.as_slices().0;
+        let [start, end] =
+            [numbers.start, numbers.end].map(|number| all.partition_point(|own| own.0 < number));
+        &all[start..end]
+    }
+}
+
 #[derive(Debug, Default)]
 pub(crate) struct Queues {
     pub state_restore: Fifo<RestoreState>,
@@ -93,8 +128,7 @@ pub(crate) struct Queues {
     pub instant_effect: Fifo<ApplyEffect>,
     pub persistent_effect: Fifo<PersistentRequest>,
     pub damage: Fifo<BareHit>,
-    /// One for each waiting hit that has any, in the same order.
-    pub damage_attachments: VecDeque<Attachments>,
+    pub damage_attachments: AttachmentQueue,
     /// Deactivations take ids from the same counter, so these ids have gaps.
     pub death: VecDeque<(DeathId, Entity)>,
     pub ability: Fifo<AbilityRequest>,
@@ -138,7 +172,7 @@ impl Queues {
         self.instant_effect.waiting.shrink_to_fit();
         self.persistent_effect.waiting.shrink_to_fit();
         self.damage.waiting.shrink_to_fit();
-        self.damage_attachments.shrink_to_fit();
+        self.damage_attachments.0.shrink_to_fit();
         self.death.shrink_to_fit();
         self.ability.waiting.shrink_to_fit();
     }

@@ -3,9 +3,10 @@
 use maniple_core::{Entity, Error, Fault};
 
 use super::World;
-use crate::engine::Engine;
 use crate::pass;
-use crate::{Chunk, Columns, Query, Receipts};
+use crate::pass::{Chunk, Columns, Receipts};
+use crate::read::query::Query;
+use crate::run::engine::Engine;
 
 impl World {
     /// Calls `pass` for each [`Chunk`] of the entities that match `query` and have all of `columns`,

@@ -2,7 +2,7 @@
 
 use maniple_core::{AttributeId, Entity};
 
-use crate::World;
+use super::World;
 
 impl World {
     /// From now on, lists the entities that may have run out of `attribute`.

@@ -4,7 +4,8 @@ use bytemuck::Pod;
 use maniple_core::{Entity, Error};
 
 use super::World;
-use crate::{Column, Reactor, Resource};
+use crate::requests::handles::{Column, Resource};
+use crate::run::reactor::Reactor;
 
 impl World {
     /// Registers a column for a value of the host's, such as a velocity, or returns the one that

@@ -3,7 +3,14 @@
 use maniple_core::{Error, Event, EventKinds, Fault, HostError};
 
 use super::World;
-use crate::{Events, ListenerId, Policy, Reactor, ReceivedEffect, Reception, StageQuery, View};
+use crate::host::policy::Policy;
+use crate::host::receiver::{ReceivedEffect, Reception};
+use crate::host::stages::StageQuery;
+use crate::log::events::Events;
+use crate::log::slices::Logged;
+use crate::run::listeners::ListenerId;
+use crate::run::reactor::Reactor;
+use crate::state::view::View;
 
 impl World {
     /// Calls `observer` with each event of these kinds, once its transaction has committed.
@@ -15,7 +22,7 @@ impl World {
         observer: impl FnMut(&View, &Event) + Send + Sync + 'static,
     ) -> ListenerId {
         let id = self.listeners.add(kinds.into(), None);
-        self.parts.publisher.observers.push((id, Box::new(observer)));
+        self.parts.observers.push((id, Box::new(observer)));
         self.parts.publisher.listened = self.listeners.kinds();
         id
     }
@@ -39,7 +46,7 @@ impl World {
     /// `not_found` if it is not registered.
     pub fn remove_listener(&mut self, id: ListenerId) -> Result<(), Error> {
         let removed = self.listeners.remove(id);
-        self.parts.publisher.observers.retain(|(other, _)| *other != id);
+        self.parts.observers.retain(|(other, _)| *other != id);
         self.parts.publisher.listened = self.listeners.kinds();
         self.record_hosts();
         if removed { Ok(()) } else { Err(Fault::NotFound.into()) }
@@ -66,9 +73,21 @@ impl World {
         self.parts.publisher.log.dropped
     }
 
+    /// Lends the logged events as a slice for each kind, which is quicker to read than
+    /// [`drain_events`](Self::drain_events). They stay in the log until they are drained or cleared.
+    #[inline]
+    pub fn logged(&self) -> Logged<'_> {
+        Logged(&self.parts.publisher.log)
+    }
+
+    /// Empties the log.
+    pub fn clear_events(&mut self) {
+        self.parts.publisher.log.clear();
+    }
+
     /// Takes the logged events, in the order of their publication.
     pub fn drain_events(&mut self) -> Events<'_> {
-        self.parts.publisher.log.drain(self.definitions.rules())
+        Events::new(&mut self.parts.publisher.log)
     }
 
     /// Adds a policy that every hit must pass, after those already registered.
@@ -115,7 +134,7 @@ impl World {
     /// `not_found` if none has this name.
     pub fn unregister_stage(&mut self, name: &str) -> Result<(), Error> {
         let stages = &mut self.parts.host.stages;
-        let place = stages.place(name).ok_or_else(|| Error::about(Fault::NotFound, name))?;
+        let place = stages.position(name).ok_or_else(|| Error::about(Fault::NotFound, name))?;
         drop(stages.by_name.remove(place));
         self.record_hosts();
         Ok(())

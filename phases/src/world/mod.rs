@@ -1,10 +1,15 @@
 //! The public face of the engine.
 
-mod bulk;
-mod definitions;
-mod depletion;
-mod host_data;
-mod listening;
+pub(crate) mod abilities;
+pub(crate) mod bulk;
+pub(crate) mod checkpoint;
+pub(crate) mod definitions;
+pub(crate) mod depletion;
+pub(crate) mod host_data;
+pub(crate) mod listening;
+pub(crate) mod playback;
+pub(crate) mod recording;
+pub(crate) mod save;
 
 use std::ops::Deref;
 use std::sync::Arc;
@@ -12,13 +17,17 @@ use std::time::Duration;
 
 use maniple_core::{Definitions, Entity, Error, RequestId, TemplateId};
 
-use crate::engine::{Engine, Parts, Scratch};
-use crate::pass::{self, PassScratch};
-use crate::publish::Listeners;
-use crate::{
-    EntityRef, Output, Parallelism, Query, Queueable, Queued, Receipts, Request, Spawn, TickReport,
-    View,
-};
+use crate::pass::{self, Output, PassScratch, Receipts};
+use crate::plan::parallelism::Parallelism;
+use crate::read::entity_ref::EntityRef;
+use crate::read::query::Query;
+use crate::requests::entities::Spawn;
+use crate::run::engine::{Engine, Scratch, WorldData};
+use crate::run::listeners::Listeners;
+use crate::run::request::{Queueable, Queued, Request};
+use crate::state::view::View;
+use crate::tick::coordinator::{TickScratch, tick};
+use crate::tick::report::TickReport;
 
 const LEAST_INDEXED_IN_PARALLEL: usize = 16_384;
 
@@ -35,8 +44,9 @@ pub struct World {
     /// The same as the state's, so that rules can be borrowed while the state changes.
     pub(crate) definitions: Arc<Definitions>,
     pub(crate) listeners: Listeners,
-    pub(crate) parts: Parts,
+    pub(crate) parts: WorldData,
     pass: PassScratch,
+    tick: TickScratch,
 }
 
 impl Deref for World {
@@ -58,14 +68,14 @@ impl World {
     /// An empty world. Pass an `Arc` to share one set of definitions between many worlds.
     pub fn new(definitions: impl Into<Arc<Definitions>>) -> Self {
         let definitions = definitions.into();
-        let parts = Parts {
-            state: View::new(definitions.clone()),
-            host: Default::default(),
-            publisher: Default::default(),
-            scratch: Scratch::default(),
-            parallelism: Parallelism::default(),
-        };
-        Self { definitions, listeners: Listeners::default(), parts, pass: PassScratch::default() }
+        let parts = WorldData::new(View::new(definitions.clone()));
+        Self {
+            definitions,
+            listeners: Listeners::default(),
+            parts,
+            pass: PassScratch::default(),
+            tick: TickScratch::default(),
+        }
     }
 
     #[inline(always)]
@@ -132,7 +142,12 @@ impl World {
     /// if host code fails, and then the later phases have not run.
     pub fn tick(&mut self, delta: Duration) -> Result<TickReport, Error> {
         self.parts.host.recorder.ticking(delta);
-        let report = self.engine().tick(delta);
+        let mut engine = Engine {
+            rules: self.definitions.rules(),
+            listeners: &self.listeners,
+            parts: &mut self.parts,
+        };
+        let report = tick(&mut engine, &mut self.tick, delta);
         self.record_hash();
         report.map_err(|fault| self.parts.error(fault))
     }
@@ -178,7 +193,7 @@ impl World {
     /// Builds the spatial index now, in the pool, if the next [selection](View::select) would have to
     /// build it on one thread. Call it between moving many entities and selecting. It changes no result.
     pub fn index_positions(&mut self) {
-        let Parts { state, parallelism, .. } = &mut self.parts;
+        let WorldData { state, parallelism, .. } = &mut self.parts;
         state.positions.index(parallelism.threads(state.len(), LEAST_INDEXED_IN_PARALLEL));
     }
 
@@ -200,5 +215,6 @@ impl World {
         self.parts.scratch = Scratch::default();
         self.parts.publisher.log.shrink();
         self.pass = PassScratch::default();
+        self.tick = TickScratch::default();
     }
 }

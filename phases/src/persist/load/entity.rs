@@ -10,13 +10,15 @@ use maniple_core::time::{LATEST, NEVER};
 use maniple_core::{Entity, TagId};
 
 use super::{MOST_COUNTED, check_handed_on, check_hit, check_ids, rule_of};
-use crate::View;
-use crate::persist::entity::{SavedEntity, SavedInstance, SavedTag, SpentCharges};
-use crate::persist::error::{Loaded, SaveError, ensure, invalid};
-use crate::persist::names::Space;
+use crate::codec::error::{Loaded, SaveError, ensure, invalid};
+use crate::codec::names::Space;
+use crate::codec::requests::SpentCharges;
+use crate::persist::entity::{SavedEntity, SavedInstance, SavedTag};
+use crate::state::captures::CapturedHit;
 use crate::state::effects::Instance;
+use crate::state::host_data::write_words;
 use crate::state::timers::Timer;
-use crate::state::write_words;
+use crate::state::view::View;
 
 /// An archetype takes a whole chunk for its first entity, so a small save could ask for much memory.
 const MOST_ARCHETYPE_BYTES: usize = 512 << 20;
@@ -121,12 +123,12 @@ impl View {
         {
             self.timers.0.replace(entity.index(), timers);
         }
-        self.count_rolls(entity.index(), rolls);
+        self.store_rolls(entity.index(), rolls);
         for grant in abilities {
             for &(param, _) in grant.params.iter().flat_map(|context| &context.params) {
                 self.check_name(Kind::Param, param.to_bits())?;
             }
-            self.set_grant_params(entity, grant.ability, grant.params);
+            self.store_grant_params(rules, entity, grant.ability, grant.params);
         }
         if let Some(run) = lifecycle {
             let rule = rule_of(rules, run.ability)?;
@@ -266,8 +268,10 @@ impl View {
             && magnitudes.iter().all(|magnitude| magnitude.is_finite());
         ensure(possible, "an effect instance does not fit its definition")?;
         check_hit(rules, hit.as_ref(), rule.damage.is_some())?;
-        let (captured, effect) =
-            (self.captures.store(&magnitudes, hit.as_ref()), effect.to_bits() as u16);
+        let (captured, effect) = (
+            self.captures.store(&magnitudes, hit.as_ref().map(CapturedHit::as_ref)),
+            effect.to_bits() as u16,
+        );
         let effects = &mut self.effects;
         let instance =
             Instance { id, end, next, pulses, source, backlog, captured, effect, stacks };

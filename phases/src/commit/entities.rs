@@ -1,0 +1,220 @@
+//! Spawning, moving, reshaping and destroying entities, and binding actors to them. None of it can be
+//! undone, so each is a whole transaction.
+
+use maniple_archetypes::{Signature, TableId};
+use maniple_core::formula::{all_finite, finite};
+use maniple_core::rules::{Rules, TemplateRule};
+use maniple_core::{
+    ActorId, EffectHandle, EffectRemoved, EndReason, Entity, EntityDestroyed, EntitySpawned,
+    EventData, EventKind, Fault, RemovalReason,
+};
+
+use super::lifecycles::end_lifecycle;
+use super::transaction::Transaction;
+use crate::requests::entities::{AddAttribute, BindActor, RemoveAttribute, Spawn};
+use crate::state::host_data::write_words;
+use crate::state::rows::{locate, require};
+use crate::state::view::View;
+
+/// Checks all that `count` spawns need, and finds their table.
+pub(crate) fn prepare_spawn(
+    state: &mut View,
+    rules: &Rules,
+    spawn: &Spawn,
+    count: usize,
+    signature: &mut Signature,
+) -> Result<TableId, Fault> {
+    let template = rules.current(spawn.template)?;
+    require(!template.position || all_finite(spawn.position), Fault::NonFinite)?;
+    for &(attribute, value) in &spawn.attributes {
+        finite(value)?;
+        require(
+            template.attributes.iter().any(|start| start.0 == attribute),
+            Fault::missing_attribute(attribute),
+        )?;
+    }
+    let table = table_for(state, rules, spawn, template, signature)?;
+    require(
+        count.saturating_add(state.len()) <= rules.limits.entities as usize,
+        Fault::EntityCapacity,
+    )?;
+    state.storage.check_room(table, count).and(Ok(table))
+}
+
+fn table_for(
+    state: &mut View,
+    rules: &Rules,
+    spawn: &Spawn,
+    template: &TemplateRule,
+    signature: &mut Signature,
+) -> Result<TableId, Fault> {
+    let known = state.template_tables.get(spawn.template.index()).copied().flatten();
+    if let Some(table) = known.filter(|_| spawn.columns.is_empty()) {
+        return Ok(table);
+    }
+    signature.attributes.clear();
+    signature.attributes.extend(template.attributes.iter().map(|&(attribute, _)| attribute));
+    signature.attributes.sort_unstable();
+    signature.columns.clear();
+    for (column, bytes) in &spawn.columns {
+        signature.columns.push((*column, state.host_data.column_width(*column, bytes.len())?));
+    }
+    // A replay's spawns were not made by `with_column`.
+    require(signature.columns.is_sorted_by(|left, right| left.0 < right.0), Fault::InvalidColumn)?;
+    let table = state.storage.table(signature, rules)?;
+    if spawn.columns.is_empty() {
+        state
+            .template_tables
+            .resize(state.template_tables.len().max(spawn.template.index() + 1), None);
+        state.template_tables[spawn.template.index()] = Some(table);
+    }
+    Ok(table)
+}
+
+#[inline]
+pub(crate) fn spawn_into(
+    tx: &mut Transaction,
+    table: TableId,
+    spawn: &Spawn,
+) -> Result<Entity, Fault> {
+    let (state, rules) = (&mut *tx.state, tx.rules);
+    require(state.len() < rules.limits.entities as usize, Fault::EntityCapacity)?;
+    let entity = state.add_row(rules, table, spawn.template, spawn.position)?;
+    for &(attribute, usual) in &rules.of(spawn.template).attributes {
+        let given = spawn.attributes.iter().find(|given| given.0 == attribute);
+        state.start_attribute(rules, entity, attribute, given.map_or(usual, |given| given.1));
+    }
+    for (column, bytes) in &spawn.columns {
+        let words = state.target_row(entity)?.column(*column).expect("the table has its columns");
+        write_words(state.storage.column_mut(words), bytes);
+    }
+    tx.emit(EventKind::EntitySpawned, |_| {
+        EventData::EntitySpawned(EntitySpawned::internal_new(entity, spawn.template))
+    });
+    Ok(entity)
+}
+
+pub(crate) fn destroy(tx: &mut Transaction, entity: Entity) -> Result<(), Fault> {
+    tx.state.target_row(entity)?;
+    let mut next = tx.state.edit_effects(entity.index()).detach(entity.index());
+    while let Some(node) = next {
+        next = tx.state.effects.instances.after(node);
+        let instance = tx.state.effects.instances[node];
+        let reason = if instance.is_expiring() {
+            RemovalReason::Expired
+        } else {
+            RemovalReason::EntityDestroyed
+        };
+        tx.emit(EventKind::EffectRemoved, |_| {
+            let handle = EffectHandle::new(entity, instance.id);
+            EventData::EffectRemoved(EffectRemoved::internal_new(handle, instance.effect(), reason))
+        });
+        tx.state.captures.release(instance.captured);
+        tx.state.effects.abandon(node);
+    }
+    end_lifecycle(tx, entity, EndReason::EntityDestroyed);
+    let actor = tx.state.unbind_actor(entity);
+    tx.state.remove_row(entity);
+    tx.emit(EventKind::EntityDestroyed, |_| {
+        EventData::EntityDestroyed(EntityDestroyed::internal_new(entity, actor))
+    });
+    Ok(())
+}
+
+#[inline]
+pub(crate) fn set_position(
+    state: &mut View,
+    entity: Entity,
+    position: [f32; 3],
+) -> Result<(), Fault> {
+    let is_finite = all_finite(position);
+    if is_finite && state.store_position(entity, position) {
+        return Ok(());
+    }
+    require(state.contains(entity), Fault::StaleTarget)?;
+    Err(if is_finite { Fault::MissingPosition } else { Fault::NonFinite })
+}
+
+pub(crate) fn bind_actor(
+    state: &mut View,
+    &BindActor { actor, target }: &BindActor,
+) -> Result<(), Fault> {
+    state.target_row(target)?;
+    require(
+        state.actors.entity(actor).is_none() && !state.actors.is_bound(target),
+        Fault::AlreadyBound,
+    )?;
+    state.bind_actor(actor, target);
+    Ok(())
+}
+
+pub(crate) fn unbind_actor(state: &mut View, actor: ActorId) -> Result<(), Fault> {
+    state.unbind_actor(state.actors.entity(actor).ok_or(Fault::NotFound)?);
+    Ok(())
+}
+
+pub(crate) fn add_attribute(tx: &mut Transaction, request: &AddAttribute) -> Result<(), Fault> {
+    let AddAttribute { target, attribute, value } = *request;
+    let row = tx.state.target_row(target)?;
+    let rule = tx.rules.attributes.get(attribute.index()).ok_or(Fault::UnknownId)?;
+    finite(value)?;
+    require(row.value(attribute).is_none(), Fault::duplicate_attribute(attribute))?;
+    rule.ceiling.map(|ceiling| locate(row, ceiling)).transpose()?;
+    reshape(tx, target, |signature| signature.attributes.push(attribute))?;
+    tx.state.start_attribute(tx.rules, target, attribute, value);
+    Ok(())
+}
+
+pub(crate) fn remove_attribute(
+    tx: &mut Transaction,
+    request: &RemoveAttribute,
+) -> Result<(), Fault> {
+    let RemoveAttribute { target, attribute } = *request;
+    let row = tx.state.target_row(target)?;
+    locate(row, attribute)?;
+    let bounds = tx.rules.attributes[attribute.index()]
+        .followers
+        .iter()
+        .any(|&other| row.value(other).is_some());
+    let modified = (tx.state.effect_rules(tx.rules, target))
+        .flat_map(|effect| &effect.persistence.modifiers)
+        .any(|modifier| modifier.attribute == attribute || modifier.follows.contains(&attribute));
+    require(!bounds && !modified, Fault::attribute_in_use(attribute))?;
+    reshape(tx, target, |signature| signature.attributes.retain(|&other| other != attribute))
+}
+
+/// Moves an entity to the archetype that `edit` makes of its own.
+fn reshape(
+    tx: &mut Transaction,
+    entity: Entity,
+    edit: impl FnOnce(&mut Signature),
+) -> Result<(), Fault> {
+    let mut signature = tx.state.target_row(entity)?.signature().clone();
+    edit(&mut signature);
+    signature.attributes.sort_unstable();
+    signature.columns.sort_unstable();
+    let table = tx.state.storage.table(&signature, tx.rules)?;
+    tx.state.move_row(entity, table)
+}
+
+#[inline]
+pub(crate) fn set_column(
+    tx: &mut Transaction,
+    entity: Entity,
+    column: u16,
+    value: &[u8],
+) -> Result<(), Fault> {
+    let row = tx.state.target_row(entity)?;
+    let width = tx.state.host_data.column_width(column, value.len())?;
+    if row.column(column).is_none() {
+        reshape(tx, entity, |signature| signature.columns.push((column, width)))?;
+    }
+    let words = tx.state.target_row(entity)?.column(column).ok_or(Fault::MissingColumn)?;
+    write_words(tx.state.storage.column_mut(words), value);
+    Ok(())
+}
+
+pub(crate) fn unset_column(tx: &mut Transaction, entity: Entity, column: u16) -> Result<(), Fault> {
+    tx.state.target_row(entity)?.column(column).ok_or(Fault::MissingColumn)?;
+    reshape(tx, entity, |signature| signature.columns.retain(|&(other, _)| other != column))
+}

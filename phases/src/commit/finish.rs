@@ -1,0 +1,91 @@
+//! The two ends of a transaction.
+
+use super::consequences::draw_consequences;
+use super::journal::Write;
+use super::transaction::Transaction;
+use super::triggers::match_triggers;
+use crate::state::view::{Counters, View};
+
+/// Ends a transaction that succeeded, and does what was put off because it could not be undone.
+#[inline(always)]
+pub(crate) fn commit(tx: &mut Transaction) {
+    if tx.journal.has_changes() {
+        draw_consequences(tx);
+    }
+    if !tx.journal.occurrences.is_empty() || tx.journal.has_changes() {
+        match_triggers(tx);
+    }
+    if tx.journal.has_instances {
+        settle_instances(tx);
+    }
+    tx.journal.close();
+}
+
+#[inline]
+fn settle_instances(tx: &mut Transaction) {
+    let View { effects, captures, .. } = &mut *tx.state;
+    for write in &tx.journal.writes {
+        if let Write::InstanceCreated { index, node } = *write {
+            effects.schedule_new(index, node, tx.rules);
+        } else if let Write::InstanceRemoved { node, .. } = *write {
+            captures.release(effects.instances[node].captured);
+            effects.abandon(node);
+        }
+    }
+    while let Some(old) = tx.journal.restacked.pop() {
+        captures.release(old.captured);
+    }
+}
+
+/// Puts the state back as it was when it had these `counters`. The marks of its writes stay.
+#[inline(never)]
+pub(crate) fn roll_back(tx: &mut Transaction, counters: Counters) {
+    while let Some(write) = tx.journal.writes.pop() {
+        undo(tx, write);
+    }
+    let Transaction { state, publisher, journal, .. } = tx;
+    journal.words.iter().rev().for_each(|&(address, old)| state.storage.write(address, old));
+    let [dropped, kept] = journal.logged;
+    publisher.log.dropped -= u64::from(dropped);
+    (0..kept).for_each(|_| publisher.log.take_back());
+    state.counters = counters;
+    journal.attributes.clear();
+    journal.tags.clear();
+    journal.events.clear();
+    journal.occurrences.clear();
+    journal.follow_ups.clear();
+    journal.followed.clear();
+    journal.close();
+}
+
+fn undo(tx: &mut Transaction, write: Write) {
+    let state = &mut *tx.state;
+    match write {
+        Write::Tag { entity, tag, old } => state.store_tag(tx.rules, entity, tag, old),
+        Write::Timer { entity, key, old } => _ = state.store_timer(tx.rules, entity, key, old),
+        Write::TimerRestarted { node, old } => state.timers.0[node].deadline = old,
+        Write::InstanceCreated { index, node } => {
+            state.captures.release(state.effects.instances[node].captured);
+            state.effects.discard(index, node);
+        }
+        Write::InstanceRestacked { node } => {
+            let old = tx.journal.restacked.pop().expect("a restack keeps the old instance");
+            let new = std::mem::replace(&mut state.effects.instances[node], old);
+            state.captures.release(new.captured);
+        }
+        Write::InstanceRemoved { index, node, previous } => {
+            state.effects.link(index, previous, node)
+        }
+        Write::Rolled { index, old } => state.store_rolls(index, old),
+        Write::Launched => {
+            state.flights.bodies.pop();
+            let origin = state.flights.origins.pop().expect("a launch adds a flight");
+            state.captures.release(origin.captured);
+            state.flights.cargo.pop_if(|cargo| cargo.id == origin.id);
+        }
+        Write::Doomed { index, already } => {
+            state.queues.death.pop_back();
+            state.doomed.set(index, already);
+        }
+    }
+}

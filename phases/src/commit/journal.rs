@@ -1,0 +1,132 @@
+//! What a transaction has done so far: the writes to undo if it fails, and what to publish if not.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+
+use maniple_archetypes::{Address, TagCount};
+use maniple_core::{
+    AbilityId, AttributeChanged, AttributeId, Context, Entity, Event, NameSlot, TagChanged, TagId,
+};
+
+use super::occurrence::Occurrence;
+use crate::read::selector::Selected;
+use crate::read::triggers::TriggerHolder;
+use crate::state::effects::Instance;
+use crate::state::timers::{Timer, TimerKey};
+
+/// One write, with what it takes to undo it. Steps that come after the last possible fault leave none.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Write {
+    Tag {
+        entity: Entity,
+        tag: TagId,
+        old: TagCount,
+    },
+    Timer {
+        entity: Entity,
+        key: TimerKey,
+        old: Option<Timer>,
+    },
+    TimerRestarted {
+        node: u32,
+        old: u64,
+    },
+    InstanceCreated {
+        index: u32,
+        node: u32,
+    },
+    /// The old instance is the last of the journal's `restacked`.
+    InstanceRestacked {
+        node: u32,
+    },
+    InstanceRemoved {
+        index: u32,
+        node: u32,
+        previous: Option<u32>,
+    },
+    Rolled {
+        index: u32,
+        old: u64,
+    },
+    Launched,
+    Doomed {
+        index: u32,
+        already: bool,
+    },
+}
+
+/// An application that a transaction asks for, and that runs after it as a transaction of its own.
+pub(crate) struct FollowUp {
+    pub effect: NameSlot,
+    pub target: Entity,
+    pub source: Option<Entity>,
+    pub crit_roll: f32,
+    pub ability: Option<AbilityId>,
+    pub context: Option<Arc<Context>>,
+    pub firing: Option<Firing>,
+}
+
+/// A trigger that has matched.
+pub(crate) struct Firing {
+    pub holder: TriggerHolder,
+    /// Its index in the holder's list.
+    pub index: u16,
+    pub chain: bool,
+    pub owner: Entity,
+    pub other: Option<Entity>,
+    pub values: [f32; 7],
+}
+
+#[derive(Default)]
+pub(crate) struct Journal {
+    pub writes: Vec<Write>,
+    /// The numbers that were replaced. No other write depends on them, so they are undone apart.
+    pub words: Vec<(Address, f32)>,
+    /// How many events went straight to the log and were dropped, and how many were kept.
+    pub logged: [u32; 2],
+    pub restacked: Vec<Instance>,
+    /// Whether an instance may have been written, which leaves work for the end.
+    pub has_instances: bool,
+    /// In the order in which each first changed, and only if a listener, the log or a rule cares.
+    pub attributes: Vec<AttributeChanged>,
+    pub tags: Vec<TagChanged>,
+    /// The events that wait to be published.
+    pub events: Vec<Event>,
+    /// The events, other than changes, that some trigger is on.
+    pub occurrences: Vec<Occurrence>,
+    pub killed: Vec<Entity>,
+    /// Working space for an area.
+    pub selected: Vec<Selected>,
+    pub follow_ups: Vec<FollowUp>,
+    /// Whether this is a follow-up, and another has been dropped.
+    pub is_cut: bool,
+    /// Whether a plan of its request has been made again.
+    pub is_replanned: bool,
+    /// The changes whose dependents are still to be recomputed.
+    pub followed: VecDeque<(Entity, AttributeId)>,
+    /// The source of the last effect body that ran.
+    pub author: Option<Entity>,
+}
+
+impl Journal {
+    #[inline]
+    pub fn has_changes(&self) -> bool {
+        !(self.attributes.is_empty() && self.tags.is_empty())
+    }
+
+    /// Whether a committed transaction has left anything to publish or to follow it.
+    #[inline]
+    pub fn has_output(&self) -> bool {
+        self.attributes.len() | self.tags.len() | self.events.len() | self.follow_ups.len() != 0
+    }
+
+    /// Forgets all but the output.
+    #[inline]
+    pub fn close(&mut self) {
+        self.writes.clear();
+        self.words.clear();
+        self.killed.clear();
+        (self.logged, self.author, self.has_instances, self.is_replanned) =
+            ([0; 2], None, false, false);
+    }
+}

@@ -1,0 +1,389 @@
+//! How the log keeps a hit: a row of what every hit has, and two more for what few have.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use maniple_archetypes::{Large, add_with, prefetch_whole};
+use maniple_core::formula::damage::{Assessment, Inputs, Landing};
+use maniple_core::{
+    AbilityId, ActorId, Cause, Completion, Context, DamageId, DamageOutcome, DeathId, DeathPolicy,
+    DeathResult, EffectId, Entity, Event, EventData, EventKind, EventKinds, Fault, FlightId,
+    InstanceId, Outcome, Phase, Queue, RequestId, StageOutcome, TagId,
+};
+
+use crate::requests::damage::{BareHit, NO_VERSION};
+
+/// A hit that landed, as the log keeps it. It has the most used fields of a [`DamageOutcome`], in a
+/// third of the space.
+#[derive(Clone, Debug, PartialEq)]
+pub struct LoggedHit {
+    target: Entity,
+    source: Option<Entity>,
+    assessment: Assessment,
+    landing: Landing,
+    ability: u32,
+    definition: u16,
+    effect: u16,
+    damage_type: u16,
+    death_policy: DeathPolicy,
+    /// Whether it has an origin, and whether it has details, as the two lowest bits.
+    extras: u8,
+}
+
+/// The part of a hit's cause that is no definition.
+#[derive(Clone, Default, PartialEq)]
+pub(crate) struct HitOrigin {
+    pub instance: Option<InstanceId>,
+    pub flight: Option<FlightId>,
+    pub context: Option<Arc<Context>>,
+}
+
+/// What came of a kill.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Death {
+    pub tag_added: bool,
+    pub result: DeathResult,
+    pub id: Option<DeathId>,
+}
+
+impl Death {
+    pub const NONE: Self = Self { tag_added: false, result: DeathResult::None, id: None };
+}
+
+#[derive(Clone, PartialEq)]
+pub(crate) struct HitDetails {
+    pub death: Death,
+    pub source_actor: Option<ActorId>,
+    pub target_actor: Option<ActorId>,
+    pub stages: Option<Arc<Vec<StageOutcome>>>,
+}
+
+impl HitDetails {
+    const NONE: Self =
+        Self { death: Death::NONE, source_actor: None, target_actor: None, stages: None };
+}
+
+/// All of a hit that landed.
+pub(crate) struct HitRecord {
+    pub row: LoggedHit,
+    pub origin: Option<HitOrigin>,
+    pub details: Option<HitDetails>,
+}
+
+impl LoggedHit {
+    /// A hit with no type and no cause.
+    #[inline]
+    pub(crate) fn new(
+        hit: &BareHit,
+        death_policy: DeathPolicy,
+        assessment: Assessment,
+        landing: Landing,
+    ) -> Self {
+        let BareHit { target, source, definition, .. } = *hit;
+        Self {
+            target,
+            source,
+            assessment,
+            landing,
+            ability: u32::MAX,
+            definition,
+            effect: NO_VERSION,
+            damage_type: u16::MAX,
+            death_policy,
+            extras: 0,
+        }
+    }
+
+    #[inline]
+    pub(crate) fn with_cause(self, damage_type: Option<TagId>, cause: &Cause) -> Self {
+        Self {
+            ability: cause.ability.map_or(u32::MAX, AbilityId::to_bits),
+            effect: cause.effect.map_or(NO_VERSION, |effect| effect.to_bits() as u16),
+            damage_type: damage_type.map_or(u16::MAX, |tag| tag.to_bits() as u16),
+            ..self
+        }
+    }
+
+    /// Who was hit.
+    #[inline]
+    pub fn target(&self) -> Entity {
+        self.target
+    }
+
+    /// Who dealt the hit. A captured source may no longer exist.
+    #[inline]
+    pub fn source(&self) -> Option<Entity> {
+        self.source
+    }
+
+    /// The damage definition.
+    #[inline]
+    pub fn definition(&self) -> DamageId {
+        DamageId::from_bits(self.definition.into())
+    }
+
+    /// The tag that is the hit's damage type.
+    #[inline]
+    pub fn damage_type(&self) -> Option<TagId> {
+        (self.damage_type != u16::MAX).then(|| TagId::from_bits(self.damage_type.into()))
+    }
+
+    /// The ability behind the hit.
+    #[inline]
+    pub fn ability(&self) -> Option<AbilityId> {
+        (self.ability != u32::MAX).then(|| AbilityId::from_bits(self.ability))
+    }
+
+    /// The effect whose body dealt the hit or launched its projectile.
+    #[inline]
+    pub fn effect(&self) -> Option<EffectId> {
+        (self.effect != NO_VERSION).then(|| EffectId::from_bits(self.effect.into()))
+    }
+
+    /// The amount that was asked for.
+    #[inline]
+    pub fn requested(&self) -> f32 {
+        self.assessment.requested
+    }
+
+    /// Whether the roll was below the critical chance.
+    #[inline]
+    pub fn critical(&self) -> bool {
+        self.assessment.critical
+    }
+
+    /// The damage after power and the critical.
+    #[inline]
+    pub fn pre_mitigation(&self) -> f32 {
+        self.assessment.pre_mitigation
+    }
+
+    /// The damage after mitigation and the minimum.
+    #[inline]
+    pub fn final_damage(&self) -> f32 {
+        self.assessment.final_damage
+    }
+
+    /// What the shield lost.
+    #[inline]
+    pub fn shield_damage(&self) -> f32 {
+        self.landing.shield_damage()
+    }
+
+    /// What health lost.
+    #[inline]
+    pub fn health_damage(&self) -> f32 {
+        self.landing.health_damage()
+    }
+
+    /// Health after the hit.
+    #[inline]
+    pub fn health_after(&self) -> f32 {
+        self.landing.health_after
+    }
+
+    /// The damage aimed at health beyond what was left of it.
+    #[inline]
+    pub fn overkill(&self) -> f32 {
+        self.landing.overkill
+    }
+
+    /// Whether this hit took health from above 0 to 0 or below.
+    #[inline]
+    pub fn killed(&self) -> bool {
+        self.landing.killed()
+    }
+
+    #[inline]
+    pub(crate) fn outcome(
+        &self,
+        origin: Option<&HitOrigin>,
+        details: Option<&HitDetails>,
+    ) -> DamageOutcome {
+        let parties = (self.source, self.target);
+        let mut outcome = DamageOutcome::from_parts(
+            self.definition(),
+            self.death_policy,
+            parties,
+            &self.assessment,
+            &self.landing,
+        );
+        outcome.damage_type = self.damage_type();
+        (outcome.cause.ability, outcome.cause.effect) = (self.ability(), self.effect());
+        if let Some(HitOrigin { instance, flight, context }) = origin.cloned() {
+            outcome.cause.ability =
+                self.ability().or(context.as_ref().and_then(|context| context.ability));
+            (outcome.cause.instance, outcome.cause.flight, outcome.context) =
+                (instance, flight, context);
+        }
+        if let Some(HitDetails { death, source_actor, target_actor, stages }) = details.cloned() {
+            (outcome.death_tag_added, outcome.death, outcome.death_id) =
+                (death.tag_added, death.result, death.id);
+            (outcome.source_actor, outcome.target_actor, outcome.stages) =
+                (source_actor, target_actor, stages);
+        }
+        outcome
+    }
+}
+
+impl HitRecord {
+    #[inline]
+    pub fn outcome(&self) -> DamageOutcome {
+        self.row.outcome(self.origin.as_ref(), self.details.as_ref())
+    }
+
+    pub(super) fn of(outcome: &DamageOutcome) -> Self {
+        let DamageOutcome {
+            target,
+            source,
+            definition,
+            death_policy,
+            damage_type,
+            ref cause,
+            source_actor,
+            target_actor,
+            ..
+        } = *outcome;
+        let (assessment, landing) = outcome.to_parts();
+        let hit = BareHit::new(definition, target, source, Inputs::default());
+        let origin = HitOrigin {
+            instance: cause.instance,
+            flight: cause.flight,
+            context: outcome.context.clone(),
+        };
+        let death = Death {
+            tag_added: outcome.death_tag_added,
+            result: outcome.death,
+            id: outcome.death_id,
+        };
+        let details =
+            HitDetails { death, source_actor, target_actor, stages: outcome.stages.clone() };
+        Self {
+            row: LoggedHit::new(&hit, death_policy, assessment, landing)
+                .with_cause(damage_type, cause),
+            origin: Some(origin).filter(|origin| *origin != HitOrigin::default()),
+            details: Some(details).filter(|details| *details != HitDetails::NONE),
+        }
+    }
+}
+
+/// A queued hit that was refused in the middle of a run.
+pub(crate) struct RefusedHit {
+    pub request: u64,
+    pub parties: [Option<Entity>; 2],
+    pub fault: Fault,
+}
+
+#[derive(Default)]
+pub(crate) struct HitColumns {
+    /// One for each `damage_applied`.
+    pub applied: Vec<LoggedHit>,
+    origins: Vec<HitOrigin>,
+    details: Vec<HitDetails>,
+    /// The hits of runs that logged their completions alone.
+    pub completed: Vec<LoggedHit>,
+    pub refused: Vec<RefusedHit>,
+}
+
+impl HitColumns {
+    #[inline(always)]
+    pub(super) fn push(&mut self, HitRecord { mut row, origin, details }: HitRecord) {
+        row.extras = u8::from(origin.is_some()) | u8::from(details.is_some()) << 1;
+        prefetch_whole(&self.applied, self.applied.len() + 8);
+        add_with(&mut self.applied, || row);
+        origin.into_iter().for_each(|origin| self.origins.add(origin));
+        details.into_iter().for_each(|details| self.details.add(details));
+    }
+
+    pub(super) fn pop(&mut self) {
+        let extras = self.applied.pop().expect("a hit was logged").extras;
+        self.origins.pop_if(|_| extras & 1 != 0);
+        self.details.pop_if(|_| extras & 2 != 0);
+    }
+
+    pub(super) fn clear(&mut self) {
+        let Self { applied, origins, details, completed, refused } = self;
+        applied.clear();
+        origins.clear();
+        details.clear();
+        completed.clear();
+        refused.clear();
+    }
+}
+
+/// Consecutive queued hits that were committed in bulk, and so have no origin or details.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct HitRun {
+    pub tick: u64,
+    pub requests: Range<u64>,
+    /// How many of them were refused.
+    pub refusals: usize,
+    /// The kinds that were logged then.
+    pub kinds: EventKinds,
+}
+
+/// How far each of the hit columns has been read.
+#[derive(Default)]
+pub(super) struct HitReader {
+    applied: usize,
+    origins: usize,
+    details: usize,
+    completed: usize,
+    refused: usize,
+    pub run: HitRun,
+    /// Whether the `damage_applied` of the run's first hit has had its turn.
+    is_half_read: bool,
+}
+
+#[inline]
+pub(super) fn take<'a, T>(column: &'a [T], read: &mut usize) -> &'a T {
+    &column[std::mem::replace(read, *read + 1)]
+}
+
+impl HitReader {
+    #[inline]
+    pub fn next_lone(&mut self, hits: &HitColumns) -> DamageOutcome {
+        let row = take(&hits.applied, &mut self.applied);
+        let origin = (row.extras & 1 != 0).then(|| take(&hits.origins, &mut self.origins));
+        row.outcome(origin, (row.extras & 2 != 0).then(|| take(&hits.details, &mut self.details)))
+    }
+
+    #[inline]
+    pub fn next_in_run(&mut self, hits: &HitColumns) -> Option<Event> {
+        let HitRun { tick, ref mut requests, ref mut refusals, kinds } = self.run;
+        let [applies, completes] = [EventKind::DamageApplied, EventKind::RequestCompleted]
+            .map(|kind| kinds.contains(kind));
+        while !requests.is_empty() {
+            let id = RequestId::new(Queue::Damage, requests.start);
+            let event = |data| Some(Event::internal_new(tick, Some(Phase::Damage), Some(id), data));
+            let ([source, target], result) = match hits.refused.get(self.refused) {
+                Some(refused) if *refusals > 0 && refused.request == id.number() => {
+                    (self.refused, *refusals) = (self.refused + 1, *refusals - 1);
+                    (refused.parties, Err(refused.fault))
+                }
+                _ if applies && !self.is_half_read => {
+                    self.is_half_read = completes;
+                    requests.start += u64::from(!completes);
+                    return event(EventData::DamageApplied(
+                        take(&hits.applied, &mut self.applied).outcome(None, None),
+                    ));
+                }
+                _ => {
+                    let row = if applies {
+                        &hits.applied[self.applied - 1]
+                    } else {
+                        take(&hits.completed, &mut self.completed)
+                    };
+                    ([row.source, Some(row.target)], Ok(Outcome::Damage(row.outcome(None, None))))
+                }
+            };
+            (requests.start, self.is_half_read) = (requests.start + 1, false);
+            if completes {
+                return event(EventData::RequestCompleted(Completion::internal_new(
+                    id, source, target, result,
+                )));
+            }
+        }
+        None
+    }
+}

@@ -1,0 +1,14 @@
+//! Plans: all of a request that can be worked out without writing, for one request or a batch.
+
+pub(crate) mod activation;
+pub(crate) mod area;
+pub(crate) mod batches;
+pub(crate) mod changes;
+pub(crate) mod effect;
+pub(crate) mod hit;
+pub(crate) mod launch;
+pub(crate) mod parallelism;
+pub(crate) mod piece;
+pub(crate) mod plans;
+pub(crate) mod prefetch;
+pub(crate) mod stages;

@@ -1,0 +1,140 @@
+//! The value that modifiers give an attribute.
+
+use std::collections::BTreeMap;
+
+use maniple_core::formula::attribute::{ModifierTotals, strength};
+use maniple_core::formula::finite;
+use maniple_core::rules::{ModifierRule, Rules};
+use maniple_core::{AttributeId, Entity};
+
+use super::formulas::sample_one;
+use super::lanes::{Lane, Participant};
+use crate::state::effects::Instance;
+use crate::state::view::View;
+
+/// Whether a modifier is part of its attribute's value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ModifierStanding {
+    /// It is.
+    Counts,
+    /// Another in its group is stronger, or as strong and earlier.
+    Outranked,
+    /// An override that counts sets the value.
+    Overridden,
+    /// A tag has put its instance out of action.
+    Suspended,
+    /// It is live, and its formula failed.
+    Failed,
+}
+
+impl View {
+    /// The value of a modifiable attribute with this `base`. It is always worked out afresh.
+    #[inline(always)]
+    pub(crate) fn modified(
+        &self,
+        rules: &Rules,
+        entity: Entity,
+        attribute: AttributeId,
+        base: f32,
+    ) -> f32 {
+        let rule = &rules.attributes[attribute.index()];
+        if !rule.has_groups {
+            let mut totals = ModifierTotals::<false>::default();
+            self.each_modifier(rules, entity, attribute, |_, instance, modifier, magnitude| {
+                if let Ok(magnitude) = magnitude {
+                    totals.include(modifier.op, magnitude, instance.stacks);
+                }
+            });
+            if let Ok(total) = finite(totals.total(base)) {
+                return rule.bounds.clamp(total);
+            }
+        }
+        rule.bounds.clamp(self.weighed_totals(rules, entity, attribute).total(base))
+    }
+
+    #[inline(never)]
+    fn weighed_totals(
+        &self,
+        rules: &Rules,
+        entity: Entity,
+        attribute: AttributeId,
+    ) -> ModifierTotals<true> {
+        let mut totals = ModifierTotals::default();
+        self.weigh_modifiers(
+            rules,
+            entity,
+            attribute,
+            |instance, modifier, magnitude, standing| {
+                if let (Some(magnitude), ModifierStanding::Counts) = (magnitude, standing) {
+                    totals.include(modifier.op, magnitude, instance.stacks);
+                }
+            },
+        );
+        totals
+    }
+
+    /// Visits each modifier on an attribute, in order, with its magnitude and whether it counts.
+    #[inline(always)]
+    pub(crate) fn weigh_modifiers(
+        &self,
+        rules: &Rules,
+        entity: Entity,
+        attribute: AttributeId,
+        mut visit: impl FnMut(&Instance, &ModifierRule, Option<f32>, ModifierStanding),
+    ) {
+        let mut strongest = BTreeMap::new();
+        if rules.attributes[attribute.index()].has_groups {
+            self.each_modifier(rules, entity, attribute, |place, instance, modifier, magnitude| {
+                if let (Some(group), Ok(magnitude)) = (modifier.group, magnitude) {
+                    let strength = strength(modifier.op, magnitude, instance.stacks);
+                    let best = strongest.entry(group).or_insert((strength, place));
+                    *best = if strength > best.0 { (strength, place) } else { *best };
+                }
+            });
+        }
+        self.each_modifier(rules, entity, attribute, |place, instance, modifier, magnitude| {
+            let leads = |group| strongest.get(&group).is_some_and(|best| best.1 == place);
+            let standing = match magnitude {
+                Ok(_) if modifier.group.is_none_or(leads) => ModifierStanding::Counts,
+                Ok(_) => ModifierStanding::Outranked,
+                Err(standing) => standing,
+            };
+            visit(instance, modifier, magnitude.ok(), standing);
+        });
+    }
+
+    /// Visits each modifier on an attribute with its place, and its magnitude or why it has none.
+    #[inline(always)]
+    fn each_modifier(
+        &self,
+        rules: &Rules,
+        entity: Entity,
+        attribute: AttributeId,
+        mut visit: impl FnMut(u32, &Instance, &ModifierRule, Result<f32, ModifierStanding>),
+    ) {
+        let mut place = 0;
+        for (node, instance) in self.effects.instances.iter(entity.index()) {
+            for modifier in &rules.of(instance.effect()).persistence.modifiers {
+                if modifier.attribute != attribute {
+                    continue;
+                }
+                let magnitude = if self.suspended.contains(node) {
+                    Err(ModifierStanding::Suspended)
+                } else if modifier.live {
+                    let lane = Lane::new(
+                        Participant::default(),
+                        Participant::find(self, Some(entity)),
+                        None,
+                    );
+                    let sampled = sample_one(self, &modifier.magnitude, lane);
+                    sampled.map(|(value, _)| value).or(Err(ModifierStanding::Failed))
+                } else {
+                    Ok(modifier.magnitude.value(self.captures.values(instance.captured)))
+                };
+                visit(place, instance, modifier, magnitude);
+                place += 1;
+            }
+        }
+    }
+}

@@ -1,0 +1,103 @@
+//! Reading effect instances.
+
+use std::time::Duration;
+
+use maniple_core::rules::{EffectRule, Rules};
+use maniple_core::time::NEVER;
+use maniple_core::{EffectHandle, EffectId, Entity, InstanceId};
+
+use super::ahead::Ahead;
+use super::entity_ref::EntityRef;
+use super::query::Query;
+use crate::state::view::View;
+
+/// One instance of a persistent effect, as it stands.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct EffectState {
+    /// The instance and its entity.
+    pub handle: EffectHandle,
+    /// The version of the definition that it began with.
+    pub effect: EffectId,
+    /// The source of its latest application, which may no longer exist.
+    pub source: Option<Entity>,
+    /// Its stacks.
+    pub stacks: u32,
+    /// The time until it ends, or `None` if it never does.
+    pub time_left: Option<Duration>,
+    /// Whether it ends in the phase that is running. It can no longer be removed or stacked.
+    pub expiring: bool,
+    /// Whether a tag has put it out of action.
+    pub suspended: bool,
+}
+
+impl<'a> EntityRef<'a> {
+    /// The effects of its instances that are not suspended.
+    #[inline]
+    pub(crate) fn active_effects(self) -> impl Iterator<Item = EffectId> + 'a {
+        let instances = self.state.effects.instances.iter(self.entity.index());
+        instances
+            .filter(move |&(node, _)| !self.state.suspended.contains(node))
+            .map(|(_, instance)| instance.effect())
+    }
+
+    /// Its effect instances, in handle order.
+    pub fn effects(self) -> impl Iterator<Item = EffectState> + 'a {
+        let effects = &self.state.effects;
+        effects.instances.iter(self.entity.index()).map(move |(node, instance)| EffectState {
+            handle: EffectHandle::new(self.entity, instance.id),
+            effect: instance.effect(),
+            source: instance.source,
+            stacks: instance.stacks.into(),
+            time_left: (instance.end != NEVER)
+                .then(|| Duration::from_nanos(instance.end.saturating_sub(effects.clock))),
+            expiring: instance.is_expiring(),
+            suspended: self.state.suspended.contains(node),
+        })
+    }
+}
+
+impl View {
+    /// How many effect instances there are.
+    pub fn effect_count(&self) -> usize {
+        self.effects.count
+    }
+
+    /// The handle of the instance with this id. It searches every entity, so keep handles where you can.
+    pub fn find_effect(&self, id: InstanceId) -> Option<EffectHandle> {
+        self.entities(&Query::new())
+            .flat_map(EntityRef::effects)
+            .map(|effect| effect.handle)
+            .find(|handle| handle.id() == id)
+    }
+
+    /// The rules of an entity's instances.
+    pub(crate) fn effect_rules<'a>(
+        &self,
+        rules: &'a Rules,
+        entity: Entity,
+    ) -> impl Iterator<Item = &'a EffectRule> {
+        self.effects.instances.iter(entity.index()).map(|(_, instance)| rules.of(instance.effect()))
+    }
+
+    /// Whether an instance of `effect` would make one of the entity's attributes depend on itself.
+    #[cold]
+    pub(crate) fn closes_circle(&self, rules: &Rules, effect: &EffectRule, entity: Entity) -> bool {
+        rules.circle_with(effect, self.effect_rules(rules, entity)).is_some()
+    }
+
+    /// Starts to load an entity's instances, one link at each step.
+    #[inline(always)]
+    pub(crate) fn prefetch_instances(&self, index: u32, ahead: Ahead) {
+        let instances = &self.effects.instances;
+        match ahead {
+            Ahead::Far => self.effects.prefetch_head(index),
+            Ahead::Midway => {
+                let node = instances.last_or_any(index);
+                instances.prefetch_node(node);
+                self.effects.disturbed.prefetch(node);
+            }
+            Ahead::Near => instances.prefetch_depth(index, 1),
+        }
+    }
+}

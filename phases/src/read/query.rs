@@ -1,0 +1,152 @@
+use std::ops::Range;
+
+use maniple_archetypes::Row;
+use maniple_core::{AttributeId, Entity, Relation, TagId};
+
+use super::entity_ref::EntityRef;
+use crate::requests::handles::Column;
+use crate::state::view::View;
+
+/// Which entities to visit. It matches those that meet all of its conditions.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Query {
+    conditions: Vec<Condition>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+enum Condition {
+    Attribute(AttributeId),
+    Tag(TagId),
+    NoTag(TagId),
+    AnyTag(Vec<TagId>),
+    Value(AttributeId, Relation, f32),
+    Position,
+    Column(u16),
+}
+
+/// How many entities of a run a query matches.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Coverage {
+    Nobody,
+    /// Each must be tested.
+    Unknown,
+    Everybody,
+}
+
+impl Query {
+    /// Every entity.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    fn with(mut self, condition: Condition) -> Self {
+        self.conditions.push(condition);
+        self
+    }
+
+    /// Only those that have `attribute`.
+    #[must_use]
+    pub fn with_attribute(self, attribute: AttributeId) -> Self {
+        self.with(Condition::Attribute(attribute))
+    }
+
+    /// Only those that hold `tag` or one of its descendants.
+    #[must_use]
+    pub fn with_tag(self, tag: TagId) -> Self {
+        self.with(Condition::Tag(tag))
+    }
+
+    /// Only those that hold neither `tag` nor any of its descendants.
+    #[must_use]
+    pub fn without_tag(self, tag: TagId) -> Self {
+        self.with(Condition::NoTag(tag))
+    }
+
+    /// Only those that match at least one of `tags`.
+    #[must_use]
+    pub fn with_any_tag(self, tags: impl IntoIterator<Item = TagId>) -> Self {
+        self.with(Condition::AnyTag(tags.into_iter().collect()))
+    }
+
+    /// Only those that have the attribute `team`, with the same value as `value` or with another.
+    #[must_use]
+    pub fn with_team(self, team: AttributeId, relation: Relation, value: f32) -> Self {
+        self.with(Condition::Value(team, relation, value))
+    }
+
+    #[inline]
+    pub(crate) fn is_empty(&self) -> bool {
+        self.conditions.is_empty()
+    }
+
+    /// Only those that have a position.
+    #[must_use]
+    pub fn with_position(self) -> Self {
+        self.with(Condition::Position)
+    }
+
+    /// Only those that have a value in a host column.
+    #[must_use]
+    pub fn with_column<T>(self, column: Column<T>) -> Self {
+        self.with(Condition::Column(column.0))
+    }
+
+    /// Drops every condition, and keeps their room.
+    pub(crate) fn clear(&mut self) {
+        self.conditions.clear();
+    }
+
+    /// Whether `unit` meets every condition.
+    #[inline]
+    pub fn matches(&self, unit: EntityRef<'_>) -> bool {
+        self.is_empty() || self.matches_parts(unit.state, unit.entity, unit.row)
+    }
+
+    /// The parts travel in registers. An `EntityRef` would go through memory, and the caller's next
+    /// copy of it would wait for those stores.
+    #[inline]
+    fn matches_parts(&self, state: &View, entity: Entity, row: Row) -> bool {
+        self.conditions.iter().all(|condition| condition.holds(EntityRef { state, entity, row }))
+    }
+
+    /// What can be said of the entities of one archetype at `indexes`, without a look at each.
+    #[inline]
+    pub(crate) fn coverage(&self, first: EntityRef<'_>, indexes: Range<u32>) -> Coverage {
+        let View { positions, storage, .. } = first.state;
+        let coverage = |condition: &Condition| match condition {
+            Condition::Attribute(_) | Condition::Column(_) => match condition.holds(first) {
+                true => Coverage::Everybody,
+                false => Coverage::Nobody,
+            },
+            Condition::Position
+                if positions.count() == storage.living() || positions.fills(indexes.clone()) =>
+            {
+                Coverage::Everybody
+            }
+            _ => Coverage::Unknown,
+        };
+        self.conditions.iter().map(coverage).fold(Coverage::Everybody, Ord::min)
+    }
+}
+
+impl Condition {
+    #[inline]
+    fn holds(&self, unit: EntityRef<'_>) -> bool {
+        match *self {
+            Self::Attribute(attribute) => unit.row.value(attribute).is_some(),
+            Self::Tag(tag) => unit.has_tag(tag),
+            Self::NoTag(tag) => !unit.has_tag(tag),
+            Self::AnyTag(ref tags) => tags.iter().any(|&tag| unit.has_tag(tag)),
+            Self::Value(team, relation, value) => unit.is_related(team, relation, value),
+            Self::Position => unit.position().is_some(),
+            Self::Column(column) => unit.row.column(column).is_some(),
+        }
+    }
+}
+
+impl EntityRef<'_> {
+    #[inline]
+    pub(crate) fn is_related(self, team: AttributeId, relation: Relation, value: f32) -> bool {
+        self.attribute(team).is_some_and(|own| (own == value) == (relation == Relation::Same))
+    }
+}

@@ -1,0 +1,269 @@
+//! Finding entities by where they are.
+
+use maniple_archetypes::{add_with, with_widest_vectors};
+use maniple_core::Entity;
+use maniple_core::formula::motion::{cone_cosine, length, offset};
+
+use super::query::Query;
+use crate::state::view::View;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Shape {
+    Sphere,
+    Cone { axis: [f32; 3], cosine: f32 },
+    Box { half: [f32; 3] },
+}
+
+/// A region to [select](View::select) entities in. Its edge belongs to it. One with a number that is
+/// not a number, or with a negative size, holds nothing.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Selector {
+    centre: [f32; 3],
+    shape: Shape,
+    radius: f32,
+    most: usize,
+    except: Option<Entity>,
+}
+
+/// An entity that a selector found.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Selected {
+    /// Its handle.
+    pub entity: Entity,
+    /// How far it is from the centre.
+    pub distance: f32,
+}
+
+impl Selector {
+    /// All within `radius` of `centre`.
+    #[inline]
+    pub fn sphere(centre: [f32; 3], radius: f32) -> Self {
+        Self { centre, shape: Shape::Sphere, radius, most: usize::MAX, except: None }
+    }
+
+    /// All within `radius` of `apex`, and within a cone around `axis` whose whole opening is `angle` degrees.
+    pub fn cone(apex: [f32; 3], axis: [f32; 3], radius: f32, angle: f32) -> Self {
+        let cosine = if angle >= 0.0 { cone_cosine(angle.min(360.0)) } else { f32::NAN };
+        Self { shape: Shape::Cone { axis, cosine }, ..Self::sphere(apex, radius) }
+    }
+
+    /// All within a box around `centre`, whose edges are along the axes and have these lengths.
+    pub fn cuboid(centre: [f32; 3], size: [f32; 3]) -> Self {
+        Self {
+            shape: Shape::Box { half: size.map(|edge| edge * 0.5) },
+            ..Self::sphere(centre, f32::INFINITY)
+        }
+    }
+
+    /// The `count` nearest to `centre`, at any distance.
+    pub fn nearest(centre: [f32; 3], count: usize) -> Self {
+        Self::sphere(centre, f32::INFINITY).with_limit(count)
+    }
+
+    /// Keeps only the `count` nearest.
+    #[must_use]
+    pub fn with_limit(self, count: usize) -> Self {
+        Self { most: count, ..self }
+    }
+
+    /// Leaves out one entity, such as the one that looks.
+    #[must_use]
+    pub fn without(self, entity: Entity) -> Self {
+        Self { except: Some(entity), ..self }
+    }
+
+    #[inline(always)]
+    fn has_in_shape(&self, to: [f32; 3], distance: f32) -> bool {
+        match self.shape {
+            Shape::Sphere => true,
+            Shape::Cone { axis, cosine } => {
+                (to[0] * axis[0] + to[1] * axis[1]) + to[2] * axis[2]
+                    >= (cosine * distance) * length(axis)
+            }
+            Shape::Box { half } => (0..3).all(|axis| to[axis].abs() <= half[axis]),
+        }
+    }
+
+    /// Adds an entity to `found` if it is in the region, no further than `within`, and accepted.
+    #[inline(always)]
+    fn offer(
+        &self,
+        (entity, position): (Entity, [f32; 3]),
+        within: f32,
+        accept: &impl Fn(Entity) -> bool,
+        found: &mut Vec<Selected>,
+    ) {
+        let to = offset(self.centre, position);
+        let distance = length(to);
+        if distance <= within
+            && self.has_in_shape(to, distance)
+            && Some(entity) != self.except
+            && accept(entity)
+        {
+            add_with(found, || Selected { entity, distance });
+        }
+    }
+
+    /// How far the region goes from its centre on each axis.
+    #[inline]
+    fn extents(&self) -> [f32; 3] {
+        if let Shape::Box { half } = self.shape { half } else { [self.radius; 3] }
+    }
+}
+
+/// A little more than `distance`, for what rounding and underflow can bring within it.
+#[inline]
+pub(crate) fn with_margin(distance: f32) -> f32 {
+    distance * 1.000_01 + 1e-18
+}
+
+impl View {
+    /// Fills `found` with the entities in `selector` that match `query`, in order of distance and then
+    /// of handle.
+    ///
+    /// After many entities have moved, the first few selections each scan all positions, and a later one
+    /// builds an index. [`World::index_positions`](crate::World::index_positions) builds it at once, in the pool.
+    #[inline]
+    pub fn select(&self, selector: &Selector, query: &Query, found: &mut Vec<Selected>) {
+        self.select_where(selector, found, |entity| {
+            query.is_empty() || self.get(entity).is_some_and(|unit| query.matches(unit))
+        });
+    }
+
+    /// Like [`select`](Self::select), with a test of your own in place of a query.
+    ///
+    /// `accept` is asked in no stated order. With a limit, it may be asked about an entity more than
+    /// once, and about some that are not among the nearest.
+    #[inline]
+    pub fn select_where(
+        &self,
+        selector: &Selector,
+        found: &mut Vec<Selected>,
+        accept: impl Fn(Entity) -> bool,
+    ) {
+        match self.positions.begin_search() {
+            true => self.select_by_scan(selector, found, accept),
+            false => self.select_in_grid(selector, found, accept),
+        }
+        keep_nearest(found, selector.most);
+        let is_sorted = match found.len() {
+            0..=1 => true,
+            2..=16 => sort_by_counting::<16>(found),
+            17..=32 => sort_by_counting::<32>(found),
+            33..=64 => sort_by_counting::<64>(found),
+            _ => false,
+        };
+        if !is_sorted {
+            found.sort_unstable_by_key(order);
+        }
+    }
+
+    /// Fills `found` with at least the nearest that `selector` keeps, from a look at every position.
+    #[inline(never)]
+    fn select_by_scan(
+        &self,
+        selector: &Selector,
+        found: &mut Vec<Selected>,
+        accept: impl Fn(Entity) -> bool,
+    ) {
+        let mut within = selector.radius;
+        if let Shape::Box { half } = selector.shape {
+            within = length(half);
+        }
+        found.clear();
+        self.positions.scan(selector.centre, with_margin(within), |point| {
+            selector.offer(point, within, &accept, found);
+            if found.len() > selector.most.saturating_mul(2) {
+                keep_nearest(found, selector.most);
+                within = found.iter().map(|selected| selected.distance).fold(0.0, f32::max);
+            }
+            with_margin(within)
+        });
+    }
+
+    /// Fills `found` with at least the nearest that `selector` keeps, from the index.
+    #[inline]
+    fn select_in_grid(
+        &self,
+        selector: &Selector,
+        found: &mut Vec<Selected>,
+        accept: impl Fn(Entity) -> bool,
+    ) {
+        let Selector { centre, radius, most, .. } = *selector;
+        let extents = selector.extents();
+        let mut reach = if most < self.len() {
+            self.positions.spacing() * (most as f32 + 1.0).sqrt() * 0.5
+        } else {
+            f32::INFINITY
+        };
+        loop {
+            if extents.iter().all(|&extent| extent <= reach) {
+                reach = f32::INFINITY;
+            }
+            let margins = extents.map(|extent| with_margin(extent.min(reach)));
+            // An endless reach takes in everything, even from a centre that is endlessly far.
+            let middle = centre.map(|part| part.clamp(f32::MIN, f32::MAX));
+            let corners = [-1.0, 1.0]
+                .map(|side| std::array::from_fn(|axis| middle[axis] + side * margins[axis]));
+            let within = if reach < radius { reach } else { radius };
+            found.clear();
+            let sphere = (centre, with_margin(within));
+            let saw_all = self.positions.search_near(
+                corners,
+                sphere,
+                #[inline(always)]
+                |point| selector.offer(point, within, &accept, found),
+            );
+            if found.len() >= most || reach == f32::INFINITY {
+                break;
+            }
+            reach = if saw_all { f32::INFINITY } else { (reach * 2.0).max(f32::MIN_POSITIVE) };
+        }
+    }
+}
+
+/// The bits of distances, which are never negative, sort as the distances do.
+#[inline]
+fn order(selected: &Selected) -> u64 {
+    u64::from(selected.distance.to_bits()) << 32 | u64::from(selected.entity.index())
+}
+
+#[inline]
+fn keep_nearest(found: &mut Vec<Selected>, most: usize) {
+    if found.len() > most {
+        found.select_nth_unstable_by_key(most, order);
+        found.truncate(most);
+    }
+}
+
+/// Puts each in its place by counting those that are nearer, which takes no branch and suits vectors.
+/// There are 1 to `MOST`. It does nothing, and returns false, if two are equally far.
+#[inline(never)]
+fn sort_by_counting<const MOST: usize>(found: &mut [Selected]) -> bool {
+    let count = found.len().min(MOST);
+    // A lane that is left over is endlessly far, so it adds to no rank.
+    let (mut entities, mut distances, mut ranks) =
+        ([found[0].entity; MOST], [f32::INFINITY; MOST], [0; MOST]);
+    for (place, selected) in found[..count].iter().enumerate() {
+        (entities[place], distances[place]) = (selected.entity, selected.distance);
+    }
+    with_widest_vectors(
+        #[inline(always)]
+        || {
+            // The copy stays in registers.
+            let others = distances;
+            for (rank, &own) in ranks.iter_mut().zip(&distances).take(count) {
+                *rank = others.iter().map(|&other| u32::from(other < own)).sum();
+            }
+        },
+    );
+    if ranks.iter().sum::<u32>() as usize != count * (count - 1) / 2 {
+        return false;
+    }
+    for place in 0..count {
+        found[ranks[place] as usize] =
+            Selected { entity: entities[place], distance: distances[place] };
+    }
+    true
+}

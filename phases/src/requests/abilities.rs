@@ -1,0 +1,119 @@
+//! Requests about abilities.
+
+use std::sync::Arc;
+
+use maniple_core::{AbilityId, Context, Entity, LifecycleId, ParamId};
+
+use super::builders::roll_and_context;
+
+/// Activates an ability: starts its cast or, without one, commits it.
+///
+/// The commit spends a charge, starts the cooldowns, pays the costs and applies the effects, all or
+/// nothing. A failure publishes only `ability_failed`.
+///
+/// Faults: `definition_changed`, `stale_source`, `not_granted`, `busy`, `awaiting_destruction`,
+/// `target_required`, `stale_target`, `non_finite`, `out_of_range` (the roll), `missing_tag` and
+/// `blocked_tag` (the source's, then the target's), `missing_position`, `out_of_reach`, `on_cooldown`,
+/// `no_charges`, `missing_attribute` and `insufficient` for each cost, and those of its effects.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Activate {
+    pub(crate) source: Entity,
+    pub(crate) ability: AbilityId,
+    pub(crate) target: Option<Entity>,
+    pub(crate) crit_roll: f32,
+    pub(crate) context: Option<Arc<Context>>,
+}
+
+impl Activate {
+    /// Has `source` activate `ability`, with no target.
+    #[inline]
+    pub fn new(source: Entity, ability: AbilityId) -> Self {
+        Self { source, ability, target: None, crit_roll: 1.0, context: None }
+    }
+
+    /// Sets the target.
+    #[must_use]
+    #[inline]
+    pub fn with_target(self, target: Entity) -> Self {
+        Self { target: Some(target), ..self }
+    }
+}
+
+roll_and_context!(Activate, crit_roll, context);
+
+/// Gives an entity an ability, ready and with full charges. The grant outlasts replacement of the
+/// definition.
+///
+/// Faults: `definition_changed`, `stale_source`, `already_granted`, and `unknown_id` or `non_finite`
+/// for a parameter.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Grant {
+    pub(crate) source: Entity,
+    pub(crate) ability: AbilityId,
+    pub(crate) params: Option<Arc<Context>>,
+}
+
+impl Grant {
+    /// Grants `ability` to `source`.
+    pub fn new(source: Entity, ability: AbilityId) -> Self {
+        Self { source, ability, params: None }
+    }
+
+    /// Sets a parameter that every activation of this grant has, unless it brings its own.
+    #[must_use]
+    pub fn with_param(self, param: ParamId, value: f32) -> Self {
+        let params = Arc::unwrap_or_clone(self.params.unwrap_or_default()).with_param(param, value);
+        Self { params: Some(Arc::new(params)), ..self }
+    }
+}
+
+/// Takes an ability from an entity, with its own cooldown, charges and parameters, and ends its
+/// lifecycle if one is active. Shared cooldowns stay.
+///
+/// Faults: `definition_changed`, `stale_source`, `not_granted`.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Revoke {
+    pub(crate) source: Entity,
+    pub(crate) ability: AbilityId,
+}
+
+impl Revoke {
+    /// Takes `ability` from `source`.
+    pub fn new(source: Entity, ability: AbilityId) -> Self {
+        Self { source, ability }
+    }
+}
+
+macro_rules! stop_requests {
+    ($($(#[$meta:meta])* $type:ident,)+) => {$(
+        $(#[$meta])*
+        ///
+        /// Queueing it notes which lifecycle is active, and is refused with the first two faults.
+        #[derive(Clone, Debug, PartialEq)]
+        pub struct $type {
+            pub(crate) source: Entity,
+            /// The lifecycle that was active as the request was queued.
+            pub(crate) expected: Option<LifecycleId>,
+        }
+
+        impl $type {
+            /// Ends the active lifecycle of `source`.
+            pub fn new(source: Entity) -> Self {
+                Self { source, expected: None }
+            }
+        }
+    )+};
+}
+
+stop_requests! {
+    /// Ends an entity's cast or channel at its own wish. A cast has paid nothing, and a channel gets
+    /// nothing back.
+    ///
+    /// Faults: `stale_source`, `no_active_ability`, `lifecycle_changed` (only if queued).
+    Cancel,
+    /// Ends an entity's cast or channel against its wish.
+    ///
+    /// Faults: `stale_source`, `no_active_ability`, `lifecycle_changed` (only if queued),
+    /// `not_interruptible`.
+    Interrupt,
+}

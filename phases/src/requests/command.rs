@@ -1,0 +1,82 @@
+//! Enums of requests.
+
+use super::abilities::{Activate, Cancel, Grant, Interrupt, Revoke};
+use super::damage::Damage;
+use super::effects::{ApplyEffect, RemoveEffect};
+use super::entities::{
+    AddAttribute, BindActor, ChangeAttribute, ChangeTag, Destroy, RemoveAttribute, SetPosition,
+    Spawn, UnbindActor,
+};
+use super::projectiles::{CancelFlight, Launch, ReportImpact};
+use super::seed::SetSeed;
+use super::snapshots::{RestoreAttributes, RestoreState};
+
+/// Gives a request as a replay holds it.
+pub trait ToCommand {
+    fn to_command(&self) -> Command;
+}
+
+impl<R: ToCommand> ToCommand for &R {
+    fn to_command(&self) -> Command {
+        R::to_command(self)
+    }
+}
+
+/// Calls `$callback!` with each enum of requests.
+macro_rules! with_request_enums {
+    ($callback:ident) => {
+        $callback! {
+            /// Any request, for hosts that keep or pass on requests of several kinds. Make one with
+            /// `into`.
+            ///
+            /// Queueing a kind that has no queue fails with `not_queueable`.
+            Command {
+                Spawn, Destroy, SetPosition, AddAttribute, RemoveAttribute, BindActor, UnbindActor,
+                ChangeAttribute, ChangeTag, ApplyEffect, RemoveEffect, Damage, Launch, ReportImpact,
+                CancelFlight, Grant, Revoke, Activate, Cancel, Interrupt, RestoreState,
+                RestoreAttributes, SetSeed,
+            }
+        }
+        $callback! {
+            /// What the persistent effect queue holds.
+            PersistentRequest { ApplyEffect, RemoveEffect }
+        }
+        $callback! {
+            /// What the ability queue holds.
+            AbilityRequest { Activate, Grant, Revoke, Cancel, Interrupt }
+        }
+    };
+}
+
+pub(crate) use with_request_enums;
+
+macro_rules! declare {
+    ($(#[$meta:meta])* $type:ident { $($request:ident),+ $(,)? }) => {
+        $(#[$meta])*
+        #[derive(Clone, Debug, PartialEq)]
+        #[non_exhaustive]
+        pub enum $type {
+            $(
+                #[doc = concat!("See [`", stringify!($request), "`].")]
+                $request($request),
+            )+
+        }
+
+        $(impl From<$request> for $type {
+            #[inline]
+            fn from(request: $request) -> Self {
+                Self::$request(request)
+            }
+        })+
+
+        impl ToCommand for $type {
+            fn to_command(&self) -> Command {
+                match self {
+                    $(Self::$request(request) => request.to_command(),)+
+                }
+            }
+        }
+    };
+}
+
+with_request_enums!(declare);

@@ -1,0 +1,12 @@
+//! Request structs and their builders. They are data only.
+
+pub(crate) mod abilities;
+pub(crate) mod builders;
+pub(crate) mod command;
+pub(crate) mod damage;
+pub(crate) mod effects;
+pub(crate) mod entities;
+pub(crate) mod handles;
+pub(crate) mod projectiles;
+pub(crate) mod seed;
+pub(crate) mod snapshots;

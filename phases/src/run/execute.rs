@@ -1,0 +1,262 @@
+//! How each request runs. One that has no plan from a block is planned at its turn, as a batch of one.
+
+use maniple_archetypes::Group;
+use maniple_core::rules::Rules;
+use maniple_core::{
+    ActorId, AttributeOutcome, DamageOutcome, EffectOutcome, EndReason, Entity, Fault, FlightId,
+    LifecycleId, Outcome, TagOutcome,
+};
+
+use super::engine::{Engine, WorldData};
+use super::request::{Execute, Request};
+use crate::commit::abilities::activate;
+use crate::commit::attributes::change_attribute;
+use crate::commit::effects::{apply_effect, deliver, remove_effect};
+use crate::commit::entities::{
+    add_attribute, bind_actor, destroy, prepare_spawn, remove_attribute, set_position, spawn_into,
+    unbind_actor,
+};
+use crate::commit::flights::{cancel_flight, launch, report_impact};
+use crate::commit::grants::{grant, revoke};
+use crate::commit::hit::{Landed, deal_hit};
+use crate::commit::lifecycles::stop;
+use crate::commit::restore::{restore_attributes, restore_state};
+use crate::commit::tags::change_tag;
+use crate::plan::activation::Activation;
+use crate::plan::effect::Application;
+use crate::plan::piece::PlanRef;
+use crate::plan::prefetch::{
+    prefetch_activation, prefetch_effect, prefetch_launch, prefetch_party,
+};
+use crate::read::ahead::Ahead;
+use crate::read::hit::{Hit, indexes};
+use crate::requests::abilities::{Activate, Cancel, Grant, Interrupt, Revoke};
+use crate::requests::command::with_request_enums;
+use crate::requests::command::{AbilityRequest, Command, PersistentRequest};
+use crate::requests::damage::{Attachments, BareHit, Damage};
+use crate::requests::effects::{ApplyEffect, Recipient, RemoveEffect};
+use crate::requests::entities::{
+    AddAttribute, BindActor, ChangeAttribute, ChangeTag, Destroy, RemoveAttribute, SetPosition,
+    Spawn, UnbindActor,
+};
+use crate::requests::projectiles::{CancelFlight, Launch, ReportImpact};
+use crate::requests::seed::SetSeed;
+use crate::requests::snapshots::{RestoreAttributes, RestoreState};
+use crate::state::view::View;
+
+/// For each request: its output, the parties that its completion names, its work, and perhaps what to
+/// load ahead.
+macro_rules! requests {
+    (|$request:ident, $engine:ident, $state:ident, $rules:ident, $ahead:ident| $(
+        $type:ident -> $output:ty, $parties:expr, $work:expr $(, $prefetch:expr)?;
+    )+) => {$(
+        impl Request for $type {
+            type Output = $output;
+        }
+
+        impl Execute<$output> for $type {
+            #[inline]
+            fn execute(&self, $engine: &mut Engine) -> Result<$output, Fault> {
+                let $request = self;
+                $work
+            }
+
+            #[inline]
+            fn parties(&self) -> [Option<Entity>; 2] {
+                let $request = self;
+                let _ = $request;
+                $parties
+            }
+
+            $(#[inline]
+            fn prefetch(&self, $state: &View, $rules: &Rules, $ahead: Ahead) {
+                let ($request, _) = (self, $rules);
+                $prefetch
+            })?
+        }
+    )+};
+}
+
+requests! { |request, engine, state, rules, ahead|
+    Spawn -> Entity, [None, None], run_spawn(engine, request);
+    Destroy -> (), [None, Some(request.target)], engine.transact(|tx| destroy(tx, request.target));
+    SetPosition -> (), [None, Some(request.target)],
+        set_position(&mut engine.parts.state, request.target, request.position);
+    AddAttribute -> (), [None, Some(request.target)],
+        engine.transact(|tx| add_attribute(tx, request));
+    RemoveAttribute -> (), [None, Some(request.target)],
+        engine.transact(|tx| remove_attribute(tx, request));
+    BindActor -> (), [None, Some(request.target)], bind_actor(&mut engine.parts.state, request);
+    UnbindActor -> (), [None, None], unbind_actor(&mut engine.parts.state, request.actor);
+    ChangeAttribute -> AttributeOutcome, [None, Some(request.target)],
+        engine.transact(|tx| {
+            change_attribute(tx, request.target, request.attribute, request.op, request.value)
+        }),
+        match ahead {
+            Ahead::Far => state.storage.prefetch_slot(request.target.index()),
+            Ahead::Midway => state.storage.prefetch_value(request.target.index(), request.attribute),
+            Ahead::Near => {}
+        };
+    ChangeTag -> TagOutcome, [None, Some(request.target)],
+        engine.transact(|tx| change_tag(tx, request.target, request.tag, request.count, 0)),
+        if let Ahead::Far = ahead {
+            state.storage.prefetch_slot(request.target.index());
+        };
+    ApplyEffect -> EffectOutcome, [request.source, request.recipient.entity()],
+        run_effect(engine, request, PlanRef::NONE),
+        prefetch_application(state, rules, request, PlanRef::NONE, ahead);
+    RemoveEffect -> (), [None, request.entity], engine.transact(|tx| remove_effect(tx, request)),
+        if let Some(entity) = request.entity {
+            prefetch_party(state, entity.index(), Group::Target, ahead);
+            state.prefetch_instances(entity.index(), ahead);
+        };
+    Damage -> DamageOutcome, [request.hit.source, Some(request.hit.target)],
+        run_hit(engine, &request.hit, Some(&request.attachments), PlanRef::NONE, outcome_of);
+    Launch -> FlightId, [Some(request.source), Some(request.target)], run_launch(engine, request),
+        prefetch_launch(state, indexes(Some(request.source), request.target), ahead);
+    ReportImpact -> (), [None, Some(request.target)],
+        report_impact(&mut engine.parts.state, request);
+    CancelFlight -> (), [None, None], cancel_flight(&mut engine.parts.state, request.flight);
+    Grant -> (), [Some(request.source), None], engine.transact(|tx| grant(tx, request));
+    Revoke -> (), [Some(request.source), None], engine.transact(|tx| revoke(tx, request));
+    Activate -> LifecycleId, [Some(request.source), request.target],
+        run_activation(engine, request, PlanRef::NONE),
+        prefetch_activation(state, rules, &Activation::requested(request), PlanRef::NONE, ahead);
+    Cancel -> LifecycleId, [Some(request.source), None],
+        engine.transact(|tx| stop(tx, request.source, request.expected, EndReason::Cancelled));
+    Interrupt -> LifecycleId, [Some(request.source), None],
+        engine.transact(|tx| stop(tx, request.source, request.expected, EndReason::Interrupted));
+    RestoreState -> (), [None, Some(request.target)],
+        engine.transact(|tx| restore_state(tx, request.target, &request.snapshot));
+    RestoreAttributes -> (), [None, Some(request.target)],
+        engine.transact(|tx| restore_attributes(tx, request.target, &request.snapshot));
+    SetSeed -> (), [None, None], {
+        engine.parts.state.store_seed(request.seed);
+        Ok(())
+    };
+}
+
+/// Makes an enum of requests a request.
+macro_rules! any_of {
+    ($(#[$meta:meta])* $type:ident { $($request:ident),+ $(,)? }) => {
+        impl Request for $type {
+            type Output = Outcome;
+        }
+
+        impl Execute<Outcome> for $type {
+            #[inline]
+            fn execute(&self, engine: &mut Engine) -> Result<Outcome, Fault> {
+                match self {
+                    $(Self::$request(request) => request.execute(engine).map(Into::into),)+
+                }
+            }
+
+            #[inline]
+            fn parties(&self) -> [Option<Entity>; 2] {
+                match self {
+                    $(Self::$request(request) => request.parties(),)+
+                }
+            }
+
+            #[inline]
+            fn prefetch(&self, state: &View, rules: &Rules, ahead: Ahead) {
+                match self {
+                    $(Self::$request(request) => request.prefetch(state, rules, ahead),)+
+                }
+            }
+        }
+    };
+}
+
+with_request_enums!(any_of);
+
+fn run_spawn(engine: &mut Engine, spawn: &Spawn) -> Result<Entity, Fault> {
+    let WorldData { state, scratch, .. } = &mut *engine.parts;
+    let table = prepare_spawn(state, engine.rules, spawn, 1, &mut scratch.signature)?;
+    engine.transact(|tx| spawn_into(tx, table, spawn))
+}
+
+fn run_launch(engine: &mut Engine, request: &Launch) -> Result<FlightId, Fault> {
+    let Launch { projectile, source, target, crit_roll, ref context } = *request;
+    engine.rules.current(projectile)?;
+    // These loads are independent, but the checks would wait for each in turn.
+    request.prefetch(&engine.parts.state, engine.rules, Ahead::Far);
+    let application =
+        Application { source: Some(source), crit_roll, context: context.as_ref(), ability: None };
+    engine.transact(|tx| launch(tx, projectile, target, &application, None))
+}
+
+/// Who applies a request's effect, and to which entity, or else to which actor that has none.
+#[inline]
+pub(crate) fn resolve_effect<'a>(
+    state: &View,
+    request: &'a ApplyEffect,
+) -> (Application<'a>, Result<Entity, ActorId>) {
+    let (context, crit_roll) = (request.context.as_ref(), request.crit_roll);
+    let application = Application {
+        source: state.resolve_source(request.source, context),
+        crit_roll,
+        context,
+        ability: None,
+    };
+    match request.recipient {
+        Recipient::Entity(target) => (application, Ok(target)),
+        Recipient::Actor(actor) => (application, state.actors.entity(actor).ok_or(actor)),
+    }
+}
+
+#[inline]
+pub(crate) fn run_effect(
+    engine: &mut Engine,
+    request: &ApplyEffect,
+    ahead: PlanRef,
+) -> Result<EffectOutcome, Fault> {
+    engine.rules.current(request.effect)?;
+    let (application, target) = resolve_effect(&engine.parts.state, request);
+    engine.transact(|tx| match target {
+        Ok(target) => apply_effect(tx, request.effect, target, &application, ahead),
+        Err(actor) => deliver(tx, request.effect, actor, &application),
+    })
+}
+
+#[inline]
+pub(crate) fn prefetch_application(
+    state: &View,
+    rules: &Rules,
+    request: &ApplyEffect,
+    plan: PlanRef,
+    ahead: Ahead,
+) {
+    if let (Ok(rule), Some(target)) = (rules.current(request.effect), request.recipient.entity()) {
+        prefetch_effect(state, rule, plan, indexes(request.source, target), ahead);
+    }
+}
+
+/// `result` takes what the caller wants of the hit, before any listener runs.
+#[inline(always)]
+pub(crate) fn run_hit<T>(
+    engine: &mut Engine,
+    hit: &BareHit,
+    attachments: Option<&Attachments>,
+    ahead: PlanRef,
+    result: impl FnOnce(&View, &Hit, &Landed) -> T,
+) -> Result<T, Fault> {
+    let hit = Hit::requested(&engine.parts.state, engine.rules, hit, attachments)?;
+    engine.transact(|tx| deal_hit(tx, &hit, ahead).map(|landed| result(tx.state, &hit, &landed)))
+}
+
+#[inline]
+pub(crate) fn outcome_of(state: &View, hit: &Hit, landed: &Landed) -> DamageOutcome {
+    landed.record(state, hit).outcome()
+}
+
+#[inline]
+pub(crate) fn run_activation(
+    engine: &mut Engine,
+    request: &Activate,
+    ahead: PlanRef,
+) -> Result<LifecycleId, Fault> {
+    let result = engine.transact(|tx| activate(tx, request, ahead));
+    result
+        .inspect_err(|&fault| engine.publish_failure(request.source, request.ability, None, fault))
+}

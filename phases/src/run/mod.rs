@@ -1,0 +1,12 @@
+//! Running requests: blocks, publication, listeners and follow-ups.
+
+pub(crate) mod blocks;
+pub(crate) mod calls;
+pub(crate) mod engine;
+pub(crate) mod enqueue;
+pub(crate) mod execute;
+pub(crate) mod follow_ups;
+pub(crate) mod listeners;
+pub(crate) mod publish;
+pub(crate) mod reactor;
+pub(crate) mod request;

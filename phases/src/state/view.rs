@@ -1,0 +1,138 @@
+//! All of a world's state.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use maniple_archetypes::{Aligned, Positions, Storage, TableId, TagSets};
+use maniple_core::{Context, Definitions, NameSlot, Phase};
+
+use super::actors::Actors;
+use super::bits::Bits;
+use super::captures::Captures;
+use super::depletion::Depletion;
+use super::effects::Effects;
+use super::flights::Flights;
+use super::host_data::HostData;
+use super::lifecycles::Lifecycles;
+use super::marks::Marks;
+use super::owners::Owners;
+use super::queues::Queues;
+use super::timers::Timers;
+
+/// How many ids of each kind were issued.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Counters {
+    pub instances: u64,
+    pub lifecycles: u64,
+    pub flights: u64,
+    pub deaths: u64,
+}
+
+/// A world's state, to read. [`World`](crate::World) and [`Reactor`](crate::Reactor) dereference to
+/// it, and observers, policies and passes are given one.
+pub struct View {
+    pub(crate) definitions: Arc<Definitions>,
+    pub(crate) storage: Storage,
+    /// By template id, once it has been spawned.
+    pub(crate) template_tables: Vec<Option<TableId>>,
+    pub(crate) positions: Positions,
+    pub(crate) tags: TagSets,
+    pub(crate) actors: Actors,
+    pub(crate) host_data: HostData,
+    pub(crate) effects: Effects,
+    pub(crate) owners: Owners,
+    pub(crate) captures: Captures,
+    pub(crate) flights: Flights,
+    pub(crate) timers: Timers,
+    pub(crate) lifecycles: Lifecycles,
+    pub(crate) queues: Queues,
+    /// By entity index: whether the entity waits in the death queue.
+    pub(crate) doomed: Bits,
+    /// By instance node: whether the instance is suspended.
+    pub(crate) suspended: Bits,
+    /// By entity index and ability, the parameters of each grant that differ from its template's.
+    pub(crate) grant_params: BTreeMap<(u32, NameSlot), Option<Arc<Context>>>,
+    pub(crate) depletion: Depletion,
+    pub(crate) marks: Marks,
+    pub(crate) seed: u64,
+    /// By entity index: how many rolls it has made.
+    pub(crate) rolls: Aligned<u64>,
+    pub(crate) counters: Counters,
+    pub(crate) tick: u64,
+    pub(crate) phase: Option<Phase>,
+    /// What each `DenialId` stands for. It only grows, and no rule reads it.
+    pub(crate) denials: Vec<(Arc<str>, Arc<str>)>,
+}
+
+maniple_archetypes::clone_in_place!(View {
+    definitions,
+    storage,
+    template_tables,
+    positions,
+    tags,
+    actors,
+    host_data,
+    effects,
+    owners,
+    captures,
+    flights,
+    timers,
+    lifecycles,
+    queues,
+    doomed,
+    suspended,
+    grant_params,
+    marks,
+    depletion,
+    seed,
+    rolls,
+    counters,
+    tick,
+    phase,
+    denials,
+});
+
+impl View {
+    pub(crate) fn new(definitions: Arc<Definitions>) -> Self {
+        Self {
+            definitions,
+            storage: Storage::default(),
+            template_tables: Vec::new(),
+            positions: Positions::default(),
+            tags: TagSets::default(),
+            actors: Default::default(),
+            host_data: HostData::default(),
+            effects: Default::default(),
+            owners: Default::default(),
+            captures: Default::default(),
+            flights: Default::default(),
+            timers: Default::default(),
+            lifecycles: Default::default(),
+            queues: Default::default(),
+            doomed: Bits::default(),
+            suspended: Bits::default(),
+            grant_params: BTreeMap::new(),
+            depletion: Default::default(),
+            marks: Marks::default(),
+            seed: 0,
+            rolls: Aligned::default(),
+            counters: Counters::default(),
+            tick: 0,
+            phase: None,
+            denials: Vec::new(),
+        }
+    }
+
+    pub(crate) fn shrink(&mut self) {
+        self.storage.shrink();
+        self.positions.shrink();
+        self.tags.shrink();
+        self.effects.shrink();
+        self.owners = Default::default();
+        self.captures.shrink();
+        self.flights.shrink();
+        self.timers.shrink();
+        self.lifecycles.shrink();
+        self.queues.shrink();
+    }
+}

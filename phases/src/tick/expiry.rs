@@ -1,0 +1,50 @@
+//! Ending the instances that the scheduler found to be expiring.
+
+use maniple_core::rules::Rules;
+
+use crate::commit::removal::expire_instance;
+use crate::read::ahead::{Ahead, each_ahead};
+use crate::run::engine::Engine;
+use crate::state::effects::{Due, Member};
+use crate::state::view::View;
+
+#[inline(never)]
+pub(super) fn expire(engine: &mut Engine, expiring: &[Due]) {
+    for (turn, &Due { member: Member { index, node, .. }, .. }) in expiring.iter().enumerate() {
+        let (state, rules) = (&engine.parts.state, engine.rules);
+        each_ahead(
+            turn,
+            |distance| expiring.get(turn + distance),
+            #[inline(always)]
+            |entry, ahead| prefetch_expiring(state, rules, entry, ahead),
+        );
+        let is_live = !state.effects.instances[node].is_abandoned();
+        let bearer = state.storage.glance(index).filter(|_| is_live);
+        if !bearer.is_some_and(|unit| {
+            engine.transact(|tx| Ok(expire_instance(tx, unit.entity, node))) == Ok(true)
+        }) {
+            engine.parts.state.effects.reclaim(node);
+        }
+    }
+}
+
+/// Removing an instance needs the last of its list, and so does an application that follows.
+#[inline]
+fn prefetch_expiring(state: &View, rules: &Rules, entry: &Due, ahead: Ahead) {
+    let Member { index, node, .. } = entry.member;
+    match ahead {
+        Ahead::Far => {
+            state.storage.prefetch_slot(index);
+            state.effects.prefetch_head(index);
+        }
+        Ahead::Midway => {
+            state.effects.instances.prefetch_node(node);
+            state.effects.instances.prefetch_depth(index, 0);
+        }
+        Ahead::Near => {
+            for modifier in &rules.of(entry.schedule.effect()).persistence.modifiers {
+                state.storage.prefetch_value(index, modifier.attribute);
+            }
+        }
+    }
+}

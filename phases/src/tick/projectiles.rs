@@ -1,0 +1,240 @@
+//! The Projectile Impacts phase: every projectile moves in a parallel pass that writes only its own
+//! body, and then the finished flights commit in order of target and id.
+
+use maniple_archetypes::Group;
+use maniple_core::{
+    EffectId, Entity, EventData, EventKind, Flight, FlightResult, ImpactFailed, ProjectileFinished,
+};
+
+use super::homing::fly;
+use super::shots::{Shots, move_shots};
+use crate::commit::flights::strike;
+use crate::plan::parallelism::for_pieces;
+use crate::plan::piece::{Piece, PlanRef};
+use crate::plan::plans::{PlanContext, Room};
+use crate::plan::prefetch::prefetch_party;
+use crate::read::ahead::{Ahead, STEP, each_ahead};
+use crate::read::hit::Hit;
+use crate::requests::damage::NO_VERSION;
+use crate::run::blocks::Planning;
+use crate::run::engine::{Engine, WorldData};
+use crate::state::captures::CapturedHit;
+use crate::state::flights::{Origin, Status};
+use crate::state::view::View;
+
+const PIECE: usize = 4096;
+const LEAST_PARALLEL: usize = 16_384;
+
+/// A flight's target, its index, and whether it has finished or only pierced. Indexes are in order of
+/// id, so this is the order of commits.
+type Key = (u64, u32, bool);
+
+#[derive(Default)]
+pub(super) struct FlightScratch {
+    by_piece: Vec<Vec<Key>>,
+    finished: Vec<Key>,
+    shots: Shots,
+}
+
+#[inline]
+pub(super) fn has_flights(state: &View) -> bool {
+    state.flights.count() > 0
+}
+
+pub(super) fn advance_projectiles(
+    engine: &mut Engine,
+    scratch: &mut FlightScratch,
+    delta: u64,
+) -> usize {
+    move_shots(engine, delta, &mut scratch.shots);
+    let count = engine.parts.state.flights.count();
+    move_all(engine, scratch, delta);
+    let FlightScratch { finished, shots, .. } = &*scratch;
+    let plan = |planning: Planning, piece: &mut Piece| {
+        plan_impacts(planning.context, &finished[planning.jobs], piece)
+    };
+    engine.run_in_blocks(finished.len(), plan, |engine, jobs, plans| {
+        let keys = &finished[jobs];
+        for (turn, &(_, index, finishes)) in keys.iter().enumerate() {
+            let later = |distance| keys.get(turn + distance);
+            each_ahead(
+                turn,
+                later,
+                #[inline(always)]
+                |&key, ahead| prefetch_impact(&engine.parts.state, key, ahead),
+            );
+            commit_flight(
+                engine,
+                index as usize,
+                shots.strikes_of(index),
+                finishes,
+                PlanRef { plans, index: turn },
+            );
+        }
+    });
+    engine.parts.state.flights.compact();
+    count
+}
+
+/// Runs every lifetime, moves the homing flights, and lists those that have something to commit.
+fn move_all(
+    engine: &mut Engine,
+    FlightScratch { by_piece, finished, shots }: &mut FlightScratch,
+    delta: u64,
+) {
+    let (WorldData { state: View { flights, positions, .. }, parallelism, .. }, rules) =
+        (&mut *engine.parts, engine.rules);
+    let (piece, spread) =
+        (parallelism.piece(PIECE), parallelism.spreads(flights.count(), LEAST_PARALLEL));
+    let pieces = flights.bodies.len().div_ceil(piece);
+    by_piece.resize_with(by_piece.len().max(pieces), Vec::new);
+    for_pieces(
+        spread,
+        (&mut flights.bodies, piece),
+        (&mut by_piece[..pieces], 1),
+        |first, bodies, keys| {
+            // Room for all, so that a burst of impacts does not allocate.
+            keys[0].reserve(bodies.len());
+            fly(bodies, positions, rules, delta, |index, body| {
+                keys[0].push((body.target.to_bits(), (first + index) as u32, true))
+            });
+        },
+    );
+    finished.clear();
+    by_piece.iter_mut().for_each(|keys| finished.append(keys));
+    for strikes in shots.strikes.chunk_by(|left, right| left.0 == right.0) {
+        let (index, body) = (strikes[0].0, &flights.bodies[strikes[0].0 as usize]);
+        finished.extend((body.status == Status::Flying).then_some((
+            body.target.to_bits(),
+            index,
+            false,
+        )));
+    }
+    finished.sort_unstable();
+}
+
+#[inline]
+fn prefetch_impact(state: &View, (target, index, _): Key, ahead: Ahead) {
+    prefetch_party(state, (target >> 32) as u32, Group::Target, ahead);
+    match ahead {
+        Ahead::Far => prefetch_flight(state, index),
+        Ahead::Midway => state.captures.prefetch(state.flights.origins[index as usize].captured),
+        Ahead::Near => {}
+    }
+}
+
+#[inline]
+fn prefetch_flight(state: &View, index: u32) {
+    maniple_archetypes::prefetch(&state.flights.bodies, index as usize);
+    maniple_archetypes::prefetch(&state.flights.origins, index as usize);
+}
+
+/// Plans the hit of each flight that ends in one on its own target. A shot's is on whatever it struck,
+/// and is left to its turn.
+fn plan_impacts(context: PlanContext, keys: &[Key], piece: &mut Piece) {
+    let PlanContext { state, rules, .. } = context;
+    let parties = |job: usize| {
+        prefetch_flight(state, keys[job].1);
+        [(keys[job].0 >> 32) as u32; 2]
+    };
+    piece.plan_hits(
+        context,
+        keys.len(),
+        parties,
+        #[inline(always)]
+        |job| {
+            if let Some(later) = keys.get(job + STEP) {
+                state.captures.prefetch(state.flights.origins[later.1 as usize].captured);
+            }
+            let body = &state.flights.bodies[keys[job].1 as usize];
+            let rule = rules.of(body.projectile());
+            let authored = rule.damage.as_ref().filter(|_| {
+                rule.shot.is_none() && body.status == Status::Finished(FlightResult::Hit)
+            })?;
+            let Origin { captured, source, .. } = state.flights.origins[keys[job].1 as usize];
+            Some(Hit::authored(
+                rules,
+                authored,
+                state.captures.values(captured),
+                state.captures.hit(captured, Some(source))?,
+                body.target,
+            ))
+        },
+    );
+}
+
+/// Commits a shot's strikes and, if it `finishes`, the end of any flight.
+#[inline]
+fn commit_flight(
+    engine: &mut Engine,
+    index: usize,
+    mut strikes: &[(u32, Entity)],
+    finishes: bool,
+    plan: PlanRef,
+) {
+    let View { flights, captures, .. } = &engine.parts.state;
+    let mut flight = flights.describe(index);
+    let ending = match flights.bodies[index].status {
+        Status::Finished(result) if finishes => Some(result),
+        _ => None,
+    };
+    let stop = if ending == Some(FlightResult::Hit) { strikes.split_off_last() } else { None };
+    let (aimed_at, mut room) = (stop.map_or(flight.target, |&(_, body)| body), Room::new());
+    let values = room.copy_of(captures.values(flights.origins[index].captured));
+    for &(_, body) in strikes {
+        if engine.parts.state.contains(body) {
+            flight.target = body;
+            let hit = captured_hit(&engine.parts.state, index);
+            engine.publish(EventKind::ProjectilePierced, || {
+                EventData::ProjectilePierced(flight.clone())
+            });
+            run_strike(engine, &flight, index, values, hit.as_ref(), PlanRef::NONE);
+        }
+    }
+    let Some(mut result) = ending else { return };
+    flight.target = aimed_at;
+    let (hit, state) = (captured_hit(&engine.parts.state, index), &mut engine.parts.state);
+    state.flights.bodies[index].status = Status::Gone;
+    state.flights.gone += 1;
+    state.captures.release(state.flights.origins[index].captured);
+    if result == FlightResult::Hit && !state.contains(flight.target) {
+        result = FlightResult::TargetLost;
+    }
+    engine.publish(EventKind::ProjectileFinished, || {
+        EventData::ProjectileFinished(ProjectileFinished::internal_new(flight.clone(), result))
+    });
+    if result == FlightResult::Hit {
+        run_strike(engine, &flight, index, values, hit.as_ref(), plan);
+    }
+}
+
+/// A copy, because a listener runs before the hit lands.
+#[inline]
+fn captured_hit(state: &View, index: usize) -> Option<CapturedHit> {
+    let Origin { captured, source, .. } = state.flights.origins[index];
+    state.captures.hit(captured, Some(source)).map(CapturedHit::from)
+}
+
+#[inline]
+fn run_strike(
+    engine: &mut Engine,
+    flight: &Flight,
+    index: usize,
+    values: &[f32],
+    captured: Option<&CapturedHit>,
+    plan: PlanRef,
+) {
+    let (rules, effect) = (engine.rules, engine.parts.state.flights.origins[index].effect);
+    let hit =
+        rules.of(flight.projectile).damage.as_ref().zip(captured).map(|(authored, captured)| {
+            let mut hit = Hit::authored(rules, authored, values, captured.as_ref(), flight.target);
+            hit.cause.flight = Some(flight.id);
+            hit.cause.effect = (effect != NO_VERSION).then(|| EffectId::from_bits(effect.into()));
+            hit
+        });
+    if let Err(fault) = engine.transact(|tx| strike(tx, flight, hit.as_ref(), plan)) {
+        engine.publish(EventKind::ImpactFailed, || {
+            EventData::ImpactFailed(ImpactFailed::internal_new(flight.clone(), fault))
+        });
+    }
+}

@@ -1,0 +1,168 @@
+//! Running the pulses that the scheduler found to be due.
+
+use std::ops::Range;
+
+use maniple_archetypes::Group;
+use maniple_core::{EffectHandle, EffectPulsed, Entity, EventData, EventKind, ReadSet};
+
+use crate::commit::bulk_pulses::{allows_bulk_pulses, commit_lone_changes};
+use crate::commit::instances::pulse;
+use crate::plan::changes::{CHANGE_BATCH, ChangePlanner, lone_change};
+use crate::plan::piece::{Piece, PlanRef, Plans};
+use crate::plan::plans::PlanContext;
+use crate::read::ahead::STEP;
+use crate::read::hit::Hit;
+use crate::run::blocks::Planning;
+use crate::run::engine::{Engine, WorldData};
+use crate::state::effects::{Due, Instance, Pulse};
+use crate::state::view::View;
+
+/// How far the pulses of one phase have come.
+pub(super) struct Pulsing<'a> {
+    /// `None` if something wants an event that a run in bulk would not build.
+    bulk: Option<&'a mut Option<Box<ChangePlanner>>>,
+    /// What was watched when the planner's changes were linked, unless that was in another phase.
+    linked_under: Option<ReadSet>,
+    /// Whether no transaction has run since the entries were found to be due.
+    is_fresh: bool,
+    has_hits: bool,
+    /// The pulse numbers of each irregular entry.
+    irregular: &'a [Range<u64>],
+}
+
+impl<'a> Pulsing<'a> {
+    pub fn new(
+        engine: &Engine,
+        planner: &'a mut Option<Box<ChangePlanner>>,
+        irregular: &'a [Range<u64>],
+        has_hits: bool,
+    ) -> Self {
+        let bulk = allows_bulk_pulses(engine.rules, &engine.parts.publisher).then_some(planner);
+        Self { bulk, linked_under: None, is_fresh: true, has_hits, irregular }
+    }
+
+    #[inline]
+    pub fn run(&mut self, engine: &mut Engine, due: &[Due]) {
+        if !self.has_hits {
+            return self.commit(engine, due, Plans::NONE);
+        }
+        let plan = |planning: Planning, piece: &mut Piece| {
+            plan_pulses(planning.context, &due[planning.jobs], piece)
+        };
+        engine.run_in_blocks(due.len(), plan, |engine, jobs, plans| {
+            self.commit(engine, &due[jobs], plans)
+        });
+    }
+
+    fn commit(&mut self, engine: &mut Engine, due: &[Due], plans: &Plans) {
+        let mut index = 0;
+        while let Some(next) = due.get(index) {
+            if next.schedule.pulse == Pulse::None {
+                index += 1;
+                continue;
+            }
+            let WorldData { state, parallelism, .. } = &*engine.parts;
+            if let Some(planner) = &mut self.bulk
+                && lone_change(state, engine.rules, next.schedule.effect()).is_some()
+            {
+                let (planner, most) = (
+                    planner.get_or_insert_with(ChangePlanner::new),
+                    parallelism.piece(CHANGE_BATCH),
+                );
+                if self.linked_under.replace(state.marks.watched()) != self.linked_under {
+                    planner.unlink();
+                }
+                index += commit_lone_changes(
+                    &mut engine.transaction(),
+                    planner,
+                    &due[index..],
+                    self.is_fresh,
+                    most,
+                );
+            }
+            let Some(entry) = due.get(index) else { break };
+            let plan = PlanRef { plans, index };
+            prefetch_pulses(&engine.parts.state, &due[index..], plan);
+            let only = u64::from(entry.schedule.pulses) + 1;
+            let numbers = match entry.schedule.pulse {
+                Pulse::Irregular => self.irregular[entry.schedule.pulses as usize].clone(),
+                _ => only..only + 1,
+            };
+            self.is_fresh = false;
+            numbers.for_each(|number| run_pulse(engine, entry, number, plan));
+            index += 1;
+        }
+    }
+}
+
+/// The entity of an instance that has not been removed.
+#[inline]
+fn bearer(state: &View, due: &Due) -> Option<Entity> {
+    let is_live = !state.effects.instances[due.member.node].is_abandoned();
+    state.storage.glance(due.member.index).filter(|_| is_live).map(|unit| unit.entity)
+}
+
+fn plan_pulses(context: PlanContext, due: &[Due], piece: &mut Piece) {
+    let PlanContext { state, rules, .. } = context;
+    let authored = |entry: &Due| {
+        rules
+            .of(entry.schedule.effect())
+            .damage
+            .as_ref()
+            .filter(|_| entry.schedule.pulse != Pulse::None)
+    };
+    let parties = |job: usize| {
+        if let Some(later) = due.get(job + STEP).filter(|later| authored(later).is_some()) {
+            state.effects.instances.prefetch_node(later.member.node);
+        }
+        [due[job].member.index; 2]
+    };
+    piece.plan_hits(
+        context,
+        due.len(),
+        parties,
+        #[inline(always)]
+        |job| {
+            if let Some(later) = due.get(job + 2 * STEP).filter(|later| authored(later).is_some()) {
+                state.captures.prefetch(state.effects.instances[later.member.node].captured);
+            }
+            let (authored, target) = (authored(&due[job])?, bearer(state, &due[job])?);
+            let Instance { captured, source, stacks, .. } =
+                state.effects.instances[due[job].member.node];
+            let hit = state.captures.hit(captured, source)?;
+            Some(
+                Hit::authored(rules, authored, state.captures.values(captured), hit, target)
+                    .with_stacks(stacks),
+            )
+        },
+    );
+    piece.plans.reads |= ReadSet::INSTANCES;
+}
+
+#[inline]
+fn run_pulse(engine: &mut Engine, due: &Due, number: u64, plan: PlanRef) {
+    let Some(entity) = bearer(&engine.parts.state, due) else { return };
+    if let result @ Err(_) = engine.transact(|tx| pulse(tx, entity, due.member.node, number, plan))
+    {
+        let (handle, effect) = (EffectHandle::new(entity, due.member.id), due.schedule.effect());
+        engine.publish(EventKind::EffectPulsed, || {
+            EventData::EffectPulsed(EffectPulsed::internal_new(handle, effect, number, result))
+        });
+    }
+}
+
+/// Starts to load what later pulses need as transactions. `plan` is that of the first of `due`.
+#[inline]
+fn prefetch_pulses(state: &View, due: &[Due], plan: PlanRef) {
+    if let Some(later) = due.get(3 * STEP) {
+        state.effects.instances.prefetch_node(later.member.node);
+        state.storage.prefetch_slot(later.member.index);
+    }
+    if let Some(later) = due.get(3 * STEP / 2) {
+        state.captures.prefetch(state.effects.instances[later.member.node].captured);
+        match plan.plans.hits.get(plan.index + 3 * STEP / 2) {
+            Some(planned) => state.storage.prefetch_word(planned.plan.health),
+            None => state.storage.prefetch_group(later.member.index, Group::Target),
+        }
+    }
+}

@@ -1,0 +1,78 @@
+use std::sync::Arc;
+
+use maniple_core::{Error, Fault};
+
+use super::World;
+use crate::state::view::View;
+
+/// A copy of all of a world's state and definitions, in memory, for rollback.
+///
+/// Fill the same few again and again: once their buffers are large enough, neither
+/// [`World::checkpoint`] nor [`World::restore`] allocates, but for grants with parameters of their
+/// own and shots that have pierced a body.
+#[derive(Clone, Debug, Default)]
+pub struct Checkpoint(Option<View>);
+
+impl Checkpoint {
+    /// A checkpoint that holds nothing yet.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// The state that it holds, to read, hash or compare.
+    pub fn view(&self) -> Option<&View> {
+        self.0.as_ref()
+    }
+}
+
+impl World {
+    /// Copies the state into `checkpoint`, in place of what that held.
+    ///
+    /// # Errors
+    /// `host_failed`, because a tick may then be half done.
+    pub fn checkpoint(&self, checkpoint: &mut Checkpoint) -> Result<(), Error> {
+        self.require_sound()?;
+        match &mut checkpoint.0 {
+            Some(state) => state.clone_from(&self.parts.state),
+            empty => *empty = Some(self.parts.state.clone()),
+        }
+        Ok(())
+    }
+
+    /// Takes on the state, definitions, host columns and resources in `checkpoint`, which may be
+    /// another world's, and forgets a failure of host code. No rule runs and no event is published.
+    ///
+    /// Listeners, policies, the receiver, the log and the parallelism stay as they are.
+    ///
+    /// # Errors
+    /// `not_found` if the checkpoint was never filled.
+    pub fn restore(&mut self, checkpoint: &Checkpoint) -> Result<(), Error> {
+        let state = checkpoint.view().ok_or(Error::from(Fault::NotFound))?;
+        self.replace_state(|own| own.clone_from(state), &state.denials);
+        Ok(())
+    }
+
+    pub(super) fn require_sound(&self) -> Result<(), Error> {
+        self.parts.host.failure.check().map_err(|fault| self.parts.error(fault))
+    }
+
+    pub(super) fn replace_state(
+        &mut self,
+        replace: impl FnOnce(&mut View),
+        denials: &[(Arc<str>, Arc<str>)],
+    ) {
+        self.drop_failed_inputs();
+        let state = &mut self.parts.state;
+        // The host may hold denial ids, so that table changes only by growing.
+        let kept = (!denials.starts_with(&state.denials)).then(|| state.denials.clone());
+        replace(state);
+        if let Some(kept) = kept {
+            state.denials = kept;
+        }
+        if !Arc::ptr_eq(&self.definitions, &state.definitions) {
+            self.definitions = state.definitions.clone();
+        }
+        self.parts.host.failure.0 = None;
+        self.record_restore();
+    }
+}
