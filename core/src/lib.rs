@@ -13,6 +13,7 @@ mod definitions;
 mod entity;
 mod error;
 mod event;
+mod event_kind;
 mod fault;
 pub mod formula;
 mod ids;
@@ -29,20 +30,39 @@ mod schema;
 mod tags;
 pub mod time;
 
-pub use authored::*;
+pub use authored::{
+    AbilityDefinition, Area, Around, AtLimit, AttributeDefinition, Change, ChangeOp, Channel,
+    Charges, Cost, DamageDefinition, DamageStage, DeathPolicy, DefinitionSet, EffectDefinition,
+    Hit, Magnitude, Mitigation, Modifier, ModifierOp, Motion, NumberOrAttribute, Operand, Party,
+    ProjectileDefinition, Relation, SharedCooldown, Span, StackBy, StackExpiry, Stacking, StageOp,
+    TableDefinition, TemplateDefinition, Trigger, Whose,
+};
 pub use context::{Cause, Context, Impact};
 pub use definition_error::{DefinitionError, DefinitionProblem};
 pub use definitions::{Definition, Definitions, NamedId, Replaceable, ReplaceableId};
 pub use entity::{ActorId, Entity};
 pub use error::{Error, HostError};
-pub use event::*;
+pub use event::{
+    AbilityEnded, AbilityFailed, AbilityGrant, AbilityPulsed, AbilityRun, ActivationCompleted,
+    AttributeChanged, ChainCut, Completion, DeactivationRequested, EffectApplied, EffectExecuted,
+    EffectFailed, EffectPulsed, EffectRemoved, EffectStacked, EffectSuspension, EndReason,
+    EntityDestroyed, EntityKilled, EntitySpawned, Event, EventData, Flight, FlightResult,
+    ImpactFailed, ProjectileFinished, RemovalReason, TagChanged,
+};
+pub use event_kind::{EventKind, EventKinds};
 pub use fault::Fault;
-pub use ids::*;
+pub use ids::{
+    AbilityId, AttributeId, CooldownGroupId, DamageId, DeathId, DenialId, EffectHandle, EffectId,
+    FlightId, InstanceId, LifecycleId, ParamId, ProjectileId, TagId, TemplateId,
+};
 pub use limits::{Limits, QueueLimits};
 pub use names::{compare_names, likely_spelling};
-pub use outcome::*;
+pub use outcome::{
+    AttributeOutcome, DamageOutcome, DeathResult, Disposition, EffectOutcome, Lifecycle,
+    LifecycleStage, Outcome, StageOutcome, TagOutcome,
+};
 pub use phase::{Phase, Queue, RequestId};
 pub use read_set::ReadSet;
 pub use registry::{NameSlot, Registry};
 pub use tags::{TagBit, TagGate, TagList, TagShortcut, TagTree};
-pub use time::{FixedStep, Span};
+pub use time::FixedStep;

@@ -4,6 +4,7 @@ use super::Rules;
 use super::check::{list, not_negative, number};
 use super::expression::Expression;
 use super::parser::{is_table_name, parse};
+use crate::authored::unlike_a_duration;
 use crate::definition_error::{At, Checked, require};
 use crate::formula::code::{Formula, Reading};
 use crate::{
@@ -118,7 +119,7 @@ impl TimeRule {
                 let sampled = Some(MagnitudeRule::compile(seconds, rules)?);
                 // A save may add brackets, which count toward the limits.
                 if let Some(Operand::Formula(text)) = &seconds.of {
-                    parse(&time::unlike_a_duration(seconds.around(text)), rules)?;
+                    parse(&unlike_a_duration(seconds.around(text)), rules)?;
                 }
                 Self { least, sampled }
             }

@@ -1,3 +1,8 @@
+//! Checked definitions, and how they are added one by one or as a set.
+
+mod compile;
+mod order;
+
 use std::sync::Arc;
 
 use crate::definition_error::{At, Checked};

@@ -2,10 +2,11 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::DefinitionSet;
 use crate::definition_error::{At, Checked};
 use crate::rules::Rules;
-use crate::{DefinitionProblem, EffectDefinition, ProjectileDefinition, compare_names};
+use crate::{
+    DefinitionProblem, DefinitionSet, EffectDefinition, ProjectileDefinition, compare_names,
+};
 
 /// A table of the file, and a name in it.
 type Key<'a> = (&'static str, &'a str);
@@ -55,7 +56,7 @@ fn leads_back(part: Key) -> Checked<()> {
 
 impl EffectDefinition {
     /// Its triggers are left out: they wait for an event, and have their own guard against loops.
-    pub(crate) fn parts(&self) -> Vec<Key<'_>> {
+    pub(super) fn parts(&self) -> Vec<Key<'_>> {
         let named = (self.area.iter().flat_map(|area| &area.effects))
             .chain(self.stacking.iter().flat_map(|stacking| &stacking.overflow));
         keys("effects", named).chain(keys("projectiles", &self.projectile)).collect()
@@ -63,14 +64,14 @@ impl EffectDefinition {
 }
 
 impl ProjectileDefinition {
-    pub(crate) fn parts(&self) -> Vec<Key<'_>> {
+    pub(super) fn parts(&self) -> Vec<Key<'_>> {
         keys("effects", &self.effects).collect()
     }
 }
 
 impl Rules {
     /// Names mean their current versions, so a new version can close a circle with those that are loaded.
-    pub(crate) fn refuse_circle(&self, (table, name): Key, parts: Vec<Key>) -> Checked<()> {
+    pub(super) fn refuse_circle(&self, (table, name): Key, parts: Vec<Key>) -> Checked<()> {
         let mut seen = BTreeSet::new();
         for part in parts {
             let mut open = vec![part];

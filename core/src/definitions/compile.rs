@@ -1,0 +1,93 @@
+//! Defines all of a [`DefinitionSet`], each definition after those that it needs.
+
+use std::collections::BTreeMap;
+
+use super::{Definition, Definitions};
+use crate::definition_error::{At, Checked};
+use crate::registry::Shelf;
+use crate::{
+    AttributeDefinition, DefinitionError, DefinitionSet, NumberOrAttribute, compare_names,
+};
+
+impl DefinitionSet {
+    /// Checks and compiles the set.
+    ///
+    /// # Errors
+    /// The first bad value or unknown name, with the path of keys that leads to it.
+    pub fn compile(&self) -> Result<Definitions, DefinitionError> {
+        let mut definitions = Definitions::with_limits(self.limits.clone())?;
+        // Fewest parts first, so that a parent which is declared in its own right keeps its spelling.
+        let mut tags: Vec<_> = self.tags.iter().enumerate().collect();
+        tags.sort_by_key(|(_, tag)| tag.matches('.').count());
+        for (place, tag) in tags {
+            definitions.declare_tag(tag).at(place).at("tags")?;
+        }
+        let follows = |attribute: &AttributeDefinition| {
+            matches!(attribute.max, Some(NumberOrAttribute::Attribute(_)))
+        };
+        define_all(
+            &mut definitions,
+            self.attributes.iter().filter(|(_, attribute)| !follows(attribute)),
+        )?;
+        self.check_maxima()?;
+        define_all(
+            &mut definitions,
+            self.attributes.iter().filter(|(_, attribute)| follows(attribute)),
+        )?;
+        for (name, table) in &self.tables {
+            definitions.define_table(name, table.clone())?;
+        }
+        define_all(&mut definitions, &self.damage)?;
+
+        // These name each other in every direction, so all names come first.
+        self.refuse_circles_of_effects()?;
+        reserve_all(&mut definitions.rules.effects, "effects", self.effects.keys())?;
+        reserve_all(&mut definitions.rules.abilities, "abilities", self.abilities.keys())?;
+        definitions.rules.effects_are_coming = true;
+        define_all(&mut definitions, &self.projectiles)?;
+        define_all(&mut definitions, &self.effects)?;
+        definitions.rules.effects_are_coming = false;
+        define_all(&mut definitions, &self.abilities)?;
+        for name in self.templates_in_order()? {
+            definitions.define(name, self.templates[name].clone())?;
+        }
+        Ok(definitions)
+    }
+
+    /// Refuses a chain of maxima by its cause, where the order of definition would call a name unknown.
+    fn check_maxima(&self) -> Checked<()> {
+        let followers: BTreeMap<_, _> = (self.attributes.iter())
+            .filter_map(|(name, attribute)| match &attribute.max {
+                Some(NumberOrAttribute::Attribute(max)) => {
+                    Some((name.to_ascii_lowercase(), (name, max)))
+                }
+                _ => None,
+            })
+            .collect();
+        followers.values().try_for_each(|(name, max)| {
+            let constant = !followers.contains_key(&max.to_ascii_lowercase());
+            crate::rules::require_constant_maximum(constant).at("max").at(name).at("attributes")
+        })
+    }
+}
+
+fn define_all<'a, D: Definition + Clone + 'a>(
+    definitions: &mut Definitions,
+    entries: impl IntoIterator<Item = (&'a String, &'a D)>,
+) -> Checked<()> {
+    let mut entries: Vec<_> = entries.into_iter().collect();
+    entries.sort_by(|left, right| compare_names(left.0, right.0));
+    entries
+        .into_iter()
+        .try_for_each(|(name, definition)| definitions.define(name, definition.clone()).map(drop))
+}
+
+fn reserve_all<'a>(
+    shelf: &mut dyn Shelf,
+    table: &str,
+    names: impl Iterator<Item = &'a String>,
+) -> Checked<()> {
+    let mut names: Vec<_> = names.collect();
+    names.sort_by(|left, right| compare_names(left, right));
+    names.into_iter().try_for_each(|name| shelf.reserve(name).map(drop).at(name).at(table))
+}
