@@ -10,7 +10,7 @@ use maniple_core::rules::Rules;
 use super::transaction::Transaction;
 use crate::log::publisher::Publisher;
 use crate::plan::changes::{ChangePlan, ChangePlanner, logged_pulse};
-use crate::state::effects::{Due, Pulse};
+use crate::state::due::{Due, Pulse};
 
 /// Whether no one could tell a run from its pulses one by one.
 #[inline]

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use maniple_core::archive::{self, Archive, Kind};
 
 use super::entity::saved;
+use super::names::{issued, name_in};
 use crate::codec::error::{Loaded, SaveError, ensure, invalid};
 use crate::codec::field::Field;
 use crate::codec::names::Space;
@@ -42,15 +43,15 @@ impl<'a> Catalog<'a> {
     pub fn new(state: &'a View) -> Self {
         let mut catalog = Self { state, places: HashMap::default(), entries: Vec::new() };
         for space in Kind::VERSIONED.iter().copied().map(Space::Name) {
-            let unloaded = |&number: &u32| matches!(state.name_in(space, number), Some((_, true)));
-            (0..state.issued(space)).filter(unloaded).for_each(|at| _ = catalog.place(space, at));
+            let unloaded = |&number: &u32| matches!(name_in(state, space, number), Some((_, true)));
+            (0..issued(state, space)).filter(unloaded).for_each(|at| _ = catalog.place(space, at));
         }
         catalog
     }
 
     pub fn place(&mut self, space: Space, number: u32) -> u32 {
         *self.places.entry((space, number)).or_insert_with(|| {
-            let (name, retired) = self.state.name_in(space, number).unwrap_or_default();
+            let (name, retired) = name_in(self.state, space, number).unwrap_or_default();
             let (text, number) = match space {
                 _ if name.is_empty() => (None, number),
                 Space::Version(kind) => (Archive(&self.state.definitions).text(kind, number), 0),
@@ -67,101 +68,98 @@ impl<'a> Catalog<'a> {
 /// The retired versions of a world, by kind, place of name and text.
 type Retired = HashMap<(Kind, u32, String), u32, ahash::RandomState>;
 
-impl View {
-    /// Finds a save's names in these definitions, and adds to them what only the save has.
-    pub(crate) fn adopt_catalog(&mut self, reader: &mut Reader) -> Loaded<Renumbering> {
-        let (mut missing, mut numbers, mut later) = (Vec::new(), Vec::new(), Vec::new());
-        let count = reader.count()?;
-        for _ in 0..count {
-            let entry = Entry::read(reader)?;
-            let space = Space::all().nth(entry.space as usize);
-            let space = space.ok_or_else(|| invalid("a name is of no known kind"))?;
-            let archive = Archive(&self.definitions);
-            let found = match space {
-                _ if entry.name.is_empty() => None,
-                Space::Column => Some(self.adopt_column(&entry.name, entry.number as usize)?),
-                Space::Name(kind) | Space::Version(kind) => {
-                    let place = archive.place(kind, &entry.name);
-                    let needed = !entry.retired && !matches!(kind, Kind::Param | Kind::Group);
-                    let loaded =
-                        |at| matches!(self.name_in(Space::Name(kind), at), Some((_, false)));
-                    if needed && !place.is_some_and(loaded) {
-                        missing.push((kind.name(), entry.name.clone()));
-                    }
-                    place.filter(|_| space == Space::Name(kind))
+/// Finds a save's names in these definitions, and adds to them what only the save has.
+pub(crate) fn adopt_catalog(state: &mut View, reader: &mut Reader) -> Loaded<Renumbering> {
+    let (mut missing, mut numbers, mut later) = (Vec::new(), Vec::new(), Vec::new());
+    let count = reader.count()?;
+    for _ in 0..count {
+        let entry = Entry::read(reader)?;
+        let space = Space::all().nth(entry.space as usize);
+        let space = space.ok_or_else(|| invalid("a name is of no known kind"))?;
+        let archive = Archive(&state.definitions);
+        let found = match space {
+            _ if entry.name.is_empty() => None,
+            Space::Column => Some(adopt_column(state, &entry.name, entry.number as usize)?),
+            Space::Name(kind) | Space::Version(kind) => {
+                let place = archive.place(kind, &entry.name);
+                let needed = !entry.retired && !matches!(kind, Kind::Param | Kind::Group);
+                let loaded = |at| matches!(name_in(state, Space::Name(kind), at), Some((_, false)));
+                if needed && !place.is_some_and(loaded) {
+                    missing.push((kind.name(), entry.name.clone()));
                 }
-            };
-            if found.is_none() {
-                later.push((numbers.len(), entry));
+                place.filter(|_| space == Space::Name(kind))
             }
-            numbers.push((space, found.unwrap_or(u32::MAX)));
+        };
+        if found.is_none() {
+            later.push((numbers.len(), entry));
         }
-        if !missing.is_empty() {
-            return Err(SaveError::Missing { names: missing });
-        }
-
-        // Names come before the versions that refer to them, and those before ids that must stay unknown.
-        later.sort_by_key(|(place, entry)| {
-            (entry.name.is_empty(), matches!(numbers[*place].0, Space::Version(_)))
-        });
-        let (retired, mut added) = (self.retired_versions(), 0);
-        for (place, entry) in later {
-            let (space, before) = (numbers[place].0, self.issued(numbers[place].0));
-            numbers[place].1 = match space {
-                _ if entry.name.is_empty() && entry.number >= before => entry.number,
-                Space::Name(kind) if !entry.name.is_empty() => {
-                    archive::reserve(Arc::make_mut(&mut self.definitions), kind, &entry.name)?
-                }
-                Space::Version(kind) if !entry.name.is_empty() => {
-                    self.adopt_version(kind, &entry, &retired)?
-                }
-                _ => u32::MAX,
-            };
-            // A save lists every unloaded name, in use or not, and those need no compiling.
-            let is_unloaded = matches!(space, Space::Name(kind) if Kind::VERSIONED.contains(&kind));
-            added += usize::from(!is_unloaded && self.issued(space) > before);
-            ensure(added <= MOST_ADDED, "it brings more than 4,096 definitions of its own")?;
-        }
-        Ok(Renumbering(numbers))
+        numbers.push((space, found.unwrap_or(u32::MAX)));
+    }
+    if !missing.is_empty() {
+        return Err(SaveError::Missing { names: missing });
     }
 
-    fn adopt_column(&mut self, name: &str, saved: usize) -> Loaded<u32> {
-        let column = self.host_data.add_column(name, saved).map(u32::from);
-        let sizes = self.host_data.columns.iter().map(|(name, size)| (&**name, *size));
-        column.map_err(|_| host_data_error(name, saved, sizes))
-    }
-
-    fn retired_versions(&self) -> Retired {
-        let archive = Archive(&self.definitions);
-        let versions = (Kind::VERSIONED.iter())
-            .flat_map(|&kind| (0..archive.version_count(kind)).map(move |version| (kind, version)));
-        let retired = versions.filter_map(|(kind, version)| {
-            let place = archive.place_of(kind, version)?;
-            (archive.current(kind, place) != Some(version)).then_some(())?;
-            Some(((kind, place, archive.text(kind, version)?), version))
-        });
-        retired.collect()
-    }
-
-    /// A version that has been edited since the save counts as replaced.
-    fn adopt_version(&mut self, kind: Kind, entry: &Entry, retired: &Retired) -> Loaded<u32> {
-        let text = archive::rewrite(kind, &entry.text)
-            .ok_or_else(|| invalid(format!("the {kind} {:?} cannot be read", entry.name)))?;
-        let archive = Archive(&self.definitions);
-        if let Some(place) = archive.place(kind, &entry.name) {
-            let current = archive.current(kind, place).filter(|&current| {
-                !entry.retired && archive.text(kind, current).is_some_and(|own| own == text)
-            });
-            if let Some(version) = current.or(retired.get(&(kind, place, text.clone())).copied()) {
-                return Ok(version);
+    // Names come before the versions that refer to them, and those before ids that must stay unknown.
+    later.sort_by_key(|(place, entry)| {
+        (entry.name.is_empty(), matches!(numbers[*place].0, Space::Version(_)))
+    });
+    let (retired, mut added) = (retired_versions(state), 0);
+    for (place, entry) in later {
+        let (space, before) = (numbers[place].0, issued(state, numbers[place].0));
+        numbers[place].1 = match space {
+            _ if entry.name.is_empty() && entry.number >= before => entry.number,
+            Space::Name(kind) if !entry.name.is_empty() => {
+                archive::reserve(Arc::make_mut(&mut state.definitions), kind, &entry.name)?
             }
-        }
-        Ok(archive::add_retired(Arc::make_mut(&mut self.definitions), kind, &entry.name, &text)?)
+            Space::Version(kind) if !entry.name.is_empty() => {
+                adopt_version(state, kind, &entry, &retired)?
+            }
+            _ => u32::MAX,
+        };
+        // A save lists every unloaded name, in use or not, and those need no compiling.
+        let is_unloaded = matches!(space, Space::Name(kind) if Kind::VERSIONED.contains(&kind));
+        added += usize::from(!is_unloaded && issued(state, space) > before);
+        ensure(added <= MOST_ADDED, "it brings more than 4,096 definitions of its own")?;
     }
+    Ok(Renumbering(numbers))
+}
+
+fn adopt_column(state: &mut View, name: &str, saved: usize) -> Loaded<u32> {
+    let column = state.host_data.add_column(name, saved).map(u32::from);
+    let sizes = state.host_data.columns.iter().map(|(name, size)| (&**name, *size));
+    column.map_err(|_| host_data_error(name, saved, sizes))
+}
+
+fn retired_versions(state: &View) -> Retired {
+    let archive = Archive(&state.definitions);
+    let versions = (Kind::VERSIONED.iter())
+        .flat_map(|&kind| (0..archive.version_count(kind)).map(move |version| (kind, version)));
+    let retired = versions.filter_map(|(kind, version)| {
+        let place = archive.place_of(kind, version)?;
+        (archive.current(kind, place) != Some(version)).then_some(())?;
+        Some(((kind, place, archive.text(kind, version)?), version))
+    });
+    retired.collect()
+}
+
+/// A version that has been edited since the save counts as replaced.
+fn adopt_version(state: &mut View, kind: Kind, entry: &Entry, retired: &Retired) -> Loaded<u32> {
+    let text = archive::rewrite(kind, &entry.text)
+        .ok_or_else(|| invalid(format!("the {kind} {:?} cannot be read", entry.name)))?;
+    let archive = Archive(&state.definitions);
+    if let Some(place) = archive.place(kind, &entry.name) {
+        let current = archive.current(kind, place).filter(|&current| {
+            !entry.retired && archive.text(kind, current).is_some_and(|own| own == text)
+        });
+        if let Some(version) = current.or(retired.get(&(kind, place, text.clone())).copied()) {
+            return Ok(version);
+        }
+    }
+    Ok(archive::add_retired(Arc::make_mut(&mut state.definitions), kind, &entry.name, &text)?)
 }
 
 /// Why a column or resource could not be registered among those with these `sizes`.
-pub(crate) fn host_data_error<'a>(
+pub(super) fn host_data_error<'a>(
     name: &str,
     saved: usize,
     mut sizes: impl Iterator<Item = (&'a str, usize)>,

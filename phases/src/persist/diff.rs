@@ -3,7 +3,8 @@ use std::fmt::{self, Write};
 use maniple_core::Entity;
 
 use super::entity::Slots;
-use super::names::Keys;
+use super::names::{Keys, name_in};
+use super::walk::write_shared;
 use crate::codec::field::{Label, Sink};
 use crate::codec::names::Space;
 use crate::state::view::View;
@@ -94,7 +95,7 @@ impl Sink for Tokens<'_> {
     }
 
     fn name(&mut self, label: Label, space: Space, number: u32) {
-        let found = (self.keys.state.name_in(space, number))
+        let found = name_in(self.keys.state, space, number)
             .map(|(name, retired)| (name, retired && matches!(space, Space::Version(_))));
         self.list.push((label, Token::Name(Name { key: self.keys.of(space, number), found })));
     }
@@ -159,23 +160,20 @@ impl Tokens<'_> {
     }
 }
 
-impl View {
-    /// The first entity and field in which this world differs from `other`, or `None` if their
-    /// states are the same. Clocks, resources, queues and projectiles come after all entities.
-    pub fn diff(&self, other: &View) -> Option<Difference> {
-        let keys = [self, other].map(Keys::new);
-        let [mut ours, mut theirs] = keys.each_ref().map(|keys| Tokens { keys, list: Vec::new() });
-        let [mut our_slots, mut their_slots] = keys.each_ref().map(Slots::new);
-        for index in 0..self.storage.slot_count().min(other.storage.slot_count()) {
-            our_slots.write(index, &mut ours);
-            their_slots.write(index, &mut theirs);
-            let entity = Entity::from_parts(index, self.storage.last_serial(index));
-            if let found @ Some(_) = ours.compare(&mut theirs, entity) {
-                return found;
-            }
+/// Walks both states in step, a slot at a time, up to their first difference.
+pub(crate) fn diff(state: &View, other: &View) -> Option<Difference> {
+    let keys = [state, other].map(Keys::new);
+    let [mut ours, mut theirs] = keys.each_ref().map(|keys| Tokens { keys, list: Vec::new() });
+    let [mut our_slots, mut their_slots] = keys.each_ref().map(Slots::new);
+    for index in 0..state.storage.slot_count().min(other.storage.slot_count()) {
+        our_slots.write(index, &mut ours);
+        their_slots.write(index, &mut theirs);
+        let entity = Entity::from_parts(index, state.storage.last_serial(index));
+        if let found @ Some(_) = ours.compare(&mut theirs, entity) {
+            return found;
         }
-        self.write_shared(&mut ours);
-        other.write_shared(&mut theirs);
-        ours.compare(&mut theirs, None)
     }
+    write_shared(state, &mut ours);
+    write_shared(other, &mut theirs);
+    ours.compare(&mut theirs, None)
 }

@@ -211,7 +211,7 @@ impl<'a> Slots<'a> {
                     params: unit.grant_params(ability).cloned(),
                 }),
                 (TimerKey::Recharge(ability), _) => {
-                    saved.recharges.extend(unit.settled(ability, timer))
+                    saved.recharges.extend(settled_recharge(unit, ability, timer))
                 }
                 (TimerKey::Group(_), 0) | (TimerKey::Sample(_), _) => {}
                 (TimerKey::Group(group), left) => saved.shared_cooldowns.push((group, left)),
@@ -223,23 +223,21 @@ impl<'a> Slots<'a> {
     }
 }
 
-impl EntityRef<'_> {
-    fn settled(self, name: NameSlot, recharge: Timer) -> Option<SavedRecharge> {
-        let (abilities, lifecycles) = (&self.rules().abilities, &self.state.lifecycles);
-        let running = lifecycles.active(self.entity.index()).map(|run| run.ability.to_bits());
-        let running = running.filter(|&version| abilities.slot(version) == Some(name));
-        let current =
-            abilities.resolve(name).filter(|&current| running.is_none_or(|own| own == current));
-        let charges = current.and_then(|current| abilities.rule(current).charges.as_ref());
-        let (timers, index) = (&self.state.timers, self.entity.index());
-        let recharge = match current {
-            Some(_) => timers.recharged(index, recharge, charges, lifecycles.clock)?,
-            None => recharge,
-        };
-        let sample = timers.sample_behind(index, recharge, charges).unwrap_or(0);
-        let spent = SpentCharges { count: recharge.spent.into(), sample };
-        Some(SavedRecharge { ability: name, spent, deadline: recharge.deadline })
-    }
+fn settled_recharge(unit: EntityRef, name: NameSlot, recharge: Timer) -> Option<SavedRecharge> {
+    let (abilities, lifecycles) = (&unit.rules().abilities, &unit.state.lifecycles);
+    let running = lifecycles.active(unit.entity.index()).map(|run| run.ability.to_bits());
+    let running = running.filter(|&version| abilities.slot(version) == Some(name));
+    let current =
+        abilities.resolve(name).filter(|&current| running.is_none_or(|own| own == current));
+    let charges = current.and_then(|current| abilities.rule(current).charges.as_ref());
+    let (timers, index) = (&unit.state.timers, unit.entity.index());
+    let recharge = match current {
+        Some(_) => timers.recharged(index, recharge, charges, lifecycles.clock)?,
+        None => recharge,
+    };
+    let sample = timers.sample_behind(index, recharge, charges).unwrap_or(0);
+    let spent = SpentCharges { count: recharge.spent.into(), sample };
+    Some(SavedRecharge { ability: name, spent, deadline: recharge.deadline })
 }
 
 #[inline(always)]

@@ -62,18 +62,12 @@ impl Sink for Hasher<'_> {
     }
 }
 
-impl View {
-    /// A hash of all the state that a save holds, for finding out that two worlds have drifted apart.
-    ///
-    /// It does not depend on storage layout, the order of definitions, the thread count or the CPU.
-    /// It can change with the format of saves, and it is no defence against cheating. Compare
-    /// hashes that were taken between ticks.
-    pub fn state_hash(&self) -> u64 {
-        let keys = Keys::new(self);
-        let mut sink =
-            Hasher { keys: &keys, hasher: Xxh3Default::new(), buffer: [0; BUFFER], length: 0 };
-        keys.walk(&mut sink);
-        sink.flush();
-        sink.hasher.digest()
-    }
+/// The hash of the walk, with each name replaced by its key.
+pub(crate) fn state_hash(state: &View) -> u64 {
+    let keys = Keys::new(state);
+    let mut sink =
+        Hasher { keys: &keys, hasher: Xxh3Default::new(), buffer: [0; BUFFER], length: 0 };
+    keys.walk(&mut sink);
+    sink.flush();
+    sink.hasher.digest()
 }

@@ -8,6 +8,7 @@ use maniple_core::rules::{RuleId, Rules};
 use maniple_core::time::LATEST;
 use maniple_core::{Context, DeathId, Entity, Limits};
 
+use self::entity::add_entity;
 use super::catalog::host_data_error;
 use super::walk::SavedFlight;
 use crate::codec::error::{Loaded, ensure, invalid};
@@ -75,97 +76,94 @@ fn read_queues(reader: &mut Reader) -> Loaded<Queues> {
     Ok(queues)
 }
 
-impl View {
-    /// Fills an empty state, whose definitions have adopted the save's catalog.
-    pub(crate) fn read_state(&mut self, reader: &mut Reader) -> Loaded<()> {
-        let definitions = self.definitions.clone();
-        let rules = definitions.rules();
-        (self.tick, self.effects.clock) = Field::read(reader)?;
-        self.lifecycles.clock = self.effects.clock;
-        ensure(self.effects.clock <= LATEST, "its clock is past 292 years")?;
-        (self.counters, self.seed) = Field::read(reader)?;
-        let Counters { instances, lifecycles, flights, deaths } = self.counters;
-        let counts = [self.tick, instances, lifecycles, flights, deaths];
-        ensure(counts.iter().all(|&count| count <= MOST_COUNTED), "a counter is out of range")?;
+/// Fills an empty state, whose definitions have adopted the save's catalog.
+pub(crate) fn read_state(state: &mut View, reader: &mut Reader) -> Loaded<()> {
+    let definitions = state.definitions.clone();
+    let rules = definitions.rules();
+    (state.tick, state.effects.clock) = Field::read(reader)?;
+    state.lifecycles.clock = state.effects.clock;
+    ensure(state.effects.clock <= LATEST, "its clock is past 292 years")?;
+    (state.counters, state.seed) = Field::read(reader)?;
+    let Counters { instances, lifecycles, flights, deaths } = state.counters;
+    let counts = [state.tick, instances, lifecycles, flights, deaths];
+    ensure(counts.iter().all(|&count| count <= MOST_COUNTED), "a counter is out of range")?;
 
-        for _ in 0..reader.count()? {
-            let (name, value) = (reader.text()?, reader.bytes()?);
-            let data = &mut self.host_data;
-            let set = data.add_resource(name, value).and_then(|at| data.set_resource(at, value));
-            let sizes = data.resources.iter().map(|(name, place)| (&**name, place.len()));
-            set.map_err(|_| host_data_error(name, value.len(), sizes))?;
-        }
-
-        self.queues = read_queues(reader)?;
-        check_ids(self.queues.death.iter().map(|(id, _)| id.get()), deaths)?;
-        for _ in 0..reader.count()? {
-            self.add_flight(rules, Field::read(reader)?)?;
-        }
-        check_ids(self.flights.origins.iter().map(|origin| origin.id.get()), flights)?;
-
-        let (slots, mut archetype_bytes) = (reader.count()?, 0);
-        ensure(slots <= Limits::MOST_ENTITIES as usize, "it has too many slots")?;
-        for _ in 0..slots {
-            match Field::read(reader)? {
-                (_, 0) => return Err(invalid("a slot has the serial 0")),
-                (false, serial) => self.storage.append_vacant(serial),
-                (true, serial) => {
-                    self.add_entity(rules, serial, Field::read(reader)?, &mut archetype_bytes)?
-                }
-            }
-        }
-        self.summarise_all_tags(rules);
-        for &(_, entity) in &self.queues.death {
-            // A handle that a later spawn could come to match would be doomed without its mark.
-            let issued = entity.index() < self.storage.slot_count()
-                && entity.serial() <= self.storage.last_serial(entity.index());
-            ensure(issued, "an entity that never lived waits for destruction")?;
-            if self.storage.row(entity).is_some() {
-                self.doomed.insert(entity.index());
-            }
-        }
-        Ok(())
+    for _ in 0..reader.count()? {
+        let (name, value) = (reader.text()?, reader.bytes()?);
+        let data = &mut state.host_data;
+        let set = data.add_resource(name, value).and_then(|at| data.set_resource(at, value));
+        let sizes = data.resources.iter().map(|(name, place)| (&**name, place.len()));
+        set.map_err(|_| host_data_error(name, value.len(), sizes))?;
     }
 
-    fn add_flight(&mut self, rules: &Rules, saved: SavedFlight) -> Loaded<()> {
-        let SavedFlight {
-            projectile,
-            id,
-            source,
-            target,
-            position,
-            lifetime,
-            result,
-            effect,
-            hit,
-            magnitudes,
-            cargo,
-        } = saved;
-        let rule = rule_of(rules, projectile)?;
-        let longest = rule.lifetime.sampled.as_ref().map_or(rule.lifetime.least, |_| LATEST);
-        let age = cargo.as_ref().map_or(0, |cargo| cargo.age);
-        ensure(age.saturating_add(lifetime) <= longest, "a projectile outlives its definition")?;
-        check_hit(rules, hit.as_ref(), rule.damage.is_some())?;
-        effect.map(|effect| rule_of(rules, effect)).transpose()?;
-        let fits = magnitudes.len() == usize::from(rule.captured)
-            && magnitudes.iter().all(|magnitude| magnitude.is_finite())
-            && cargo.as_ref().map(|cargo| cargo.id) == rule.has_cargo().then_some(id)
-            && cargo.as_ref().is_none_or(|cargo| {
-                cargo.pierced.len()
-                    <= rule.shot.as_ref().map_or(0, |shot| shot.pierce_of(&magnitudes))
-            });
-        ensure(fits, "a projectile does not fit its definition")?;
-        if let Some(cargo) = &cargo {
-            check_handed_on(cargo.crit_roll, cargo.context.as_deref())?;
-            cargo.ability.map(|ability| rule_of(rules, ability)).transpose()?;
-        }
-        self.flights.cargo.extend(cargo);
-        let status = result.map_or(Status::Flying, Status::Finished);
-        let projectile = projectile.to_bits() as u16;
-        let effect = effect.map_or(NO_VERSION, |effect| effect.to_bits() as u16);
-        let captured = self.captures.store(&magnitudes, hit.as_ref().map(CapturedHit::as_ref));
-        self.flights.bodies.push(Body { position, target, lifetime, projectile, status });
-        self.flights.origins.push(Origin { id, source, captured, effect });
-        Ok(())
+    state.queues = read_queues(reader)?;
+    check_ids(state.queues.death.iter().map(|(id, _)| id.get()), deaths)?;
+    for _ in 0..reader.count()? {
+        add_flight(state, rules, Field::read(reader)?)?;
     }
+    check_ids(state.flights.origins.iter().map(|origin| origin.id.get()), flights)?;
+
+    let (slots, mut archetype_bytes) = (reader.count()?, 0);
+    ensure(slots <= Limits::MOST_ENTITIES as usize, "it has too many slots")?;
+    for _ in 0..slots {
+        match Field::read(reader)? {
+            (_, 0) => return Err(invalid("a slot has the serial 0")),
+            (false, serial) => state.storage.append_vacant(serial),
+            (true, serial) => {
+                add_entity(state, rules, serial, Field::read(reader)?, &mut archetype_bytes)?
+            }
+        }
+    }
+    state.summarise_all_tags(rules);
+    for &(_, entity) in &state.queues.death {
+        // A handle that a later spawn could come to match would be doomed without its mark.
+        let issued = entity.index() < state.storage.slot_count()
+            && entity.serial() <= state.storage.last_serial(entity.index());
+        ensure(issued, "an entity that never lived waits for destruction")?;
+        if state.storage.row(entity).is_some() {
+            state.doomed.insert(entity.index());
+        }
+    }
+    Ok(())
+}
+
+fn add_flight(state: &mut View, rules: &Rules, saved: SavedFlight) -> Loaded<()> {
+    let SavedFlight {
+        projectile,
+        id,
+        source,
+        target,
+        position,
+        lifetime,
+        result,
+        effect,
+        hit,
+        magnitudes,
+        cargo,
+    } = saved;
+    let rule = rule_of(rules, projectile)?;
+    let longest = rule.lifetime.sampled.as_ref().map_or(rule.lifetime.least, |_| LATEST);
+    let age = cargo.as_ref().map_or(0, |cargo| cargo.age);
+    ensure(age.saturating_add(lifetime) <= longest, "a projectile outlives its definition")?;
+    check_hit(rules, hit.as_ref(), rule.damage.is_some())?;
+    effect.map(|effect| rule_of(rules, effect)).transpose()?;
+    let fits = magnitudes.len() == usize::from(rule.captured)
+        && magnitudes.iter().all(|magnitude| magnitude.is_finite())
+        && cargo.as_ref().map(|cargo| cargo.id) == rule.has_cargo().then_some(id)
+        && cargo.as_ref().is_none_or(|cargo| {
+            cargo.pierced.len() <= rule.shot.as_ref().map_or(0, |shot| shot.pierce_of(&magnitudes))
+        });
+    ensure(fits, "a projectile does not fit its definition")?;
+    if let Some(cargo) = &cargo {
+        check_handed_on(cargo.crit_roll, cargo.context.as_deref())?;
+        cargo.ability.map(|ability| rule_of(rules, ability)).transpose()?;
+    }
+    state.flights.cargo.extend(cargo);
+    let status = result.map_or(Status::Flying, Status::Finished);
+    let projectile = projectile.to_bits() as u16;
+    let effect = effect.map_or(NO_VERSION, |effect| effect.to_bits() as u16);
+    let captured = state.captures.store(&magnitudes, hit.as_ref().map(CapturedHit::as_ref));
+    state.flights.bodies.push(Body { position, target, lifetime, projectile, status });
+    state.flights.origins.push(Origin { id, source, captured, effect });
+    Ok(())
 }

@@ -8,35 +8,33 @@ use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 use crate::codec::names::Space;
 use crate::state::view::View;
 
-impl View {
-    /// How many numbers `space` has issued.
-    pub(crate) fn issued(&self, space: Space) -> u32 {
-        match space {
-            Space::Name(kind) => Archive(&self.definitions).name_count(kind),
-            Space::Version(kind) => Archive(&self.definitions).version_count(kind),
-            Space::Column => self.host_data.columns.len() as u32,
-        }
-    }
-
-    /// The name behind an issued number, and whether it is replaced or unloaded.
-    pub(crate) fn name_in(&self, space: Space, number: u32) -> Option<(&str, bool)> {
-        let archive = Archive(&self.definitions);
-        match space {
-            Space::Name(kind) => {
-                let unloaded =
-                    Kind::VERSIONED.contains(&kind) && archive.current(kind, number).is_none();
-                Some((archive.name(kind, number)?, unloaded))
-            }
-            Space::Version(kind) => {
-                let place = archive.place_of(kind, number)?;
-                Some((archive.name(kind, place)?, archive.current(kind, place) != Some(number)))
-            }
-            Space::Column => Some((&self.host_data.columns.get(number as usize)?.0, false)),
-        }
+/// How many numbers `space` has issued.
+pub(super) fn issued(state: &View, space: Space) -> u32 {
+    match space {
+        Space::Name(kind) => Archive(&state.definitions).name_count(kind),
+        Space::Version(kind) => Archive(&state.definitions).version_count(kind),
+        Space::Column => state.host_data.columns.len() as u32,
     }
 }
 
-pub(crate) fn name_key(name: &str) -> u64 {
+/// The name behind an issued number, and whether it is replaced or unloaded.
+pub(super) fn name_in(state: &View, space: Space, number: u32) -> Option<(&str, bool)> {
+    let archive = Archive(&state.definitions);
+    match space {
+        Space::Name(kind) => {
+            let unloaded =
+                Kind::VERSIONED.contains(&kind) && archive.current(kind, number).is_none();
+            Some((archive.name(kind, number)?, unloaded))
+        }
+        Space::Version(kind) => {
+            let place = archive.place_of(kind, number)?;
+            Some((archive.name(kind, place)?, archive.current(kind, place) != Some(number)))
+        }
+        Space::Column => Some((&state.host_data.columns.get(number as usize)?.0, false)),
+    }
+}
+
+pub(super) fn name_key(name: &str) -> u64 {
     xxh3_64(name.to_ascii_lowercase().as_bytes())
 }
 
@@ -52,7 +50,7 @@ impl<'a> Keys<'a> {
     pub fn new(state: &'a View) -> Self {
         let mut known = [const { Vec::new() }; Space::COUNT];
         for space in Space::all() {
-            known[space.index()].resize(state.issued(space) as usize, Cell::new(0));
+            known[space.index()].resize(issued(state, space) as usize, Cell::new(0));
         }
         Self { state, known }
     }
@@ -69,7 +67,7 @@ impl<'a> Keys<'a> {
 
     #[cold]
     fn work_out(&self, space: Space, number: u32) -> u64 {
-        let (name, retired) = self.state.name_in(space, number).unwrap_or_default();
+        let (name, retired) = name_in(self.state, space, number).unwrap_or_default();
         match space {
             Space::Version(kind) if retired => {
                 let text = Archive(&self.state.definitions).text(kind, number).unwrap_or_default();

@@ -36,89 +36,87 @@ saved! {
 
 impl Keys<'_> {
     pub fn walk(&self, sink: &mut impl Sink) {
-        self.state.write_shared(sink);
+        write_shared(self.state, sink);
         let mut slots = Slots::new(self);
         (0..self.state.storage.slot_count()).for_each(|index| slots.write(index, sink));
     }
 }
 
-impl View {
-    /// Writes all that belongs to no one entity.
-    pub(super) fn write_shared(&self, sink: &mut impl Sink) {
-        let View {
-            tick,
-            seed,
-            counters,
-            host_data,
-            queues,
-            flights,
-            // These are written entity by entity, but for their clocks and counts.
-            storage,
-            effects,
-            lifecycles: _,
-            positions: _,
-            tags: _,
-            actors: _,
-            captures: _,
-            timers: _,
-            suspended: _,
-            grant_params: _,
-            rolls: _,
-            // These are derived, or are no state.
-            definitions: _,
-            template_tables: _,
-            doomed: _,
-            phase: _,
-            denials: _,
-            owners: _,
-            depletion: _,
-            marks: _,
-        } = self;
-        tick.write("ticks", sink);
-        effects.clock.write("elapsed", sink);
-        counters.write("issued", sink);
-        seed.write("seed", sink);
+/// Writes all that belongs to no one entity.
+pub(super) fn write_shared(state: &View, sink: &mut impl Sink) {
+    let View {
+        tick,
+        seed,
+        counters,
+        host_data,
+        queues,
+        flights,
+        // These are written entity by entity, but for their clocks and counts.
+        storage,
+        effects,
+        lifecycles: _,
+        positions: _,
+        tags: _,
+        actors: _,
+        captures: _,
+        timers: _,
+        suspended: _,
+        grant_params: _,
+        rolls: _,
+        // These are derived, or are no state.
+        definitions: _,
+        template_tables: _,
+        doomed: _,
+        phase: _,
+        denials: _,
+        owners: _,
+        depletion: _,
+        marks: _,
+    } = state;
+    tick.write("ticks", sink);
+    effects.clock.write("elapsed", sink);
+    counters.write("issued", sink);
+    seed.write("seed", sink);
 
-        let mut resources: Vec<_> = host_data.resources.iter().collect();
-        resources.sort_by_cached_key(|(name, _)| name_key(name));
-        let resources = (resources.len(), resources.into_iter());
-        write_items("resources", resources, sink, |(name, place), sink| {
-            sink.text("name", &name.to_ascii_lowercase());
-            sink.bytes("", &host_data.values[place.clone()]);
-        });
+    let mut resources: Vec<_> = host_data.resources.iter().collect();
+    resources.sort_by_cached_key(|(name, _)| name_key(name));
+    let resources = (resources.len(), resources.into_iter());
+    write_items("resources", resources, sink, |(name, place), sink| {
+        sink.text("name", &name.to_ascii_lowercase());
+        sink.bytes("", &host_data.values[place.clone()]);
+    });
 
-        sink.enter("queues", None);
-        write_queues(queues, sink);
-        sink.leave();
+    sink.enter("queues", None);
+    write_queues(queues, sink);
+    sink.leave();
 
-        let present = (flights.bodies.iter().zip(&flights.origins))
-            .filter(|(body, _)| body.status != Status::Gone);
-        write_items("flights", (flights.count(), present), sink, |(body, origin), sink| {
-            self.saved_flight(body, origin).write("", sink)
-        });
-        storage.slot_count().write("slots", sink);
-    }
+    let present = (flights.bodies.iter().zip(&flights.origins))
+        .filter(|(body, _)| body.status != Status::Gone);
+    write_items("flights", (flights.count(), present), sink, |(body, origin), sink| {
+        saved_flight(state, body, origin).write("", sink)
+    });
+    storage.slot_count().write("slots", sink);
+}
 
-    #[inline]
-    fn saved_flight(&self, body: &Body, origin: &Origin) -> SavedFlight {
-        let Body { position, target, lifetime, projectile: _, status } = *body;
-        let Origin { id, source, captured, effect } = *origin;
-        SavedFlight {
-            projectile: body.projectile(),
-            id,
-            source,
-            target,
-            position: canonical(position),
-            lifetime,
-            result: if let Status::Finished(result) = status { Some(result) } else { None },
-            effect: (effect != NO_VERSION).then(|| EffectId::from_bits(effect.into())),
-            hit: self.captures.hit(captured, Some(source)).map(CapturedHit::from),
-            magnitudes: self.captures.values(captured).to_vec(),
-            cargo: self
-                .flights
-                .cargo_of(id)
-                .map(|cargo| Cargo { velocity: canonical(cargo.velocity), ..cargo.clone() }),
-        }
+#[inline]
+fn saved_flight(state: &View, body: &Body, origin: &Origin) -> SavedFlight {
+    let Body { position, target, lifetime, projectile: _, status } = *body;
+    let Origin { id, source, captured, effect } = *origin;
+    SavedFlight {
+        projectile: body.projectile(),
+        id,
+        source,
+        target,
+        position: canonical(position),
+        lifetime,
+        result: if let Status::Finished(result) = status { Some(result) } else { None },
+        effect: (effect != NO_VERSION).then(|| EffectId::from_bits(effect.into())),
+        hit: state.captures.hit(captured, Some(source)).map(CapturedHit::from),
+        magnitudes: state.captures.values(captured).to_vec(),
+        cargo: state
+            .flights
+            .cargo_of(id)
+            .map(|cargo| Cargo { velocity: canonical(cargo.velocity), ..cargo.clone() }),
     }
 }
 

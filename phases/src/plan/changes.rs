@@ -12,7 +12,7 @@ use maniple_core::{EffectHandle, EffectId, Entity, ReadSet};
 
 use crate::log::compact::LoggedPulse;
 use crate::requests::damage::NO_VERSION;
-use crate::state::effects::{Due, Pulse};
+use crate::state::due::{Due, Pulse};
 use crate::state::view::View;
 
 pub(crate) const CHANGE_BATCH: usize = 128;

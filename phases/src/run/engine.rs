@@ -13,7 +13,7 @@ use crate::host::hooks::Host;
 use crate::log::publisher::Publisher;
 use crate::plan::parallelism::Parallelism;
 use crate::plan::piece::Piece;
-use crate::state::effects::Due;
+use crate::state::due::Due;
 use crate::state::lifecycles::Wake;
 use crate::state::rows::require;
 use crate::state::view::View;

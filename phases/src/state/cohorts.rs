@@ -10,8 +10,9 @@ use std::ops::Range;
 
 use maniple_archetypes::{Aligned, Large, prefetch};
 
-use super::effects::{Due, Member, Schedule};
-use super::timeline::{Timed, Timeline};
+use super::due::{Due, Member, Schedule};
+use super::timed::Timed;
+use super::timeline::Timeline;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Cohort {

@@ -3,7 +3,7 @@
 use maniple_archetypes::lengthen;
 use maniple_core::formula::rare;
 
-use super::timeline::Timed;
+use super::timed::Timed;
 
 /// The entries that are due, and working space to order them in.
 pub(crate) struct DueList<T> {

@@ -10,16 +10,17 @@
 //! An instance with a deadline has exactly one entry, and its node is freed only by the holder of
 //! that entry. Until then a removed instance is *abandoned*: in no list, with no stacks.
 
-use super::bits::Bits;
 use maniple_archetypes::{Aligned, Lists, add_with, prefetch};
 use maniple_core::formula::rare;
 use maniple_core::rules::{EffectRule, Rules};
 use maniple_core::time::NEVER;
 use maniple_core::{EffectId, Entity, InstanceId};
 
+use super::bits::Bits;
 use super::captures::Block;
 use super::cohorts::Cohorts;
-use super::timeline::{Timed, Timeline};
+use super::due::{Due, Member, Pulse, Schedule};
+use super::timeline::Timeline;
 
 #[derive(Clone, Copy, Debug)]
 #[repr(C, packed(4))]
@@ -80,84 +81,6 @@ impl Instance {
     #[inline]
     pub fn settle(&mut self, rule: &EffectRule, now: u64) {
         self.pulses += self.earn(rule.persistence.period, now);
-    }
-}
-
-/// What an entry's pulse needs.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Pulse {
-    /// Its instance has one stack and captured nothing, so the definition says all.
-    Plain = 1,
-    Varied,
-    /// It has several pulses, or one whose number it cannot hold. Its `pulses` is the place of
-    /// their numbers in the scheduler's list.
-    Irregular,
-    /// It is due only to expire or to be reclaimed.
-    None,
-}
-
-/// Which instance an entry is for.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Member {
-    pub id: InstanceId,
-    pub index: u32,
-    pub node: u32,
-}
-
-/// When an entry is due, and for what.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[repr(C)]
-pub(crate) struct Schedule {
-    pub deadline: u64,
-    /// How many pulses were captured before this one. It holds if the entry coasts, or once it is captured.
-    pub pulses: u32,
-    pub effect: u16,
-    /// It holds unless the instance is disturbed.
-    pub pulse: Pulse,
-    /// How many more deadlines are a pulse that another follows. Once captured, it may be `EXPIRES`.
-    pub coast: u8,
-}
-
-impl Schedule {
-    /// The `coast` of a captured entry whose instance is expiring.
-    pub const EXPIRES: u8 = u8::MAX;
-
-    #[inline(always)]
-    pub fn effect(&self) -> EffectId {
-        EffectId::from_bits(self.effect.into())
-    }
-
-    /// What it becomes if it coasts, unless it has reached its end or would be due again at `now`.
-    #[inline(always)]
-    pub fn next_period(&self, rules: &Rules, now: u64) -> Option<Self> {
-        let coast = self.coast.checked_sub(1)?;
-        let deadline = self.deadline + rules.of(self.effect()).persistence.period?;
-        (deadline > now).then_some(Self { deadline, pulses: self.pulses + 1, coast, ..*self })
-    }
-}
-
-/// An instance's entry in the timeline.
-#[derive(Clone, Copy, Debug)]
-#[repr(align(32))]
-pub(crate) struct Due {
-    pub member: Member,
-    pub schedule: Schedule,
-}
-
-impl Timed for Due {
-    #[inline(always)]
-    fn deadline(&self) -> u64 {
-        self.schedule.deadline
-    }
-
-    #[inline(always)]
-    fn index(&self) -> u32 {
-        self.member.index
-    }
-
-    #[inline(always)]
-    fn id(&self) -> u64 {
-        self.member.id.get()
     }
 }
 

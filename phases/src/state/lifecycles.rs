@@ -9,7 +9,8 @@ use maniple_core::{
     AbilityId, AbilityRun, Context, Entity, Lifecycle, LifecycleId, LifecycleStage,
 };
 
-use super::timeline::{Timed, Timeline};
+use super::timed::Timed;
+use super::timeline::Timeline;
 
 const IDLE: u32 = u32::MAX;
 

@@ -6,25 +6,13 @@ use std::collections::{BinaryHeap, HashMap};
 
 use maniple_archetypes::{Large, lengthen, prefetch};
 
+use super::timed::Timed;
+
 /// A bucket spans about a millisecond.
 const BUCKET_BITS: u32 = 20;
 const PAGE: u32 = 64;
 const RECENT: usize = 32;
 const NO_PAGE: u32 = u32::MAX;
-
-/// Something with a deadline.
-pub(crate) trait Timed: Copy {
-    fn deadline(&self) -> u64;
-    /// Its entity's index.
-    fn index(&self) -> u32;
-    fn id(&self) -> u64;
-
-    /// The key by which due entries commit.
-    #[inline(always)]
-    fn order(&self) -> u128 {
-        u128::from(self.index()) << 64 | u128::from(self.id())
-    }
-}
 
 #[derive(Clone, Copy, Debug)]
 struct Bucket {

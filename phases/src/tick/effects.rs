@@ -9,8 +9,9 @@ use super::scheduler::{earn_pulses, take_due_cohorts};
 use crate::plan::changes::ChangePlanner;
 use crate::run::engine::{Engine, WorldData};
 use crate::state::cohorts::{Cohort, Grouping};
+use crate::state::due::{Due, Schedule};
 use crate::state::due_list::DueList;
-use crate::state::effects::{Due, Effects, Schedule};
+use crate::state::effects::Effects;
 use crate::state::view::View;
 
 const LEAST_COHORT: usize = 16;

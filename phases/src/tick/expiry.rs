@@ -5,7 +5,7 @@ use maniple_core::rules::Rules;
 use crate::commit::removal::expire_instance;
 use crate::read::ahead::{Ahead, each_ahead};
 use crate::run::engine::Engine;
-use crate::state::effects::{Due, Member};
+use crate::state::due::{Due, Member};
 use crate::state::view::View;
 
 #[inline(never)]

@@ -7,9 +7,9 @@ use std::ops::Range;
 use maniple_archetypes::prefetch;
 
 use crate::state::cohorts::Cohort;
+use crate::state::due::{Due, Member, Pulse, Schedule};
 use crate::state::due_list::{Bins, sort_within_bins};
-use crate::state::effects::{Due, Member, Pulse, Schedule};
-use crate::state::timeline::Timed;
+use crate::state::timed::Timed;
 use crate::state::view::View;
 
 /// About how many entries a stretch holds.

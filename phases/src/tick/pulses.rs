@@ -14,7 +14,8 @@ use crate::read::ahead::STEP;
 use crate::read::hit::Hit;
 use crate::run::blocks::Planning;
 use crate::run::engine::{Engine, WorldData};
-use crate::state::effects::{Due, Instance, Pulse};
+use crate::state::due::{Due, Pulse};
+use crate::state::effects::Instance;
 use crate::state::view::View;
 
 /// How far the pulses of one phase have come.

@@ -10,7 +10,8 @@ use maniple_core::rules::Rules;
 use crate::read::ahead::{BURST, STEP, burst};
 use crate::state::captures::Captures;
 use crate::state::cohorts::Cohort;
-use crate::state::effects::{Due, Effects, Instance, Member, Pulse, Schedule};
+use crate::state::due::{Due, Member, Pulse, Schedule};
+use crate::state::effects::{Effects, Instance};
 
 /// Lists the due cohorts that coast, and gives them their next deadline. The members of the others,
 /// and those that are disturbed, go to `singles`.

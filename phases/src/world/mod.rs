@@ -3,6 +3,7 @@
 pub(crate) mod abilities;
 pub(crate) mod bulk;
 pub(crate) mod checkpoint;
+mod comparison;
 pub(crate) mod definitions;
 pub(crate) mod depletion;
 pub(crate) mod host_data;

@@ -6,7 +6,8 @@ use crate::codec::error::{SaveError, ensure};
 use crate::codec::field::Field;
 use crate::codec::reader::Reader;
 use crate::codec::writer::{Writer, plain};
-use crate::persist::catalog::Catalog;
+use crate::persist::catalog::{Catalog, adopt_catalog};
+use crate::persist::load::read_state;
 use crate::persist::names::Keys;
 use crate::state::view::View;
 
@@ -55,13 +56,13 @@ impl World {
         let mut state = View::new(self.definitions.clone());
         state.host_data = self.host_data.clone();
         let mut reader = Reader::new(&save.0[HEADER..]);
-        let names = state.adopt_catalog(&mut reader)?;
+        let names = adopt_catalog(&mut state, &mut reader)?;
         let denials: Vec<(Arc<str>, Arc<str>)> = (Vec::<(String, String)>::read(&mut reader)?)
             .into_iter()
             .map(|(id, reason)| (id.into(), reason.into()))
             .collect();
         let mut reader = Reader { rest: reader.rest, names: Some(&names) };
-        state.read_state(&mut reader)?;
+        read_state(&mut state, &mut reader)?;
         ensure(reader.rest.is_empty(), "more follows its end")?;
         state.denials.clone_from(&denials);
         self.replace_state(|own| *own = state, &denials);

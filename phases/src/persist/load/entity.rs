@@ -14,6 +14,7 @@ use crate::codec::error::{Loaded, SaveError, ensure, invalid};
 use crate::codec::names::Space;
 use crate::codec::requests::SpentCharges;
 use crate::persist::entity::{SavedEntity, SavedInstance, SavedTag};
+use crate::persist::names::issued;
 use crate::state::captures::CapturedHit;
 use crate::state::effects::Instance;
 use crate::state::host_data::write_words;
@@ -33,251 +34,248 @@ fn sort_distinct<T, K: Ord>(items: &mut [T], key: impl Fn(&T) -> K) -> Loaded<()
     ensure(items.is_sorted_by(|left, right| key(left) < key(right)), "an entity lists a name twice")
 }
 
-impl View {
-    fn check_name(&self, kind: Kind, number: u32) -> Loaded<()> {
-        ensure(number < self.issued(Space::Name(kind)), "it uses an id that was never issued")
+fn check_name(state: &View, kind: Kind, number: u32) -> Loaded<()> {
+    ensure(number < issued(state, Space::Name(kind)), "it uses an id that was never issued")
+}
+
+pub(super) fn add_entity(
+    state: &mut View,
+    rules: &Rules,
+    serial: u32,
+    saved: SavedEntity,
+    archetype_bytes: &mut usize,
+) -> Loaded<()> {
+    let (table, timers) =
+        (table_of(state, rules, &saved, archetype_bytes)?, timers_of(state, &saved)?);
+    let SavedEntity {
+        template,
+        attributes,
+        tags,
+        position,
+        actor,
+        columns,
+        effects,
+        abilities,
+        recharges: _,
+        shared_cooldowns: _,
+        lifecycle,
+        rolls,
+    } = saved;
+    let rule = rule_of(rules, template)?;
+    ensure(state.len() < rules.limits.entities as usize, "it passes the limit on entities")?;
+    let entity = state.storage.append_living(table, template, serial).map_err(no_room)?;
+
+    for saved in &attributes {
+        ensure(all_finite([saved.base, saved.value]), "an attribute is not finite")?;
+        let row = state.target_row(entity).map_err(no_room)?;
+        let places =
+            [(row.base(saved.attribute), saved.base), (row.value(saved.attribute), saved.value)];
+        for (address, value) in places {
+            address.into_iter().for_each(|address| state.storage.write(address, value));
+        }
+    }
+    // Queued hits rely on no value being over its ceiling, which may be newer than the save.
+    for saved in attributes {
+        if rules.attributes[saved.attribute.index()].ceiling.is_some() {
+            state.start_attribute(rules, entity, saved.attribute, saved.value);
+        }
+    }
+    for (column, bytes) in columns {
+        if let Some(words) = state.target_row(entity).map_err(no_room)?.column(column.0) {
+            write_words(state.storage.column_mut(words), &bytes);
+        }
+    }
+    ensure(position.is_some() == rule.position, "a position does not fit its template")?;
+    if let Some(position) = position {
+        ensure(all_finite(position), "a position is not finite")?;
+        state.positions.set(entity, position);
+    }
+    if let Some(actor) = actor {
+        ensure(state.actors.entity(actor).is_none(), "an actor is bound twice")?;
+        state.actors.bind(actor, entity);
     }
 
-    pub(super) fn add_entity(
-        &mut self,
-        rules: &Rules,
-        serial: u32,
-        saved: SavedEntity,
-        archetype_bytes: &mut usize,
-    ) -> Loaded<()> {
-        let (table, timers) =
-            (self.table_of(rules, &saved, archetype_bytes)?, self.timers_of(&saved)?);
-        let SavedEntity {
-            template,
-            attributes,
-            tags,
-            position,
-            actor,
-            columns,
-            effects,
-            abilities,
-            recharges: _,
-            shared_cooldowns: _,
-            lifecycle,
-            rolls,
-        } = saved;
-        let rule = rule_of(rules, template)?;
-        ensure(self.len() < rules.limits.entities as usize, "it passes the limit on entities")?;
-        let entity = self.storage.append_living(table, template, serial).map_err(no_room)?;
-
-        for saved in &attributes {
-            ensure(all_finite([saved.base, saved.value]), "an attribute is not finite")?;
-            let row = self.target_row(entity).map_err(no_room)?;
-            let places = [
-                (row.base(saved.attribute), saved.base),
-                (row.value(saved.attribute), saved.value),
-            ];
-            for (address, value) in places {
-                address.into_iter().for_each(|address| self.storage.write(address, value));
-            }
-        }
-        // Queued hits rely on no value being over its ceiling, which may be newer than the save.
-        for saved in attributes {
-            if rules.attributes[saved.attribute.index()].ceiling.is_some() {
-                self.start_attribute(rules, entity, saved.attribute, saved.value);
-            }
-        }
-        for (column, bytes) in columns {
-            if let Some(words) = self.target_row(entity).map_err(no_room)?.column(column.0) {
-                write_words(self.storage.column_mut(words), &bytes);
-            }
-        }
-        ensure(position.is_some() == rule.position, "a position does not fit its template")?;
-        if let Some(position) = position {
-            ensure(all_finite(position), "a position is not finite")?;
-            self.positions.set(entity, position);
-        }
-        if let Some(actor) = actor {
-            ensure(self.actors.entity(actor).is_none(), "an actor is bound twice")?;
-            self.actors.bind(actor, entity);
-        }
-
-        let fits = effects.len() <= rules.limits.effects_per_entity as usize;
-        ensure(fits, "it passes the limit on effects for each entity")?;
-        check_ids(effects.iter().map(|saved| saved.id.get()), self.counters.instances)?;
-        let mut granted = BTreeMap::new();
-        for saved in effects {
-            for &tag in
-                rule_of(rules, saved.effect)?.persistence.grants.iter().filter(|_| !saved.suspended)
-            {
-                *granted.entry(tag).or_default() += 1;
-            }
-            let circles =
-                rules.has_circles && self.closes_circle(rules, rules.of(saved.effect), entity);
-            ensure(!circles, "an attribute depends on itself")?;
-            self.add_instance(rules, entity, saved)?;
-        }
-        self.add_tags(rule, entity, tags, &granted)?;
-
-        let identity = |timer: Timer| (timer.key(), timer.deadline);
-        if !self
-            .timers
-            .all(entity.index(), rule)
-            .map(identity)
-            .eq(timers.iter().copied().map(identity))
+    let fits = effects.len() <= rules.limits.effects_per_entity as usize;
+    ensure(fits, "it passes the limit on effects for each entity")?;
+    check_ids(effects.iter().map(|saved| saved.id.get()), state.counters.instances)?;
+    let mut granted = BTreeMap::new();
+    for saved in effects {
+        for &tag in
+            rule_of(rules, saved.effect)?.persistence.grants.iter().filter(|_| !saved.suspended)
         {
-            self.timers.0.replace(entity.index(), timers);
+            *granted.entry(tag).or_default() += 1;
         }
-        self.store_rolls(entity.index(), rolls);
-        for grant in abilities {
-            for &(param, _) in grant.params.iter().flat_map(|context| &context.params) {
-                self.check_name(Kind::Param, param.to_bits())?;
-            }
-            self.store_grant_params(rules, entity, grant.ability, grant.params);
-        }
-        if let Some(run) = lifecycle {
-            let rule = rule_of(rules, run.ability)?;
-            let possible = run.id.get() <= self.counters.lifecycles
-                && run.start <= self.lifecycles.clock + rule.cast_time.nanoseconds(f32::MAX)
-                && run.pulses.is_none_or(|pulses| pulses <= LATEST && rule.channel.is_some());
-            ensure(possible, "a cast or channel does not fit its definition")?;
-            check_handed_on(run.crit_roll, run.context.as_deref())?;
-            self.lifecycles.begin(entity, run, rule);
-        }
-        Ok(())
+        let circles =
+            rules.has_circles && state.closes_circle(rules, rules.of(saved.effect), entity);
+        ensure(!circles, "an attribute depends on itself")?;
+        add_instance(state, rules, entity, saved)?;
     }
+    add_tags(state, rule, entity, tags, &granted)?;
 
-    fn table_of(
-        &mut self,
-        rules: &Rules,
-        saved: &SavedEntity,
-        spent: &mut usize,
-    ) -> Loaded<TableId> {
-        let mut signature = Signature::default();
-        for saved in &saved.attributes {
-            self.check_name(Kind::Attribute, saved.attribute.to_bits())?;
-            signature.attributes.push(saved.attribute);
-        }
-        for (column, bytes) in &saved.columns {
-            let width = self.host_data.column_width(column.0, bytes.len());
-            let width = width.map_err(|_| invalid("a host value does not fit its column"))?;
-            signature.columns.push((column.0, width));
-        }
-        sort_distinct(&mut signature.attributes, |&attribute| attribute)?;
-        sort_distinct(&mut signature.columns, |column| column.0)?;
-        let widths = signature.columns.iter().map(|column| column.1.get() as usize);
-        let row_words = 1 + 2 * signature.attributes.len() + widths.sum::<usize>();
-        let look_ups = rules.attributes.len() + self.host_data.columns.len();
-        let known = self.storage.table_count();
-        let table = self.storage.table(&signature, rules).map_err(no_room)?;
-        *spent += (self.storage.table_count() - known) * (1024 * row_words + 16 * look_ups);
-        if *spent <= MOST_ARCHETYPE_BYTES { Ok(table) } else { Err(no_room(())) }
+    let identity = |timer: Timer| (timer.key(), timer.deadline);
+    if !state
+        .timers
+        .all(entity.index(), rule)
+        .map(identity)
+        .eq(timers.iter().copied().map(identity))
+    {
+        state.timers.0.replace(entity.index(), timers);
     }
+    state.store_rolls(entity.index(), rolls);
+    for grant in abilities {
+        for &(param, _) in grant.params.iter().flat_map(|context| &context.params) {
+            check_name(state, Kind::Param, param.to_bits())?;
+        }
+        state.store_grant_params(rules, entity, grant.ability, grant.params);
+    }
+    if let Some(run) = lifecycle {
+        let rule = rule_of(rules, run.ability)?;
+        let possible = run.id.get() <= state.counters.lifecycles
+            && run.start <= state.lifecycles.clock + rule.cast_time.nanoseconds(f32::MAX)
+            && run.pulses.is_none_or(|pulses| pulses <= LATEST && rule.channel.is_some());
+        ensure(possible, "a cast or channel does not fit its definition")?;
+        check_handed_on(run.crit_roll, run.context.as_deref())?;
+        state.lifecycles.begin(entity, run, rule);
+    }
+    Ok(())
+}
 
-    fn timers_of(&self, saved: &SavedEntity) -> Loaded<Vec<Timer>> {
-        let now = self.lifecycles.clock;
-        let deadline = |left| {
-            ensure(left <= LATEST, "a cooldown is longer than 292 years")?;
-            Loaded::Ok(if left == 0 { 0 } else { now + left })
-        };
-        let mut timers = Vec::new();
-        for grant in &saved.abilities {
-            self.check_name(Kind::Ability, grant.ability.0.into())?;
-            timers.push(Timer::grant(grant.ability, deadline(grant.cooldown)?));
-        }
-        for recharge in &saved.recharges {
-            self.check_name(Kind::Ability, recharge.ability.0.into())?;
-            let SpentCharges { count, sample } = recharge.spent;
-            let possible = (1..=u16::MAX.into()).contains(&count)
-                && recharge.deadline <= now + LATEST
-                && sample <= if count > 1 { LATEST } else { 0 };
-            ensure(possible, "a recharge is out of range")?;
-            timers.push(Timer::recharge(recharge.ability, recharge.deadline, count as u16));
-            timers.extend((sample > 0).then(|| Timer::sample(recharge.ability, sample)));
-        }
-        for &(group, left) in &saved.shared_cooldowns {
-            self.check_name(Kind::Group, group.to_bits())?;
-            timers.push(Timer::group(group, deadline(left)?));
-        }
-        sort_distinct(&mut timers, Timer::key).and(Ok(timers))
+fn table_of(
+    state: &mut View,
+    rules: &Rules,
+    saved: &SavedEntity,
+    spent: &mut usize,
+) -> Loaded<TableId> {
+    let mut signature = Signature::default();
+    for saved in &saved.attributes {
+        check_name(state, Kind::Attribute, saved.attribute.to_bits())?;
+        signature.attributes.push(saved.attribute);
     }
+    for (column, bytes) in &saved.columns {
+        let width = state.host_data.column_width(column.0, bytes.len());
+        let width = width.map_err(|_| invalid("a host value does not fit its column"))?;
+        signature.columns.push((column.0, width));
+    }
+    sort_distinct(&mut signature.attributes, |&attribute| attribute)?;
+    sort_distinct(&mut signature.columns, |column| column.0)?;
+    let widths = signature.columns.iter().map(|column| column.1.get() as usize);
+    let row_words = 1 + 2 * signature.attributes.len() + widths.sum::<usize>();
+    let look_ups = rules.attributes.len() + state.host_data.columns.len();
+    let known = state.storage.table_count();
+    let table = state.storage.table(&signature, rules).map_err(no_room)?;
+    *spent += (state.storage.table_count() - known) * (1024 * row_words + 16 * look_ups);
+    if *spent <= MOST_ARCHETYPE_BYTES { Ok(table) } else { Err(no_room(())) }
+}
 
-    fn add_tags(
-        &mut self,
-        template: &TemplateRule,
-        entity: Entity,
-        mut tags: Vec<SavedTag>,
-        granted: &BTreeMap<TagId, u32>,
-    ) -> Loaded<()> {
-        ensure(tags.len() <= template.tag_capacity as usize, "an entity has too many tags")?;
-        sort_distinct(&mut tags, |saved| saved.tag)?;
-        let held =
-            tags.iter().map(|&SavedTag { tag, loose, granted }| (tag, TagCount { loose, granted }));
-        for (tag, count) in held.clone() {
-            self.check_name(Kind::Tag, tag.to_bits())?;
-            ensure(
-                (1..=u16::MAX.into()).contains(&count.total()),
-                "a tag's count is out of range",
-            )?;
-        }
-        let claimed = tags.iter().filter(|saved| saved.granted > 0);
-        let explained = (claimed.map(|saved| (saved.tag, u32::from(saved.granted))))
-            .eq(granted.iter().map(|(&tag, &count)| (tag, count)));
-        ensure(explained, "granted tags do not fit the effects that grant them")?;
-        if !self.tags.held(entity.index(), template).eq(held.clone()) {
-            self.tags.replace(entity.index(), held);
-        }
-        Ok(())
+fn timers_of(state: &View, saved: &SavedEntity) -> Loaded<Vec<Timer>> {
+    let now = state.lifecycles.clock;
+    let deadline = |left| {
+        ensure(left <= LATEST, "a cooldown is longer than 292 years")?;
+        Loaded::Ok(if left == 0 { 0 } else { now + left })
+    };
+    let mut timers = Vec::new();
+    for grant in &saved.abilities {
+        check_name(state, Kind::Ability, grant.ability.0.into())?;
+        timers.push(Timer::grant(grant.ability, deadline(grant.cooldown)?));
     }
+    for recharge in &saved.recharges {
+        check_name(state, Kind::Ability, recharge.ability.0.into())?;
+        let SpentCharges { count, sample } = recharge.spent;
+        let possible = (1..=u16::MAX.into()).contains(&count)
+            && recharge.deadline <= now + LATEST
+            && sample <= if count > 1 { LATEST } else { 0 };
+        ensure(possible, "a recharge is out of range")?;
+        timers.push(Timer::recharge(recharge.ability, recharge.deadline, count as u16));
+        timers.extend((sample > 0).then(|| Timer::sample(recharge.ability, sample)));
+    }
+    for &(group, left) in &saved.shared_cooldowns {
+        check_name(state, Kind::Group, group.to_bits())?;
+        timers.push(Timer::group(group, deadline(left)?));
+    }
+    sort_distinct(&mut timers, Timer::key).and(Ok(timers))
+}
 
-    /// Adds an instance after the entity's others.
-    fn add_instance(&mut self, rules: &Rules, entity: Entity, saved: SavedInstance) -> Loaded<()> {
-        let SavedInstance {
-            effect,
-            id,
-            source,
-            stacks,
-            end,
-            next_pulse: next,
-            pulses,
-            backlog,
-            suspended,
-            magnitudes,
-            hit,
-        } = saved;
-        let (rule, now) = (rule_of(rules, effect)?, self.effects.clock);
-        let persistence = &rule.persistence;
-        let most_stacks = persistence.stacking.as_ref().map_or(1, |stacking| stacking.limit);
-        // What an earlier application sampled may still stand.
-        let longest_period =
-            persistence.period.or(persistence.sampled_period.as_ref().and(Some(LATEST)));
-        let extend = persistence.stacking.as_ref().and_then(|stacking| stacking.extend.as_ref());
-        let extension = extend.map_or(0, |most| most.nanoseconds(f32::MAX));
-        let longest = if persistence.sampled_duration.is_some() {
-            LATEST
-        } else {
-            persistence.duration.max(extension)
-        };
-        let in_rhythm = match longest_period {
-            Some(period) => now.min(end) < next && next <= now + period,
-            None => next == NEVER && backlog == 0,
-        };
-        let possible = rule.is_persistent()
-            && in_rhythm
-            && (1..=most_stacks).contains(&stacks)
-            && end <= now.saturating_add(longest)
-            && (!suspended || !persistence.suspended_by.tags.is_empty())
-            && pulses <= MOST_COUNTED
-            && backlog <= Instance::MOST_BACKLOG
-            && magnitudes.len() == usize::from(rule.captured)
-            && magnitudes.iter().all(|magnitude| magnitude.is_finite());
-        ensure(possible, "an effect instance does not fit its definition")?;
-        check_hit(rules, hit.as_ref(), rule.damage.is_some())?;
-        let (captured, effect) = (
-            self.captures.store(&magnitudes, hit.as_ref().map(CapturedHit::as_ref)),
-            effect.to_bits() as u16,
-        );
-        let effects = &mut self.effects;
-        let instance =
-            Instance { id, end, next, pulses, source, backlog, captured, effect, stacks };
-        let node = effects.add(entity.index(), instance);
-        self.suspended.set(node, suspended);
-        effects.schedule(entity.index(), node, rule);
-        Ok(())
+fn add_tags(
+    state: &mut View,
+    template: &TemplateRule,
+    entity: Entity,
+    mut tags: Vec<SavedTag>,
+    granted: &BTreeMap<TagId, u32>,
+) -> Loaded<()> {
+    ensure(tags.len() <= template.tag_capacity as usize, "an entity has too many tags")?;
+    sort_distinct(&mut tags, |saved| saved.tag)?;
+    let held =
+        tags.iter().map(|&SavedTag { tag, loose, granted }| (tag, TagCount { loose, granted }));
+    for (tag, count) in held.clone() {
+        check_name(state, Kind::Tag, tag.to_bits())?;
+        ensure((1..=u16::MAX.into()).contains(&count.total()), "a tag's count is out of range")?;
     }
+    let claimed = tags.iter().filter(|saved| saved.granted > 0);
+    let explained = (claimed.map(|saved| (saved.tag, u32::from(saved.granted))))
+        .eq(granted.iter().map(|(&tag, &count)| (tag, count)));
+    ensure(explained, "granted tags do not fit the effects that grant them")?;
+    if !state.tags.held(entity.index(), template).eq(held.clone()) {
+        state.tags.replace(entity.index(), held);
+    }
+    Ok(())
+}
+
+/// Adds an instance after the entity's others.
+fn add_instance(
+    state: &mut View,
+    rules: &Rules,
+    entity: Entity,
+    saved: SavedInstance,
+) -> Loaded<()> {
+    let SavedInstance {
+        effect,
+        id,
+        source,
+        stacks,
+        end,
+        next_pulse: next,
+        pulses,
+        backlog,
+        suspended,
+        magnitudes,
+        hit,
+    } = saved;
+    let (rule, now) = (rule_of(rules, effect)?, state.effects.clock);
+    let persistence = &rule.persistence;
+    let most_stacks = persistence.stacking.as_ref().map_or(1, |stacking| stacking.limit);
+    // What an earlier application sampled may still stand.
+    let longest_period =
+        persistence.period.or(persistence.sampled_period.as_ref().and(Some(LATEST)));
+    let extend = persistence.stacking.as_ref().and_then(|stacking| stacking.extend.as_ref());
+    let extension = extend.map_or(0, |most| most.nanoseconds(f32::MAX));
+    let longest = if persistence.sampled_duration.is_some() {
+        LATEST
+    } else {
+        persistence.duration.max(extension)
+    };
+    let in_rhythm = match longest_period {
+        Some(period) => now.min(end) < next && next <= now + period,
+        None => next == NEVER && backlog == 0,
+    };
+    let possible = rule.is_persistent()
+        && in_rhythm
+        && (1..=most_stacks).contains(&stacks)
+        && end <= now.saturating_add(longest)
+        && (!suspended || !persistence.suspended_by.tags.is_empty())
+        && pulses <= MOST_COUNTED
+        && backlog <= Instance::MOST_BACKLOG
+        && magnitudes.len() == usize::from(rule.captured)
+        && magnitudes.iter().all(|magnitude| magnitude.is_finite());
+    ensure(possible, "an effect instance does not fit its definition")?;
+    check_hit(rules, hit.as_ref(), rule.damage.is_some())?;
+    let (captured, effect) = (
+        state.captures.store(&magnitudes, hit.as_ref().map(CapturedHit::as_ref)),
+        effect.to_bits() as u16,
+    );
+    let effects = &mut state.effects;
+    let instance = Instance { id, end, next, pulses, source, backlog, captured, effect, stacks };
+    let node = effects.add(entity.index(), instance);
+    state.suspended.set(node, suspended);
+    effects.schedule(entity.index(), node, rule);
+    Ok(())
 }
