@@ -19,6 +19,7 @@ mod events;
 mod examples;
 mod host_data;
 mod host_failures;
+mod layers;
 mod limits;
 mod magnitudes;
 mod manual;
