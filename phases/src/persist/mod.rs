@@ -5,9 +5,9 @@
 
 pub(crate) mod catalog;
 pub(crate) mod diff;
-pub(crate) mod entity;
+mod entity;
 pub(crate) mod hash;
 pub(crate) mod load;
 pub(crate) mod names;
 pub(crate) mod replay;
-pub(crate) mod walk;
+mod walk;

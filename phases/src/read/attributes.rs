@@ -76,7 +76,7 @@ impl View {
 
     /// Visits each modifier on an attribute, in order, with its magnitude and whether it counts.
     #[inline(always)]
-    pub(crate) fn weigh_modifiers(
+    pub(super) fn weigh_modifiers(
         &self,
         rules: &Rules,
         entity: Entity,

@@ -34,7 +34,7 @@ pub struct EffectState {
 impl<'a> EntityRef<'a> {
     /// The effects of its instances that are not suspended.
     #[inline]
-    pub(crate) fn active_effects(self) -> impl Iterator<Item = EffectId> + 'a {
+    pub(super) fn active_effects(self) -> impl Iterator<Item = EffectId> + 'a {
         let instances = self.state.effects.instances.iter(self.entity.index());
         instances
             .filter(move |&(node, _)| !self.state.suspended.contains(node))

@@ -108,7 +108,7 @@ impl<'a> EntityRef<'a> {
 
     /// One word of its tag bitset.
     #[inline]
-    pub(crate) fn tag_word(self, word: u32) -> u32 {
+    pub(super) fn tag_word(self, word: u32) -> u32 {
         match word {
             0 => self.row.tag_summary(),
             _ => self.state.tags.word(

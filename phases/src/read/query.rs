@@ -146,7 +146,7 @@ impl Condition {
 
 impl EntityRef<'_> {
     #[inline]
-    pub(crate) fn is_related(self, team: AttributeId, relation: Relation, value: f32) -> bool {
+    pub(super) fn is_related(self, team: AttributeId, relation: Relation, value: f32) -> bool {
         self.attribute(team).is_some_and(|own| (own == value) == (relation == Relation::Same))
     }
 }

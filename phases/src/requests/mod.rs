@@ -1,7 +1,7 @@
 //! Request structs and their builders. They are data only.
 
 pub(crate) mod abilities;
-pub(crate) mod builders;
+mod builders;
 pub(crate) mod command;
 pub(crate) mod damage;
 pub(crate) mod effects;

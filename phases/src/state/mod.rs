@@ -1,10 +1,10 @@
 //! The state of a world, as flat columns and pools, and the raw writes to it. No gameplay rule lives here.
 
-pub(crate) mod actors;
-pub(crate) mod bits;
+mod actors;
+mod bits;
 pub(crate) mod captures;
 pub(crate) mod cohorts;
-pub(crate) mod depletion;
+mod depletion;
 pub(crate) mod due;
 pub(crate) mod due_list;
 pub(crate) mod effects;
@@ -12,12 +12,12 @@ pub(crate) mod flights;
 pub(crate) mod grants;
 pub(crate) mod host_data;
 pub(crate) mod lifecycles;
-pub(crate) mod marks;
-pub(crate) mod owners;
+mod marks;
+mod owners;
 pub(crate) mod queues;
 pub(crate) mod rows;
 pub(crate) mod timed;
-pub(crate) mod timeline;
+mod timeline;
 pub(crate) mod timers;
 pub(crate) mod view;
-pub(crate) mod writes;
+mod writes;

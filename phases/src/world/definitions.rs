@@ -71,7 +71,7 @@ impl World {
         self.edit_definitions(|definitions| definitions.declare_param(name))
     }
 
-    pub(crate) fn edit_definitions<T>(&mut self, edit: impl FnOnce(&mut Definitions) -> T) -> T {
+    pub(super) fn edit_definitions<T>(&mut self, edit: impl FnOnce(&mut Definitions) -> T) -> T {
         let state = &mut self.parts.state;
         // Lets go of this world's second reference, or every edit would copy all definitions.
         self.definitions = Arc::default();

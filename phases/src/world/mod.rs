@@ -1,15 +1,15 @@
 //! The public face of the engine.
 
-pub(crate) mod abilities;
-pub(crate) mod bulk;
+mod abilities;
+mod bulk;
 pub(crate) mod checkpoint;
 mod comparison;
-pub(crate) mod definitions;
-pub(crate) mod depletion;
-pub(crate) mod host_data;
-pub(crate) mod listening;
+mod definitions;
+mod depletion;
+mod host_data;
+mod listening;
 pub(crate) mod playback;
-pub(crate) mod recording;
+mod recording;
 pub(crate) mod save;
 
 use std::ops::Deref;

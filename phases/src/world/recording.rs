@@ -79,13 +79,13 @@ impl World {
     }
 
     #[inline]
-    pub(crate) fn record_hash(&self) {
+    pub(super) fn record_hash(&self) {
         if self.parts.host.failure.check().is_ok() {
             self.parts.host.recorder.note(|| Entry::Hash(self.state_hash()));
         }
     }
 
-    pub(crate) fn record_definitions(&self) {
+    pub(super) fn record_definitions(&self) {
         let recorder = &self.parts.host.recorder;
         let swap = |mut tape: MutexGuard<Tape>| {
             std::mem::replace(&mut tape.definitions, Archive(&self.definitions).mark())
@@ -96,7 +96,7 @@ impl World {
         }
     }
 
-    pub(crate) fn record_hosts(&self) {
+    pub(super) fn record_hosts(&self) {
         let host = &self.parts.host;
         let names = |kinds: maniple_core::EventKinds| {
             let listened = EventKind::ALL.iter().filter(|&&kind| kinds.contains(kind));
