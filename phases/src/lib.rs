@@ -24,6 +24,7 @@ pub use host::stages::StageQuery;
 pub use log::compact::LoggedPulse;
 pub use log::events::Events;
 pub use log::hits::LoggedHit;
+pub use log::rows::LoggedRow;
 pub use log::slices::Logged;
 pub use pass::{Chunk, Columns, Output, PositionColumn, Receipt, Receipts, Writable};
 pub use persist::diff::Difference;

@@ -71,7 +71,7 @@ impl LoggedPulse {
 /// The completion of its stamp's request, in a fraction of the space that a hit's needs.
 #[derive(Clone, Debug)]
 pub(crate) struct Brief {
-    parties: [Option<Entity>; 2],
+    pub(super) parties: [Option<Entity>; 2],
     result: Result<BriefOutcome, Fault>,
 }
 
@@ -96,6 +96,11 @@ impl Brief {
             Ok(_) => return None,
         };
         Some(Self { parties, result })
+    }
+
+    #[inline]
+    pub fn fault(&self) -> Option<Fault> {
+        self.result.as_ref().err().copied()
     }
 
     #[inline]

@@ -134,6 +134,12 @@ impl LoggedHit {
         (self.ability != u32::MAX).then(|| AbilityId::from_bits(self.ability))
     }
 
+    /// The ability behind the hit, or else that of its context.
+    #[inline]
+    pub(super) fn ability_with(&self, origin: Option<&HitOrigin>) -> Option<AbilityId> {
+        self.ability().or_else(|| origin?.context.as_ref()?.ability)
+    }
+
     /// The effect whose body dealt the hit or launched its projectile.
     #[inline]
     pub fn effect(&self) -> Option<EffectId> {
@@ -176,6 +182,13 @@ impl LoggedHit {
         self.landing.health_damage()
     }
 
+    /// Health before the hit.
+    #[doc(hidden)]
+    #[inline]
+    pub fn health_before(&self) -> f32 {
+        self.landing.health_before
+    }
+
     /// Health after the hit.
     #[inline]
     pub fn health_after(&self) -> f32 {
@@ -209,10 +222,8 @@ impl LoggedHit {
             &self.landing,
         );
         outcome.damage_type = self.damage_type();
-        (outcome.cause.ability, outcome.cause.effect) = (self.ability(), self.effect());
+        (outcome.cause.ability, outcome.cause.effect) = (self.ability_with(origin), self.effect());
         if let Some(HitOrigin { instance, flight, context }) = origin.cloned() {
-            outcome.cause.ability =
-                self.ability().or(context.as_ref().and_then(|context| context.ability));
             (outcome.cause.instance, outcome.cause.flight, outcome.context) =
                 (instance, flight, context);
         }
@@ -340,50 +351,77 @@ pub(super) fn take<'a, T>(column: &'a [T], read: &mut usize) -> &'a T {
     &column[std::mem::replace(read, *read + 1)]
 }
 
+/// One event of a run.
+pub(super) enum RunStep<'a> {
+    Applied(&'a LoggedHit),
+    Completed(&'a LoggedHit),
+    Refused(&'a RefusedHit),
+}
+
 impl HitReader {
     #[inline]
-    pub fn next_lone(&mut self, hits: &HitColumns) -> DamageOutcome {
+    pub fn parts_of_lone<'a>(
+        &mut self,
+        hits: &'a HitColumns,
+    ) -> (&'a LoggedHit, Option<&'a HitOrigin>, Option<&'a HitDetails>) {
         let row = take(&hits.applied, &mut self.applied);
         let origin = (row.extras & 1 != 0).then(|| take(&hits.origins, &mut self.origins));
-        row.outcome(origin, (row.extras & 2 != 0).then(|| take(&hits.details, &mut self.details)))
+        (row, origin, (row.extras & 2 != 0).then(|| take(&hits.details, &mut self.details)))
     }
 
     #[inline]
-    pub fn next_in_run(&mut self, hits: &HitColumns) -> Option<Event> {
-        let HitRun { tick, ref mut requests, ref mut refusals, kinds } = self.run;
+    pub fn next_lone(&mut self, hits: &HitColumns) -> DamageOutcome {
+        let (row, origin, details) = self.parts_of_lone(hits);
+        row.outcome(origin, details)
+    }
+
+    /// The run's next event, and the number of its request.
+    #[inline]
+    pub fn step_in_run<'a>(&mut self, hits: &'a HitColumns) -> Option<(u64, RunStep<'a>)> {
+        let HitRun { ref mut requests, ref mut refusals, kinds, .. } = self.run;
         let [applies, completes] = [EventKind::DamageApplied, EventKind::RequestCompleted]
             .map(|kind| kinds.contains(kind));
         while !requests.is_empty() {
-            let id = RequestId::new(Queue::Damage, requests.start);
-            let event = |data| Some(Event::internal_new(tick, Some(Phase::Damage), Some(id), data));
-            let ([source, target], result) = match hits.refused.get(self.refused) {
-                Some(refused) if *refusals > 0 && refused.request == id.number() => {
+            let number = requests.start;
+            let step = match hits.refused.get(self.refused) {
+                Some(refused) if *refusals > 0 && refused.request == number => {
                     (self.refused, *refusals) = (self.refused + 1, *refusals - 1);
-                    (refused.parties, Err(refused.fault))
+                    RunStep::Refused(refused)
                 }
                 _ if applies && !self.is_half_read => {
                     self.is_half_read = completes;
                     requests.start += u64::from(!completes);
-                    return event(EventData::DamageApplied(
-                        take(&hits.applied, &mut self.applied).outcome(None, None),
+                    return Some((
+                        number,
+                        RunStep::Applied(take(&hits.applied, &mut self.applied)),
                     ));
                 }
-                _ => {
-                    let row = if applies {
-                        &hits.applied[self.applied - 1]
-                    } else {
-                        take(&hits.completed, &mut self.completed)
-                    };
-                    ([row.source, Some(row.target)], Ok(Outcome::Damage(row.outcome(None, None))))
-                }
+                _ if applies => RunStep::Completed(&hits.applied[self.applied - 1]),
+                _ => RunStep::Completed(take(&hits.completed, &mut self.completed)),
             };
-            (requests.start, self.is_half_read) = (requests.start + 1, false);
+            (requests.start, self.is_half_read) = (number + 1, false);
             if completes {
-                return event(EventData::RequestCompleted(Completion::internal_new(
-                    id, source, target, result,
-                )));
+                return Some((number, step));
             }
         }
         None
+    }
+
+    #[inline]
+    pub fn next_in_run(&mut self, hits: &HitColumns) -> Option<Event> {
+        let (number, step) = self.step_in_run(hits)?;
+        let id = RequestId::new(Queue::Damage, number);
+        let event =
+            |data| Some(Event::internal_new(self.run.tick, Some(Phase::Damage), Some(id), data));
+        let ([source, target], result) = match step {
+            RunStep::Applied(row) => {
+                return event(EventData::DamageApplied(row.outcome(None, None)));
+            }
+            RunStep::Completed(row) => {
+                ([row.source, Some(row.target)], Ok(Outcome::Damage(row.outcome(None, None))))
+            }
+            RunStep::Refused(refused) => (refused.parties, Err(refused.fault)),
+        };
+        event(EventData::RequestCompleted(Completion::internal_new(id, source, target, result)))
     }
 }

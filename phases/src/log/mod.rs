@@ -5,5 +5,6 @@ pub(crate) mod compact;
 pub(crate) mod events;
 pub(crate) mod hits;
 pub(crate) mod publisher;
+pub(crate) mod rows;
 pub(crate) mod slices;
 pub(crate) mod store;

@@ -72,14 +72,14 @@ pub(crate) fn calculate<'s>(
 pub(crate) fn calculate_at<'s>(
     engine: &mut Engine,
     indexes: &[u32],
-    pass: &(impl Fn(EntityRef<'_>, &mut Output) + Sync),
+    pass: &(impl Fn(usize, EntityRef<'_>, &mut Output) + Sync),
     scratch: &'s mut PassScratch,
 ) -> Result<&'s Receipts, Fault> {
     debug_assert!(indexes.is_sorted_by(|left, right| left < right));
     let visit = |state: &View, part: Range<usize>, piece: &mut Piece| {
-        for &index in &indexes[part] {
+        for (place, &index) in (part.start..).zip(&indexes[part]) {
             if let Some((entity, row)) = state.storage.occupant(index) {
-                pass(EntityRef { state, entity, row }, piece.output.begin(entity));
+                pass(place, EntityRef { state, entity, row }, piece.output.begin(entity));
             }
         }
     };

@@ -175,12 +175,12 @@ impl World {
     }
 
     /// As [`calculate`](Self::calculate), for the entities that live in the slots at `indexes`, which
-    /// must ascend.
+    /// must ascend. `pass` is also given the place in `indexes`.
     #[doc(hidden)]
     pub fn calculate_at(
         &mut self,
         indexes: &[u32],
-        pass: impl Fn(EntityRef<'_>, &mut Output) + Sync,
+        pass: impl Fn(usize, EntityRef<'_>, &mut Output) + Sync,
     ) -> Result<&Receipts, Error> {
         let mut engine = Engine {
             rules: self.definitions.rules(),

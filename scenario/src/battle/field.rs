@@ -106,7 +106,7 @@ impl Field {
             // The shuffle makes this random, and the units that share a tick are neighbours in memory.
             let wait = u128::from(orders.turn_nanoseconds) * order as u128 / wave.len() as u128;
             self.register.add(entity, place);
-            self.schedule.add(entity.index(), place, now + wait as u64, orders.turn_nanoseconds);
+            self.schedule.add(entity, place, now + wait as u64, orders.turn_nanoseconds);
             members[squad.army].push(entity);
         }
         self.standing.clear();

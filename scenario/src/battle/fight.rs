@@ -2,7 +2,7 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use maniple_core::{DamageId, Entity, Error, EventKind, EventKinds, Fault, FixedStep, TemplateId};
-use maniple_phases::{Events, Parallelism, SetSeed, TickReport, View, World};
+use maniple_phases::{Logged, Parallelism, SetSeed, TickReport, View, World};
 
 use super::field::Field;
 use super::plan::Plan;
@@ -15,8 +15,11 @@ use crate::story::Watch;
 /// With this many units, the pool refreshes the trees that searches use.
 const LEAST_SEARCHED_IN_PARALLEL: usize = 4096;
 
-/// A unit's army, and the damage definition of its attack.
-type Attacker = (usize, Option<DamageId>);
+/// How many turns are taken before their requests are queued: on one thread, and for each of the pool's.
+const BLOCK: usize = 1024;
+const BLOCK_FOR_A_THREAD: usize = 16_384;
+/// How far ahead the random targets of turns are loaded.
+const TURNS_AHEAD: usize = 8;
 
 /// One run of a [`Battle`](super::Battle), with a world of its own.
 pub struct Fight {
@@ -28,6 +31,8 @@ pub struct Fight {
     searches: Searches,
     fixed_step: FixedStep,
     elapsed_nanoseconds: u64,
+    /// Whether a turn may change the world at once, by a step or through the host's tactics.
+    has_moves: bool,
     /// Kept only for a study.
     passed: Option<Mutex<Vec<Passed>>>,
 }
@@ -63,6 +68,7 @@ impl Fight {
             field: Field::new(&plan),
             searches: Searches::default(),
             fixed_step: plan.ruleset.fixed_step(),
+            has_moves: tactics.is_some() || plan.orders.iter().any(|orders| orders.speed.is_some()),
             plan,
             tactics,
             seed,
@@ -131,9 +137,23 @@ impl Fight {
             passed: self.passed.as_ref(),
             all_live: field.is_up_to_date(world),
         };
-        let receipts = world
-            .calculate_at(field.schedule.due(), |body, output| turns.take_turn(body, output))?;
-        if receipts.refused.iter().any(|refused| refused.value == Fault::QueueFull) {
+        // Until someone moves, no turn can tell that earlier requests are already queued. Blocks then
+        // keep the requests in the cache on their way to the queues.
+        let due = field.schedule.due();
+        let block = match (self.has_moves, world.spreads(due.len(), 2 * BLOCK)) {
+            (true, _) => due.len().max(1),
+            (false, true) => BLOCK_FOR_A_THREAD * rayon::current_num_threads(),
+            (false, false) => BLOCK,
+        };
+        let mut is_queue_full = false;
+        for block in due.chunks(block) {
+            let receipts = world.calculate_at(block, |place, body, output| {
+                turns.take_turn(body, block.get(place + TURNS_AHEAD).copied(), output);
+            })?;
+            is_queue_full |=
+                receipts.refused.iter().any(|refused| refused.value == Fault::QueueFull);
+        }
+        if is_queue_full {
             return Err(Error::about(
                 Fault::QueueFull,
                 "raise `pending` in [limits.damage] or [limits.ability]",
@@ -223,20 +243,26 @@ impl Fight {
         self.passed = Some(Mutex::default());
     }
 
-    /// What was noted since the last call, and a function from a unit to its army and attack.
-    pub(crate) fn take_notes(
-        &mut self,
-    ) -> (Events<'_>, impl Iterator<Item = Passed>, impl Fn(Entity) -> Option<Attacker>) {
-        let (plan, field) = (&self.plan, &self.field);
-        let passed =
-            self.passed.iter_mut().flat_map(Mutex::get_mut).flat_map(|list| list.drain(..));
-        (self.world.drain_events(), passed, move |entity: Entity| {
-            let squad = &plan.squads[field.register.find(entity)?.1.squad as usize];
-            Some((
-                squad.army,
-                plan.orders[squad.orders].attack.as_ref().map(|attack| attack.definition),
-            ))
-        })
+    /// The abilities that were passed over since the last call.
+    pub(crate) fn take_passed(&mut self) -> impl Iterator<Item = Passed> {
+        self.passed.iter_mut().flat_map(Mutex::get_mut).flat_map(|list| list.drain(..))
+    }
+
+    /// The events since the log was cleared.
+    pub(crate) fn logged(&self) -> Logged<'_> {
+        self.world.logged()
+    }
+
+    pub(crate) fn clear_log(&mut self) {
+        drop(self.world.drain_events());
+    }
+
+    /// The army of the unit that has or had this handle, and the damage definition of its attack.
+    #[inline]
+    pub(crate) fn attacker(&self, entity: Entity) -> Option<(usize, Option<DamageId>)> {
+        let squad = &self.plan.squads[self.field.register.find(entity)?.1.squad as usize];
+        let attack = self.plan.orders.get(squad.orders).and_then(|orders| orders.attack.as_ref());
+        Some((squad.army, attack.map(|attack| attack.definition)))
     }
 
     /// The state so far. It hashes the whole world, so it is not for every tick.

@@ -50,13 +50,7 @@ impl Register {
         self.numbers.get(index as usize).copied().unwrap_or(NOBODY)
     }
 
-    /// The record of the unit that last had `index`.
-    #[inline]
-    pub(super) fn record_at(&self, index: u32) -> &Record {
-        &self.records[self.number_at(index) as usize]
-    }
-
-    /// Starts to load that record.
+    /// Starts to load the record of the unit that last had `index`.
     #[inline]
     pub(super) fn prefetch(&self, index: u32) {
         prefetch(&self.records, self.number_at(index) as usize);

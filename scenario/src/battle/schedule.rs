@@ -3,6 +3,7 @@
 //! Units that arrive together and have turns of one length always act in the same order. They form
 //! a ring, and a tick takes the next few from each ring, so it never looks at a unit that is not due.
 
+use maniple_core::Entity;
 use maniple_core::time::NEVER;
 
 /// What a turn needs to know of the unit that last had an entity index.
@@ -12,11 +13,11 @@ pub(super) struct Slot {
     next_turn: u64,
     /// A place in the plan's squads.
     squad: u32,
-    /// Its place among the due units, when it was last one of them.
-    place: u32,
+    /// That of its handle.
+    serial: u32,
 }
 
-const VACANT: Slot = Slot { next_turn: NEVER, squad: 0, place: 0 };
+const VACANT: Slot = Slot { next_turn: NEVER, squad: 0, serial: 0 };
 
 struct Ring {
     turn_nanoseconds: u64,
@@ -93,11 +94,12 @@ impl Schedule {
 
     /// Adds a unit of the wave. Those with turns of one length come in the order of their first turns,
     /// which lie within one such length.
-    pub(super) fn add(&mut self, index: u32, squad: u32, first_turn: u64, turn_nanoseconds: u64) {
+    pub(super) fn add(&mut self, unit: Entity, squad: u32, first_turn: u64, turn_nanoseconds: u64) {
+        let index = unit.index();
         if index as usize >= self.slots.len() {
             self.slots.resize(index as usize + 1, VACANT);
         }
-        self.slots[index as usize] = Slot { next_turn: first_turn, squad, place: 0 };
+        self.slots[index as usize] = Slot { next_turn: first_turn, squad, serial: unit.serial() };
         let found = self.rings[self.first_of_wave..]
             .binary_search_by_key(&turn_nanoseconds, |ring| ring.turn_nanoseconds);
         let ring = self.first_of_wave + found.unwrap_or_else(|place| place);
@@ -122,9 +124,6 @@ impl Schedule {
         if !pairs.fold(true, |ascends, (left, right)| ascends & (left < right)) {
             self.sort_due();
         }
-        for (place, &index) in (0..).zip(&self.due) {
-            self.slots[index as usize].place = place;
-        }
     }
 
     fn sort_due(&mut self) {
@@ -143,6 +142,12 @@ impl Schedule {
         &self.due
     }
 
+    /// The unit that last had `index`.
+    #[inline]
+    pub(super) fn unit(&self, index: u32) -> Option<Entity> {
+        Entity::from_parts(index, self.slots[index as usize].serial)
+    }
+
     /// The squad of the unit that last had `index`.
     #[inline]
     pub(super) fn squad(&self, index: u32) -> usize {
@@ -157,12 +162,6 @@ impl Schedule {
 
     #[inline]
     pub(super) fn is_due(&self, index: u32) -> bool {
-        self.due_after(index, 0) == Some(index)
-    }
-
-    /// The index of the unit that acts `distance` turns after the due unit at `index`, in this tick.
-    #[inline]
-    pub(super) fn due_after(&self, index: u32, distance: usize) -> Option<u32> {
-        self.due.get(self.slots.get(index as usize)?.place as usize + distance).copied()
+        self.due.binary_search(&index).is_ok()
     }
 }

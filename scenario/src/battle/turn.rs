@@ -15,7 +15,6 @@ use super::search::Searches;
 
 /// The handles of fewer units than this stay in the cache.
 const LEAST_PREFETCHED: usize = 16_384;
-const TURNS_AHEAD: usize = 8;
 
 /// An ability that a unit of an army passed over, and why.
 pub(crate) type Passed = (usize, AbilityId, Fault);
@@ -45,11 +44,12 @@ pub(super) struct Turns<'a> {
 }
 
 impl Turns<'_> {
+    /// `later` is the index of a unit whose turn comes soon.
     #[inline]
-    pub(super) fn take_turn(&self, body: EntityRef, output: &mut Output) {
+    pub(super) fn take_turn(&self, body: EntityRef, later: Option<u32>, output: &mut Output) {
         let squad = &self.plan.squads[self.field.schedule.squad(body.entity().index())];
-        if self.field.standing.len() >= LEAST_PREFETCHED {
-            self.prefetch_targets(body.entity().index());
+        if let Some(later) = later.filter(|_| self.field.standing.len() >= LEAST_PREFETCHED) {
+            self.prefetch_targets(later);
         }
         let mut turn = Turn {
             turns: self,
@@ -70,11 +70,12 @@ impl Turns<'_> {
     /// wait for them is half of a turn's time.
     #[inline]
     fn prefetch_targets(&self, index: u32) {
-        let Some(later) = self.field.schedule.due_after(index, TURNS_AHEAD) else { return };
-        let record = self.field.register.record_at(later);
-        let squad = &self.plan.squads[record.squad as usize];
-        let (team, mut rolls) =
-            (&self.field.armies[squad.army].team, self.key.rolls_of(record.entity));
+        let schedule = &self.field.schedule;
+        let (squad, Some(unit)) = (&self.plan.squads[schedule.squad(index)], schedule.unit(index))
+        else {
+            return;
+        };
+        let (team, mut rolls) = (&self.field.armies[squad.army].team, self.key.rolls_of(unit));
         for _ in 0..squad.usual_picks {
             prefetch(&self.field.standing, self.field.random_enemy_place(team, &mut rolls));
             // The critical roll.

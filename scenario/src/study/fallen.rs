@@ -5,32 +5,42 @@
 
 use std::collections::BTreeSet;
 
-use maniple_core::{DamageOutcome, Entity};
+use maniple_core::Entity;
+use maniple_phases::LoggedHit;
 
 /// The kills of one fight, in the order of its events.
 #[derive(Default)]
 pub(super) struct Fallen {
     dead: BTreeSet<Entity>,
+    /// By entity index: whether one of the dead had it. It spares most uses a look in the set.
+    has_death: Vec<bool>,
     /// Killers and victims since the last use, whose event follows those of its own hits.
     recent: Vec<(Entity, Entity)>,
 }
 
 impl Fallen {
-    pub(super) fn note(&mut self, hit: &DamageOutcome) {
-        if !hit.killed {
+    /// `is_direct` says that the hit came from neither an effect's instance nor a projectile.
+    #[inline]
+    pub(super) fn note(&mut self, hit: &LoggedHit, is_direct: bool) {
+        if !hit.killed() {
             return;
         }
-        self.dead.insert(hit.target);
-        let cause = &hit.cause;
-        if cause.instance.is_none() && cause.flight.is_none() {
-            self.recent.extend(hit.source.map(|source| (source, hit.target)));
+        let index = hit.target().index() as usize;
+        self.has_death.resize(self.has_death.len().max(index + 1), false);
+        self.has_death[index] = true;
+        self.dead.insert(hit.target());
+        if is_direct {
+            self.recent.extend(hit.source().map(|source| (source, hit.target())));
         }
     }
 
     /// Whether `target` was dead before the use that `source` has just made.
+    #[inline]
     pub(super) fn came_late(&mut self, source: Entity, target: Option<Entity>) -> bool {
         let is_late = target.is_some_and(|target| {
-            self.dead.contains(&target) && !self.recent.contains(&(source, target))
+            self.has_death.get(target.index() as usize) == Some(&true)
+                && self.dead.contains(&target)
+                && !self.recent.contains(&(source, target))
         });
         self.recent.clear();
         is_late

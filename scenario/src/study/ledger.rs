@@ -3,9 +3,10 @@
 use std::collections::BTreeMap;
 
 use maniple_core::{
-    AbilityId, DamageId, DamageOutcome, Definitions, EffectId, Entity, Error, Event, EventData,
-    EventKind, EventKinds, Fault, Phase, ProjectileId, TemplateDefinition,
+    AbilityId, DamageId, Definitions, EffectId, Entity, Error, EventKind, EventKinds, Fault,
+    ProjectileId, TemplateDefinition,
 };
+use maniple_phases::{LoggedHit, LoggedRow};
 use serde::{Deserialize, Serialize};
 
 use super::encoding::{Word, read_pairs, write_pairs};
@@ -75,14 +76,20 @@ struct Account {
 }
 
 impl Account {
-    fn add_hit(&mut self, hit: &DamageOutcome) {
-        self.hits.add(hit.final_damage.into());
-        self.late_hits += u64::from(hit.health_before <= 0.0);
-        self.criticals += u64::from(hit.critical);
-        self.kills += u64::from(hit.killed);
-        self.dealt.add(f64::from(hit.health_damage) + f64::from(hit.shield_damage));
-        self.mitigated.add((f64::from(hit.pre_mitigation) - f64::from(hit.final_damage)).max(0.0));
-        self.overkill.add(hit.overkill.into());
+    fn add_hit(&mut self, hit: &LoggedHit) {
+        self.hits.add(hit.final_damage().into());
+        self.late_hits += u64::from(hit.health_before() <= 0.0);
+        self.criticals += u64::from(hit.critical());
+        self.kills += u64::from(hit.killed());
+        self.dealt.add(f64::from(hit.health_damage()) + f64::from(hit.shield_damage()));
+        self.mitigated
+            .add((f64::from(hit.pre_mitigation()) - f64::from(hit.final_damage())).max(0.0));
+        self.overkill.add(hit.overkill().into());
+    }
+
+    fn add_use(&mut self, is_late: bool) {
+        self.uses += 1;
+        self.late_uses += u64::from(is_late);
     }
 
     fn hit_rate(&self) -> Option<Rate> {
@@ -111,6 +118,11 @@ impl Account {
     }
 }
 
+#[inline]
+fn army_of(fight: &Fight, source: Option<Entity>) -> Option<usize> {
+    Some(fight.attacker(source?)?.0)
+}
+
 /// By army, if a unit was behind it.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(super) struct Ledger(
@@ -135,11 +147,12 @@ impl Ledger {
         fight.keep_notes(kinds);
         let mut fallen = Fallen::default();
         while fight.step()?.is_some() {
-            let (events, passed, field) = fight.take_notes();
-            for (army, ability, fault) in passed {
+            for (army, ability, fault) in fight.take_passed() {
                 self.account(Some(army), Means::Ability(ability)).counts(fault)[1] += 1;
             }
-            events.for_each(|event| self.count(&event, &mut fallen, &field));
+            fight.logged().each_row(|row| self.count(row, &mut fallen, fight));
+            self.count_failures(fight);
+            fight.clear_log();
         }
         Ok(())
     }
@@ -148,51 +161,46 @@ impl Ledger {
         self.0.entry((army, means)).or_default()
     }
 
-    /// `unit` gives a unit's army and the damage definition of its attack.
-    fn count(
-        &mut self,
-        event: &Event,
-        fallen: &mut Fallen,
-        unit: impl Fn(Entity) -> Option<(usize, Option<DamageId>)>,
-    ) {
-        let army = |entity: Option<Entity>| Some(unit(entity?)?.0);
-        let (source, means, fault) = match &event.data {
-            EventData::DamageApplied(hit) => {
-                let means = (hit.cause.ability.map(Means::Ability))
-                    .or(hit.cause.effect.map(Means::Effect))
-                    .unwrap_or(Means::Attack(hit.definition));
-                fallen.note(hit);
-                return self.account(army(hit.source), means).add_hit(hit);
+    #[inline]
+    fn count(&mut self, row: LoggedRow, fallen: &mut Fallen, fight: &Fight) {
+        match row {
+            LoggedRow::Hit { hit, ability, is_direct } => {
+                let means = (ability.map(Means::Ability))
+                    .or(hit.effect().map(Means::Effect))
+                    .unwrap_or(Means::Attack(hit.definition()));
+                fallen.note(hit, is_direct);
+                self.account(army_of(fight, hit.source()), means).add_hit(hit);
             }
-            EventData::AbilityCommitted(run) => {
-                let account = self.account(army(Some(run.entity)), Means::Ability(run.ability));
-                account.uses += 1;
-                account.late_uses += u64::from(fallen.came_late(run.entity, run.target));
-                return;
+            LoggedRow::AbilityCommitted(run) => {
+                let army = army_of(fight, Some(run.entity));
+                let is_late = fallen.came_late(run.entity, run.target);
+                self.account(army, Means::Ability(run.ability)).add_use(is_late);
             }
-            EventData::RequestCompleted(done) if event.phase == Some(Phase::Damage) => {
-                let Some((army, Some(attack))) = done.source.and_then(&unit) else { return };
+            LoggedRow::HitCompleted { source, target, fault } => {
+                let Some(source) = source else { return };
+                let Some((army, Some(attack))) = fight.attacker(source) else { return };
                 let account = self.account(Some(army), Means::Attack(attack));
-                account.uses += 1;
-                account.late_uses += u64::from(
-                    done.source.is_some_and(|source| fallen.came_late(source, done.target)),
-                );
-                let Err(fault) = done.result else { return };
-                (done.source, Means::Attack(attack), fault)
+                account.add_use(fallen.came_late(source, target));
+                fault.into_iter().for_each(|fault| account.counts(fault)[0] += 1);
             }
-            EventData::AbilityFailed(failed) => {
-                (Some(failed.entity), Means::Ability(failed.ability), failed.fault)
-            }
-            EventData::EffectFailed(failed) => {
-                (failed.source, Means::Effect(failed.effect), failed.fault)
-            }
-            EventData::ImpactFailed(failed) => {
-                let flight = &failed.flight;
-                (Some(flight.source), Means::Projectile(flight.projectile), failed.fault)
-            }
-            _ => return,
+        }
+    }
+
+    fn count_failures(&mut self, fight: &Fight) {
+        let logged = fight.logged();
+        let mut refuse = |source, means, fault| {
+            self.account(army_of(fight, source), means).counts(fault)[0] += 1;
         };
-        self.account(army(source), means).counts(fault)[0] += 1;
+        for failed in logged.ability_failed() {
+            refuse(Some(failed.entity), Means::Ability(failed.ability), failed.fault);
+        }
+        for failed in logged.effect_failed() {
+            refuse(failed.source, Means::Effect(failed.effect), failed.fault);
+        }
+        for failed in logged.impact_failed() {
+            let flight = &failed.flight;
+            refuse(Some(flight.source), Means::Projectile(flight.projectile), failed.fault);
+        }
     }
 
     pub(super) fn merge(&mut self, other: Self) {
