@@ -58,7 +58,7 @@ pub use maniple_core::{
 pub use maniple_phases::{Events, ListenerId, Logged, LoggedHit, LoggedPulse, Reactor};
 
 // The host's own code and data.
-pub use maniple_phases::{Chunk, Columns, PositionColumn, Writable};
+pub use maniple_phases::{Chunk, Columns, PositionColumn, WholeWorld, Writable};
 pub use maniple_phases::{
     Column, DenyIfSame, Output, Policy, PolicyQuery, Receipt, Receipts, ReceivedEffect,
     ReceivedHit, Reception, Resource, StageQuery, Verdict,

@@ -26,7 +26,7 @@ pub use log::events::Events;
 pub use log::hits::LoggedHit;
 pub use log::rows::LoggedRow;
 pub use log::slices::Logged;
-pub use pass::{Chunk, Columns, Output, PositionColumn, Receipt, Receipts, Writable};
+pub use pass::{Chunk, Columns, Output, PositionColumn, Receipt, Receipts, WholeWorld, Writable};
 pub use persist::diff::Difference;
 pub use persist::replay::Replay;
 pub use plan::parallelism::Parallelism;

@@ -64,14 +64,14 @@ fn step(position: &mut [f32; 3], mood: &mut [u8; 3], goal: &mut u64, velocity: [
 fn step_by_chunk(world: &mut World, kit: Kit, query: &Query) -> Receipts {
     let [health, mana]: [AttributeId; 2] = ["health", "mana"].map(|name| world.id(name));
     let written = (Writable(PositionColumn), Writable(kit.mood), Writable(kit.goal));
+    let plain = world.id("plain");
     let columns = (kit.velocity, written, health, mana);
     let receipts = world.calculate_chunks(query, columns, |chunk, slices| {
         let (velocities, (positions, moods, goals), health, mana) = slices;
         for (row, &entity) in chunk.entities().iter().enumerate() {
             let by = health[row] + mana[row];
             step(&mut positions[row], &mut moods[row], &mut goals[row], velocities[row], by);
-            let hit = chunk.view().hit("plain", entity, 0.5);
-            chunk.output(row).queue(hit);
+            chunk.output(row).queue(Damage::new(plain, entity, 0.5));
         }
     });
     receipts.unwrap().clone()
@@ -151,11 +151,11 @@ fn a_row_that_a_destroyed_entity_left_is_not_lent() {
 #[test]
 fn every_chunk_reads_the_world_as_the_pass_began() {
     let (mut world, units) = game::<600>();
-    let pass = |chunk: &mut Chunk, positions: &mut [[f32; 3]]| {
-        let [x, ..] = chunk.view().entity(units[0]).unwrap().position().unwrap();
+    let pass = |_: &mut Chunk, (view, positions): (&View, &mut [[f32; 3]])| {
+        let [x, ..] = view.entity(units[0]).unwrap().position().unwrap();
         positions.fill([x + 1.0, 0.0, 0.0]);
     };
-    world.calculate_chunks(&Query::new(), Writable(PositionColumn), pass).unwrap();
+    world.calculate_chunks(&Query::new(), (WholeWorld, Writable(PositionColumn)), pass).unwrap();
     assert_eq!(units.map(|unit| position(&world, unit)), [[1.0, 0.0, 0.0]; 600]);
 }
 
@@ -196,15 +196,16 @@ fn a_selection_finds_entities_where_a_chunk_pass_put_them() {
 }
 
 #[test]
-fn a_chunk_pass_that_panics_writes_nothing() {
+fn a_chunk_pass_that_panics_carries_out_no_request() {
     let (mut world, units) = game::<300>();
     let pass = |chunk: &mut Chunk, positions: &mut [[f32; 3]]| {
         positions.fill([1.0; 3]);
+        chunk.output(0).apply(Destroy::new(units[0]));
         assert_eq!(chunk.entities()[0], units[0], "the second chunk fails");
     };
     let result = world.calculate_chunks(&Query::new(), Writable(PositionColumn), pass);
     assert_eq!(fault(result), "host_failed");
-    assert_eq!(position(&world, units[0]), [0.0; 3]);
+    assert!(world.contains(units[0]));
     assert_eq!(fault(world.set_positions(&[], &[])), "host_failed");
 }
 

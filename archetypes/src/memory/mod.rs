@@ -4,10 +4,12 @@ mod aligned;
 mod clone;
 mod large;
 mod prefetch;
+mod triples;
 mod wide;
 
 pub use aligned::Aligned;
 pub use large::{Large, add_with, lengthen};
 pub(crate) use prefetch::prefetch_end;
 pub use prefetch::{prefetch, prefetch_whole};
+pub(crate) use triples::{read_triples, write_triples};
 pub use wide::with_widest_vectors;

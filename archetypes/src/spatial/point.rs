@@ -5,8 +5,8 @@ use maniple_core::Entity;
 /// An entity and its position.
 pub type Point = (Entity, [f32; 3]);
 
-#[derive(Clone, Copy, Debug, Default)]
-#[repr(align(16))]
+#[derive(Clone, Copy, Debug, Default, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C, align(16))]
 pub(crate) struct Position {
     pub point: [f32; 3],
     /// The owner's serial, or 0.

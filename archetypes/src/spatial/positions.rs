@@ -2,13 +2,12 @@ use std::ops::Range;
 
 use maniple_core::Entity;
 use maniple_core::formula::motion::offset;
-use maniple_core::formula::unsigned_zero;
 
 use super::grid::Grid;
 use super::index::Index;
 use super::point::{Point, Position};
 use super::segment::Segment;
-use crate::memory::{Aligned, prefetch};
+use crate::memory::{Aligned, prefetch, read_triples, write_triples};
 
 /// Positions by entity index. Each carries its owner's serial, so that a projectile finds its target
 /// and checks the handle with one load.
@@ -67,11 +66,11 @@ impl Positions {
     #[inline]
     pub fn read_run(&self, first: u32, points: &mut [[f32; 3]]) {
         let run = &self.by_index[first as usize..][..points.len()];
-        points.iter_mut().zip(run).for_each(|(point, position)| *point = position.point);
+        read_triples(bytemuck::cast_slice(run), points);
     }
 
     /// Moves the entities in the slots from `first` on, which must all have a position, to finite
-    /// `points`. Each -0 is stored as 0.
+    /// `points`.
     #[inline]
     pub fn shift_run(&mut self, first: u32, points: &[[f32; 3]]) {
         let slots = self.by_index.len();
@@ -85,9 +84,7 @@ impl Positions {
                 self.index.note_move(index, slots);
             }
         }
-        for (position, point) in run.iter_mut().zip(points) {
-            position.point = point.map(unsigned_zero);
-        }
+        write_triples(bytemuck::cast_slice_mut(run), points);
     }
 
     /// Forgets the position in slot `index`.

@@ -128,29 +128,25 @@ impl Storage {
     /// run's entities are in consecutive slots and in consecutive rows of one chunk.
     #[inline]
     pub fn run_length(&self, index: u32, most: u32) -> u32 {
-        const BLOCK: usize = 32;
-        let place = self.slots[index as usize].place;
-        let table = &self.tables[usize::from(self.slots[index as usize].table.0)];
+        let Slot { place, table, .. } = self.slots[index as usize];
+        let next = self.slots.get(index as usize + 1);
+        if next.is_none_or(|next| next.serial == 0 || next.place != place + 1) {
+            return 1;
+        }
         // The rows past a table's last still name their former owners.
-        let last = table.place(table.rows - 1);
-        let end =
-            if last / CHUNK_ROWS == place / CHUNK_ROWS { last } else { place | (CHUNK_ROWS - 1) };
+        let table = &self.tables[usize::from(table.0)];
+        let (last, chunk_end) = (table.place(table.rows - 1), place | (CHUNK_ROWS - 1));
+        let end = if (place..chunk_end).contains(&last) { last } else { chunk_end };
         let owners = &self.words[Lane::OWNER.address(place).0 as usize..];
         let owners = &owners[..(end - place + 1).min(most) as usize];
-        let follows = |length: usize| owners.get(length) == Some(&(index + length as u32));
-        let mut length = 1;
-        while follows(length) {
-            // A block is compared without a branch for each row.
-            let differences = |block: &[u32; BLOCK]| {
-                let expected = (0..BLOCK as u32).map(|row| index + length as u32 + row);
-                block.iter().zip(expected).fold(0, |bits, (owner, index)| bits | (owner ^ index))
-            };
-            match owners[length..].first_chunk().map(differences) {
-                Some(0) => length += BLOCK,
-                _ => return (length..).find(|&length| !follows(length)).unwrap_or(length) as u32,
-            }
+        // Most runs reach their end, and a fold with no branch shows that on vectors.
+        let indexes = owners.iter().zip(index..index + owners.len() as u32);
+        if owners.last() == Some(&(index + owners.len() as u32 - 1))
+            && indexes.clone().fold(0, |bits, (owner, index)| bits | (owner ^ index)) == 0
+        {
+            return owners.len() as u32;
         }
-        length as u32
+        indexes.take_while(|(owner, index)| *owner == index).count() as u32
     }
 
     /// The values of `attribute` in a run of `length` rows from `first`, and the step between them.

@@ -16,6 +16,8 @@ struct CacheLine([u8; 64]);
 pub struct Buffer {
     lines: Vec<CacheLine>,
     length: usize,
+    /// Whether the state can take every item as it is.
+    pub(super) is_sound: bool,
 }
 
 impl Buffer {
@@ -38,6 +40,13 @@ impl Buffer {
     }
 
     #[inline]
+    pub(super) fn items_mut<T: Pod>(&mut self) -> &mut [T] {
+        bytemuck::cast_slice_mut(
+            &mut bytemuck::cast_slice_mut::<_, u8>(&mut self.lines)[..self.length],
+        )
+    }
+
+    #[inline]
     pub(super) fn items<T: Pod>(&self) -> &[T] {
         // An empty `Vec` is aligned too.
         bytemuck::cast_slice(&bytemuck::cast_slice::<_, u8>(&self.lines)[..self.length])
@@ -51,4 +60,15 @@ pub struct Lent {
     pub(super) runs: Vec<Run>,
     /// One for each column. That of a writable column has an item for each entity of `runs`.
     pub(super) buffers: Vec<Buffer>,
+}
+
+impl Lent {
+    /// Empties it, with at least `columns` buffers.
+    #[inline]
+    pub(super) fn cleared(&mut self, columns: usize) -> &mut Self {
+        self.runs.clear();
+        self.buffers.resize_with(columns.max(self.buffers.len()), Buffer::default);
+        self.buffers.iter_mut().for_each(Buffer::clear);
+        self
+    }
 }

@@ -7,7 +7,6 @@ use maniple_core::Entity;
 
 use super::output::Output;
 use super::runs::{Rows, unit_at};
-use crate::state::view::View;
 
 /// How many slots a chunk spans. A host can see where chunks end, so no setting may change this.
 pub(super) const CHUNK: usize = 256;
@@ -37,12 +36,6 @@ impl<'a> Chunk<'a> {
         let Rows { state, runs, .. } = self.rows;
         let indexes = runs.iter().cloned().flatten();
         self.handles.get_or_init(|| indexes.map(|index| unit_at(state, index).entity).collect())
-    }
-
-    /// The world as the pass began.
-    #[inline]
-    pub fn view(&self) -> &'a View {
-        self.rows.state
     }
 
     /// The output of the entity in `row`, for its requests. They are carried out after the slices

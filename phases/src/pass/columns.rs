@@ -4,8 +4,8 @@ use bytemuck::Pod;
 use maniple_core::{AttributeId, Fault};
 
 use super::buffer::{Buffer, Lent};
-use super::receipts::Receipts;
-use super::runs::Rows;
+use super::receipts::{Receipt, Receipts};
+use super::runs::{Rows, unit_at};
 use super::sources::{PositionColumn, Sink, Source};
 use crate::read::query::Query;
 use crate::requests::handles::Column;
@@ -20,6 +20,7 @@ use crate::state::view::View;
 /// | [`PositionColumn`] | `&[[f32; 3]]` |
 /// | A [`Column<T>`] | `&[T]` |
 /// | [`Writable`] around a position or host column | The same slice, `&mut` |
+/// | [`WholeWorld`] | No slice, but the [`View`] |
 /// | A tuple of up to eight of these, or of tuples | A tuple of their slices |
 pub trait Columns: Copy + Sync {
     /// What the pass gets for each chunk. Each slice has an item for each of the chunk's entities.
@@ -29,12 +30,20 @@ pub trait Columns: Copy + Sync {
     #[doc(hidden)]
     const COUNT: usize;
 
+    /// Whether a chunk can see other entities than its own.
+    #[doc(hidden)]
+    const READS_WORLD: bool = false;
+
     /// Narrows `owners` to the entities that have every column.
     #[doc(hidden)]
     fn require(self, state: &View, owners: &mut Query) -> Result<(), Fault>;
 
     #[doc(hidden)]
     fn lend<'a>(self, rows: Rows<'a>, buffers: &'a mut [Buffer]) -> Self::Slices<'a>;
+
+    /// Checks what a piece has written, on its thread and while that is in the cache.
+    #[doc(hidden)]
+    fn review(_buffers: &mut [Buffer]) {}
 
     /// Writes back the buffers from number `first` on. A column is done in every piece before the
     /// next, so that a replay does not show how large the pieces were.
@@ -50,9 +59,30 @@ pub trait Columns: Copy + Sync {
 }
 
 /// Makes a [`PositionColumn`] or a [`Column`] writable in a chunk pass. Its slice starts with the
-/// present values, and is copied into the world once every chunk has been calculated.
+/// present values, and is copied into the world afterwards. No other chunk sees the change.
 #[derive(Clone, Copy, Debug)]
 pub struct Writable<C>(pub C);
+
+/// Among the [`Columns`] of a chunk pass, lends the [`View`] as the pass began, for reading other
+/// entities. On one thread such a pass is slower, because every chunk's slices must wait for the last.
+#[derive(Clone, Copy, Debug)]
+pub struct WholeWorld;
+
+impl Columns for WholeWorld {
+    type Slices<'a> = &'a View;
+
+    const COUNT: usize = 0;
+    const READS_WORLD: bool = true;
+
+    fn require(self, _: &View, _: &mut Query) -> Result<(), Fault> {
+        Ok(())
+    }
+
+    #[inline]
+    fn lend<'a>(self, rows: Rows<'a>, _: &'a mut [Buffer]) -> &'a View {
+        rows.state
+    }
+}
 
 /// Adds a copy of the items of `rows` to `buffer`.
 #[inline]
@@ -110,6 +140,10 @@ impl<C: Sink> Columns for Writable<C> {
         gather(self.0, rows, &mut buffers[0])
     }
 
+    fn review(buffers: &mut [Buffer]) {
+        buffers[0].is_sound = C::review(buffers[0].items_mut());
+    }
+
     fn commit<'a>(
         self,
         engine: &mut Engine,
@@ -119,9 +153,18 @@ impl<C: Sink> Columns for Writable<C> {
     ) {
         for Lent { runs, buffers } in pieces {
             let mut items = buffers[first].items();
-            for run in runs {
-                let own = items.split_off(..run.len()).expect("each entity was lent an item");
-                self.0.write(engine, run.clone(), own, receipts);
+            if buffers[first].is_sound && !engine.parts.host.recorder.is_on() {
+                for run in runs {
+                    let own = items.split_off(..run.len()).expect("each entity was lent an item");
+                    self.0.write(&mut engine.parts.state, run.clone(), own);
+                }
+                continue;
+            }
+            for (index, item) in runs.iter().cloned().flatten().zip(items) {
+                let entity = unit_at(&engine.parts.state, index).entity;
+                if let Err(value) = self.0.write_one(engine, entity, item) {
+                    receipts.refused.push(Receipt { entity, emission: 0, value });
+                }
             }
         }
     }
@@ -133,6 +176,7 @@ macro_rules! tuples {
             type Slices<'a> = ($($member::Slices<'a>,)+);
 
             const COUNT: usize = 0 $(+ $member::COUNT)+;
+            const READS_WORLD: bool = $($member::READS_WORLD)||+;
 
             fn require(self, state: &View, owners: &mut Query) -> Result<(), Fault> {
                 let ($($value,)+) = self;
@@ -145,6 +189,11 @@ macro_rules! tuples {
                 let ($($value,)+) = self;
                 let mut take = |count| buffers.split_off_mut(..count).expect("each has a buffer");
                 ($($value.lend(rows, take($member::COUNT)),)+)
+            }
+
+            fn review(mut buffers: &mut [Buffer]) {
+                let mut take = |count| buffers.split_off_mut(..count).expect("each has a buffer");
+                $($member::review(take($member::COUNT));)+
             }
 
             fn commit<'a>(

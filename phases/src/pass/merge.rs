@@ -61,6 +61,8 @@ fn settle(step: &Step, result: Result<(), Fault>, receipts: &mut Receipts) -> us
 }
 
 /// Runs number `turn` of `commands`, and starts to load what the next ones need.
+/// It stays out of line, as `queue_like` does, so that moves and values get the merge's registers.
+#[inline(never)]
 fn apply_one(engine: &mut Engine, commands: &[Command], turn: usize) -> Result<Outcome, Fault> {
     let (state, rules, command) = (&engine.parts.state, engine.rules, &commands[turn]);
     let later = |distance| commands.get(turn + distance);
@@ -70,7 +72,7 @@ fn apply_one(engine: &mut Engine, commands: &[Command], turn: usize) -> Result<O
 }
 
 /// Queues the request of the first of `steps` and those of the like steps after it. Returns their number.
-#[inline]
+#[inline(never)]
 fn queue_like<R: Queueable>(
     engine: &mut Engine,
     steps: &[Step],
@@ -104,7 +106,7 @@ fn queue_like<R: Queueable>(
 }
 
 /// A move publishes nothing and ends nothing, so it needs none of the rest of a direct call.
-#[inline]
+#[inline(always)]
 pub(super) fn move_one(
     engine: &mut Engine,
     entity: Entity,
@@ -116,8 +118,13 @@ pub(super) fn move_one(
 }
 
 /// Only an entity that gains the column, or a refusal, needs a transaction.
-#[inline]
-fn set_one(engine: &mut Engine, entity: Entity, column: u16, value: &[u8]) -> Result<(), Fault> {
+#[inline(always)]
+pub(super) fn set_one(
+    engine: &mut Engine,
+    entity: Entity,
+    column: u16,
+    value: &[u8],
+) -> Result<(), Fault> {
     let (state, host) = (&mut engine.parts.state, &engine.parts.host);
     if host.failure.check().is_ok()
         && state.host_data.column_width(column, value.len()).is_ok()

@@ -17,10 +17,10 @@ use std::ops::Range;
 use maniple_core::Fault;
 use rayon::prelude::*;
 
-use self::buffer::{Buffer, Lent};
+use self::buffer::Lent;
 pub use self::chunk::Chunk;
 use self::chunk::{CHUNK, Handles};
-pub use self::columns::{Columns, Writable};
+pub use self::columns::{Columns, WholeWorld, Writable};
 pub(crate) use self::merge::move_all;
 pub use self::output::Output;
 pub use self::receipts::{Receipt, Receipts};
@@ -99,11 +99,8 @@ pub(crate) fn calculate_chunks<'s, C: Columns>(
     engine.parts.host.failure.check()?;
     owners.clear();
     columns.require(&engine.parts.state, owners)?;
-    let visit = |state: &View, indexes: Range<usize>, piece: &mut Piece| {
-        let Piece { output, lent: Lent { runs, buffers } } = piece;
-        runs.clear();
-        buffers.resize_with(C::COUNT.max(buffers.len()), Buffer::default);
-        buffers.iter_mut().for_each(Buffer::clear);
+    let visit = |state: &View, indexes: Range<usize>, Piece { output, lent }: &mut Piece| {
+        let Lent { runs, buffers } = lent.cleared(C::COUNT);
         for start in indexes.clone().step_by(CHUNK) {
             let slots = start as u32..indexes.end.min(start + CHUNK) as u32;
             if let Some(rows) = runs::find(state, slots, [query, owners], runs) {
@@ -111,13 +108,35 @@ pub(crate) fn calculate_chunks<'s, C: Columns>(
                 pass(&mut Chunk::new(rows, &handles, output), columns.lend(rows, buffers));
             }
         }
+        C::review(buffers);
     };
-    let slots = engine.parts.state.storage.slot_count() as usize;
+    let (slots, receipts) = (engine.parts.state.storage.slot_count() as usize, receipts.cleared());
+    let is_serial = !engine.parts.parallelism.spreads(slots, LEAST_PARALLEL);
+    // Where no chunk can see what another wrote, one thread copies each back while it is in the cache.
+    if is_serial && !C::READS_WORLD && !engine.parts.host.recorder.is_on() {
+        let piece = &mut reserve(pieces, 1)[0];
+        piece.output.clear();
+        for start in (0..slots).step_by(CHUNK) {
+            let (state, indexes) = (&engine.parts.state, start..slots.min(start + CHUNK));
+            engine.parts.host.failure.guard(|| {
+                visit(state, indexes, piece);
+                Ok(())
+            })?;
+            columns.commit(engine, [&piece.lent].into_iter(), 0, receipts);
+        }
+        return merge_all(engine, &mut pieces[..1], receipts);
+    }
     let pieces = fill(engine, slots, CHUNK, pieces, visit)?;
     // Writing a column publishes nothing, so no listener can move a row before all are written.
-    let receipts = receipts.cleared();
     columns.commit(engine, pieces.iter().map(|piece| &piece.lent), 0, receipts);
     merge_all(engine, pieces, receipts)
+}
+
+/// The first `count` of `pieces`. The others keep their room for a later pass.
+fn reserve(pieces: &mut Vec<Piece>, count: usize) -> &mut [Piece] {
+    let fresh = || Piece { output: Output::new(), lent: Lent::default() };
+    pieces.resize_with(count.max(pieces.len()), fresh);
+    &mut pieces[..count]
 }
 
 /// Cuts `count` items into pieces, at multiples of `grain`, and has `visit` fill each.
@@ -130,12 +149,7 @@ fn fill<'p>(
 ) -> Result<&'p mut [Piece], Fault> {
     let (state, parallelism) = (&engine.parts.state, engine.parts.parallelism);
     let length = parallelism.piece(PIECE).next_multiple_of(grain);
-    let used = count.div_ceil(length);
-    pieces.resize_with(used.max(pieces.len()), || Piece {
-        output: Output::new(),
-        lent: Lent::default(),
-    });
-    let pieces = &mut pieces[..used];
+    let pieces = reserve(pieces, count.div_ceil(length));
     let fill = |(number, piece): (usize, &mut Piece)| {
         piece.output.clear();
         visit(state, number * length..count.min((number + 1) * length), piece);

@@ -42,7 +42,8 @@ pub(super) fn find<'a>(
         };
         let run = index..index + state.storage.run_length(index, slots.end - index);
         index = run.end;
-        match queries.map(|query| query.coverage(EntityRef { state, entity, row }, run.clone())) {
+        let first = EntityRef { state, entity, row };
+        match [queries[0].coverage(first, run.clone()), queries[1].coverage(first, run.clone())] {
             [Coverage::Everybody, Coverage::Everybody] => runs.push(run),
             [Coverage::Nobody, _] | [_, Coverage::Nobody] => {}
             coverages => add_matching(run, runs, |index| {

@@ -4,11 +4,12 @@ use std::mem::take;
 use std::ops::Range;
 
 use bytemuck::Pod;
-use maniple_core::{AttributeId, Fault};
+use maniple_archetypes::with_widest_vectors;
+use maniple_core::formula::unsigned_zero;
+use maniple_core::{AttributeId, Entity, Fault};
 
 use super::buffer::ALIGNMENT;
-use super::merge::move_one;
-use super::receipts::{Receipt, Receipts};
+use super::merge::{move_one, set_one};
 use super::runs::{Run, unit_at};
 use crate::read::query::Query;
 use crate::requests::handles::Column;
@@ -37,8 +38,15 @@ pub trait Source: Copy + Sync {
 
 /// A column that a chunk can write too.
 pub trait Sink: Source {
-    /// Writes and records the items of `run`, and notes those that are refused.
-    fn write(self, engine: &mut Engine, run: Run, items: &[Self::Item], receipts: &mut Receipts);
+    /// Puts `items` in their stored form, and says whether none would be refused.
+    fn review(items: &mut [Self::Item]) -> bool;
+
+    /// Writes the items of `run`, which have passed the review, without recording them.
+    fn write(self, state: &mut View, run: Run, items: &[Self::Item]);
+
+    /// Writes one item as a direct call would.
+    fn write_one(self, engine: &mut Engine, entity: Entity, item: &Self::Item)
+    -> Result<(), Fault>;
 }
 
 impl Source for PositionColumn {
@@ -61,19 +69,29 @@ impl Source for PositionColumn {
 }
 
 impl Sink for PositionColumn {
-    fn write(self, engine: &mut Engine, run: Run, points: &[[f32; 3]], receipts: &mut Receipts) {
-        // A fold has no branch, so it runs on vectors.
-        let are_finite =
-            points.as_flattened().iter().fold(true, |all, part| all & part.is_finite());
-        if are_finite && !engine.parts.host.recorder.is_on() {
-            return engine.parts.state.positions.shift_run(run.start, points);
-        }
-        for (index, &point) in run.zip(points) {
-            let entity = unit_at(&engine.parts.state, index).entity;
-            if let Err(value) = move_one(engine, entity, point) {
-                receipts.refused.push(Receipt { entity, emission: 0, value });
-            }
-        }
+    fn review(points: &mut [[f32; 3]]) -> bool {
+        let mut are_finite = true;
+        with_widest_vectors(
+            #[inline(always)]
+            || {
+                // `x * 0` is a zero unless `x` is infinite or NaN. A fold has no branch, so it runs on vectors.
+                let products = points.as_flattened_mut().iter_mut().fold(0, |bits, part| {
+                    *part = unsigned_zero(*part);
+                    bits | (*part * 0.0).to_bits()
+                });
+                are_finite = f32::from_bits(products) == 0.0;
+            },
+        );
+        are_finite
+    }
+
+    #[inline]
+    fn write(self, state: &mut View, run: Run, points: &[[f32; 3]]) {
+        state.positions.shift_run(run.start, points);
+    }
+
+    fn write_one(self, engine: &mut Engine, entity: Entity, point: &[f32; 3]) -> Result<(), Fault> {
+        move_one(engine, entity, *point)
     }
 }
 
@@ -154,21 +172,24 @@ impl<T: Pod> Source for Column<T> {
 }
 
 impl<T: Pod> Sink for Column<T> {
+    fn review(_: &mut [T]) -> bool {
+        true
+    }
+
     #[inline]
-    fn write(self, engine: &mut Engine, run: Run, items: &[T], _: &mut Receipts) {
-        let (state, recorder) = (&mut engine.parts.state, &engine.parts.host.recorder);
-        if recorder.is_on() {
-            for (index, item) in run.clone().zip(items) {
-                recorder.set(unit_at(state, index).entity, self.0, bytemuck::bytes_of(item));
-            }
-        }
+    fn write(self, state: &mut View, run: Run, items: &[T]) {
         let words = words(state, run, self);
         let words = state.storage.column_mut(words);
         if is_packed::<T>() {
-            return write_words(words, bytemuck::cast_slice(items));
+            return bytemuck::cast_slice_mut::<_, u8>(words)
+                .copy_from_slice(bytemuck::cast_slice(items));
         }
         for (words, item) in words.chunks_mut(words_in::<T>()).zip(items) {
             write_words(words, bytemuck::bytes_of(item));
         }
+    }
+
+    fn write_one(self, engine: &mut Engine, entity: Entity, item: &T) -> Result<(), Fault> {
+        set_one(engine, entity, self.0, bytemuck::bytes_of(item))
     }
 }

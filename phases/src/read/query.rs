@@ -25,7 +25,7 @@ enum Condition {
 }
 
 /// How many entities of a run a query matches.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Coverage {
     Nobody,
     /// Each must be tested.
@@ -99,47 +99,53 @@ impl Query {
     /// Whether `unit` meets every condition.
     #[inline]
     pub fn matches(&self, unit: EntityRef<'_>) -> bool {
-        self.is_empty() || self.matches_parts(unit.state, unit.entity, unit.row)
-    }
-
-    /// The parts travel in registers. An `EntityRef` would go through memory, and the caller's next
-    /// copy of it would wait for those stores.
-    #[inline]
-    fn matches_parts(&self, state: &View, entity: Entity, row: Row) -> bool {
-        self.conditions.iter().all(|condition| condition.holds(EntityRef { state, entity, row }))
+        self.conditions.iter().all(|condition| condition.holds(unit))
     }
 
     /// What can be said of the entities of one archetype at `indexes`, without a look at each.
     #[inline]
     pub(crate) fn coverage(&self, first: EntityRef<'_>, indexes: Range<u32>) -> Coverage {
         let View { positions, storage, .. } = first.state;
-        let coverage = |condition: &Condition| match condition {
-            Condition::Attribute(_) | Condition::Column(_) => match condition.holds(first) {
-                true => Coverage::Everybody,
-                false => Coverage::Nobody,
-            },
-            Condition::Position
-                if positions.count() == storage.living() || positions.fills(indexes.clone()) =>
-            {
-                Coverage::Everybody
+        let mut coverage = Coverage::Everybody;
+        for condition in &self.conditions {
+            match condition {
+                Condition::Attribute(_) | Condition::Column(_) if condition.holds(first) => {}
+                Condition::Attribute(_) | Condition::Column(_) => return Coverage::Nobody,
+                Condition::Position
+                    if positions.count() == storage.living()
+                        || positions.fills(indexes.clone()) => {}
+                _ => coverage = Coverage::Unknown,
             }
-            _ => Coverage::Unknown,
-        };
-        self.conditions.iter().map(coverage).fold(Coverage::Everybody, Ord::min)
+        }
+        coverage
     }
 }
 
 impl Condition {
     #[inline]
-    fn holds(&self, unit: EntityRef<'_>) -> bool {
+    fn holds(&self, EntityRef { state, entity, row }: EntityRef<'_>) -> bool {
         match *self {
-            Self::Attribute(attribute) => unit.row.value(attribute).is_some(),
+            Self::Attribute(attribute) => row.value(attribute).is_some(),
+            Self::Position => state.positions.get(entity).is_some(),
+            Self::Column(column) => row.column(column).is_some(),
+            _ => self.holds_for_values(state, entity, row),
+        }
+    }
+
+    /// The conditions on tags and values stay out of line, so that the others fit in a caller's loop.
+    /// The entity comes in parts, which travel in registers: an `EntityRef` would go through memory,
+    /// and the caller's next copy of it would wait for those stores.
+    #[inline(never)]
+    fn holds_for_values(&self, state: &View, entity: Entity, row: Row) -> bool {
+        let unit = EntityRef { state, entity, row };
+        match *self {
             Self::Tag(tag) => unit.has_tag(tag),
             Self::NoTag(tag) => !unit.has_tag(tag),
             Self::AnyTag(ref tags) => tags.iter().any(|&tag| unit.has_tag(tag)),
             Self::Value(team, relation, value) => unit.is_related(team, relation, value),
-            Self::Position => unit.position().is_some(),
-            Self::Column(column) => unit.row.column(column).is_some(),
+            Self::Attribute(_) | Self::Position | Self::Column(_) => {
+                unreachable!("`holds` has these")
+            }
         }
     }
 }

@@ -16,8 +16,9 @@ impl World {
     ///
     /// # Errors
     /// `invalid_column` if a column is another world's, or its type is aligned to over 64 bytes.
-    /// `host_failed` as for [`calculate`](Self::calculate). A position that is not finite is no
-    /// error: its entity stays where it was, and the receipts have a `non_finite` for it.
+    /// `host_failed` if a listener fails, or if `pass` panics. After a panic no request is carried
+    /// out, and which slices were copied is not promised. A position that is not finite is no error:
+    /// its entity stays where it was, and the receipts have a `non_finite` for it.
     pub fn calculate_chunks<C: Columns>(
         &mut self,
         query: &Query,
