@@ -11,7 +11,7 @@ use maniple_core::{AttributeId, Entity, Fault, TemplateId};
 
 use super::layout::{Address, CHUNK_ROWS, Group, Lane, Layout, Signature};
 use super::row::{Glance, Row, Slot, TableId};
-use crate::memory::{Aligned, prefetch};
+use crate::memory::{Aligned, prefetch, with_widest_vectors};
 
 #[derive(Debug)]
 struct Table {
@@ -139,12 +139,20 @@ impl Storage {
         let end = if (place..chunk_end).contains(&last) { last } else { chunk_end };
         let owners = &self.words[Lane::OWNER.address(place).0 as usize..];
         let owners = &owners[..(end - place + 1).min(most) as usize];
-        // Most runs reach their end, and a fold with no branch shows that on vectors.
         let indexes = owners.iter().zip(index..index + owners.len() as u32);
-        if owners.last() == Some(&(index + owners.len() as u32 - 1))
-            && indexes.clone().fold(0, |bits, (owner, index)| bits | (owner ^ index)) == 0
-        {
-            return owners.len() as u32;
+        // Most runs reach their end, and a fold with no branch shows that on vectors.
+        if owners.last() == Some(&(index + owners.len() as u32 - 1)) {
+            let mut differences = 0;
+            with_widest_vectors(
+                #[inline(always)]
+                || {
+                    differences =
+                        indexes.clone().fold(0, |bits, (owner, index)| bits | (owner ^ index))
+                },
+            );
+            if differences == 0 {
+                return owners.len() as u32;
+            }
         }
         indexes.take_while(|(owner, index)| *owner == index).count() as u32
     }

@@ -34,6 +34,8 @@ pub(super) fn find<'a>(
     queries: [&Query; 2],
     runs: &'a mut Vec<Run>,
 ) -> Option<Rows<'a>> {
+    // The next chunk starts there, and nothing else in a pass need read the slots.
+    state.storage.prefetch_slot(slots.end);
     let (earlier, mut index) = (runs.len(), slots.start);
     while index < slots.end {
         let Some((entity, row)) = state.storage.occupant(index) else {

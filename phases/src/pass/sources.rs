@@ -142,6 +142,13 @@ const fn is_packed<T>() -> bool {
     size_of::<T>().is_multiple_of(size_of::<u32>())
 }
 
+/// Above 2 KiB glibc copies with `rep movsb`, which is slower for a slice as short as a chunk's.
+#[inline]
+fn copy_bytes(to: &mut [u8], from: &[u8]) {
+    const PIECE: usize = 1536;
+    to.chunks_mut(PIECE).zip(from.chunks(PIECE)).for_each(|(to, from)| to.copy_from_slice(from));
+}
+
 impl<T: Pod> Source for Column<T> {
     type Item = T;
 
@@ -162,7 +169,7 @@ impl<T: Pod> Source for Column<T> {
     fn read(self, state: &View, run: Run, items: &mut [T]) {
         let bytes: &[u8] = bytemuck::cast_slice(state.storage.column(words(state, run, self)));
         if is_packed::<T>() {
-            return bytemuck::cast_slice_mut(items).copy_from_slice(bytes);
+            return copy_bytes(bytemuck::cast_slice_mut(items), bytes);
         }
         for (item, bytes) in items.iter_mut().zip(bytes.chunks(words_in::<T>() * size_of::<u32>()))
         {
@@ -181,8 +188,7 @@ impl<T: Pod> Sink for Column<T> {
         let words = words(state, run, self);
         let words = state.storage.column_mut(words);
         if is_packed::<T>() {
-            return bytemuck::cast_slice_mut::<_, u8>(words)
-                .copy_from_slice(bytemuck::cast_slice(items));
+            return copy_bytes(bytemuck::cast_slice_mut(words), bytemuck::cast_slice(items));
         }
         for (words, item) in words.chunks_mut(words_in::<T>()).zip(items) {
             write_words(words, bytemuck::bytes_of(item));
