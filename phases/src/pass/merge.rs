@@ -21,7 +21,8 @@ fn receipt<T>(step: &Step, value: T) -> Receipt<T> {
 }
 
 pub(super) fn merge(engine: &mut Engine, output: &mut Output, receipts: &mut Receipts) {
-    let (mut hits, mut activations) = (output.hits.drain(..), output.activations.drain(..));
+    // A clone goes field by field. A move would go through the stack in overlapping pieces, and stall.
+    let (mut hits, mut activations) = (output.hits.drain(..), output.activations.iter().cloned());
     let (mut effects, mut others) = (output.effects.drain(..), output.others.drain(..));
     let (mut positions, mut bytes) = (output.positions.iter(), &output.bytes[..]);
     let (mut steps, mut turn) = (&output.steps[..], 0);
@@ -48,6 +49,7 @@ pub(super) fn merge(engine: &mut Engine, output: &mut Output, receipts: &mut Rec
         };
         steps = &steps[done..];
     }
+    output.activations.clear();
     output.applied.clear();
 }
 

@@ -26,6 +26,27 @@ pub(super) enum Action {
 /// One thing that was asked for, with what its receipt will say of its origin.
 pub(super) type Step = Receipt<Action>;
 
+/// A request, by the list that it goes in. A match on this moves out all of it, whereas one on a
+/// `Command` leaves a rest to drop, which keeps the request on the stack.
+enum Sorted {
+    Hit(Damage),
+    Activation(Activate),
+    Effect(ApplyEffect),
+    Other(Command),
+}
+
+impl From<Command> for Sorted {
+    #[inline(always)]
+    fn from(command: Command) -> Self {
+        match command {
+            Command::Damage(hit) => Self::Hit(hit),
+            Command::Activate(activation) => Self::Activation(activation),
+            Command::ApplyEffect(effect) => Self::Effect(effect),
+            other => Self::Other(other),
+        }
+    }
+}
+
 /// What one call of a host pass asks for. Nothing happens until every call has returned.
 pub struct Output {
     entity: Entity,
@@ -77,23 +98,24 @@ impl Output {
     }
 
     /// Queues `request`.
-    #[inline]
+    // Out of line, the request is built on the stack, and its copy waits for those stores.
+    #[inline(always)]
     pub fn queue(&mut self, request: impl Queueable + Into<Command>) {
         // The kind is known as this is compiled, so no `Command` is made for the first three.
-        match request.into() {
-            Command::Damage(hit) => {
+        match Sorted::from(request.into()) {
+            Sorted::Hit(hit) => {
                 self.hits.push(hit);
                 self.note(Action::QueueHit);
             }
-            Command::Activate(activation) => {
+            Sorted::Activation(activation) => {
                 self.activations.push(activation);
                 self.note(Action::QueueActivation);
             }
-            Command::ApplyEffect(effect) => {
+            Sorted::Effect(effect) => {
                 self.effects.push(effect);
                 self.note(Action::QueueEffect);
             }
-            other => {
+            Sorted::Other(other) => {
                 self.others.push(other);
                 self.note(Action::QueueOther);
             }

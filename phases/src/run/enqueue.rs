@@ -95,11 +95,16 @@ impl Enqueue for Damage {
     ) -> Result<(RequestId, usize), I> {
         let Queues { damage, damage_attachments, .. } = &mut state.queues;
         let mut number = damage.issued;
-        damage.push_whole((Queue::Damage, &rules.limits), requests, move |request: Self| {
-            number += 1;
-            damage_attachments.add(number, request.attachments);
-            request.hit
-        })
+        damage.push_whole(
+            (Queue::Damage, &rules.limits),
+            requests,
+            #[inline(always)]
+            move |request: Self| {
+                number += 1;
+                damage_attachments.add(number, request.attachments);
+                request.hit
+            },
+        )
     }
 }
 

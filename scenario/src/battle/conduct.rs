@@ -94,18 +94,21 @@ impl Turn<'_> {
         let verdict = is_same_for_all.then(|| ready.check(choice.aimed.then_some(source)));
         let mut used = false;
         for _ in 0..self.count(choice.times) {
-            let (mut activation, mut target) = (Activate::new(source, choice.ability), None);
-            if choice.aimed {
-                target = self.target_of(choice);
-                let Some(target) = target else { break };
-                activation = activation.with_target(target);
+            let target = if choice.aimed { self.target_of(choice) } else { None };
+            if choice.aimed && target.is_none() {
+                break;
             }
-            let activation = activation.with_crit_roll(self.roll());
+            let crit_roll = self.roll();
             if let Err(fault) = verdict.unwrap_or_else(|| ready.check(target)) {
                 self.pass_over(choice, fault);
                 break;
             }
-            self.output.queue(activation);
+            // Each is built in one go, or else it would be copied while its stores are under way.
+            let activation = || Activate::new(source, choice.ability).with_crit_roll(crit_roll);
+            match target {
+                Some(target) => self.output.queue(activation().with_target(target)),
+                None => self.output.queue(activation()),
+            }
             used = true;
         }
         used

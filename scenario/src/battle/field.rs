@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 use std::hint::select_unpredictable;
 use std::ops::Range;
 
+use maniple_archetypes::Large;
 use maniple_core::{Entity, Error};
 use maniple_phases::{Spawn, World};
 
@@ -110,6 +111,8 @@ impl Field {
             members[squad.army].push(entity);
         }
         self.standing.clear();
+        // Turns read it at random, and the spare room lets a large one have a large page.
+        self.standing.make_room(members.iter().map(Vec::len).sum::<usize>().next_power_of_two());
         for &army in &self.by_team {
             self.armies[army].own = self.standing.len()..self.standing.len() + members[army].len();
             self.standing.append(&mut members[army]);
