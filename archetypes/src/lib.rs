@@ -8,8 +8,9 @@ mod spatial;
 mod tables;
 
 pub use memory::{
-    Aligned, Large, add_with, lengthen, prefetch, prefetch_whole, with_widest_vectors,
+    Aligned, Large, add_with, lengthen, pack_flags, prefetch, prefetch_to_write, prefetch_whole,
+    with_widest_vectors,
 };
 pub use pools::{Lists, Slab, TagCount, TagSets};
 pub use spatial::{Member, PointTree, Positions, TreeSearch};
-pub use tables::{Address, Glance, Group, Lane, Row, Signature, Storage, TableId};
+pub use tables::{Address, Glance, Group, Row, Signature, Storage, Stride, TableId};

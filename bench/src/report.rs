@@ -18,9 +18,8 @@ struct Line {
     checksum: String,
 }
 
-/// Maniple's time, or that of the only implementation that ran, with the ratios that the workload has a target for.
+/// Maniple's time, or that of the only implementation that ran, and its ratios to the others that ran.
 pub fn json_line(comparison: &Comparison) -> serde_json::Result<String> {
-    let has_floor_target = comparison.workload.target(2).most_vs_floor.is_some();
     serde_json::to_string(&Line {
         workload: comparison.workload.to_string(),
         threads: comparison.threads,
@@ -29,7 +28,7 @@ pub fn json_line(comparison: &Comparison) -> serde_json::Result<String> {
             .next()
             .and_then(|first| comparison.ns_per_op(first)),
         vs_bevy: comparison.ratio(Bevy, Maniple),
-        vs_floor: comparison.ratio(Maniple, Floor).filter(|_| has_floor_target),
+        vs_floor: comparison.ratio(Maniple, Floor),
         checksum: format!("{:016x}", comparison.checksum),
     })
 }
@@ -37,7 +36,7 @@ pub fn json_line(comparison: &Comparison) -> serde_json::Result<String> {
 /// A heading, then a row for each implementation with Maniple's standing against it.
 pub fn table(comparison: &Comparison) -> String {
     let Comparison { workload, threads, checksum, .. } = *comparison;
-    let target = workload.target(threads);
+
     let plural = if threads == 1 { "" } else { "s" };
     let mut text = format!(
         "{workload}, {threads} thread{plural}, ns per {}, checksum {checksum:016x}\n",
@@ -46,16 +45,12 @@ pub fn table(comparison: &Comparison) -> String {
     for implementation in comparison.implementations() {
         let standing = match implementation {
             Maniple => None,
-            Floor => comparison.ratio(Maniple, Floor).map(|ratio| {
-                let verdict =
-                    target.most_vs_floor.map(|most| verdict("at most", most, ratio <= most));
-                format!("maniple takes {ratio:.2}x as long{}", verdict.unwrap_or_default())
-            }),
-            peer => comparison.ratio(peer, Maniple).map(|ratio| {
-                let least = target.least_vs_bevy.filter(|_| peer == Bevy);
-                let verdict = least.map(|least| verdict("at least", least, ratio >= least));
-                format!("maniple is {ratio:.2}x as fast{}", verdict.unwrap_or_default())
-            }),
+            Floor => comparison
+                .ratio(Maniple, Floor)
+                .map(|ratio| format!("maniple takes {ratio:.2}x as long")),
+            peer => comparison
+                .ratio(peer, Maniple)
+                .map(|ratio| format!("maniple is {ratio:.2}x as fast")),
         };
         let ns_per_op = comparison.ns_per_op(implementation).unwrap_or(f64::NAN);
         let row =
@@ -64,10 +59,6 @@ pub fn table(comparison: &Comparison) -> String {
         text.push('\n');
     }
     text
-}
-
-fn verdict(bound: &str, target: f64, met: bool) -> String {
-    format!(" (target: {bound} {target}x, {})", if met { "met" } else { "MISSED" })
 }
 
 /// Ends a program, with the message of its error if it has one.

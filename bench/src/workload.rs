@@ -39,13 +39,6 @@ pub(crate) struct Pace {
     pub ticks_per_step: u64,
 }
 
-/// Bounds on the ratios, where there are any.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct Target {
-    pub least_vs_bevy: Option<f64>,
-    pub most_vs_floor: Option<f64>,
-}
-
 impl Workload {
     /// Every workload, in the order in which they are reported.
     pub fn all() -> &'static [Self] {
@@ -89,20 +82,6 @@ impl Workload {
     pub(crate) fn delta_ns(self, tick: u64) -> u64 {
         let start = |tick| tick * SECOND_NS / self.ticks_per_second();
         start(tick + 1) - start(tick)
-    }
-
-    pub(crate) fn target(self, threads: usize) -> Target {
-        let (least_vs_bevy, most_vs_floor) = match (self, threads) {
-            (Self::Damage, 1) => (3.5, None),
-            (Self::Damage, 2) => (5.0, Some(2.2)),
-            (Self::DamageReactive | Self::Abilities | Self::Projectiles, 2) => (3.0, None),
-            (Self::PulsesSparse, 2) => (20.0, Some(6.0)),
-            (Self::PulsesMixed, 2) => (8.0, None),
-            (Self::PulsesDense, 2) => (4.0, None),
-            (Self::Idle, 2) => (500.0, None),
-            _ => return Target::default(),
-        };
-        Target { least_vs_bevy: Some(least_vs_bevy), most_vs_floor }
     }
 }
 

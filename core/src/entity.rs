@@ -1,5 +1,5 @@
 use std::fmt;
-use std::num::NonZeroU32;
+use std::num::{NonZeroU32, NonZeroU64};
 
 use serde::{Deserialize, Serialize};
 
@@ -8,37 +8,59 @@ use serde::{Deserialize, Serialize};
 /// A handle goes stale when its entity is destroyed, and never refers to a later entity in the same
 /// slot. Handles sort by index, then serial. They mean nothing in another world.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub struct Entity {
+#[serde(from = "EntityParts", into = "EntityParts")]
+// As one number it moves in one register, and its alignment pads no struct.
+#[repr(C, packed(4))]
+pub struct Entity(NonZeroU64);
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename = "Entity")]
+struct EntityParts {
     index: u32,
     serial: NonZeroU32,
+}
+
+impl From<EntityParts> for Entity {
+    fn from(EntityParts { index, serial }: EntityParts) -> Self {
+        Self(NonZeroU64::from(serial) | u64::from(index) << 32)
+    }
+}
+
+impl From<Entity> for EntityParts {
+    fn from(entity: Entity) -> Self {
+        Self {
+            index: entity.index(),
+            serial: NonZeroU32::new(entity.serial()).expect("no serial is 0"),
+        }
+    }
 }
 
 impl Entity {
     /// The handle with these parts, or `None` for serial 0, which no entity has.
     #[inline]
     pub const fn from_parts(index: u32, serial: u32) -> Option<Self> {
-        match NonZeroU32::new(serial) {
-            Some(serial) => Some(Self { index, serial }),
-            None => None,
+        match NonZeroU64::new((index as u64) << 32 | serial as u64) {
+            Some(bits) if serial != 0 => Some(Self(bits)),
+            _ => None,
         }
     }
 
     /// The slot, counted from 0. No two living entities share one.
     #[inline]
     pub const fn index(self) -> u32 {
-        self.index
+        (self.to_bits() >> 32) as u32
     }
 
     /// Which occupant of the slot this is, counted from 1.
     #[inline]
     pub const fn serial(self) -> u32 {
-        self.serial.get()
+        self.to_bits() as u32
     }
 
     /// Packs the handle into a number that sorts as handles do. It is never 0.
     #[inline]
     pub const fn to_bits(self) -> u64 {
-        (self.index as u64) << 32 | self.serial.get() as u64
+        self.0.get()
     }
 
     /// The inverse of [`to_bits`](Self::to_bits).
@@ -50,7 +72,7 @@ impl Entity {
 
 impl fmt::Display for Entity {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(formatter, "{}:{}", self.index, self.serial)
+        write!(formatter, "{}:{}", self.index(), self.serial())
     }
 }
 

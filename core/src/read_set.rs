@@ -19,8 +19,8 @@ impl ReadSet {
     pub const POSITION: Self = Self(1 << 2);
     /// Its effect instances.
     pub const INSTANCES: Self = Self(1 << 3);
-    /// The parameters of its grants.
-    pub const GRANTS: Self = Self(1 << 4);
+    /// The parameters of a request, which come from its grants too.
+    pub const PARAMS: Self = Self(1 << 4);
     /// Its next rolls.
     pub const DICE: Self = Self(1 << 5);
 

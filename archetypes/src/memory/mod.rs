@@ -10,6 +10,6 @@ mod wide;
 pub use aligned::Aligned;
 pub use large::{Large, add_with, lengthen};
 pub(crate) use prefetch::prefetch_end;
-pub use prefetch::{prefetch, prefetch_whole};
+pub use prefetch::{prefetch, prefetch_to_write, prefetch_whole};
 pub(crate) use triples::{read_triples, write_triples};
-pub use wide::with_widest_vectors;
+pub use wide::{pack_flags, with_widest_vectors};

@@ -9,7 +9,21 @@ pub fn prefetch<T>(items: &[T], index: usize) {
     prefetch_line(items.as_ptr().wrapping_add(index).cast());
 }
 
-/// The same for its last byte.
+/// The same for an item that will be written, so that another core gives up its copy early.
+#[inline(always)]
+pub fn prefetch_to_write<T>(items: &[T], index: usize) {
+    let address = items.as_ptr().wrapping_add(index);
+    // SAFETY: the instruction is a hint that reads nothing and cannot fault, whatever the address.
+    // An Intel CPU that lacks it takes it for one that does nothing.
+    #[cfg(all(target_arch = "x86_64", not(miri)))]
+    unsafe {
+        std::arch::asm!("prefetchw [{}]", in(reg) address, options(nostack, readonly, preserves_flags));
+    }
+    #[cfg(not(all(target_arch = "x86_64", not(miri))))]
+    prefetch_line(address.cast());
+}
+
+/// The same as [`prefetch`] for its last byte.
 #[inline(always)]
 pub(crate) fn prefetch_end<T>(items: &[T], index: usize) {
     prefetch_line(items.as_ptr().wrapping_add(index).cast::<u8>().wrapping_add(size_of::<T>() - 1));

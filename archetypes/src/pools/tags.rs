@@ -31,6 +31,18 @@ fn of_template(tags: &[(TagId, u16)]) -> impl Iterator<Item = (TagId, TagCount)>
 }
 
 impl TagSets {
+    /// Starts to load where the tags of entity `index` are.
+    #[inline]
+    pub fn prefetch_head(&self, index: u32) {
+        self.0.prefetch_head(index);
+    }
+
+    /// Starts to load the last of them.
+    #[inline]
+    pub fn prefetch_last(&self, index: u32) {
+        self.0.prefetch_depth(index, 0);
+    }
+
     /// The tags that entity `index` holds, by id.
     #[inline]
     pub fn held<'a>(

@@ -20,6 +20,8 @@ const MOST_CELLS_FOR_A_POINT: usize = 2;
 const SAMPLE: usize = 4096;
 /// How many points a search sifts before it visits those that passed.
 const BATCH: usize = 64;
+/// A search that reaches further hides its own cache misses.
+const MOST_LOADED_CELLS: f32 = 4.0;
 /// Each band looks at every slot, so more would gain little.
 const MOST_BANDS: usize = 4;
 
@@ -166,6 +168,34 @@ impl Grid {
         }
     }
 
+    /// The first and the last cell that are within `reach` of `centre`, if those are a few.
+    #[inline]
+    fn few_cells(&self, centre: [f32; 3], reach: f32) -> Option<[[usize; 3]; 2]> {
+        (reach < MOST_LOADED_CELLS * self.spacing)
+            .then(|| [-reach, reach].map(|offset| self.cell(centre.map(|part| part + offset))))
+    }
+
+    /// Starts to load where the points around `centre` are.
+    pub fn prefetch_cells(&self, centre: [f32; 3], reach: f32) {
+        let Some([first, last]) = self.few_cells(centre, reach) else { return };
+        for z in first[2]..last[2] + 1 {
+            (first[1]..last[1] + 1)
+                .for_each(|y| prefetch(&self.starts, self.number([first[0], y, z])));
+        }
+    }
+
+    /// Starts to load those points.
+    pub fn prefetch_points(&self, centre: [f32; 3], reach: f32) {
+        self.few_cells(centre, reach).into_iter().for_each(|cells| self.prefetch_rows(cells));
+    }
+
+    #[inline]
+    fn prefetch_rows(&self, cells: [[usize; 3]; 2]) {
+        self.rows(cells, |start, _| {
+            (0..4).for_each(|line| prefetch(&self.points, start + 3 * line));
+        });
+    }
+
     /// Visits the points between the corners that are within `reach` of `centre`, and some others.
     /// Returns whether the corners take in every point.
     #[inline(always)]
@@ -176,9 +206,7 @@ impl Grid {
         mut visit: impl FnMut(Point),
     ) -> bool {
         let cells = [self.cell(low), self.cell(high)];
-        self.rows(cells, |start, _| {
-            (0..4).for_each(|line| prefetch(&self.points, start + 3 * line));
-        });
+        self.prefetch_rows(cells);
         let (points, mut near) = (&self.points[..], [0_u32; 2 * BATCH]);
         let (mut count, mut covered) = (0, 0);
         let [[left, front, bottom], [right, back, top]] = cells;

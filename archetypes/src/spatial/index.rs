@@ -49,6 +49,12 @@ impl Index {
         })
     }
 
+    /// The grid, if it stands.
+    #[inline]
+    pub fn built_grid(&self) -> Option<&Grid> {
+        self.grid.get()
+    }
+
     /// Whether moves must be noted.
     #[inline]
     pub fn is_in_use(&mut self) -> bool {

@@ -216,6 +216,20 @@ impl Positions {
         prefetch(&self.by_index, index as usize);
     }
 
+    /// Starts to load the index for a search around slot `index`, whose position should be loaded.
+    pub fn prefetch_cells(&self, index: u32, reach: f32) {
+        if let Some((grid, slot)) = self.index.built_grid().zip(self.by_index.get(index as usize)) {
+            grid.prefetch_cells(slot.point, reach);
+        }
+    }
+
+    /// Starts to load what [`prefetch_cells`](Self::prefetch_cells) leads to.
+    pub fn prefetch_neighbours(&self, index: u32, reach: f32) {
+        if let Some((grid, slot)) = self.index.built_grid().zip(self.by_index.get(index as usize)) {
+            grid.prefetch_points(slot.point, reach);
+        }
+    }
+
     /// Frees spare capacity, and the index.
     pub fn shrink(&mut self) {
         self.by_index.shrink_to_fit();

@@ -6,8 +6,8 @@
 
 use std::num::NonZeroU32;
 
-use maniple_core::AttributeId;
-use maniple_core::rules::{DamageRule, Rules, SourceValue};
+use maniple_core::rules::{DamageRule, Rules};
+use maniple_core::{Around, AttributeId};
 
 pub(crate) const CHUNK_ROWS: u32 = 256;
 
@@ -38,9 +38,9 @@ impl Address {
 /// One of the two shared columns.
 #[derive(Clone, Copy, Debug)]
 pub enum Group {
-    /// Health, shields and mitigation.
+    /// Health, shields, mitigation, and what the formulas of hits read of a target.
     Target,
-    /// Power and critical values.
+    /// Power, critical values, and what the formulas of hits read of a source.
     Source,
 }
 
@@ -56,62 +56,48 @@ pub struct Signature {
 crate::clone_in_place!(Signature { attributes, columns });
 
 /// One word of each row of a chunk.
-#[derive(Clone, Copy, Debug)]
-pub struct Lane {
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Stride {
     offset: u32,
     pub(crate) width: NonZeroU32,
 }
 
-impl Lane {
+impl Stride {
     /// The index of the entity that each row belongs to.
     /// Every archetype has it.
     pub const OWNER: Self = Self { offset: 0, width: NonZeroU32::MIN };
 
+    /// The words from one row to the next.
+    #[inline]
+    pub fn width(self) -> u32 {
+        self.width.get()
+    }
+
     /// A `place` is a chunk's first word plus a row. Chunks start at multiples of their row count.
     #[inline(always)]
-    pub(crate) fn address(self, place: u32) -> Address {
+    pub fn address(self, place: u32) -> Address {
         let row = place % CHUNK_ROWS;
         Address(place - row + self.offset + row * self.width.get())
     }
-}
-
-/// What one damage definition reads of an archetype, if the archetype has it all. A lane that the
-/// definition does not use repeats another, so that reading it is harmless and needs no branch.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct HitLanes {
-    /// Health, shield and mitigation.
-    pub target: Option<[Lane; 3]>,
-    /// Power, critical chance and critical multiplier.
-    pub source: Option<[Lane; 3]>,
 }
 
 #[derive(Debug)]
 pub(crate) struct Layout {
     pub signature: Signature,
     /// By attribute id.
-    pub values: Vec<Option<Lane>>,
+    pub values: Vec<Option<Stride>>,
     /// By attribute id. Only a modifiable attribute has a base apart from its value.
-    pub bases: Vec<Option<Lane>>,
+    pub bases: Vec<Option<Stride>>,
     /// The first word of each host column, by its number.
-    pub columns: Vec<Option<Lane>>,
-    pub groups: [Option<Lane>; 2],
-    /// By damage definition.
-    pub hits: Vec<HitLanes>,
+    pub columns: Vec<Option<Stride>>,
+    pub groups: [Option<Stride>; 2],
+
     /// The first word of every column.
-    pub starts: Vec<Lane>,
+    pub starts: Vec<Stride>,
     pub row_words: u32,
 }
 
-crate::clone_in_place!(Layout {
-    signature,
-    values,
-    bases,
-    columns,
-    groups,
-    hits,
-    starts,
-    row_words
-});
+crate::clone_in_place!(Layout { signature, values, bases, columns, groups, starts, row_words });
 
 impl Layout {
     pub fn new(signature: Signature, rules: &Rules) -> Self {
@@ -123,14 +109,18 @@ impl Layout {
             bases: vec![None; attributes],
             columns: vec![None; columns],
             groups: [None; 2],
-            hits: Vec::new(),
-            starts: vec![Lane::OWNER],
+
+            starts: vec![Stride::OWNER],
             row_words: 1,
         };
 
+        let targets = rules.damage.rules().flat_map(DamageRule::target_reads);
+        let sources = rules.damage.rules().flat_map(DamageRule::source_reads);
+        let sampled =
+            |party| rules.effects.rules().flat_map(move |effect| effect.samples_of(party));
         layout.groups = [
-            layout.add_group(rules.damage.rules().flat_map(DamageRule::target_reads), rules),
-            layout.add_group(rules.damage.rules().flat_map(DamageRule::source_reads), rules),
+            layout.add_group(targets.chain(sampled(Around::Target)), rules),
+            layout.add_group(sources.chain(sampled(Around::Source)), rules),
         ];
         for &attribute in &signature.attributes {
             if layout.values[attribute.index()].is_none() {
@@ -145,28 +135,12 @@ impl Layout {
         for (column, width) in signature.columns {
             layout.columns[usize::from(column)] = Some(layout.add_column(width));
         }
-        layout.compile_hits(rules);
+
         layout
     }
 
-    /// Catches up with new damage definitions.
-    pub fn compile_hits(&mut self, rules: &Rules) {
-        let lanes = |attributes: [Option<AttributeId>; 3]| {
-            let lane = |attribute: AttributeId| *self.values.get(attribute.index())?;
-            let filler = attributes.into_iter().flatten().next().map_or(Some(Lane::OWNER), lane)?;
-            let [first, second, third] =
-                attributes.map(|attribute| attribute.map_or(Some(filler), lane));
-            Some([first?, second?, third?])
-        };
-        let compiled = rules.damage.rules().skip(self.hits.len()).map(|rule| HitLanes {
-            target: lanes([Some(rule.health), rule.shield, rule.defence]),
-            source: lanes(rule.source_values.map(SourceValue::attribute)),
-        });
-        self.hits.extend(compiled);
-    }
-
-    fn add_column(&mut self, width: NonZeroU32) -> Lane {
-        let lane = Lane { offset: self.row_words * CHUNK_ROWS, width };
+    fn add_column(&mut self, width: NonZeroU32) -> Stride {
+        let lane = Stride { offset: self.row_words * CHUNK_ROWS, width };
         self.row_words += width.get();
         self.starts.push(lane);
         lane
@@ -177,7 +151,7 @@ impl Layout {
         &mut self,
         candidates: impl Iterator<Item = AttributeId>,
         rules: &Rules,
-    ) -> Option<Lane> {
+    ) -> Option<Stride> {
         let words =
             |attribute: AttributeId| 1 + u32::from(rules.attributes[attribute.index()].modifiable);
         let (mut members, mut width) = (Vec::new(), 0);
@@ -194,9 +168,9 @@ impl Layout {
         let first = self.add_column(width);
         let mut offset = first.offset;
         for attribute in members {
-            self.values[attribute.index()] = Some(Lane { offset, width });
+            self.values[attribute.index()] = Some(Stride { offset, width });
             offset += words(attribute);
-            self.bases[attribute.index()] = Some(Lane { offset: offset - 1, width });
+            self.bases[attribute.index()] = Some(Stride { offset: offset - 1, width });
         }
         Some(first)
     }

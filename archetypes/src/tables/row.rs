@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
-use maniple_core::{AttributeId, DamageId, Entity, TemplateId};
+use maniple_core::{AttributeId, Entity, TemplateId};
 
-use super::layout::{Address, Lane, Layout, Signature};
+use super::layout::{Address, Layout, Signature, Stride};
 
 /// The table of one archetype.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -32,13 +32,16 @@ pub struct Glance {
     pub table: u16,
     /// As [`Row::tag_summary`].
     pub tag_summary: u32,
-    pub(crate) place: u32,
+    /// The number of its template.
+    pub template: u16,
+    /// For [`Stride::address`].
+    pub place: u32,
 }
 
 impl Glance {
     /// Where its word of `lane` is.
     #[inline(always)]
-    pub fn address(self, lane: Lane) -> Address {
+    pub fn address(self, lane: Stride) -> Address {
         lane.address(self.place)
     }
 }
@@ -54,12 +57,12 @@ impl<'a> Row<'a> {
     /// Where the value of `attribute` is, if the entity has it.
     #[inline(always)]
     pub fn value(self, attribute: AttributeId) -> Option<Address> {
-        Some(self.lane(attribute)?.address(self.slot.place))
+        Some(self.stride(attribute)?.address(self.slot.place))
     }
 
     /// The lane of `attribute`'s values in the entity's table.
     #[inline(always)]
-    pub fn lane(self, attribute: AttributeId) -> Option<Lane> {
+    pub fn stride(self, attribute: AttributeId) -> Option<Stride> {
         *self.layout.values.get(attribute.index())?
     }
 
@@ -67,24 +70,6 @@ impl<'a> Row<'a> {
     #[inline(always)]
     pub fn base(self, attribute: AttributeId) -> Option<Address> {
         Some((*self.layout.bases.get(attribute.index())?)?.address(self.slot.place))
-    }
-
-    /// Where health, the shield and mitigation are, if the entity has all that `damage` names.
-    #[inline(always)]
-    pub fn as_target(self, damage: DamageId) -> Option<[Address; 3]> {
-        Some(self.addresses(self.layout.hits.get(damage.index())?.target.as_ref()?))
-    }
-
-    /// The same for power, critical chance and critical multiplier.
-    #[inline(always)]
-    pub fn as_source(self, damage: DamageId) -> Option<[Address; 3]> {
-        Some(self.addresses(self.layout.hits.get(damage.index())?.source.as_ref()?))
-    }
-
-    #[inline(always)]
-    fn addresses(self, [first, second, third]: &[Lane; 3]) -> [Address; 3] {
-        let place = self.slot.place;
-        [first.address(place), second.address(place), third.address(place)]
     }
 
     /// Where the words of a host column are.

@@ -9,9 +9,9 @@ use maniple_core::formula::rare;
 use maniple_core::rules::Rules;
 use maniple_core::{AttributeId, Entity, Fault, TemplateId};
 
-use super::layout::{Address, CHUNK_ROWS, Group, Lane, Layout, Signature};
+use super::layout::{Address, CHUNK_ROWS, Group, Layout, Signature, Stride};
 use super::row::{Glance, Row, Slot, TableId};
-use crate::memory::{Aligned, prefetch, with_widest_vectors};
+use crate::memory::{Aligned, prefetch, prefetch_to_write, with_widest_vectors};
 
 #[derive(Debug)]
 struct Table {
@@ -74,13 +74,38 @@ impl Storage {
     /// The same, without a look at its table.
     #[inline(always)]
     pub fn glance(&self, index: u32) -> Option<Glance> {
-        let &Slot { serial, place, tag_summary, table, .. } = self.slots.get(index as usize)?;
+        let &Slot { serial, place, tag_summary, table, template } =
+            self.slots.get(index as usize)?;
         Some(Glance {
             entity: Entity::from_parts(index, serial)?,
             table: table.0,
             tag_summary,
+            template,
             place,
         })
+    }
+
+    /// The slot of `entity`, unless the handle is stale.
+    #[inline(always)]
+    pub fn find(&self, entity: Entity) -> Option<Glance> {
+        let slot = self
+            .slots
+            .get(entity.index() as usize)
+            .filter(|slot| slot.serial == entity.serial())?;
+        let &Slot { place, tag_summary, table, template, .. } = slot;
+        Some(Glance { entity, table: table.0, tag_summary, template, place })
+    }
+
+    /// Where the values of `attribute` are in the table with this number.
+    #[inline]
+    pub fn stride(&self, table: u16, attribute: AttributeId) -> Option<Stride> {
+        *self.tables[usize::from(table)].layout.values.get(attribute.index())?
+    }
+
+    /// Where one of its shared columns begins.
+    #[inline]
+    pub fn group(&self, table: u16, group: Group) -> Option<Stride> {
+        self.tables[usize::from(table)].layout.groups[group as usize]
     }
 
     #[inline(always)]
@@ -94,10 +119,10 @@ impl Storage {
         f32::from_bits(self.words[address.0 as usize])
     }
 
-    /// The same, unless that is [`Address::NOWHERE`].
+    /// The same, unless that is past every word, as [`Address::NOWHERE`] is.
     #[inline(always)]
     pub fn try_read(&self, address: Address) -> Option<f32> {
-        (address != Address::NOWHERE).then(|| self.read(address))
+        self.words.get(address.0 as usize).copied().map(f32::from_bits)
     }
 
     /// Replaces the number at `address`.
@@ -110,6 +135,12 @@ impl Storage {
     #[inline(always)]
     pub fn number_mut(&mut self, address: Address) -> &mut f32 {
         bytemuck::cast_mut(&mut self.words[address.0 as usize])
+    }
+
+    /// All numbers, by the bits of their addresses.
+    #[inline]
+    pub fn numbers_mut(&mut self) -> &mut [f32] {
+        bytemuck::cast_slice_mut(&mut self.words)
     }
 
     /// The words of a host column, from [`Row::column`].
@@ -137,7 +168,7 @@ impl Storage {
         let table = &self.tables[usize::from(table.0)];
         let (last, chunk_end) = (table.place(table.rows - 1), place | (CHUNK_ROWS - 1));
         let end = if (place..chunk_end).contains(&last) { last } else { chunk_end };
-        let owners = &self.words[Lane::OWNER.address(place).0 as usize..];
+        let owners = &self.words[Stride::OWNER.address(place).0 as usize..];
         let owners = &owners[..(end - place + 1).min(most) as usize];
         let indexes = owners.iter().zip(index..index + owners.len() as u32);
         // Most runs reach their end, and a fold with no branch shows that on vectors.
@@ -165,7 +196,7 @@ impl Storage {
         attribute: AttributeId,
         length: usize,
     ) -> Option<(&[f32], usize)> {
-        let lane = first.lane(attribute)?;
+        let lane = first.stride(attribute)?;
         let (start, step) = (lane.address(first.slot.place).0 as usize, lane.width.get() as usize);
         Some((bytemuck::cast_slice(&self.words[start..=start + (length - 1) * step]), step))
     }
@@ -182,34 +213,42 @@ impl Storage {
         prefetch(&self.slots, index as usize);
     }
 
-    /// Starts to load the word at `address`.
+    /// Starts to load the word at `address`, to write it.
     #[inline(always)]
     pub fn prefetch_word(&self, address: Address) {
-        prefetch(&self.words, address.0 as usize);
+        prefetch_to_write(&self.words, address.0 as usize);
     }
 
     /// Starts to load a shared column of the entity in slot `index`, which should be loaded by now.
     #[inline(always)]
     pub fn prefetch_group(&self, index: u32, group: Group) {
-        if let Some((_, row)) = self.occupant(index) {
-            self.prefetch_row(row, group);
+        if let Some((_, Row { slot, layout })) = self.occupant(index)
+            && let Some(stride) = layout.groups[group as usize]
+        {
+            self.prefetch_words(stride.address(slot.place), stride.width());
         }
     }
 
-    /// The same for a row that is at hand.
+    /// Starts to load a few words, which can lie across two cache lines.
     #[inline(always)]
-    pub fn prefetch_row(&self, row: Row, group: Group) {
-        let Some(lane) = row.layout.groups[group as usize] else { return };
-        let first = lane.address(row.slot.place).0 as usize;
-        prefetch(&self.words, first);
-        prefetch(&self.words, first + lane.width.get() as usize - 1);
+    pub fn prefetch_words(&self, first: Address, count: u32) {
+        prefetch(&self.words, first.0 as usize);
+        prefetch(&self.words, first.0 as usize + count as usize - 1);
+    }
+
+    /// Starts to load every column of the entity in slot `index`, which should be loaded by now.
+    #[inline]
+    pub fn prefetch_row(&self, index: u32) {
+        if let Some((_, Row { slot, layout })) = self.occupant(index) {
+            layout.starts.iter().for_each(|stride| self.prefetch_word(stride.address(slot.place)));
+        }
     }
 
     /// The same for one attribute's value.
     #[inline(always)]
     pub fn prefetch_value(&self, index: u32, attribute: AttributeId) {
         if let Some(address) = self.occupant(index).and_then(|(_, row)| row.value(attribute)) {
-            self.prefetch_word(address);
+            self.prefetch_words(address, 1);
         }
     }
 
@@ -226,11 +265,6 @@ impl Storage {
             rows: 0,
         });
         Ok(table)
-    }
-
-    /// Catches up with new definitions.
-    pub fn compile(&mut self, rules: &Rules) {
-        self.tables.iter_mut().for_each(|table| table.layout.compile_hits(rules));
     }
 
     /// Refuses `rows` more rows in `table` if their words could not be addressed.
@@ -333,7 +367,7 @@ impl Storage {
         }
         let place = table.place(table.rows);
         table.rows += 1;
-        self.words[Lane::OWNER.address(place).0 as usize] = owner;
+        self.words[Stride::OWNER.address(place).0 as usize] = owner;
         place
     }
 
@@ -345,7 +379,7 @@ impl Storage {
         for lane in &table.layout.starts {
             copy(&mut self.words, lane.address(last), lane.address(gap), lane.width.get());
         }
-        let owner = self.words[Lane::OWNER.address(gap).0 as usize];
+        let owner = self.words[Stride::OWNER.address(gap).0 as usize];
         self.slots[owner as usize].place = gap;
         owner
     }

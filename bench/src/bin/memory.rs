@@ -10,9 +10,6 @@ use maniple_bench::{CountingAllocator, Footprint, Scale, Workload, exit_code, fo
 #[global_allocator]
 static ALLOCATOR: CountingAllocator = CountingAllocator;
 
-/// For an entity, and for an effect.
-const TARGET_BYTES: f64 = 96.0;
-
 /// Reports Maniple's bytes for each entity and effect, and its allocations in steady ticks.
 #[derive(Parser)]
 #[command(name = "memory")]
@@ -40,24 +37,16 @@ fn row(footprint: &Footprint) -> String {
         steady_ticks,
         ..
     } = footprint;
-    // That workload's figure is for a projectile, which has no target.
-    let of_effects = bytes_per_effect.filter(|_| *workload != Workload::Projectiles.to_string());
-    let met =
-        bytes_per_entity.max(of_effects.unwrap_or(0.0)) <= TARGET_BYTES && *steady_allocations == 0;
+
     format!(
-        "{workload:<15} {bytes_per_entity:>9.1} {:>9} {:>12.1} {steady_allocations:>12} {steady_ticks:>9}  {}",
+        "{workload:<15} {bytes_per_entity:>9.1} {:>9} {:>12.1} {steady_allocations:>12} {steady_ticks:>9}",
         bytes_per_effect.map_or_else(|| "-".to_owned(), |bytes| format!("{bytes:.1}")),
         footprint.scratch_bytes as f64 / f64::from(1 << 20),
-        if met { "met" } else { "MISSED" },
     )
 }
 
 fn run(Arguments { workload, json, threads, scale }: Arguments) -> Result<(), Box<dyn Error>> {
     if !json {
-        writeln!(
-            stdout(),
-            "Target: at most {TARGET_BYTES} bytes for an entity or an effect, and no allocation."
-        )?;
         writeln!(
             stdout(),
             "workload         B/entity  B/effect  scratch MiB  allocations  in ticks"

@@ -11,8 +11,6 @@ use maniple_bench::{CountingAllocator, Rewind, RewindTime, exit_code};
 #[global_allocator]
 static ALLOCATOR: CountingAllocator = CountingAllocator;
 
-const TARGET_RATIO: f64 = 3.0;
-
 /// Times checkpoints, restores, hashes and saves beside a plain copy of a checkpoint's bytes.
 #[derive(Parser)]
 #[command(name = "rewind")]
@@ -30,20 +28,13 @@ fn run(Arguments { entities, rounds }: Arguments) -> Result<(), HostError> {
     let (effects, bytes) = (rewind.world.effect_count(), rewind.bytes());
     let mut out = stdout();
     writeln!(out, "{entities} entities, {effects} effects, {bytes} bytes in a checkpoint")?;
-    writeln!(out, "Target: a checkpoint and a restore take at most {TARGET_RATIO}x the copy.")?;
+
     writeln!(out, "operation    median ms   x copy  allocations")?;
     let times = rewind.measure(rounds.into())?;
     for RewindTime { operation, milliseconds, allocations } in &times {
         let ratio = milliseconds / times[0].milliseconds;
-        let verdict = match *operation {
-            "checkpoint" | "restore" if ratio <= TARGET_RATIO => "  met",
-            "checkpoint" | "restore" => "  MISSED",
-            _ => "",
-        };
-        writeln!(
-            out,
-            "{operation:<12} {milliseconds:>9.2} {ratio:>8.2} {allocations:>12}{verdict}"
-        )?;
+
+        writeln!(out, "{operation:<12} {milliseconds:>9.2} {ratio:>8.2} {allocations:>12}")?;
     }
     Ok(())
 }

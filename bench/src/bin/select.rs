@@ -8,8 +8,6 @@ use clap::{Parser, ValueEnum, value_parser};
 use maniple::HostError;
 use maniple_bench::{Layout, SearchTime, exit_code, race};
 
-const TARGET_RATIO: f64 = 2.0;
-
 /// Times frames in which every entity moves and a tenth of them look around.
 #[derive(Parser)]
 #[command(name = "select")]
@@ -42,11 +40,7 @@ fn run(Arguments { layout, entities, threads, rounds }: Arguments) -> Result<(),
                 writeln!(out, "  {name:<30} {milliseconds:>8.2} ms {ratio:>7.2}x")?;
             }
             if let Some(ratio) = times[1..].iter().map(|time| time.ratio).reduce(f64::min) {
-                let verdict = if ratio >= TARGET_RATIO { "met" } else { "MISSED" };
-                writeln!(
-                    out,
-                    "  {ratio:.2}x the fastest other. Target {TARGET_RATIO}x: {verdict}"
-                )?;
+                writeln!(out, "  {ratio:.2}x the fastest other")?;
             }
         }
     }

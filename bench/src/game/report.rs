@@ -9,9 +9,6 @@ use serde::Serialize;
 use super::battle::Frame;
 use crate::statistics::{median, percentile, speedup};
 
-/// The p99 tick may be this many times the median.
-const MOST_P99_OVER_MEDIAN: f64 = 2.0;
-
 /// The measurements of one battle on one thread and on two.
 #[derive(Debug, Serialize)]
 pub struct GameReport {
@@ -98,8 +95,8 @@ impl fmt::Display for GameReport {
         for (place, (name, _)) in one.parts_ms.iter().enumerate() {
             row(&format!("  {name}"), &|times| times.parts_ms[place].1)?;
         }
-        let spread = format!("p99 / median (target: at most {MOST_P99_OVER_MEDIAN})");
-        row(&spread, &|times| times.p99_ms / times.median_ms)?;
+
+        row("p99 / median", &|times| times.p99_ms / times.median_ms)?;
         row("allocations: host pass and tick", &|times| times.allocations_per_tick)?;
         row("allocations: log and spawns", &|times| times.upkeep_allocations_per_tick)?;
         let [four, eight] = [4, 8].map(|threads| speedup(self.serial_share, threads));

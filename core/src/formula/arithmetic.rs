@@ -1,5 +1,6 @@
 //! The operations of a formula that need nothing but numbers.
 
+use super::blend;
 use super::{max, min, unsigned_zero};
 use crate::TableDefinition;
 
@@ -61,7 +62,10 @@ impl Arithmetic {
             Self::Floor => each_lane!(|value, _, _| value.floor()),
             Self::Ceil => each_lane!(|value, _, _| value.ceil()),
             Self::Sqrt => each_lane!(|value, _, _| value.sqrt()),
-            Self::Select => each_lane!(|test, yes, no| if test > 0.0 { yes } else { no }),
+            Self::Select => each_lane!(|test, yes, no| f32::from_bits(blend(
+                test > 0.0,
+                [yes, no].map(f32::to_bits)
+            ))),
         }
     }
 

@@ -31,6 +31,8 @@ pub enum Operation {
     Constant(f32),
     /// Loads a value of the world's.
     Read(Reading),
+    /// Loads whether the source matches one tag and the target another.
+    Matchup([(TagId, TagBit); 2]),
     /// Combines up to three operands.
     Arithmetic(Arithmetic),
     /// Raises the first operand to the second.
@@ -76,9 +78,14 @@ pub struct Formula {
 impl Formula {
     /// Everything that it may read, in the order of its text.
     pub fn readings(&self) -> impl Iterator<Item = Reading> {
-        self.code.iter().filter_map(|instruction| match instruction.operation {
-            Operation::Read(reading) => Some(reading),
-            _ => None,
-        })
+        let readings = self.code.iter().flat_map(|instruction| match instruction.operation {
+            Operation::Read(reading) => [Some(reading), None],
+            Operation::Matchup([ours, theirs]) => {
+                [(Around::Source, ours), (Around::Target, theirs)]
+                    .map(|(party, (tag, bit))| Some(Reading::Tag(party, tag, bit)))
+            }
+            _ => [None; 2],
+        });
+        readings.flatten()
     }
 }

@@ -58,16 +58,18 @@ pub struct Inputs {
 }
 
 impl Inputs {
-    /// Refuses numbers that are not finite, then fractions outside 0 to 1.
+    /// A test with no branch that, if it holds, proves that they pass [`check`](Self::check).
     #[inline(always)]
-    pub fn check(&self) -> Result<(), Fault> {
+    pub fn are_plainly_sound(&self) -> bool {
         let Self { amount, penetration, crit_roll, shield_bypass } = *self;
         // The bits of a number from 0 to 1 are at most those of 1. Only -0 is missed here.
-        let plainly_fractions =
-            crit_roll.to_bits().max(shield_bypass.to_bits()) <= 1.0_f32.to_bits();
-        if plainly_fractions && all_finite([amount, penetration]) {
-            return Ok(());
-        }
+        (crit_roll.to_bits().max(shield_bypass.to_bits()) <= 1.0_f32.to_bits())
+            & all_finite([amount, penetration])
+    }
+
+    /// Refuses numbers that are not finite, then fractions outside 0 to 1.
+    pub fn check(&self) -> Result<(), Fault> {
+        let Self { amount, penetration, crit_roll, shield_bypass } = *self;
         if !all_finite([amount, penetration, crit_roll, shield_bypass]) {
             return Err(Fault::NonFinite);
         }
@@ -79,7 +81,8 @@ impl Inputs {
 }
 
 /// What the formula reads from the source, or the definition's constants in their place.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
 pub struct SourceValues {
     /// The power attribute, or 0.
     pub power: f32,
@@ -110,14 +113,15 @@ pub struct Assessment {
     pub critical: bool,
 }
 
-/// Works out a hit's final damage. `defence` is the target's mitigation attribute, or 0.
+/// Works out a hit's final damage. `defence` is the target's mitigation attribute, or 0. It also
+/// says whether every step was finite, and has no branch, so that it runs in vectors.
 #[inline(always)]
 pub fn assess(
     constants: &Constants,
     inputs: &Inputs,
     source: &SourceValues,
     defence: f32,
-) -> Result<Assessment, Fault> {
+) -> (Assessment, bool) {
     let power = source.power * constants.power_scale;
     let powered = inputs.amount + power;
     let crit_chance = Bounds::FRACTION.clamp(source.crit_chance);
@@ -136,11 +140,9 @@ pub fn assess(
     let mitigated = max(scaled - subtrahend, 0.0) / divisor;
 
     // An overflow in `power`, `pre_mitigation` or `mitigation` carries into one of these.
-    if !all_finite([powered, pierced, scaled, divisor, mitigated]) {
-        return Err(Fault::NonFinite);
-    }
+    let is_finite = all_finite([powered, pierced, scaled, divisor, mitigated]);
     let floored = max(mitigated, constants.minimum);
-    Ok(Assessment {
+    let assessment = Assessment {
         requested: unsigned_zero(inputs.amount),
         power: unsigned_zero(power),
         crit_chance,
@@ -149,7 +151,8 @@ pub fn assess(
         mitigation: unsigned_zero(mitigation),
         final_damage: if pre_mitigation > 0.0 { floored } else { 0.0 },
         critical,
-    })
+    };
+    (assessment, is_finite)
 }
 
 /// What a hit leaves of its target's shield and health.

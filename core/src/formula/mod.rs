@@ -54,3 +54,10 @@ pub fn is_fraction(value: f32) -> bool {
 pub fn all_finite<const N: usize>(values: [f32; N]) -> bool {
     values.into_iter().fold(0.0, |product, value| product * value) == 0.0
 }
+
+/// `yes` if `test` holds, and otherwise `no`. In a loop, an `if` becomes a choice of addresses or a masked
+/// store, both of which are slow, whereas this runs in vectors.
+#[inline(always)]
+pub fn blend(test: bool, [yes, no]: [u32; 2]) -> u32 {
+    no ^ (yes ^ no) & u32::from(test).wrapping_neg()
+}

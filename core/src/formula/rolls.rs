@@ -46,6 +46,17 @@ impl Dice {
         fraction(self.next_bits())
     }
 
+    /// Rolls `dice` dice of `sides` sides, and adds them up.
+    #[inline(always)]
+    pub fn sum(&mut self, dice: f32, sides: f32) -> f32 {
+        let mut sum = 0;
+        for face in self.faces(dice, sides) {
+            // Most rolls are of a few dice, for which a loop in vectors would be far slower.
+            sum = std::hint::black_box(sum + face);
+        }
+        sum as i64 as f32
+    }
+
     /// Rolls `dice` dice of `sides` sides, and gives their faces.
     #[inline]
     pub fn faces(&mut self, dice: f32, sides: f32) -> impl Iterator<Item = u64> {

@@ -13,23 +13,17 @@ pub struct ChargeRule {
 
 #[derive(Clone, Debug)]
 pub struct EffectLists {
-    pub on_source: Vec<NameSlot>,
-    pub on_target: Vec<NameSlot>,
+    /// In the order in which they are applied.
+    pub effects: Vec<NameSlot>,
+    /// How many of them, from the first, are for the source. The others are for the target.
+    pub on_source: usize,
 }
 
 impl EffectLists {
-    /// In the order in which they are applied.
-    #[inline]
-    pub fn all(&self) -> impl Iterator<Item = NameSlot> {
-        self.on_source.iter().chain(&self.on_target).copied()
-    }
-
     fn compile(on_source: &[String], on_target: &[String], rules: &Rules) -> Checked<Self> {
         let slots = |names| rules.effect_slots(names);
-        Ok(Self {
-            on_source: slots(on_source).at("self_effects")?,
-            on_target: slots(on_target).at("target_effects")?,
-        })
+        let lists = [slots(on_source).at("self_effects")?, slots(on_target).at("target_effects")?];
+        Ok(Self { effects: lists.concat(), on_source: on_source.len() })
     }
 }
 
@@ -71,6 +65,10 @@ pub struct AbilityRule {
     pub channel: Option<ChannelRule>,
     /// Whether an activation must name a target.
     pub needs_target: bool,
+    /// Whether a check of it asks nothing of tags, positions or formulas.
+    pub is_ungated: bool,
+    /// Whether it has no cost, cooldown or charge.
+    pub is_free: bool,
     /// How many costs and times an activation samples.
     pub sampled: u16,
     /// The times that are sampled as it starts, and those that are sampled as it commits.
@@ -131,6 +129,8 @@ impl AbilityRule {
             channel: optional(&authored.channel, |channel| ChannelRule::compile(channel, rules))
                 .at("channel")?,
             needs_target,
+            is_ungated: false,
+            is_free: false,
             sampled: 0,
             start_program: Program::default(),
             commit_program: Program::default(),
@@ -162,9 +162,18 @@ impl AbilityRule {
         let recharge = self.charges.iter_mut().map(|charges| &mut charges.recharge);
         self.commit_program =
             link_times(&mut [&mut self.cooldown].into_iter().chain(shared).chain(recharge));
+        let has_gates = !self.source_gate.is_empty()
+            || !self.target_gate.is_empty()
+            || !self.interrupted_by.tags.is_empty();
+        self.is_ungated = !has_gates
+            && self.range.is_none()
+            && self.costs.iter().all(|(_, amount)| amount.formula.is_none());
+        let has_cooldown = self.cooldown.least > 0
+            || self.cooldown.sampled.is_some()
+            || self.shared_cooldown.is_some();
+        self.is_free = self.costs.is_empty() && !has_cooldown && self.charges.is_none();
         let requirements = self.range.iter().chain(self.costs.iter().map(|(_, amount)| amount));
         self.reads = ReadSet::ROW
-            | ReadSet::GRANTS
             | ReadSet::POSITION.only_if(self.range.is_some())
             | self.source_gate.reads()
             | self.interrupted_by.reads()

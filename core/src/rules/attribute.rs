@@ -2,7 +2,7 @@ use super::Rules;
 use super::check::{number, optional};
 use crate::definition_error::{At, Checked, require};
 use crate::formula::attribute::Bounds;
-use crate::{AttributeDefinition, AttributeId, NumberOrAttribute, compare_names};
+use crate::{AttributeDefinition, AttributeId, NumberOrAttribute, ReadSet, compare_names};
 
 #[derive(Clone, Debug)]
 pub struct AttributeRule {
@@ -22,6 +22,8 @@ pub struct AttributeRule {
     pub has_consequences: bool,
     /// Whether some modifier of it is in a group.
     pub has_groups: bool,
+    /// The set of this attribute alone.
+    pub read_set: ReadSet,
 }
 
 pub(crate) fn require_constant_maximum(constant: bool) -> Checked<()> {
@@ -63,6 +65,7 @@ impl Rules {
             lethal: false,
             has_consequences: false,
             has_groups: false,
+            read_set: ReadSet::attribute(id),
         });
         self.authored_attributes.push(authored);
         if let Some(ceiling) = ceiling {
@@ -71,6 +74,7 @@ impl Rules {
                 .partition_point(|&other| compare_names(self.attribute_name(other), name).is_lt());
             self.attributes[ceiling.index()].followers.insert(place, id);
             self.attributes[ceiling.index()].has_consequences = true;
+            self.consequential |= ReadSet::attribute(ceiling);
         }
         Ok(id)
     }

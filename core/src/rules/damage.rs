@@ -5,7 +5,7 @@ use super::{MagnitudeRule, Rules, StageAction, StageRule};
 use crate::definition_error::{At, Checked, require};
 use crate::formula::attribute::Bounds;
 use crate::formula::code::Reading;
-use crate::formula::damage::{Constants, Curve};
+use crate::formula::damage::{Constants, Curve, Inputs};
 use crate::{
     Around, AttributeId, DamageDefinition, DeathPolicy, DefinitionError, DefinitionProblem, Hit,
     Mitigation, NameSlot, NumberOrAttribute, ReadSet, TagGate, TagId, TagList, TagShortcut,
@@ -29,28 +29,6 @@ impl SourceValue {
     }
 }
 
-/// Picks a constant or an attribute's value, with no branch for a mixed queue to mispredict.
-#[derive(Clone, Copy, Debug)]
-pub struct Pick {
-    mask: u32,
-    constant: u32,
-}
-
-impl Pick {
-    fn new(value: SourceValue) -> Self {
-        match value {
-            SourceValue::Constant(constant) => Self { mask: 0, constant: constant.to_bits() },
-            SourceValue::Attribute(_) => Self { mask: u32::MAX, constant: 0 },
-        }
-    }
-
-    /// `read` if the value is an attribute's, or else the constant.
-    #[inline(always)]
-    pub fn of(self, read: f32) -> f32 {
-        f32::from_bits(read.to_bits() & self.mask | self.constant)
-    }
-}
-
 #[derive(Clone, Debug)]
 pub struct DamageRule {
     pub constants: Constants,
@@ -67,8 +45,7 @@ pub struct DamageRule {
     pub defence: Option<AttributeId>,
     /// Power, critical chance and critical multiplier.
     pub source_values: [SourceValue; 3],
-    /// How those three and the mitigation attribute are picked.
-    pub picks: [Pick; 4],
+
     pub allow_self: bool,
     pub reject_dead: bool,
     pub on_death: DeathPolicy,
@@ -86,8 +63,7 @@ pub struct DamageRule {
     pub kills_on_any_write: bool,
     /// What the plan of a hit reads.
     pub reads: ReadSet,
-    /// Its power and critical attributes.
-    pub source_reads: ReadSet,
+
     /// What capturing a source reads.
     pub capture_reads: ReadSet,
     /// Health and the shield.
@@ -182,6 +158,7 @@ impl DamageRule {
         if authored.kills_on_any_write {
             let rule = &mut rules.attributes[health.index()];
             (rule.lethal, rule.has_consequences) = (true, true);
+            rules.consequential |= ReadSet::attribute(health);
         }
         let bounds = |attribute: AttributeId| rules.attributes[attribute.index()].bounds;
 
@@ -198,7 +175,6 @@ impl DamageRule {
                 | source_reads
                 | defence.map_or(ReadSet::NONE, ReadSet::attribute)
                 | stage_reads,
-            source_reads,
             shield_caps_health: shield.is_some()
                 && rules.attributes[health.index()].ceiling == shield,
             capture_reads: source_reads | carry.iter().copied().map(ReadSet::attribute).collect(),
@@ -209,13 +185,7 @@ impl DamageRule {
             shield_bounds: shield.map_or(Bounds::NONE, bounds),
             defence,
             source_values,
-            picks: [
-                source_values[0],
-                source_values[1],
-                source_values[2],
-                defence.map_or(SourceValue::Constant(0.0), SourceValue::Attribute),
-            ]
-            .map(Pick::new),
+
             allow_self,
             reject_dead,
             on_death,
@@ -302,13 +272,24 @@ impl HitRule {
         [&self.amount, &self.penetration, &self.shield_bypass].into_iter().chain(&self.crit_roll)
     }
 
-    /// The amount, penetration and shield bypass of an application that captured these values.
+    /// The inputs of an application that captured these values.
     #[inline(always)]
-    pub fn numbers(&self, captured: &[f32]) -> [f32; 3] {
+    pub fn inputs(&self, captured: &[f32], crit_roll: f32) -> Inputs {
+        let Self { amount, penetration, shield_bypass, .. } = self;
         if captured.is_empty() {
-            return [self.amount.constant, self.penetration.constant, self.shield_bypass.constant];
+            return Inputs {
+                amount: amount.constant,
+                penetration: penetration.constant,
+                crit_roll,
+                shield_bypass: shield_bypass.constant,
+            };
         }
-        let bypass = Bounds::FRACTION.clamp(self.shield_bypass.value(captured));
-        [self.amount.value(captured), self.penetration.value(captured), bypass]
+        let shield_bypass = Bounds::FRACTION.clamp(shield_bypass.value(captured));
+        Inputs {
+            amount: amount.value(captured),
+            penetration: penetration.value(captured),
+            crit_roll,
+            shield_bypass,
+        }
     }
 }

@@ -4,6 +4,8 @@ use super::{
 };
 use crate::definition_error::{At, Checked, require};
 
+use crate::Around;
+use crate::formula::code::Reading;
 use crate::{
     AtLimit, AttributeId, ChangeOp, EffectDefinition, NameSlot, ReadSet, Span, StackBy,
     StackExpiry, Stacking, TagGate, TagId, TagList, time,
@@ -101,6 +103,8 @@ pub struct EffectRule {
     pub reads: ReadSet,
     /// Whether its commit looks at more of its target than its hit does.
     pub touches_target: bool,
+    /// Whether it has no gate, formula or hit, so that its plan only looks for attributes.
+    pub is_constant: bool,
 }
 
 impl EffectRule {
@@ -142,6 +146,7 @@ impl EffectRule {
             program: Program::default(),
             reads: ReadSet::NONE,
             touches_target: false,
+            is_constant: false,
             area,
             gate,
             when,
@@ -178,11 +183,25 @@ impl EffectRule {
         program.sample(self.area.iter().flat_map(AreaRule::magnitudes));
         let when = self.when.as_ref().map_or(ReadSet::NONE, MagnitudeRule::reads);
         self.reads = ReadSet::ROW | self.gate.reads() | when | program.reads;
+        self.is_constant = self.gate.is_empty()
+            && self.when.is_none()
+            && self.damage.is_none()
+            && self.captured == 0;
         self.touches_target = self.is_persistent()
             || !self.cancels.is_empty()
             || !self.changes.is_empty()
             || !self.remove_tags.is_empty()
             || !self.add_tags.is_empty();
+    }
+
+    /// The attributes of `party` that decide its hit, if it has one.
+    pub fn samples_of(&self, party: Around) -> impl Iterator<Item = AttributeId> {
+        let magnitudes =
+            self.damage.iter().flat_map(|hit| self.when.iter().chain(hit.magnitudes()));
+        magnitudes.flat_map(MagnitudeRule::readings).filter_map(move |reading| match reading {
+            Reading::Attribute(read, attribute) if read == party => Some(attribute),
+            _ => None,
+        })
     }
 
     /// The change that is all of its body, if there is nothing else.

@@ -1,9 +1,9 @@
 //! A formula as the parser gives it, and its linking into flat code.
 
-use crate::ReadSet;
 use crate::formula::arithmetic::Arithmetic;
 use crate::formula::code::{Formula, Instruction, MOST_REGISTERS, Operation, Reading};
 use crate::formula::rolls::{MOST_DICE, MOST_SIDES};
+use crate::{Around, ReadSet};
 
 /// A result whose size is bounded by this cannot overflow, however the steps to it rounded.
 const SAFE_BOUND: f64 = f32::MAX as f64 / 2.0;
@@ -67,9 +67,23 @@ impl Expression {
         formula
     }
 
+    /// A table of types against types is a long sum of `source.has(..) * target.has(..)`.
+    fn fused(self) -> Self {
+        let tag = |operand: &Self, of| match operand.0 {
+            Operation::Read(Reading::Tag(party, tag, bit)) if party == of => Some((tag, bit)),
+            _ => None,
+        };
+        if let (Operation::Arithmetic(Arithmetic::Multiply), [left, right]) = (&self.0, &self.1[..])
+            && let Some(tags) = tag(left, Around::Source).zip(tag(right, Around::Target))
+        {
+            return Self(Operation::Matchup(tags.into()), Vec::new());
+        }
+        self
+    }
+
     /// Appends code that leaves the value in `register`, and returns a bound on the value's size.
     fn emit(self, register: usize, formula: &mut Formula) -> f64 {
-        let Self(operation, operands) = self;
+        let Self(operation, operands) = self.fused();
         let instruction =
             |operation| Instruction { operation, register: register as u8, may_overflow: false };
         let mut bounds = [0.0; 3];
@@ -85,8 +99,9 @@ impl Expression {
         let largest = f64::from(f32::MAX);
         let (bound, reads) = match operation {
             Operation::Constant(value) => (value.abs().into(), ReadSet::NONE),
-            Operation::Read(Reading::Tag(..)) => (1.0, ReadSet::TAGS),
+            Operation::Read(Reading::Tag(..)) | Operation::Matchup(_) => (1.0, ReadSet::TAGS),
             Operation::Read(Reading::Attribute(_, read)) => (largest, ReadSet::attribute(read)),
+            Operation::Read(Reading::Param(_)) => (largest, ReadSet::PARAMS),
             Operation::Read(_) => (largest, ReadSet::NONE),
             Operation::Arithmetic(arithmetic) => (arithmetic.bound(bounds), ReadSet::NONE),
             Operation::EndIf => (Arithmetic::Select.bound(bounds), ReadSet::NONE),

@@ -39,7 +39,7 @@ use crate::names::Names;
 use crate::{
     AbilityDefinition, AbilityId, AttributeDefinition, DamageDefinition, DamageId,
     EffectDefinition, EffectId, EventKinds, Fault, Limits, NameSlot, ProjectileDefinition,
-    ProjectileId, Registry, TableDefinition, TagTree, TemplateDefinition, TemplateId,
+    ProjectileId, ReadSet, Registry, TableDefinition, TagTree, TemplateDefinition, TemplateId,
 };
 
 #[derive(Clone, Debug)]
@@ -65,6 +65,9 @@ pub struct Rules {
     pub triggered: EventKinds,
     /// Whether a change of tags can suspend an instance or interrupt a lifecycle.
     pub heeds_tags: bool,
+    /// The attributes that have consequences.
+    pub consequential: ReadSet,
+    pub has_grant_params: bool,
     pub has_immunities: bool,
     pub has_pulsing_hits: bool,
     pub grants_triggers: bool,
@@ -93,6 +96,8 @@ impl Rules {
             tables: Vec::new(),
             triggered: EventKinds::NONE,
             heeds_tags: false,
+            consequential: ReadSet::NONE,
+            has_grant_params: false,
             has_immunities: false,
             has_pulsing_hits: false,
             grants_triggers: false,

@@ -4,7 +4,7 @@ use super::check::optional;
 use super::{EffectRule, MagnitudeRule, Rules};
 use crate::definition_error::{At, Checked, require};
 use crate::formula::code::Reading;
-use crate::{Around, AttributeId, Modifier, ModifierOp, compare_names};
+use crate::{Around, AttributeId, Modifier, ModifierOp, ReadSet, compare_names};
 
 #[derive(Clone, Debug)]
 pub struct ModifierRule {
@@ -131,6 +131,7 @@ impl Rules {
                 {
                     self.attributes[from.index()].dependents.insert(place, modifier.attribute);
                     self.attributes[from.index()].has_consequences = true;
+                    self.consequential |= ReadSet::attribute(*from);
                 }
             }
         }

@@ -2,7 +2,7 @@ use super::check::{list, not_negative, number, optional};
 use super::{FilterRule, HitRule, MagnitudeRule, Program, Rules, TimeRule};
 use crate::definition_error::{At, Checked, require};
 use crate::formula::max;
-use crate::{Magnitude, Motion, NameSlot, ProjectileDefinition};
+use crate::{Magnitude, Motion, NameSlot, ProjectileDefinition, ReadSet};
 
 const MOST_PIERCED: f32 = 1024.0;
 
@@ -30,6 +30,8 @@ pub struct ProjectileRule {
     /// What a launch samples for its hit, and then for its flight.
     pub hit_program: Program,
     pub flight_program: Program,
+    /// What the plan of a launch reads of formulas.
+    pub reads: ReadSet,
 }
 
 impl ProjectileRule {
@@ -49,9 +51,14 @@ impl ProjectileRule {
         let of_shot = shot
             .iter()
             .flat_map(|shot| shot.filter.team.iter().map(|team| &team.1).chain([&shot.pierce]));
+        let hit_program = Program::sampling(damage.iter().flat_map(HitRule::magnitudes));
+        let flight_program = Program::sampling([&speed, &radius].into_iter().chain(of_shot));
         Ok(Self {
-            hit_program: Program::sampling(damage.iter().flat_map(HitRule::magnitudes)),
-            flight_program: Program::sampling([&speed, &radius].into_iter().chain(of_shot)),
+            reads: hit_program.reads
+                | flight_program.reads
+                | Program::sampling(&lifetime.sampled).reads,
+            hit_program,
+            flight_program,
             speed,
             radius,
             lifetime,

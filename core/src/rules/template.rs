@@ -18,6 +18,8 @@ pub struct TemplateRule {
     /// Those tags as a bitset.
     pub tag_words: Vec<u32>,
     pub abilities: Vec<NameSlot>,
+    /// A bit for each of those among the first 64 names.
+    first_abilities: u64,
     pub position: bool,
     pub tag_capacity: u32,
     /// The parameters of each grant that has any.
@@ -64,6 +66,10 @@ impl TemplateRule {
             attributes: start_values(&authored.attributes, rules).at("attributes")?,
             tags: tags.into_iter().collect(),
             tag_words: Vec::new(),
+            first_abilities: abilities
+                .iter()
+                .filter_map(|name| 1_u64.checked_shl(name.0.into()))
+                .sum(),
             abilities,
             params: params.into_iter().filter(|(_, context)| !context.params.is_empty()).collect(),
             triggered: triggers.iter().map(|trigger| trigger.on).collect(),
@@ -72,7 +78,17 @@ impl TemplateRule {
             tag_capacity,
         };
         rule.link_tags(&rules.tags);
+        rules.has_grant_params |= !rule.params.is_empty();
         Ok(rule)
+    }
+
+    /// Whether it grants `ability`.
+    #[inline]
+    pub fn has_ability(&self, ability: NameSlot) -> bool {
+        match self.first_abilities.checked_shr(ability.0.into()) {
+            Some(bits) => bits & 1 != 0,
+            None => self.abilities.binary_search(&ability).is_ok(),
+        }
     }
 
     /// The parameters of its grant of `ability`, if that has any.

@@ -7,19 +7,17 @@ use maniple_core::formula::max;
 use maniple_core::rules::{AbilityRule, ChannelRule, EffectLists, TimeRule};
 use maniple_core::{
     AbilityPulsed, AbilityRun, ChangeOp, Context, EndReason, Entity, EventData, EventKind, Fault,
-    LifecycleId, TemplateId,
+    LifecycleId, NameSlot, ReadSet, TemplateId,
 };
 
 use super::attributes::change_attribute;
 use super::effects::apply_effect;
 use super::grants::{restart_timer, set_timer};
 use super::lifecycles::emit_end;
-use super::transaction::{Current, Transaction, plan_holds};
-use crate::plan::activation::{
-    Activation, ActivationStep, Extent, check_activation, find_caster, plan_activation,
-};
+use super::transaction::{Transaction, plan_holds};
+use crate::plan::activation::{Activation, Extent, check_activation, find_caster, plan_activation};
 use crate::plan::piece::PlanRef;
-use crate::plan::plans::Room;
+use crate::plan::plans::{FreshPlan, Planned};
 use crate::read::abilities::Readiness;
 use crate::read::hit::indexes;
 use crate::requests::abilities::Activate;
@@ -28,34 +26,10 @@ use crate::state::lifecycles::Run;
 use crate::state::rows::require;
 use crate::state::timers::Timer;
 
-/// Checks an activation against its plan, and spends the plan's rolls.
-#[inline(always)]
-fn admit<'a>(
-    tx: &mut Transaction,
-    rule: &AbilityRule,
-    activation: &Activation,
-    extent: Extent,
-    ahead: PlanRef<'a>,
-    room: &'a mut Room,
-) -> Result<Admitted<'a>, Fault> {
-    let parties = indexes(activation.target, activation.source);
-    let Current { plan, words, next } = tx.current_plan(
-        ahead.plans.activations.get(ahead.index),
-        |context, plan, _| plan_holds(context.state, parties, plan.rolls, || rule.reads),
-        (room, rule.sampled.into()),
-        |context, words| plan_activation(context.state, rule, activation, extent, words),
-    );
-    let ((source, readiness), values) =
-        (find_caster(tx.state, rule, activation, extent)?, bytemuck::cast_slice(words));
-    check_activation(source, rule, &readiness, &plan, values)?;
-    plan.refusal.check(ActivationStep::Times)?;
-    let template = source.template();
-    tx.spend_rolls(plan.rolls);
-    Ok(Admitted { template, readiness, values, effects: ahead.at(next) })
-}
-
 /// An activation or a cast that has met its requirements.
 struct Admitted<'a> {
+    rule: &'a AbilityRule,
+    name: NameSlot,
     template: TemplateId,
     readiness: Readiness,
     /// Its costs and times.
@@ -64,117 +38,205 @@ struct Admitted<'a> {
     effects: PlanRef<'a>,
 }
 
+/// Checks an activation against its plan and spends the plan's rolls. Then `commit` does the rest.
+#[inline(always)]
+fn admit<T>(
+    tx: &mut Transaction,
+    activation: &Activation,
+    extent: Extent,
+    ahead: PlanRef,
+    commit: impl FnOnce(&mut Transaction, &Admitted) -> Result<T, Fault>,
+) -> Result<T, Fault> {
+    let (rule, name) = (tx.rules.of(activation.ability), name_of(tx.rules, activation.ability));
+    let planned = tx.holding_plan(
+        ahead.plans.activations.get(ahead.index),
+        #[inline(always)]
+        |context, planned| {
+            // An effect's parameters can come from the grant, so its plan ends with this one.
+            let parties = indexes(activation.target, activation.source);
+            plan_holds(context.state, parties, planned.plan.facts, || rule.reads | ReadSet::PARAMS)
+        },
+        || rule.sampled.into(),
+        |context, words| plan_activation(context.state, activation, extent, words),
+    );
+    let mut fresh;
+    let Planned { plan, words } = match planned {
+        Some(planned) => planned,
+        None => {
+            fresh = FreshPlan::new(rule.sampled.into());
+            fresh.make(|words| plan_activation(tx.state, activation, extent, words))
+        }
+    };
+    let (source, readiness) = find_caster(tx.state, rule, name, activation.source, extent)?;
+    let (values, template) = (bytemuck::cast_slice(words), source.template());
+    check_activation(source, rule, &readiness, &plan.refusal, values)?;
+    tx.spend_rolls(plan.facts);
+    commit(tx, &Admitted { rule, name, template, readiness, values, effects: ahead.at(plan.next) })
+}
+
 #[inline(always)]
 pub(crate) fn activate(
     tx: &mut Transaction,
     request: &Activate,
     ahead: PlanRef,
 ) -> Result<LifecycleId, Fault> {
-    let (mut activation, mut room) = (Activation::requested(request), Room::new());
-    let Activation { ability, source, target, crit_roll, .. } = activation;
-    let rule = tx.rules.current(ability)?;
-    let admitted = admit(tx, rule, &activation, Extent::Start, ahead, &mut room)?;
-    let context = context_with_grant(tx, request, admitted.template);
-    activation.context = context.as_deref();
-    let (id, cast_time) = (
-        LifecycleId::issue(&mut tx.state.counters.lifecycles),
-        rule.cast_time.value(admitted.values),
-    );
-    let seconds = |time: &TimeRule| {
-        time.sampled.as_ref().map_or(0.0, |seconds| seconds.value(admitted.values))
-    };
-    let (start, sampled) = (
-        tx.state.lifecycles.clock + cast_time,
-        rule.channel
-            .as_ref()
-            .map_or([0.0; 2], |channel| [seconds(&channel.duration), seconds(&channel.period)]),
-    );
-    let run = |pulses| Run {
-        id,
-        ability,
-        target,
-        start,
-        pulses,
-        sampled,
-        crit_roll,
-        context: activation.context.cloned(),
-    };
-    if cast_time > 0 {
-        tx.emit(EventKind::AbilityStarted, |_| {
-            EventData::AbilityStarted(AbilityRun::internal_new(source, ability, id))
-        });
-    } else {
-        commit_run(tx, rule, &activation, id, &admitted, || run(Some(0)))?;
-    }
-    if cast_time > 0 || rule.channel.is_some() {
-        tx.state.lifecycles.begin(source, run((cast_time == 0).then_some(0)), rule);
-    }
-    Ok(id)
+    let activation @ Activation { ability, source, .. } = Activation::requested(request);
+    tx.rules.current(ability)?;
+    admit(
+        tx,
+        &activation,
+        Extent::Start,
+        ahead,
+        #[inline(always)]
+        |tx, admitted| {
+            let (&Admitted { rule, values, .. }, context) =
+                (admitted, context_with_grant(tx, request, admitted));
+            let activation = Activation { context: context.as_deref(), ..activation };
+            let (id, cast_time, now) = (
+                LifecycleId::issue(&mut tx.state.counters.lifecycles),
+                rule.cast_time.value(values),
+                tx.state.lifecycles.clock,
+            );
+            let run = move |pulses| new_run(activation, id, now + cast_time, pulses, rule, values);
+            if cast_time > 0 {
+                tx.emit(EventKind::AbilityStarted, |_| {
+                    EventData::AbilityStarted(AbilityRun::internal_new(source, ability, id))
+                });
+            } else {
+                commit_run(
+                    tx,
+                    &activation,
+                    admitted,
+                    #[inline(always)]
+                    || run(Some(0)),
+                )?;
+            }
+            if cast_time > 0 || rule.channel.is_some() {
+                tx.state.lifecycles.begin(source, run((cast_time == 0).then_some(0)), rule);
+            }
+            Ok(id)
+        },
+    )
+}
+
+#[inline]
+fn new_run(
+    activation: Activation,
+    id: LifecycleId,
+    start: u64,
+    pulses: Option<u64>,
+    rule: &AbilityRule,
+    values: &[f32],
+) -> Run {
+    let Activation { ability, target, crit_roll, context, .. } = activation;
+    let seconds =
+        |time: &TimeRule| time.sampled.as_ref().map_or(0.0, |seconds| seconds.value(values));
+    let sampled = rule
+        .channel
+        .as_ref()
+        .map_or([0.0; 2], |channel| [seconds(&channel.duration), seconds(&channel.period)]);
+    Run { id, ability, target, start, pulses, sampled, crit_roll, context: context.cloned() }
+}
+
+pub(crate) fn commit_cast(
+    tx: &mut Transaction,
+    source: Entity,
+    run: &Run,
+    ahead: PlanRef,
+) -> Result<(), Fault> {
+    let activation = Activation::of_run(source, run);
+    admit(
+        tx,
+        &activation,
+        Extent::Cast,
+        ahead,
+        #[inline(always)]
+        |tx, admitted| {
+            commit_run(tx, &activation, admitted, || Run { pulses: Some(0), ..run.clone() })?;
+            match admitted.rule.channel {
+                Some(_) => count_pulses(tx, source, 0),
+                None => _ = tx.state.lifecycles.end(source.index()),
+            }
+            Ok(())
+        },
+    )
 }
 
 /// The request's context, with the parameters of the grant that it lacks. A template's are only
 /// borrowed, because threads that share the definitions would fight over the count of a clone.
-#[inline]
+#[inline(always)]
 fn context_with_grant<'a, 'r: 'a>(
     tx: &Transaction<'r>,
     request: &'a Activate,
-    template: TemplateId,
+    &Admitted { name, template, .. }: &Admitted,
 ) -> Option<Cow<'a, Arc<Context>>> {
-    let name = name_of(tx.rules, request.ability);
     let granted = match tx.state.own_grant_params(request.source.index(), name) {
         Some(own) => own.cloned().map(Cow::Owned),
         None => tx.rules.of(template).params_of(name).map(Cow::Borrowed),
     };
     match (&request.context, granted) {
-        (Some(own), Some(granted)) => {
-            let mut both = Context::clone(own);
-            both.params
-                .extend(granted.params.iter().filter(|(param, _)| own.param(*param).is_none()));
-            Some(Cow::Owned(Arc::new(both)))
-        }
+        (Some(own), Some(granted)) => Some(Cow::Owned(merge_params(own, &granted))),
         (own, granted) => own.as_ref().map(Cow::Borrowed).or(granted),
     }
+}
+
+#[inline(never)]
+fn merge_params(own: &Context, granted: &Context) -> Arc<Context> {
+    let mut both = own.clone();
+    both.params.extend(granted.params.iter().filter(|(param, _)| own.param(*param).is_none()));
+    Arc::new(both)
 }
 
 /// Pays for a run and applies its effects. `run` gives it as it then stands.
 #[inline(always)]
 fn commit_run(
     tx: &mut Transaction,
-    rule: &AbilityRule,
     activation: &Activation,
-    id: LifecycleId,
     admitted: &Admitted,
     run: impl FnOnce() -> Run,
 ) -> Result<(), Fault> {
-    let Activation { ability, source, target, .. } = *activation;
-    pay(tx, rule, activation, admitted)?;
+    let (Activation { source, target, .. }, rule) = (*activation, admitted.rule);
+    if !rule.is_free {
+        pay(tx, source, rule, admitted.name, admitted.readiness, admitted.values)?;
+    }
     apply_lists(tx, &rule.effects, activation, admitted.effects)?;
     if !rule.optional_effects.is_empty()
         && let Some(target) = target.filter(|target| !tx.journal.killed.contains(target))
     {
         tx.ask_for(&rule.optional_effects, target, &activation.application());
     }
-    let identity = || AbilityRun::internal_new(source, ability, id);
-    tx.emit(EventKind::AbilityActivated, |_| EventData::AbilityActivated(identity()));
-    tx.emit(EventKind::AbilityCommitted, |state| {
-        EventData::AbilityCommitted(run().describe(source, rule, state.lifecycles.clock))
-    });
-    if rule.channel.is_none() {
-        emit_end(tx, identity(), EndReason::Completed);
+    if tx.wanted.intersects([
+        EventKind::AbilityActivated,
+        EventKind::AbilityCommitted,
+        EventKind::AbilityEnded,
+    ]) {
+        emit_commit(tx, source, rule, &run());
     }
     Ok(())
 }
 
+#[inline(never)]
+fn emit_commit(tx: &mut Transaction, source: Entity, rule: &AbilityRule, run: &Run) {
+    tx.emit(EventKind::AbilityActivated, |_| EventData::AbilityActivated(run.identity(source)));
+    tx.emit(EventKind::AbilityCommitted, |state| {
+        EventData::AbilityCommitted(run.describe(source, rule, state.lifecycles.clock))
+    });
+    if rule.channel.is_none() {
+        emit_end(tx, run.identity(source), EndReason::Completed);
+    }
+}
+
 /// Spends a charge, starts both cooldowns and pays the costs.
-#[inline(always)]
+#[inline(never)]
 fn pay(
     tx: &mut Transaction,
+    source: Entity,
     rule: &AbilityRule,
-    activation: &Activation,
-    admitted: &Admitted,
+    name: NameSlot,
+    readiness: Readiness,
+    values: &[f32],
 ) -> Result<(), Fault> {
-    let (Admitted { readiness, values, .. }, now) = (admitted, tx.state.lifecycles.clock);
-    let (source, name) = (activation.source, name_of(tx.rules, activation.ability));
+    let now = tx.state.lifecycles.clock;
     if let Some((group, time)) = &rule.shared_cooldown
         && let duration @ 1.. = time.value(values)
     {
@@ -211,36 +273,14 @@ fn apply_lists(
     mut ahead: PlanRef,
 ) -> Result<(), Fault> {
     let application = activation.application();
-    for (effects, recipient) in
-        [(&lists.on_source, Some(activation.source)), (&lists.on_target, activation.target)]
-    {
-        for &effect in effects {
-            let recipient = recipient.ok_or(Fault::TargetRequired)?;
-            if !tx.journal.killed.contains(&recipient) {
-                apply_effect(tx, tx.rules.resolve(effect)?, recipient, &application, ahead)?;
-            }
-            ahead.index = ahead.index.saturating_add(1);
+    for (offset, &effect) in lists.effects.iter().enumerate() {
+        let recipient =
+            if offset < lists.on_source { Some(activation.source) } else { activation.target };
+        let recipient = recipient.ok_or(Fault::TargetRequired)?;
+        if tx.journal.killed.is_empty() || !tx.journal.killed.contains(&recipient) {
+            apply_effect(tx, tx.rules.resolve(effect)?, recipient, &application, ahead, None)?;
         }
-    }
-    Ok(())
-}
-
-pub(crate) fn commit_cast(
-    tx: &mut Transaction,
-    source: Entity,
-    run: &Run,
-    ahead: PlanRef,
-) -> Result<(), Fault> {
-    let (rule, activation, mut room) =
-        (tx.rules.of(run.ability), Activation::of_run(source, run), Room::new());
-    let admitted = admit(tx, rule, &activation, Extent::Cast, ahead, &mut room)?;
-    commit_run(tx, rule, &activation, run.id, &admitted, || Run {
-        pulses: Some(0),
-        ..run.clone()
-    })?;
-    match rule.channel {
-        Some(_) => count_pulses(tx, source, 0),
-        None => _ = tx.state.lifecycles.end(source.index()),
+        ahead.index = ahead.index.saturating_add(1);
     }
     Ok(())
 }

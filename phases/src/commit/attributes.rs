@@ -12,7 +12,7 @@ use super::transaction::Transaction;
 use crate::state::rows::locate;
 
 /// Changes a base, and returns the value before and after.
-#[inline]
+#[inline(always)]
 pub(crate) fn change_attribute(
     tx: &mut Transaction,
     entity: Entity,
@@ -24,7 +24,7 @@ pub(crate) fn change_attribute(
     finite(operand)?;
     let value_at = locate(row, attribute)?;
     let rule = &tx.rules.attributes[attribute.index()];
-    let base_at = row.base(attribute).filter(|_| rule.modifiable);
+    let base_at = if rule.modifiable { row.base(attribute) } else { None };
     let base = tx.state.storage.read(base_at.unwrap_or(value_at));
     let mut new = Change::new(op, operand).of(base, tx.state.bounds(row, rule))?;
     if let Some(address) = base_at {
@@ -79,11 +79,10 @@ pub(crate) fn write_value(
     address: Address,
     new: f32,
 ) -> f32 {
-    let old = tx.state.store_value(entity, attribute, address, new);
+    let rule = &tx.rules.attributes[attribute.index()];
+    let old = tx.state.store_value(entity, (attribute, rule), address, new);
     tx.journal.words.push((address, old));
-    if tx.rules.attributes[attribute.index()].has_consequences
-        || tx.wanted.contains(EventKind::AttributeChanged)
-    {
+    if rule.has_consequences || tx.wanted.contains(EventKind::AttributeChanged) {
         note_change(tx, AttributeChanged::internal_new(entity, attribute, old, new));
     }
     old

@@ -34,16 +34,15 @@ pub(crate) fn run_body(
     ahead: PlanRef,
 ) -> Result<(), Fault> {
     let (rule, stacks) = (body.rule, body.instance.map_or(1, |(_, stacks)| stacks));
-    if rule.changes.len() | rule.remove_tags.len() | rule.add_tags.len() != 0 {
+    if rule.touches_target {
         write_changes(tx, rule, body.target, body.values, stacks)?;
     }
     tx.journal.author = body.source;
     if let Some((authored, captured)) = rule.damage.as_ref().zip(body.hit) {
         let mut hit = Hit::authored(tx.rules, authored, body.values, captured, body.target)
             .with_stacks(stacks);
-        (hit.cause.effect, hit.cause.instance) =
-            (Some(body.effect), body.instance.map(|(id, _)| id));
-        deal_hit(tx, &hit, ahead)?;
+        (hit.effect, hit.instance) = (Some(body.effect), body.instance.map(|(id, _)| id));
+        deal_hit(tx, &hit, ahead, None)?;
     }
     Ok(())
 }

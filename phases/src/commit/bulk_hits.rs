@@ -3,21 +3,30 @@
 //! It is [`deal_hit`](super::hit::deal_hit) for the hits that need no undo log and publish to the log
 //! alone, and it is made of the same steps. It stops before any other hit.
 
-use maniple_archetypes::{Large, add_with, prefetch_whole};
-use maniple_core::rules::Rules;
+use maniple_archetypes::{Large, TagSets, add_with, prefetch, prefetch_to_write, prefetch_whole};
+use maniple_core::rules::{DamageRule, Rules};
 use maniple_core::{AttributeId, EventKind, ReadSet};
 
-use super::hit::{hit_plan_holds, landing_of, screen_hit};
+use super::hit::{landing_of, screen_hit};
 use super::transaction::Transaction;
 use crate::host::hooks::Host;
 use crate::log::hits::{HitColumns, HitRun, LoggedHit, RefusedHit};
 use crate::log::publisher::Publisher;
-use crate::plan::hit::HitPlan;
-use crate::plan::plans::{PlanContext, PlanEntry};
-use crate::plan::stages::plan_hit;
+use crate::plan::hit::{HitFacts, plan_hit, shared_hit_reads};
+use crate::plan::plans::{Plan, PlanContext};
 use crate::read::hit::{Hit, indexes};
+use crate::requests::damage::BareHit;
+use crate::state::marks::Marks;
+use crate::state::view::View;
 
-const POOLS_AHEAD: usize = 16;
+/// Another thread may have made a plan, so it is loaded ahead of the pools that it leads to.
+const PLANS_AHEAD: usize = 48;
+const POOLS_AHEAD: usize = 20;
+/// A kill gives its victim a tag.
+const KILLS_AHEAD: usize = 6;
+
+/// A run may end early, so only this many hits are searched for actors.
+const LONGEST_WITH_ACTORS: usize = 64;
 
 const KINDS: [EventKind; 2] = [EventKind::DamageApplied, EventKind::RequestCompleted];
 
@@ -44,15 +53,26 @@ pub(crate) fn entangled_attributes(rules: &Rules) -> ReadSet {
 }
 
 /// Commits the hits at the front of the queue, which have no attachments and whose plans are the first
-/// `most` of `entries`, for as long as each is plain. Returns how many.
+/// `most` of `plans`, for as long as each is plain. Returns how many.
 #[inline(never)]
 pub(crate) fn commit_plain_hits(
     tx: &mut Transaction,
-    entries: &[PlanEntry<HitPlan>],
+    plans: &[Plan<HitFacts>],
     mut most: usize,
     entangled: ReadSet,
 ) -> usize {
     let Transaction { rules, state, host, publisher, counts, .. } = tx;
+    if !state.actors.is_empty() {
+        let has_actor = |entity| state.actors.actor(entity).is_some();
+        let hits = state.queues.damage.waiting.iter().take(most.min(LONGEST_WITH_ACTORS));
+        most = hits
+            .take_while(|hit| !has_actor(hit.target) && !hit.source.is_some_and(has_actor))
+            .count();
+    }
+    // Once host code has failed, the policies refuse every hit.
+    if host.failure.check().is_err() {
+        return 0;
+    }
     let (log, logged) = (&mut publisher.log, publisher.logged);
     let [applies, completes] = KINDS.map(|kind| usize::from(logged.contains(kind)));
     let keeps = applies + completes > 0 && log.room() > 0;
@@ -63,65 +83,53 @@ pub(crate) fn commit_plain_hits(
     let rows = if applies > 0 { applied } else { completed };
     let (first, avoided) = (state.queues.damage.first_number(), entangled | state.marks.watched());
     let mut waiting = std::mem::take(&mut state.queues.damage.waiting);
+    let (hits, plans) = (&waiting.as_slices().0[..most], &plans[..most]);
     let (mut count, mut refusals) = (0, 0);
-    for (hit, entry) in waiting.as_slices().0[..most].iter().zip(entries) {
-        if let Some(PlanEntry { plan: Some(later), .. }) = entries.get(count + POOLS_AHEAD) {
-            state.storage.prefetch_word(later.health);
-            state.storage.prefetch_word(later.shield);
-        }
-        let Some(plan) = &entry.plan else { break };
-        let (rule, context) = (
-            rules.of(hit.definition()),
-            PlanContext { state, rules, policies: &host.policies.planned },
-        );
-        let has_actor = |entity| state.actors.actor(entity).is_some();
-        if !rule.stages.is_empty()
-            || plan.may_trigger
-            || rule.written.intersects(avoided)
-            || !state.actors.is_empty()
-                && (has_actor(hit.target) || hit.source.is_some_and(has_actor))
-            || !hit_plan_holds(context, rule, indexes(hit.source, hit.target), &[])
+    loop {
+        let context = PlanContext { state, rules, policies: &host.policies.planned };
+        let run = Run { rules, avoided, shared_reads: shared_hit_reads(context) };
+        // Debug builds check each plan, and so land one at a time.
+        let end = if cfg!(debug_assertions) { most.min(count + 1) } else { most };
+        if cfg!(debug_assertions)
+            && count < end
+            && run.admits(&state.marks, &hits[count], &plans[count]).is_some()
         {
-            break;
+            let fresh = Hit::requested(state, rules, &hits[count], None)
+                .map(|hit| plan_hit(context, &hit, &mut []));
+            let Plan { refusal, facts, .. } = plans[count];
+            assert_eq!(
+                Ok((refusal, facts)),
+                fresh.map(|fresh| (fresh.refusal, fresh.facts)),
+                "a stale plan seems to hold"
+            );
         }
-        debug_assert_eq!(
-            Ok(*plan),
-            Hit::requested(state, rules, hit, None).map(|hit| plan_hit(context, &hit, &mut []))
+        let View { storage, marks, tags, .. } = &mut **state;
+        count += land_all(
+            &run,
+            storage.numbers_mut(),
+            (marks, tags),
+            &hits[count..end],
+            &plans[count..],
+            keeps.then_some(rows),
         );
-        let landing =
-            screen_hit(state, rule, plan, |state, denier| host.accept_verdict(state, denier))
-                .and_then(|()| {
-                    landing_of(
-                        state,
-                        rule,
-                        plan,
-                        plan.assessment.final_damage,
-                        hit.inputs.shield_bypass,
-                    )
-                });
-        match landing {
-            Ok(landing) if landing.killed() => break,
-            Ok(landing) => {
-                // Without a shield, its address is that of health.
-                state.storage.write(plan.shield, landing.shield_after);
-                state.storage.write(plan.health, landing.health_after);
-                if keeps {
-                    prefetch_whole(rows, rows.len() + 8);
-                    add_with(rows, || LoggedHit::new(hit, rule.on_death, plan.assessment, landing));
-                }
-            }
-            Err(fault) => {
-                refusals += 1;
-                if keeps {
-                    refused.add(RefusedHit {
-                        request: first + count as u64,
-                        parties: [hit.source, Some(hit.target)],
-                        fault,
-                    });
-                }
-            }
+        if count == end && end < most {
+            continue;
         }
-        count += 1;
+        let Some((hit, plan)) = hits.get(count).zip(plans.get(count)) else { break };
+        let Some(rule) = run.admits(marks, hit, plan) else { break };
+        let Err(fault) =
+            screen_hit(state, rule, plan, |state, denier| host.accept_verdict(state, denier))
+        else {
+            break;
+        };
+        if keeps {
+            refused.add(RefusedHit {
+                request: first + count as u64,
+                parties: [hit.source, Some(hit.target)],
+                fault,
+            });
+        }
+        (count, refusals) = (count + 1, refusals + 1);
     }
     waiting.drain(..count);
     state.queues.damage.waiting = waiting;
@@ -143,4 +151,83 @@ pub(crate) fn commit_plain_hits(
         refused.truncate(refused.len() - refusals);
     }
     count
+}
+
+/// What holds for all hits of a run.
+struct Run<'a> {
+    rules: &'a Rules,
+    /// The attributes that it may not write.
+    avoided: ReadSet,
+    shared_reads: ReadSet,
+}
+
+impl<'a> Run<'a> {
+    /// The rule of a hit that is plain and whose plan holds.
+    #[inline(always)]
+    fn admits(
+        &self,
+        marks: &Marks,
+        hit: &BareHit,
+        plan: &Plan<HitFacts>,
+    ) -> Option<&'a DamageRule> {
+        let rule =
+            (plan.is_made() && !plan.facts.may_trigger).then(|| self.rules.of(hit.definition()))?;
+        let holds =
+            || marks.spare(indexes(hit.source, hit.target), || rule.reads | self.shared_reads);
+        (rule.stages.is_empty() && !rule.written.intersects(self.avoided) && holds())
+            .then_some(rule)
+    }
+}
+
+/// Lands hits up to the first that is not admitted, is refused, or leaves no health. Returns how many.
+#[inline(never)]
+fn land_all(
+    run: &Run,
+    pools: &mut [f32],
+    (marks, tags): (&Marks, &TagSets),
+    hits: &[BareHit],
+    plans: &[Plan<HitFacts>],
+    mut rows: Option<&mut Vec<LoggedHit>>,
+) -> usize {
+    for (count, (hit, plan)) in hits.iter().zip(plans).enumerate() {
+        prefetch(hits, count + PLANS_AHEAD);
+        prefetch(plans, count + PLANS_AHEAD);
+        if let Some(Plan { facts, .. }) = plans.get(count + POOLS_AHEAD) {
+            prefetch_to_write(pools, facts.health.to_bits() as usize);
+            prefetch_to_write(pools, facts.shield.to_bits() as usize);
+            let soon = &plans[count + KILLS_AHEAD].facts;
+            if pools
+                .get(soon.health.to_bits() as usize)
+                .is_some_and(|&health| health <= soon.assessment.final_damage)
+                && let Some(hit) = hits.get(count + KILLS_AHEAD)
+            {
+                tags.prefetch_head(hit.target.index());
+            }
+        }
+        let Some(rule) = run.admits(marks, hit, plan).filter(|_| plan.refusal.any().is_ok()) else {
+            return count;
+        };
+        let facts = &plan.facts;
+        let [health, shield] =
+            [facts.health, facts.shield].map(|address| address.to_bits() as usize);
+        let landing = landing_of(
+            rule,
+            [pools[shield], pools[health]],
+            facts.assessment.final_damage,
+            hit.inputs.shield_bypass,
+        );
+        let Some(landing) = landing
+            .ok()
+            .filter(|landing| landing.health_before > 0.0 && landing.health_after > 0.0)
+        else {
+            return count;
+        };
+        // Without a shield, its address is that of health.
+        (pools[shield], pools[health]) = (landing.shield_after, landing.health_after);
+        if let Some(rows) = &mut rows {
+            prefetch_whole(rows, rows.len() + 8);
+            add_with(rows, || LoggedHit::new(hit, rule.on_death, facts.assessment, landing));
+        }
+    }
+    hits.len()
 }

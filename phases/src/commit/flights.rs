@@ -15,7 +15,7 @@ use super::transaction::Transaction;
 use crate::plan::effect::{Application, Payload};
 use crate::plan::launch::{LaunchPlan, plan_launch};
 use crate::plan::piece::PlanRef;
-use crate::plan::plans::Room;
+use crate::plan::plans::with_words;
 use crate::read::hit::Hit;
 use crate::requests::damage::NO_VERSION;
 use crate::requests::projectiles::ReportImpact;
@@ -31,54 +31,61 @@ pub(crate) fn launch(
     application: &Application,
     effect: Option<EffectId>,
 ) -> Result<FlightId, Fault> {
-    let (rule, state, mut room) = (tx.rules.of(projectile), &mut *tx.state, Room::new());
+    let rule = tx.rules.of(projectile);
     let payload = Payload::new(tx.rules, rule.captured, &rule.damage);
-    let words = room.zeroed(payload.words());
-    let LaunchPlan { source, position, goal, lifetime, rolls } =
-        plan_launch(state, rule, &payload, target, application, words)?;
-    require(
-        state.flights.count() < tx.rules.limits.projectiles as usize,
-        Fault::ProjectileCapacity,
-    )?;
-    let (values, hit) = payload.unpack(words, application);
-    let (id, index) = (FlightId::issue(&mut state.counters.flights), state.flights.bodies.len());
-    let (projectile, effect) =
-        (projectile.to_bits() as u16, effect.map_or(NO_VERSION, |effect| effect.to_bits() as u16));
-    state.flights.bodies.add(Body {
-        position,
-        target,
-        lifetime,
-        projectile,
-        status: Status::Flying,
-    });
-    state.flights.origins.add(Origin {
-        id,
-        source,
-        captured: state.captures.store(values, hit),
-        effect,
-    });
-    if rule.has_cargo() {
-        let [speed, _] = rule.speed_and_radius(values);
-        let velocity =
-            rule.shot.as_ref().map_or([0.0; 3], |shot| aim(position, goal, speed, shot.gravity));
-        let Application { crit_roll, ability, context, .. } = *application;
-        state.flights.cargo.push(Cargo {
-            id,
-            start: position,
-            velocity,
-            age: 0,
-            pierced: Vec::new(),
-            crit_roll,
-            ability,
-            context: context.cloned(),
+    with_words(payload.words(), |words| {
+        let state = &mut *tx.state;
+        let LaunchPlan { source, position, goal, lifetime, rolls } =
+            plan_launch(state, rule, &payload, target, application, words)?;
+        require(
+            state.flights.count() < tx.rules.limits.projectiles as usize,
+            Fault::ProjectileCapacity,
+        )?;
+        let (values, hit) = payload.unpack(words, application);
+        let (id, index) =
+            (FlightId::issue(&mut state.counters.flights), state.flights.bodies.len());
+        let (projectile, effect) = (
+            projectile.to_bits() as u16,
+            effect.map_or(NO_VERSION, |effect| effect.to_bits() as u16),
+        );
+        state.flights.bodies.add(Body {
+            position,
+            target,
+            lifetime,
+            projectile,
+            status: Status::Flying,
         });
-    }
-    tx.spend_rolls(rolls);
-    tx.journal.writes.push(Write::Launched);
-    tx.emit(EventKind::ProjectileLaunched, |state| {
-        EventData::ProjectileLaunched(state.flights.describe(index))
-    });
-    Ok(id)
+        state.flights.origins.add(Origin {
+            id,
+            source,
+            captured: state.captures.store(values, hit),
+            effect,
+        });
+        if rule.has_cargo() {
+            let [speed, _] = rule.speed_and_radius(values);
+            let velocity = rule
+                .shot
+                .as_ref()
+                .map_or([0.0; 3], |shot| aim(position, goal, speed, shot.gravity));
+            let Application { crit_roll, ability, context, .. } = *application;
+            state.flights.cargo.push(Cargo {
+                id,
+                start: position,
+                velocity,
+                age: 0,
+                pierced: Vec::new(),
+                crit_roll,
+                ability,
+                context: context.cloned(),
+            });
+        }
+        tx.spend_rolls(rolls);
+        tx.journal.writes.push(Write::Launched);
+        tx.emit(EventKind::ProjectileLaunched, |state| {
+            EventData::ProjectileLaunched(state.flights.describe(index))
+        });
+        Ok(id)
+    })
 }
 
 /// Deals a flight's hit, if it has one, and asks for its effects.
@@ -89,7 +96,7 @@ pub(crate) fn strike(
     hit: Option<&Hit>,
     ahead: PlanRef,
 ) -> Result<(), Fault> {
-    hit.map(|hit| deal_hit(tx, hit, ahead)).transpose()?;
+    hit.map(|hit| deal_hit(tx, hit, ahead, None)).transpose()?;
     let effects = &tx.rules.of(flight.projectile).effects;
     if !effects.is_empty() {
         let cargo =

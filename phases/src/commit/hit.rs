@@ -7,58 +7,27 @@ use std::sync::Arc;
 
 use maniple_archetypes::add_with;
 use maniple_core::formula::attribute::Bounds;
-use maniple_core::formula::damage::{Assessment, Landing, land};
-use maniple_core::formula::finite;
+use maniple_core::formula::damage::{Landing, land};
 use maniple_core::rules::DamageRule;
-use maniple_core::{AttributeId, Cause, EntityKilled, EventData, EventKind, Fault, StageOutcome};
+use maniple_core::{AttributeId, DamageOutcome, EntityKilled, EventData, EventKind, Fault};
 
 use super::attributes::write_value;
 use super::death::{add_death_tag, emit_death, follow_death_policy};
 use super::occurrence::Occurrence;
-use super::stages::run_stages;
-use super::transaction::{Current, Transaction, plan_holds};
-use crate::log::hits::{Death, HitDetails, HitOrigin, HitRecord, LoggedHit};
-use crate::plan::hit::{HitPlan, HitStep, shared_hit_reads};
+use super::stages::{Staged, run_stages};
+use super::transaction::{Transaction, plan_holds};
+use crate::log::hits::{Death, HitDetails, HitOrigin, LoggedHit};
+use crate::plan::hit::{HitFacts, HitStep, plan_hit, shared_hit_reads};
 use crate::plan::piece::PlanRef;
-use crate::plan::plans::{PlanContext, Room};
-use crate::plan::stages::{plan_hit, split_stage_words, stage_words};
-use crate::read::hit::Hit;
-use crate::requests::damage::BareHit;
+use crate::plan::plans::{Plan, PlanContext, Planned, with_words};
+use crate::plan::stages::StageWords;
+
+use crate::read::hit::{Hit, indexes};
 use crate::state::rows::require;
 use crate::state::view::View;
 
-/// What a hit did.
-pub(crate) struct Landed {
-    assessment: Assessment,
-    landing: Landing,
-    stages: Option<Arc<Vec<StageOutcome>>>,
-    death: Death,
-}
-
-impl Landed {
-    #[inline(always)]
-    pub fn record(&self, state: &View, hit: &Hit) -> HitRecord {
-        let bare = BareHit::new(hit.definition, hit.target, hit.source, hit.inputs);
-        let row = LoggedHit::new(&bare, hit.rule.on_death, self.assessment, self.landing);
-        let (Cause { instance, flight, .. }, context) = (hit.cause.clone(), hit.context);
-        let has_origin = instance.is_some() || flight.is_some() || context.is_some();
-        let (source_actor, target_actor) =
-            (hit.source_actor(state), state.actors.actor(hit.target));
-        let has_details = self.landing.killed()
-            || self.stages.is_some()
-            || source_actor.or(target_actor).is_some();
-        HitRecord {
-            row: row.with_cause(hit.damage_type, &hit.full_cause()),
-            origin: has_origin.then(|| HitOrigin { instance, flight, context: context.cloned() }),
-            details: has_details.then(|| HitDetails {
-                death: self.death,
-                source_actor,
-                target_actor,
-                stages: self.stages.clone(),
-            }),
-        }
-    }
-}
+/// Where a request that wants its hit's outcome gets it.
+pub(crate) type Report<'a> = Option<&'a mut Option<DamageOutcome>>;
 
 /// The checks of a planned hit, in the order of their faults. `judge` is given the built-in policy
 /// that denies it, if one does.
@@ -66,79 +35,50 @@ impl Landed {
 pub(crate) fn screen_hit(
     state: &mut View,
     rule: &DamageRule,
-    plan: &HitPlan,
-    judge: impl FnOnce(&mut View, Option<u8>) -> Result<(), Fault>,
+    plan: &Plan<HitFacts>,
+    judge: impl FnOnce(&mut View, Option<usize>) -> Result<(), Fault>,
 ) -> Result<(), Fault> {
-    plan.refusal.check(HitStep::Admission)?;
+    let Plan { refusal, facts, .. } = plan;
+    refusal.up_to(HitStep::ADMISSION)?;
     judge(
         state,
-        if let Some((HitStep::Policy(index), _)) = plan.refusal.0 { Some(index) } else { None },
+        (refusal.step < HitStep::TAGS).then(|| (refusal.step - HitStep::POLICIES) as usize),
     )?;
-    plan.refusal.check(HitStep::Tags)?;
-    require(state.storage.read(plan.health) > 0.0 || !rule.reject_dead, Fault::TargetDead)?;
-    plan.refusal.check(HitStep::Assessment)
+    refusal.up_to(HitStep::TAGS)?;
+    require(state.storage.read(facts.health) > 0.0 || !rule.reject_dead, Fault::TargetDead)?;
+    refusal.up_to(HitStep::ASSESSMENT)
 }
 
-/// What `damage` would leave of the shield and health, within their constant bounds.
+/// What `damage` would leave of the shield and health, within their constant bounds. Without a shield,
+/// the first of `pools` is not read.
 #[inline(always)]
 pub(crate) fn landing_of(
-    state: &View,
     rule: &DamageRule,
-    plan: &HitPlan,
+    pools: [f32; 2],
     damage: f32,
     shield_bypass: f32,
 ) -> Result<Landing, Fault> {
-    land_within(state, rule, plan, (damage, shield_bypass), rule.shield_bounds, |_| {
-        rule.health_bounds
-    })
+    land_within(rule, pools, (damage, shield_bypass), rule.shield_bounds, |_| rule.health_bounds)
 }
 
 #[inline(always)]
 fn land_within(
-    state: &View,
     rule: &DamageRule,
-    plan: &HitPlan,
+    [shield, health]: [f32; 2],
     (damage, shield_bypass): (f32, f32),
     shield_bounds: Bounds,
     health_bounds: impl FnOnce(f32) -> Bounds,
 ) -> Result<Landing, Fault> {
-    let shield = if rule.shield.is_some() { state.storage.read(plan.shield) } else { 0.0 };
-    land(
-        damage,
-        shield_bypass,
-        (shield, shield_bounds),
-        (state.storage.read(plan.health), health_bounds),
-    )
+    let shield = if rule.shield.is_some() { shield } else { 0.0 };
+    land(damage, shield_bypass, (shield, shield_bounds), (health, health_bounds))
 }
 
-/// The landing where a ceiling may have moved, or is the shield itself.
-#[cold]
-fn landing_under_ceilings(
-    tx: &Transaction,
-    hit: &Hit,
-    plan: &HitPlan,
-    damage: f32,
-) -> Result<Landing, Fault> {
-    let (rule, row) = (hit.rule, tx.state.target_row(hit.target)?);
-    let bounds =
-        |attribute: AttributeId| tx.state.bounds(row, &tx.rules.attributes[attribute.index()]);
-    let health_bounds = |shield_after| match tx.rules.attributes[rule.health.index()].ceiling {
-        Some(ceiling) if Some(ceiling) == rule.shield => {
-            Bounds { max: shield_after, ..rule.health_bounds }
-        }
-        _ => bounds(rule.health),
-    };
-    land_within(
-        tx.state,
-        rule,
-        plan,
-        (damage, hit.inputs.shield_bypass),
-        rule.shield.map_or(Bounds::NONE, bounds),
-        health_bounds,
-    )
+#[inline(always)]
+fn pools_of(state: &View, facts: &HitFacts) -> [f32; 2] {
+    [state.storage.read(facts.shield), state.storage.read(facts.health)]
 }
 
-/// Whether the plan of a hit between these parties, with these words, still holds.
+/// Whether the plan of a hit between these parties still holds.
 #[inline(always)]
 pub(crate) fn hit_plan_holds(
     context: PlanContext,
@@ -146,63 +86,84 @@ pub(crate) fn hit_plan_holds(
     parties: [u32; 2],
     words: &[u32],
 ) -> bool {
-    plan_holds(context.state, parties, split_stage_words(words).0, || {
-        rule.reads | shared_hit_reads(context)
+    let rolls = StageWords::of_hit(rule).rolls(words);
+    plan_holds(context.state, parties, rolls, || rule.reads | shared_hit_reads(context))
+}
+
+#[inline(always)]
+pub(crate) fn deal_hit(
+    tx: &mut Transaction,
+    hit: &Hit,
+    ahead: PlanRef,
+    report: Report,
+) -> Result<(), Fault> {
+    let planned = tx.holding_plan(
+        ahead.plans.hits.get(ahead.index),
+        #[inline(always)]
+        |context, planned| {
+            hit_plan_holds(context, hit.rule, indexes(hit.source, hit.target), planned.words)
+        },
+        || StageWords::of_hit(hit.rule).count(),
+        |context, words| plan_hit(context, hit, words),
+    );
+    match planned {
+        Some(planned) => commit_hit(tx, hit, planned, report),
+        None => plan_and_commit_hit(tx, hit, report),
+    }
+}
+
+#[inline(never)]
+fn plan_and_commit_hit(tx: &mut Transaction, hit: &Hit, report: Report) -> Result<(), Fault> {
+    with_words(StageWords::of_hit(hit.rule).count(), |words| {
+        let plan = &plan_hit(tx.plan_context(), hit, words);
+        commit_hit(tx, hit, Planned { plan, words }, report)
     })
 }
 
 #[inline(never)]
-pub(crate) fn deal_hit(tx: &mut Transaction, hit: &Hit, ahead: PlanRef) -> Result<Landed, Fault> {
-    let (rule, mut room) = (hit.rule, Room::new());
-    let Current { plan, words, .. } = tx.current_plan(
-        ahead.plans.hits.get(ahead.index),
-        |context, _, words| hit_plan_holds(context, rule, hit.indexes(), words),
-        (&mut room, stage_words(rule.planned_stages)),
-        |context, words| plan_hit(context, hit, words),
-    );
-    screen_hit(tx.state, rule, &plan, |state, denier| match tx.host.policies.are_planned() {
-        true => tx.host.accept_verdict(state, denier),
-        false => tx.host.ask_policies(state, hit),
-    })?;
-    let mut landed = Landed {
-        assessment: plan.assessment,
-        landing: Landing::default(),
-        stages: None,
-        death: Death::NONE,
-    };
-    if rule.stages.is_empty() {
-        landed.landing = land_hit(tx, hit, &plan, plan.assessment.final_damage)?;
-    } else {
-        let staged = run_stages(tx, hit, &plan, words)?;
-        landed.assessment.final_damage = finite(staged.absorbed + staged.damage)?;
-        finite(staged.pools_before - staged.pools_after)?;
-        let landing = land_hit(tx, hit, &plan, staged.damage)?;
-        landed.landing = Landing {
-            shield_before: staged.pools_before,
-            shield_after: staged.pools_after,
-            ..landing
-        };
-        landed.stages = staged.listing.map(Arc::new);
+fn commit_hit(
+    tx: &mut Transaction,
+    hit: &Hit,
+    planned: Planned<HitFacts>,
+    report: Report,
+) -> Result<(), Fault> {
+    let (rule, facts) = (hit.rule, &planned.plan.facts);
+    screen_hit(
+        tx.state,
+        rule,
+        planned.plan,
+        #[inline(always)]
+        |state, denier| tx.host.judge(state, hit, denier),
+    )?;
+    let mut staged = Staged::new(facts.assessment.final_damage);
+    if !rule.stages.is_empty() {
+        run_stages(tx, hit, planned, &mut staged)?;
     }
-    if landed.landing.killed() {
-        let tag_added = add_death_tag(tx, rule, hit.target)?;
-        landed.death = follow_death_policy(tx, rule, hit.target, tag_added);
+    let (mut landing, mut assessment) =
+        (land_hit(tx, hit, facts, staged.damage)?, facts.assessment);
+    if !rule.stages.is_empty() {
+        (assessment.final_damage, [landing.shield_before, landing.shield_after]) =
+            (staged.absorbed + staged.damage, staged.pools);
     }
     // A later step of this transaction can still grant a trigger.
-    if (plan.may_trigger || tx.rules.grants_triggers)
-        && tx.rules.triggered.contains(EventKind::DamageApplied)
+    let may_trigger = facts.may_trigger | tx.rules.grants_triggers;
+    let has_actor = !tx.state.actors.is_empty()
+        || hit.context.is_some_and(|context| context.source_actor.is_some());
+    if landing.killed() | has_actor | report.is_some() | tx.host.stages.listed
+        || !tx.logs_at_once(EventKind::DamageApplied)
     {
-        add_with(&mut tx.journal.occurrences, || {
-            Occurrence::of_hit(tx.rules, hit, &landed.assessment, &landed.landing)
-        });
+        return conclude(tx, hit, LoggedHit::of(hit, assessment, landing), may_trigger, report);
     }
-    if tx.publisher.wanted().contains(EventKind::DamageApplied) {
-        emit_hit(tx, hit, &landed);
+    if may_trigger {
+        note_for_triggers(tx, &LoggedHit::of(hit, assessment, landing));
     }
-    if landed.landing.killed() {
-        emit_kill(tx, hit, landed.death);
-    }
-    Ok(landed)
+    log_hit(
+        tx,
+        hit,
+        #[inline(always)]
+        || LoggedHit::of(hit, assessment, landing),
+    );
+    Ok(())
 }
 
 /// Lands `damage` on the shield, if the definition has one, and on health.
@@ -210,50 +171,133 @@ pub(crate) fn deal_hit(tx: &mut Transaction, hit: &Hit, ahead: PlanRef) -> Resul
 fn land_hit(
     tx: &mut Transaction,
     hit: &Hit,
-    plan: &HitPlan,
+    facts: &HitFacts,
     damage: f32,
 ) -> Result<Landing, Fault> {
     let rule = hit.rule;
     let landing = match tx.journal.attributes.is_empty() && !rule.shield_caps_health {
-        true => landing_of(tx.state, rule, plan, damage, hit.inputs.shield_bypass)?,
-        false => landing_under_ceilings(tx, hit, plan, damage)?,
+        true => landing_of(rule, pools_of(tx.state, facts), damage, hit.inputs.shield_bypass)?,
+        false => landing_under_ceilings(tx, hit, facts, damage)?,
     };
-    if let Some(shield) = rule.shield {
-        write_value(tx, hit.target, shield, plan.shield, landing.shield_after);
+    if landing.killed() || tx.heeds(rule.written) {
+        write_pools(tx, hit, facts, [landing.shield_after, landing.health_after]);
+    } else {
+        // Without a shield, its address is that of health.
+        tx.replace_words([
+            (facts.shield, landing.shield_after),
+            (facts.health, landing.health_after),
+        ]);
     }
-    write_value(tx, hit.target, rule.health, plan.health, landing.health_after);
     Ok(landing)
 }
 
+#[inline(never)]
+fn write_pools(tx: &mut Transaction, hit: &Hit, facts: &HitFacts, [shield, health]: [f32; 2]) {
+    if let Some(attribute) = hit.rule.shield {
+        write_value(tx, hit.target, attribute, facts.shield, shield);
+    }
+    write_value(tx, hit.target, hit.rule.health, facts.health, health);
+}
+
+/// The landing where a ceiling may have moved, or is the shield itself.
+#[cold]
+fn landing_under_ceilings(
+    tx: &Transaction,
+    hit: &Hit,
+    facts: &HitFacts,
+    damage: f32,
+) -> Result<Landing, Fault> {
+    let (rule, row) = (hit.rule, tx.state.target_row(hit.target)?);
+    let bounds =
+        |attribute: AttributeId| tx.state.bounds(row, &tx.rules.attributes[attribute.index()]);
+    let health_bounds = |shield_after| match rule.shield_caps_health {
+        true => Bounds { max: shield_after, ..rule.health_bounds },
+        false => bounds(rule.health),
+    };
+    land_within(
+        rule,
+        pools_of(tx.state, facts),
+        (damage, hit.inputs.shield_bypass),
+        rule.shield.map_or(Bounds::NONE, bounds),
+        health_bounds,
+    )
+}
+
+/// Puts a hit straight in the log, if it is logged. Returns whether it was kept.
 #[inline(always)]
-fn emit_hit(tx: &mut Transaction, hit: &Hit, landed: &Landed) {
-    if !tx.logs_at_once(EventKind::DamageApplied) {
-        return hold_back_hit(tx, hit, landed);
+fn log_hit(tx: &mut Transaction, hit: &Hit, row: impl FnOnce() -> LoggedHit) -> bool {
+    if !tx.publisher.logged.contains(EventKind::DamageApplied) {
+        return false;
     }
     let stamp = tx.publisher.stamp(tx.state);
-    let is_kept = tx.publisher.log.push_hit(
-        stamp,
-        #[inline(always)]
-        || landed.record(tx.state, hit),
-    );
+    let is_kept = tx.publisher.log.push_hit(stamp, row);
+    if is_kept && let Some(origin) = HitOrigin::of(hit) {
+        tx.publisher.log.hits.add_origin(origin);
+    }
     tx.journal.logged[usize::from(is_kept)] += 1;
+    is_kept
 }
 
-#[inline(never)]
-fn hold_back_hit(tx: &mut Transaction, hit: &Hit, landed: &Landed) {
-    tx.hold_back(EventData::DamageApplied(landed.record(tx.state, hit).outcome()));
+#[inline(always)]
+fn note_for_triggers(tx: &mut Transaction, row: &LoggedHit) {
+    if tx.rules.triggered.contains(EventKind::DamageApplied) {
+        add_with(
+            &mut tx.journal.occurrences,
+            #[inline(always)]
+            || Occurrence::of_hit(tx.rules, row),
+        );
+    }
 }
 
+/// The end of a hit that kills, or that needs the whole outcome.
 #[inline(never)]
-fn emit_kill(tx: &mut Transaction, hit: &Hit, death: Death) {
-    let killed = || {
-        EntityKilled::internal_new(
-            hit.target,
-            hit.source,
-            hit.definition,
-            hit.full_cause(),
-            hit.context.cloned(),
-        )
+fn conclude(
+    tx: &mut Transaction,
+    hit: &Hit,
+    row: LoggedHit,
+    may_trigger: bool,
+    report: Report,
+) -> Result<(), Fault> {
+    let (mut death, killed) = (Death::NONE, row.killed());
+    let stages = (tx.host.stages.listed && !hit.rule.stages.is_empty())
+        .then(|| Arc::new(std::mem::take(&mut tx.journal.stages)));
+    if killed {
+        let tag_added = add_death_tag(tx, hit.rule, hit.target)?;
+        death = follow_death_policy(tx, hit.rule, hit.target, tag_added);
+    }
+    if may_trigger {
+        note_for_triggers(tx, &row);
+    }
+    let details = HitDetails {
+        death,
+        source_actor: hit.source_actor(tx.state),
+        target_actor: tx.state.actors.actor(hit.target),
+        stages,
     };
-    emit_death(tx, hit.target, death, killed);
+    let details = (!details.is_empty()).then_some(details);
+    let outcome = || row.outcome(HitOrigin::of(hit).as_ref(), details.as_ref());
+    if let Some(report) = report {
+        *report = Some(outcome());
+    }
+    if !tx.logs_at_once(EventKind::DamageApplied) {
+        if tx.publisher.wanted().contains(EventKind::DamageApplied) {
+            tx.hold_back(EventData::DamageApplied(outcome()));
+        }
+    } else if log_hit(tx, hit, || row)
+        && let Some(details) = details
+    {
+        tx.publisher.log.hits.add_details(details);
+    }
+    if killed {
+        emit_death(tx, hit.target, death, || {
+            EntityKilled::internal_new(
+                hit.target,
+                hit.source,
+                hit.definition,
+                hit.cause(),
+                hit.context.cloned(),
+            )
+        });
+    }
+    Ok(())
 }

@@ -15,7 +15,7 @@ use super::removal::{cancel_classes, change_grants, emit_stacked, remove_instanc
 use super::transaction::Transaction;
 use crate::plan::effect::Application;
 use crate::plan::piece::PlanRef;
-use crate::plan::plans::Room;
+use crate::plan::plans::with_words;
 use crate::state::captures::{Block, CapturedHit};
 use crate::state::effects::Instance;
 use crate::state::rows::require;
@@ -25,8 +25,20 @@ pub(crate) fn apply_persistent(
     tx: &mut Transaction,
     body: &EffectBody,
     application: &Application,
-) -> Result<EffectOutcome, Fault> {
+    report: Option<&mut EffectOutcome>,
+) -> Result<(), Fault> {
     let EffectBody { effect, rule, target, source, values, hit, .. } = *body;
+    let report = |handle, disposition, stacks: u16| {
+        if let Some(outcome) = report {
+            *outcome = EffectOutcome::internal_new(
+                effect,
+                true,
+                Some(handle),
+                Some(disposition),
+                stacks.into(),
+            );
+        }
+    };
     tx.journal.has_instances = true;
     let matched = rule.persistence.stacking.as_ref().and_then(|stacking| {
         let (node, _) = tx.state.effects.instances.iter(target.index()).find(|(_, instance)| {
@@ -43,13 +55,8 @@ pub(crate) fn apply_persistent(
         if stacking.at_limit == AtLimit::Remove {
             let handle = EffectHandle::new(target, tx.state.effects.instances[node].id);
             remove_instance(tx, target, node, RemovalReason::Overflowed);
-            return Ok(EffectOutcome::internal_new(
-                effect,
-                true,
-                Some(handle),
-                Some(Disposition::Overflowed),
-                0,
-            ));
+            report(handle, Disposition::Overflowed, 0);
+            return Ok(());
         }
     }
     let (node, disposition) = match matched {
@@ -79,7 +86,8 @@ pub(crate) fn apply_persistent(
     if disposition == Disposition::New && rule.persistence.pulse_on_apply {
         pulse(tx, target, node, 0, PlanRef::NONE)?;
     }
-    Ok(EffectOutcome::internal_new(effect, true, Some(handle), Some(disposition), stacks.into()))
+    report(handle, disposition, stacks);
+    Ok(())
 }
 
 /// Links in a new instance, which has captured nothing yet.
@@ -169,29 +177,23 @@ pub(crate) fn pulse(
             tx.count_replan();
             ahead = PlanRef::NONE;
         }
-        let mut room = Room::new();
-        let values = room.copy_of(tx.state.captures.values(captured));
-        let hit = tx.state.captures.hit(captured, source).map(CapturedHit::from);
-        let body = EffectBody {
-            effect,
-            rule,
-            target,
-            source,
-            instance: Some((id, stacks)),
-            values,
-            hit: hit.as_ref().map(CapturedHit::as_ref),
-        };
-
-        run_body(tx, &body, ahead)?;
-        if let Some(area) = &rule.area {
-            spread(
-                tx,
-                area,
+        with_words(rule.captured.into(), |words| {
+            let values = tx.state.captures.copy_values(captured, words);
+            let hit = tx.state.captures.hit(captured, source).map(CapturedHit::from);
+            let body = EffectBody {
+                effect,
+                rule,
                 target,
-                &Application { source, crit_roll: 1.0, context: None, ability: None },
+                source,
+                instance: Some((id, stacks)),
                 values,
-            )?;
-        }
+                hit: hit.as_ref().map(CapturedHit::as_ref),
+            };
+
+            run_body(tx, &body, ahead)?;
+            let application = Application { source, crit_roll: 1.0, context: None, ability: None };
+            rule.area.as_ref().map_or(Ok(()), |area| spread(tx, area, target, &application, values))
+        })?;
     }
     let handle = EffectHandle::new(target, id);
     tx.emit(EventKind::EffectPulsed, |_| {

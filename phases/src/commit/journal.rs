@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use maniple_archetypes::{Address, TagCount};
 use maniple_core::{
-    AbilityId, AttributeChanged, AttributeId, Context, Entity, Event, NameSlot, TagChanged, TagId,
+    AbilityId, AttributeChanged, AttributeId, Context, Entity, Event, NameSlot, StageOutcome,
+    TagChanged, TagId,
 };
 
 use super::occurrence::Occurrence;
@@ -64,7 +65,12 @@ pub(crate) struct FollowUp {
     pub ability: Option<AbilityId>,
     pub context: Option<Arc<Context>>,
     pub firing: Option<Firing>,
+    /// It is given as the follow-up joins the queue.
+    pub chain: Chain,
 }
+
+/// The last link of a chain of triggers, as an index in the queue's list of them.
+pub(crate) type Chain = Option<u32>;
 
 /// A trigger that has matched.
 pub(crate) struct Firing {
@@ -95,6 +101,8 @@ pub(crate) struct Journal {
     /// The events, other than changes, that some trigger is on.
     pub occurrences: Vec<Occurrence>,
     pub killed: Vec<Entity>,
+    /// What the stages of the last hit did, if they are listed.
+    pub stages: Vec<StageOutcome>,
     /// Working space for an area.
     pub selected: Vec<Selected>,
     pub follow_ups: Vec<FollowUp>,

@@ -1,10 +1,9 @@
 //! Events as triggers see them.
 
-use maniple_core::formula::damage::{Assessment, Landing};
 use maniple_core::rules::{RuleId, Rules, Subject, TriggerRule};
 use maniple_core::{Entity, EventData, EventKind, TagId};
 
-use crate::read::hit::Hit;
+use crate::log::hits::LoggedHit;
 
 pub(crate) struct Occurrence {
     pub kind: EventKind,
@@ -37,25 +36,25 @@ impl Occurrence {
         }
     }
 
-    #[inline]
-    pub fn of_hit(rules: &Rules, hit: &Hit, assessment: &Assessment, landing: &Landing) -> Self {
-        let [critical, killed] = [assessment.critical, landing.killed()].map(f32::from);
+    #[inline(always)]
+    pub fn of_hit(rules: &Rules, hit: &LoggedHit) -> Self {
+        let [critical, killed] = [hit.critical(), hit.killed()].map(f32::from);
         let values = [
-            assessment.requested,
-            assessment.final_damage,
-            landing.shield_damage(),
-            landing.health_damage(),
-            landing.overkill,
+            hit.requested(),
+            hit.final_damage(),
+            hit.shield_damage(),
+            hit.health_damage(),
+            hit.overkill(),
             critical,
             killed,
         ];
-        let (target, subject) = (Some(hit.target), name(rules, hit.definition));
+        let (target, subject) = (Some(hit.target()), name(rules, hit.definition()));
         Self {
             kind: EventKind::DamageApplied,
             target,
-            source: hit.source,
+            source: hit.source(),
             subject,
-            damage_type: hit.damage_type,
+            damage_type: hit.damage_type(),
             values,
         }
     }

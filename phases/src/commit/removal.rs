@@ -1,7 +1,7 @@
 //! Ending effect instances, and their stacks.
 
 use maniple_archetypes::add_with;
-use maniple_core::rules::EffectRule;
+use maniple_core::rules::{EffectRule, Persistence, Rules};
 use maniple_core::{
     Disposition, EffectHandle, EffectId, EffectRemoved, EffectStacked, Entity, EventData,
     EventKind, Fault, RemovalReason, StackExpiry,
@@ -11,6 +11,8 @@ use super::attributes::recompute_modified;
 use super::journal::Write;
 use super::tags::change_tag;
 use super::transaction::Transaction;
+use crate::state::effects::Instance;
+use crate::state::view::View;
 
 /// Removes the live instances whose class `rule` cancels, but for the one at `spared`.
 #[inline]
@@ -75,6 +77,28 @@ pub(crate) fn change_grants(
         }
     }
     Ok(())
+}
+
+/// Ends an expiring instance on which nothing depends, and returns its event. That takes no transaction.
+#[inline]
+pub(crate) fn expire_inert(
+    state: &mut View,
+    rules: &Rules,
+    target: Entity,
+    node: u32,
+) -> Option<EffectRemoved> {
+    let instance @ Instance { id, stacks, captured, .. } = state.effects.instances[node];
+    let Persistence { grants, modifiers, .. } = &rules.of(instance.effect()).persistence;
+    let is_inert = grants.is_empty() && modifiers.is_empty() && stacks == 1;
+    (is_inert && !rules.triggered.contains(EventKind::EffectRemoved)).then(|| {
+        state.captures.release(captured);
+        state.edit_effects(target.index()).discard(target.index(), node);
+        EffectRemoved::internal_new(
+            EffectHandle::new(target, id),
+            instance.effect(),
+            RemovalReason::Expired,
+        )
+    })
 }
 
 /// Ends an expiring instance, or one of its stacks. Returns whether it goes on, with a new entry.

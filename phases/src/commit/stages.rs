@@ -1,84 +1,102 @@
 //! The stages of a hit from the first that needs a pool or host code.
 
 use maniple_core::formula::attribute::Change;
-use maniple_core::formula::damage::Assessment;
 use maniple_core::formula::stage::absorbed;
-use maniple_core::formula::{finite, max, unsigned_zero};
+use maniple_core::formula::{all_finite, max, rare, unsigned_zero};
 use maniple_core::rules::StageAction;
 use maniple_core::{ChangeOp, Fault, StageOutcome};
 
 use super::attributes::write_value;
 use super::transaction::Transaction;
-use crate::plan::hit::{HitPlan, HitStep};
-use crate::plan::plans::Room;
-use crate::plan::stages::{Operand, plan_stages_of_one, split_stage_words, stage_words};
+use crate::plan::hit::{HitFacts, plan_late_stage};
+use crate::plan::plans::{Plan, Planned, with_words};
+use crate::plan::stages::{Operand, StageWords};
 use crate::read::hit::Hit;
+use crate::state::rows::require;
 
 /// A hit on its way through its stages.
+#[derive(Clone, Copy)]
 pub(crate) struct Staged {
     pub damage: f32,
     has_force: bool,
     /// What the pools took, and what they held in all before and after.
     pub absorbed: f32,
-    pub pools_before: f32,
-    pub pools_after: f32,
-    pub listing: Option<Vec<StageOutcome>>,
+    pub pools: [f32; 2],
 }
 
+impl Staged {
+    #[inline]
+    pub fn new(damage: f32) -> Self {
+        Self { damage, has_force: false, absorbed: 0.0, pools: [0.0; 2] }
+    }
+}
+
+/// `staged` begins with what the pure stages leave. If stages are listed, the journal gets the list.
 #[inline(always)]
 pub(crate) fn run_stages(
     tx: &mut Transaction,
     hit: &Hit,
-    plan: &HitPlan,
-    words: &[u32],
-) -> Result<Staged, Fault> {
-    let (rule, Assessment { pre_mitigation, final_damage, .. }) = (hit.rule, plan.assessment);
-    let listing = tx.host.stages.listed.then(Vec::new);
-    // To list the pure stages, it runs them again.
-    let (first, damage) =
-        if listing.is_some() { (0, pre_mitigation) } else { (rule.pure_stages, final_damage) };
-    let mut staged = Staged {
-        damage,
-        has_force: pre_mitigation > 0.0,
-        absorbed: 0.0,
-        pools_before: 0.0,
-        pools_after: 0.0,
-        listing,
-    };
-    let (rolls, operands) = split_stage_words(words);
-    let (end, refusal) = match plan.refusal.0 {
-        Some((HitStep::Stage(index), fault)) => (index.into(), Err(fault)),
-        _ => (operands.len(), Ok(())),
-    };
-    tx.spend_rolls(rolls);
-    for (index, &operand) in operands[..end].iter().enumerate().skip(first) {
-        if operand.applies() {
-            run_stage(tx, hit, index, operand, &mut staged)?;
+    planned: Planned<HitFacts>,
+    staged: &mut Staged,
+) -> Result<(), Fault> {
+    let (rule, Plan { refusal, facts, .. }) = (hit.rule, planned.plan);
+    staged.has_force = facts.assessment.pre_mitigation > 0.0;
+    let kept = StageWords::of_hit(rule);
+    let first_late = if tx.host.stages.listed {
+        // A plan keeps too little of its stages to list them, so all are planned again.
+        staged.damage = facts.assessment.pre_mitigation;
+        tx.journal.stages.clear();
+        rare(0)
+    } else {
+        tx.spend_rolls(kept.rolls(planned.words));
+        // A stage that was refused, and those after it, have no operand.
+        for (index, &operand) in kept.stages.clone().zip(kept.operands(planned.words)) {
+            if operand.applies() {
+                run_stage(tx, hit, index, operand, staged)?;
+            }
         }
+        refusal.any()?;
+        kept.stages.end
+    };
+    if first_late < rule.stages.len() {
+        *staged = run_late_stages(tx, hit, first_late, *staged)?;
     }
-    refusal?;
-    if rule.planned_stages < rule.stages.len() {
-        run_unplanned_stages(tx, hit, &mut staged)?;
-    }
-    Ok(staged)
+    require(
+        all_finite([staged.absorbed + staged.damage, staged.pools[0] - staged.pools[1]]),
+        Fault::NonFinite,
+    )
 }
 
-/// Plans and runs, one by one, the stages that read what an earlier one leaves.
+/// Plans and runs the stages from `first` one by one, as those must be that read what an earlier one leaves.
 #[inline(never)]
-fn run_unplanned_stages(tx: &mut Transaction, hit: &Hit, staged: &mut Staged) -> Result<(), Fault> {
-    let mut room = Room::new();
-    for index in hit.rule.planned_stages..hit.rule.stages.len() {
-        let words = room.zeroed(stage_words(1));
-        let (_, refusal) =
-            plan_stages_of_one(tx.state, hit, index..index + 1, staged.damage, words);
-        refusal.check(HitStep::Stage(index as u16))?;
-        let (rolls, operands) = split_stage_words(words);
+fn run_late_stages(
+    tx: &mut Transaction,
+    hit: &Hit,
+    first: usize,
+    mut staged: Staged,
+) -> Result<Staged, Fault> {
+    for index in first..hit.rule.stages.len() {
+        let (kept, damage) = (StageWords::of_stage(index), staged.damage);
+        let (rolls, operand) = with_words(kept.count(), |words| {
+            plan_late_stage(tx.plan_context(), hit, index, damage, words)
+                .map(|()| (kept.rolls(words), kept.operands(words)[0]))
+        })?;
         tx.spend_rolls(rolls);
-        if operands[0].applies() {
-            run_stage(tx, hit, index, operands[0], staged)?;
+        if operand.applies() {
+            run_stage(tx, hit, index, operand, &mut staged)?;
+            if tx.host.stages.listed {
+                let op = hit.rule.stages[index].op;
+                tx.journal.stages.push(StageOutcome::internal_new(
+                    index as u32,
+                    op,
+                    operand.by,
+                    damage,
+                    staged.damage,
+                ));
+            }
         }
     }
-    Ok(())
+    Ok(staged)
 }
 
 #[inline(always)]
@@ -101,19 +119,17 @@ fn run_stage(
             let taken = absorbed(damage, hit.inputs.shield_bypass, by, held);
             let bounds = match tx.journal.attributes.is_empty() {
                 true => rule.bounds,
-                false => tx.state.bounds(tx.state.target_row(hit.target)?, rule),
+                false => rare(tx.state.bounds(tx.state.target_row(hit.target)?, rule)),
             };
             let left = Change::new(ChangeOp::Add, -taken).of(held, bounds)?;
             write_value(tx, hit.target, pool, operand.pool(), left);
             staged.absorbed += taken;
-            (staged.pools_before, staged.pools_after) =
-                (finite(staged.pools_before + held)?, finite(staged.pools_after + left)?);
+            staged.pools = [staged.pools[0] + held, staged.pools[1] + left];
+            require(all_finite(staged.pools), Fault::NonFinite)?;
             staged.has_force = damage - taken > 0.0;
             unsigned_zero(damage - taken)
         }
     };
-    if let Some(listing) = &mut staged.listing {
-        listing.push(StageOutcome::internal_new(index as u32, stage.op, by, damage, staged.damage));
-    }
+
     Ok(())
 }

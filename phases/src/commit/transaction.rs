@@ -3,7 +3,8 @@
 
 use std::fmt::Debug;
 
-use maniple_archetypes::add_with;
+use maniple_archetypes::{Address, add_with};
+use maniple_core::formula::rare;
 use maniple_core::rules::Rules;
 use maniple_core::{Entity, Event, EventData, EventKind, EventKinds, NameSlot, ReadSet};
 
@@ -13,8 +14,8 @@ use crate::host::hooks::Host;
 use crate::log::publisher::Publisher;
 use crate::log::store::Stamp;
 use crate::plan::effect::Application;
-use crate::plan::plans::{PlanContext, PlanEntry, Planned, Room};
-use crate::read::lanes::Rolls;
+use crate::plan::plans::{Plan, PlanContext, Planned, with_words};
+use crate::read::batch::Rolls;
 use crate::state::view::View;
 
 /// How the work of a tick was planned.
@@ -36,50 +37,55 @@ pub(crate) struct Transaction<'a> {
     pub wanted: EventKinds,
 }
 
-/// A plan that holds, with its words and the index of the plans that follow from it.
-pub(crate) struct Current<'a, Plan> {
-    pub plan: Plan,
-    pub words: &'a [u32],
-    pub next: usize,
-}
-
 impl Transaction<'_> {
     #[inline]
     pub fn plan_context(&self) -> PlanContext<'_> {
         PlanContext { state: self.state, rules: self.rules, policies: &self.host.policies.planned }
     }
 
-    /// The plan that was made `ahead`, if there is one and it `holds`, or else the one that `make`
-    /// makes now, in `room`. Debug builds make it in any case, and compare the two.
+    /// The plan that was made `ahead`, if there is one and it still `holds`. Debug builds then have
+    /// `make` make it again, in as many words as `word_count` gives, and compare the two.
     #[inline(always)]
-    pub fn current_plan<'a, Plan: Copy + PartialEq + Debug>(
+    pub fn holding_plan<'a, Facts: Copy + PartialEq + Debug>(
         &mut self,
-        ahead: Option<Planned<'a, Plan>>,
-        holds: impl FnOnce(PlanContext, &Plan, &[u32]) -> bool,
-        (room, word_count): (&'a mut Room, usize),
-        make: impl FnOnce(PlanContext, &mut [u32]) -> Plan,
-    ) -> Current<'a, Plan> {
-        if let Some(Planned { plan, words, next }) = ahead {
-            let words = &words[..word_count];
-            if holds(self.plan_context(), plan, words) {
-                if cfg!(debug_assertions) {
-                    let fresh = room.zeroed(word_count);
-                    assert_eq!(
-                        (*plan, words),
-                        (make(self.plan_context(), fresh), &*fresh),
-                        "a stale plan seems to hold"
-                    );
-                }
-                return Current { plan: *plan, words, next };
-            }
+        ahead: Option<Planned<'a, Facts>>,
+        holds: impl FnOnce(PlanContext, Planned<Facts>) -> bool,
+        word_count: impl FnOnce() -> usize,
+        make: impl FnOnce(PlanContext, &mut [u32]) -> Plan<Facts>,
+    ) -> Option<Planned<'a, Facts>> {
+        let planned = ahead?;
+        if !holds(self.plan_context(), planned) {
             self.count_replan();
+            return rare(None);
         }
-        let words = room.zeroed(word_count);
-        Current {
-            plan: make(self.plan_context(), words),
-            words,
-            next: PlanEntry::<Plan>::NO_NEXT as usize,
+        if cfg!(debug_assertions) {
+            with_words(word_count(), |words| {
+                let (Plan { refusal, facts, .. }, fresh) =
+                    (*planned.plan, make(self.plan_context(), words));
+                assert_eq!(
+                    (refusal, facts, &planned.words[..words.len()]),
+                    (fresh.refusal, fresh.facts, &*words),
+                    "a stale plan seems to hold"
+                );
+            });
         }
+        Some(planned)
+    }
+
+    /// Whether a write to any of these attributes leaves more to do than undo it.
+    #[inline]
+    pub fn heeds(&self, attributes: ReadSet) -> bool {
+        attributes.intersects(self.rules.consequential | self.state.marks.watched())
+            || self.wanted.contains(EventKind::AttributeChanged)
+    }
+
+    /// Replaces numbers that nothing [heeds](Self::heeds), in order.
+    #[inline(always)]
+    pub fn replace_words<const COUNT: usize>(&mut self, words: [(Address, f32); COUNT]) {
+        let old = words.map(|(address, new)| {
+            (address, std::mem::replace(self.state.storage.number_mut(address), new))
+        });
+        self.journal.words.extend_from_slice(&old);
     }
 
     /// Notes that a plan which was made ahead no longer holds. A request counts once.
@@ -88,7 +94,7 @@ impl Transaction<'_> {
         self.counts.again += u64::from(!std::mem::replace(&mut self.journal.is_replanned, true));
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn spend_rolls(&mut self, Rolls { before, made, roller }: Rolls) {
         if made > 0 {
             self.state.store_rolls(roller, before.wrapping_add(made.into()));
@@ -158,6 +164,7 @@ impl Transaction<'_> {
                 ability,
                 context: context.cloned(),
                 firing: None,
+                chain: None,
             };
             add_with(&mut self.journal.follow_ups, follow_up);
         }

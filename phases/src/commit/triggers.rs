@@ -41,38 +41,42 @@ pub(crate) fn match_triggers(tx: &mut Transaction) {
 }
 
 fn fire(state: &View, occurrence: &Occurrence, follow_ups: &mut Vec<FollowUp>) {
-    let (&Occurrence { target, source, values, .. }, rules) =
+    let (&Occurrence { target, source, ref values, .. }, rules) =
         (occurrence, state.definitions.rules());
     for (whose, owner, other) in [(Whose::Target, target, source), (Whose::Source, source, target)]
     {
         let Some(unit) = owner.and_then(|owner| state.get(owner)) else { continue };
         let party = |party| if party == Party::Owner { owner } else { other };
-        unit.trigger_holders().for_each(|holder| {
-            for (index, trigger) in holder.triggers(rules).iter().enumerate() {
-                let Some(target) = party(trigger.to)
-                    .filter(|_| trigger.whose == whose && occurrence.fits(trigger, rules))
-                else {
-                    continue;
-                };
-                let firing = Some(Firing {
-                    holder,
-                    index: index as u16,
-                    chain: trigger.chain,
-                    owner: unit.entity,
-                    other,
-                    values,
-                });
-                let (effect, source) = (trigger.effect, party(trigger.credit));
-                add_with(follow_ups, || FollowUp {
-                    effect,
-                    target,
-                    source,
-                    crit_roll: 1.0,
-                    ability: None,
-                    context: None,
-                    firing,
-                });
-            }
-        });
+        unit.each_trigger_holder(
+            #[inline(always)]
+            |holder| {
+                for (index, trigger) in holder.triggers(rules).iter().enumerate() {
+                    let Some(target) = party(trigger.to)
+                        .filter(|_| trigger.whose == whose && occurrence.fits(trigger, rules))
+                    else {
+                        continue;
+                    };
+                    let (index, chain) = (index as u16, trigger.chain);
+                    let (effect, source) = (trigger.effect, party(trigger.credit));
+                    add_with(follow_ups, || FollowUp {
+                        effect,
+                        target,
+                        source,
+                        crit_roll: 1.0,
+                        ability: None,
+                        context: None,
+                        firing: Some(Firing {
+                            holder,
+                            index,
+                            chain,
+                            owner: unit.entity,
+                            other,
+                            values: *values,
+                        }),
+                        chain: None,
+                    });
+                }
+            },
+        );
     }
 }

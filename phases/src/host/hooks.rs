@@ -24,20 +24,37 @@ pub(crate) struct Host {
 }
 
 impl Host {
+    /// Has the policies judge a hit, where its plan says which built-in one denies it, if any does.
+    #[inline(always)]
+    pub fn judge(
+        &mut self,
+        state: &mut View,
+        hit: &Hit,
+        denier: Option<usize>,
+    ) -> Result<(), Fault> {
+        if self.policies.is_empty() {
+            Ok(())
+        } else if self.policies.are_planned() {
+            self.accept_verdict(state, denier)
+        } else {
+            self.ask_policies(state, hit)
+        }
+    }
+
     /// Takes the verdict of the built-in policies from a plan: the index of the one that denies the
     /// hit, if one does. Once host code has failed they refuse every hit, as the host's own do.
     #[inline]
-    pub fn accept_verdict(&mut self, state: &mut View, denier: Option<u8>) -> Result<(), Fault> {
+    pub fn accept_verdict(&mut self, state: &mut View, denier: Option<usize>) -> Result<(), Fault> {
         if self.policies.is_empty() {
             return Ok(());
         }
         self.failure.check()?;
         self.recorder.judged(denier.is_none());
-        denier.map_or(Ok(()), |index| Err(self.policies.planned_denial(state, index.into())))
+        denier.map_or(Ok(()), |index| Err(self.policies.planned_denial(state, index)))
     }
 
     #[inline(never)]
-    pub fn ask_policies(&mut self, state: &mut View, hit: &Hit) -> Result<(), Fault> {
+    fn ask_policies(&mut self, state: &mut View, hit: &Hit) -> Result<(), Fault> {
         let denial = self.policies.ask(state, hit, &mut self.failure)?;
         self.recorder.judged(denial.is_none());
         denial.map_or(Ok(()), Err)

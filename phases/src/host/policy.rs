@@ -13,7 +13,7 @@ use crate::read::hit::Hit;
 use crate::state::rows::require;
 use crate::state::view::View;
 
-const MOST_POLICIES: usize = 16;
+pub(crate) const MOST_POLICIES: usize = 16;
 
 /// A rule of the host's that can forbid a hit, such as one against friendly fire.
 ///
@@ -137,7 +137,7 @@ impl PolicyQuery<'_> {
 
     /// The ability, effect or projectile behind the hit.
     pub fn cause(&self) -> Cause {
-        self.hit.full_cause()
+        self.hit.cause()
     }
 }
 
@@ -162,17 +162,18 @@ impl DenyIfSame {
         self.attribute
     }
 
-    // A plan keeps its hit in registers unless this is a call.
-    #[inline(always)]
-    pub(crate) fn denies(&self, state: &View, hit: &Hit) -> bool {
-        let ours = hit.source_attribute(state, self.attribute);
-        ours.is_some() && ours == PolicyQuery { state, hit }.target_attribute(self.attribute)
+    /// Whether it denies a hit between parties that have these values.
+    #[inline]
+    pub(crate) fn denies(ours: f32, theirs: f32) -> bool {
+        ours == theirs
     }
 }
 
 impl Policy for DenyIfSame {
     fn evaluate(&self, query: &PolicyQuery<'_>) -> Verdict<'_> {
-        if self.denies(query.state, query.hit) {
+        let values =
+            query.source_attribute(self.attribute).zip(query.target_attribute(self.attribute));
+        if values.is_some_and(|(ours, theirs)| Self::denies(ours, theirs)) {
             Verdict::Deny(&self.reason)
         } else {
             Verdict::Abstain

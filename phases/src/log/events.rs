@@ -1,9 +1,9 @@
 //! Reading the log in order.
 
-use maniple_core::{Event, EventData, EventKind};
+use maniple_core::{Event, EventData, EventKind, RequestId};
 
 use super::hits::{HitReader, take};
-use super::store::{Log, Mark, Stamp, next_request};
+use super::store::{Log, Mark, Stamp};
 
 /// The logged events in the order of their publication, from
 /// [`World::drain_events`](crate::World::drain_events). Dropping it empties the log.
@@ -51,15 +51,20 @@ impl Iterator for Events<'_> {
             if let Some(event) = self.hits.next_in_run(&log.hits) {
                 return Some(event);
             }
+            let (mark, advance) = match self.pulses_in_run {
+                0 => *take(&log.marks, &mut read.marks),
+                _ => (Mark::Event(EventKind::EffectPulsed), 0),
+            };
+            self.pulses_in_run = self.pulses_in_run.saturating_sub(1);
+            self.stamp.request = self
+                .stamp
+                .request
+                .map(|id| RequestId::new(id.queue(), id.number() + u64::from(advance)));
             let Stamp { tick, phase, request } = self.stamp;
             let event = |data| Some(Event::internal_new(tick, phase, request, data));
-            if self.pulses_in_run > 0 {
-                self.pulses_in_run -= 1;
-                return event(EventData::EffectPulsed(take(&log.pulses, &mut read.pulses).event()));
-            }
-            match *take(&log.marks, &mut read.marks) {
+            match mark {
                 Mark::Stamp => self.stamp = *take(&log.stamps, &mut read.stamps),
-                Mark::NextRequest => self.stamp.request = request.map(next_request),
+
                 Mark::Pulses => self.pulses_in_run = *take(&log.pulse_runs, &mut read.pulse_runs),
                 Mark::Hits => self.hits.run = take(&log.hit_runs, &mut read.hit_runs).clone(),
                 Mark::Brief => {

@@ -6,11 +6,12 @@ use std::sync::Arc;
 use maniple_archetypes::{Large, add_with, prefetch_whole};
 use maniple_core::formula::damage::{Assessment, Inputs, Landing};
 use maniple_core::{
-    AbilityId, ActorId, Cause, Completion, Context, DamageId, DamageOutcome, DeathId, DeathPolicy,
+    AbilityId, ActorId, Completion, Context, DamageId, DamageOutcome, DeathId, DeathPolicy,
     DeathResult, EffectId, Entity, Event, EventData, EventKind, EventKinds, Fault, FlightId,
     InstanceId, Outcome, Phase, Queue, RequestId, StageOutcome, TagId,
 };
 
+use crate::read::hit::Hit;
 use crate::requests::damage::{BareHit, NO_VERSION};
 
 /// A hit that landed, as the log keeps it. It has the most used fields of a [`DamageOutcome`], in a
@@ -31,7 +32,7 @@ pub struct LoggedHit {
 }
 
 /// The part of a hit's cause that is no definition.
-#[derive(Clone, Default, PartialEq)]
+#[derive(Clone)]
 pub(crate) struct HitOrigin {
     pub instance: Option<InstanceId>,
     pub flight: Option<FlightId>,
@@ -50,7 +51,7 @@ impl Death {
     pub const NONE: Self = Self { tag_added: false, result: DeathResult::None, id: None };
 }
 
-#[derive(Clone, PartialEq)]
+#[derive(Clone)]
 pub(crate) struct HitDetails {
     pub death: Death,
     pub source_actor: Option<ActorId>,
@@ -58,16 +59,26 @@ pub(crate) struct HitDetails {
     pub stages: Option<Arc<Vec<StageOutcome>>>,
 }
 
-impl HitDetails {
-    const NONE: Self =
-        Self { death: Death::NONE, source_actor: None, target_actor: None, stages: None };
+impl HitOrigin {
+    #[inline(always)]
+    pub fn of(&Hit { instance, flight, context, .. }: &Hit) -> Option<Self> {
+        (instance.is_some() || flight.is_some() || context.is_some()).then(|| Self {
+            instance,
+            flight,
+            context: context.cloned(),
+        })
+    }
 }
 
-/// All of a hit that landed.
-pub(crate) struct HitRecord {
-    pub row: LoggedHit,
-    pub origin: Option<HitOrigin>,
-    pub details: Option<HitDetails>,
+impl HitDetails {
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        let Self { death, source_actor, target_actor, stages } = self;
+        *death == Death::NONE
+            && source_actor.is_none()
+            && target_actor.is_none()
+            && stages.is_none()
+    }
 }
 
 impl LoggedHit {
@@ -94,11 +105,27 @@ impl LoggedHit {
         }
     }
 
-    #[inline]
-    pub(crate) fn with_cause(self, damage_type: Option<TagId>, cause: &Cause) -> Self {
+    #[inline(always)]
+    pub(crate) fn of(hit: &Hit, assessment: Assessment, landing: Landing) -> Self {
+        let Hit { target, source, definition, inputs, .. } = *hit;
+        let bare = BareHit { target, source, inputs, definition: definition.to_bits() as u16 };
+        Self::new(&bare, hit.rule.on_death, assessment, landing).with_cause(
+            hit.damage_type,
+            hit.credited_ability(),
+            hit.effect,
+        )
+    }
+
+    #[inline(always)]
+    fn with_cause(
+        self,
+        damage_type: Option<TagId>,
+        ability: Option<AbilityId>,
+        effect: Option<EffectId>,
+    ) -> Self {
         Self {
-            ability: cause.ability.map_or(u32::MAX, AbilityId::to_bits),
-            effect: cause.effect.map_or(NO_VERSION, |effect| effect.to_bits() as u16),
+            ability: ability.map_or(u32::MAX, AbilityId::to_bits),
+            effect: effect.map_or(NO_VERSION, |effect| effect.to_bits() as u16),
             damage_type: damage_type.map_or(u16::MAX, |tag| tag.to_bits() as u16),
             ..self
         }
@@ -237,47 +264,6 @@ impl LoggedHit {
     }
 }
 
-impl HitRecord {
-    #[inline]
-    pub fn outcome(&self) -> DamageOutcome {
-        self.row.outcome(self.origin.as_ref(), self.details.as_ref())
-    }
-
-    pub(super) fn of(outcome: &DamageOutcome) -> Self {
-        let DamageOutcome {
-            target,
-            source,
-            definition,
-            death_policy,
-            damage_type,
-            ref cause,
-            source_actor,
-            target_actor,
-            ..
-        } = *outcome;
-        let (assessment, landing) = outcome.to_parts();
-        let hit = BareHit::new(definition, target, source, Inputs::default());
-        let origin = HitOrigin {
-            instance: cause.instance,
-            flight: cause.flight,
-            context: outcome.context.clone(),
-        };
-        let death = Death {
-            tag_added: outcome.death_tag_added,
-            result: outcome.death,
-            id: outcome.death_id,
-        };
-        let details =
-            HitDetails { death, source_actor, target_actor, stages: outcome.stages.clone() };
-        Self {
-            row: LoggedHit::new(&hit, death_policy, assessment, landing)
-                .with_cause(damage_type, cause),
-            origin: Some(origin).filter(|origin| *origin != HitOrigin::default()),
-            details: Some(details).filter(|details| *details != HitDetails::NONE),
-        }
-    }
-}
-
 /// A queued hit that was refused in the middle of a run.
 pub(crate) struct RefusedHit {
     pub request: u64,
@@ -298,12 +284,61 @@ pub(crate) struct HitColumns {
 
 impl HitColumns {
     #[inline(always)]
-    pub(super) fn push(&mut self, HitRecord { mut row, origin, details }: HitRecord) {
-        row.extras = u8::from(origin.is_some()) | u8::from(details.is_some()) << 1;
+    pub(super) fn push(&mut self, row: impl FnOnce() -> LoggedHit) {
         prefetch_whole(&self.applied, self.applied.len() + 8);
-        add_with(&mut self.applied, || row);
-        origin.into_iter().for_each(|origin| self.origins.add(origin));
-        details.into_iter().for_each(|details| self.details.add(details));
+        add_with(&mut self.applied, row);
+    }
+
+    /// Gives the last hit its origin.
+    #[inline]
+    pub fn add_origin(&mut self, origin: HitOrigin) {
+        self.applied.last_mut().expect("a hit was logged").extras |= 1;
+        prefetch_whole(&self.origins, self.origins.len() + 16);
+        self.origins.add(origin);
+    }
+
+    /// Gives the last hit its details.
+    pub fn add_details(&mut self, details: HitDetails) {
+        self.applied.last_mut().expect("a hit was logged").extras |= 2;
+        self.details.add(details);
+    }
+
+    #[inline(never)]
+    pub(super) fn push_outcome(&mut self, outcome: DamageOutcome) {
+        let (assessment, landing) = outcome.to_parts();
+        let DamageOutcome {
+            target,
+            source,
+            definition,
+            death_policy,
+            damage_type,
+            cause,
+            context,
+            source_actor,
+            target_actor,
+            stages,
+            ..
+        } = outcome;
+        let hit = BareHit::new(definition, target, source, Inputs::default());
+        self.push(|| {
+            LoggedHit::new(&hit, death_policy, assessment, landing).with_cause(
+                damage_type,
+                cause.ability,
+                cause.effect,
+            )
+        });
+        if cause.instance.is_some() || cause.flight.is_some() || context.is_some() {
+            self.add_origin(HitOrigin { instance: cause.instance, flight: cause.flight, context });
+        }
+        let death = Death {
+            tag_added: outcome.death_tag_added,
+            result: outcome.death,
+            id: outcome.death_id,
+        };
+        let details = HitDetails { death, source_actor, target_actor, stages };
+        if !details.is_empty() {
+            self.add_details(details);
+        }
     }
 
     pub(super) fn pop(&mut self) {

@@ -36,7 +36,7 @@ impl<'a> Logged<'a> {
             target,
             fault,
         };
-        for mark in &log.marks {
+        for (mark, _) in &log.marks {
             match mark {
                 Mark::Stamp => phase = take(&log.stamps, &mut stamps).phase,
                 Mark::Hits => {
@@ -80,7 +80,7 @@ impl<'a> Logged<'a> {
                         visit(completed(brief.parties, brief.fault()));
                     }
                 }
-                Mark::Event(_) | Mark::NextRequest | Mark::Pulses => {}
+                Mark::Event(_) | Mark::Pulses => {}
             }
         }
     }

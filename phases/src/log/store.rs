@@ -1,11 +1,11 @@
 //! The event log: a column for each kind, and a stream of marks that keeps their order.
 
-use maniple_archetypes::{Large, add_with, lengthen, prefetch_whole};
-use maniple_core::{DamageOutcome, EffectPulsed, Event, EventData, EventKind, Phase, RequestId};
+use maniple_archetypes::{Large, lengthen, prefetch_whole};
+use maniple_core::{EffectPulsed, Event, EventData, EventKind, Phase, RequestId};
 
 use super::columns::Columns;
 use super::compact::{Brief, LoggedPulse};
-use super::hits::{HitColumns, HitRecord, HitRun};
+use super::hits::{HitColumns, HitRun, LoggedHit};
 
 /// When and why an event was published. It is stored only when it changes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -20,19 +20,13 @@ impl Stamp {
     const UNKNOWN: Self = Self { tick: 0, phase: Some(Phase::Damage), request: None };
 }
 
-#[inline(always)]
-pub(super) fn next_request(id: RequestId) -> RequestId {
-    RequestId::new(id.queue(), id.number() + 1)
-}
-
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Mark {
     /// The next event of this kind.
     Event(EventKind),
     /// The next stamp, which holds for the events that follow.
     Stamp,
-    /// The next request in the same queue, which holds for the events that follow.
-    NextRequest,
+
     /// The next brief completion.
     Brief,
     /// The next run of hits.
@@ -42,7 +36,8 @@ pub(super) enum Mark {
 }
 
 pub(crate) struct Log {
-    pub(super) marks: Vec<Mark>,
+    /// Each with how many requests on from the last mark's it is, in the same queue.
+    pub(super) marks: Vec<(Mark, u8)>,
     pub(super) stamps: Vec<Stamp>,
     last_stamp: Stamp,
     pub(super) columns: Columns,
@@ -100,7 +95,7 @@ impl Log {
         }
         match kind {
             EventKind::DamageApplied | EventKind::EffectPulsed => match build() {
-                EventData::DamageApplied(outcome) => self.add_outcome(&outcome),
+                EventData::DamageApplied(outcome) => self.hits.push_outcome(outcome),
                 EventData::EffectPulsed(pulse) => self.add_pulse(pulse),
                 _ => unreachable!("an event is built as the kind that it is published as"),
             },
@@ -121,10 +116,10 @@ impl Log {
     }
 
     #[inline(always)]
-    pub fn push_hit(&mut self, stamp: Stamp, build: impl FnOnce() -> HitRecord) -> bool {
+    pub fn push_hit(&mut self, stamp: Stamp, row: impl FnOnce() -> LoggedHit) -> bool {
         let has_room = self.admit(stamp, Mark::Event(EventKind::DamageApplied));
         if has_room {
-            self.hits.push(build());
+            self.hits.push(row);
         }
         has_room
     }
@@ -135,11 +130,6 @@ impl Log {
             prefetch_whole(&self.briefs, self.briefs.len() + 8);
             self.briefs.add(brief);
         }
-    }
-
-    #[inline(never)]
-    fn add_outcome(&mut self, outcome: &DamageOutcome) {
-        self.hits.push(HitRecord::of(outcome));
     }
 
     #[inline]
@@ -154,7 +144,7 @@ impl Log {
 
     /// Undoes the last `push` or `push_hit`, which had room.
     pub fn take_back(&mut self) {
-        let Some(Mark::Event(kind)) = self.marks.pop() else {
+        let Some((Mark::Event(kind), _)) = self.marks.pop() else {
             unreachable!("a transaction logs single events")
         };
         match kind {
@@ -167,11 +157,10 @@ impl Log {
         }
         self.count -= 1;
         // Otherwise failures would pile up stamps that no capacity bounds.
-        if let Some(mark @ (Mark::Stamp | Mark::NextRequest)) = self.marks.last() {
-            self.stamps.truncate(self.stamps.len() - usize::from(matches!(mark, Mark::Stamp)));
-            self.marks.pop();
-            self.last_stamp = Stamp::UNKNOWN;
+        if self.marks.pop_if(|(mark, _)| matches!(mark, Mark::Stamp)).is_some() {
+            self.stamps.pop();
         }
+        self.last_stamp = Stamp::UNKNOWN;
     }
 
     #[inline(always)]
@@ -186,21 +175,30 @@ impl Log {
 
     #[inline(always)]
     fn mark(&mut self, stamp: Stamp, mark: Mark, events: usize) {
-        // Field by field, the comparison stays in registers, and the request is what usually differs.
         let last = &mut self.last_stamp;
-        let is_same_phase = stamp.tick == last.tick && stamp.phase == last.phase;
-        if !is_same_phase || stamp.request != last.request {
-            if is_same_phase && stamp.request == last.request.map(next_request) {
-                last.request = stamp.request;
-                self.marks.add(Mark::NextRequest);
-            } else {
-                *last = stamp;
-                add_with(&mut self.stamps, || stamp);
-                self.marks.add(Mark::Stamp);
-            }
+        let split = |request: Option<RequestId>| {
+            request.map_or((None, 0), |id| (Some(id.queue()), id.number()))
+        };
+        let ((queue, number), (last_queue, last_number)) =
+            (split(stamp.request), split(last.request));
+        let mut advance = number.wrapping_sub(last_number);
+        if (stamp.tick, stamp.phase, queue) == (last.tick, last.phase, last_queue)
+            && advance <= u8::MAX.into()
+        {
+            last.request = stamp.request;
+        } else {
+            self.add_stamp(stamp);
+            advance = 0;
         }
         self.count += events;
-        self.marks.add(mark);
+        self.marks.add((mark, advance as u8));
+    }
+
+    #[inline(never)]
+    fn add_stamp(&mut self, stamp: Stamp) {
+        self.last_stamp = stamp;
+        self.stamps.add(stamp);
+        self.marks.add((Mark::Stamp, 0));
     }
 
     /// Where the next `count` pulses go.
@@ -225,7 +223,7 @@ impl Log {
     pub fn keep_hits(&mut self, run: HitRun, events: usize) {
         assert!(events <= self.room(), "a run is cut to fit");
         self.count += events;
-        self.marks.add(Mark::Hits);
+        self.marks.add((Mark::Hits, 0));
         self.hit_runs.push(run);
     }
 

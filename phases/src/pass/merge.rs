@@ -7,6 +7,7 @@ use super::output::{Action, Output, Step};
 use super::receipts::{Receipt, Receipts};
 use crate::read::ahead::each_ahead;
 use crate::requests::command::Command;
+use crate::requests::damage::LightHit;
 use crate::requests::entities::SetPosition;
 use crate::run::engine::Engine;
 use crate::run::request::Queueable;
@@ -22,7 +23,8 @@ fn receipt<T>(step: &Step, value: T) -> Receipt<T> {
 
 pub(super) fn merge(engine: &mut Engine, output: &mut Output, receipts: &mut Receipts) {
     // A clone goes field by field. A move would go through the stack in overlapping pieces, and stall.
-    let (mut hits, mut activations) = (output.hits.drain(..), output.activations.iter().cloned());
+    let mut activations = output.activations.iter().cloned();
+    let mut hits = output.hits.iter().map(LightHit::request);
     let (mut effects, mut others) = (output.effects.drain(..), output.others.drain(..));
     let (mut positions, mut bytes) = (output.positions.iter(), &output.bytes[..]);
     let (mut steps, mut turn) = (&output.steps[..], 0);
@@ -49,6 +51,7 @@ pub(super) fn merge(engine: &mut Engine, output: &mut Output, receipts: &mut Rec
         };
         steps = &steps[done..];
     }
+    output.hits.clear();
     output.activations.clear();
     output.applied.clear();
 }

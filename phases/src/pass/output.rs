@@ -6,10 +6,12 @@ use maniple_core::Entity;
 use super::receipts::Receipt;
 use crate::requests::abilities::Activate;
 use crate::requests::command::Command;
-use crate::requests::damage::Damage;
+
+use crate::requests::damage::LightHit;
 use crate::requests::effects::ApplyEffect;
 use crate::requests::handles::Column;
 use crate::run::request::{Queueable, Request};
+use maniple_archetypes::add_with;
 
 /// Each takes the next item of its own list in the [`Output`].
 #[derive(Clone, Copy, PartialEq)]
@@ -29,7 +31,6 @@ pub(super) type Step = Receipt<Action>;
 /// A request, by the list that it goes in. A match on this moves out all of it, whereas one on a
 /// `Command` leaves a rest to drop, which keeps the request on the stack.
 enum Sorted {
-    Hit(Damage),
     Activation(Activate),
     Effect(ApplyEffect),
     Other(Command),
@@ -39,7 +40,6 @@ impl From<Command> for Sorted {
     #[inline(always)]
     fn from(command: Command) -> Self {
         match command {
-            Command::Damage(hit) => Self::Hit(hit),
             Command::Activate(activation) => Self::Activation(activation),
             Command::ApplyEffect(effect) => Self::Effect(effect),
             other => Self::Other(other),
@@ -53,7 +53,7 @@ pub struct Output {
     emission: u32,
     pub(super) steps: Vec<Step>,
     // The common requests have lists of their own, because a `Command` is as large as the largest.
-    pub(super) hits: Vec<Damage>,
+    pub(super) hits: Vec<LightHit>,
     pub(super) activations: Vec<Activate>,
     pub(super) effects: Vec<ApplyEffect>,
     pub(super) others: Vec<Command>,
@@ -101,14 +101,26 @@ impl Output {
     // Out of line, the request is built on the stack, and its copy waits for those stores.
     #[inline(always)]
     pub fn queue(&mut self, request: impl Queueable + Into<Command>) {
-        // The kind is known as this is compiled, so no `Command` is made for the first three.
+        if let Some(hit) = request.as_light_hit() {
+            add_with(&mut self.hits, || hit);
+            return self.note(Action::QueueHit);
+        }
+        // The kind is known as this is compiled, so no `Command` is made for the first two.
         match Sorted::from(request.into()) {
-            Sorted::Hit(hit) => {
-                self.hits.push(hit);
-                self.note(Action::QueueHit);
-            }
             Sorted::Activation(activation) => {
-                self.activations.push(activation);
+                // One that has nothing to drop can stay in registers while the list grows.
+                match activation {
+                    Activate { source, ability, target, crit_roll, context: None } => {
+                        add_with(&mut self.activations, || Activate {
+                            source,
+                            ability,
+                            target,
+                            crit_roll,
+                            context: None,
+                        })
+                    }
+                    activation => self.activations.push(activation),
+                }
                 self.note(Action::QueueActivation);
             }
             Sorted::Effect(effect) => {

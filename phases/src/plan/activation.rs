@@ -3,38 +3,30 @@
 
 use std::sync::Arc;
 
-use maniple_core::formula::max;
 use maniple_core::formula::motion::{length, offset};
+use maniple_core::formula::{is_fraction, max};
 use maniple_core::rules::AbilityRule;
-use maniple_core::{AbilityId, Context, Entity, Fault};
+use maniple_core::{AbilityId, Around, Context, Entity, Fault, NameSlot, ReadSet};
 
-use super::effect::{Application, check_request};
-use super::plans::{Refusal, Room, Values, run_program};
+use super::effect::{Application, check_requests};
+use super::plans::{Plan, Values, run_program, with_words};
 use crate::read::abilities::Readiness;
+use crate::read::batch::{Batch, Refusal, Rolls};
 use crate::read::entity_ref::EntityRef;
 use crate::read::formulas::{evaluate, sample};
-use crate::read::lanes::{Batch, Lane, Mask, Rolls, each_lane};
+use crate::read::lanes::{Mask, each_lane, lanes_where};
+use crate::read::parties::Parties;
 use crate::requests::abilities::Activate;
 use crate::state::grants::name_of;
 use crate::state::lifecycles::Run;
 use crate::state::rows::require;
 use crate::state::view::View;
 
-/// The steps of an activation's plan, in the order of their faults.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum ActivationStep {
-    /// The target, the tags and the range. Cooldowns and charges are checked next.
-    Requirements,
-    /// The amount of this cost. Whether it can be paid is checked next.
-    Cost(u16),
-    Times,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct ActivationPlan {
-    pub refusal: Refusal<ActivationStep>,
-    pub rolls: Rolls,
-}
+/// The step of the target, the tags and the range. The commit checks cooldowns and charges next.
+const REQUIREMENTS: u32 = Refusal::FIRST_STEP;
+/// The step of the first cost's amount. The commit checks whether each can be paid before the next.
+const COSTS: u32 = REQUIREMENTS + 1;
+const TIMES: u32 = Refusal::NONE.step - 1;
 
 /// How much of an activation is planned.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -74,150 +66,153 @@ impl<'a> Activation<'a> {
         let Self { ability, source, crit_roll, context, .. } = *self;
         Application { source: Some(source), crit_roll, context, ability: Some(ability) }
     }
-
-    #[inline]
-    pub fn lane(&self, state: &'a View, extent: Extent) -> Lane<'a> {
-        let mut lane = self.application().lane(state, self.target);
-        if let Some(source) = lane.source.unit(state).filter(|_| extent != Extent::Cast) {
-            lane.granted =
-                source.grant_params(name_of(source.rules(), self.ability)).map(|params| &**params);
-        }
-        lane
-    }
 }
 
-/// Plans an ability for the lanes in `mask`, and returns those that commit at once. `refuse` is told
-/// of each lane that fails.
-#[inline]
+/// Plans an ability for all lanes, and returns those that commit at once.
+#[inline(always)]
 pub(crate) fn plan_activations<const LANES: usize>(
     batch: &mut Batch<LANES>,
-    rule: &AbilityRule,
+    ability: AbilityId,
     extent: Extent,
-    mut mask: Mask,
     words: &mut [u32],
-    mut refuse: impl FnMut(usize, Refusal<ActivationStep>),
 ) -> Mask {
+    let (state, rules) = (batch.state, batch.state.definitions.rules());
+    let rule = rules.of(ability);
     let mut values = Values::new(words, rule.sampled.into());
-    let mut narrow = |batch: &Batch<LANES>, step, before: Mask, after: Mask| {
-        each_lane::<LANES>(before & !after, |lane| {
-            refuse(
-                lane,
-                Refusal::at(
-                    step,
-                    batch.lanes[lane].fault.expect("a lane that fails keeps its fault"),
-                ),
+    let reads_params = extent == Extent::Start
+        || extent == Extent::Check && rule.reads.intersects(ReadSet::PARAMS);
+    if reads_params && (rules.has_grant_params || !state.grant_params.is_empty()) {
+        let name = name_of(rules, ability);
+        each_lane::<LANES>(batch.source.present, |lane| {
+            let granted = state.grant_params(
+                batch.source.entity(lane).index(),
+                batch.source.template(rules, lane),
+                name,
             );
+            batch.granted[lane] = granted.map(|params| &**params);
         });
-        after
-    };
-    let passed = meet_requirements(batch, rule, mask);
-    mask = narrow(batch, ActivationStep::Requirements, mask, passed);
-    for (index, (_, amount)) in rule.costs.iter().enumerate() {
+    }
+    let mut mask = meet_requirements(batch, rule);
+    for (step, (_, amount)) in (COSTS..).zip(&rule.costs) {
         if let Some(formula) = &amount.formula {
-            let (passed, column) = evaluate(batch, formula, mask);
-            values.keep(amount.captured_at, passed, &column);
-            mask = narrow(batch, ActivationStep::Cost(index as u16), mask, passed);
+            let mut column = [0.0; LANES];
+            batch.step = step;
+            mask = evaluate(batch, formula, mask, &mut column);
+            values.keep(amount.captured_at.into(), mask, &column);
         }
     }
-    if extent == Extent::Check {
-        return 0;
-    }
-    if extent == Extent::Start {
-        let passed = run_program(batch, &rule.start_program, mask, &mut values);
-        mask = narrow(batch, ActivationStep::Times, mask, passed);
-        if rule.cast_time.sampled.is_some() {
-            each_lane::<LANES>(passed, |lane| {
-                mask ^= Mask::from(rule.cast_time.value(values.of(lane)) > 0) << lane
-            });
-        } else if rule.cast_time.least > 0 {
-            return 0;
+    batch.step = TIMES;
+    match extent {
+        Extent::Check => return 0,
+        Extent::Start => {
+            mask = run_program(batch, &rule.start_program, mask, &mut values);
+            if rule.cast_time.sampled.is_some() {
+                each_lane::<LANES>(mask, |lane| {
+                    mask ^= Mask::from(rule.cast_time.value(values.of(lane)) > 0) << lane
+                });
+            } else if rule.cast_time.least > 0 {
+                return 0;
+            }
         }
+        Extent::Cast => {}
     }
-    let passed = run_program(batch, &rule.commit_program, mask, &mut values);
-    narrow(batch, ActivationStep::Times, mask, passed)
+    run_program(batch, &rule.commit_program, mask, &mut values)
 }
 
-#[inline]
-fn meet_requirements<const LANES: usize>(
-    batch: &mut Batch<LANES>,
-    rule: &AbilityRule,
-    mask: Mask,
-) -> Mask {
-    let (state, mut distances) = (batch.state, [0.0; LANES]);
-    let mask = batch.run(
-        mask,
-        #[inline(always)]
-        |number, lane| {
-            let source = lane.source.unit(state).ok_or(Fault::StaleSource)?;
-            require(lane.target.entity.is_some() || !rule.needs_target, Fault::TargetRequired)?;
-            check_request(lane)?;
-            source.pass_gate(&rule.source_gate)?;
-            source.pass_blocks(&rule.interrupted_by)?;
-            if let Some(target) = lane.target.unit(state) {
-                target.pass_gate(&rule.target_gate)?;
-                if rule.range.is_some() {
-                    let (from, to) =
-                        source.position().zip(target.position()).ok_or(Fault::MissingPosition)?;
-                    distances[number] = length(offset(from, to));
-                }
-            }
-            Ok(())
-        },
-    );
+#[inline(always)]
+fn meet_requirements<const LANES: usize>(batch: &mut Batch<LANES>, rule: &AbilityRule) -> Mask {
+    let (state, mut mask) = (batch.state, batch.require_party(Around::Source, batch.all));
+    if rule.needs_target {
+        mask = batch.require(mask, batch.target.named, Fault::TargetRequired);
+    }
+    mask = check_requests(batch, mask);
+    mask = batch.pass_gate(Around::Source, &rule.source_gate, mask);
+    if !rule.interrupted_by.tags.is_empty() {
+        mask = batch.run(mask, |batch, lane| {
+            batch.source.unit(state, lane).pass_blocks(&rule.interrupted_by)
+        });
+    }
+    mask = batch.pass_gate(Around::Target, &rule.target_gate, mask);
     let Some(range) = &rule.range else { return mask };
-    let (mask, ranges) = sample(batch, range, mask);
-    batch.run(mask, |lane, _| require(distances[lane] <= max(ranges[lane], 0.0), Fault::OutOfReach))
+    let (mut distances, mut ranges) = ([0.0; LANES], [0.0; LANES]);
+    mask = batch.run(mask, |batch, lane| {
+        let position = |parties: &Parties<LANES>| {
+            state.positions.get(parties.entity(lane)).ok_or(Fault::MissingPosition)
+        };
+        distances[lane] = length(offset(position(&batch.source)?, position(&batch.target)?));
+        Ok(())
+    });
+    mask = sample(batch, range, mask, &mut ranges);
+    batch.require(
+        mask,
+        lanes_where::<LANES>(|lane| distances[lane] <= max(ranges[lane], 0.0)),
+        Fault::OutOfReach,
+    )
 }
 
 /// Plans one activation. `words` are as many as the ability samples.
 #[inline]
 pub(crate) fn plan_activation(
     state: &View,
-    rule: &AbilityRule,
     activation: &Activation,
     extent: Extent,
     words: &mut [u32],
-) -> ActivationPlan {
-    let (mut lane, mut refusal) = (activation.lane(state, extent), Refusal::NONE);
-    let mut batch = Batch::single(state, &mut lane, rule.reads);
-    plan_activations(&mut batch, rule, extent, 1, words, |_, own| refusal = own);
-    ActivationPlan { refusal, rolls: lane.take_rolls() }
+) -> Plan<Rolls> {
+    let (mut batch, reads) =
+        (Batch::new(state), state.definitions.rules().of(activation.ability).reads);
+    activation.application().hold(&mut batch, activation.target, reads);
+    plan_activations(&mut batch, activation.ability, extent, words);
+    Plan::new(batch.refusals[0], batch.take_rolls(0, reads))
 }
 
 /// The source and its timers, if it has the ability and is not busy.
-#[inline]
+#[inline(always)]
 pub(crate) fn find_caster<'a>(
     state: &'a View,
     rule: &AbilityRule,
-    activation: &Activation,
+    name: NameSlot,
+    source: Entity,
     extent: Extent,
 ) -> Result<(EntityRef<'a>, Readiness), Fault> {
-    let source = state.get(activation.source).ok_or(Fault::StaleSource)?;
-    let readiness = source
-        .readiness(name_of(source.rules(), activation.ability), rule)
-        .ok_or(Fault::NotGranted)?;
+    let source = state.get(source).ok_or(Fault::StaleSource)?;
+    let readiness = source.readiness(name, rule).ok_or(Fault::NotGranted)?;
     require(extent == Extent::Cast || !source.is_busy(), Fault::Busy)?;
     Ok((source, readiness))
 }
 
 /// The checks that an activation makes, and its cast makes again: those of its plan, between those
 /// of what nearly every commit writes.
-#[inline]
+#[inline(always)]
 pub(crate) fn check_activation(
     source: EntityRef,
     rule: &AbilityRule,
     readiness: &Readiness,
-    plan: &ActivationPlan,
+    refusal: &Refusal,
     values: &[f32],
 ) -> Result<(), Fault> {
     require(!source.is_awaiting_destruction(), Fault::AwaitingDestruction)?;
-    plan.refusal.check(ActivationStep::Requirements)?;
+    refusal.up_to(REQUIREMENTS)?;
     readiness.check(rule, source.state.lifecycles.clock)?;
+    if !rule.costs.is_empty() {
+        check_costs(source, rule, refusal, values)?;
+    }
+    refusal.any()
+}
+
+#[inline]
+fn check_costs(
+    source: EntityRef,
+    rule: &AbilityRule,
+    refusal: &Refusal,
+    values: &[f32],
+) -> Result<(), Fault> {
     for (index, &(attribute, _)) in rule.costs.iter().enumerate() {
         let mut left = source.state.read(source.row, attribute)?;
-        plan.refusal.check(ActivationStep::Cost(index as u16))?;
-        for (_, amount) in rule.costs[..=index].iter().filter(|cost| cost.0 == attribute) {
-            left -= max(amount.value(values), 0.0);
+        refusal.up_to(COSTS + index as u32)?;
+        for (other, amount) in &rule.costs[..index + 1] {
+            if *other == attribute {
+                left -= max(amount.value(values), 0.0);
+            }
         }
         let min = source.rules().attributes[attribute.index()].bounds.min;
         let least = if min == f32::NEG_INFINITY { 0.0 } else { min };
@@ -234,8 +229,27 @@ pub(crate) fn may_start(
     readiness: &Readiness,
     activation: &Activation,
 ) -> Result<(), Fault> {
-    let mut room = Room::new();
-    let words = room.zeroed(rule.sampled.into());
-    let plan = plan_activation(source.state, rule, activation, Extent::Check, words);
-    check_activation(source, rule, readiness, &plan, bytemuck::cast_slice(words))
+    let is_sure = rule.is_ungated
+        && activation.context.is_none()
+        && is_fraction(activation.crit_roll)
+        && activation.target.map_or(!rule.needs_target, |target| source.state.contains(target));
+    if !is_sure {
+        return plan_and_check(source, rule, readiness, activation);
+    }
+    let verdict = check_activation(source, rule, readiness, &Refusal::NONE, &[]);
+    debug_assert_eq!(verdict, plan_and_check(source, rule, readiness, activation));
+    verdict
+}
+
+#[inline(never)]
+fn plan_and_check(
+    source: EntityRef,
+    rule: &AbilityRule,
+    readiness: &Readiness,
+    activation: &Activation,
+) -> Result<(), Fault> {
+    with_words(rule.sampled.into(), |words| {
+        let plan = plan_activation(source.state, activation, Extent::Check, words);
+        check_activation(source, rule, readiness, &plan.refusal, bytemuck::cast_slice(words))
+    })
 }

@@ -49,6 +49,7 @@ pub(crate) fn select_victims(
 ) {
     let takes_all = area.filter.team.is_none() && area.filter.gate.is_empty();
     state.select_where(selector, victims, |entity| {
+        state.storage.prefetch_slot(entity.index());
         takes_all || state.get(entity).is_some_and(|unit| unit.passes(&area.filter, values))
     });
 }

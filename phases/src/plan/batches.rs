@@ -6,39 +6,54 @@
 //! Both tables are lossy. A lost group only splits a batch, and a lost roller only has a plan made
 //! again. Neither needs clearing, because each entry is checked against what it leads to.
 
-use arrayvec::ArrayVec;
-use maniple_archetypes::Group;
+use std::hint::select_unpredictable;
 
-use crate::read::lanes::{Batch, Lane, Mask, WIDE};
-use crate::state::view::View;
+use maniple_archetypes::{Group, prefetch};
+use maniple_core::formula::rare;
+
+use crate::read::batch::Batch;
+use crate::read::lanes::each_lane;
 
 const GROUP_TABLE: usize = 256;
+const USUAL_GROUPS: usize = 32;
 const ROLLER_TABLE: usize = 4096;
 const NOBODY: u16 = u16::MAX;
+/// How many jobs ahead slots are loaded.
+const SLOTS_AHEAD: usize = 32;
 
 /// What decides a job's batch.
-pub(crate) struct BatchKey {
-    pub definition: u32,
-    /// The index of its likely roller, if it may roll.
-    pub roller: Option<u32>,
-}
-
 #[derive(Clone, Copy)]
-struct Job {
-    roller: Option<u32>,
-    group: u16,
-    wave: u16,
-    /// The roller's job before it.
-    previous: u16,
-    /// The roller's count, once it is planned.
-    rolls: u64,
+pub(crate) struct JobKey {
+    /// The number of its definition, and of any variety of that.
+    pub definition: u32,
+    /// The indexes of its target and its source. The source is its likely roller.
+    pub parties: [u32; 2],
 }
 
+impl JobKey {
+    /// For a job that is left to its turn.
+    pub const NONE: Self = Self { definition: u32::MAX, parties: [0; 2] };
+}
+
+/// The jobs of one definition in one wave.
 #[derive(Clone, Copy)]
 struct JobGroup {
     wave: u16,
-    definition: u32,
     number: u16,
+    definition: u32,
+    rolls: bool,
+    count: u32,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Job {
+    group: u16,
+    /// How many of its group come before it.
+    rank: u16,
+    wave: u16,
+    /// The roller's job before it, and the roller's count after it.
+    previous: u16,
+    rolls: u64,
 }
 
 /// Working space.
@@ -46,135 +61,160 @@ struct JobGroup {
 pub(crate) struct Batcher {
     jobs: Vec<Job>,
     groups: Vec<JobGroup>,
-    /// By group, the count of its jobs and then their end in `order`.
-    ends: Vec<u16>,
+    /// By group, where its first job goes in `order`.
+    places: Vec<u16>,
     order: Vec<u16>,
     by_key: Vec<u16>,
     by_roller: Vec<u16>,
 }
 
 impl Batcher {
-    /// Calls `plan` with the definition, the lanes and the jobs of each batch. A job with no key is in
-    /// none. `prefetch` starts to load what `lane` needs for a job.
-    #[inline]
-    pub fn plan_batches<'a>(
+    /// Sorts the jobs of `keys`. `rolls` says whether a definition may roll.
+    #[inline(never)]
+    pub fn sort(&mut self, keys: &[JobKey], rolls: &dyn Fn(u32) -> bool) {
+        let Self { jobs, groups, places, order, by_key, by_roller } = self;
+        assert!((1..NOBODY.into()).contains(&keys.len()), "a piece is small");
+        let (first, count) = (keys[0].definition, keys.len() as u16);
+        let may_roll = |definition| definition != JobKey::NONE.definition && rolls(definition);
+        groups.clear();
+        order.clear();
+        // A piece that is usually of one definition must not allocate in the tick in which it is not.
+        if jobs.len() < keys.len() {
+            jobs.resize(keys.len().next_power_of_two(), Job::default());
+            order.reserve(jobs.len());
+            groups.reserve(USUAL_GROUPS);
+            places.reserve(USUAL_GROUPS);
+            by_key.resize(GROUP_TABLE, NOBODY);
+            by_roller.resize(ROLLER_TABLE, NOBODY);
+        }
+        if keys.iter().all(|key| key.definition == first) && !may_roll(first) {
+            groups.push(JobGroup {
+                wave: 0,
+                number: 0,
+                definition: first,
+                rolls: false,
+                count: count.into(),
+            });
+            return order.extend(0..count);
+        }
+
+        let by_key: &mut [u16; GROUP_TABLE] = by_key.first_chunk_mut().expect("it has that length");
+        let mut group_of = |definition: u32, wave: u16, groups: &mut Vec<JobGroup>| {
+            let number = &mut by_key[(definition as usize + 37 * usize::from(wave)) % GROUP_TABLE];
+            if groups
+                .get(usize::from(*number))
+                .is_none_or(|group| (group.definition, group.wave) != (definition, wave))
+            {
+                *number = groups.len() as u16;
+                groups.push(rare(JobGroup {
+                    wave,
+                    number: *number,
+                    definition,
+                    rolls: may_roll(definition),
+                    count: 0,
+                }));
+            }
+            *number
+        };
+
+        let (jobs, by_roller) = (&mut jobs[..keys.len()], &mut by_roller[..ROLLER_TABLE]);
+        for (number, &JobKey { definition, parties: [_, roller] }) in keys.iter().enumerate() {
+            let (mut group, mut wave, mut previous) = (group_of(definition, 0, groups), 0, NOBODY);
+            if groups[usize::from(group)].rolls {
+                let last = std::mem::replace(
+                    &mut by_roller[roller as usize % ROLLER_TABLE],
+                    number as u16,
+                );
+                // No CPU can predict this.
+                let earlier = usize::from(last).min(number);
+                let follows = (earlier < number) & (keys[earlier].parties[1] == roller);
+                (previous, wave) = select_unpredictable(
+                    follows,
+                    (last, jobs[earlier].wave.wrapping_add(1)),
+                    (NOBODY, 0),
+                );
+                group = group_of(definition, wave, groups);
+            }
+            let rank = groups[usize::from(group)].count;
+            groups[usize::from(group)].count = rank + 1;
+            jobs[number] = Job { group, rank: rank as u16, wave, previous, rolls: 0 };
+        }
+        places.resize(groups.len(), 0);
+        groups.sort_unstable_by_key(|group| (group.wave, group.number));
+        let mut total = 0;
+        for group in &*groups {
+            places[usize::from(group.number)] = total;
+            total += group.count as u16;
+        }
+        order.resize(keys.len(), 0);
+        let (order, places) = (&mut order[..], &places[..]);
+        for (number, job) in (0..count).zip(&*jobs) {
+            order[usize::from(places[usize::from(job.group)] + job.rank)] = number;
+        }
+    }
+
+    /// Calls `set` for each job of a batch with its lane, and then `plan` with the batch's definition
+    /// and its jobs. A group of under `least` jobs is left to its turns. `columns` is the caller's.
+    #[inline(always)]
+    pub fn plan<'a, const LANES: usize, Columns>(
         &mut self,
-        state: &'a View,
-        keys: impl Iterator<Item = Option<BatchKey>>,
-        prefetch: impl Fn(usize),
-        lane: impl Fn(usize) -> Lane<'a>,
-        mut plan: impl FnMut(u32, &mut Batch<'a, '_, WIDE>, &[u16]),
+        keys: &[JobKey],
+        batch: &mut Batch<'a, LANES>,
+        columns: &mut Columns,
+        least: usize,
+        set: impl Fn(&mut Batch<'a, LANES>, &mut Columns, usize, usize),
+        mut plan: impl FnMut(&mut Batch<'a, LANES>, &mut Columns, u32, &[u16]),
     ) {
-        self.jobs.clear();
-        self.groups.clear();
-        self.ends.clear();
-        self.by_key.resize(GROUP_TABLE, NOBODY);
-        keys.for_each(|key| self.add(key));
-        self.sort();
-        let Self { jobs, groups, ends, order, .. } = self;
-        let load = |job: u16, jobs: &[Job]| {
-            prefetch(job.into());
-            if let Some(roller) = jobs[usize::from(job)].roller {
-                maniple_archetypes::prefetch(&state.rolls, roller as usize);
+        let (Self { jobs, groups, order, .. }, state) = (self, batch.state);
+        let mut rest = &order[..];
+        let rolls = groups.iter().any(|group| group.rolls);
+        let load = |job: u16| {
+            let [target, source] = keys[usize::from(job)].parties;
+            state.storage.prefetch_slot(target);
+            state.storage.prefetch_slot(source);
+            if rolls {
+                prefetch(&state.rolls, source as usize);
             }
         };
-        order.iter().take(WIDE / 2).for_each(|&job| load(job, jobs));
-        let (mut lanes, mut done) = (ArrayVec::<Lane, WIDE>::new(), 0);
+        rest.iter().take(SLOTS_AHEAD).for_each(|&job| load(job));
         for group in &*groups {
-            for members in order[done..ends[usize::from(group.number)].into()].chunks(WIDE) {
-                lanes.clear();
-                for &job in members {
-                    if let Some(&later) = order.get(done + WIDE / 2) {
-                        load(later, jobs);
-                    }
-                    done += 1;
-                    lanes.push(lane(job.into()));
-                    let (job, lane) =
-                        (usize::from(job), lanes.last_mut().expect("it was just added"));
-                    if jobs[job].roller.is_some() {
-                        lane.start_rolling(
-                            state,
-                            jobs.get(usize::from(jobs[job].previous)).map(|last| last.rolls),
-                        );
-                        jobs[job].rolls = lane.dice.count;
-                    }
+            let (from_group, count) = (rest, group.count as usize);
+            rest = &rest[count..];
+            if group.definition == JobKey::NONE.definition || count < least {
+                continue;
+            }
+            for (first, members) in (0..).step_by(LANES).zip(from_group[..count].chunks(LANES)) {
+                let later = from_group.get(first + SLOTS_AHEAD..).unwrap_or_default();
+                batch.clear();
+                for (lane, &job) in (0..LANES).zip(members) {
+                    later.get(lane).into_iter().for_each(|&later| load(later));
+                    set(batch, columns, lane, job.into());
                 }
-                plan(
-                    group.definition,
-                    &mut Batch { state, lanes: &mut lanes, carry: &[] },
-                    members,
-                );
+                begin(batch, group.rolls.then_some(&mut jobs[..]), members);
+                plan(batch, columns, group.definition, members);
                 // A job that is refused gives its rolls back.
-                for (&job, lane) in
-                    members.iter().zip(&lanes).filter(|(_, lane)| lane.fault.is_none())
-                {
-                    jobs[usize::from(job)].rolls = lane.dice.count;
-                }
-            }
-        }
-    }
-
-    #[inline]
-    fn add(&mut self, key: Option<BatchKey>) {
-        let mut job = Job { roller: None, group: NOBODY, wave: 0, previous: NOBODY, rolls: 0 };
-        if let Some(BatchKey { definition, roller }) = key {
-            job.roller = roller;
-            if let Some(index) = roller {
-                if self.by_roller.is_empty() {
-                    self.by_roller.resize(ROLLER_TABLE, NOBODY);
-                }
-                let last = std::mem::replace(
-                    &mut self.by_roller[index as usize % ROLLER_TABLE],
-                    self.jobs.len() as u16,
+                each_lane::<LANES>(
+                    if group.rolls { batch.all & !batch.refused } else { 0 },
+                    |lane| {
+                        jobs[usize::from(members[lane])].rolls = batch.dice[lane].count;
+                    },
                 );
-                if let Some(previous) =
-                    self.jobs.get(usize::from(last)).filter(|last| last.roller == roller)
-                {
-                    (job.previous, job.wave) = (last, previous.wave + 1);
-                }
-            }
-            let number =
-                &mut self.by_key[(definition as usize + 37 * usize::from(job.wave)) % GROUP_TABLE];
-            let is_own =
-                |group: &JobGroup| (group.definition, group.wave) == (definition, job.wave);
-            if !self.groups.get(usize::from(*number)).is_some_and(is_own) {
-                *number = self.groups.len() as u16;
-                self.groups.push(JobGroup { wave: job.wave, definition, number: *number });
-                self.ends.push(0);
-            }
-            job.group = *number;
-            self.ends[usize::from(job.group)] += 1;
-        }
-        self.jobs.push(job);
-    }
-
-    /// Puts the groups in order of wave, and lists their jobs.
-    fn sort(&mut self) {
-        assert!(self.jobs.len() < NOBODY.into(), "a piece is small");
-        self.groups.sort_unstable_by_key(|group| (group.wave, group.number));
-        let mut total = 0;
-        for group in &self.groups {
-            total += std::mem::replace(&mut self.ends[usize::from(group.number)], total);
-        }
-        self.order.resize(total.into(), 0);
-        for (number, job) in self.jobs.iter().enumerate() {
-            if let Some(end) = self.ends.get_mut(usize::from(job.group)) {
-                self.order[usize::from(*end)] = number as u16;
-                *end += 1;
             }
         }
     }
 }
 
-/// The mask of all lanes of a batch.
-#[inline]
-pub(crate) fn all_lanes(batch: &Batch<WIDE>) -> Mask {
-    Mask::MAX >> (WIDE - batch.lanes.len())
-}
+/// Ends the setting of a batch, starts to load its values, and readies its dice if it has `jobs` that roll.
+#[inline(never)]
+fn begin<const LANES: usize>(batch: &mut Batch<LANES>, jobs: Option<&mut [Job]>, members: &[u16]) {
+    batch.seal(members.len());
+    batch.target.prefetch(&batch.state.storage, Group::Target);
+    batch.source.prefetch(&batch.state.storage, Group::Source);
 
-/// Starts to load the values that a hit between a lane's parties reads.
-#[inline]
-pub(crate) fn prefetch_rows(state: &View, lane: &Lane) {
-    lane.source.row.into_iter().for_each(|row| state.storage.prefetch_row(row, Group::Source));
-    lane.target.row.into_iter().for_each(|row| state.storage.prefetch_row(row, Group::Target));
+    let Some(jobs) = jobs else { return };
+    for (lane, &job) in (0..LANES).zip(members) {
+        let previous = jobs[usize::from(job)].previous;
+        batch.start_rolling(lane, jobs.get(usize::from(previous)).map(|last| last.rolls));
+        jobs[usize::from(job)].rolls = batch.dice[lane].count;
+    }
 }

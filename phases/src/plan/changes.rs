@@ -4,7 +4,7 @@
 //! each archetype, and the loop that plans is kept small enough to stay in registers.
 
 use arrayvec::ArrayVec;
-use maniple_archetypes::{Address, Glance, Storage};
+use maniple_archetypes::{Address, Glance, Storage, Stride};
 use maniple_core::formula::attribute::{Bounds, Change};
 use maniple_core::formula::finite;
 use maniple_core::rules::{ChangeRule, Rules};
@@ -30,8 +30,8 @@ struct LinkedChange {
     bounds: Bounds,
     /// Its [`key`], or `UNUSED`.
     key: u32,
-    value: maniple_archetypes::Lane,
-    ceiling: Option<maniple_archetypes::Lane>,
+    value: Stride,
+    ceiling: Option<Stride>,
     /// The summary bits of the tags that block it.
     blocks: u32,
 }
@@ -88,8 +88,8 @@ impl LinkedChange {
             key,
             change: Change::new(change.op, change.magnitude.constant),
             bounds: attribute.bounds,
-            value: row.lane(change.attribute)?,
-            ceiling: attribute.ceiling.and_then(|ceiling| row.lane(ceiling)),
+            value: row.stride(change.attribute)?,
+            ceiling: attribute.ceiling.and_then(|ceiling| row.stride(ceiling)),
             blocks: rules.of(due.schedule.effect()).persistence.pulse_blocks.bits,
         })
     }
@@ -99,8 +99,8 @@ impl LinkedChange {
         let (change, bounds, value) = (self.change, self.bounds, unit.address(self.value));
         storage.prefetch_word(value);
         *plan = ChangePlan { change, bounds, value, ceiling: Address::NOWHERE };
-        if let Some(lane) = self.ceiling {
-            plan.ceiling = unit.address(lane);
+        if let Some(stride) = self.ceiling {
+            plan.ceiling = unit.address(stride);
             storage.prefetch_word(plan.ceiling);
         }
     }
@@ -115,7 +115,7 @@ impl ChangePlanner {
     #[cold]
     pub fn new() -> Box<Self> {
         let (change, bounds, value, nowhere) =
-            (Change::default(), Bounds::NONE, maniple_archetypes::Lane::OWNER, Address::NOWHERE);
+            (Change::default(), Bounds::NONE, Stride::OWNER, Address::NOWHERE);
         Box::new(Self {
             linked: [LinkedChange { change, bounds, key: UNUSED, value, ceiling: None, blocks: 0 };
                 _],

@@ -2,19 +2,19 @@
 
 use std::sync::Arc;
 
+use maniple_archetypes::Row;
 use maniple_core::formula::attribute::Bounds;
-use maniple_core::formula::damage::SourceValues;
-use maniple_core::formula::{finite, is_fraction, rare};
-use maniple_core::rules::{DamageRule, EffectRule, HitRule, Rules};
-use maniple_core::{AbilityId, Context, DamageId, Entity, Fault, ReadSet};
+use maniple_core::formula::damage::{Inputs, SourceValues};
+use maniple_core::formula::{finite, is_fraction};
+use maniple_core::rules::{DamageRule, EffectRule, HitRule, Rules, Step};
+use maniple_core::{AbilityId, Around, Context, DamageId, Entity, Fault, ReadSet};
 
-use super::plans::{PlanContext, Values, run_program};
-use crate::read::capture::capture;
-use crate::read::formulas::test;
-use crate::read::lanes::{Batch, Lane, Mask, Participant, Rolls};
+use super::plans::{Plan, PlanContext, Values, run_program};
+use super::source::SourceColumns;
+use crate::read::batch::{Batch, Refusal, Rolls};
+use crate::read::formulas::holding;
+use crate::read::lanes::{Mask, each_lane, has_lane, lanes_where};
 use crate::state::captures::CapturedHitRef;
-use crate::state::rows::require;
-use crate::state::view::View;
 
 /// What a request or an activation hands to the effects and projectiles that it leads to.
 #[derive(Clone, Copy)]
@@ -26,30 +26,35 @@ pub(crate) struct Application<'a> {
 }
 
 impl<'a> Application<'a> {
-    #[inline]
-    pub fn lane(&self, state: &'a View, target: Option<Entity>) -> Lane<'a> {
-        let context = self.context.map(|context| &**context);
-        let mut lane = Lane::new(
-            Participant::find(state, self.source),
-            Participant::find(state, target),
-            context,
-        );
-        lane.crit_roll = self.crit_roll;
-        lane
+    #[inline(always)]
+    pub fn set<const LANES: usize>(
+        &self,
+        batch: &mut Batch<'a, LANES>,
+        lane: usize,
+        target: Option<Entity>,
+    ) {
+        batch.set(lane, self.source, target, self.context.map(|context| &**context));
+        batch.crit_rolls[lane] = self.crit_roll;
+    }
+
+    /// Makes `batch` one of this alone, for a plan with these `reads`.
+    #[inline(always)]
+    pub fn hold(&self, batch: &mut Batch<'a, 1>, target: Option<Entity>, reads: ReadSet) {
+        batch.hold(self.source, target, self.context.map(|context| &**context), reads);
+        batch.crit_rolls = [self.crit_roll];
     }
 }
 
 /// Refuses a stale target, then a stale source, then bad numbers.
-#[inline]
-pub(crate) fn check_request(lane: &Lane) -> Result<(), Fault> {
-    require(!lane.target.is_stale(), Fault::StaleTarget)?;
-    require(!lane.source.is_stale(), Fault::StaleSource)?;
-    require(lane.context.is_none_or(Context::is_finite), Fault::NonFinite)?;
-    if is_fraction(lane.crit_roll) {
-        Ok(())
-    } else {
-        rare(finite(lane.crit_roll).and(Err(Fault::OutOfRange)))
-    }
+#[inline(always)]
+pub(crate) fn check_requests<const LANES: usize>(batch: &mut Batch<LANES>, mut mask: Mask) -> Mask {
+    mask = batch.require(mask, batch.target.present | !batch.target.named, Fault::StaleTarget);
+    mask = batch.require(mask, batch.source.present | !batch.source.named, Fault::StaleSource);
+    mask = batch.check_contexts(mask);
+    let doubtful = lanes_where::<LANES>(|lane| !is_fraction(batch.crit_rolls[lane]));
+    batch.run_on(mask, doubtful, |batch, lane| {
+        finite(batch.crit_rolls[lane]).and(Err(Fault::OutOfRange))
+    })
 }
 
 /// The hit of an effect or a projectile, with the damage definition that is now current.
@@ -65,109 +70,121 @@ pub(crate) struct LinkedHit<'a> {
 #[derive(Clone, Copy)]
 pub(crate) struct Payload<'a> {
     magnitudes: usize,
-    /// The fault is that of a damage definition which is unloaded.
-    hit: Option<Result<LinkedHit<'a>, Fault>>,
+    has_hit: bool,
+    /// `None` also if its damage definition is unloaded.
+    pub hit: Option<LinkedHit<'a>>,
 }
 
 const HIT_WORDS: usize = 4;
 
 impl<'a> Payload<'a> {
-    #[inline]
+    #[inline(always)]
     pub fn new(rules: &'a Rules, magnitudes: u16, hit: &'a Option<HitRule>) -> Self {
         let link = |authored: &'a HitRule| {
-            let definition = rules.resolve(authored.definition)?;
-            Ok(LinkedHit { authored, definition, rule: rules.of(definition) })
+            let definition = rules.resolve(authored.definition).ok()?;
+            Some(LinkedHit { authored, definition, rule: rules.of(definition) })
         };
-        Self { magnitudes: magnitudes.into(), hit: hit.as_ref().map(link) }
+        Self {
+            magnitudes: magnitudes.into(),
+            has_hit: hit.is_some(),
+            hit: hit.as_ref().and_then(link),
+        }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn of_effect(rules: &'a Rules, rule: &'a EffectRule) -> Self {
         Self::new(rules, rule.captured, &rule.damage)
     }
 
     #[inline]
-    pub fn hit(&self) -> Option<LinkedHit<'a>> {
-        self.hit?.ok()
-    }
-
-    #[inline]
     pub fn words(&self) -> usize {
-        let carried = self.hit().map_or(0, |hit| hit.rule.carry.len());
-        self.magnitudes + self.hit.map_or(0, |_| HIT_WORDS + carried)
-    }
-
-    #[inline]
-    pub fn reads(&self) -> ReadSet {
-        self.hit().map_or(ReadSet::NONE, |hit| hit.rule.capture_reads)
+        self.magnitudes
+            + usize::from(self.has_hit) * HIT_WORDS
+            + self.hit.map_or(0, |hit| hit.rule.carry.len())
     }
 
     /// Captures the source of each lane in `mask`, whose hit has been sampled.
-    #[inline]
+    #[inline(always)]
     pub fn capture<const LANES: usize>(
         &self,
         batch: &mut Batch<LANES>,
-        mask: Mask,
+        mut mask: Mask,
+        source: &mut SourceColumns<LANES>,
         values: &mut Values,
     ) -> Mask {
-        let (Some(hit), state) = (self.hit, batch.state) else { return mask };
-        batch.run(
+        let Some(LinkedHit { authored, rule, .. }) = self.hit else {
+            return if self.has_hit {
+                batch.require(mask, 0, Fault::DefinitionChanged)
+            } else {
+                mask
+            };
+        };
+        mask = source.capture(batch, rule, mask);
+        each_lane::<LANES>(
             mask,
             #[inline(always)]
-            |number, lane| {
-                let (LinkedHit { authored, definition, rule }, values) = (hit?, values.of(number));
+            |lane| {
+                let (values, SourceValues { power, crit_chance, crit_multiplier }) =
+                    (values.of_mut(lane), source.of(lane));
                 let sampled = authored
                     .crit_roll
                     .as_ref()
                     .map(|roll| Bounds::FRACTION.clamp(roll.value(values)));
-                let (numbers, carried) = values[self.magnitudes..].split_at_mut(HIT_WORDS);
-                let SourceValues { power, crit_chance, crit_multiplier } =
-                    capture(state, definition, rule, lane.source.row, carried)?;
-                numbers.copy_from_slice(&[
-                    sampled.unwrap_or(lane.crit_roll),
+                let numbers = [
+                    sampled.unwrap_or(batch.crit_rolls[lane]),
                     power,
                     crit_chance,
                     crit_multiplier,
-                ]);
-                Ok(())
+                ];
+                values[self.magnitudes..][..HIT_WORDS].copy_from_slice(&numbers);
             },
-        )
+        );
+        for (index, column) in batch.carried.iter().enumerate().take(rule.carry.len()) {
+            values.keep(self.magnitudes + HIT_WORDS + index, mask, column);
+        }
+        mask
+    }
+
+    /// The inputs of the hit of a lane that has been captured.
+    #[inline(always)]
+    pub fn inputs(&self, authored: &HitRule, values: &[f32]) -> Inputs {
+        authored.inputs(&values[..self.magnitudes], values[self.magnitudes])
     }
 
     /// The magnitudes and the hit in the words of a plan that has no fault.
-    #[inline]
+    #[inline(always)]
     pub fn unpack<'w>(
         &self,
         words: &'w [u32],
         application: &Application<'w>,
     ) -> (&'w [f32], Option<CapturedHitRef<'w>>) {
-        let (magnitudes, numbers) = bytemuck::cast_slice::<_, f32>(words).split_at(self.magnitudes);
+        let (magnitudes, numbers) =
+            bytemuck::cast_slice::<_, f32>(&words[..self.words()]).split_at(self.magnitudes);
         let Application { source, ability, context, .. } = *application;
-        let hit = self.hit().map(|LinkedHit { definition, .. }| {
-            CapturedHitRef::new(definition, source, numbers, ability, context)
-        });
-        (magnitudes, hit)
+        let Some(LinkedHit { definition, .. }) = self.hit else { return (magnitudes, None) };
+        (magnitudes, Some(CapturedHitRef::new(definition, source, numbers, ability, context)))
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct EffectPlan {
-    /// Whether its `when` holds.
-    pub applies: Result<bool, Fault>,
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct EffectFacts {
+    /// Whether it has no fault, and its `when` holds.
+    pub applies: bool,
     pub rolls: Rolls,
 }
 
-impl EffectPlan {
-    #[inline]
-    pub fn take(lane: &mut Lane, applies: bool) -> Self {
-        Self { applies: lane.fault.map_or(Ok(applies), Err), rolls: lane.take_rolls() }
-    }
+impl Plan<EffectFacts> {
+    /// That of an application which goes ahead, and has no roll and no word.
+    pub const SURE: Self =
+        Self::new(Refusal::NONE, EffectFacts { applies: true, rolls: Rolls::NONE });
 }
 
 /// What the plan of an application reads.
 #[inline]
-pub(crate) fn effect_reads(rules: &Rules, rule: &EffectRule, payload: &Payload) -> ReadSet {
-    rule.reads | payload.reads() | ReadSet::INSTANCES.only_if(can_be_immune(rules, rule))
+pub(crate) fn effect_reads(rules: &Rules, rule: &EffectRule) -> ReadSet {
+    let captured =
+        Payload::of_effect(rules, rule).hit.map_or(ReadSet::NONE, |hit| hit.rule.capture_reads);
+    rule.reads | captured | ReadSet::INSTANCES.only_if(can_be_immune(rules, rule))
 }
 
 #[inline]
@@ -175,46 +192,81 @@ fn can_be_immune(rules: &Rules, rule: &EffectRule) -> bool {
     rules.has_immunities && !rule.persistence.classes.is_empty()
 }
 
-/// Plans an effect for the lanes in `mask`, which have passed [`check_request`], and returns those
+/// Plans an effect for the lanes in `mask`, which have passed [`check_requests`], and returns those
 /// that it applies to. A lane with no target, for an actor that has no entity, passes every gate.
-#[inline]
+#[inline(always)]
 pub(crate) fn plan_effects<const LANES: usize>(
     batch: &mut Batch<LANES>,
     rules: &Rules,
     rule: &EffectRule,
-    payload: &Payload,
     mut mask: Mask,
+    source: &mut SourceColumns<LANES>,
     words: &mut [u32],
 ) -> Mask {
-    let (state, mut values) = (batch.state, Values::new(words, payload.words()));
-    if !rule.gate.is_empty() {
-        mask = batch.run(mask, |_, lane| {
-            lane.target.unit(state).map_or(Ok(()), |unit| unit.pass_gate(&rule.gate))
-        });
-    }
+    let payload = Payload::of_effect(rules, rule);
+    let mut values = Values::new(words, payload.words());
+    mask = batch.pass_gate(Around::Target, &rule.gate, mask);
     if can_be_immune(rules, rule) {
-        mask = batch.run(mask, |_, lane| {
-            lane.target.unit(state).map_or(Ok(()), |unit| unit.pass_immunities(rule))
+        mask = batch.run_on(mask, batch.target.present, |batch, lane| {
+            batch.target.unit(batch.state, lane).pass_immunities(rule)
         });
     }
-    (_, mask) = test(batch, &rule.when, mask);
+    mask = holding(batch, &rule.when, mask);
     mask = run_program(batch, &rule.program, mask, &mut values);
-    payload.capture(batch, mask, &mut values)
+    payload.capture(batch, mask, source, &mut values)
 }
 
-/// Plans one application.
+/// The plan of one of the lanes that were planned, of which these are `applying`.
+#[inline(always)]
+pub(crate) fn effect_plan<const LANES: usize>(
+    batch: &mut Batch<LANES>,
+    rule: &EffectRule,
+    applying: Mask,
+    lane: usize,
+) -> Plan<EffectFacts> {
+    Plan::new(
+        batch.refusals[lane],
+        EffectFacts {
+            applies: has_lane(applying, lane),
+            rolls: batch.take_rolls(lane, rule.reads),
+        },
+    )
+}
+
+/// A quick test that, if it holds, proves that the plan of an application is [`Plan::SURE`].
 #[inline]
+pub(crate) fn is_sure(
+    PlanContext { state, rules, .. }: PlanContext,
+    rule: &EffectRule,
+    target: Entity,
+    application: &Application,
+) -> bool {
+    let has_all = |row: Row| {
+        rule.program.steps.iter().all(
+            |step| matches!(*step, Step::Require(attribute) if row.stride(attribute).is_some()),
+        )
+    };
+    rule.is_constant
+        && !can_be_immune(rules, rule)
+        && application.context.is_none()
+        && is_fraction(application.crit_roll)
+        && application.source.is_none_or(|source| state.contains(source))
+        && state.storage.row(target).is_some_and(has_all)
+}
+
+/// Plans one application. `words` are as many as its [`Payload`] takes.
+#[inline(never)]
 pub(crate) fn plan_effect(
     context: PlanContext,
     rule: &EffectRule,
-    payload: &Payload,
     target: Option<Entity>,
     application: &Application,
     words: &mut [u32],
-) -> EffectPlan {
-    let mut lane = application.lane(context.state, target);
-    let mut batch = Batch::single(context.state, &mut lane, rule.reads);
-    let checked = batch.run(1, |_, lane| check_request(lane));
-    let applies = plan_effects(&mut batch, context.rules, rule, payload, checked, words);
-    EffectPlan::take(&mut lane, applies != 0)
+) -> Plan<EffectFacts> {
+    let mut batch = Batch::new(context.state);
+    application.hold(&mut batch, target, rule.reads);
+    let checked = check_requests(&mut batch, 1);
+    let applying =
+        plan_effects(&mut batch, context.rules, rule, checked, &mut SourceColumns::new(), words);
+    effect_plan(&mut batch, rule, applying, 0)
 }

@@ -1,41 +1,52 @@
 //! The plan of a hit: all that does not depend on the target's health and shields.
 
-use maniple_archetypes::{Address, Row};
-use maniple_core::formula::damage::{Assessment, assess};
+use maniple_archetypes::Address;
+use maniple_core::formula::damage::{Assessment, Inputs, assess};
 use maniple_core::formula::rare;
 use maniple_core::rules::DamageRule;
-use maniple_core::{DenialId, EventKind, Fault, ReadSet};
+use maniple_core::{Around, DenialId, Entity, EventKind, Fault, ReadSet, TagId};
 
-use super::plans::{PlanContext, Refusal};
-use crate::read::capture::{missing_from_source, source_values};
+use super::plans::{Plan, PlanContext};
+use super::source::SourceColumns;
+use super::stages::{FIRST_STAGE_STEP, StageWords, plan_stages};
+use crate::host::policy::{DenyIfSame, MOST_POLICIES};
+use crate::read::batch::{Batch, Refusal};
 use crate::read::entity_ref::EntityRef;
 use crate::read::hit::Hit;
-use crate::state::rows::{locate, require};
+use crate::read::lanes::{Mask, each_lane, has_lane, in_vectors, lanes_where};
+use crate::read::parties::Parties;
+use crate::requests::damage::CapturedSource;
+use crate::state::rows::require;
 
 /// The steps of a hit's plan, in the order of their faults.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum HitStep {
-    /// Handles and numbers. The policies are asked next.
-    Admission,
-    /// The built-in policy with this index. The commit words the fault.
-    Policy(u8),
-    /// The target's tags. Its health is checked next.
-    Tags,
-    Assessment,
-    Stage(u16),
+pub(crate) struct HitStep;
+
+impl HitStep {
+    /// Handles and numbers. The host's policies are asked next.
+    pub const ADMISSION: u32 = Refusal::FIRST_STEP;
+    /// The first built-in policy, which the others follow. The commit words their faults.
+    pub const POLICIES: u32 = Self::ADMISSION + 1;
+    /// The target's tags, and whether it has health. The commit checks its health next.
+    pub const TAGS: u32 = Self::POLICIES + MOST_POLICIES as u32;
+    pub const ASSESSMENT: u32 = Self::TAGS + 1;
+    /// The first stage, which the others follow.
+    pub const STAGES: u32 = FIRST_STAGE_STEP;
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct HitPlan {
+/// What a refused hit did not come to is left as the default.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct HitFacts {
     /// With stages, its final damage is what the pure ones leave.
     pub assessment: Assessment,
     pub health: Address,
     /// Without a shield it is that of health.
     pub shield: Address,
-    pub refusal: Refusal<HitStep>,
     /// Whether a party has a trigger that the hit or its writes could fire.
     pub may_trigger: bool,
 }
+
+/// What a hit that kills no one can publish.
+const HIT_EVENTS: [EventKind; 2] = [EventKind::DamageApplied, EventKind::AttributeChanged];
 
 /// What the plan of any hit reads, beside what its rule names.
 #[inline]
@@ -44,102 +55,334 @@ pub(crate) fn shared_hit_reads(context: PlanContext) -> ReadSet {
     ReadSet::INSTANCES.only_if(context.rules.grants_triggers) | judged.collect()
 }
 
-/// Plans all of a hit but its stages. The rows are `None` for a party that is absent or gone.
-// Callers build the hit from a few numbers, and most of it then folds away.
-#[inline(always)]
-pub(crate) fn assess_hit(
-    context: PlanContext,
-    hit: &Hit,
-    source: Option<Row>,
-    target: Option<Row>,
-) -> HitPlan {
-    let nowhere = Address::NOWHERE;
-    let mut plan = HitPlan {
-        assessment: Assessment::default(),
-        health: nowhere,
-        shield: nowhere,
-        refusal: Refusal::NONE,
-        may_trigger: false,
-    };
-    if let Err((step, fault)) = fill(context, hit, source, target, &mut plan) {
-        plan.refusal = Refusal::at(step, fault);
-    }
-    plan
-}
-
-#[inline(always)]
-fn fill(
-    context: PlanContext,
-    hit: &Hit,
-    source: Option<Row>,
-    target: Option<Row>,
-    plan: &mut HitPlan,
-) -> Result<(), (HitStep, Fault)> {
-    let (PlanContext { state, rules, policies }, rule) = (context, hit.rule);
-    let row = admit(hit, source, target).map_err(|fault| (HitStep::Admission, fault))?;
-    let unit = EntityRef { state, entity: hit.target, row };
-    if let Some(index) = policies.iter().position(|policy| policy.denies(state, hit)) {
-        return Err((HitStep::Policy(index as u8), Fault::policy_denied(DenialId::from_bits(0))));
-    }
-    pass_tags(rule, unit).map_err(|fault| (HitStep::Tags, fault))?;
-    let read = |address| state.storage.read(address);
-    let values = match hit.captured {
-        Some((values, _)) => Some(values),
-        None => match source.and_then(|row| row.as_source(hit.definition)) {
-            Some(addresses) => Some(source_values(rule, |index| read(addresses[index]))),
-            None => (rule.source_reads == ReadSet::NONE).then(|| source_values(rule, |_| 0.0)),
-        },
-    };
-    let (Some([health, shield, defence]), Some(values)) = (row.as_target(hit.definition), values)
-    else {
-        let fault = first_missing(rule, source, row, hit.captured.is_some());
-        plan.health = row.value(rule.health).ok_or((HitStep::Tags, fault))?;
-        return Err((HitStep::Assessment, fault));
-    };
-    (plan.health, plan.shield) = (health, shield);
-    let defence = rule.picks[3].of(read(defence));
-    plan.assessment = assess(&rule.constants, &hit.inputs, &values, defence)
-        .map_err(|fault| (HitStep::Assessment, fault))?;
-    if rules.triggered.intersects(HIT_EVENTS) {
-        let source = hit.source.and_then(|entity| {
-            Some(EntityRef { state, entity, row: source.or_else(|| state.storage.row(entity))? })
-        });
-        plan.may_trigger = unit.has_trigger_on(HIT_EVENTS)
-            || source.is_some_and(|source| source.has_trigger_on(HIT_EVENTS));
-    }
-    Ok(())
-}
-
-/// What a hit that kills no one can publish.
-const HIT_EVENTS: [EventKind; 2] = [EventKind::DamageApplied, EventKind::AttributeChanged];
-
-#[inline(always)]
-fn admit<'a>(hit: &Hit, source: Option<Row>, target: Option<Row<'a>>) -> Result<Row<'a>, Fault> {
-    let target = target.ok_or_else(|| rare(Fault::StaleTarget))?;
-    require(
-        source.is_some() || hit.source.is_none() || hit.captured.is_some(),
-        Fault::StaleSource,
-    )?;
-    require(hit.context.is_none_or(|context| context.is_finite()), Fault::NonFinite)?;
-    hit.inputs.check()?;
-    require(hit.source != Some(hit.target) || hit.rule.allow_self, Fault::SelfDamage)?;
-    Ok(target)
-}
-
+/// Whether the plan of a hit with this rule looks at a source that is captured.
 #[inline]
-fn pass_tags(rule: &DamageRule, target: EntityRef) -> Result<(), Fault> {
-    if rule.tag_shortcut.passes(target.row.tag_summary()) {
-        return Ok(());
+pub(crate) fn needs_captured_source(context: PlanContext, rule: &DamageRule) -> bool {
+    rule.stages_need_source
+        || !context.policies.is_empty()
+        || context.rules.triggered.intersects(HIT_EVENTS)
+}
+
+/// The hits of a batch. Their critical rolls, penetration and types are among the batch's own columns.
+pub(crate) struct Hits<const LANES: usize> {
+    amounts: [f32; LANES],
+    bypasses: [f32; LANES],
+    crit_rolls: [f32; LANES],
+    pub source: SourceColumns<LANES>,
+    /// The numbers of the assessments, and which are critical.
+    assessed: [[f32; LANES]; 6],
+    critical: [u32; LANES],
+    pub health: [Address; LANES],
+    pub shield: [Address; LANES],
+    triggering: Mask,
+}
+
+impl<const LANES: usize> Hits<LANES> {
+    #[inline(always)]
+    pub fn new() -> Self {
+        let (zeros, nowhere) = ([0.0; LANES], [Address::default(); LANES]);
+        Self {
+            amounts: zeros,
+            bypasses: zeros,
+            crit_rolls: zeros,
+            source: SourceColumns::new(),
+            assessed: [zeros; _],
+            critical: [0; LANES],
+            health: nowhere,
+            shield: nowhere,
+            triggering: 0,
+        }
     }
+
+    #[inline(always)]
+    pub fn set_inputs(
+        &mut self,
+        batch: &mut Batch<LANES>,
+        lane: usize,
+        inputs: Inputs,
+        damage_type: Option<TagId>,
+    ) {
+        (self.amounts[lane], self.bypasses[lane], self.crit_rolls[lane]) =
+            (inputs.amount, inputs.shield_bypass, inputs.crit_roll);
+        (batch.penetration[lane], batch.damage_types[lane]) =
+            (inputs.penetration, damage_type.map_or(u32::MAX, TagId::to_bits));
+    }
+
+    /// Puts all of `hit` in a lane.
+    #[inline(always)]
+    pub fn set<'a>(
+        &mut self,
+        context: PlanContext,
+        batch: &mut Batch<'a, LANES>,
+        lane: usize,
+        hit: &Hit<'a>,
+    ) {
+        let source = hit
+            .source
+            .filter(|_| hit.captured.is_none() || needs_captured_source(context, hit.rule));
+        batch.set(lane, source, Some(hit.target), hit.context.map(|context| &**context));
+        // A source that is not looked up can still be the target.
+        batch.source.entities[lane] = hit.source;
+        self.set_inputs(batch, lane, hit.inputs, hit.damage_type);
+        if let Some((values, carried)) = hit.captured {
+            self.source.set(lane, values);
+            for (index, column) in batch.carried.iter_mut().enumerate().take(hit.rule.carry.len()) {
+                column[lane] = carried.get(index).copied().unwrap_or(CapturedSource::NOT_CARRIED);
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn inputs(&self, batch: &Batch<LANES>, lane: usize) -> Inputs {
+        Inputs {
+            amount: self.amounts[lane],
+            penetration: batch.penetration[lane],
+            crit_roll: self.crit_rolls[lane],
+            shield_bypass: self.bypasses[lane],
+        }
+    }
+
+    /// Plans the hits in `mask`. Each has the words of its planned stages in `words`.
+    #[inline]
+    pub fn plan<'a>(
+        &mut self,
+        context: PlanContext,
+        batch: &mut Batch<'a, LANES>,
+        rule: &'a DamageRule,
+        is_captured: bool,
+        mut mask: Mask,
+        words: &mut [u32],
+    ) {
+        batch.carry = if is_captured { &rule.carry } else { &[] };
+        mask = self.admit(batch, rule, is_captured, mask);
+        for (step, policy) in (HitStep::POLICIES..).zip(context.policies) {
+            batch.step = step;
+            mask = judge(batch, policy, mask);
+        }
+        batch.step = HitStep::TAGS;
+        let doubtful = batch.fails_shortcut(Around::Target, rule.tag_shortcut);
+        mask = batch.run_on(mask, doubtful, |batch, lane| {
+            pass_tags(rule, batch.target.unit(batch.state, lane))
+        });
+        let found = batch.target.locate(&batch.state.storage, rule.health, mask, &mut self.health);
+        mask = batch.require(mask, found, Fault::missing_attribute(rule.health));
+        batch.step = HitStep::ASSESSMENT;
+        mask = self.assess(batch, rule, is_captured, mask);
+        self.triggering = if context.rules.triggered.intersects(HIT_EVENTS) {
+            find_triggers(context, batch, mask)
+        } else {
+            0
+        };
+        if rule.planned_stages > 0 {
+            plan_stages(batch, rule, 0, &StageWords::of_hit(rule), mask, words);
+        }
+        batch.carry = &[];
+    }
+
+    #[inline(always)]
+    fn admit(
+        &self,
+        batch: &mut Batch<LANES>,
+        rule: &DamageRule,
+        is_captured: bool,
+        mut mask: Mask,
+    ) -> Mask {
+        batch.step = HitStep::ADMISSION;
+        mask = batch.require(mask, batch.target.present, Fault::StaleTarget);
+        if !is_captured {
+            mask =
+                batch.require(mask, batch.source.present | !batch.source.named, Fault::StaleSource);
+        }
+        mask = batch.check_contexts(mask);
+        let (doubtful, distinct) = in_vectors::<LANES, _>(
+            #[inline(always)]
+            || {
+                let bits = |parties: &Parties<LANES>, lane: usize| {
+                    parties.entities[lane].map_or(0, Entity::to_bits)
+                };
+                (
+                    lanes_where::<LANES>(|lane| !self.inputs(batch, lane).are_plainly_sound()),
+                    lanes_where::<LANES>(|lane| {
+                        bits(&batch.source, lane) != bits(&batch.target, lane)
+                    }),
+                )
+            },
+        );
+        mask = batch.run_on(mask, doubtful, |batch, lane| self.inputs(batch, lane).check());
+        if rule.allow_self { mask } else { batch.require(mask, distinct, Fault::SelfDamage) }
+    }
+
+    /// Leaves the damage so far in the batch.
+    #[inline(always)]
+    fn assess(
+        &mut self,
+        batch: &mut Batch<LANES>,
+        rule: &DamageRule,
+        is_captured: bool,
+        mut mask: Mask,
+    ) -> Mask {
+        let (storage, mut defence) = (&batch.state.storage, [0.0; LANES]);
+        self.shield = self.health;
+        if let Some(shield) = rule.shield {
+            let found = batch.target.locate(storage, shield, mask, &mut self.shield);
+            mask = batch.require(mask, found, Fault::missing_attribute(shield));
+        }
+        if !is_captured {
+            mask = self.source.read(batch, rule, mask);
+        }
+        if let Some(attribute) = rule.defence {
+            let found = batch.target.read(storage, attribute, mask, &mut defence);
+            mask = batch.require(mask, found, Fault::missing_attribute(attribute));
+        }
+        let finite = in_vectors::<LANES, _>(
+            #[inline(always)]
+            || {
+                let (constants, mut finite) = (rule.constants, [0; LANES]);
+                for lane in 0..LANES {
+                    let (assessment, is_finite) = assess(
+                        &constants,
+                        &self.inputs(batch, lane),
+                        &self.source.of(lane),
+                        defence[lane],
+                    );
+                    let Assessment {
+                        requested,
+                        power,
+                        crit_chance,
+                        crit_multiplier,
+                        pre_mitigation,
+                        mitigation,
+                        final_damage,
+                        critical,
+                    } = assessment;
+                    for (column, value) in self.assessed.iter_mut().zip([
+                        requested,
+                        power,
+                        crit_chance,
+                        crit_multiplier,
+                        pre_mitigation,
+                        mitigation,
+                    ]) {
+                        column[lane] = value;
+                    }
+                    // A rule with stages has no mitigation and no minimum, so they begin with all of it.
+                    (batch.damage[lane], self.critical[lane], finite[lane]) =
+                        (final_damage, critical.into(), u32::from(is_finite));
+                }
+                lanes_where::<LANES>(|lane| finite[lane] != 0)
+            },
+        );
+        batch.require(mask, finite, Fault::NonFinite)
+    }
+
+    /// The plan of one of the lanes that were planned.
+    #[inline(always)]
+    pub fn plan_of(&self, batch: &Batch<LANES>, lane: usize) -> Plan<HitFacts> {
+        let refusal = batch.refusals[lane];
+        if refusal.step < HitStep::STAGES {
+            let health = if refusal.step == HitStep::ASSESSMENT {
+                self.health[lane]
+            } else {
+                Address::default()
+            };
+            return rare(Plan::new(refusal, HitFacts { health, ..HitFacts::default() }));
+        }
+        let [requested, power, crit_chance, crit_multiplier, pre_mitigation, mitigation] =
+            self.assessed.each_ref().map(|column| column[lane]);
+        let (final_damage, critical) = (batch.damage[lane], self.critical[lane] != 0);
+        let assessment = Assessment {
+            requested,
+            power,
+            crit_chance,
+            crit_multiplier,
+            pre_mitigation,
+            mitigation,
+            final_damage,
+            critical,
+        };
+        Plan::new(
+            refusal,
+            HitFacts {
+                assessment,
+                health: self.health[lane],
+                shield: self.shield[lane],
+                may_trigger: has_lane(self.triggering, lane),
+            },
+        )
+    }
+
+    #[inline]
+    pub fn may_trigger(&self) -> bool {
+        self.triggering != 0
+    }
+}
+
+#[inline(never)]
+fn judge<const LANES: usize>(batch: &mut Batch<LANES>, policy: &DenyIfSame, mask: Mask) -> Mask {
+    let (mut ours, mut theirs) = ([0.0; LANES], [0.0; LANES]);
+    let with_ours = batch.read(Around::Source, policy.attribute(), mask, &mut ours);
+    let with_both = batch.read(Around::Target, policy.attribute(), with_ours, &mut theirs);
+    let denied =
+        with_both & lanes_where::<LANES>(|lane| DenyIfSame::denies(ours[lane], theirs[lane]));
+    batch.require(mask, !denied, Fault::policy_denied(DenialId::from_bits(0)))
+}
+
+fn pass_tags(rule: &DamageRule, target: EntityRef) -> Result<(), Fault> {
     target.pass_gate(&rule.gate)?;
     require(!rule.reject_dead || target.first_match(&rule.death_tag).is_none(), Fault::TargetDead)
 }
 
-#[cold]
-fn first_missing(rule: &DamageRule, source: Option<Row>, target: Row, is_captured: bool) -> Fault {
-    let of_target = |attribute| locate(target, attribute).err();
-    let of_source = || if is_captured { None } else { missing_from_source(rule, source) };
-    let missing =
-        rule.writes().find_map(of_target).or_else(of_source).or_else(|| of_target(rule.defence?));
-    missing.expect("a party lacks a value")
+#[inline]
+fn find_triggers<const LANES: usize>(
+    PlanContext { state, rules, .. }: PlanContext,
+    batch: &Batch<LANES>,
+    mask: Mask,
+) -> Mask {
+    let mut triggering = 0;
+    for parties in [&batch.source, &batch.target] {
+        triggering |= parties
+            .with_template(rules, mask, |template| template.triggered.intersects(HIT_EVENTS));
+        each_lane::<LANES>(
+            if rules.grants_triggers { mask & parties.present } else { 0 },
+            |lane| {
+                triggering |=
+                    Mask::from(parties.unit(state, lane).has_trigger_on(HIT_EVENTS)) << lane;
+            },
+        );
+    }
+    triggering
+}
+
+/// Plans one hit. `words` are as many as its planned stages take.
+#[inline(never)]
+pub(crate) fn plan_hit(context: PlanContext, hit: &Hit, words: &mut [u32]) -> Plan<HitFacts> {
+    let (mut batch, mut hits) = (Batch::new(context.state), Hits::new());
+    hold_hit(context, &mut batch, &mut hits, hit);
+    hits.plan(context, &mut batch, hit.rule, hit.captured.is_some(), 1, words);
+    hits.plan_of(&batch, 0)
+}
+
+/// Plans the stage at `index` of a hit that has come to `damage`.
+pub(crate) fn plan_late_stage(
+    context: PlanContext,
+    hit: &Hit,
+    index: usize,
+    damage: f32,
+    words: &mut [u32],
+) -> Result<(), Fault> {
+    let mut batch = Batch::new(context.state);
+    hold_hit(context, &mut batch, &mut Hits::new(), hit);
+    (batch.damage, batch.carry) =
+        ([damage], if hit.captured.is_some() { &hit.rule.carry[..] } else { &[] });
+    plan_stages(&mut batch, hit.rule, index, &StageWords::of_stage(index), 1, words);
+    batch.refusals[0].any()
+}
+
+#[inline(always)]
+fn hold_hit<'a>(context: PlanContext, batch: &mut Batch<'a, 1>, hits: &mut Hits<1>, hit: &Hit<'a>) {
+    hits.set(context, batch, 0, hit);
+    batch.seal(1);
+    if hit.rule.reads.rolls() {
+        batch.start_rolling(0, None);
+    }
 }

@@ -1,12 +1,13 @@
 //! The plan of a launch: where it starts, and all that it samples and captures.
 
-use maniple_core::rules::{MagnitudeRule, ProjectileRule};
-use maniple_core::{Entity, Fault, Motion, ReadSet};
+use maniple_core::rules::ProjectileRule;
+use maniple_core::{Entity, Fault, Motion};
 
-use super::effect::{Application, Payload, check_request};
+use super::effect::{Application, Payload, check_requests};
 use super::plans::{Values, run_program};
+use super::source::SourceColumns;
+use crate::read::batch::{Batch, Rolls};
 use crate::read::formulas::sample;
-use crate::read::lanes::{Batch, Rolls};
 use crate::state::rows::require;
 use crate::state::view::View;
 
@@ -19,6 +20,7 @@ pub(crate) struct LaunchPlan {
     pub rolls: Rolls,
 }
 
+#[inline]
 pub(crate) fn plan_launch(
     state: &View,
     rule: &ProjectileRule,
@@ -27,26 +29,24 @@ pub(crate) fn plan_launch(
     application: &Application,
     words: &mut [u32],
 ) -> Result<LaunchPlan, Fault> {
-    let mut lane = application.lane(state, Some(target));
-    check_request(&lane)?;
+    let (mut batch, mut values, mut seconds) =
+        (Batch::new(state), Values::new(words, payload.words()), [0.0]);
+    application.hold(&mut batch, Some(target), rule.reads);
+    check_requests(&mut batch, 1);
+    batch.refusals[0].any()?;
     let source = application.source.ok_or(Fault::SourceRequired)?;
     let (position, goal) = state
         .positions
         .get(source)
         .zip(state.positions.get(target))
         .ok_or(Fault::MissingPosition)?;
-    let lifetime = rule.lifetime.sampled.as_ref();
-    let reads = rule.hit_program.reads
-        | rule.flight_program.reads
-        | lifetime.map_or(ReadSet::NONE, MagnitudeRule::reads);
-    let (mut batch, mut values) =
-        (Batch::single(state, &mut lane, reads), Values::new(words, payload.words()));
     let mut mask = run_program(&mut batch, &rule.hit_program, 1, &mut values);
-    mask = payload.capture(&mut batch, mask, &mut values);
+    mask = payload.capture(&mut batch, mask, &mut SourceColumns::new(), &mut values);
     mask = run_program(&mut batch, &rule.flight_program, mask, &mut values);
-    let (_, [seconds]) =
-        lifetime.map_or((mask, [0.0]), |seconds| sample(&mut batch, seconds, mask));
-    lane.fault.map_or(Ok(()), Err)?;
+    if let Some(lifetime) = &rule.lifetime.sampled {
+        sample(&mut batch, lifetime, mask, &mut seconds);
+    }
+    batch.refusals[0].any()?;
     require(
         rule.motion != Motion::Ballistic || rule.speed.value(values.of(0)) > 0.0,
         Fault::OutOfRange,
@@ -55,7 +55,7 @@ pub(crate) fn plan_launch(
         source,
         position,
         goal,
-        lifetime: rule.lifetime.nanoseconds(seconds),
-        rolls: lane.take_rolls(),
+        lifetime: rule.lifetime.nanoseconds(seconds[0]),
+        rolls: batch.take_rolls(0, rule.reads),
     })
 }

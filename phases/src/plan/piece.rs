@@ -4,30 +4,30 @@
 //! Every part is planned from the same state, as if the parts before it wrote nothing. Where they do
 //! write what it read, their marks have it planned again.
 
-use arrayvec::ArrayVec;
-use maniple_archetypes::Group;
-use maniple_core::rules::{AbilityRule, DamageRule, Rules};
-use maniple_core::{AbilityId, DamageId, EffectId, Entity, ReadSet};
+use maniple_archetypes::Address;
+use maniple_core::rules::{DamageRule, Rules};
+use maniple_core::{AbilityId, Around, AttributeId, DamageId, EffectId, Entity, ReadSet};
 
-use super::activation::{Activation, ActivationPlan, Extent, plan_activations};
-use super::batches::{BatchKey, Batcher, all_lanes, prefetch_rows};
-use super::effect::{Application, EffectPlan, Payload, check_request, effect_reads, plan_effects};
-use super::hit::{HitPlan, assess_hit, shared_hit_reads};
-use super::plans::{PlanColumn, PlanContext, PlanEntry, Refusal};
-use super::stages::{enter_stages, find_and_assess, hit_lane, plan_stages, stage_words};
+use super::activation::{Activation, Extent, plan_activations};
+use super::batches::{Batcher, JobKey};
+use super::effect::{
+    Application, EffectFacts, Payload, check_requests, effect_plan, effect_reads, plan_effects,
+};
+use super::hints::{Hints, Needs, Written};
+use super::hit::{HitFacts, Hits, shared_hit_reads};
+use super::plans::{NO_PLAN, Plan, PlanColumn, PlanContext, Values};
+use super::stages::StageWords;
+use crate::read::batch::{Batch, Refusal, Rolls};
 use crate::read::hit::{Hit, indexes};
-use crate::read::lanes::{Batch, Mask, Participant, WIDE, each_lane};
+use crate::read::lanes::{Mask, NARROW, WIDE, each_lane};
 
-/// How many jobs ahead a hit's slots and then its values are loaded.
-const SLOTS_AHEAD: usize = 40;
-const VALUES_AHEAD: usize = 20;
-
-/// The plans of one piece. The column of the jobs' own kind begins with an entry for each job.
+/// The plans of one piece. The column of the jobs' own kind begins with a place for each job.
 #[derive(Default)]
 pub(crate) struct Plans {
-    pub activations: PlanColumn<ActivationPlan>,
-    pub effects: PlanColumn<EffectPlan>,
-    pub hits: PlanColumn<HitPlan>,
+    pub activations: PlanColumn<Rolls>,
+    pub effects: PlanColumn<EffectFacts>,
+    pub hits: PlanColumn<HitFacts>,
+    pub hints: Hints,
     /// All that they read.
     pub reads: ReadSet,
     /// How many jobs have a plan.
@@ -40,6 +40,7 @@ impl Plans {
         activations: PlanColumn::EMPTY,
         effects: PlanColumn::EMPTY,
         hits: PlanColumn::EMPTY,
+        hints: Hints::NONE,
         reads: ReadSet::NONE,
         jobs: 0,
     };
@@ -56,16 +57,9 @@ impl PlanRef<'_> {
     pub const NONE: PlanRef<'static> = PlanRef { plans: Plans::NONE, index: 0 };
 
     #[inline]
-    pub fn at(self, index: usize) -> Self {
-        Self { index, ..self }
+    pub fn at(self, index: u32) -> Self {
+        Self { index: index as usize, ..self }
     }
-}
-
-/// One piece's plans and working space.
-#[derive(Default)]
-pub(crate) struct Piece {
-    pub plans: Plans,
-    batcher: Batcher,
 }
 
 /// An effect on its way to an entity.
@@ -75,118 +69,146 @@ pub(crate) struct EffectJob<'a> {
     pub application: Application<'a>,
 }
 
+/// One piece's plans and working space.
+#[derive(Default)]
+pub(crate) struct Piece {
+    pub plans: Plans,
+    batcher: Batcher,
+    /// The fewest jobs that are worth a batch.
+    least: usize,
+}
+
 impl Piece {
-    pub fn clear(&mut self) {
-        let Plans { activations, effects, hits, reads, jobs } = &mut self.plans;
+    pub fn clear(&mut self, least: usize) {
+        let Plans { activations, effects, hits, hints, reads, jobs } = &mut self.plans;
         activations.clear();
         effects.clear();
         hits.clear();
-        (*reads, *jobs) = (ReadSet::NONE, 0);
+        hints.keys.clear();
+        hints.written.clear();
+        (hints.needs, *reads, *jobs, self.least) = (Needs::NONE, ReadSet::NONE, 0, least);
     }
 
-    /// Plans the hit of each of `count` jobs that has one. `parties` gives a job's slots, as cheaply
-    /// as it can, to load them ahead.
-    #[inline]
+    /// Notes the key of each of `count` jobs, and sorts them.
+    #[inline(always)]
+    fn sort(
+        &mut self,
+        count: usize,
+        key: impl Fn(usize) -> Option<JobKey>,
+        rolls: &dyn Fn(u32) -> bool,
+    ) {
+        let hints = &mut self.plans.hints;
+        hints.keys.extend((0..count).map(
+            #[inline(always)]
+            |job| key(job).unwrap_or(JobKey::NONE),
+        ));
+        hints.written.resize(count, Written::default());
+        self.batcher.sort(&hints.keys, rolls);
+    }
+
+    /// Plans the hit of each of `count` jobs that has one.
+    #[inline(always)]
     pub fn plan_hits<'a>(
         &mut self,
         context: PlanContext<'a>,
         count: usize,
-        parties: impl Fn(usize) -> [u32; 2],
+
         hit: impl Fn(usize) -> Option<Hit<'a>>,
     ) {
-        let (Self { plans, batcher }, state) = (self, context.state);
-        let load_slots =
-            |job| parties(job).into_iter().for_each(|index| state.storage.prefetch_slot(index));
-        let load_values = |job| {
-            let [target, source] = parties(job);
-            state.storage.prefetch_group(target, Group::Target);
-            state.storage.prefetch_group(source, Group::Source);
-            for policy in context.policies {
-                state.storage.prefetch_value(target, policy.attribute());
-                state.storage.prefetch_value(source, policy.attribute());
-            }
-        };
-        (0..count.min(SLOTS_AHEAD)).for_each(load_slots);
-        (0..count.min(VALUES_AHEAD)).for_each(load_values);
-        let (mut reads, mut jobs, mut has_stages) = (ReadSet::NONE, 0, false);
-        plans.hits.entries.extend((0..count).map(
+        // A batch is of captured sources or of live ones.
+        let rule_of = |variety: u32| context.rules.of(DamageId::from_bits(variety / 2));
+        self.sort(
+            count,
             #[inline(always)]
             |job| {
-                if job + SLOTS_AHEAD < count {
-                    load_slots(job + SLOTS_AHEAD);
-                }
-                if job + VALUES_AHEAD < count {
-                    load_values(job + VALUES_AHEAD);
-                }
-                let Some(hit) = hit(job) else { return PlanEntry::UNPLANNED };
-                (reads, jobs) = (reads | hit.rule.reads, jobs + 1);
-                has_stages |= !hit.rule.stages.is_empty();
-                PlanEntry { plan: Some(find_and_assess(context, &hit)), ..PlanEntry::UNPLANNED }
+                let hit = hit(job)?;
+                Some(JobKey {
+                    definition: hit.definition.to_bits() * 2 + u32::from(hit.captured.is_some()),
+                    parties: indexes(hit.source, hit.target),
+                })
             },
-        ));
-        plans.reads |= reads | shared_hit_reads(context);
-        plans.jobs += jobs;
-        if !has_stages {
-            return;
-        }
-        let key = |job| {
-            let hit = hit(job).filter(|hit| !hit.rule.stages.is_empty())?;
-            Some(BatchKey {
-                definition: hit.definition.to_bits(),
-                roller: hit.rule.reads.rolls().then(|| hit.indexes()[1]),
-            })
-        };
-        let lane = |job| {
-            let hit = hit(job).expect("it has a key");
-            let mut lane = hit_lane(state, &hit);
-            enter_stages(&mut lane, &hit, 0.0);
-            lane
-        };
-        batcher.plan_batches(state, (0..count).map(key), drop, lane, |definition, batch, jobs| {
-            let rule = context.rules.of(DamageId::from_bits(definition));
-            finish_hits(batch, rule, all_lanes(batch), &mut plans.hits, |lane| jobs[lane].into());
-        });
+            &|variety| rule_of(variety).reads.rolls(),
+        );
+        let (Self { plans, batcher, least }, mut batch, mut hits) =
+            (self, Batch::<WIDE>::new(context.state), Hits::new());
+        plans.hits.add_places(count);
+        let keys = std::mem::take(&mut plans.hints.keys);
+        batcher.plan(
+            &keys,
+            &mut batch,
+            &mut hits,
+            *least,
+            #[inline(always)]
+            |batch, hits, lane, job| {
+                hits.set(context, batch, lane, &hit(job).expect("it has a key"))
+            },
+            |batch, hits, variety, jobs| {
+                plans.jobs += jobs.len();
+                let mut planner = BatchPlanner { context, batch, hits, plans, jobs };
+                planner.plan_hits(rule_of(variety), variety % 2 == 1, planner.batch.all, None);
+            },
+        );
+        plans.hints.keys = keys;
     }
 
     /// Plans the effect of each of `count` jobs that has one.
-    #[inline]
+    #[inline(always)]
     pub fn plan_effects<'a>(
         &mut self,
         context: PlanContext<'a>,
         count: usize,
         job: impl Fn(usize) -> Option<EffectJob<'a>>,
     ) {
-        let (Self { plans, batcher }, PlanContext { state, rules, .. }) = (self, context);
-        plans.effects.add_entries(count);
-        let mut rolls = LastAnswer::default();
-        let key = |number| {
-            let EffectJob { effect, target, application } = job(number)?;
-            let rolls = rolls.of(effect.to_bits(), || effect_rolls(rules, effect));
-            Some(BatchKey {
-                definition: effect.to_bits(),
-                roller: rolls.then(|| indexes(application.source, target)[1]),
-            })
-        };
-        let prefetch = |number| {
-            let parties = job(number).map(|job| indexes(job.application.source, job.target));
-            parties.into_iter().flatten().for_each(|index| state.storage.prefetch_slot(index));
-        };
-        let lane = |number| {
-            let job = job(number).expect("it has a key");
-            let lane = job.application.lane(state, Some(job.target));
-            prefetch_rows(state, &lane);
-            lane
-        };
-        batcher.plan_batches(state, (0..count).map(key), prefetch, lane, |effect, batch, jobs| {
-            plans.jobs += jobs.len();
-            let (all, effect) = (all_lanes(batch), EffectId::from_bits(effect));
-            batch.run(all, |_, lane| check_request(lane));
-            plan_effect_batch(context, batch, effect, all, plans, |lane| jobs[lane].into());
-        });
+        // An area often has a few victims, and a step costs the same for all the lanes that there are.
+        match count {
+            ..=NARROW => self.plan_effects_in::<NARROW>(context, count, job),
+            _ => self.plan_effects_in::<WIDE>(context, count, job),
+        }
+    }
+
+    #[inline(never)]
+    fn plan_effects_in<'a, const LANES: usize>(
+        &mut self,
+        context: PlanContext<'a>,
+        count: usize,
+        job: impl Fn(usize) -> Option<EffectJob<'a>>,
+    ) {
+        self.sort(
+            count,
+            #[inline(always)]
+            |number| {
+                let EffectJob { effect, target, application } = job(number)?;
+                Some(JobKey {
+                    definition: effect.to_bits(),
+                    parties: indexes(application.source, target),
+                })
+            },
+            &|effect| effect_rolls(context.rules, EffectId::from_bits(effect)),
+        );
+        let (Self { plans, batcher, least }, mut batch, mut hits) =
+            (self, Batch::<LANES>::new(context.state), Hits::new());
+        plans.effects.add_places(count);
+        let keys = std::mem::take(&mut plans.hints.keys);
+        batcher.plan(
+            &keys,
+            &mut batch,
+            &mut hits,
+            *least,
+            #[inline(always)]
+            |batch, _, lane, number| {
+                let EffectJob { target, application, .. } = job(number).expect("it has a key");
+                application.set(batch, lane, Some(target));
+            },
+            |batch, hits, effect, jobs| {
+                BatchPlanner { context, batch, hits, plans, jobs }
+                    .plan_requested_effect(EffectId::from_bits(effect))
+            },
+        );
+        plans.hints.keys = keys;
     }
 
     /// Plans the activation of each of `count` jobs that has one.
-    #[inline]
+    #[inline(always)]
     pub fn plan_activations<'a>(
         &mut self,
         context: PlanContext<'a>,
@@ -194,204 +216,223 @@ impl Piece {
         extent: Extent,
         job: impl Fn(usize) -> Option<Activation<'a>>,
     ) {
-        let (Self { plans, batcher }, PlanContext { state, rules, .. }) = (self, context);
-        plans.activations.add_entries(count);
-        let mut rolls = LastAnswer::default();
-        let key = |number| {
-            let Activation { ability, source, .. } = job(number)?;
-            let rolls = rolls.of(ability.to_bits(), || ability_rolls(rules, rules.of(ability)));
-            Some(BatchKey {
-                definition: ability.to_bits(),
-                roller: rolls.then_some(source.index()),
-            })
-        };
-        let prefetch = |number| {
-            let Some(Activation { ability, source, target, .. }) = job(number) else { return };
-            for index in indexes(target, source) {
-                state.storage.prefetch_slot(index);
-                if rules.of(ability).range.is_some() {
-                    state.positions.prefetch(index);
-                }
-            }
-        };
-        let lane = |number| {
-            let lane = job(number).expect("it has a key").lane(state, extent);
-            prefetch_rows(state, &lane);
-            lane
-        };
-        batcher.plan_batches(state, (0..count).map(key), prefetch, lane, |ability, batch, jobs| {
-            plan_activation_batch(
-                context,
-                batch,
-                rules.of(AbilityId::from_bits(ability)),
-                extent,
-                plans,
-                jobs,
-            );
-        });
-    }
-}
-
-/// Remembers the answer for the last definition, since a queue mostly repeats it.
-#[derive(Default)]
-struct LastAnswer(Option<(u32, bool)>);
-
-impl LastAnswer {
-    #[inline]
-    fn of(&mut self, definition: u32, answer: impl FnOnce() -> bool) -> bool {
-        let known = self.0.filter(|last| last.0 == definition);
-        self.0.insert(known.unwrap_or_else(|| (definition, answer()))).1
+        self.sort(
+            count,
+            #[inline(always)]
+            |number| {
+                let Activation { ability, source, target, .. } = job(number)?;
+                Some(JobKey {
+                    definition: ability.to_bits(),
+                    parties: indexes(Some(source), target.unwrap_or(source)),
+                })
+            },
+            &|ability| ability_rolls(context.rules, AbilityId::from_bits(ability)),
+        );
+        let (Self { plans, batcher, least }, mut batch, mut hits) =
+            (self, Batch::<WIDE>::new(context.state), Hits::new());
+        plans.activations.add_places(count);
+        let keys = std::mem::take(&mut plans.hints.keys);
+        batcher.plan(
+            &keys,
+            &mut batch,
+            &mut hits,
+            *least,
+            #[inline(always)]
+            |batch, _, lane, number| {
+                let activation = job(number).expect("it has a key");
+                activation.application().set(batch, lane, activation.target);
+            },
+            |batch, hits, ability, jobs| {
+                BatchPlanner { context, batch, hits, plans, jobs }
+                    .plan_ability(AbilityId::from_bits(ability), extent)
+            },
+        );
+        plans.hints.keys = keys;
     }
 }
 
 fn effect_rolls(rules: &Rules, effect: EffectId) -> bool {
     let rule = rules.of(effect);
     rule.reads.rolls()
-        || Payload::of_effect(rules, rule).hit().is_some_and(|hit| hit.rule.reads.rolls())
+        || Payload::of_effect(rules, rule).hit.is_some_and(|hit| hit.rule.reads.rolls())
 }
 
-fn ability_rolls(rules: &Rules, rule: &AbilityRule) -> bool {
-    let mut effects = rule.effects.all().filter_map(|effect| rules.resolve(effect).ok());
+fn ability_rolls(rules: &Rules, ability: AbilityId) -> bool {
+    let rule = rules.of(ability);
+    let mut effects = rule.effects.effects.iter().filter_map(|&effect| rules.resolve(effect).ok());
     rule.reads.rolls() || effects.any(|effect| effect_rolls(rules, effect))
 }
 
-fn plan_activation_batch<'a>(
+/// Takes one batch through its parts, and writes their plans.
+struct BatchPlanner<'a, 'b, const LANES: usize> {
     context: PlanContext<'a>,
-    batch: &mut Batch<'a, '_, WIDE>,
-    rule: &AbilityRule,
-    extent: Extent,
-    plans: &mut Plans,
-    jobs: &[u16],
-) {
-    let (per_lane, column) = (usize::from(rule.sampled), &mut plans.activations);
-    let (first_word, mut refusals) =
-        (column.add_words(jobs.len() * per_lane), [Refusal::NONE; WIDE]);
-    let (all, words) = (all_lanes(batch), &mut column.words[first_word..]);
-    let mut mask =
-        plan_activations(batch, rule, extent, all, words, |lane, own| refusals[lane] = own);
-    let effects = if mask == 0 { 0 } else { rule.effects.all().count() };
-    let first_effect = plans.effects.add_entries(jobs.len() * effects);
-    for (number, (&job, lane)) in jobs.iter().zip(&mut *batch.lanes).enumerate() {
-        column.entries[usize::from(job)] = PlanEntry {
-            plan: Some(ActivationPlan { refusal: refusals[number], rolls: lane.take_rolls() }),
-            first_word: (first_word + number * per_lane) as u32,
-            next: if mask >> number & 1 == 0 {
-                PlanEntry::<()>::NO_NEXT
-            } else {
-                (first_effect + number * effects) as u32
-            },
+    batch: &'b mut Batch<'a, LANES>,
+    hits: &'b mut Hits<LANES>,
+    plans: &'b mut Plans,
+    /// The job in each lane.
+    jobs: &'b [u16],
+}
+
+/// Where a part's plans go, if not at their jobs' places: the first place, and the step between lanes.
+type Places = Option<(usize, usize)>;
+
+#[inline(always)]
+fn place(places: Places, jobs: &[u16], lane: usize) -> usize {
+    places.map_or(jobs[lane].into(), |(first, step)| first + lane * step)
+}
+
+impl<'a, const LANES: usize> BatchPlanner<'a, '_, LANES> {
+    #[inline(never)]
+    fn plan_ability(&mut self, ability: AbilityId, extent: Extent) {
+        let (rules, Self { batch, plans, jobs, .. }) = (self.context.rules, &mut *self);
+        let (rule, per_lane) = (rules.of(ability), usize::from(rules.of(ability).sampled));
+        let first_word = plans.activations.add_words(jobs.len() * per_lane);
+        let (places, words) = plans.activations.split_mut();
+        let committing = plan_activations(batch, ability, extent, &mut words[first_word..]);
+        let effects = if committing == 0 { 0 } else { rule.effects.effects.len() };
+        let first_effect = plans.effects.add_places(jobs.len() * effects);
+        for (lane, &job) in (0..LANES).zip(*jobs) {
+            let (refusal, facts) = (batch.refusals[lane], batch.take_rolls(lane, rule.reads));
+            let (first_word, next) =
+                ((first_word + lane * per_lane) as u32, (first_effect + lane * effects) as u32);
+            places[usize::from(job)] = Plan {
+                refusal,
+                facts,
+                first_word,
+                next: if effects == 0 { NO_PLAN } else { next },
+            };
+        }
+        (plans.reads, plans.jobs) =
+            (plans.reads | rule.reads | ReadSet::PARAMS, plans.jobs + jobs.len());
+        plans.hints.needs.caster = true;
+        plans.hints.needs.rolls |= rule.reads.rolls();
+        if let Some(&(cost, _)) = rule.costs.first() {
+            self.hint(Around::Source, cost, self.batch.all, |written| &mut written.cost);
+        }
+        let mut lists = rule.effects.effects.iter().copied().take(effects).enumerate();
+        let mut plan_list = |planner: &mut Self, count: usize| {
+            for (offset, name) in lists.by_ref().take(count) {
+                if let Ok(effect) = rules.resolve(name) {
+                    planner.plan_effect(
+                        effect,
+                        committing & !planner.batch.refused,
+                        Some((first_effect + offset, effects)),
+                    );
+                }
+            }
         };
+        if rule.effects.on_source > 0 {
+            let targets = std::mem::replace(&mut self.batch.target, self.batch.source.clone());
+            plan_list(self, rule.effects.on_source);
+            self.batch.target = targets;
+        }
+        plan_list(self, effects);
     }
-    plans.reads |= rule.reads;
-    plans.jobs += jobs.len();
-    let (mut targets, on_source) =
-        (ArrayVec::<Participant, WIDE>::new(), rule.effects.on_source.len());
-    if on_source > 0 {
-        targets.extend(
-            batch.lanes.iter_mut().map(|lane| std::mem::replace(&mut lane.target, lane.source)),
+
+    #[inline(never)]
+    fn plan_requested_effect(&mut self, effect: EffectId) {
+        self.plans.jobs += self.jobs.len();
+        check_requests(self.batch, self.batch.all);
+        self.plan_effect(effect, self.batch.all, None);
+    }
+
+    /// Some of the lanes in `mask` may have been refused by [`check_requests`].
+    #[inline(never)]
+    fn plan_effect(&mut self, effect: EffectId, mask: Mask, places: Places) {
+        let (rules, Self { batch, hits, plans, jobs, .. }) = (self.context.rules, &mut *self);
+        let rule = rules.of(effect);
+        let payload = Payload::of_effect(rules, rule);
+        let (per_lane, hit) = (payload.words(), payload.hit.filter(|_| !rule.is_persistent()));
+        let first_word = plans.effects.add_words(jobs.len() * per_lane);
+        let (effects, words) = plans.effects.split_mut();
+        batch.step = Refusal::FIRST_STEP;
+        let applying = plan_effects(
+            batch,
+            rules,
+            rule,
+            mask & !batch.refused,
+            &mut hits.source,
+            &mut words[first_word..],
+        );
+        let first_hit = hit.filter(|_| applying != 0).map(|_| plans.hits.add_places(jobs.len()));
+        each_lane::<LANES>(
+            mask,
+            #[inline(always)]
+            |lane| {
+                let (first_word, next) = (
+                    (first_word + lane * per_lane) as u32,
+                    first_hit.map_or(NO_PLAN, |first| (first + lane) as u32),
+                );
+                effects[place(places, jobs, lane)] =
+                    Plan { first_word, next, ..effect_plan(batch, rule, applying, lane) };
+            },
+        );
+        plans.reads |= effect_reads(rules, rule);
+        plans.hints.needs.add_effect(rule);
+        if let Some((hit, first)) = hit.zip(first_hit) {
+            let values = Values::new(&mut words[first_word..], per_lane);
+            each_lane::<LANES>(
+                applying,
+                #[inline(always)]
+                |lane| {
+                    hits.set_inputs(
+                        batch,
+                        lane,
+                        payload.inputs(hit.authored, values.of(lane)),
+                        hit.authored.damage_type,
+                    );
+                },
+            );
+            self.plan_hits(hit.rule, true, applying, Some((first, 1)));
+        }
+        let changed = rule.changes.iter().map(|change| change.attribute);
+        if let Some(attribute) = changed
+            .chain(rule.persistence.modifiers.iter().map(|modifier| modifier.attribute))
+            .next()
+        {
+            self.hint(Around::Target, attribute, applying, |written| &mut written.change);
+        }
+    }
+
+    #[inline(never)]
+    fn plan_hits(&mut self, rule: &'a DamageRule, is_captured: bool, mask: Mask, places: Places) {
+        let Self { context, batch, hits, plans, jobs } = self;
+        let per_lane = StageWords::of_hit(rule).count();
+        let first_word = plans.hits.add_words(jobs.len() * per_lane);
+        let ((planned, words), written) = (plans.hits.split_mut(), &mut plans.hints.written[..]);
+        hits.plan(*context, batch, rule, is_captured, mask, &mut words[first_word..]);
+        each_lane::<LANES>(
+            mask,
+            #[inline(always)]
+            |lane| {
+                planned[place(places, jobs, lane)] = Plan {
+                    first_word: (first_word + lane * per_lane) as u32,
+                    ..hits.plan_of(batch, lane)
+                };
+                written[usize::from(jobs[lane])].pools = [hits.health[lane], hits.shield[lane]];
+            },
+        );
+        plans.reads |= rule.reads | shared_hit_reads(*context);
+        plans.hints.needs.rolls |= rule.reads.rolls();
+        plans.hints.needs.triggers |= hits.may_trigger();
+    }
+
+    /// Notes where a party's `attribute` is, for the commit to load.
+    #[inline]
+    fn hint(
+        &mut self,
+        party: Around,
+        attribute: AttributeId,
+        mask: Mask,
+        hint: impl Fn(&mut Written) -> &mut Address,
+    ) {
+        let (storage, mut addresses) = (&self.context.state.storage, [Address::default(); LANES]);
+        each_lane::<LANES>(
+            self.batch.parties(party).locate(storage, attribute, mask, &mut addresses),
+            |lane| {
+                *hint(&mut self.plans.hints.written[usize::from(self.jobs[lane])]) =
+                    addresses[lane];
+            },
         );
     }
-    for (offset, name) in rule.effects.all().take(effects).enumerate() {
-        if offset == on_source {
-            batch.lanes.iter_mut().zip(&targets).for_each(|(lane, &target)| lane.target = target);
-        }
-        let Ok(effect) = context.rules.resolve(name) else { return };
-        mask = plan_effect_batch(context, batch, effect, mask, plans, |lane| {
-            first_effect + lane * effects + offset
-        });
-    }
-}
-
-/// Plans `effect` for the lanes in `mask`, of which some may have a fault, into the entries that
-/// `entry` gives. Returns the lanes that have none after it.
-#[inline]
-fn plan_effect_batch<'a>(
-    context: PlanContext<'a>,
-    batch: &mut Batch<'a, '_, WIDE>,
-    effect: EffectId,
-    mask: Mask,
-    plans: &mut Plans,
-    entry: impl Fn(usize) -> usize,
-) -> Mask {
-    let (rules, Plans { effects, hits, reads, .. }) = (context.rules, plans);
-    let rule = rules.of(effect);
-    let payload = Payload::of_effect(rules, rule);
-    let per_lane = payload.words();
-    let first_word = effects.add_words(batch.lanes.len() * per_lane);
-    let words = &mut effects.words[first_word..];
-    let applied = plan_effects(batch, rules, rule, &payload, sound_lanes(batch, mask), words);
-    *reads |= effect_reads(rules, rule, &payload);
-    each_lane::<WIDE>(mask, |lane| {
-        let plan = Some(EffectPlan::take(&mut batch.lanes[lane], applied >> lane & 1 != 0));
-        let first_word = (first_word + lane * per_lane) as u32;
-        effects.entries[entry(lane)] = PlanEntry { plan, first_word, ..PlanEntry::UNPLANNED };
-    });
-    if let Some(linked) = payload.hit().filter(|_| !rule.is_persistent()) {
-        *reads |= linked.rule.reads | shared_hit_reads(context);
-        let mut entries = [0; WIDE];
-        each_lane::<WIDE>(applied, |number| {
-            let lane = &mut batch.lanes[number];
-            // The context has been checked, and stages read the lane's.
-            let application = Application {
-                source: lane.source.entity,
-                crit_roll: lane.crit_roll,
-                context: None,
-                ability: None,
-            };
-            let (magnitudes, captured) =
-                payload.unpack(&words[number * per_lane..][..per_lane], &application);
-            let (captured, target) =
-                captured.zip(lane.target.entity).expect("it has a hit and a target");
-            let hit = Hit::authored(rules, linked.authored, magnitudes, captured, target);
-            entries[number] = hits.entries.len() as u32;
-            effects.entries[entry(number)].next = entries[number];
-            let plan = Some(assess_hit(context, &hit, lane.source.row, lane.target.row));
-            hits.entries.push(PlanEntry { plan, ..PlanEntry::UNPLANNED });
-            enter_stages(lane, &hit, 0.0);
-        });
-        finish_hits(batch, linked.rule, applied, hits, |lane| entries[lane] as usize);
-    }
-    sound_lanes(batch, mask)
-}
-
-#[inline]
-fn sound_lanes(batch: &Batch<WIDE>, mask: Mask) -> Mask {
-    let faulty = batch
-        .lanes
-        .iter()
-        .rev()
-        .fold(0, |faulty, lane| faulty << 1 | Mask::from(lane.fault.is_some()));
-    mask & !faulty
-}
-
-/// Plans the stages of the assessed hits in the entries that `entry` gives, and leaves the lanes of
-/// refused hits with their fault.
-#[inline]
-fn finish_hits<'a>(
-    batch: &mut Batch<'a, '_, WIDE>,
-    rule: &'a DamageRule,
-    mask: Mask,
-    hits: &mut PlanColumn<HitPlan>,
-    entry: impl Fn(usize) -> usize,
-) {
-    let per_lane = stage_words(rule.planned_stages);
-    let first_word = hits.add_words(batch.lanes.len() * per_lane);
-    let PlanColumn { entries, words } = hits;
-    let assessed = batch.run(mask, |number, lane| {
-        let entry = &mut entries[entry(number)];
-        entry.first_word = (first_word + number * per_lane) as u32;
-        let plan = entry.plan.as_ref().expect("the hit is assessed");
-        lane.damage = plan.assessment.pre_mitigation;
-        plan.refusal.0.map_or(Ok(()), |(_, fault)| Err(fault))
-    });
-    if rule.stages.is_empty() {
-        return;
-    }
-    let mut edit =
-        |lane, edit: &dyn Fn(&mut HitPlan)| entries[entry(lane)].plan.iter_mut().for_each(edit);
-    let refuse = |lane, refusal| edit(lane, &|plan| plan.refusal = refusal);
-    plan_stages(batch, rule, 0..rule.planned_stages, assessed, &mut words[first_word..], refuse);
-    each_lane::<WIDE>(assessed, |lane| {
-        edit(lane, &|plan| plan.assessment.final_damage = batch.lanes[lane].damage)
-    });
 }

@@ -1,14 +1,14 @@
 //! What all plans have in common, and where those that are made ahead wait.
 
-use arrayvec::ArrayVec;
+use maniple_archetypes::{Address, lengthen, prefetch};
 use maniple_core::Fault;
 use maniple_core::formula::rare;
 use maniple_core::rules::{Program, Rules, Step};
 
 use crate::host::policy::DenyIfSame;
+use crate::read::batch::{Batch, Refusal};
 use crate::read::formulas::evaluate;
-use crate::read::lanes::{Batch, Mask, each_lane};
-use crate::state::rows::locate;
+use crate::read::lanes::{Mask, each_lane};
 use crate::state::view::View;
 
 /// All that planning reads.
@@ -20,59 +20,52 @@ pub(crate) struct PlanContext<'a> {
     pub policies: &'a [DenyIfSame],
 }
 
-/// The first fault that a plan met, and at which of its steps. The commit has checks of its own
-/// between those steps, so faults keep their precedence.
+/// One part of a request, worked out: an activation, an application or a hit. It also has as many
+/// words as its definition asks for, apart.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Refusal<At>(pub Option<(At, Fault)>);
-
-impl<At: Copy + PartialEq> Refusal<At> {
-    pub const NONE: Self = Self(None);
-
-    #[inline]
-    pub fn at(step: At, fault: Fault) -> Self {
-        Self(Some((step, fault)))
-    }
-
-    #[inline]
-    pub fn check(&self, step: At) -> Result<(), Fault> {
-        match self.0 {
-            Some((own, fault)) if own == step => Err(rare(fault)),
-            _ => Ok(()),
-        }
-    }
-}
-
-/// One kind of plan. Each has a fixed part, and as many words as its definition asks for.
-pub(crate) struct PlanColumn<Plan> {
-    pub entries: Vec<PlanEntry<Plan>>,
-    pub words: Vec<u32>,
-}
-
-#[derive(Clone, Copy)]
-pub(crate) struct PlanEntry<Plan> {
-    /// `None` for a job that is left to its turn.
-    pub plan: Option<Plan>,
+pub(crate) struct Plan<Facts> {
+    pub refusal: Refusal,
+    pub facts: Facts,
     pub first_word: u32,
-    /// Where the plans of the next kind are: an activation's effects, or an effect's hit.
+    /// Where the plans of the next part are: an activation's effects, or an effect's hit.
     pub next: u32,
 }
 
-impl<Plan> PlanEntry<Plan> {
-    pub const NO_NEXT: u32 = u32::MAX;
-    pub const UNPLANNED: Self = Self { plan: None, first_word: 0, next: Self::NO_NEXT };
-}
+/// An index that no plan has.
+pub(crate) const NO_PLAN: u32 = u32::MAX;
 
-impl<Plan> Default for PlanColumn<Plan> {
-    fn default() -> Self {
-        Self::EMPTY
+const PLANS_AHEAD: usize = 12;
+const WORDS_AHEAD: usize = 48;
+
+/// The step of a job that is left to its turn.
+const UNPLANNED: u32 = Refusal::FIRST_STEP - 1;
+
+impl<Facts> Plan<Facts> {
+    #[inline]
+    pub const fn new(refusal: Refusal, facts: Facts) -> Self {
+        Self { refusal, facts, first_word: 0, next: NO_PLAN }
+    }
+
+    #[inline]
+    pub fn is_made(&self) -> bool {
+        self.refusal.step != UNPLANNED
     }
 }
 
-impl<Plan> PlanColumn<Plan> {
-    pub const EMPTY: Self = Self { entries: Vec::new(), words: Vec::new() };
+/// The plans of one kind.
+#[derive(Default)]
+pub(crate) struct PlanColumn<Facts> {
+    /// Those beyond `count` are left from earlier pieces.
+    plans: Vec<Plan<Facts>>,
+    count: usize,
+    pub words: Vec<u32>,
+}
+
+impl<Facts: Copy + Default> PlanColumn<Facts> {
+    pub const EMPTY: Self = Self { plans: Vec::new(), count: 0, words: Vec::new() };
 
     pub fn clear(&mut self) {
-        self.entries.clear();
+        self.count = 0;
         self.words.clear();
     }
 
@@ -84,66 +77,92 @@ impl<Plan> PlanColumn<Plan> {
         first
     }
 
-    /// Adds `count` entries with no plan, and returns the index of the first.
+    /// Adds `count` places with no plan, and returns the index of the first.
     #[inline]
-    pub fn add_entries(&mut self, count: usize) -> usize {
-        let first = self.entries.len();
-        self.entries.resize_with(first + count, || PlanEntry::UNPLANNED);
+    pub fn add_places(&mut self, count: usize) -> usize {
+        let first = self.count;
+        self.count += count;
+        lengthen(&mut self.plans, self.count, Plan::new(Refusal::NONE, Facts::default()));
+        self.plans[first..self.count].iter_mut().for_each(|plan| plan.refusal.step = UNPLANNED);
         first
     }
 
     #[inline]
-    pub fn get(&self, index: usize) -> Option<Planned<'_, Plan>> {
-        let PlanEntry { plan, first_word, next } = self.entries.get(index)?;
-        Some(Planned {
-            plan: plan.as_ref()?,
-            words: &self.words[*first_word as usize..],
-            next: *next as usize,
-        })
+    pub fn places(&self) -> &[Plan<Facts>] {
+        &self.plans[..self.count]
+    }
+
+    #[inline]
+    pub fn split_mut(&mut self) -> (&mut [Plan<Facts>], &mut [u32]) {
+        (&mut self.plans, &mut self.words)
+    }
+
+    /// Another thread may have made the plans, so it starts to load later ones.
+    #[inline(always)]
+    pub fn get(&self, index: usize) -> Option<Planned<'_, Facts>> {
+        if index >= self.count {
+            return None;
+        }
+        let plan = Some(&self.plans[index]).filter(|plan| plan.is_made())?;
+        let words = &self.words[plan.first_word as usize..];
+        prefetch(&self.plans, index + PLANS_AHEAD);
+        prefetch(words, WORDS_AHEAD);
+        Some(Planned { plan, words })
     }
 }
 
-/// A plan that was made ahead, and may no longer hold.
-pub(crate) struct Planned<'a, Plan> {
-    pub plan: &'a Plan,
+/// A plan with its words.
+#[derive(Clone, Copy)]
+pub(crate) struct Planned<'a, Facts> {
+    pub plan: &'a Plan<Facts>,
     /// They begin with its own.
     pub words: &'a [u32],
-    pub next: usize,
 }
 
-/// Room on the stack for the words of a plan that is made at its turn.
-pub(crate) struct Room {
-    words: ArrayVec<u32, 256>,
-    /// For a definition with hundreds of formulas.
-    overflow: Vec<u32>,
+/// Room for a plan that is made at its turn.
+pub(crate) struct FreshPlan<Facts> {
+    plan: Option<Plan<Facts>>,
+    count: usize,
+    few: [u32; FEW_WORDS],
+    many: Vec<u32>,
 }
 
-impl Room {
-    #[inline]
-    pub fn new() -> Self {
-        Self { words: ArrayVec::new(), overflow: Vec::new() }
-    }
+const FEW_WORDS: usize = 32;
 
-    /// `count` words of 0.
+impl<Facts> FreshPlan<Facts> {
+    /// For a plan of this many words.
     #[inline]
-    pub fn zeroed(&mut self, count: usize) -> &mut [u32] {
-        if count > self.words.capacity() {
-            self.overflow = rare(vec![0; count]);
-            return &mut self.overflow;
-        }
-        self.words.clear();
-        for _ in 0..count {
-            self.words.push(0);
-        }
-        &mut self.words
+    pub fn new(count: usize) -> Self {
+        let many = if count > FEW_WORDS { rare(vec![0; count]) } else { Vec::new() };
+        Self { plan: None, count, few: [0; _], many }
     }
 
     #[inline]
-    pub fn copy_of(&mut self, values: &[f32]) -> &[f32] {
-        let copy = bytemuck::cast_slice_mut(self.zeroed(values.len()));
-        copy.iter_mut().zip(values).for_each(|(copy, &value)| *copy = value);
-        copy
+    pub fn make(&mut self, make: impl FnOnce(&mut [u32]) -> Plan<Facts>) -> Planned<'_, Facts> {
+        let words = self.few.get_mut(..self.count).unwrap_or(&mut self.many);
+        Planned { plan: self.plan.insert(make(words)), words }
     }
+}
+
+/// Lends `work` this many words of 0, for a plan that is made at its turn.
+#[inline(always)]
+pub(crate) fn with_words<T>(count: usize, work: impl FnOnce(&mut [u32]) -> T) -> T {
+    // Only a definition with hundreds of formulas takes the heap.
+    let (mut few, mut many, mut most);
+    work(match count {
+        ..=FEW_WORDS => {
+            few = [0; FEW_WORDS];
+            &mut few[..count]
+        }
+        _ if count <= 512 => {
+            many = [0; 512];
+            &mut many[..count]
+        }
+        _ => {
+            most = rare(vec![0; count]);
+            &mut most
+        }
+    })
 }
 
 /// The words of a batch's plans, one plan after another.
@@ -159,16 +178,19 @@ impl<'a> Values<'a> {
     }
 
     #[inline]
-    pub fn of(&mut self, lane: usize) -> &mut [f32] {
+    pub fn of(&self, lane: usize) -> &[f32] {
+        &self.values[lane * self.per_lane..][..self.per_lane]
+    }
+
+    #[inline]
+    pub fn of_mut(&mut self, lane: usize) -> &mut [f32] {
         &mut self.values[lane * self.per_lane..][..self.per_lane]
     }
 
     /// Keeps a column as the value at `index` of the lanes in `mask`.
     #[inline]
-    pub fn keep<const LANES: usize>(&mut self, index: u16, mask: Mask, column: &[f32; LANES]) {
-        each_lane::<LANES>(mask, |lane| {
-            self.values[lane * self.per_lane + usize::from(index)] = column[lane]
-        });
+    pub fn keep<const LANES: usize>(&mut self, index: usize, mask: Mask, column: &[f32; LANES]) {
+        each_lane::<LANES>(mask, |lane| self.values[lane * self.per_lane + index] = column[lane]);
     }
 }
 
@@ -182,16 +204,24 @@ pub(crate) fn run_program<const LANES: usize>(
     values: &mut Values,
 ) -> Mask {
     for step in &program.steps {
-        match step {
+        match *step {
             Step::Require(attribute) => {
-                mask = batch.run(mask, |_, lane| {
-                    lane.target.row.map_or(Ok(()), |row| locate(row, *attribute).map(drop))
-                });
+                let found = batch.target.locate(
+                    &batch.state.storage,
+                    attribute,
+                    mask,
+                    &mut [Address::default(); LANES],
+                );
+                mask = batch.require(
+                    mask,
+                    found | !batch.target.named,
+                    Fault::missing_attribute(attribute),
+                );
             }
-            Step::Sample(formula, index) => {
-                let column;
-                (mask, column) = evaluate(batch, formula, mask);
-                values.keep(*index, mask, &column);
+            Step::Sample(ref formula, index) => {
+                let mut column = [0.0; LANES];
+                mask = evaluate(batch, formula, mask, &mut column);
+                values.keep(index.into(), mask, &column);
             }
         }
     }

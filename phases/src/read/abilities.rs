@@ -62,7 +62,7 @@ impl<'a> EntityRef<'a> {
         let (timers, index) = (&self.state.timers.0, self.entity.index());
         if timers.is_untouched(index) {
             let fresh = Readiness { ready: 0, recharge: None, grant_node: None };
-            return self.template_rule().abilities.contains(&name).then_some(fresh);
+            return self.template_rule().has_ability(name).then_some(fresh);
         }
         let (mut own, mut shared, mut recharge) = (None, 0, None);
         for (node, timer) in timers.iter(index) {
@@ -115,8 +115,7 @@ impl<'a> EntityRef<'a> {
     /// The parameters of an ability that the entity has.
     #[inline]
     pub(crate) fn grant_params(self, ability: NameSlot) -> Option<&'a Arc<Context>> {
-        let own = self.state.own_grant_params(self.entity.index(), ability);
-        own.unwrap_or_else(|| self.template_rule().params_of(ability))
+        self.state.grant_params(self.entity.index(), self.template_rule(), ability)
     }
 
     /// Whether it has a cast or a channel under way.

@@ -8,7 +8,6 @@ use maniple_core::rules::{ModifierRule, Rules};
 use maniple_core::{AttributeId, Entity};
 
 use super::formulas::sample_one;
-use super::lanes::{Lane, Participant};
 use crate::state::effects::Instance;
 use crate::state::view::View;
 
@@ -122,12 +121,7 @@ impl View {
                 let magnitude = if self.suspended.contains(node) {
                     Err(ModifierStanding::Suspended)
                 } else if modifier.live {
-                    let lane = Lane::new(
-                        Participant::default(),
-                        Participant::find(self, Some(entity)),
-                        None,
-                    );
-                    let sampled = sample_one(self, &modifier.magnitude, lane);
+                    let sampled = sample_one(self, &modifier.magnitude, [None, Some(entity)], None);
                     sampled.map(|(value, _)| value).or(Err(ModifierStanding::Failed))
                 } else {
                     Ok(modifier.magnitude.value(self.captures.values(instance.captured)))

@@ -1,113 +1,98 @@
 //! The formula machine. It runs flat code an instruction at a time, over all lanes of a batch.
 //!
-//! Arithmetic runs on every lane, wanted or not, because that takes a few vector instructions. Reads
-//! and rolls visit only the lanes that have come that way, so a branch that is not taken has no fault
-//! and no roll.
+//! Arithmetic runs on every lane, wanted or not, because that takes a few vector instructions. Only
+//! the lanes that have come that way can fail or roll, so a branch that is not taken does neither.
 
-use maniple_archetypes::with_widest_vectors;
 use maniple_core::formula::arithmetic::{Arithmetic, look_up, power};
 use maniple_core::formula::code::{Formula, Instruction, MOST_REGISTERS, Operation, Reading};
 use maniple_core::formula::rolls::Dice;
 use maniple_core::formula::unsigned_zero;
 use maniple_core::rules::MagnitudeRule;
-use maniple_core::{Around, Fault, TagBit};
+use maniple_core::{Around, Context, Entity, Fault};
 
-use super::entity_ref::EntityRef;
-use super::lanes::{Batch, Lane, Mask, Rolls, each_lane, lanes_where};
+use super::batch::{Batch, Rolls};
+use super::lanes::{Mask, each_lane, has_lane, in_vectors, lanes_where};
 use crate::state::rows::require;
 use crate::state::view::View;
 
 /// Enough for nearly every formula, and quick to clear.
 const USUAL_REGISTERS: usize = 12;
-/// Up to this many lanes are quicker one by one.
-const FEW_LANES: u32 = 2;
 
-/// Works out `magnitude` for the lanes in `mask`. Returns those that have no fault, and their values.
+/// Writes the value of `magnitude` for the lanes in `mask`, and returns those that have no fault.
 #[inline]
 pub(crate) fn sample<const LANES: usize>(
     batch: &mut Batch<LANES>,
     magnitude: &MagnitudeRule,
     mask: Mask,
-) -> (Mask, [f32; LANES]) {
-    match &magnitude.formula {
-        Some(formula) => evaluate(batch, formula, mask),
-        None => (mask, [magnitude.constant; LANES]),
-    }
+    values: &mut [f32; LANES],
+) -> Mask {
+    let Some(formula) = &magnitude.formula else {
+        *values = [magnitude.constant; LANES];
+        return mask;
+    };
+    evaluate(batch, formula, mask, values)
 }
 
-/// Returns the lanes of `mask` that have no fault, and those of them for which `condition` is absent
-/// or above 0.
+/// The lanes of `mask` for which `condition` is absent, or is above 0 with no fault.
 #[inline]
-pub(crate) fn test<const LANES: usize>(
+pub(crate) fn holding<const LANES: usize>(
     batch: &mut Batch<LANES>,
     condition: &Option<MagnitudeRule>,
     mask: Mask,
-) -> (Mask, Mask) {
-    let Some(condition) = condition else { return (mask, mask) };
-    let (sound, values) = sample(batch, condition, mask);
-    (sound, sound & lanes_where(&values, |value| value > 0.0))
+) -> Mask {
+    let Some(condition) = condition else { return mask };
+    let mut values = [0.0; LANES];
+    let sound = sample(batch, condition, mask, &mut values);
+    sound
+        & in_vectors::<LANES, _>(
+            #[inline(always)]
+            || lanes_where::<LANES>(|lane| values[lane] > 0.0),
+        )
 }
 
-/// The value of `magnitude` for one request, and the rolls that it made.
-#[inline]
-pub(crate) fn sample_one<'a>(
-    state: &'a View,
+/// The value of `magnitude` between two parties, and the rolls that it made.
+pub(crate) fn sample_one(
+    state: &View,
     magnitude: &MagnitudeRule,
-    mut lane: Lane<'a>,
+    [source, target]: [Option<Entity>; 2],
+    context: Option<&Context>,
 ) -> Result<(f32, Rolls), Fault> {
-    let (_, [value]) =
-        sample(&mut Batch::single(state, &mut lane, magnitude.reads()), magnitude, 1);
-    lane.fault.map_or(Ok((value, lane.take_rolls())), Err)
+    let (mut batch, mut value) = (Batch::new(state), [0.0]);
+    batch.hold(source, target, context, magnitude.reads());
+    sample(&mut batch, magnitude, 1, &mut value);
+    batch.refusals[0].any().map(|()| (value[0], batch.take_rolls(0, magnitude.reads())))
 }
 
-#[inline(never)]
+#[inline]
 pub(crate) fn evaluate<const LANES: usize>(
     batch: &mut Batch<LANES>,
     formula: &Formula,
     mask: Mask,
-) -> (Mask, [f32; LANES]) {
-    if LANES > 1 && mask.count_ones() <= FEW_LANES {
-        let (mut sound, mut values) = (0, [0.0; LANES]);
-        each_lane::<LANES>(mask, |lane| {
-            let lanes = &mut batch.lanes[lane..=lane];
-            let mut single = Batch::<1> { state: batch.state, lanes, carry: batch.carry };
-            let (passed, [value]) = evaluate(&mut single, formula, 1);
-            (sound, values[lane]) = (sound | passed << lane, value);
-        });
-        return (sound, values);
-    }
-    match formula.registers <= USUAL_REGISTERS {
-        true => with_registers::<LANES, USUAL_REGISTERS>(batch, formula, mask),
-        false => with_most_registers(batch, formula, mask),
+    values: &mut [f32; LANES],
+) -> Mask {
+    match formula.registers {
+        _ if mask == 0 => 0,
+        ..=USUAL_REGISTERS => {
+            with_registers::<LANES, USUAL_REGISTERS>(batch, formula, mask, values)
+        }
+        _ => with_registers::<LANES, MOST_REGISTERS>(batch, formula, mask, values),
     }
 }
 
-#[cold]
 #[inline(never)]
-fn with_most_registers<const LANES: usize>(
-    batch: &mut Batch<LANES>,
-    formula: &Formula,
-    mask: Mask,
-) -> (Mask, [f32; LANES]) {
-    with_registers::<LANES, MOST_REGISTERS>(batch, formula, mask)
-}
-
-#[inline(always)]
 fn with_registers<const LANES: usize, const REGISTERS: usize>(
     batch: &mut Batch<LANES>,
     formula: &Formula,
     mask: Mask,
-) -> (Mask, [f32; LANES]) {
-    let (mut registers, mut branches, mut sound) = ([[0.0; LANES]; REGISTERS], [0; REGISTERS], 0);
-    if LANES == 1 {
-        sound = execute(batch, formula, mask, &mut registers, &mut branches);
-    } else {
-        with_widest_vectors(
-            #[inline(always)]
-            || sound = execute(batch, formula, mask, &mut registers, &mut branches),
-        );
-    }
-    (sound, registers[0])
+    values: &mut [f32; LANES],
+) -> Mask {
+    let (mut registers, mut branches) = ([[0.0; LANES]; REGISTERS], [0; REGISTERS]);
+    let sound = in_vectors::<LANES, _>(
+        #[inline(always)]
+        || execute(batch, formula, mask, &mut registers, &mut branches),
+    );
+    *values = registers[0];
+    sound
 }
 
 /// `branches` holds, by register, the lanes that reached an `if` which is under way.
@@ -119,22 +104,27 @@ fn execute<const LANES: usize>(
     registers: &mut [[f32; LANES]],
     branches: &mut [Mask],
 ) -> Mask {
-    let (mut sound, mut active, mut next) = (mask, mask, 0);
-    let mut tags = [TagWords::default(), TagWords::default()];
-    while let Some(Instruction { operation, register, may_overflow }) = formula.code.get(next) {
-        next += 1;
+    let (mut active, mut code) = (mask, formula.code.iter());
+    while let Some(Instruction { operation, register, may_overflow }) = code.next() {
         let register = usize::from(*register);
         let operands: &mut [_; 3] =
             registers[register..].first_chunk_mut().expect("linking counts the registers");
         let [first, second, _] = operands;
-        let mut passed = active;
         match *operation {
             Operation::Constant(value) => *first = [value; LANES],
-            Operation::Read(Reading::Tag(party, _, bit)) => {
-                passed = tags[usize::from(party == Around::Source)]
-                    .read(batch, party, bit, active, first);
+            Operation::Read(reading) => active = read(batch, reading, active, first),
+            Operation::Matchup([(_, ours), (_, theirs)]) => {
+                active = batch.require_party(Around::Source, active);
+                active = batch.require_party(Around::Target, active);
+                let Batch { state, source, target, .. } = batch;
+                let words = source
+                    .tag_words(state, ours, active)
+                    .iter()
+                    .zip(target.tag_words(state, theirs, active));
+                for (value, (source, target)) in first.iter_mut().zip(words) {
+                    *value = ((source & ours.mask != 0) & (target & theirs.mask != 0)).into();
+                }
             }
-            Operation::Read(reading) => passed = read(batch, reading, active, first),
             Operation::Arithmetic(arithmetic) => arithmetic.apply(operands),
             Operation::Power => each_lane::<LANES>(active, |lane| {
                 first[lane] = unsigned_zero(power(first[lane], second[lane]))
@@ -143,77 +133,77 @@ fn execute<const LANES: usize>(
                 first[lane] = unsigned_zero(look_up(table, first[lane], second[lane]))
             }),
             Operation::Random => {
-                passed = roll(batch, active, |lane, dice| first[lane] = dice.fraction())
+                active = roll(batch, active, |lane, dice| first[lane] = dice.fraction())
             }
             Operation::Chance => {
-                passed = roll(batch, active, |lane, dice| {
+                active = roll(batch, active, |lane, dice| {
                     first[lane] = (dice.fraction() < first[lane]).into()
                 })
             }
             Operation::Dice => {
-                passed = roll(batch, active, |lane, dice| {
-                    first[lane] = dice.faces(first[lane], second[lane]).sum::<u64>() as i64 as f32
-                })
+                active = roll(
+                    batch,
+                    active,
+                    #[inline(always)]
+                    |lane, dice| first[lane] = dice.sum(first[lane], second[lane]),
+                )
             }
             Operation::Then(length) | Operation::Else(length) => {
-                let taken = lanes_where(first, |test| test > 0.0);
+                let taken = lanes_where::<LANES>(|lane| first[lane] > 0.0);
                 if let Operation::Then(_) = operation {
                     (branches[register], active) = (active, active & taken);
                 } else {
                     active = branches[register] & !taken;
                 }
-                next += if active == 0 { usize::from(length) } else { 0 };
-                continue;
+                if active == 0 {
+                    code = code.as_slice()[length.into()..].iter();
+                }
             }
             Operation::EndIf => {
                 Arithmetic::Select.apply(operands);
-                active = branches[register] & sound;
-                continue;
+                active = branches[register] & !batch.refused;
             }
         }
         if *may_overflow {
-            let overflowed = passed & lanes_where(&operands[0], |value| !value.is_finite());
-            batch.run(overflowed, |_, _| Err(Fault::NonFinite));
-            passed &= !overflowed;
+            active = batch.require(
+                active,
+                lanes_where::<LANES>(|lane| operands[0][lane].is_finite()),
+                Fault::NonFinite,
+            );
         }
-        sound &= !(active ^ passed);
-        active = passed;
     }
-    sound
+    active
 }
 
 #[inline(always)]
 fn read<const LANES: usize>(
     batch: &mut Batch<LANES>,
     reading: Reading,
-    mask: Mask,
+    mut mask: Mask,
     column: &mut [f32; LANES],
 ) -> Mask {
-    let state = batch.state;
-    macro_rules! gather {
-        (|$lane:ident| $value:expr) => {
-            batch.run(mask, |number, $lane| {
-                column[number] = unsigned_zero($value);
-                Ok(())
-            })
-        };
-    }
     match reading {
-        Reading::Attribute(Around::Source, attribute) => {
-            let carried = batch.carry.iter().position(|&carried| carried == attribute);
-            gather!(|lane| match carried.map(|index| lane.carried[index]) {
-                Some(value) if value.is_finite() => value,
-                _ => state.read(lane.party(Around::Source)?.1, attribute)?,
-            })
+        Reading::Tag(party, _, bit) => {
+            let state = batch.state;
+            mask = batch.require_party(party, mask);
+            for (value, word) in
+                column.iter_mut().zip(batch.parties(party).tag_words(state, bit, mask))
+            {
+                *value = (word & bit.mask != 0).into();
+            }
+            return mask;
         }
-        Reading::Attribute(_, attribute) => {
-            gather!(|lane| state.read(lane.party(Around::Target)?.1, attribute)?)
+        Reading::Attribute(party, attribute) => {
+            let found = batch.read(party, attribute, mask, column);
+            let lacking = batch.require_party(party, mask & !found);
+            mask = found | batch.require(lacking, 0, Fault::missing_attribute(attribute));
         }
-        Reading::Param(param) => gather!(|lane| lane.param(param)?),
-        Reading::Damage => gather!(|lane| lane.damage),
-        Reading::Penetration => gather!(|lane| lane.penetration),
-        Reading::Tag(..) => unreachable!("tags are read a word at a time"),
+        Reading::Param(param) => mask = batch.read_param(param, mask, column),
+        Reading::Damage => *column = batch.damage,
+        Reading::Penetration => *column = batch.penetration,
     }
+    column.iter_mut().for_each(|value| *value = unsigned_zero(*value));
+    mask
 }
 
 /// A request that has no living party is refused once it takes a roll.
@@ -223,49 +213,15 @@ fn roll<const LANES: usize>(
     mask: Mask,
     mut roll: impl FnMut(usize, &mut Dice),
 ) -> Mask {
-    batch.run(mask, |number, lane| {
-        let before = lane.dice.count;
-        roll(number, &mut lane.dice);
-        require(lane.roller().is_some() || lane.dice.count == before, Fault::SourceRequired)
-    })
-}
-
-/// The last word that was read of one party's tag bitsets.
-struct TagWords<const LANES: usize> {
-    word: u32,
-    loaded: Mask,
-    bits: [u32; LANES],
-}
-
-impl<const LANES: usize> Default for TagWords<LANES> {
-    #[inline]
-    fn default() -> Self {
-        Self { word: 0, loaded: 0, bits: [0; LANES] }
-    }
-}
-
-impl<const LANES: usize> TagWords<LANES> {
-    #[inline(always)]
-    fn read(
-        &mut self,
-        batch: &mut Batch<LANES>,
-        party: Around,
-        bit: TagBit,
-        mask: Mask,
-        column: &mut [f32; LANES],
-    ) -> Mask {
-        if self.word != bit.word {
-            (self.word, self.loaded) = (bit.word, 0);
-        }
-        let state = batch.state;
-        self.loaded |= batch.run(mask & !self.loaded, |number, lane| {
-            let (entity, row) = lane.party(party)?;
-            self.bits[number] = EntityRef { state, entity, row }.tag_word(bit.word);
-            Ok(())
-        });
-        for (value, bits) in column.iter_mut().zip(&self.bits) {
-            *value = (bits & bit.mask != 0).into();
-        }
-        mask & self.loaded
-    }
+    let with_roller = batch.source.present | batch.target.present;
+    batch.run(
+        mask,
+        #[inline(always)]
+        |batch, lane| {
+            let mut dice = batch.dice[lane];
+            roll(lane, &mut dice);
+            let before = std::mem::replace(&mut batch.dice[lane].count, dice.count);
+            require(has_lane(with_roller, lane) || before == dice.count, Fault::SourceRequired)
+        },
+    )
 }

@@ -4,27 +4,35 @@ use std::sync::Arc;
 
 use maniple_core::formula::damage::{Inputs, SourceValues};
 use maniple_core::rules::{DamageRule, HitRule, Rules};
-use maniple_core::{ActorId, AttributeId, Cause, Context, DamageId, Entity, Fault, TagId};
+use maniple_core::{
+    AbilityId, ActorId, AttributeId, Cause, Context, DamageId, EffectId, Entity, Fault, FlightId,
+    InstanceId, TagId,
+};
 
 use crate::requests::damage::{Attachments, BareHit};
 use crate::state::captures::CapturedHitRef;
 use crate::state::rows::require;
 use crate::state::view::View;
 
-#[derive(Clone)]
+#[derive(Clone, Copy)]
 pub(crate) struct Hit<'a> {
-    pub definition: DamageId,
     pub rule: &'a DamageRule,
+    pub definition: DamageId,
     pub target: Entity,
     pub source: Option<Entity>,
     pub inputs: Inputs,
     pub damage_type: Option<TagId>,
     /// What was captured of the source, which then need not exist: its values, and what it carries.
-    pub captured: Option<(SourceValues, &'a [f32])>,
+    pub captured: Option<(&'a SourceValues, &'a [f32])>,
     pub context: Option<&'a Arc<Context>>,
-    pub cause: Cause,
+    /// The parts of its [`Cause`].
+    pub ability: Option<AbilityId>,
+    pub effect: Option<EffectId>,
+    pub instance: Option<InstanceId>,
+    pub flight: Option<FlightId>,
 }
 
+// A hit is built where it is used, so that what that place does not read folds away.
 impl<'a> Hit<'a> {
     /// The hit of a [`Damage`](crate::Damage) request, after the checks that need no entity.
     #[inline(always)]
@@ -34,31 +42,34 @@ impl<'a> Hit<'a> {
         hit: &BareHit,
         attachments: Option<&'a Attachments>,
     ) -> Result<Self, Fault> {
-        let (definition, BareHit { target, source, inputs, .. }) = (hit.definition(), *hit);
-        let (rule, cause) = (rules.current(definition)?, Cause::default());
-        let mut hit = Self {
-            definition,
+        let (definition, BareHit { target, mut source, inputs, .. }) = (hit.definition(), *hit);
+        let rule = rules.current(definition)?;
+        let (mut context, mut damage_type, mut captured) = (None, None, None);
+        if let Some(attachments) = attachments {
+            (context, damage_type) = (attachments.context.as_ref(), attachments.damage_type);
+            require(damage_type.is_none_or(|tag| rules.tags.contains(tag)), Fault::UnknownId)?;
+            match &attachments.captured {
+                Some(own) => {
+                    require(own.definition == definition, Fault::DefinitionChanged)?;
+                    captured = Some((&own.values, &own.carried[..]));
+                }
+                None => source = state.resolve_source(source, context),
+            }
+        }
+        Ok(Self {
             rule,
+            definition,
             target,
             source,
             inputs,
-            damage_type: None,
-            captured: None,
-            context: None,
-            cause,
-        };
-        if let Some(Attachments { context, captured, damage_type }) = attachments {
-            require(damage_type.is_none_or(|tag| rules.tags.contains(tag)), Fault::UnknownId)?;
-            (hit.context, hit.damage_type) = (context.as_ref(), *damage_type);
-            match captured {
-                Some(captured) => {
-                    require(captured.definition == definition, Fault::DefinitionChanged)?;
-                    hit.captured = Some((captured.values, &captured.carried));
-                }
-                None => hit.source = state.resolve_source(source, hit.context),
-            }
-        }
-        Ok(hit)
+            damage_type,
+            captured,
+            context,
+            ability: None,
+            effect: None,
+            instance: None,
+            flight: None,
+        })
     }
 
     /// The hit of an effect or a projectile that sampled these `magnitudes`.
@@ -72,32 +83,26 @@ impl<'a> Hit<'a> {
     ) -> Self {
         let CapturedHitRef { definition, source, crit_roll, values, carried, ability, context } =
             captured;
-        let [amount, penetration, shield_bypass] = authored.numbers(magnitudes);
-        let mut cause = Cause::default();
-        cause.ability = ability;
         Self {
-            definition,
             rule: rules.of(definition),
+            definition,
             target,
             source,
-            inputs: Inputs { amount, penetration, crit_roll, shield_bypass },
+            inputs: authored.inputs(magnitudes, crit_roll),
             damage_type: authored.damage_type,
             captured: Some((values, carried)),
             context,
-            cause,
+            ability,
+            effect: None,
+            instance: None,
+            flight: None,
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn with_stacks(mut self, stacks: u16) -> Self {
         self.inputs.amount *= f32::from(stacks);
         self
-    }
-
-    /// The indexes of the target and the source, or twice the target's.
-    #[inline]
-    pub fn indexes(&self) -> [u32; 2] {
-        indexes(self.source, self.target)
     }
 
     /// The value of one of the source's attributes: the one that was captured, or else the live one.
@@ -117,16 +122,23 @@ impl<'a> Hit<'a> {
         named.or_else(|| state.actors.actor(self.source?))
     }
 
-    /// The cause, with the context's ability if none of the engine's is behind the hit.
+    /// The engine's ability behind the hit, or else the one that its context names.
     #[inline]
-    pub fn full_cause(&self) -> Cause {
-        let mut cause = self.cause.clone();
-        cause.ability = cause.ability.or(self.context.and_then(|context| context.ability));
+    pub fn credited_ability(&self) -> Option<AbilityId> {
+        self.ability.or_else(|| self.context?.ability)
+    }
+
+    #[inline]
+    pub fn cause(&self) -> Cause {
+        let mut cause = Cause::default();
+        (cause.ability, cause.effect, cause.instance, cause.flight) =
+            (self.credited_ability(), self.effect, self.instance, self.flight);
         cause
     }
 }
 
-/// The slots whose marks can end a plan between these parties.
+/// The slots whose marks can end a plan between these parties: `party`'s, and then `other`'s or else
+/// the same again.
 #[inline]
 pub(crate) fn indexes(other: Option<Entity>, party: Entity) -> [u32; 2] {
     [party.index(), other.unwrap_or(party).index()]

@@ -3,8 +3,8 @@
 pub(crate) mod abilities;
 pub(crate) mod ahead;
 pub(crate) mod attributes;
+pub(crate) mod batch;
 pub(crate) mod breakdown;
-pub(crate) mod capture;
 pub(crate) mod effects;
 pub(crate) mod entity_ref;
 mod flights;
@@ -12,6 +12,7 @@ pub(crate) mod formulas;
 mod gates;
 pub(crate) mod hit;
 pub(crate) mod lanes;
+pub(crate) mod parties;
 pub(crate) mod query;
 pub(crate) mod selector;
 mod snapshots;

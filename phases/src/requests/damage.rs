@@ -115,6 +115,31 @@ pub(crate) struct Attachments {
     pub damage_type: Option<TagId>,
 }
 
+/// A hit that has at most a type, and so nothing to drop.
+#[derive(Clone, Copy)]
+pub struct LightHit {
+    hit: BareHit,
+    damage_type: Option<TagId>,
+}
+
+impl LightHit {
+    #[inline]
+    pub(crate) fn of(&Damage { hit, ref attachments }: &Damage) -> Option<Self> {
+        let Attachments { context: None, captured: None, damage_type } = *attachments else {
+            return None;
+        };
+        Some(Self { hit, damage_type })
+    }
+
+    #[inline]
+    pub(crate) fn request(&self) -> Damage {
+        Damage {
+            hit: self.hit,
+            attachments: Attachments { damage_type: self.damage_type, ..Attachments::default() },
+        }
+    }
+}
+
 /// A source as it was at one moment, so that damage can be dealt in its name after it has gone.
 ///
 /// [`View::capture_source`](crate::View::capture_source) makes one for one damage definition.

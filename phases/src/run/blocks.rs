@@ -10,7 +10,7 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
-use super::engine::{Engine, WorldData};
+use super::engine::Engine;
 use crate::plan::parallelism::Parallelism;
 use crate::plan::piece::{Piece, Plans};
 use crate::plan::plans::PlanContext;
@@ -26,7 +26,7 @@ const LEAST_AHEAD: usize = 4;
 /// What the planning of one piece is given.
 pub(crate) struct Planning<'a> {
     pub context: PlanContext<'a>,
-    pub data: &'a WorldData,
+
     /// The piece's jobs, counted from the first of all.
     pub jobs: Range<usize>,
     /// How many of all have been committed.
@@ -86,6 +86,7 @@ impl Engine<'_> {
                 .marks
                 .open_block(planned.iter().map(|piece| piece.plans.reads).collect());
             for (start, piece) in (done..end).step_by(size).zip(planned) {
+                piece.plans.hints.load_first(&self.parts.state);
                 commit(self, start..end.min(start + size), &piece.plans);
             }
             self.parts.state.marks.close_block();
@@ -116,13 +117,11 @@ impl Engine<'_> {
         let size = parallelism.piece(if spreads { PARALLEL_PIECE } else { SERIAL_PIECE });
         let count = (end - left.start).div_ceil(size);
         pieces.resize_with(pieces.len().max(count), Piece::default);
+        let least = if parallelism == Parallelism::Eager { 1 } else { LEAST_AHEAD };
         let plan = |(number, piece): (usize, &mut Piece)| {
             let start = left.start + number * size;
-            piece.clear();
-            plan(
-                Planning { context, data, jobs: start..end.min(start + size), done: left.start },
-                piece,
-            );
+            piece.clear(least);
+            plan(Planning { context, jobs: start..end.min(start + size), done: left.start }, piece);
         };
         match spreads {
             true => pieces[..count].par_iter_mut().enumerate().with_max_len(1).for_each(plan),

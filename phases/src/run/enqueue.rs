@@ -7,6 +7,7 @@ use super::request::{Enqueue, Queueable};
 use crate::requests::abilities::{Activate, Cancel, Grant, Interrupt, Revoke};
 use crate::requests::command::Command;
 use crate::requests::damage::Damage;
+use crate::requests::damage::LightHit;
 use crate::requests::effects::{ApplyEffect, RemoveEffect};
 use crate::requests::entities::{ChangeAttribute, ChangeTag};
 use crate::requests::snapshots::{RestoreAttributes, RestoreState};
@@ -62,7 +63,7 @@ queued_stops!(Cancel Interrupt);
 impl Queueable for ApplyEffect {}
 
 impl Enqueue for ApplyEffect {
-    #[inline]
+    #[inline(always)]
     fn enqueue(self, state: &mut View, rules: &Rules) -> Result<RequestId, Fault> {
         rules.effects.slot(self.effect.to_bits()).ok_or(Fault::UnknownId)?;
         match rules.of(self.effect).is_persistent() {
@@ -79,6 +80,11 @@ impl Enqueue for ApplyEffect {
 impl Queueable for Damage {}
 
 impl Enqueue for Damage {
+    #[inline]
+    fn as_light_hit(&self) -> Option<LightHit> {
+        LightHit::of(self)
+    }
+
     #[inline(always)]
     fn enqueue(self, state: &mut View, rules: &Rules) -> Result<RequestId, Fault> {
         let Queues { damage, damage_attachments, .. } = &mut state.queues;

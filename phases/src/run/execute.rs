@@ -1,6 +1,5 @@
 //! How each request runs. One that has no plan from a block is planned at its turn, as a batch of one.
 
-use maniple_archetypes::Group;
 use maniple_core::rules::Rules;
 use maniple_core::{
     ActorId, AttributeOutcome, DamageOutcome, EffectOutcome, EndReason, Entity, Fault, FlightId,
@@ -18,21 +17,17 @@ use crate::commit::entities::{
 };
 use crate::commit::flights::{cancel_flight, launch, report_impact};
 use crate::commit::grants::{grant, revoke};
-use crate::commit::hit::{Landed, deal_hit};
+use crate::commit::hit::{Report, deal_hit};
 use crate::commit::lifecycles::stop;
 use crate::commit::restore::{restore_attributes, restore_state};
 use crate::commit::tags::change_tag;
-use crate::plan::activation::Activation;
 use crate::plan::effect::Application;
+use crate::plan::hints::Needs;
 use crate::plan::piece::PlanRef;
-use crate::plan::prefetch::{
-    prefetch_activation, prefetch_effect, prefetch_launch, prefetch_party,
-};
 use crate::read::ahead::Ahead;
 use crate::read::hit::{Hit, indexes};
 use crate::requests::abilities::{Activate, Cancel, Grant, Interrupt, Revoke};
-use crate::requests::command::with_request_enums;
-use crate::requests::command::{AbilityRequest, Command, PersistentRequest};
+use crate::requests::command::{AbilityRequest, Command, PersistentRequest, with_request_enums};
 use crate::requests::damage::{Attachments, BareHit, Damage};
 use crate::requests::effects::{ApplyEffect, Recipient, RemoveEffect};
 use crate::requests::entities::{
@@ -103,17 +98,21 @@ requests! { |request, engine, state, rules, ahead|
             state.storage.prefetch_slot(request.target.index());
         };
     ApplyEffect -> EffectOutcome, [request.source, request.recipient.entity()],
-        run_effect(engine, request, PlanRef::NONE),
-        prefetch_application(state, rules, request, PlanRef::NONE, ahead);
+        run_effect(engine, request, PlanRef::NONE, true),
+        if let (Ok(rule), Some(target)) = (rules.current(request.effect), request.recipient.entity()) {
+            let mut needs = Needs::NONE;
+            needs.add_effect(rule);
+            needs.load_unplanned(state, indexes(request.source, target), ahead);
+        };
     RemoveEffect -> (), [None, request.entity], engine.transact(|tx| remove_effect(tx, request)),
         if let Some(entity) = request.entity {
-            prefetch_party(state, entity.index(), Group::Target, ahead);
-            state.prefetch_instances(entity.index(), ahead);
+            Needs { instances: true, ..Needs::NONE }.load_unplanned(state, [entity.index(); 2], ahead);
         };
     Damage -> DamageOutcome, [request.hit.source, Some(request.hit.target)],
-        run_hit(engine, &request.hit, Some(&request.attachments), PlanRef::NONE, outcome_of);
+        run_reported_hit(engine, &request.hit, Some(&request.attachments), PlanRef::NONE);
     Launch -> FlightId, [Some(request.source), Some(request.target)], run_launch(engine, request),
-        prefetch_launch(state, indexes(Some(request.source), request.target), ahead);
+        Needs { positions: true, ..Needs::NONE }
+            .load_unplanned(state, indexes(Some(request.source), request.target), ahead);
     ReportImpact -> (), [None, Some(request.target)],
         report_impact(&mut engine.parts.state, request);
     CancelFlight -> (), [None, None], cancel_flight(&mut engine.parts.state, request.flight);
@@ -121,7 +120,10 @@ requests! { |request, engine, state, rules, ahead|
     Revoke -> (), [Some(request.source), None], engine.transact(|tx| revoke(tx, request));
     Activate -> LifecycleId, [Some(request.source), request.target],
         run_activation(engine, request, PlanRef::NONE),
-        prefetch_activation(state, rules, &Activation::requested(request), PlanRef::NONE, ahead);
+        {
+            let parties = indexes(Some(request.source), request.target.unwrap_or(request.source));
+            Needs { caster: true, instances: true, ..Needs::NONE }.load_unplanned(state, parties, ahead);
+        };
     Cancel -> LifecycleId, [Some(request.source), None],
         engine.transact(|tx| stop(tx, request.source, request.expected, EndReason::Cancelled));
     Interrupt -> LifecycleId, [Some(request.source), None],
@@ -187,7 +189,7 @@ fn run_launch(engine: &mut Engine, request: &Launch) -> Result<FlightId, Fault> 
 }
 
 /// Who applies a request's effect, and to which entity, or else to which actor that has none.
-#[inline]
+#[inline(always)]
 pub(crate) fn resolve_effect<'a>(
     state: &View,
     request: &'a ApplyEffect,
@@ -205,58 +207,71 @@ pub(crate) fn resolve_effect<'a>(
     }
 }
 
-#[inline]
+#[inline(always)]
 pub(crate) fn run_effect(
     engine: &mut Engine,
     request: &ApplyEffect,
     ahead: PlanRef,
+    is_reported: bool,
 ) -> Result<EffectOutcome, Fault> {
     engine.rules.current(request.effect)?;
     let (application, target) = resolve_effect(&engine.parts.state, request);
-    engine.transact(|tx| match target {
-        Ok(target) => apply_effect(tx, request.effect, target, &application, ahead),
-        Err(actor) => deliver(tx, request.effect, actor, &application),
-    })
+    let mut outcome = EffectOutcome::internal_new(request.effect, false, None, None, 0);
+    engine.transact(
+        #[inline(always)]
+        |tx| match target {
+            Ok(target) => apply_effect(
+                tx,
+                request.effect,
+                target,
+                &application,
+                ahead,
+                is_reported.then_some(&mut outcome),
+            ),
+            Err(actor) => deliver(tx, request.effect, actor, &application)
+                .map(|applies| outcome.applied = applies),
+        },
+    )?;
+    Ok(outcome)
 }
 
-#[inline]
-pub(crate) fn prefetch_application(
-    state: &View,
-    rules: &Rules,
-    request: &ApplyEffect,
-    plan: PlanRef,
-    ahead: Ahead,
-) {
-    if let (Ok(rule), Some(target)) = (rules.current(request.effect), request.recipient.entity()) {
-        prefetch_effect(state, rule, plan, indexes(request.source, target), ahead);
-    }
-}
-
-/// `result` takes what the caller wants of the hit, before any listener runs.
 #[inline(always)]
-pub(crate) fn run_hit<T>(
+pub(crate) fn run_hit(
     engine: &mut Engine,
     hit: &BareHit,
     attachments: Option<&Attachments>,
     ahead: PlanRef,
-    result: impl FnOnce(&View, &Hit, &Landed) -> T,
-) -> Result<T, Fault> {
+    report: Report,
+) -> Result<(), Fault> {
     let hit = Hit::requested(&engine.parts.state, engine.rules, hit, attachments)?;
-    engine.transact(|tx| deal_hit(tx, &hit, ahead).map(|landed| result(tx.state, &hit, &landed)))
+    engine.transact(
+        #[inline(always)]
+        |tx| deal_hit(tx, &hit, ahead, report),
+    )
 }
 
 #[inline]
-pub(crate) fn outcome_of(state: &View, hit: &Hit, landed: &Landed) -> DamageOutcome {
-    landed.record(state, hit).outcome()
+pub(crate) fn run_reported_hit(
+    engine: &mut Engine,
+    hit: &BareHit,
+    attachments: Option<&Attachments>,
+    ahead: PlanRef,
+) -> Result<DamageOutcome, Fault> {
+    let mut outcome = None;
+    run_hit(engine, hit, attachments, ahead, Some(&mut outcome))?;
+    Ok(outcome.expect("a hit that lands is reported"))
 }
 
-#[inline]
+#[inline(always)]
 pub(crate) fn run_activation(
     engine: &mut Engine,
     request: &Activate,
     ahead: PlanRef,
 ) -> Result<LifecycleId, Fault> {
-    let result = engine.transact(|tx| activate(tx, request, ahead));
+    let result = engine.transact(
+        #[inline(always)]
+        |tx| activate(tx, request, ahead),
+    );
     result
         .inspect_err(|&fault| engine.publish_failure(request.source, request.ability, None, fault))
 }

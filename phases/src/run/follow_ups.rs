@@ -1,7 +1,6 @@
 //! Follow-ups: applications that a transaction asks for, and that run after it as transactions of
 //! their own. They wait in one queue, so a chain of any length needs no stack.
 
-use std::collections::VecDeque;
 use std::sync::Arc;
 
 use maniple_core::rules::{Rules, TriggerRule};
@@ -10,18 +9,15 @@ use maniple_core::{ChainCut, Context, EffectFailed, EffectId, EventData, EventKi
 use super::blocks::Planning;
 use super::engine::{Engine, WorldData};
 use crate::commit::effects::apply_effect;
-use crate::commit::journal::FollowUp;
+use crate::commit::journal::{Chain, FollowUp};
 use crate::plan::effect::Application;
 use crate::plan::piece::{EffectJob, Piece, PlanRef};
 use crate::read::formulas::sample_one;
-use crate::read::lanes::{Lane, Participant};
-
-/// The last link of a chain, as an index in `links`.
-type Chain = Option<u32>;
 
 #[derive(Default)]
 pub(crate) struct FollowUpQueue {
-    waiting: VecDeque<(FollowUp, Chain)>,
+    /// Those that the running wave has asked for.
+    waiting: Vec<FollowUp>,
     /// The chain of the follow-up that is running, if one is.
     running: Option<Chain>,
     /// Each is an effect that a guarded trigger asked for, and the chain before it.
@@ -34,7 +30,9 @@ pub(crate) struct FollowUpQueue {
 }
 
 impl FollowUpQueue {
-    fn join(&mut self, follow_up: FollowUp, most: u32) {
+    /// Gives a follow-up its chain, and returns whether it is to run.
+    #[inline]
+    fn admit(&mut self, follow_up: &mut FollowUp, most: u32) -> bool {
         let mut chain = self.running.flatten();
         let is_guarded = follow_up.firing.as_ref().is_some_and(|firing| !firing.chain);
         let link = |chain: Chain| Some(self.links[chain? as usize]);
@@ -42,25 +40,26 @@ impl FollowUpQueue {
             && std::iter::successors(link(chain), |last| link(last.1))
                 .any(|link| link.0 == follow_up.effect)
         {
-            return;
+            return false;
         }
         if self.joined >= most {
             self.dropped += 1;
-            return;
+            return false;
         }
         if is_guarded {
             self.links.push((follow_up.effect, chain));
             chain = Some(self.links.len() as u32 - 1);
         }
         self.joined += 1;
-        self.waiting.push_back((follow_up, chain));
+        follow_up.chain = chain;
+        true
     }
 }
 
 /// `None` for a trigger's, which its own `when` and its event's values come before.
-#[inline]
+#[inline(always)]
 fn job_of<'a>(follow_up: &'a FollowUp, rules: &Rules) -> Option<EffectJob<'a>> {
-    let FollowUp { effect, target, source, crit_roll, ability, ref context, ref firing } =
+    let FollowUp { effect, target, source, crit_roll, ability, ref context, ref firing, .. } =
         *follow_up;
     let application = Application { source, crit_roll, context: context.as_ref(), ability };
     Some(EffectJob {
@@ -74,28 +73,18 @@ impl Engine<'_> {
     /// Queues a published transaction's follow-ups, and runs the queue unless it is running.
     pub(super) fn follow_up(&mut self, asked: &mut Vec<FollowUp>) {
         let queue = &mut self.parts.scratch.follow_ups;
-        asked.drain(..).for_each(|follow_up| queue.join(follow_up, self.rules.limits.follow_ups));
+        asked.retain_mut(|follow_up| queue.admit(follow_up, self.rules.limits.follow_ups));
         if queue.running.is_some() {
-            return;
+            return queue.waiting.append(asked);
         }
-        while let count @ 1.. = self.parts.scratch.follow_ups.waiting.len() {
-            if self.plans_ahead(count) {
-                self.parts.scratch.follow_ups.waiting.make_contiguous();
-            }
-            self.run_in_blocks(count, plan_follow_ups, |engine, jobs, plans| {
-                for index in 0..jobs.len() {
-                    let queue = &mut engine.parts.scratch.follow_ups;
-                    let (follow_up, chain) =
-                        queue.waiting.pop_front().expect("each job waits in the queue");
-                    queue.running = Some(chain);
-                    engine.run_follow_up(follow_up, PlanRef { plans, index });
-                }
-            });
+        while !asked.is_empty() {
+            self.run_wave(asked);
+            asked.clear();
+            asked.append(&mut self.parts.scratch.follow_ups.waiting);
         }
         let queue = &mut self.parts.scratch.follow_ups;
         queue.running = None;
         queue.links.clear();
-        queue.waiting.clear();
         if let dropped @ 1.. = std::mem::take(&mut queue.dropped) {
             self.publish(EventKind::ChainCut, || {
                 EventData::ChainCut(ChainCut::internal_new(dropped))
@@ -103,9 +92,31 @@ impl Engine<'_> {
         }
     }
 
-    fn run_follow_up(&mut self, follow_up: FollowUp, ahead: PlanRef) {
-        let FollowUp { effect, target, source: named, crit_roll, ability, mut context, firing } =
-            follow_up;
+    #[inline]
+    fn run_wave(&mut self, wave: &[FollowUp]) {
+        let plan = |Planning { context, jobs, .. }: Planning, piece: &mut Piece| {
+            let part = &wave[jobs];
+            piece.plan_effects(
+                context,
+                part.len(),
+                #[inline(always)]
+                |job| job_of(&part[job], context.rules),
+            );
+        };
+        self.run_in_blocks(wave.len(), plan, |engine, jobs, plans| {
+            for (index, follow_up) in wave[jobs].iter().enumerate() {
+                plans.hints.load_after(&engine.parts.state, index);
+                engine.run_follow_up(follow_up, PlanRef { plans, index });
+            }
+        });
+    }
+
+    #[inline]
+    fn run_follow_up(&mut self, follow_up: &FollowUp, ahead: PlanRef) {
+        let FollowUp {
+            effect, target, source: named, crit_roll, ability, ref firing, chain, ..
+        } = *follow_up;
+        self.parts.scratch.follow_ups.running = Some(chain);
         let (WorldData { state, scratch, .. }, rules) = (&mut *self.parts, self.rules);
         if !state.contains(target)
             || firing.as_ref().is_some_and(|firing| !state.contains(firing.owner))
@@ -117,37 +128,46 @@ impl Engine<'_> {
         let trigger = firing
             .as_ref()
             .map(|firing| (&firing.holder.triggers(rules)[usize::from(firing.index)], firing));
+        let mut values = None;
         if let Some((rule, firing)) = trigger.filter(|(rule, _)| !rule.params.is_empty()) {
-            context = scratch.follow_ups.values.take();
-            let params = &mut Arc::make_mut(context.get_or_insert_default()).params;
+            values = scratch.follow_ups.values.take();
+            let params = &mut Arc::make_mut(values.get_or_insert_default()).params;
             params.clear();
-            params.extend(rule.params.iter().copied().zip(firing.values));
+            params.extend(
+                rule.params.iter().zip(&firing.values).map(|(&param, &value)| (param, value)),
+            );
         }
-        let (application, is_cut) = (
-            Application { source, crit_roll, context: context.as_ref(), ability },
-            scratch.follow_ups.dropped > 0,
-        );
-        let result = self.transact(|tx| {
-            if let Some((TriggerRule { when: Some(when), .. }, firing)) = trigger {
-                let (owner, other) = (
-                    Participant::find(tx.state, Some(firing.owner)),
-                    Participant::find(tx.state, firing.other),
-                );
-                let lane = Lane::new(owner, other.row.map_or(owner, |_| other), context.as_deref());
-                let (value, rolls) = sample_one(tx.state, when, lane)?;
-                tx.spend_rolls(rolls);
-                if value <= 0.0 {
-                    return Ok(());
+        let context = values.as_ref().or(follow_up.context.as_ref());
+        let (application, is_cut) =
+            (Application { source, crit_roll, context, ability }, scratch.follow_ups.dropped > 0);
+        let result = self.transact(
+            #[inline(always)]
+            |tx| {
+                if let Some((TriggerRule { when: Some(when), .. }, firing)) = trigger {
+                    let other = firing
+                        .other
+                        .filter(|&other| tx.state.contains(other))
+                        .or(Some(firing.owner));
+                    let (value, rolls) = sample_one(
+                        tx.state,
+                        when,
+                        [Some(firing.owner), other],
+                        context.map(|context| &**context),
+                    )?;
+                    tx.spend_rolls(rolls);
+                    if value <= 0.0 {
+                        return Ok(());
+                    }
                 }
-            }
-            let effect = rules.resolve(effect)?;
-            tx.journal.is_cut = is_cut;
-            let outcome = apply_effect(tx, effect, target, &application, ahead);
-            tx.journal.is_cut = false;
-            outcome.map(drop)
-        });
-        if firing.is_some() && context.is_some() {
-            self.parts.scratch.follow_ups.values = context;
+                let effect = rules.resolve(effect)?;
+                tx.journal.is_cut = is_cut;
+                let result = apply_effect(tx, effect, target, &application, ahead, None);
+                tx.journal.is_cut = false;
+                result
+            },
+        );
+        if values.is_some() {
+            self.parts.scratch.follow_ups.values = values;
         }
         if let Err(fault) = result {
             let effect = EffectId::from_bits(rules.effects.latest(effect));
@@ -156,10 +176,4 @@ impl Engine<'_> {
             });
         }
     }
-}
-
-fn plan_follow_ups(planning: Planning, piece: &mut Piece) {
-    let (waiting, context) =
-        (planning.part_of(&planning.data.scratch.follow_ups.waiting), planning.context);
-    piece.plan_effects(context, waiting.len(), |job| job_of(&waiting[job].0, context.rules));
 }

@@ -6,6 +6,7 @@ use maniple_core::{Entity, Error, Fault, Outcome, RequestId};
 use super::engine::Engine;
 use crate::read::ahead::Ahead;
 use crate::requests::command::ToCommand;
+use crate::requests::damage::LightHit;
 use crate::state::view::View;
 
 /// An operation that [`World::apply`](crate::World::apply) runs at once. This trait is sealed.
@@ -48,6 +49,11 @@ pub trait Execute<Output> {
 
 pub trait Enqueue: Sized {
     fn enqueue(self, state: &mut View, rules: &Rules) -> Result<RequestId, Fault>;
+
+    #[inline]
+    fn as_light_hit(&self) -> Option<LightHit> {
+        None
+    }
 
     /// Queues all of `requests` in one go, and returns the first id and their number. Or hands them
     /// back, to be queued one by one.

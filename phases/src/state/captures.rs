@@ -24,7 +24,7 @@ pub(crate) struct CapturedHitRef<'a> {
     pub definition: DamageId,
     pub source: Option<Entity>,
     pub crit_roll: f32,
-    pub values: SourceValues,
+    pub values: &'a SourceValues,
     /// It may end before those that were missing.
     pub carried: &'a [f32],
     pub ability: Option<AbilityId>,
@@ -33,7 +33,7 @@ pub(crate) struct CapturedHitRef<'a> {
 
 impl<'a> CapturedHitRef<'a> {
     /// `numbers` are the critical roll, the source's three values, and those that it carries.
-    #[inline]
+    #[inline(always)]
     pub fn new(
         definition: DamageId,
         source: Option<Entity>,
@@ -41,13 +41,13 @@ impl<'a> CapturedHitRef<'a> {
         ability: Option<AbilityId>,
         context: Option<&'a Arc<Context>>,
     ) -> Self {
-        let (&[crit_roll, power, crit_chance, crit_multiplier], carried) =
-            numbers.split_first_chunk().expect("a hit has four numbers");
+        let ([crit_roll, values @ ..], carried) =
+            numbers.split_first_chunk::<4>().expect("a hit has four numbers");
         Self {
             definition,
             source,
-            crit_roll,
-            values: SourceValues { power, crit_chance, crit_multiplier },
+            crit_roll: *crit_roll,
+            values: bytemuck::cast_ref(values),
             carried,
             ability,
             context,
@@ -59,7 +59,7 @@ impl CapturedHit {
     #[inline]
     pub fn as_ref(&self) -> CapturedHitRef<'_> {
         let Self {
-            source: CapturedSource { definition, entity, values, ref carried },
+            source: CapturedSource { definition, entity, ref values, ref carried },
             crit_roll,
             ability,
             ref context,
@@ -93,7 +93,7 @@ impl From<CapturedHitRef<'_>> for CapturedHit {
             carried[..given.len()].copy_from_slice(given);
         }
         Self {
-            source: CapturedSource { definition, entity: source, values, carried },
+            source: CapturedSource { definition, entity: source, values: *values, carried },
             crit_roll,
             ability,
             context: context.cloned(),
@@ -146,7 +146,7 @@ impl Captures {
         }) = hit
         {
             let ability = ability.map_or(NO_VERSION.into(), AbilityId::to_bits);
-            let SourceValues { power, crit_chance, crit_multiplier } = values;
+            let SourceValues { power, crit_chance, crit_multiplier } = *values;
             let kept =
                 carried.iter().rposition(|value| value.is_finite()).map_or(0, |last| last + 1);
             tail.push(definition.to_bits() | ability << 16);
@@ -173,7 +173,7 @@ impl Captures {
         Block(start as u32)
     }
 
-    #[inline]
+    #[inline(always)]
     fn parts(&self, block: Block) -> (&[u32], &[u32]) {
         let Some((header, rest)) =
             self.words.get(block.0 as usize..).and_then(<[u32]>::split_first)
@@ -189,8 +189,17 @@ impl Captures {
         bytemuck::cast_slice(self.parts(block).0)
     }
 
-    /// The hit in `block`. Its owner keeps the source's handle.
+    /// Copies the magnitudes in `block` into as many `words`, so that they outlast a write.
     #[inline]
+    pub fn copy_values<'a>(&self, block: Block, words: &'a mut [u32]) -> &'a [f32] {
+        if !words.is_empty() {
+            words.copy_from_slice(self.parts(block).0);
+        }
+        bytemuck::cast_slice(words)
+    }
+
+    /// The hit in `block`. Its owner keeps the source's handle.
+    #[inline(always)]
     pub fn hit(&self, block: Block, source: Option<Entity>) -> Option<CapturedHitRef<'_>> {
         let ([ids, context], numbers) = self.parts(block).1.split_first_chunk()?;
         let ability = Some(ids >> 16)
@@ -209,9 +218,13 @@ impl Captures {
 
     #[inline(always)]
     pub fn release(&mut self, block: Block) {
-        if block == Block::EMPTY {
-            return;
+        if block != Block::EMPTY {
+            self.release_words(block);
         }
+    }
+
+    #[inline(never)]
+    fn release_words(&mut self, block: Block) {
         let (values, tail) = self.parts(block);
         let length = 1 + values.len() + tail.len();
         if let Some(&context) = tail.get(1) {

@@ -12,7 +12,7 @@
 
 use maniple_archetypes::{Aligned, Lists, add_with, prefetch};
 use maniple_core::formula::rare;
-use maniple_core::rules::{EffectRule, Rules};
+use maniple_core::rules::EffectRule;
 use maniple_core::time::NEVER;
 use maniple_core::{EffectId, Entity, InstanceId};
 
@@ -194,11 +194,6 @@ impl Effects {
             0 => self.timeline.push_with(deadline, entry),
             _ => add_with(&mut self.arrivals, entry),
         }
-    }
-
-    #[inline(never)]
-    pub fn schedule_new(&mut self, index: u32, node: u32, rules: &Rules) {
-        self.schedule(index, node, rules.of(self.instances[node].effect()));
     }
 
     /// Ends an instance that has no entry, or whose entry the caller holds.

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use maniple_core::rules::Rules;
+use maniple_core::rules::{Rules, TemplateRule};
 use maniple_core::{AbilityId, Context, Entity, NameSlot};
 
 use super::timers::{Timer, TimerKey};
@@ -48,6 +48,17 @@ impl View {
                 }
             }
         }
+    }
+
+    /// The parameters of one grant of the entity in slot `index`.
+    #[inline]
+    pub(crate) fn grant_params<'a>(
+        &'a self,
+        index: u32,
+        template: &'a TemplateRule,
+        ability: NameSlot,
+    ) -> Option<&'a Arc<Context>> {
+        self.own_grant_params(index, ability).unwrap_or_else(|| template.params_of(ability))
     }
 
     /// The parameters of one grant, if they are not the template's.

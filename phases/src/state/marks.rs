@@ -17,8 +17,32 @@ pub(crate) struct Marks {
     written: ReadSet,
     everyone: bool,
     entities: Bits,
+    /// Their indexes modulo its size. It stays in the cache, and so answers first.
+    folded: Folded,
     /// The members of `entities`.
     marked: Vec<u32>,
+}
+
+#[derive(Debug)]
+struct Folded([u64; 256]);
+
+impl Default for Folded {
+    fn default() -> Self {
+        Self([0; _])
+    }
+}
+
+impl Folded {
+    #[inline]
+    fn word(&mut self, index: u32) -> &mut u64 {
+        &mut self.0[usize::from((index / u64::BITS) as u8)]
+    }
+
+    /// The lowest bit is that of `index`.
+    #[inline]
+    fn shifted(&self, index: u32) -> u64 {
+        self.0[usize::from((index / u64::BITS) as u8)] >> (index % u64::BITS)
+    }
 }
 
 /// Plans are no part of the state, so a copy has no marks.
@@ -38,8 +62,14 @@ impl Marks {
     pub fn close_block(&mut self) {
         self.blocks -= 1;
         if self.blocks == 0 {
+            if self.everyone {
+                self.folded = Folded::default();
+            }
             (self.watched, self.written, self.everyone) = (ReadSet::NONE, ReadSet::NONE, false);
-            self.marked.drain(..).for_each(|index| self.entities.remove(index));
+            for index in self.marked.drain(..) {
+                self.entities.remove(index);
+                *self.folded.word(index) = 0;
+            }
         }
     }
 
@@ -61,6 +91,7 @@ impl Marks {
         self.written |= part;
         if !self.entities.contains(index) {
             self.entities.insert(index);
+            *self.folded.word(index) |= 1 << (index % u64::BITS);
             self.marked.push(index);
         }
     }
@@ -69,12 +100,23 @@ impl Marks {
     pub(super) fn mark_everyone(&mut self) {
         self.everyone = self.blocks > 0;
         self.written = self.watched;
+        if self.everyone {
+            self.folded.0.fill(u64::MAX);
+        }
+    }
+
+    /// Starts to load the mark of the entity in slot `index`.
+    #[inline]
+    pub fn prefetch(&self, index: u32) {
+        self.entities.prefetch(index);
     }
 
     /// Whether a plan for the entities in these slots still holds.
-    #[inline]
+    #[inline(always)]
     pub fn spare(&self, [first, second]: [u32; 2], reads: impl FnOnce() -> ReadSet) -> bool {
-        if self.written == ReadSet::NONE {
+        if self.written == ReadSet::NONE
+            || (self.folded.shifted(first) | self.folded.shifted(second)) & 1 == 0
+        {
             return true;
         }
         let is_marked = self.entities.contains(first) | self.entities.contains(second);

@@ -12,7 +12,7 @@ pub(crate) mod flights;
 pub(crate) mod grants;
 pub(crate) mod host_data;
 pub(crate) mod lifecycles;
-mod marks;
+pub(crate) mod marks;
 mod owners;
 pub(crate) mod queues;
 pub(crate) mod rows;

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
-use maniple_archetypes::Large;
+use maniple_archetypes::{Large, prefetch};
 use maniple_core::{DeathId, Entity, Fault, Limits, Queue, RequestId};
 
 use crate::requests::command::{AbilityRequest, PersistentRequest};
@@ -33,6 +33,14 @@ impl<T> Fifo<T> {
     #[inline(always)]
     pub fn room(&self, queue: Queue, limits: &Limits) -> usize {
         (limits.queue(queue).pending as usize).saturating_sub(self.waiting.len())
+    }
+
+    /// Starts to load the request that is this far from the front.
+    #[inline(always)]
+    pub fn prefetch(&self, distance: usize) {
+        if let Some(first) = self.waiting.front() {
+            prefetch(std::slice::from_ref(first), distance);
+        }
     }
 
     /// Starts an empty ring from its beginning again, so that a tick's requests lie in one piece.

@@ -129,6 +129,7 @@ impl View {
         self.tags.shrink();
         self.effects.shrink();
         self.owners = Default::default();
+        self.marks = Marks::default();
         self.captures.shrink();
         self.flights.shrink();
         self.timers.shrink();

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use maniple_archetypes::{Address, TableId, TagCount};
 use maniple_core::formula::unsigned_zero;
-use maniple_core::rules::Rules;
+use maniple_core::rules::{AttributeRule, Rules};
 use maniple_core::{
     ActorId, AttributeId, Context, Entity, Fault, NameSlot, ReadSet, TagId, TemplateId,
 };
@@ -18,11 +18,11 @@ impl View {
     pub(crate) fn store_value(
         &mut self,
         entity: Entity,
-        attribute: AttributeId,
+        (attribute, rule): (AttributeId, &AttributeRule),
         address: Address,
         value: f32,
     ) -> f32 {
-        self.marks.mark(entity.index(), ReadSet::attribute(attribute));
+        self.marks.mark(entity.index(), rule.read_set);
         self.depletion.note_write(entity, attribute, value);
         std::mem::replace(self.storage.number_mut(address), value)
     }
@@ -170,7 +170,7 @@ impl View {
     }
 
     pub(crate) fn forget_params_of(&mut self, index: u32, ability: NameSlot) {
-        self.marks.mark(index, ReadSet::GRANTS);
+        self.marks.mark(index, ReadSet::PARAMS);
         self.grant_params.remove(&(index, ability));
     }
 

@@ -30,34 +30,39 @@ pub(crate) struct TickScratch {
     wakes: DueList<Wake>,
 }
 
+#[inline]
 pub(crate) fn tick(
     engine: &mut Engine,
     scratch: &mut TickScratch,
     delta: Duration,
-) -> Result<TickReport, Fault> {
+    report: &mut TickReport,
+) -> Result<(), Fault> {
     let WorldData { state, host, scratch: shared, .. } = &mut *engine.parts;
     host.failure.check()?;
     let delta = time::nanoseconds(delta).ok_or(Fault::OutOfRange)?;
     require(state.effects.clock + delta <= time::LATEST, Fault::OutOfRange)?;
     state.tick += 1;
     (shared.follow_ups.joined, shared.counts) = (0, PlanCounts::default());
-    let mut tick =
-        Tick { report: TickReport { tick: state.tick, ..TickReport::default() }, engine };
-    let result = tick.run_phases(scratch, delta);
-    let Tick { engine, report } = tick;
+    report.tick = state.tick;
+    let result = Tick { engine, report }.run_phases(scratch, delta);
     engine.parts.state.phase = None;
     engine.sweep();
-    let PlanCounts { ahead, again, refused } = engine.parts.scratch.counts;
-    result.and(Ok(TickReport { planned_ahead: ahead, planned_again: again, refused, ..report }))
+    PlanCounts {
+        ahead: report.planned_ahead,
+        again: report.planned_again,
+        refused: report.refused,
+    } = engine.parts.scratch.counts;
+    result
 }
 
 struct Tick<'a, 'b> {
     engine: &'a mut Engine<'b>,
-    report: TickReport,
+    report: &'a mut TickReport,
 }
 
 impl Tick<'_, '_> {
     #[rustfmt::skip]
+#[inline]
     fn run_phases(&mut self, scratch: &mut TickScratch, delta: u64) -> Result<(), Fault> {
         use Phase::*;
         self.drain(EntityStateRestores, Queue::StateRestore, run_queue::<RestoreState>)?;

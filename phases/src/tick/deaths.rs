@@ -1,12 +1,12 @@
 //! The Death Handling phase.
 
-use maniple_archetypes::Group;
 use maniple_core::{Fault, Queue, RequestId};
 
 use crate::commit::entities::destroy;
-use crate::plan::prefetch::prefetch_party;
-use crate::read::ahead::each_ahead;
+
+use crate::read::ahead::{Ahead, each_ahead};
 use crate::run::engine::Engine;
+use crate::state::view::View;
 
 pub(super) fn run_deaths(engine: &mut Engine, queue: Queue, count: usize) {
     for turn in 0..count {
@@ -15,10 +15,7 @@ pub(super) fn run_deaths(engine: &mut Engine, queue: Queue, count: usize) {
             turn,
             |distance| state.queues.death.get(distance).map(|(_, entity)| entity.index()),
             #[inline(always)]
-            |index, ahead| {
-                state.prefetch_instances(index, ahead);
-                prefetch_party(state, index, Group::Target, ahead);
-            },
+            |index, ahead| prefetch_doomed(state, index, ahead),
         );
         let (death, target) =
             engine.parts.state.queues.death.pop_front().expect("each job waits in the queue");
@@ -26,5 +23,23 @@ pub(super) fn run_deaths(engine: &mut Engine, queue: Queue, count: usize) {
         engine.parts.publisher.request = Some(id);
         let result = engine.transact(|tx| destroy(tx, target)).or(Err(Fault::EntityAlreadyInvalid));
         engine.complete(id, [None, Some(target)], result);
+    }
+}
+
+#[inline]
+fn prefetch_doomed(state: &View, index: u32, ahead: Ahead) {
+    state.prefetch_instances(index, ahead);
+    match ahead {
+        Ahead::Far => {
+            state.storage.prefetch_slot(index);
+            state.tags.prefetch_head(index);
+            state.timers.0.prefetch_head(index);
+            state.lifecycles.prefetch_number(index);
+        }
+        Ahead::Midway => {
+            state.tags.prefetch_last(index);
+            state.timers.0.prefetch_depth(index, 0);
+        }
+        Ahead::Near => state.storage.prefetch_row(index),
     }
 }

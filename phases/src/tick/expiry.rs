@@ -1,8 +1,9 @@
 //! Ending the instances that the scheduler found to be expiring.
 
 use maniple_core::rules::Rules;
+use maniple_core::{EventData, EventKind};
 
-use crate::commit::removal::expire_instance;
+use crate::commit::removal::{expire_inert, expire_instance};
 use crate::read::ahead::{Ahead, each_ahead};
 use crate::run::engine::Engine;
 use crate::state::due::{Due, Member};
@@ -19,10 +20,13 @@ pub(super) fn expire(engine: &mut Engine, expiring: &[Due]) {
             |entry, ahead| prefetch_expiring(state, rules, entry, ahead),
         );
         let is_live = !state.effects.instances[node].is_abandoned();
-        let bearer = state.storage.glance(index).filter(|_| is_live);
-        if !bearer.is_some_and(|unit| {
-            engine.transact(|tx| Ok(expire_instance(tx, unit.entity, node))) == Ok(true)
-        }) {
+        let Some(unit) = state.storage.glance(index).filter(|_| is_live) else {
+            engine.parts.state.effects.reclaim(node);
+            continue;
+        };
+        if let Some(removed) = expire_inert(&mut engine.parts.state, rules, unit.entity, node) {
+            engine.publish(EventKind::EffectRemoved, || EventData::EffectRemoved(removed));
+        } else if engine.transact(|tx| Ok(expire_instance(tx, unit.entity, node))) != Ok(true) {
             engine.parts.state.effects.reclaim(node);
         }
     }

@@ -1,14 +1,12 @@
 //! The Ability Lifecycles phase: casts that are due, and the pulses and ends of channels.
 
 use maniple_core::EndReason;
-use maniple_core::rules::Rules;
 
 use crate::commit::abilities::{commit_cast, pulse_channel};
 use crate::commit::lifecycles::stop;
 use crate::plan::activation::{Activation, Extent};
 use crate::plan::piece::{Piece, PlanRef};
-use crate::plan::prefetch::prefetch_activation;
-use crate::read::ahead::{Ahead, STEP, burst, each_ahead};
+use crate::read::ahead::STEP;
 use crate::run::blocks::Planning;
 use crate::run::engine::Engine;
 use crate::state::due_list::DueList;
@@ -26,25 +24,31 @@ pub(super) fn advance_lifecycles(engine: &mut Engine, due: &mut DueList<Wake>) -
     due.sort();
     let plan = |planning: Planning, piece: &mut Piece| {
         let (wakes, state) = (&due.entries[planning.jobs], planning.context.state);
-        wakes.iter().for_each(|wake| state.lifecycles.prefetch_number(wake.entity.index()));
-        wakes.iter().for_each(|wake| state.lifecycles.prefetch_run(wake.entity.index()));
+
         piece.plan_activations(planning.context, wakes.len(), Extent::Cast, |job| {
+            prefetch_runs(state, &wakes[job..]);
             due_cast(state, &wakes[job])
         });
     };
     engine.run_in_blocks(due.entries.len(), plan, |engine, jobs, plans| {
         let wakes = &due.entries[jobs];
         for (index, wake) in wakes.iter().enumerate() {
-            prefetch_runs(
-                &engine.parts.state,
-                engine.rules,
-                &wakes[index..],
-                PlanRef { plans, index },
-            );
+            let state = &engine.parts.state;
+            plans.hints.load_after(state, index);
+            prefetch_runs(state, &wakes[index..]);
             advance_lifecycle(engine, wake, PlanRef { plans, index });
         }
     });
     due.entries.drain(..).len()
+}
+
+/// Starts to load the runs of those that follow the first of `wakes`.
+#[inline]
+fn prefetch_runs(state: &View, wakes: &[Wake]) {
+    if let Some(later) = wakes.get(..2 * STEP) {
+        state.lifecycles.prefetch_number(later[2 * STEP - 1].entity.index());
+        state.lifecycles.prefetch_run(later[STEP].entity.index());
+    }
 }
 
 #[inline]
@@ -57,33 +61,6 @@ fn due_cast<'a>(state: &'a View, wake: &Wake) -> Option<Activation<'a>> {
     run_of(state, wake)
         .filter(|run| run.pulses.is_none())
         .map(|run| Activation::of_run(wake.entity, run))
-}
-
-/// `plan` is that of the first of `wakes`.
-#[inline]
-fn prefetch_runs(state: &View, rules: &Rules, wakes: &[Wake], plan: PlanRef) {
-    let indexes = |steps: usize| {
-        let distances = burst(plan.index, Ahead::Far as usize + steps * STEP);
-        distances.map_while(|distance| wakes.get(distance)).map(|wake| wake.entity.index())
-    };
-    indexes(2).for_each(|index| state.lifecycles.prefetch_number(index));
-    indexes(1).for_each(|index| state.lifecycles.prefetch_run(index));
-    each_ahead(
-        plan.index,
-        move |distance| Some((wakes.get(distance)?, distance)),
-        #[inline(always)]
-        move |(wake, distance), ahead| {
-            if let Some(run) = state.lifecycles.active(wake.entity.index()) {
-                prefetch_activation(
-                    state,
-                    rules,
-                    &Activation::of_run(wake.entity, run),
-                    plan.at(plan.index + distance),
-                    ahead,
-                );
-            }
-        },
-    );
 }
 
 /// Each turn of the loop is one transaction, after which a listener may have ended or replaced the run.

@@ -1,7 +1,6 @@
 //! The Projectile Impacts phase: every projectile moves in a parallel pass that writes only its own
 //! body, and then the finished flights commit in order of target and id.
 
-use maniple_archetypes::Group;
 use maniple_core::{
     EffectId, Entity, EventData, EventKind, Flight, FlightResult, ImpactFailed, ProjectileFinished,
 };
@@ -11,8 +10,7 @@ use super::shots::{Shots, move_shots};
 use crate::commit::flights::strike;
 use crate::plan::parallelism::for_pieces;
 use crate::plan::piece::{Piece, PlanRef};
-use crate::plan::plans::{PlanContext, Room};
-use crate::plan::prefetch::prefetch_party;
+use crate::plan::plans::PlanContext;
 use crate::read::ahead::{Ahead, STEP, each_ahead};
 use crate::read::hit::Hit;
 use crate::requests::damage::NO_VERSION;
@@ -22,6 +20,8 @@ use crate::state::captures::CapturedHit;
 use crate::state::flights::{Origin, Status};
 use crate::state::view::View;
 
+/// A projectile samples at most its hit's three numbers, its speed, radius, team and piercing.
+const MOST_LAUNCH_VALUES: usize = 7;
 const PIECE: usize = 4096;
 const LEAST_PARALLEL: usize = 16_384;
 
@@ -63,6 +63,7 @@ pub(super) fn advance_projectiles(
                 #[inline(always)]
                 |&key, ahead| prefetch_impact(&engine.parts.state, key, ahead),
             );
+            plans.hints.load_after(&engine.parts.state, turn);
             commit_flight(
                 engine,
                 index as usize,
@@ -115,9 +116,11 @@ fn move_all(
 
 #[inline]
 fn prefetch_impact(state: &View, (target, index, _): Key, ahead: Ahead) {
-    prefetch_party(state, (target >> 32) as u32, Group::Target, ahead);
     match ahead {
-        Ahead::Far => prefetch_flight(state, index),
+        Ahead::Far => {
+            state.storage.prefetch_slot((target >> 32) as u32);
+            prefetch_flight(state, index);
+        }
         Ahead::Midway => state.captures.prefetch(state.flights.origins[index as usize].captured),
         Ahead::Near => {}
     }
@@ -133,19 +136,19 @@ fn prefetch_flight(state: &View, index: u32) {
 /// and is left to its turn.
 fn plan_impacts(context: PlanContext, keys: &[Key], piece: &mut Piece) {
     let PlanContext { state, rules, .. } = context;
-    let parties = |job: usize| {
-        prefetch_flight(state, keys[job].1);
-        [(keys[job].0 >> 32) as u32; 2]
+    let prefetch = |job: usize| {
+        keys.get(job + 4 * STEP).into_iter().for_each(|later| prefetch_flight(state, later.1));
+        if let Some(later) = keys.get(job + 2 * STEP) {
+            state.captures.prefetch(state.flights.origins[later.1 as usize].captured);
+        }
     };
+    keys.iter().take(4 * STEP).for_each(|first| prefetch_flight(state, first.1));
     piece.plan_hits(
         context,
         keys.len(),
-        parties,
         #[inline(always)]
         |job| {
-            if let Some(later) = keys.get(job + STEP) {
-                state.captures.prefetch(state.flights.origins[later.1 as usize].captured);
-            }
+            prefetch(job);
             let body = &state.flights.bodies[keys[job].1 as usize];
             let rule = rules.of(body.projectile());
             let authored = rule.damage.as_ref().filter(|_| {
@@ -179,8 +182,9 @@ fn commit_flight(
         _ => None,
     };
     let stop = if ending == Some(FlightResult::Hit) { strikes.split_off_last() } else { None };
-    let (aimed_at, mut room) = (stop.map_or(flight.target, |&(_, body)| body), Room::new());
-    let values = room.copy_of(captures.values(flights.origins[index].captured));
+    let aimed_at = stop.map_or(flight.target, |&(_, body)| body);
+    let (block, mut words) = (flights.origins[index].captured, [0; MOST_LAUNCH_VALUES]);
+    let values = captures.copy_values(block, &mut words[..captures.values(block).len()]);
     for &(_, body) in strikes {
         if engine.parts.state.contains(body) {
             flight.target = body;
@@ -228,8 +232,8 @@ fn run_strike(
     let hit =
         rules.of(flight.projectile).damage.as_ref().zip(captured).map(|(authored, captured)| {
             let mut hit = Hit::authored(rules, authored, values, captured.as_ref(), flight.target);
-            hit.cause.flight = Some(flight.id);
-            hit.cause.effect = (effect != NO_VERSION).then(|| EffectId::from_bits(effect.into()));
+            hit.flight = Some(flight.id);
+            hit.effect = (effect != NO_VERSION).then(|| EffectId::from_bits(effect.into()));
             hit
         });
     if let Err(fault) = engine.transact(|tx| strike(tx, flight, hit.as_ref(), plan)) {

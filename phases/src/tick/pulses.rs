@@ -10,7 +10,7 @@ use crate::commit::instances::pulse;
 use crate::plan::changes::{CHANGE_BATCH, ChangePlanner, lone_change};
 use crate::plan::piece::{Piece, PlanRef, Plans};
 use crate::plan::plans::PlanContext;
-use crate::read::ahead::STEP;
+use crate::read::ahead::{BURST, STEP};
 use crate::read::hit::Hit;
 use crate::run::blocks::Planning;
 use crate::run::engine::{Engine, WorldData};
@@ -97,7 +97,7 @@ impl<'a> Pulsing<'a> {
 }
 
 /// The entity of an instance that has not been removed.
-#[inline]
+#[inline(always)]
 fn bearer(state: &View, due: &Due) -> Option<Entity> {
     let is_live = !state.effects.instances[due.member.node].is_abandoned();
     state.storage.glance(due.member.index).filter(|_| is_live).map(|unit| unit.entity)
@@ -105,31 +105,32 @@ fn bearer(state: &View, due: &Due) -> Option<Entity> {
 
 fn plan_pulses(context: PlanContext, due: &[Due], piece: &mut Piece) {
     let PlanContext { state, rules, .. } = context;
-    let authored = |entry: &Due| {
-        rules
-            .of(entry.schedule.effect())
-            .damage
-            .as_ref()
-            .filter(|_| entry.schedule.pulse != Pulse::None)
-    };
-    let parties = |job: usize| {
-        if let Some(later) = due.get(job + STEP).filter(|later| authored(later).is_some()) {
+    let prefetch = |job: usize| {
+        if let Some(later) = due.get(job + 2 * STEP) {
             state.effects.instances.prefetch_node(later.member.node);
+            state.storage.prefetch_slot(later.member.index);
         }
-        [due[job].member.index; 2]
+        if let Some(later) = due.get(job + STEP) {
+            state.captures.prefetch(state.effects.instances[later.member.node].captured);
+        }
     };
+    due.iter()
+        .take(2 * STEP)
+        .for_each(|first| state.effects.instances.prefetch_node(first.member.node));
     piece.plan_hits(
         context,
         due.len(),
-        parties,
         #[inline(always)]
         |job| {
-            if let Some(later) = due.get(job + 2 * STEP).filter(|later| authored(later).is_some()) {
-                state.captures.prefetch(state.effects.instances[later.member.node].captured);
-            }
-            let (authored, target) = (authored(&due[job])?, bearer(state, &due[job])?);
-            let Instance { captured, source, stacks, .. } =
-                state.effects.instances[due[job].member.node];
+            prefetch(job);
+            let entry = &due[job];
+            let authored = rules
+                .of(entry.schedule.effect())
+                .damage
+                .as_ref()
+                .filter(|_| entry.schedule.pulse != Pulse::None)?;
+            let (target, Instance { captured, source, stacks, .. }) =
+                (bearer(state, entry)?, state.effects.instances[entry.member.node]);
             let hit = state.captures.hit(captured, source)?;
             Some(
                 Hit::authored(rules, authored, state.captures.values(captured), hit, target)
@@ -155,15 +156,18 @@ fn run_pulse(engine: &mut Engine, due: &Due, number: u64, plan: PlanRef) {
 /// Starts to load what later pulses need as transactions. `plan` is that of the first of `due`.
 #[inline]
 fn prefetch_pulses(state: &View, due: &[Due], plan: PlanRef) {
-    if let Some(later) = due.get(3 * STEP) {
+    plan.plans.hints.load_after(state, plan.index);
+    if !plan.index.is_multiple_of(BURST) {
+        return;
+    }
+    for later in due.iter().skip(3 * STEP / 2).take(BURST) {
         state.effects.instances.prefetch_node(later.member.node);
         state.storage.prefetch_slot(later.member.index);
     }
-    if let Some(later) = due.get(3 * STEP / 2) {
+    for later in due.iter().skip(STEP / 2).take(BURST) {
         state.captures.prefetch(state.effects.instances[later.member.node].captured);
-        match plan.plans.hits.get(plan.index + 3 * STEP / 2) {
-            Some(planned) => state.storage.prefetch_word(planned.plan.health),
-            None => state.storage.prefetch_group(later.member.index, Group::Target),
+        if plan.plans.jobs == 0 {
+            state.storage.prefetch_group(later.member.index, Group::Target);
         }
     }
 }

@@ -2,24 +2,21 @@
 
 use std::ops::Range;
 
-use maniple_core::rules::Rules;
 use maniple_core::{ActivationCompleted, EventData, EventKind, Queue, RequestId};
 
 use crate::plan::activation::{Activation, Extent};
 use crate::plan::piece::{EffectJob, Piece, PlanRef, Plans};
 use crate::plan::plans::PlanContext;
-use crate::plan::prefetch::prefetch_activation;
-use crate::read::ahead::{Ahead, STEP, each_ahead};
+use crate::read::ahead::{STEP, each_ahead};
 use crate::requests::command::{AbilityRequest, PersistentRequest};
 use crate::requests::effects::ApplyEffect;
 use crate::requests::entities::{ChangeAttribute, ChangeTag};
 use crate::requests::snapshots::{RestoreAttributes, RestoreState};
 use crate::run::blocks::Planning;
 use crate::run::engine::Engine;
-use crate::run::execute::{prefetch_application, resolve_effect, run_activation, run_effect};
+use crate::run::execute::{resolve_effect, run_activation, run_effect};
 use crate::run::request::{Execute, Request};
 use crate::state::queues::{Fifo, Queues};
-use crate::state::view::View;
 
 /// A request as its queue holds it.
 pub(super) trait Waiting: Request + Sync + Sized {
@@ -31,11 +28,6 @@ pub(super) trait Waiting: Request + Sync + Sized {
     fn fifo_mut(queues: &mut Queues) -> &mut Fifo<Self>;
 
     fn plan<'a>(_: PlanContext<'a>, _: &'a [Self], _: &mut Piece) {}
-
-    #[inline]
-    fn prefetch_commit(&self, state: &View, rules: &Rules, _: PlanRef, ahead: Ahead) {
-        self.prefetch(state, rules, ahead);
-    }
 
     /// Runs it, up to and including its completion.
     #[inline]
@@ -80,7 +72,7 @@ impl Waiting for ChangeTag {
     fifo!(tag_change);
 }
 
-#[inline]
+#[inline(always)]
 fn effect_job<'a>(context: PlanContext, request: &'a ApplyEffect) -> Option<EffectJob<'a>> {
     context.rules.current(request.effect).ok()?;
     let (application, target) = resolve_effect(context.state, request);
@@ -93,17 +85,22 @@ impl Waiting for ApplyEffect {
     fifo!(instant_effect);
 
     fn plan<'a>(context: PlanContext<'a>, requests: &'a [Self], piece: &mut Piece) {
-        piece.plan_effects(context, requests.len(), |job| effect_job(context, &requests[job]));
+        piece.plan_effects(
+            context,
+            requests.len(),
+            #[inline(always)]
+            |job| effect_job(context, &requests[job]),
+        );
     }
 
-    #[inline]
-    fn prefetch_commit(&self, state: &View, rules: &Rules, plan: PlanRef, ahead: Ahead) {
-        prefetch_application(state, rules, self, plan, ahead);
-    }
-
-    #[inline]
+    #[inline(always)]
     fn commit(&self, engine: &mut Engine, id: RequestId, plan: PlanRef) {
-        let result = run_effect(engine, self, plan);
+        let result = run_effect(
+            engine,
+            self,
+            plan,
+            engine.parts.publisher.wanted().contains(EventKind::RequestCompleted),
+        );
         engine.complete(id, self.parties(), result);
     }
 }
@@ -121,14 +118,6 @@ impl Waiting for PersistentRequest {
     }
 
     #[inline]
-    fn prefetch_commit(&self, state: &View, rules: &Rules, plan: PlanRef, ahead: Ahead) {
-        match self {
-            Self::ApplyEffect(request) => request.prefetch_commit(state, rules, plan, ahead),
-            Self::RemoveEffect(request) => request.prefetch(state, rules, ahead),
-        }
-    }
-
-    #[inline]
     fn commit(&self, engine: &mut Engine, id: RequestId, plan: PlanRef) {
         match self {
             Self::ApplyEffect(request) => request.commit(engine, id, plan),
@@ -143,24 +132,21 @@ impl Waiting for AbilityRequest {
     fifo!(ability);
 
     fn plan<'a>(context: PlanContext<'a>, requests: &'a [Self], piece: &mut Piece) {
-        piece.plan_activations(context, requests.len(), Extent::Start, |job| {
-            match &requests[job] {
+        piece.plan_activations(
+            context,
+            requests.len(),
+            Extent::Start,
+            #[inline(always)]
+            |job| match &requests[job] {
                 Self::Activate(request) if context.rules.current(request.ability).is_ok() => {
                     Some(Activation::requested(request))
                 }
                 _ => None,
-            }
-        });
+            },
+        );
     }
 
-    #[inline]
-    fn prefetch_commit(&self, state: &View, rules: &Rules, plan: PlanRef, ahead: Ahead) {
-        if let Self::Activate(request) = self {
-            prefetch_activation(state, rules, &Activation::requested(request), plan, ahead);
-        }
-    }
-
-    #[inline]
+    #[inline(always)]
     fn commit(&self, engine: &mut Engine, id: RequestId, plan: PlanRef) {
         let Self::Activate(request) = self else { return commit_unplanned(self, engine, id) };
         let result = run_activation(engine, request, plan);
@@ -178,16 +164,18 @@ pub(super) fn run_queue<R: Waiting>(engine: &mut Engine, queue: Queue, count: us
         for index in 0..jobs.len() {
             let (state, rules) = (&engine.parts.state, engine.rules);
             let fifo = R::fifo(&state.queues);
-            let waiting = &fifo.waiting.as_slices().0[..jobs.len() - index];
-            each_ahead(
-                index,
-                move |distance| Some((waiting.get(distance)?, index + distance)),
-                #[inline(always)]
-                move |(request, index), ahead| {
-                    request.prefetch_commit(state, rules, PlanRef { plans, index }, ahead)
-                },
-            );
-            maniple_archetypes::prefetch(waiting, 8 * STEP);
+            if R::IS_PLANNED {
+                plans.hints.load_after(state, index);
+            } else {
+                let waiting = fifo.waiting.as_slices().0;
+                each_ahead(
+                    index,
+                    move |distance| waiting.get(distance),
+                    #[inline(always)]
+                    move |request, ahead| request.prefetch(state, rules, ahead),
+                );
+            }
+            fifo.prefetch(4 * STEP);
             let id = RequestId::new(queue, fifo.first_number());
             let request = R::fifo_mut(&mut engine.parts.state.queues)
                 .waiting

@@ -1,8 +1,6 @@
 use maniple_core::Phase;
 use tracing::span::EnteredSpan;
 
-use crate::requests::damage::Damage;
-
 /// Opens a span with the phase's name. Profilers group by name, and a name must be a literal.
 pub(crate) fn enter(phase: Phase) -> EnteredSpan {
     macro_rules! spans {

@@ -1,17 +1,32 @@
-//! Asking whether an ability could be used, which takes its plan.
+//! The reads that take a plan: whether an ability could be used, and what a hit takes from its source.
 
 use maniple_core::rules::AbilityRule;
-use maniple_core::{AbilityId, Entity, Error, Fault};
+use maniple_core::{AbilityId, DamageId, Entity, Error, Fault};
 
 use crate::plan::activation::{Activation, Extent, find_caster, may_start};
+use crate::plan::source::capture_source;
 use crate::read::abilities::Readiness;
 use crate::read::entity_ref::EntityRef;
 use crate::requests::abilities::Activate;
+use crate::requests::damage::CapturedSource;
 use crate::state::grants::name_of;
 use crate::state::rows::require;
 use crate::state::view::View;
 
 impl View {
+    /// Copies what `definition` reads from `source`, for
+    /// [`Damage::with_captured_source`](crate::Damage::with_captured_source).
+    ///
+    /// # Errors
+    /// `definition_changed`, `stale_source`, `missing_attribute`.
+    pub fn capture_source(
+        &self,
+        definition: DamageId,
+        source: Entity,
+    ) -> Result<CapturedSource, Error> {
+        capture_source(self, definition, source).map_err(|fault| self.explain(fault))
+    }
+
     /// Whether an activation would pass its checks now. Its effects can still fail it.
     ///
     /// # Errors
@@ -19,7 +34,13 @@ impl View {
     pub fn can_activate(&self, activation: &Activate) -> Result<(), Error> {
         let activation = Activation::requested(activation);
         let checked = self.definitions.rules().current(activation.ability).and_then(|rule| {
-            let (source, readiness) = find_caster(self, rule, &activation, Extent::Check)?;
+            let (source, readiness) = find_caster(
+                self,
+                rule,
+                name_of(self.definitions.rules(), activation.ability),
+                activation.source,
+                Extent::Check,
+            )?;
             may_start(source, rule, &readiness, &activation)
         });
         checked.map_err(|fault| self.explain(fault))

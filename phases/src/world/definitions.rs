@@ -78,7 +78,7 @@ impl World {
         let watched = state.definitions.rules().tags.watched();
         let result = edit(Arc::make_mut(&mut state.definitions));
         self.definitions = state.definitions.clone();
-        state.storage.compile(self.definitions.rules());
+
         if self.definitions.rules().tags.watched() != watched {
             state.summarise_all_tags(self.definitions.rules());
         }

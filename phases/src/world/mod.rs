@@ -148,9 +148,11 @@ impl World {
             listeners: &self.listeners,
             parts: &mut self.parts,
         };
-        let report = tick(&mut engine, &mut self.tick, delta);
+        let mut report = TickReport::default();
+        let result = tick(&mut engine, &mut self.tick, delta, &mut report);
         self.record_hash();
-        report.map_err(|fault| self.parts.error(fault))
+        result.map_err(|fault| self.parts.error(fault))?;
+        Ok(report)
     }
 
     /// Calls `pass` once for each entity that matches `query`, in parallel and read-only. What the

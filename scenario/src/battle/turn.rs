@@ -45,7 +45,8 @@ pub(super) struct Turns<'a> {
 
 impl Turns<'_> {
     /// `later` is the index of a unit whose turn comes soon.
-    #[inline]
+    // Out of line, the copy of `body` waits for the stores that made it.
+    #[inline(always)]
     pub(super) fn take_turn(&self, body: EntityRef, later: Option<u32>, output: &mut Output) {
         let squad = &self.plan.squads[self.field.schedule.squad(body.entity().index())];
         if let Some(later) = later.filter(|_| self.field.standing.len() >= LEAST_PREFETCHED) {

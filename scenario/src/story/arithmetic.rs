@@ -138,7 +138,8 @@ fn mitigation(
     let inputs =
         Inputs { amount: hit.pre_mitigation, penetration, crit_roll: 1.0, shield_bypass: 0.0 };
     let source = SourceValues { power: 0.0, crit_chance: 0.0, crit_multiplier: 1.0 };
-    Some((sum, assess(&constants, &inputs, &source, hit.mitigation).ok()?.final_damage))
+    let (assessment, is_finite) = assess(&constants, &inputs, &source, hit.mitigation);
+    is_finite.then_some((sum, assessment.final_damage))
 }
 
 fn stage_sum(authored: &DamageStage, stage: &StageOutcome) -> String {

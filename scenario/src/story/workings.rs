@@ -89,6 +89,11 @@ impl<'a> Slate<'a> {
             match *operation {
                 Operation::Constant(value) => operands[0] = [value],
                 Operation::Read(reading) => operands[0] = [self.read(reading)?],
+                Operation::Matchup([(ours, our_bit), (theirs, their_bit)]) => {
+                    let source = self.read(Reading::Tag(Around::Source, ours, our_bit))?;
+                    operands[0] =
+                        [source * self.read(Reading::Tag(Around::Target, theirs, their_bit))?];
+                }
                 Operation::Arithmetic(arithmetic) => arithmetic.apply(operands),
                 Operation::Power => operands[0] = [power(first, second)],
                 Operation::Table(ref table) => operands[0] = [look_up(table, first, second)],
