@@ -29,7 +29,7 @@ impl View {
 
     /// Writes the first value of an attribute, whose ceiling is already written. The row is new, and
     /// so has its mark.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn start_attribute(
         &mut self,
         rules: &Rules,
