@@ -11,7 +11,9 @@ use serde::{Deserialize, Serialize};
 #[serde(from = "EntityParts", into = "EntityParts")]
 // As one number it moves in one register, and its alignment pads no struct.
 #[repr(C, packed(4))]
-pub struct Entity(NonZeroU64);
+pub struct Entity {
+    bits: NonZeroU64,
+}
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename = "Entity")]
@@ -22,7 +24,7 @@ struct EntityParts {
 
 impl From<EntityParts> for Entity {
     fn from(EntityParts { index, serial }: EntityParts) -> Self {
-        Self(NonZeroU64::from(serial) | u64::from(index) << 32)
+        Self { bits: NonZeroU64::from(serial) | u64::from(index) << 32 }
     }
 }
 
@@ -40,7 +42,7 @@ impl Entity {
     #[inline]
     pub const fn from_parts(index: u32, serial: u32) -> Option<Self> {
         match NonZeroU64::new((index as u64) << 32 | serial as u64) {
-            Some(bits) if serial != 0 => Some(Self(bits)),
+            Some(bits) if serial != 0 => Some(Self { bits }),
             _ => None,
         }
     }
@@ -60,7 +62,7 @@ impl Entity {
     /// Packs the handle into a number that sorts as handles do. It is never 0.
     #[inline]
     pub const fn to_bits(self) -> u64 {
-        self.0.get()
+        self.bits.get()
     }
 
     /// The inverse of [`to_bits`](Self::to_bits).
