@@ -1,5 +1,5 @@
 //! Many battles: how much faster two threads are than one, and whether memory grows with the runs.
-//! It fails if either misses its target.
+//! It fails if the threads gain too little, or if memory grows.
 
 use std::error::Error;
 use std::time::Instant;
