@@ -24,6 +24,34 @@ pub(crate) fn from_seconds(seconds: f64) -> Option<u64> {
     (seconds >= 0.0 && count < LATEST as f64).then_some(count as u64)
 }
 
+/// The nearest whole nanoseconds, ties up, to numbers with units such as `1m 2.5s`, or to a bare 0.
+/// It takes no float, which would be wrong in the last digits of a long time.
+pub(crate) fn from_text(text: &str) -> Option<u64> {
+    const DECIMALS: usize = 18;
+    const ONE: u128 = 10_u128.pow(DECIMALS as u32);
+    if text == "0" {
+        return Some(0);
+    }
+    let (mut rest, mut total) = (Some(text).filter(|text| !text.is_empty())?, ONE / 2);
+    while !rest.is_empty() {
+        let (number, after) = rest.split_at(rest.find(char::is_alphabetic)?);
+        let unit;
+        (unit, rest) =
+            after.split_at(after.find(|next: char| !next.is_alphabetic()).unwrap_or(after.len()));
+        let number = String::from_iter(number.split_whitespace());
+        let (whole, fraction) = number.split_once('.').unwrap_or((&number, "0"));
+        let is_digits =
+            |part: &str| !part.is_empty() && part.bytes().all(|byte| byte.is_ascii_digit());
+        let scaled: u128 = (is_digits(whole) && is_digits(fraction))
+            .then(|| format!("{whole}{fraction:0<DECIMALS$.DECIMALS$}"))?
+            .parse()
+            .ok()?;
+        let unit = humantime::parse_duration(&format!("1{unit}")).ok()?.as_nanos();
+        total = total.checked_add(scaled.checked_mul(unit)?)?;
+    }
+    u64::try_from(total / ONE).ok().filter(|&count| count <= LATEST)
+}
+
 /// A sampled number of seconds as nanoseconds, from `least` up to [`LATEST`].
 pub(crate) fn from_sample(seconds: f32, least: u64) -> u64 {
     ((f64::from(seconds) * SECOND as f64).round() as u64).clamp(least, LATEST)
@@ -100,6 +128,39 @@ mod tests {
     fn sixty_hertz_rounds_each_boundary_down() {
         let deltas: Vec<_> = FixedStep::default().take(3).map(|delta| delta.as_nanos()).collect();
         assert_eq!(deltas, [16_666_666, 16_666_667, 16_666_667]);
+    }
+
+    #[test]
+    fn text_rounds_to_nanoseconds_or_is_refused() {
+        let read = [
+            ("0", 0),
+            ("16.6666667ms", 16_666_667),
+            ("0.33333333333333333333333s", 333_333_333),
+            ("0.5ns", 1),
+            ("0.4ns 0.4ns", 1),
+            ("1m30s", 90 * SECOND),
+            ("1.5 hours 1 000 µs", 5400 * SECOND + 1_000_000),
+            ("9223372036854775807ns", LATEST),
+        ];
+        for (text, expected) in read {
+            assert_eq!(from_text(text), Some(expected), "{text}");
+        }
+        for text in [
+            "",
+            "5",
+            "s",
+            "1s 5",
+            "-1s",
+            "+1s",
+            "1.s",
+            "1.2.3s",
+            "1e3s",
+            "3 parsecs",
+            "300years",
+            &"9".repeat(99),
+        ] {
+            assert_eq!(from_text(text), None, "{text}");
+        }
     }
 
     #[test]

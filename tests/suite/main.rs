@@ -15,6 +15,7 @@ mod contract_effects;
 mod contract_requests;
 mod damage;
 mod death;
+mod durations;
 mod events;
 mod examples;
 mod host_data;

@@ -4,7 +4,7 @@ use std::time::Duration;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
 use super::{Magnitude, Operand};
-use crate::time::{from_seconds, nanoseconds};
+use crate::time::{from_seconds, from_text};
 
 /// A length of time in a definition. Make one from a [`Duration`].
 ///
@@ -73,6 +73,12 @@ pub(crate) fn unlike_a_duration(formula: String) -> String {
     if is_formula(&formula) { formula } else { format!("({formula})") }
 }
 
+/// Whether text in lower case, such as `1d6s`, reads both as a duration and as dice with a unit.
+fn has_dice_with_a_unit(text: &str) -> bool {
+    let mut dice = text.as_bytes().windows(3);
+    dice.any(|three| matches!(three, [b'0'..=b'9', b'd', b'0'..=b'9'])) && from_text(text).is_some()
+}
+
 struct SpanVisitor;
 
 impl<'de> de::Visitor<'de> for SpanVisitor {
@@ -101,10 +107,15 @@ impl<'de> de::Visitor<'de> for SpanVisitor {
         if lower == "infinite" {
             return Ok(Span::Infinite);
         }
-        match humantime::parse_duration(&lower) {
-            Err(_) if is_formula(&lower) => Ok(Span::Sampled(text.into())),
-            Ok(duration) if nanoseconds(duration).is_some() => Ok(duration.into()),
-            _ => Err(E::invalid_value(de::Unexpected::Str(text), &self)),
+        if has_dice_with_a_unit(&lower) {
+            return Err(E::custom(format_args!(
+                "`{text}` could be dice or days: write dice with no unit, as in \"1d6\" for seconds, and a space after days, as in \"1d 6h\""
+            )));
+        }
+        match from_text(&lower) {
+            Some(count) => Ok(Duration::from_nanos(count).into()),
+            None if is_formula(&lower) => Ok(Span::Sampled(text.into())),
+            None => Err(E::invalid_value(de::Unexpected::Str(text), &self)),
         }
     }
 }
