@@ -188,6 +188,26 @@ fn a_queued_hit_equals_a_direct_one_after_a_save_meets_a_new_maximum() {
     assert_eq!([first, second].map(|unit| world.value(unit, "health")), [95.0; 2]);
 }
 
+#[cfg(unix)]
+#[test]
+fn writing_a_save_follows_a_link_and_keeps_the_mode() {
+    use std::os::unix::fs::{PermissionsExt, symlink};
+
+    let folder = std::path::Path::new(env!("CARGO_TARGET_TMPDIR")).join("linked-save");
+    _ = std::fs::remove_dir_all(&folder);
+    std::fs::create_dir(&folder).unwrap();
+    let (link, file) = (folder.join("latest"), folder.join("slot"));
+    symlink("slot", &link).unwrap();
+    game::<1>().0.save().unwrap().write(&link).unwrap();
+    std::fs::set_permissions(&file, PermissionsExt::from_mode(0o600)).unwrap();
+
+    let save = game::<2>().0.save().unwrap();
+    save.write(&link).unwrap();
+    assert!(link.is_symlink());
+    assert_eq!(std::fs::read(&file).unwrap(), save.as_bytes());
+    assert_eq!(file.metadata().unwrap().permissions().mode() & 0o777, 0o600);
+}
+
 #[test]
 fn a_duration_that_is_a_constant_magnitude_does_not_count_as_edited() {
     let (mut world, [unit]) = game();

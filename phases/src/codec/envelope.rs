@@ -2,7 +2,7 @@
 
 use std::fs::{self, File};
 use std::io::{Read, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use xxhash_rust::xxh3::xxh3_64;
@@ -88,17 +88,28 @@ fn within_limit(bytes: u64) -> Loaded<u64> {
     }
 }
 
-/// Writes beside `path` and renames, so that a crash leaves the old file or the new one.
+/// Writes beside the file that `path` leads to and renames, so that a crash leaves the old file or the
+/// new one. The file keeps its mode. A pipe or a device is written into.
 pub(crate) fn replace_file(path: &Path, bytes: &[u8]) -> Loaded<()> {
+    /// As many as Linux follows.
+    const MOST_LINKS: usize = 40;
     static WRITES: AtomicU64 = AtomicU64::new(0);
+    let old = fs::metadata(path).ok();
+    if old.as_ref().is_some_and(|old| !old.is_file()) {
+        return fs::write(path, bytes).map_err(about(path));
+    }
+    let follow = |link: &PathBuf| Some(link.parent()?.join(link.read_link().ok()?));
+    let links = std::iter::successors(Some(path.to_owned()), follow);
+    let end = links.take(MOST_LINKS).last().unwrap_or_default();
     let process = if cfg!(target_family = "wasm") { 0 } else { std::process::id() };
-    let mut draft = path.as_os_str().to_owned();
+    let mut draft = end.as_os_str().to_owned();
     draft.push(format!(".{process}-{}.tmp", WRITES.fetch_add(1, Ordering::Relaxed)));
     let mut file = File::create(&draft).map_err(about(path))?;
-    let written = file.write_all(bytes).and_then(|()| file.sync_all());
+    let kept = old.map_or(Ok(()), |old| file.set_permissions(old.permissions()));
+    let written = kept.and_then(|()| file.write_all(bytes)).and_then(|()| file.sync_all());
     drop(file);
     written
-        .and_then(|()| fs::rename(&draft, path))
+        .and_then(|()| fs::rename(&draft, &end))
         .inspect_err(|_| _ = fs::remove_file(&draft))
         .map_err(about(path))
 }
