@@ -46,6 +46,19 @@ fn an_event_names_its_tick_its_phase_and_the_request_behind_it() {
 }
 
 #[test]
+fn a_log_with_no_capacity_set_loses_no_event() {
+    const HITS: usize = 1 << 20;
+    let (mut world, [orc]) = game();
+    world.log_events([EventKind::DamageApplied, EventKind::RequestCompleted]);
+    let hit = world.hit("plain", orc, 0.0);
+    for count in [HITS, HITS, 1] {
+        assert_eq!(world.queue_all(std::iter::repeat_n(hit.clone(), count)).accepted, count);
+        world.tick(SECOND).unwrap();
+    }
+    assert_eq!((world.logged_events(), world.dropped_events()), (4 * HITS + 2, 0));
+}
+
+#[test]
 fn a_full_log_keeps_the_oldest_events_and_counts_the_rest() {
     for capacity in 0..=12 {
         let (mut world, [orc]) = game();

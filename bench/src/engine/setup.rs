@@ -14,9 +14,7 @@ use crate::rules;
 use crate::scenario::{Scenario, Unit};
 use crate::workload::Workload;
 
-/// Above the 10,000,000 pulses in a tick of the largest workload.
-const LOG_CAPACITY: usize = 1 << 24;
-/// Above the 2,000,000 hits in such a tick.
+/// Above the 2,000,000 hits in a tick of the largest workload.
 const HITS_CAPACITY: u32 = 1 << 21;
 
 /// The world, and the handle of every unit and ghost by number.
@@ -52,7 +50,6 @@ pub fn world(scenario: &Scenario) -> Result<(World, Catalog, Vec<Entity>), HostE
     if !catalog.effects.is_empty() {
         renew_effects(&mut world);
     }
-    world.set_log_capacity(LOG_CAPACITY);
     world.log_events(logged(workload));
     Ok((world, catalog, handles))
 }

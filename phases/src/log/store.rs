@@ -68,7 +68,7 @@ impl Default for Log {
             kept_pulses: 0,
             pulse_runs: Vec::new(),
             count: 0,
-            capacity: 1 << 22,
+            capacity: usize::MAX,
             dropped: 0,
         }
     }

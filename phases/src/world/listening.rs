@@ -57,8 +57,8 @@ impl World {
         self.parts.publisher.logged = kinds.into();
     }
 
-    /// Sets how many events the log holds: 4,194,304 at first. A full log drops new events, and
-    /// counts them in [`dropped_events`](Self::dropped_events).
+    /// Sets how many events the log holds, which at first is any number. A full log drops new events,
+    /// and counts them in [`dropped_events`](Self::dropped_events).
     pub fn set_log_capacity(&mut self, events: usize) {
         self.parts.publisher.log.capacity = events;
     }

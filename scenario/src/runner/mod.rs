@@ -119,10 +119,7 @@ fn staged_world<W: Write + Send + 'static>(stage: &Arc<Stage<W>>, options: &RunO
     let mut world = stage.scenario.ruleset().world();
     world.set_parallelism(options.parallelism);
     match options.tracing {
-        Tracing::Log => {
-            world.log_events(options.events);
-            world.set_log_capacity(usize::MAX);
-        }
+        Tracing::Log => world.log_events(options.events),
         Tracing::Observer => {
             let stage = Arc::clone(stage);
             world.observe(options.events, move |view, event| {
