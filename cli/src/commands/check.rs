@@ -46,6 +46,7 @@ fn summarize(document: &Document, roster: Option<&Path>) -> Result<(Ruleset, Str
     }
     // Plain definitions are a scenario with no script, and read as one a misspelt `steps` gets its hint.
     let scenario = Scenario::from_document(document)?;
+    scenario.check_names(document)?;
     let script = [
         (scenario.step_count(), "step", "steps"),
         (scenario.reaction_count(), "reaction", "reactions"),

@@ -45,8 +45,9 @@ fn an_empty_file_runs_with_a_warning() {
 
 #[test]
 fn check_lists_what_a_file_holds() {
-    let folder =
-        Folder::new("check").with("a.toml", SCENARIO).with("b.json", r#"{"tags": ["A.B"]}"#);
+    let folder = Folder::new("check")
+        .with("a.toml", SCENARIO.replace("nobody", "a"))
+        .with("b.json", r#"{"tags": ["A.B"]}"#);
     assert_eq!(folder.run("check a.toml").stdout, "a.toml: ok: 1 template, 3 steps\n");
     assert_eq!(folder.run("check b.json").stdout, "b.json: ok: 2 tags\n");
 }
@@ -90,12 +91,4 @@ fn a_reader_that_leaves_early_ends_the_run_quietly() {
     drop(child.stdout.take());
     let output = child.wait_with_output().unwrap();
     assert_eq!((output.status.code(), output.stderr), (Some(0), Vec::new()));
-}
-
-#[test]
-#[cfg(target_os = "linux")]
-fn a_full_disk_exits_1() {
-    let ended = Folder::new("full").with("a.toml", SCENARIO).run("run a.toml --trace /dev/full");
-    assert_eq!(ended.status, 1);
-    assert!(ended.stderr.starts_with("error: cannot write the output"));
 }

@@ -3,6 +3,7 @@
 mod battles;
 mod designing;
 mod files;
+mod names;
 mod replays;
 mod studies;
 mod support;

@@ -82,8 +82,12 @@ impl<'a> Table<'a> {
 
     /// An error at `path` below this table. A `DefinitionError` adds its own path to that.
     pub fn error(&self, path: &[&str], problem: impl Into<FileProblem>) -> FileError {
-        let above = self.path.iter().map(String::as_str);
-        self.document.error(&above.chain(path.iter().copied()).collect::<Vec<_>>(), problem)
+        self.document.error(&self.path_to(path), problem)
+    }
+
+    /// The path from the top level to `path` below this table.
+    pub fn path_to(&self, path: &[&str]) -> Vec<String> {
+        self.path.iter().cloned().chain(path.iter().map(|&key| key.to_owned())).collect()
     }
 
     fn ask(&mut self, key: &'a str) -> Option<&'a Node> {

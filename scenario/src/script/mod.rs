@@ -3,12 +3,14 @@
 mod names;
 mod reaction;
 mod reader;
+mod spawned;
 mod step;
 mod verbs;
 
 use std::path::Path;
 use std::sync::Arc;
 
+use names::Mention;
 pub(crate) use names::{NameSlot, NameTable};
 pub(crate) use reaction::{Reaction, Wanted};
 use reader::Reader;
@@ -35,6 +37,7 @@ pub(crate) struct Script {
     pub reactions: Vec<Reaction>,
     pub entities: NameTable,
     pub snapshots: NameTable,
+    mentions: Vec<Mention>,
 }
 
 impl Scenario {
@@ -66,8 +69,9 @@ impl Scenario {
         let steps = reader.steps(steps)?;
         let reactions =
             reactions.into_iter().map(|table| reader.reaction(table)).collect::<Result<_, _>>()?;
-        let Reader { entities, snapshots, .. } = reader;
-        Ok(Self { ruleset, script: Arc::new(Script { steps, reactions, entities, snapshots }) })
+        let Reader { entities, snapshots, mentions, .. } = reader;
+        let script = Script { steps, reactions, entities, snapshots, mentions };
+        Ok(Self { ruleset, script: Arc::new(script) })
     }
 
     /// Its definitions, rate and policies.

@@ -3,6 +3,13 @@ use std::collections::HashMap;
 /// The place of a name in its [`NameTable`].
 pub(crate) type NameSlot = usize;
 
+/// The first place at which a script names an entity.
+#[derive(Debug)]
+pub(crate) struct Mention {
+    pub name: String,
+    pub path: Vec<String>,
+}
+
 /// The names that a script refers to, whatever their ASCII case. A run remembers only these, so a
 /// spawn of millions takes no memory for names.
 #[derive(Debug, Default)]

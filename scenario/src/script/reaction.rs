@@ -37,7 +37,8 @@ impl Reader<'_> {
         let on = keys.required("on")?;
         let wanted: BTreeMap<&str, Wanted> = keys.optional("where")?.unwrap_or_default();
         let conditions = wanted.into_iter().map(|(key, wanted)| {
-            self.condition(key, wanted).map_err(|problem| keys.error(&["where", key], problem))
+            self.condition(&keys, key, wanted)
+                .map_err(|problem| keys.error(&["where", key], problem))
         });
         let conditions = conditions.collect::<Read<_>>()?;
         let times = keys.optional("times")?.unwrap_or(1);
@@ -48,6 +49,7 @@ impl Reader<'_> {
 
     fn condition(
         &mut self,
+        keys: &Table,
         key: &str,
         wanted: Wanted,
     ) -> Result<(&'static str, Wanted), FileProblem> {
@@ -55,7 +57,7 @@ impl Reader<'_> {
             .ok_or_else(|| FileProblem::unknown("field", key, FIELDS))?;
         match (field, &wanted) {
             ("entity" | "source", Wanted::Word(name)) => {
-                return Ok((field, Wanted::Entity(self.entities.intern(name))));
+                return Ok((field, Wanted::Entity(self.entity(name, keys, &["where", key]))));
             }
             ("phase", Wanted::Word(name)) if Phase::from_name(name).is_none() => {
                 let phases: Vec<_> = Phase::ALL.iter().map(|phase| phase.name()).collect();

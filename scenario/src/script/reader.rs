@@ -6,7 +6,7 @@ use std::sync::Arc;
 use maniple_core::{AttributeId, Context, Definitions, NamedId, TemplateId, compare_names};
 use maniple_phases::Spawn;
 
-use super::names::NameTable;
+use super::names::{Mention, NameSlot, NameTable};
 use super::step::{Action, Who};
 use crate::document::Table;
 use crate::{FileError, FileProblem};
@@ -19,11 +19,17 @@ pub(super) struct Reader<'a> {
     pub definitions: &'a mut Definitions,
     pub entities: NameTable,
     pub snapshots: NameTable,
+    pub mentions: Vec<Mention>,
 }
 
 impl<'a> Reader<'a> {
     pub fn new(definitions: &'a mut Definitions) -> Self {
-        Self { definitions, entities: NameTable::default(), snapshots: NameTable::default() }
+        Self {
+            definitions,
+            entities: NameTable::default(),
+            snapshots: NameTable::default(),
+            mentions: Vec::new(),
+        }
     }
 
     pub fn spawn(&mut self, keys: &mut Table) -> Read<Action> {
@@ -55,18 +61,28 @@ impl<'a> Reader<'a> {
     }
 
     pub fn who(&mut self, keys: &mut Table, key: &'static str) -> Read<Who> {
-        Ok(self.refer(keys.required(key)?))
+        let name = keys.required(key)?;
+        Ok(self.refer(name, keys, key))
     }
 
     pub fn maybe_who(&mut self, keys: &mut Table, key: &'static str) -> Read<Option<Who>> {
-        Ok(keys.optional(key)?.map(|name| self.refer(name)))
+        Ok(keys.optional(key)?.map(|name| self.refer(name, keys, key)))
     }
 
-    fn refer(&mut self, name: &str) -> Who {
+    fn refer(&mut self, name: &str, keys: &Table, key: &str) -> Who {
         match name.eq_ignore_ascii_case(SUBJECT) {
             true => Who::Subject,
-            false => Who::Named(self.entities.intern(name)),
+            false => Who::Named(self.entity(name, keys, &[key])),
         }
+    }
+
+    /// The slot of the entity that is named at `path` below `keys`.
+    pub fn entity(&mut self, name: &str, keys: &Table, path: &[&str]) -> NameSlot {
+        let slot = self.entities.intern(name);
+        if slot == self.mentions.len() {
+            self.mentions.push(Mention { name: name.to_owned(), path: keys.path_to(path) });
+        }
+        slot
     }
 
     pub fn attribute_values<'k>(
