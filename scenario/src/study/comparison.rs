@@ -2,15 +2,19 @@
 
 use serde::Serialize;
 
+use super::differences::{Differences, rate_difference};
 use super::result::StudyResult;
 use super::runs::{Study, StudyError};
 use super::spread;
-use super::statistics::{Mean, Moments};
+use super::statistics::Mean;
 use super::tally::Tally;
 use crate::Battle;
 
 /// What a change did. Each difference is after less before, taken run by run, so luck that the two
 /// fights of a seed share does not widen its interval.
+///
+/// An interval leaves out 0 only if an exact test at 5% does too, which takes six runs that differ.
+/// Past 500 runs that differ, the interval alone decides.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Comparison {
@@ -44,13 +48,13 @@ pub struct ArmyChange {
 struct Change {
     gained: u64,
     lost: u64,
-    survivors: Moments,
+    survivors: Differences,
 }
 
 struct Total {
     tallies: [Tally; 2],
     changes: Vec<Change>,
-    seconds: Moments,
+    seconds: Differences,
 }
 
 impl Total {
@@ -80,7 +84,7 @@ impl Study {
         let empty = || Total {
             tallies: [before, after].map(Tally::new),
             changes: vec![Change::default(); pairs.len()],
-            seconds: Moments::default(),
+            seconds: Differences::default(),
         };
         let fight = |total: &mut Total, run| {
             let stopped = |error| self.stopped(run, error);
@@ -96,15 +100,12 @@ impl Study {
             Ok(())
         };
         let total = spread::fold(self.runs, empty, fight, Total::merge)?;
-        let armies = pairs.iter().zip(&total.changes).map(|(&(name, ..), change)| {
-            let (gained, lost) = (change.gained as f64, change.lost as f64);
-            ArmyChange {
-                name: name.to_owned(),
-                wins: Mean::from_sums(self.runs as f64, gained - lost, gained + lost),
-                survivors: change.survivors.mean(),
-                gained: change.gained,
-                lost: change.lost,
-            }
+        let armies = pairs.iter().zip(&total.changes).map(|(&(name, ..), change)| ArmyChange {
+            name: name.to_owned(),
+            wins: rate_difference(change.gained, change.lost, self.runs),
+            survivors: change.survivors.mean(),
+            gained: change.gained,
+            lost: change.lost,
         });
         Ok(Comparison {
             before: total.tallies[0].result(before, self),

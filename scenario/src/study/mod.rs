@@ -1,6 +1,7 @@
 //! Studies: many seeded fights of a battle, run in parallel and summed.
 
 mod comparison;
+mod differences;
 mod encoding;
 mod fallen;
 mod ledger;

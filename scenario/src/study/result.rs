@@ -2,6 +2,7 @@
 
 use serde::{Serialize, Serializer};
 
+use super::differences::rate_difference;
 use super::statistics::{Mean, Rate};
 
 /// The results of a [`Study`](super::Study).
@@ -31,6 +32,19 @@ pub struct StudyResult {
     /// A hash of every run's final state. It is serialized as 16 hexadecimal digits.
     #[serde(serialize_with = "hexadecimal")]
     pub state_hash: u64,
+}
+
+impl StudyResult {
+    /// Whether luck could explain the gap between the armies with the most and the fewest wins.
+    #[doc(hidden)]
+    pub fn is_even(&self) -> bool {
+        let rates = || self.armies.iter().map(|army| &army.wins);
+        let most = rates().max_by_key(|rate| rate.count);
+        most.zip(rates().min_by_key(|rate| rate.count)).is_none_or(|(most, fewest)| {
+            most.low <= fewest.high
+                || rate_difference(most.count, fewest.count, self.runs).low <= 0.0
+        })
+    }
 }
 
 /// Many readers of JSON round a number past 53 bits.

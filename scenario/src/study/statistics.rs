@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 /// The standard deviations that hold 95% of a normal distribution.
-const Z: f64 = 1.959_963_984_540_054;
+pub(super) const Z: f64 = 1.959_963_984_540_054;
 /// The steps in 1 of a summed value or square.
 const STEPS: f64 = (1_u64 << 32) as f64;
 
@@ -36,8 +36,8 @@ impl Rate {
     }
 }
 
-/// A mean, with its 95% interval by the normal approximation. That is too narrow for a few samples,
-/// and has no width for one.
+/// A mean, with its 95% interval. A [`Comparison`](super::Comparison)'s differences have their own
+/// rule. All others use the normal approximation, which is too narrow for a few samples.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Mean {
@@ -47,15 +47,6 @@ pub struct Mean {
     pub low: f64,
     /// The interval's upper end.
     pub high: f64,
-}
-
-impl Mean {
-    pub(super) fn from_sums(count: f64, sum: f64, squares: f64) -> Self {
-        let mean = sum / count.max(1.0);
-        let variance = (squares - sum * mean).max(0.0) / (count - 1.0).max(1.0);
-        let half = Z * (variance / count.max(1.0)).sqrt();
-        Self { mean, low: mean - half, high: mean + half }
-    }
 }
 
 /// A sum of numbers that are not negative. It stops at 2^96, which keeps it associative.
@@ -102,8 +93,16 @@ impl Moments {
     }
 
     pub(super) fn mean(&self) -> Mean {
-        let sum = self.above.value() - self.below.value();
-        Mean::from_sums(self.count as f64, sum, self.squares.value())
+        self.mean_within(Z)
+    }
+
+    /// The mean, with an interval of so many standard errors on each side.
+    pub(super) fn mean_within(&self, standard_errors: f64) -> Mean {
+        let (count, sum) = (self.count as f64, self.above.value() - self.below.value());
+        let mean = sum / count.max(1.0);
+        let variance = (self.squares.value() - sum * mean).max(0.0) / (count - 1.0).max(1.0);
+        let half = standard_errors * (variance / count.max(1.0)).sqrt();
+        Mean { mean, low: mean - half, high: mean + half }
     }
 }
 

@@ -106,6 +106,29 @@ fn a_comparison_is_after_less_before() {
 }
 
 #[test]
+fn fewer_than_six_runs_show_no_change_to_be_real() {
+    let [before, after] =
+        [10, 50].map(|amount| read("", &[&[MAN, &blow(amount)], &[MAN, &blow(25)]]).unwrap());
+    for runs in 1..=7 {
+        // Every run agrees, which luck does 2 times in 2^runs.
+        let found = Study::new(runs, 1).compare(&before, &after).unwrap();
+        let [red, blue] = &found.armies[..] else { panic!("{found:?}") };
+        for change in [&red.wins, &red.survivors, &blue.wins, &blue.survivors, &found.seconds] {
+            assert_eq!(change.low > 0.0 || change.high < 0.0, runs >= 6, "{runs}: {change:?}");
+        }
+    }
+}
+
+#[test]
+fn three_runs_that_agree_do_not_rule_out_a_change_in_wins() {
+    let battle = read("", &[&[MAN, &blow(10)], &[MAN, &blow(25)]]).unwrap();
+    let wins = &Study::new(3, 1).compare(&battle, &battle).unwrap().armies[0].wins;
+    // With a run added to each side, 2 of 5 differ.
+    let half = 1.96 * (2.0_f64 / 5.0 / 5.0).sqrt();
+    assert!(wins.mean == 0.0 && wins.low == -wins.high && (wins.high - half).abs() < 1e-4);
+}
+
+#[test]
 fn a_matrix_ranks_kinds_and_scores_half_for_a_draw() {
     let kinds = [("weak", 10), ("twin", 10), ("strong", 50)];
     let rules = kinds.map(|(name, might)| {

@@ -58,9 +58,3 @@ pub(super) fn most_even(points: &[(f64, StudyResult)]) -> Option<&(f64, StudyRes
     let decided = points.iter().filter(|(_, study)| wins(study).any(|count| count > 0));
     decided.min_by_key(|(_, study)| wins(study).max().unwrap_or(0) - wins(study).min().unwrap_or(0))
 }
-
-/// Whether luck could explain the gap between the armies with the most and the fewest wins.
-pub(super) fn is_even(study: &StudyResult) -> bool {
-    let rates = || study.armies.iter().map(|army| &army.wins);
-    rates().all(|own| rates().all(|other| own.low <= other.high))
-}

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use maniple::scenario::{Comparison, Matrix, Mean, Rate, StudyResult};
 
-use super::findings::{Correlation, Findings, is_even, most_even};
+use super::findings::{Correlation, Findings, most_even};
 use crate::wording::{grouped, printable};
 
 /// The most kinds whose matchups fit beside their ranking.
@@ -144,7 +144,7 @@ fn sweep(output: &mut impl Write, key: &str, points: &[(f64, StudyResult)]) -> i
     table(output, 1, header, rows)?;
     match most_even(points) {
         None => Ok(()),
-        Some((value, study)) if is_even(study) => {
+        Some((value, study)) if study.is_even() => {
             writeln!(output, "\nThe wins are most even at {value}.")
         }
         Some(_) => writeln!(output, "\nNone of these values makes the wins even."),
@@ -175,7 +175,8 @@ fn comparison(output: &mut impl Write, found: &Comparison) -> io::Result<()> {
     }
     let [before, after] = [&found.before, &found.after].map(|result| mean(&result.duration.mean));
     rows.push(row!["(fight)", "seconds", before, after, change(&found.seconds, 1.0)]);
-    table(output, 2, row!["Army", "", "Before", "After", "Change"], rows)
+    table(output, 2, row!["Army", "", "Before", "After", "Change"], rows)?;
+    writeln!(output, "\nA change whose interval reaches 0 may be luck.")
 }
 
 fn matrix(output: &mut impl Write, found: &Matrix) -> io::Result<()> {

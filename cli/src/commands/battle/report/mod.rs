@@ -66,7 +66,7 @@ pub(super) fn of_many(
                 })
             });
             data["sweep"] = json!({
-                "key": key, "shown": value, "even": findings::is_even(result),
+                "key": key, "shown": value, "even": result.is_even(),
                 "points": points.collect::<Vec<_>>(),
             });
         }

@@ -44,7 +44,7 @@ function drawComparison({ changes, before, armies, seconds: length }, after) {
     ({ ...rateRow(`${change.name}, ${["before", "after"][version]}`, color, army.wins), faded: !version })));
   card("comparison", "Before and after", "Share of the runs won, with its 95% interval.", bars("Win rates", rows, 1));
 
-  const isClear = ({ low, high }) => after.runs > 1 && (low > 0 || high < 0);
+  const isClear = ({ low, high }) => low > 0 || high < 0;
   const points = (value) => signed(value * 100);
   const measures = pairs.flatMap(({ change, both }) => [
     [`${change.name} wins, %`, ...both.map((army) => army.wins.rate * 100), change.wins, points],
