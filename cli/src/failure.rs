@@ -3,6 +3,8 @@ use std::process::ExitCode;
 
 use maniple::scenario::{FileError, StudyError};
 
+use crate::output::OutputError;
+
 /// Why a command stopped.
 #[derive(Debug, thiserror::Error)]
 pub enum Failure {
@@ -19,9 +21,20 @@ pub enum Failure {
     Diverged(maniple::Divergence),
     #[error("cannot write the output: {0}")]
     Output(#[from] io::Error),
+    #[error("{0}")]
+    Unwritable(#[from] OutputError),
+    /// What went wrong with the outputs once the work was done.
+    #[error("{}", .0.iter().map(Self::to_string).collect::<Vec<_>>().join("\nerror: "))]
+    Late(Vec<Self>),
 }
 
 impl Failure {
+    /// Gathers how each output ended, so that none is given up because another failed.
+    pub fn gather(endings: impl IntoIterator<Item = Result<(), Self>>) -> Result<(), Self> {
+        let failures: Vec<_> = endings.into_iter().filter_map(Result::err).collect();
+        if failures.is_empty() { Ok(()) } else { Err(Self::Late(failures)) }
+    }
+
     /// Prints the cause on standard error and gives the exit status.
     pub fn report(self) -> ExitCode {
         let status = match &self {
@@ -29,8 +42,12 @@ impl Failure {
             Self::Output(error) if error.kind() == ErrorKind::BrokenPipe => {
                 return ExitCode::SUCCESS;
             }
-            Self::Output(_) | Self::Diverged(_) => 1,
-            Self::File(_) | Self::Call(_) | Self::Fight(_) | Self::Study(_) => 2,
+            Self::Output(_) | Self::Late(_) | Self::Diverged(_) => 1,
+            Self::File(_)
+            | Self::Call(_)
+            | Self::Fight(_)
+            | Self::Study(_)
+            | Self::Unwritable(_) => 2,
         };
         // If standard error is closed too, the status is all that is left to say it with.
         let _ = writeln!(io::stderr(), "error: {self}");

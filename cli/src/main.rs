@@ -2,7 +2,7 @@
 
 mod commands;
 mod failure;
-mod files;
+mod output;
 mod threads;
 mod wording;
 

@@ -5,6 +5,7 @@ mod check;
 mod completions;
 mod explain;
 mod init;
+mod printing;
 mod replay;
 mod run;
 mod schema;

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use maniple::{Replay, SaveError, World};
 
 use crate::failure::Failure;
+use crate::output::{Claims, Kind, Output};
 use crate::threads::Threads;
 use crate::wording::counted;
 
@@ -31,7 +32,10 @@ impl Play {
     }
 }
 
-#[derive(Default, clap::Args)]
+const REPLAY: Kind =
+    Kind { option: "--record", name: "a replay", recognizes: |head| head.starts_with(b"MNPLPLAY") };
+
+#[derive(clap::Args)]
 pub struct Record {
     /// Write a replay to PATH, for `maniple replay`
     #[arg(long, value_name = "PATH")]
@@ -39,24 +43,32 @@ pub struct Record {
 }
 
 impl Record {
-    pub fn path(&self) -> Option<&Path> {
-        self.record.as_deref()
-    }
-
-    pub fn start(&self, world: &mut World) -> Result<(), Failure> {
-        let Some(path) = &self.record else { return Ok(()) };
-        world.start_recording().map_err(|error| refusal(path, error))
-    }
-
-    pub fn finish(&self, world: &mut World) -> Result<(), Failure> {
-        let Some(path) = &self.record else { return Ok(()) };
-        let written = world.finish_recording().and_then(|replay| replay.write(path));
-        written.map_err(|error| refusal(path, error))
+    pub fn claim(&self, claims: &mut Claims) -> Result<Recorder, Failure> {
+        Ok(Recorder(claims.claim(&REPLAY, self.record.as_deref())?))
     }
 }
 
-fn refusal(path: &Path, error: SaveError) -> Failure {
-    Failure::Call(format!("cannot write the replay to {}", about(path, error)))
+/// Records a world if a replay was asked for. The default records nothing.
+#[derive(Default)]
+pub struct Recorder(Option<Output>);
+
+impl Recorder {
+    pub fn is_on(&self) -> bool {
+        self.0.is_some()
+    }
+
+    pub fn start(&self, world: &mut World) -> Result<(), Failure> {
+        if self.is_on() { world.start_recording().map_err(refusal) } else { Ok(()) }
+    }
+
+    pub fn finish(&self, world: &mut World) -> Result<(), Failure> {
+        let Some(output) = &self.0 else { return Ok(()) };
+        Ok(output.write(world.finish_recording().map_err(refusal)?.as_bytes())?)
+    }
+}
+
+fn refusal(error: SaveError) -> Failure {
+    Failure::Call(format!("--record: {error}"))
 }
 
 /// The path and the cause. An error of input or output has both.

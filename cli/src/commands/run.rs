@@ -3,12 +3,16 @@ use std::path::{Path, PathBuf};
 
 use maniple::scenario::{RunOptions, Runner, Scenario, Tracing};
 
+use super::printing::print;
 use crate::failure::Failure;
-use crate::files::{Spool, check_outputs};
+use crate::output::{Claims, Kind, Output, Spool};
 use crate::threads::Threads;
 use crate::wording::counted;
 
-type Output = Box<dyn Write + Send>;
+const TRACE: Kind =
+    Kind { option: "--trace", name: "a trace", recognizes: |head| head.starts_with(b"{\"tick\":") };
+
+type Writer = Box<dyn Write + Send>;
 
 #[derive(clap::Args)]
 pub struct Run {
@@ -30,33 +34,41 @@ impl Run {
             writeln!(io::stderr(), "warning: {} has no steps", self.file.display())?;
         }
         let to_stdout = self.trace.as_deref() == Some(Path::new("-"));
-        let trace = self.trace.as_deref().filter(|_| !to_stdout);
-        check_outputs(&[("--trace", trace), ("--record", self.record.path())], [&*self.file])?;
-        let spool = trace.map(Spool::new).transpose()?;
-        let (tracing, output): (_, Output) = match &spool {
-            Some(spool) => (Tracing::Log, Box::new(spool.writer()?)),
-            None if to_stdout => (Tracing::Log, Box::new(io::stdout())),
-            None => (Tracing::Off, Box::new(io::sink())),
+        let mut claims = Claims::new([&self.file]);
+        let trace = match to_stdout {
+            true => Some(Output::standard()),
+            false => claims.claim(&TRACE, self.trace.as_deref())?,
+        };
+        let recorder = self.record.claim(&mut claims)?;
+        let tracing = if trace.is_some() { Tracing::Log } else { Tracing::Off };
+        let (spool, writer): (_, Writer) = match trace {
+            None => (None, Box::new(io::sink())),
+            // No result would outlast standard output, so the run ends when that fails.
+            Some(trace) if trace.is_standard() && !recorder.is_on() => {
+                (None, Box::new(io::stdout()))
+            }
+            Some(trace) => {
+                let (spool, writer) = Spool::new(trace)?;
+                (Some(spool), Box::new(writer))
+            }
         };
         self.threads.install(|| {
             let options = RunOptions::new().with_tracing(tracing);
             let mut runner =
-                Runner::new(&scenario, options, BufWriter::with_capacity(1 << 16, output));
-            self.record.start(runner.world_mut())?;
+                Runner::new(&scenario, options, BufWriter::with_capacity(1 << 16, writer));
+            recorder.start(runner.world_mut())?;
             runner.run()?;
-            spool.iter().try_for_each(Spool::finish)?;
-            self.record.finish(runner.world_mut())?;
-            if !to_stdout {
-                summarize(&runner)?;
-            }
-            Ok(())
+            Failure::gather([
+                spool.map_or(Ok(()), |spool| Ok(spool.finish()?)),
+                recorder.finish(runner.world_mut()),
+                if to_stdout { Ok(()) } else { print(|out| summarize(out, &runner)) },
+            ])
         })
     }
 }
 
-fn summarize(runner: &Runner<BufWriter<Output>>) -> io::Result<()> {
+fn summarize(out: &mut impl Write, runner: &Runner<BufWriter<Writer>>) -> io::Result<()> {
     let (world, progress) = (runner.world(), runner.progress());
-    let mut out = io::stdout().lock();
     writeln!(
         out,
         "ran {} and {}; {} left",

@@ -136,7 +136,7 @@ fn init_writes_nothing_if_either_file_exists() {
 #[test]
 fn a_report_keeps_names_out_of_its_markup_and_never_replaces_its_battle() {
     let file = DUEL.replace("Ogres", "</script><script>");
-    let folder = Folder::new("report").with("duel.toml", &file).with("page.html", "old");
+    let folder = Folder::new("report").with("duel.toml", &file);
     assert_eq!(folder.run("battle duel.toml --report page.html").status, 0);
     assert_eq!(folder.read("page.html").matches("<script").count(), 2);
     assert_eq!(folder.run("battle duel.toml --report duel.toml").status, 2);

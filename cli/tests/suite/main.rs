@@ -4,7 +4,10 @@ mod battles;
 mod designing;
 mod files;
 mod names;
+#[cfg(unix)]
+mod outputs;
 mod replays;
+mod sheets;
 mod studies;
 mod support;
 mod warnings;

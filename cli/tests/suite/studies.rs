@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use crate::battles::json;
 use crate::support::Folder;
 
-const BATTLE: &str = r#"
+pub const BATTLE: &str = r#"
     rate = 1
     attributes = { health = {}, weapon = {} }
     damage.blow.health = "health"
@@ -22,9 +22,9 @@ const BATTLE: &str = r#"
 "#;
 
 /// The ox needs 5 turns, and the hen 4.
-const UNITS: &str = "Name,Army,Count,Hit Points,Damage\nOx,Red,1,40,10\nHen,Blue,1,50,10\n";
+pub const UNITS: &str = "Name,Army,Count,Hit Points,Damage\nOx,Red,1,40,10\nHen,Blue,1,50,10\n";
 
-fn farm(test: &str) -> Folder {
+pub fn farm(test: &str) -> Folder {
     Folder::new(test).with("battle.toml", BATTLE).with("units.csv", UNITS)
 }
 
@@ -106,14 +106,14 @@ fn a_change_is_a_value_a_roster_or_a_battle() {
 }
 
 #[test]
-fn a_name_that_looks_like_a_formula_stays_text_in_csv() {
-    let folder = farm("csv").with("units.csv", UNITS.replace("Ox", "=1+1"));
-    let sheet = folder.run("battle . --runs 2 --csv -").stdout;
-    assert!(sheet.contains("\"Blue\",\"\",\"win_rate\",1,"), "{sheet}");
-    assert_eq!(folder.run("battle . --matrix --csv grid.csv").status, 0);
-    for sheet in [sheet, folder.read("grid.csv")] {
-        assert!(sheet.contains("\"'=1+1\"") && !sheet.contains("\"="), "{sheet}");
-    }
+fn a_sweep_of_five_runs_calls_no_value_uneven() {
+    // Two oxen or more always win, but five tosses of a coin agree one time in sixteen.
+    let folder = farm("sweep-few");
+    let is_uneven = |runs| {
+        let table = folder.run(&format!("battle . --runs {runs} --sweep Ox.Count=2..4")).stdout;
+        table.contains("None of these values makes the wins even")
+    };
+    assert_eq!([4, 5, 6].map(is_uneven), [false, false, true]);
 }
 
 #[test]
@@ -145,15 +145,17 @@ fn a_bad_study_is_refused_before_it_fights_or_writes() {
 #[test]
 fn an_interrupted_run_leaves_the_old_files_and_no_others() {
     let script = "attributes.health = {}\nsteps = [{ do = 'tick', count = 100000000 }]";
-    let folder = farm("interrupted").with("long.toml", script).with("old", "old");
+    let folder = farm("interrupted").with("long.toml", script);
+    let (sheet, trace) = (r#""rank","name","score""#, r#"{"tick":0}"#);
+    let folder = folder.with("sheet", sheet).with("trace", trace);
     for arguments in
-        ["battle . --runs 4000000000 --csv old --report new", "run long.toml --trace old"]
+        ["battle . --runs 4000000000 --csv sheet --report new", "run long.toml --trace trace"]
     {
         let mut child = folder.command(arguments).spawn().unwrap();
         std::thread::sleep(std::time::Duration::from_millis(300));
         assert!(child.try_wait().unwrap().is_none(), "{arguments}");
         child.kill().and_then(|()| child.wait()).unwrap();
-        assert_eq!(folder.names(), ["battle.toml", "long.toml", "old", "units.csv"]);
-        assert_eq!(folder.read("old"), "old");
+        assert_eq!(folder.names(), ["battle.toml", "long.toml", "sheet", "trace", "units.csv"]);
+        assert_eq!([folder.read("sheet"), folder.read("trace")], [sheet, trace]);
     }
 }

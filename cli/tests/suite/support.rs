@@ -28,6 +28,10 @@ impl Folder {
         self
     }
 
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.0.join(name)
+    }
+
     pub fn read(&self, name: &str) -> String {
         fs::read_to_string(self.0.join(name)).unwrap()
     }
@@ -42,7 +46,7 @@ impl Folder {
 
     pub fn command(&self, arguments: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_maniple"));
-        command.current_dir(&self.0).args(arguments.split_whitespace());
+        command.current_dir(&self.0).env("TMPDIR", &self.0).args(arguments.split_whitespace());
         command
     }
 

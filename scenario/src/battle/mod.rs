@@ -12,6 +12,7 @@ mod formation;
 mod inspect;
 mod losses;
 mod muster;
+mod named_files;
 mod options;
 mod orders;
 mod outline;

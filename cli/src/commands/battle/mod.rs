@@ -14,14 +14,15 @@ mod sweep;
 mod tables;
 mod text;
 
-use std::io::{self, Write};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use maniple::scenario::Study;
 
+use super::printing::print;
 use super::replay::Record;
 use crate::failure::Failure;
-use crate::files::{check_outputs, write_whole};
+use crate::output::Claims;
 use crate::threads::Threads;
 use shared::SharedOptions;
 pub(super) use source::{Changes, Source, battle_file, load_document};
@@ -79,21 +80,23 @@ impl Settings {
 
     fn fight_once(&self, source: &Source) -> Result<(), Failure> {
         let battle = &source.load()?;
-        let outputs =
-            [("--report", self.shared.report.as_deref()), ("--record", self.record.path())];
-        check_outputs(&outputs, source.file().into_iter().chain(battle.roster_files()))?;
+        let mut claims = Claims::new(source.files(battle)?);
+        let page = claims.claim(&report::KIND, self.shared.report.as_deref())?;
+        let recorder = self.record.claim(&mut claims)?;
         let seed = self.shared.seed.unwrap_or(battle.seed());
-        let run = single::fight(battle, seed, &self.record, self.shared.report.is_some())?;
-        if let Some(path) = &self.shared.report {
+        let run = single::fight(battle, seed, &recorder, page.is_some())?;
+        let reported = page.map_or(Ok(()), |page| {
             // Counting by ability would slow the fight that is timed, so it gets one of its own.
             let study = Study::new(1, seed).run(battle)?;
-            write_whole(path, report::of_one(source, &study, &run).as_bytes())?;
-        }
-        let mut output = io::stdout().lock();
-        if self.shared.json {
-            return Ok(writeln!(output, "{}", json::report(&run.result, &run.timing))?);
-        }
-        text::write_report(&mut output, &run.result, &run.timing)?;
-        Ok(self.shared.point_to_report(&mut output)?)
+            Ok(page.write(report::of_one(source, &study, &run))?)
+        });
+        let printed = print(|output| {
+            if self.shared.json {
+                return writeln!(output, "{}", json::report(&run.result, &run.timing));
+            }
+            text::write_report(output, &run.result, &run.timing)?;
+            reported.iter().try_for_each(|()| self.shared.point_to_report(output))
+        });
+        Failure::gather([run.recorded, reported, printed])
     }
 }

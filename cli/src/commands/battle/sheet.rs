@@ -5,14 +5,38 @@ use std::io;
 use maniple::scenario::{Matrix, Mean, Rate, StudyResult};
 
 use super::findings::Findings;
+use crate::output::Kind;
 use crate::wording::printable;
+
+pub(super) const KIND: Kind = Kind { option: "--csv", name: "a sheet of results", recognizes };
+
+const FIGURE_HEADINGS: [&str; 7] = ["case", "army", "name", "measure", "value", "low", "high"];
+const GRID_HEADINGS: [&str; 3] = ["rank", "name", "score"];
+/// Without it, Excel reads a file in the system's code page.
+const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
+/// The signs that start a formula, and their full-width forms.
+const FORMULA_SIGNS: [char; 8] = ['=', '+', '-', '@', '＝', '＋', '－', '＠'];
 
 type Row = Vec<String>;
 
+fn recognizes(head: &[u8]) -> bool {
+    let head = head.strip_prefix(BYTE_ORDER_MARK).unwrap_or(head);
+    let line = |headings: &[&str]| format!("\"{}\"", headings.join("\",\""));
+    [line(&FIGURE_HEADINGS), line(&GRID_HEADINGS)]
+        .iter()
+        .any(|own| head.starts_with(own.as_bytes()))
+}
+
 /// A spreadsheet runs a cell that starts as a formula does, unless an apostrophe comes first.
+///
+/// One that splits at another separator does not see a name's quotes, so a cell can start after any
+/// separator in the name. No tab is left in a printable name.
 fn text(name: &str) -> String {
-    let name = printable(name);
-    if name.trim_start().starts_with(['=', '+', '-', '@']) { format!("'{name}") } else { name }
+    let guarded = |part: &str| {
+        let start = part.trim_start_matches(|sign: char| sign.is_whitespace() || sign == '"');
+        if start.starts_with(FORMULA_SIGNS) { format!("'{part}") } else { part.to_owned() }
+    };
+    printable(name).split_inclusive([',', ';']).map(guarded).collect()
 }
 
 /// Six decimals hide the rounding of the sums, which would show a mean of 26.08 as 26.0799999999.
@@ -21,8 +45,8 @@ fn rounded(figure: f64) -> String {
 }
 
 pub(super) fn bytes(findings: &Findings) -> io::Result<Vec<u8>> {
-    let header = ["case", "army", "name", "measure", "value", "low", "high"];
-    let mut sheet = Sheet { case: String::new(), rows: vec![header.map(String::from).into()] };
+    let mut sheet =
+        Sheet { case: String::new(), rows: vec![FIGURE_HEADINGS.map(String::from).into()] };
     match findings {
         Findings::Runs(result) => sheet.study("", result),
         Findings::Matrix(matrix, _) => sheet.rows = grid(matrix),
@@ -40,19 +64,19 @@ pub(super) fn bytes(findings: &Findings) -> io::Result<Vec<u8>> {
             }
         }
     }
-    // A spreadsheet that splits at semicolons then still finds no formula inside a name.
     let mut builder = csv::WriterBuilder::new();
     let mut writer = builder.quote_style(csv::QuoteStyle::NonNumeric).from_writer(Vec::new());
     sheet.rows.iter().try_for_each(|row| writer.write_record(row))?;
-    writer.into_inner().map_err(csv::IntoInnerError::into_error)
+    let bytes = writer.into_inner().map_err(csv::IntoInnerError::into_error)?;
+    // ASCII is the same in every code page, and some scripts would take the mark for part of a heading.
+    Ok(if bytes.is_ascii() { bytes } else { [BYTE_ORDER_MARK, &bytes].concat() })
 }
 
 /// Each kind's win rate against each other kind.
 fn grid(matrix: &Matrix) -> Vec<Row> {
-    const FIRST: usize = 3;
+    const FIRST: usize = GRID_HEADINGS.len();
     let names = matrix.ranking.iter().map(|kind| text(&kind.name));
-    let header: Row =
-        ["rank", "name", "score"].map(String::from).into_iter().chain(names).collect();
+    let header: Row = GRID_HEADINGS.map(String::from).into_iter().chain(names).collect();
     let mut rows = vec![header];
     for (place, kind) in matrix.ranking.iter().enumerate() {
         let mut row = vec![(place + 1).to_string(), text(&kind.name), rounded(kind.score)];

@@ -7,13 +7,15 @@ use maniple::scenario::{Battle, BattleResult};
 
 use super::film::Film;
 use super::progress::Progress;
-use crate::commands::replay::Record;
+use crate::commands::replay::Recorder;
 use crate::failure::Failure;
 
 pub(super) struct Run {
     pub result: BattleResult,
     pub timing: Timing,
     pub film: Option<Film>,
+    /// How the writing of its replay ended.
+    pub recorded: Result<(), Failure>,
 }
 
 /// The part of a report that differs from run to run.
@@ -44,13 +46,13 @@ impl Timing {
 pub(super) fn fight(
     battle: &Battle,
     seed: u64,
-    record: &Record,
+    recorder: &Recorder,
     filmed: bool,
 ) -> Result<Run, Failure> {
     let mut progress = Progress::new(battle);
     let started = Instant::now();
     let mut fight = battle.start(seed)?;
-    record.start(fight.world_mut())?;
+    recorder.start(fight.world_mut())?;
     let phases = (Phase::ALL.iter())
         .map(|&phase| PhaseTotal { phase, operations: 0, time: Duration::ZERO })
         .collect();
@@ -68,6 +70,6 @@ pub(super) fn fight(
         film.iter_mut().for_each(|film| film.follow(&fight));
         progress.show(&fight);
     }
-    record.finish(fight.world_mut())?;
-    Ok(Run { result: fight.result(), timing, film })
+    let recorded = recorder.finish(fight.world_mut());
+    Ok(Run { result: fight.result(), timing, film, recorded })
 }

@@ -113,6 +113,16 @@ impl Source {
         self.file.as_deref()
     }
 
+    /// The battle's file, the rosters that it names, and those that `loaded` read in their place.
+    pub(super) fn files(&self, loaded: &Battle) -> Result<Vec<PathBuf>, Failure> {
+        let mut files: Vec<_> = loaded.roster_files().map(Path::to_owned).collect();
+        if let Some(file) = &self.file {
+            files.push(file.clone());
+            files.extend(Battle::files_named_in(&load_document(file)?));
+        }
+        Ok(files)
+    }
+
     pub(super) fn with(mut self, change: &Change) -> Self {
         match change.clone() {
             Change::File(path) => self.file = Some(path),

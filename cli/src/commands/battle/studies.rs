@@ -1,6 +1,6 @@
 //! The options that fight more than once.
 
-use std::io::{self, Write};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
@@ -12,8 +12,9 @@ use super::shared::SharedOptions;
 use super::source::{Change, Source};
 use super::sweep::Sweep;
 use super::{progress, report, sheet, tables};
+use crate::commands::printing::print;
 use crate::failure::Failure;
-use crate::files::{check_outputs, write_whole};
+use crate::output::Claims;
 use crate::wording::{counted, grouped};
 
 /// The pairs of a matrix take memory, and a million of them are more than anyone reads.
@@ -57,13 +58,16 @@ impl Studies {
         if to_stdout && settings.json {
             return Err(Failure::Call("`--csv -` and `--json` cannot both print".to_owned()));
         }
-        let csv = self.csv.as_deref().filter(|_| !to_stdout);
         let battle = &if self.matrix { source.load_whole()? } else { source.load()? };
         let changed = findings::after(source, &self.after);
         let after = (!self.after.is_empty()).then(|| changed.load()).transpose()?;
-        let rosters = after.iter().chain([battle]).flat_map(Battle::roster_files);
-        let inputs = source.file().into_iter().chain(changed.file()).chain(rosters);
-        check_outputs(&[("--csv", csv), ("--report", settings.report.as_deref())], inputs)?;
+        let mut inputs = source.files(battle)?;
+        if let Some(after) = &after {
+            inputs.extend(changed.files(after)?);
+        }
+        let mut claims = Claims::new(inputs);
+        let csv = claims.claim(&sheet::KIND, self.csv.as_deref().filter(|_| !to_stdout))?;
+        let page = claims.claim(&report::KIND, settings.report.as_deref())?;
 
         let study =
             Study::new(self.runs.map_or(100, u64::from), settings.seed.unwrap_or(battle.seed()));
@@ -74,29 +78,29 @@ impl Studies {
         let (seconds, fights) = (started.elapsed().as_secs_f64(), study.fights_started());
         let threads = rayon::current_num_threads();
 
-        if let Some(path) = csv {
-            write_whole(path, &sheet::bytes(&findings)?)?;
-        }
-        if let Some(path) = &settings.report {
-            write_whole(path, report::of_many(source, battle, &study, &findings)?.as_bytes())?;
-        }
-        let mut output = io::stdout().lock();
-        if to_stdout {
-            return Ok(output.write_all(&sheet::bytes(&findings)?)?);
-        }
-        if settings.json {
-            let timing = json!({ "threads": threads, "seconds": seconds, "fights": fights });
-            let all = json!({ "results": findings.json(), "timing": timing });
-            return Ok(writeln!(output, "{all}")?);
-        }
-        tables::write(&mut output, &findings, &source.command())?;
-        let (fights, plural) = (grouped(fights), if fights == 1 { "" } else { "s" });
-        let (threads, seed) = (counted(threads as u64, "thread", "threads"), study.seed());
-        writeln!(
-            output,
-            "\n{fights} fight{plural} from seed {seed}, in {seconds:.2} s on {threads}."
-        )?;
-        Ok(settings.point_to_report(&mut output)?)
+        let tabulated = csv.map_or(Ok(()), |csv| Ok(csv.write(sheet::bytes(&findings)?)?));
+        let reported = page.map_or(Ok(()), |page| {
+            Ok(page.write(report::of_many(source, battle, &study, &findings)?)?)
+        });
+        let printed = print(|output| {
+            if to_stdout {
+                return output.write_all(&sheet::bytes(&findings)?);
+            }
+            if settings.json {
+                let timing = json!({ "threads": threads, "seconds": seconds, "fights": fights });
+                let all = json!({ "results": findings.json(), "timing": timing });
+                return writeln!(output, "{all}");
+            }
+            tables::write(output, &findings, &source.command())?;
+            let (fights, plural) = (grouped(fights), if fights == 1 { "" } else { "s" });
+            let (threads, seed) = (counted(threads as u64, "thread", "threads"), study.seed());
+            writeln!(
+                output,
+                "\n{fights} fight{plural} from seed {seed}, in {seconds:.2} s on {threads}."
+            )?;
+            reported.iter().try_for_each(|()| settings.point_to_report(output))
+        });
+        Failure::gather([tabulated, reported, printed])
     }
 
     fn fights(&self, battle: &Battle, study: &Study) -> u64 {

@@ -8,8 +8,15 @@ use serde_json::{Value, json};
 use super::findings::{self, Findings};
 use super::single::{self, Run};
 use super::source::Source;
-use crate::commands::replay::Record;
+use crate::commands::replay::Recorder;
 use crate::failure::Failure;
+use crate::output::Kind;
+
+pub(super) const KIND: Kind = Kind {
+    option: "--report",
+    name: "a report",
+    recognizes: |head| String::from_utf8_lossy(head).contains("<title>Maniple report</title>"),
+};
 
 const PAGE: &str = include_str!("page.html");
 const STYLE: &str = include_str!("page.css");
@@ -34,7 +41,7 @@ pub(super) fn of_many(
     findings: &Findings,
 ) -> Result<String, Failure> {
     let filmed = |source: &Source, result: &StudyResult| -> Result<_, Failure> {
-        let run = single::fight(&source.load()?, result.seed, &Record::default(), true)?;
+        let run = single::fight(&source.load()?, result.seed, &Recorder::default(), true)?;
         Ok(detail(source, result, &run))
     };
     let mut data;
