@@ -43,5 +43,6 @@ mod shots;
 mod snapshots;
 mod stages;
 mod stored;
+mod stored_siege;
 mod support;
 mod validation;
