@@ -82,16 +82,3 @@ macro_rules! record {
         }
     };
 }
-
-/// The integer methods of a serde visitor that reads every number as an `f64`.
-macro_rules! visit_integers_as_floats {
-    ($value:ty) => {
-        fn visit_i64<E: serde::de::Error>(self, number: i64) -> Result<$value, E> {
-            self.visit_f64(number as f64)
-        }
-
-        fn visit_u64<E: serde::de::Error>(self, number: u64) -> Result<$value, E> {
-            self.visit_f64(number as f64)
-        }
-    };
-}

@@ -2,6 +2,8 @@ use std::fmt;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
+use super::number::deserialize_number_or_other;
+
 /// A constant, or the value of a named attribute. Make one from an `f32` or a `&str`.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
@@ -28,6 +30,7 @@ impl From<&str> for NumberOrAttribute {
 
 impl<'de> Deserialize<'de> for NumberOrAttribute {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        #[derive(Clone, Copy)]
         struct Visitor;
 
         impl de::Visitor<'_> for Visitor {
@@ -36,8 +39,6 @@ impl<'de> Deserialize<'de> for NumberOrAttribute {
             fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
                 formatter.write_str("a number or the name of an attribute")
             }
-
-            visit_integers_as_floats!(NumberOrAttribute);
 
             fn visit_f64<E: de::Error>(self, number: f64) -> Result<NumberOrAttribute, E> {
                 Ok((number as f32).into())
@@ -48,7 +49,7 @@ impl<'de> Deserialize<'de> for NumberOrAttribute {
             }
         }
 
-        deserializer.deserialize_any(Visitor)
+        deserialize_number_or_other(deserializer, Visitor)
     }
 }
 
@@ -195,6 +196,7 @@ impl Serialize for Magnitude {
 
 impl<'de> Deserialize<'de> for Magnitude {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        #[derive(Clone, Copy)]
         struct Visitor;
 
         impl<'de> de::Visitor<'de> for Visitor {
@@ -205,8 +207,6 @@ impl<'de> Deserialize<'de> for Magnitude {
                     "a number, a formula in quotes, or a table such as { of = \"source.power\", base = 0, scale = 1 }",
                 )
             }
-
-            visit_integers_as_floats!(Magnitude);
 
             fn visit_f64<E: de::Error>(self, number: f64) -> Result<Magnitude, E> {
                 Ok((number as f32).into())
@@ -221,6 +221,6 @@ impl<'de> Deserialize<'de> for Magnitude {
             }
         }
 
-        deserializer.deserialize_any(Visitor)
+        deserialize_number_or_other(deserializer, Visitor)
     }
 }

@@ -6,6 +6,7 @@ mod attribute;
 mod damage;
 mod effect;
 mod magnitude;
+mod number;
 mod projectile;
 mod set;
 mod span;

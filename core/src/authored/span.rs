@@ -3,6 +3,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
+use super::number::deserialize_number_or_other;
 use super::{Magnitude, Operand};
 use crate::time::{from_seconds, from_text};
 
@@ -53,7 +54,7 @@ impl Serialize for Span {
 
 impl<'de> Deserialize<'de> for Span {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_any(SpanVisitor)
+        deserialize_number_or_other(deserializer, SpanVisitor)
     }
 }
 
@@ -79,6 +80,7 @@ fn has_dice_with_a_unit(text: &str) -> bool {
     dice.any(|three| matches!(three, [b'0'..=b'9', b'd', b'0'..=b'9'])) && from_text(text).is_some()
 }
 
+#[derive(Clone, Copy)]
 struct SpanVisitor;
 
 impl<'de> de::Visitor<'de> for SpanVisitor {
@@ -87,8 +89,6 @@ impl<'de> de::Visitor<'de> for SpanVisitor {
     fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.write_str("seconds from 0 up to 292 years, or a duration such as \"250ms\"")
     }
-
-    visit_integers_as_floats!(Span);
 
     fn visit_f64<E: de::Error>(self, seconds: f64) -> Result<Span, E> {
         match from_seconds(seconds) {

@@ -68,7 +68,13 @@ impl<'de> DeserializeSeed<'de> for Seed<'_> {
     fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<Node, D::Error> {
         let offset = self.source.token_offset();
         self.source.pass(check_depth(self.depth, offset))?;
-        let value = deserializer.deserialize_any(Self { depth: self.depth + 1, ..self })?;
+        let visitor = Self { depth: self.depth + 1, ..self };
+        // With `serde_json/arbitrary_precision`, which any crate can enable, `deserialize_any` makes a
+        // table of a fraction. `deserialize_f64` visits any number as what it is, an integer too.
+        let value = match self.source.text.as_bytes().get(offset) {
+            Some(b'-' | b'0'..=b'9') => deserializer.deserialize_f64(visitor)?,
+            _ => deserializer.deserialize_any(visitor)?,
+        };
         Ok(Node { offset, value })
     }
 }
