@@ -102,13 +102,13 @@ fn position(world: &World, entity: Entity) -> [f32; 3] {
 fn a_chunk_pass_does_what_a_call_for_each_entity_does() {
     for (seed, changes) in [(1, 0), (2, 5), (3, 60), (4, 900)] {
         for parallelism in EVERY_PARALLELISM {
-            let ((mut world, kit), (mut expected, _)) =
+            let ((mut world, kit), (mut expected, own_kit)) =
                 (crowd(seed, changes), crowd(seed, changes));
             world.set_parallelism(parallelism);
             for query in [Query::new(), Query::new().without_tag(world.id("State.Marked"))] {
                 let receipts = step_by_chunk(&mut world, kit, &query);
                 assert!(receipts.queued.len() > 400);
-                assert_eq!(receipts, step_by_entity(&mut expected, kit, &query));
+                assert_eq!(receipts, step_by_entity(&mut expected, own_kit, &query));
                 assert_eq!(world.diff(&expected), None, "{changes} changes, {parallelism:?}");
             }
         }
@@ -119,12 +119,12 @@ fn a_chunk_pass_does_what_a_call_for_each_entity_does() {
 fn chunks_end_at_every_256th_slot_however_the_rows_are_stored() {
     let (mut churned, kit) = crowd(5, 300);
     // A load stores the rows in handle order.
-    let (mut loaded, _) = crowd(5, 0);
+    let (mut loaded, own_kit) = crowd(5, 0);
     loaded.load(&churned.save().unwrap()).unwrap();
     let handles: Vec<_> =
         churned.entities(&Query::new().with_column(kit.mood)).map(EntityRef::entity).collect();
     let expected: Vec<_> = handles.chunk_by(|a, b| a.index() / 256 == b.index() / 256).collect();
-    for world in [&mut churned, &mut loaded] {
+    for (world, kit) in [(&mut churned, kit), (&mut loaded, own_kit)] {
         for parallelism in EVERY_PARALLELISM {
             let (notes, chunks) = Notes::pair();
             world.set_parallelism(parallelism);

@@ -19,6 +19,7 @@ mod durations;
 mod events;
 mod examples;
 mod host_data;
+mod host_handles;
 mod host_failures;
 mod layers;
 mod limits;

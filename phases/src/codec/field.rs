@@ -58,6 +58,12 @@ macro_rules! fields {
     ($type:ty { $($field:ident),+ $(,)? }) => {
         $crate::codec::field::fields!(@with $type, reader, [$($field)+] [] Self { $($field: $crate::codec::field::Field::read(reader)?),+ });
     };
+    ($type:ty { $($field:ident),+ } without $unstored:ident) => {
+        $crate::codec::field::fields!(@with $type, reader, [$($field)+] [..] Self {
+            $($field: $crate::codec::field::Field::read(reader)?,)+
+            $unstored: Default::default(),
+        });
+    };
     ($type:ty { $($field:ident,)+ .. }) => {
         $crate::codec::field::fields!(@with $type, reader, [$($field)+] [..] {
             let mut value = Self::default();

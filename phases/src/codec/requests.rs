@@ -14,6 +14,7 @@ use crate::requests::entities::{
     AddAttribute, BindActor, ChangeAttribute, ChangeTag, Destroy, RemoveAttribute, SetPosition,
     Spawn, UnbindActor,
 };
+use crate::requests::handles::Handle;
 use crate::requests::projectiles::{CancelFlight, Launch, ReportImpact};
 use crate::requests::seed::SetSeed;
 use crate::requests::snapshots::{
@@ -114,21 +115,27 @@ impl Field for Attachments {
     }
 }
 
-/// Lists every kind of request, with its permanent number in files and its fields.
+/// Lists every kind of request, with its permanent number in files, its fields, and perhaps the field
+/// that has its handles, which is not stored.
 macro_rules! requests {
-    ($($case:literal $request:ident $fields:tt,)+) => {
-        $(fields!($request $fields);)+
+    ($($case:literal $request:ident $fields:tt $($handles:ident)?,)+) => {
+        $(fields!($request $fields $(without $handles)?);)+
         $(impl ToCommand for $request {
             fn to_command(&self) -> Command {
                 self.clone().into()
             }
+
+            $(#[inline]
+            fn handles(&self) -> &[Handle] {
+                &self.$handles
+            })?
         })+
         variants!(Command { $($case $request(request),)+ });
     };
 }
 
 requests! {
-    0 Spawn { template, position, attributes, columns },
+    0 Spawn { template, position, attributes, columns } handles,
     1 Destroy { target },
     2 SetPosition { target, position },
     3 AddAttribute { target, attribute, value },

@@ -27,6 +27,7 @@ pub(super) fn merge(engine: &mut Engine, output: &mut Output, receipts: &mut Rec
     let mut hits = output.hits.iter().map(LightHit::request);
     let (mut effects, mut others) = (output.effects.drain(..), output.others.drain(..));
     let (mut positions, mut bytes) = (output.positions.iter(), &output.bytes[..]);
+    let mut columns = output.columns.iter();
     let (mut steps, mut turn) = (&output.steps[..], 0);
     while let Some(step) = steps.first() {
         let done = match step.value {
@@ -44,9 +45,12 @@ pub(super) fn merge(engine: &mut Engine, output: &mut Output, receipts: &mut Rec
                 let position = *positions.next().expect("each move has a position");
                 settle(step, move_one(engine, step.entity, position), receipts)
             }
-            Action::Set { column, length } => {
+            Action::Set { length } => {
                 let value = bytes.split_off(..length.into()).expect("each value has its bytes");
-                settle(step, set_one(engine, step.entity, column, value), receipts)
+                let column = *columns.next().expect("each value has its column");
+                let place = engine.admit(|data| data.column_place(column));
+                let result = place.and_then(|place| set_one(engine, step.entity, place, value));
+                settle(step, result, receipts)
             }
         };
         steps = &steps[done..];
@@ -72,6 +76,7 @@ fn apply_one(engine: &mut Engine, commands: &[Command], turn: usize) -> Result<O
     let (state, rules, command) = (&engine.parts.state, engine.rules, &commands[turn]);
     let later = |distance| commands.get(turn + distance);
     each_ahead(turn, later, |later, ahead| later.prefetch(state, rules, ahead));
+    engine.check_handles(command)?;
     engine.parts.host.recorder.applied(command);
     engine.call(|engine| command.execute(engine))
 }

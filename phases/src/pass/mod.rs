@@ -54,6 +54,7 @@ pub(crate) fn calculate<'s>(
     pass: &(impl Fn(EntityRef<'_>, &mut Output) + Sync),
     scratch: &'s mut PassScratch,
 ) -> Result<&'s Receipts, Fault> {
+    engine.admit(|data| data.check_columns(query.handles()))?;
     let visit = |state: &View, indexes: Range<usize>, piece: &mut Piece| {
         for index in indexes {
             if let Some((entity, row)) = state.storage.occupant(index as u32)
@@ -97,6 +98,7 @@ pub(crate) fn calculate_chunks<'s, C: Columns>(
 ) -> Result<&'s Receipts, Fault> {
     let PassScratch { pieces, owners, receipts } = scratch;
     engine.parts.host.failure.check()?;
+    engine.admit(|data| data.check_columns(query.handles()))?;
     owners.clear();
     columns.require(&engine.parts.state, owners)?;
     let visit = |state: &View, indexes: Range<usize>, Piece { output, lent }: &mut Piece| {

@@ -9,7 +9,7 @@ use crate::requests::command::Command;
 
 use crate::requests::damage::LightHit;
 use crate::requests::effects::ApplyEffect;
-use crate::requests::handles::Column;
+use crate::requests::handles::{Column, Handle};
 use crate::run::request::{Queueable, Request};
 use maniple_archetypes::add_with;
 
@@ -22,7 +22,7 @@ pub(super) enum Action {
     QueueOther,
     Apply,
     Move,
-    Set { column: u16, length: u16 },
+    Set { length: u16 },
 }
 
 /// One thing that was asked for, with what its receipt will say of its origin.
@@ -59,6 +59,7 @@ pub struct Output {
     pub(super) others: Vec<Command>,
     pub(super) applied: Vec<Command>,
     pub(super) positions: Vec<[f32; 3]>,
+    pub(super) columns: Vec<Handle>,
     pub(super) bytes: Vec<u8>,
 }
 
@@ -74,6 +75,7 @@ impl Output {
             others: Vec::new(),
             applied: Vec::new(),
             positions: Vec::new(),
+            columns: Vec::new(),
             bytes: Vec::new(),
         }
     }
@@ -151,9 +153,10 @@ impl Output {
     /// Sets this entity's value in a host column, as [`World::set`](crate::World::set) does.
     #[inline]
     pub fn set<T: Pod>(&mut self, column: Column<T>, value: T) {
+        self.columns.push(column.0);
         self.bytes.extend_from_slice(bytemuck::bytes_of(&value));
         // No column can be registered for a type whose size would not fit.
-        self.note(Action::Set { column: column.0, length: size_of::<T>() as u16 });
+        self.note(Action::Set { length: size_of::<T>() as u16 });
     }
 
     pub(super) fn clear(&mut self) {
@@ -165,6 +168,7 @@ impl Output {
         self.others.clear();
         self.applied.clear();
         self.positions.clear();
+        self.columns.clear();
         self.bytes.clear();
     }
 }

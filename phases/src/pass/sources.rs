@@ -128,7 +128,7 @@ impl Source for AttributeId {
 /// Where the words of `column` are for the entities of `run`.
 #[inline]
 fn words<T>(state: &View, run: Run, column: Column<T>) -> Range<usize> {
-    let first = unit_at(state, run.start).row.column(column.0);
+    let first = unit_at(state, run.start).row.column(column.0.place);
     let start = first.expect("a chunk's entities have its columns").start;
     start..start + run.len() * words_in::<T>()
 }
@@ -153,7 +153,7 @@ impl<T: Pod> Source for Column<T> {
     type Item = T;
 
     fn require(self, state: &View, owners: &mut Query) -> Result<(), Fault> {
-        state.host_data.column_width(self.0, size_of::<T>())?;
+        state.host_data.column_width(state.host_data.column_place(self.0)?, size_of::<T>())?;
         require(align_of::<T>() <= ALIGNMENT, Fault::InvalidColumn)?;
         *owners = take(owners).with_column(self);
         Ok(())
@@ -196,6 +196,6 @@ impl<T: Pod> Sink for Column<T> {
     }
 
     fn write_one(self, engine: &mut Engine, entity: Entity, item: &T) -> Result<(), Fault> {
-        set_one(engine, entity, self.0, bytemuck::bytes_of(item))
+        set_one(engine, entity, self.0.place, bytemuck::bytes_of(item))
     }
 }

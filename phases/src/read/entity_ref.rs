@@ -73,10 +73,11 @@ impl<'a> EntityRef<'a> {
         self.state.positions.get(self.entity)
     }
 
-    /// Its value in a host column.
+    /// Its value in a host column. It has none in another world's column.
     #[inline]
     pub fn get<T: Pod>(self, column: Column<T>) -> Option<T> {
-        let words = self.state.storage.column(self.row.column(column.0)?);
+        let column = self.state.host_data.column_place(column.0).ok()?;
+        let words = self.state.storage.column(self.row.column(column)?);
         Some(bytemuck::pod_read_unaligned(
             bytemuck::cast_slice::<u32, u8>(words).get(..size_of::<T>())?,
         ))

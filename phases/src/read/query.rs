@@ -4,7 +4,7 @@ use maniple_archetypes::Row;
 use maniple_core::{AttributeId, Entity, Relation, TagId};
 
 use super::entity_ref::EntityRef;
-use crate::requests::handles::Column;
+use crate::requests::handles::{Column, Handle};
 use crate::state::view::View;
 
 /// Which entities to visit. It matches those that meet all of its conditions.
@@ -21,7 +21,7 @@ enum Condition {
     AnyTag(Vec<TagId>),
     Value(AttributeId, Relation, f32),
     Position,
-    Column(u16),
+    Column(Handle),
 }
 
 /// How many entities of a run a query matches.
@@ -85,10 +85,19 @@ impl Query {
         self.with(Condition::Position)
     }
 
-    /// Only those that have a value in a host column.
+    /// Only those that have a value in a host column. None has one in another world's column, and a
+    /// pass refuses such a query.
     #[must_use]
     pub fn with_column<T>(self, column: Column<T>) -> Self {
         self.with(Condition::Column(column.0))
+    }
+
+    /// The handles of the columns that it asks for.
+    pub(crate) fn handles(&self) -> impl Iterator<Item = Handle> {
+        self.conditions.iter().filter_map(|condition| match *condition {
+            Condition::Column(column) => Some(column),
+            _ => None,
+        })
     }
 
     /// Drops every condition, and keeps their room.
@@ -127,7 +136,9 @@ impl Condition {
         match *self {
             Self::Attribute(attribute) => row.value(attribute).is_some(),
             Self::Position => state.positions.get(entity).is_some(),
-            Self::Column(column) => row.column(column).is_some(),
+            Self::Column(column) => {
+                state.host_data.column_place(column).is_ok_and(|place| row.column(place).is_some())
+            }
             _ => self.holds_for_values(state, entity, row),
         }
     }

@@ -7,6 +7,7 @@ use super::entities::{
     AddAttribute, BindActor, ChangeAttribute, ChangeTag, Destroy, RemoveAttribute, SetPosition,
     Spawn, UnbindActor,
 };
+use super::handles::Handle;
 use super::projectiles::{CancelFlight, Launch, ReportImpact};
 use super::seed::SetSeed;
 use super::snapshots::{RestoreAttributes, RestoreState};
@@ -14,11 +15,22 @@ use super::snapshots::{RestoreAttributes, RestoreState};
 /// Gives a request as a replay holds it.
 pub trait ToCommand {
     fn to_command(&self) -> Command;
+
+    /// The host's handles in the request, which a replay does not hold.
+    #[inline]
+    fn handles(&self) -> &[Handle] {
+        &[]
+    }
 }
 
 impl<R: ToCommand> ToCommand for &R {
     fn to_command(&self) -> Command {
         R::to_command(self)
+    }
+
+    #[inline]
+    fn handles(&self) -> &[Handle] {
+        R::handles(self)
     }
 }
 
@@ -73,6 +85,13 @@ macro_rules! declare {
             fn to_command(&self) -> Command {
                 match self {
                     $(Self::$request(request) => request.to_command(),)+
+                }
+            }
+
+            #[inline]
+            fn handles(&self) -> &[Handle] {
+                match self {
+                    $(Self::$request(request) => request.handles(),)+
                 }
             }
         }

@@ -3,12 +3,12 @@
 use bytemuck::Pod;
 use maniple_core::{ActorId, AttributeId, ChangeOp, Entity, TagId, TemplateId};
 
-use super::handles::Column;
+use super::handles::{Column, Handle};
 
 /// Makes an entity from a template, in the lowest free slot. It publishes only `entity_spawned`.
 ///
-/// Faults: `definition_changed`, `non_finite`, `missing_attribute` (the template lacks one that is
-/// given a value), `invalid_column`, `entity_capacity`.
+/// Faults: `invalid_column`, `definition_changed`, `non_finite`, `missing_attribute` (the template
+/// lacks one that is given a value), `entity_capacity`.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Spawn {
     pub(crate) template: TemplateId,
@@ -16,12 +16,20 @@ pub struct Spawn {
     pub(crate) attributes: Vec<(AttributeId, f32)>,
     /// In order of column.
     pub(crate) columns: Vec<(u16, Vec<u8>)>,
+    /// The handles that named the columns. A replay does not hold them.
+    pub(crate) handles: Vec<Handle>,
 }
 
 impl Spawn {
     /// An entity as `template` has it, at the origin.
     pub fn new(template: TemplateId) -> Self {
-        Self { template, position: [0.0; 3], attributes: Vec::new(), columns: Vec::new() }
+        Self {
+            template,
+            position: [0.0; 3],
+            attributes: Vec::new(),
+            columns: Vec::new(),
+            handles: Vec::new(),
+        }
     }
 
     /// Sets the position. It is ignored if the template has none.
@@ -42,9 +50,12 @@ impl Spawn {
     #[must_use]
     pub fn with_column<T: Pod>(mut self, column: Column<T>, value: T) -> Self {
         let bytes = bytemuck::bytes_of(&value).to_vec();
-        match self.columns.binary_search_by_key(&column.0, |given| given.0) {
+        if !self.handles.contains(&column.0) {
+            self.handles.push(column.0);
+        }
+        match self.columns.binary_search_by_key(&column.0.place, |given| given.0) {
             Ok(place) => self.columns[place].1 = bytes,
-            Err(place) => self.columns.insert(place, (column.0, bytes)),
+            Err(place) => self.columns.insert(place, (column.0.place, bytes)),
         }
         self
     }

@@ -1,11 +1,43 @@
 //! The host's handles to its own data.
 
+use std::fmt;
 use std::marker::PhantomData;
+use std::sync::atomic::{AtomicU32, Ordering};
+
+/// Tells a world from the others of its process. It is never stored or hashed, and only decides
+/// whether a handle is refused.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct WorldId(u32);
+
+impl WorldId {
+    /// Two worlds can be made by the same calls, so only a count outside both can tell them apart.
+    pub fn unique() -> Self {
+        static ISSUED: AtomicU32 = AtomicU32::new(0);
+        Self(ISSUED.fetch_add(1, Ordering::Relaxed))
+    }
+}
+
+/// A handle to a column or a resource, without its type.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Handle {
+    /// Its place in the order of registration.
+    pub(crate) place: u16,
+    /// A hash of its name and size. After a restore, its place can be another's.
+    pub(crate) digest: u32,
+    pub(crate) world: WorldId,
+}
+
+/// It leaves out the world, which differs from run to run.
+impl fmt::Debug for Handle {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.place.fmt(formatter)
+    }
+}
 
 macro_rules! handles {
     ($($(#[$meta:meta])* $type:ident,)+) => {$(
         $(#[$meta])*
-        pub struct $type<T>(pub(crate) u16, pub(crate) PhantomData<fn() -> T>);
+        pub struct $type<T>(pub(crate) Handle, pub(crate) PhantomData<fn() -> T>);
 
         impl<T> Clone for $type<T> {
             fn clone(&self) -> Self {
@@ -15,8 +47,8 @@ macro_rules! handles {
 
         impl<T> Copy for $type<T> {}
 
-        impl<T> std::fmt::Debug for $type<T> {
-            fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        impl<T> fmt::Debug for $type<T> {
+            fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
                 formatter.debug_tuple(stringify!($type)).field(&self.0).finish()
             }
         }
@@ -25,9 +57,10 @@ macro_rules! handles {
 
 handles! {
     /// A value of the host's that each entity may have, from
-    /// [`World::register_column`](crate::World::register_column). It belongs to that world.
+    /// [`World::register_column`](crate::World::register_column). It belongs to that world. Another
+    /// refuses it, unless it got the column from a save, a replay or a checkpoint.
     Column,
     /// One value of the host's, from [`World::register_resource`](crate::World::register_resource).
-    /// It belongs to that world.
+    /// It belongs to that world, as a [`Column`] does.
     Resource,
 }

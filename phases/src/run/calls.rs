@@ -5,11 +5,29 @@ use maniple_core::{Entity, Error, Fault, RequestId};
 use super::engine::{Engine, WorldData};
 use super::request::{Enqueue, Queueable, Queued, Request};
 use crate::commit::entities::{prepare_spawn, set_column, spawn_into, unset_column};
+use crate::requests::command::ToCommand;
 use crate::requests::entities::Spawn;
+use crate::state::host_data::HostData;
 
 impl Engine<'_> {
+    /// Checks the host's handles, and refuses as a call does. This comes before the tape, which holds
+    /// only places, and so would play a call with another world's handle as a sound one.
+    #[inline(always)]
+    pub(crate) fn admit<T>(
+        &mut self,
+        check: impl FnOnce(&HostData) -> Result<T, Fault>,
+    ) -> Result<T, Fault> {
+        check(&self.parts.state.host_data).or_else(|fault| self.call(|_| Err(fault)))
+    }
+
+    #[inline(always)]
+    pub(crate) fn check_handles(&mut self, request: &impl ToCommand) -> Result<(), Fault> {
+        self.admit(|data| data.check_columns(request.handles().iter().copied()))
+    }
+
     #[inline(always)]
     pub(crate) fn apply<R: Request>(&mut self, request: &R) -> Result<R::Output, Error> {
+        self.check_handles(request).map_err(|fault| self.parts.error(fault))?;
         self.parts.host.recorder.applied(request);
         self.call(
             #[inline(always)]

@@ -69,7 +69,8 @@ impl Reactor<'_> {
         value: T,
     ) -> Result<(), Error> {
         self.0
-            .set_column(entity, column.0, bytemuck::bytes_of(&value))
+            .admit(|data| data.column_place(column.0))
+            .and_then(|column| self.0.set_column(entity, column, bytemuck::bytes_of(&value)))
             .map_err(|fault| self.0.parts.error(fault))
     }
 
@@ -78,7 +79,10 @@ impl Reactor<'_> {
     /// # Errors
     /// As for [`World::unset`](crate::World::unset).
     pub fn unset<T: Pod>(&mut self, entity: Entity, column: Column<T>) -> Result<(), Error> {
-        self.0.unset_column(entity, column.0).map_err(|fault| self.0.parts.error(fault))
+        self.0
+            .admit(|data| data.column_place(column.0))
+            .and_then(|column| self.0.unset_column(entity, column))
+            .map_err(|fault| self.0.parts.error(fault))
     }
 
     /// Sets a host resource.
@@ -87,7 +91,8 @@ impl Reactor<'_> {
     /// As for [`World::set_resource`](crate::World::set_resource).
     pub fn set_resource<T: Pod>(&mut self, resource: Resource<T>, value: T) -> Result<(), Error> {
         self.0
-            .set_resource(resource.0, bytemuck::bytes_of(&value))
+            .admit(|data| data.resource_place(resource.0))
+            .and_then(|resource| self.0.set_resource(resource, bytemuck::bytes_of(&value)))
             .map_err(|fault| self.0.parts.error(fault))
     }
 

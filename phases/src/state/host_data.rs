@@ -7,8 +7,9 @@ use std::sync::Arc;
 
 use bytemuck::Pod;
 use maniple_core::Fault;
+use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use crate::requests::handles::{Column, Resource};
+use crate::requests::handles::{Column, Handle, Resource, WorldId};
 
 const LARGEST_COLUMN_BYTES: usize = 1024;
 const MOST_OF_A_KIND: usize = 1024;
@@ -20,9 +21,44 @@ pub(crate) struct HostData {
     /// The name of each resource, and where its value is in `values`.
     pub resources: Vec<(Arc<str>, Range<usize>)>,
     pub values: Vec<u8>,
+    /// Which handles each column takes. Like the next, it is not stored or hashed.
+    column_guards: Vec<Guard>,
+    resource_guards: Vec<Guard>,
 }
 
-maniple_archetypes::clone_in_place!(HostData { columns, resources, values });
+maniple_archetypes::clone_in_place!(HostData {
+    columns,
+    resources,
+    values,
+    column_guards,
+    resource_guards
+});
+
+/// Which handles a column or a resource takes.
+#[derive(Clone, Copy, Debug)]
+struct Guard {
+    digest: u32,
+    /// The world that registered it. One that came with another world's state has none, and takes the
+    /// handles of any world, because a save or a replay does not say which world wrote it.
+    owner: Option<WorldId>,
+}
+
+impl Guard {
+    fn new(name: &str, bytes: usize, owner: Option<WorldId>) -> Self {
+        let digest = xxh3_64_with_seed(name.to_ascii_lowercase().as_bytes(), bytes as u64);
+        Self { digest: digest as u32, owner }
+    }
+}
+
+/// The place that `handle` stands for, if the guard there takes it.
+#[inline]
+fn admit(guards: &[Guard], handle: Handle) -> Result<u16, Fault> {
+    let takes = |guard: &&Guard| {
+        guard.digest == handle.digest && guard.owner.is_none_or(|owner| owner == handle.world)
+    };
+    let guard = guards.get(usize::from(handle.place)).filter(takes);
+    guard.map(|_| handle.place).ok_or(Fault::InvalidColumn)
+}
 
 /// The place of `name` in `entries`, to which `fresh` is added if the name is new.
 fn intern<T>(entries: &mut Vec<(Arc<str>, T)>, name: &str, fresh: T) -> Result<u16, Fault> {
@@ -37,15 +73,59 @@ fn intern<T>(entries: &mut Vec<(Arc<str>, T)>, name: &str, fresh: T) -> Result<u
 }
 
 impl HostData {
-    pub fn register_column<T: Pod>(&mut self, name: &str) -> Result<Column<T>, Fault> {
-        Ok(Column(self.add_column(name, size_of::<T>())?, PhantomData))
+    /// The place of the column that `handle` stands for. It refuses another world's handle.
+    #[inline]
+    pub fn column_place(&self, handle: Handle) -> Result<u16, Fault> {
+        admit(&self.column_guards, handle)
     }
 
+    /// The place of the resource that `handle` stands for. It refuses another world's handle.
+    #[inline]
+    pub fn resource_place(&self, handle: Handle) -> Result<u16, Fault> {
+        admit(&self.resource_guards, handle)
+    }
+
+    /// Refuses `handles` unless each stands for a column.
+    #[inline]
+    pub fn check_columns(&self, handles: impl IntoIterator<Item = Handle>) -> Result<(), Fault> {
+        handles.into_iter().try_for_each(|handle| self.column_place(handle).map(drop))
+    }
+
+    /// Makes this the data of `world`. What another world registered then takes the handles of both.
+    pub fn adopt(&mut self, world: WorldId) {
+        for guard in self.column_guards.iter_mut().chain(&mut self.resource_guards) {
+            guard.owner.take_if(|owner| *owner != world);
+        }
+    }
+
+    pub fn register_column<T: Pod>(
+        &mut self,
+        name: &str,
+        world: WorldId,
+    ) -> Result<Column<T>, Fault> {
+        let place = self.intern_column(name, size_of::<T>(), Some(world))?;
+        let digest = self.column_guards[usize::from(place)].digest;
+        Ok(Column(Handle { place, digest, world }, PhantomData))
+    }
+
+    /// Finds or adds a column that a save or a replay names.
     pub fn add_column(&mut self, name: &str, bytes: usize) -> Result<u16, Fault> {
+        self.intern_column(name, bytes, None)
+    }
+
+    fn intern_column(
+        &mut self,
+        name: &str,
+        bytes: usize,
+        owner: Option<WorldId>,
+    ) -> Result<u16, Fault> {
         if !(1..=LARGEST_COLUMN_BYTES).contains(&bytes) {
             return Err(Fault::InvalidColumn);
         }
         let column = intern(&mut self.columns, name, bytes)?;
+        if self.columns.len() > self.column_guards.len() {
+            self.column_guards.push(Guard::new(name, bytes, owner));
+        }
         self.column_width(column, bytes).and(Ok(column))
     }
 
@@ -60,15 +140,29 @@ impl HostData {
         &mut self,
         name: &str,
         initial: T,
+        world: WorldId,
     ) -> Result<Resource<T>, Fault> {
-        Ok(Resource(self.add_resource(name, bytemuck::bytes_of(&initial))?, PhantomData))
+        let place = self.intern_resource(name, bytemuck::bytes_of(&initial), Some(world))?;
+        let digest = self.resource_guards[usize::from(place)].digest;
+        Ok(Resource(Handle { place, digest, world }, PhantomData))
     }
 
+    /// Finds or adds a resource that a save or a replay names.
     pub fn add_resource(&mut self, name: &str, initial: &[u8]) -> Result<u16, Fault> {
+        self.intern_resource(name, initial, None)
+    }
+
+    fn intern_resource(
+        &mut self,
+        name: &str,
+        initial: &[u8],
+        owner: Option<WorldId>,
+    ) -> Result<u16, Fault> {
         let (known, start) = (self.resources.len(), self.values.len());
         let resource = intern(&mut self.resources, name, start..start + initial.len())?;
         if self.resources.len() > known {
             self.values.extend_from_slice(initial);
+            self.resource_guards.push(Guard::new(name, initial.len(), owner));
         }
         self.place(resource, initial.len()).and(Ok(resource))
     }
@@ -80,7 +174,8 @@ impl HostData {
     }
 
     pub fn resource<T: Pod>(&self, resource: Resource<T>) -> Result<T, Fault> {
-        Ok(bytemuck::pod_read_unaligned(&self.values[self.place(resource.0, size_of::<T>())?]))
+        let bytes = self.place(self.resource_place(resource.0)?, size_of::<T>())?;
+        Ok(bytemuck::pod_read_unaligned(&self.values[bytes]))
     }
 
     pub fn set_resource(&mut self, resource: u16, value: &[u8]) -> Result<(), Fault> {

@@ -66,6 +66,7 @@ impl World {
         // The host may hold denial ids, so that table changes only by growing.
         let kept = (!denials.starts_with(&state.denials)).then(|| state.denials.clone());
         replace(state);
+        state.host_data.adopt(self.id);
         if let Some(kept) = kept {
             state.denials = kept;
         }

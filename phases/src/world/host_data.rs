@@ -16,14 +16,18 @@ impl World {
     /// over 1,024 bytes, or if there are 1,024 columns.
     pub fn register_column<T: Pod>(&mut self, name: &str) -> Result<Column<T>, Error> {
         self.parts.host.recorder.registered_column(name, size_of::<T>());
-        self.parts.state.host_data.register_column(name).map_err(|fault| Error::about(fault, name))
+        self.parts
+            .state
+            .host_data
+            .register_column(name, self.id)
+            .map_err(|fault| Error::about(fault, name))
     }
 
     /// Sets an entity's value in a column. An entity that lacks the column gains it, which moves the
     /// entity to another archetype.
     ///
     /// # Errors
-    /// `stale_target`, `invalid_column` (it is another world's), `entity_capacity`.
+    /// `invalid_column` (it is another world's), `stale_target`, `entity_capacity`.
     pub fn set<T: Pod>(
         &mut self,
         entity: Entity,
@@ -36,7 +40,7 @@ impl World {
     /// Takes a column from an entity.
     ///
     /// # Errors
-    /// `stale_target`, `missing_column`, `entity_capacity`.
+    /// `invalid_column` (it is another world's), `stale_target`, `missing_column`, `entity_capacity`.
     pub fn unset<T: Pod>(&mut self, entity: Entity, column: Column<T>) -> Result<(), Error> {
         Reactor(self.engine()).unset(entity, column)
     }
@@ -56,7 +60,7 @@ impl World {
         self.parts
             .state
             .host_data
-            .register_resource(name, initial)
+            .register_resource(name, initial, self.id)
             .map_err(|fault| Error::about(fault, name))
     }
 

@@ -23,6 +23,7 @@ use crate::plan::parallelism::Parallelism;
 use crate::read::entity_ref::EntityRef;
 use crate::read::query::Query;
 use crate::requests::entities::Spawn;
+use crate::requests::handles::WorldId;
 use crate::run::engine::{Engine, Scratch, WorldData};
 use crate::run::listeners::Listeners;
 use crate::run::request::{Queueable, Queued, Request};
@@ -46,6 +47,7 @@ pub struct World {
     pub(crate) definitions: Arc<Definitions>,
     pub(crate) listeners: Listeners,
     pub(crate) parts: WorldData,
+    id: WorldId,
     pass: PassScratch,
     tick: TickScratch,
 }
@@ -74,6 +76,7 @@ impl World {
             definitions,
             listeners: Listeners::default(),
             parts,
+            id: WorldId::unique(),
             pass: PassScratch::default(),
             tick: TickScratch::default(),
         }
@@ -130,6 +133,7 @@ impl World {
     /// Those of [`Spawn`], before any is spawned: `entity_capacity` unless there is room for all. Only
     /// a reactor that fails, or that uses up the room, can stop it partway.
     pub fn spawn_many(&mut self, spawn: &Spawn, count: usize) -> Result<Vec<Entity>, Error> {
+        self.engine().check_handles(spawn).map_err(|fault| self.parts.error(fault))?;
         self.parts.host.recorder.spawned(spawn, count);
         self.engine()
             .call(|engine| engine.spawn_many(spawn, count))
@@ -161,7 +165,8 @@ impl World {
     ///
     /// # Errors
     /// `host_failed` if `pass` panics, and then none of its output is used, or if a listener fails.
-    /// A refused request is no error: it is in the receipts.
+    /// `invalid_column` if `query` has another world's column. A refused request is no error: it is
+    /// in the receipts.
     pub fn calculate(
         &mut self,
         query: &Query,
