@@ -14,7 +14,7 @@ from contextlib import ExitStack
 from pathlib import Path
 
 import numpy as np
-from host import FULL, HIT
+from host import FIRST_ID, FULL, HIT
 from numpy.typing import NDArray
 
 from maniple import ChangeTag, Destroy, Spawn, World
@@ -22,7 +22,6 @@ from maniple import ChangeTag, Destroy, Spawn, World
 HERE = Path(__file__).parent
 UNITS, HITS, STALE_SHARE, IMMUNE_SHARE = 500_000, 200_000, 0.005, 0.03
 WARM_UP_TICKS = 2
-NO_TYPE = 2**32 - 1
 
 Handles = NDArray[np.uint64]
 Host = subprocess.Popen[str]
@@ -60,7 +59,8 @@ def draw(
     hits["penetration"] = random.uniform(0, np.where(is_share, 0.2, 10))
     hits["crit_roll"] = random.random(count)
     hits["shield_bypass"] = random.integers(5, size=count) / 4
-    hits["damage_type"] = NO_TYPE
+    hits["has_roll"] = 1
+    hits["definition"] += FIRST_ID
     return hits
 
 

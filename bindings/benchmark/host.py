@@ -12,10 +12,12 @@ FULL = {"health": 11250.0, "shield": 3750.0}
 HIT = np.dtype(
     [("source", "u8"), ("target", "u8"), ("definition", "u4")]
     + [(name, "f4") for name in ("amount", "penetration", "crit_roll", "shield_bypass")]
-    + [("damage_type", "u4")]
+    + [("damage_type", "u4"), ("has_roll", "u8")]
 )
-# The workload's hits have no type.
-GIVEN = [name for name in HIT.names or () if name != "damage_type"]
+# The workload's hits have no type, and all have a roll.
+GIVEN = [name for name in HIT.names or () if name not in ("damage_type", "has_roll")]
+# The file has C's ids, which are this much above Python's.
+FIRST_ID = 1
 
 
 def main(definitions: str, save: str, path: str) -> None:
@@ -25,6 +27,7 @@ def main(definitions: str, save: str, path: str) -> None:
     for _ in sys.stdin:
         rows = np.fromfile(path, HIT)
         columns = {name: rows[name].copy() for name in GIVEN}
+        columns["definition"] -= FIRST_ID
         start = perf_counter_ns()
         world.queue_many(Damage(**columns))  # type: ignore[arg-type]
         world.tick(0.016)

@@ -3,6 +3,7 @@
 use std::time::{Duration, Instant};
 
 use maniple::*;
+use maniple_c::adapter::bits_of_id;
 use maniple_c::{ManipleEvent, ManipleHit};
 
 struct Hit {
@@ -19,7 +20,7 @@ impl Hit {
         Some(Self {
             source: entity(0)?,
             target: entity(8)?,
-            definition: DamageId::from_bits(u32::from_ne_bytes(words[0])),
+            definition: DamageId::from_bits(bits_of_id(u32::from_ne_bytes(words[0]))),
             numbers: [1, 2, 3, 4].map(|place| f32::from_ne_bytes(words[place])),
         })
     }

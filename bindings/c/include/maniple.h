@@ -357,7 +357,7 @@
 // A policy cannot answer, which stops the world until it is restored.
 #define MANIPLE_VERDICT_FAIL -1
 
-// In place of an id: none.
+// In place of an id: none. Where you give an id, 0 is none too.
 #define MANIPLE_NONE 4294967295
 
 // A copy of a world's state in memory, for rollback. It keeps its buffers from one use to the next.
@@ -458,8 +458,7 @@ typedef int32_t (*ManiplePolicy)(struct ManipleWorld *world,
                                  const struct ManiplePolicyQuery *query,
                                  void *user);
 
-// One hit, as `maniple_queue_hits` takes it. Start from `maniple_hits`, because 0 is not the default of
-// `crit_roll` or `damage_type`.
+// One hit, as `maniple_queue_hits` takes it. 0 is the default of every field.
 typedef struct ManipleHit {
   // An entity, or 0 for none.
   uint64_t source;
@@ -471,12 +470,14 @@ typedef struct ManipleHit {
   float amount;
   // How much mitigation is ignored.
   float penetration;
-  // The critical roll. With the default of 1 a hit is never critical.
-  float crit_roll;
+  // The critical roll. A hit that is given none is never critical.
+  float roll;
   // The fraction that passes the shield.
   float shield_bypass;
-  // The tag that is its type, or the default of MANIPLE_NONE.
+  // The tag that is its type, or 0 for none.
   uint32_t damage_type;
+  // Set it to 1 when you give a `roll`. Without it, a `roll` of 0 is no roll.
+  uint64_t has_roll;
 } ManipleHit;
 
 // A region, and which entities in it to select. With all else 0, it is a sphere that takes any.
@@ -525,7 +526,8 @@ typedef struct ManipleValue {
   float value;
 } ManipleValue;
 
-// Any request. Start from `maniple_request`, and set the fields that docs/c.md lists for its kind.
+// Any request. Set its `size`, its `kind` and the fields that docs/c.md lists for that kind. 0 is the
+// default of every other field.
 typedef struct ManipleRequest {
   // The size of this struct.
   uint32_t size;
@@ -539,20 +541,20 @@ typedef struct ManipleRequest {
   uint64_t number;
   // Any number of yours, such as a weapon, which comes back with the hits and kills that follow.
   uint64_t source_id;
-  // How many counts of a tag to add.
+  // How many counts of a tag to add. 0 stands for the default, which is 1.
   int64_t count;
   // The definition, attribute or tag.
   uint32_t id;
   // A MANIPLE_OP_ number.
   uint32_t op;
-  // The tag that is a hit's type, or MANIPLE_NONE.
+  // The tag that is a hit's type, or 0 for none.
   uint32_t damage_type;
   // An amount of damage, or an attribute's operand.
   float value;
   // How much mitigation a hit ignores.
   float penetration;
-  // The critical roll.
-  float crit_roll;
+  // The critical roll. A hit that is given none is never critical.
+  float roll;
   // The fraction of a hit that passes the shield.
   float shield_bypass;
   // Where to spawn or to move.
@@ -565,6 +567,8 @@ typedef struct ManipleRequest {
   const struct ManipleSnapshot *snapshot;
   // It must be 0.
   size_t reserved;
+  // Set it to 1 when you give a `roll`. Without it, a `roll` of 0 is no roll.
+  uint64_t has_roll;
 } ManipleRequest;
 
 // An ability that an entity has.
@@ -644,11 +648,9 @@ int32_t maniple_drain_events(struct ManipleWorld *world,
 // How many events a full log has dropped in the world's life. A callback cannot ask.
 int32_t maniple_dropped_events(const struct ManipleWorld *world, uint64_t *count);
 
-// Fills `count` hits of `size` bytes each with the defaults. Set at least their `target`, `definition`
+// Fills `count` hits of `size` bytes each with zeros. Set at least their `target`, `definition`
 // and `amount`.
-int32_t maniple_hits(struct ManipleHit *hits,
-                     size_t count,
-                     size_t size);
+int32_t maniple_hits(struct ManipleHit *hits, size_t count, size_t size);
 
 // Queues `count` hits of `size` bytes each, up to the first that is refused. This is the fastest way.
 int32_t maniple_queue_hits(struct ManipleWorld *world,
@@ -657,7 +659,7 @@ int32_t maniple_queue_hits(struct ManipleWorld *world,
                            size_t size,
                            size_t *done);
 
-// Finds the id of a name. `kind` is a MANIPLE_NAME_ number.
+// Finds the id of a name, which is never 0. `kind` is a MANIPLE_NAME_ number.
 int32_t maniple_id(const struct ManipleWorld *world, uint32_t kind, const char *name, uint32_t *id);
 
 // Copies the name of an id, with its 0. `count` gets how many bytes that is: at most 257.
@@ -728,7 +730,7 @@ int32_t maniple_read_positions(const struct ManipleWorld *world,
                                size_t count,
                                float *values);
 
-// Reads whether each of `count` entities lives and matches a tag. With MANIPLE_NONE, only whether it lives.
+// Reads whether each of `count` entities lives and matches a tag. With 0 or MANIPLE_NONE, only whether it lives.
 int32_t maniple_read_tag(const struct ManipleWorld *world,
                          uint32_t tag,
                          const uint64_t *entities,
@@ -743,7 +745,7 @@ int32_t maniple_select(const struct ManipleWorld *world,
                        size_t capacity,
                        size_t *count);
 
-// Fills `request` with the defaults for `kind`. `size` is the size of the struct.
+// Fills `request` with `kind`, zeros and `size`, which is the size of the struct.
 int32_t maniple_request(struct ManipleRequest *request, size_t size, uint32_t kind);
 
 // Runs a request now. `result` may be null, or gets what it made: an entity, an effect instance, a

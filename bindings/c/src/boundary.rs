@@ -89,7 +89,7 @@ pub(crate) unsafe fn items<'a, T>(pointer: *const T, count: usize, name: &str) -
     Ok(if count == 0 { &[] } else { unsafe { std::slice::from_raw_parts(pointer, count) } })
 }
 
-fn check_array<T>(pointer: *const T, count: usize, stride: usize, name: &str) -> Status {
+pub(crate) fn check_array<T>(pointer: *const T, count: usize, stride: usize, name: &str) -> Status {
     if pointer.is_null() && count > 0 {
         return Err(null(name));
     }
@@ -98,78 +98,6 @@ fn check_array<T>(pointer: *const T, count: usize, stride: usize, name: &str) ->
         Ok(())
     } else {
         Err(bad(name))
-    }
-}
-
-/// The caller's array of structs, which may be larger than this version's. It may be uninitialised if
-/// it is only written.
-pub(crate) struct Array<T> {
-    first: *mut T,
-    pub count: usize,
-    stride: usize,
-}
-
-impl<T> Array<T> {
-    pub unsafe fn strided(
-        first: *const T,
-        count: usize,
-        stride: usize,
-        name: &str,
-    ) -> Status<Self> {
-        check_array(first, count, stride, name)?;
-        if stride < size_of::<T>() {
-            Err(bad("size"))
-        } else {
-            Ok(Self { first: first.cast_mut(), count, stride })
-        }
-    }
-
-    /// An array to read.
-    pub unsafe fn input(first: *const T, count: usize, stride: usize, name: &str) -> Status<Self> {
-        let array = unsafe { Self::strided(first, count, stride, name) }?;
-        if stride > size_of::<T>() {
-            (0..count).try_for_each(|place| unsafe {
-                check_tail(first.byte_add(place * stride), stride, name)
-            })?;
-        }
-        Ok(array)
-    }
-
-    pub unsafe fn new(first: *const T, count: usize, name: &str) -> Status<Self> {
-        unsafe { Self::strided(first, count, size_of::<T>(), name) }
-    }
-
-    #[inline]
-    pub fn iter(&self) -> impl ExactSizeIterator<Item = &T> {
-        let Self { first, count, stride } = *self;
-        // SAFETY: the constructor's caller vouches for `count` items.
-        (0..count).map(move |place| unsafe { &*first.byte_add(place * stride) })
-    }
-
-    /// Fields that this version does not have become 0.
-    #[inline]
-    pub fn fill(&mut self, values: impl IntoIterator<Item = T>) {
-        let tail = self.stride - size_of::<T>();
-        for (place, value) in (0..self.count).zip(values) {
-            // SAFETY: as above.
-            unsafe {
-                let item = self.first.byte_add(place * self.stride);
-                item.write(value);
-                if tail > 0 {
-                    item.add(1).cast::<u8>().write_bytes(0, tail);
-                }
-            }
-        }
-    }
-
-    /// Tells the caller how many items there are, and refuses if they do not fit.
-    pub unsafe fn make_room(&self, needed: usize, count: *mut usize) -> Status {
-        unsafe { put(count, "count", || Ok(needed)) }?;
-        if needed <= self.count {
-            Ok(())
-        } else {
-            Err(failure(MANIPLE_ERROR_BUFFER, format_args!("the buffer must hold {needed}")))
-        }
     }
 }
 
@@ -183,27 +111,8 @@ pub(crate) unsafe fn put<T>(
     make().map(|value| unsafe { pointer.write(value) })
 }
 
-/// Refuses a struct of `size` bytes that asks for something which only a later version can do.
-unsafe fn check_tail<T>(pointer: *const T, size: usize, name: &str) -> Status {
-    if (size_of::<T>()..size).all(|place| unsafe { pointer.cast::<u8>().add(place).read() } == 0) {
-        return Ok(());
-    }
-    let problem = format_args!("`{name}` sets a field that this version does not have");
-    Err(failure(MANIPLE_ERROR_ARGUMENT, problem))
-}
-
 pub(crate) fn check_reserved(reserved: usize) -> Status {
     if reserved == 0 { Ok(()) } else { Err(bad("reserved")) }
-}
-
-/// A struct to read, which begins with its size.
-pub(crate) unsafe fn sized<'a, T>(pointer: *const T, name: &str) -> Status<&'a T> {
-    check_array(pointer, 1, size_of::<T>(), name)?;
-    let size = unsafe { pointer.cast::<u32>().read() } as usize;
-    if size < size_of::<T>() {
-        return Err(bad("size"));
-    }
-    unsafe { check_tail(pointer, size, name).map(|()| &*pointer) }
 }
 
 /// The handle in `bits`. One with no serial, such as 0, is a handle that no entity ever has.

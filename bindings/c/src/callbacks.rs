@@ -6,6 +6,7 @@ use maniple::{AbilityId, Entity, PolicyQuery, TagId};
 
 use crate::boundary::{null, put, text};
 use crate::events::{ManipleEvent, kinds_in};
+use crate::ids::Id;
 use crate::numbers::*;
 use crate::world::{Access, ManipleWorld, whole};
 
@@ -51,12 +52,12 @@ impl ManiplePolicyQuery {
     pub fn of(query: &PolicyQuery<'_>) -> Self {
         Self {
             size: size_of::<Self>() as u32,
-            definition: query.definition().to_bits(),
+            definition: query.definition().to_c(),
             source: query.source().map_or(0, Entity::to_bits),
             target: query.target().to_bits(),
             source_id: query.context().and_then(|context| context.source_id).unwrap_or(0),
-            ability: query.cause().ability.map_or(MANIPLE_NONE, AbilityId::to_bits),
-            damage_type: query.damage_type().map_or(MANIPLE_NONE, TagId::to_bits),
+            ability: query.cause().ability.map_or(MANIPLE_NONE, AbilityId::to_c),
+            damage_type: query.damage_type().map_or(MANIPLE_NONE, TagId::to_c),
             amount: query.amount(),
             penetration: query.penetration(),
             crit_roll: query.crit_roll(),

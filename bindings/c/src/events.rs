@@ -2,7 +2,8 @@
 
 use maniple::{Cause, Context, Entity, Event, EventData, EventKind, EventKinds, Fault, Outcome};
 
-use crate::boundary::Array;
+use crate::arrays::Array;
+use crate::ids::Id;
 use crate::numbers::*;
 use crate::world::{ManipleWorld, whole};
 
@@ -77,26 +78,26 @@ pub fn made_by(outcome: &Outcome) -> u64 {
 
 impl ManipleEvent {
     fn instance(self, handle: maniple::EffectHandle, effect: maniple::EffectId) -> Self {
-        Self { handle: handle.id().get(), id: effect.to_bits(), ..self }
+        Self { handle: handle.id().get(), id: effect.to_c(), ..self }
     }
 
     fn flight(self, flight: &maniple::Flight) -> Self {
         Self {
             source: bits(flight.source),
             handle: flight.id.get(),
-            id: flight.projectile.to_bits(),
+            id: flight.projectile.to_c(),
             position: flight.position,
             ..self
         }
     }
 
     fn behind(self, cause: &Cause, context: Option<&Context>) -> Self {
-        let ability = cause.ability.map_or(MANIPLE_NONE, |ability| ability.to_bits());
+        let ability = cause.ability.map_or(MANIPLE_NONE, |ability| ability.to_c());
         Self { ability, source_id: context.and_then(|own| own.source_id).unwrap_or(0), ..self }
     }
 
     fn run(self, run: &maniple::AbilityRun) -> Self {
-        Self { handle: run.lifecycle.get(), id: run.ability.to_bits(), ..self }
+        Self { handle: run.lifecycle.get(), id: run.ability.to_c(), ..self }
     }
 
     /// `event`, flattened.
@@ -114,19 +115,19 @@ impl ManipleEvent {
             ..Self::default()
         };
         match &event.data {
-            EntitySpawned(data) => Self { id: data.template.to_bits(), ..base },
+            EntitySpawned(data) => Self { id: data.template.to_c(), ..base },
             EntityDestroyed(data) => Self { number: data.actor.map_or(0, |actor| actor.0), ..base },
             AttributeChanged(data) => {
-                Self { id: data.attribute.to_bits(), before: data.old, after: data.new, ..base }
+                Self { id: data.attribute.to_c(), before: data.old, after: data.new, ..base }
             }
             TagChanged(data) => Self {
-                id: data.tag.to_bits(),
+                id: data.tag.to_c(),
                 before: data.old as f32,
                 after: data.new as f32,
                 ..base
             },
             EffectExecuted(data) => {
-                Self { id: data.effect.to_bits(), source: bits(data.source), ..base }
+                Self { id: data.effect.to_c(), source: bits(data.source), ..base }
             }
             EffectApplied(data) => {
                 Self { source: bits(data.source), ..base.instance(data.handle, data.effect) }
@@ -146,7 +147,7 @@ impl ManipleEvent {
             }
             EffectSuspended(data) | EffectResumed(data) => base.instance(data.handle, data.effect),
             EffectFailed(data) => Self {
-                id: data.effect.to_bits(),
+                id: data.effect.to_c(),
                 source: bits(data.source),
                 status: data.fault.code().into(),
                 ..base
@@ -161,7 +162,7 @@ impl ManipleEvent {
             DamageApplied(hit) => Self {
                 source: bits(hit.source),
                 handle: hit.death_id.map_or(0, |death| death.get()),
-                id: hit.definition.to_bits(),
+                id: hit.definition.to_c(),
                 detail: hit.death as u32,
                 before: hit.health_before,
                 after: hit.health_after,
@@ -174,27 +175,20 @@ impl ManipleEvent {
             },
             EntityKilled(data) => Self {
                 source: bits(data.source),
-                id: data.definition.to_bits(),
+                id: data.definition.to_c(),
                 ..base.behind(&data.cause, data.context.as_deref())
             },
             DeactivationRequested(data) => Self { handle: data.id.get(), ..base },
-            AbilityGranted(data) | AbilityRevoked(data) => {
-                Self { id: data.ability.to_bits(), ..base }
-            }
+            AbilityGranted(data) | AbilityRevoked(data) => Self { id: data.ability.to_c(), ..base },
             AbilityStarted(run) | AbilityActivated(run) => base.run(run),
             AbilityCommitted(data) => {
-                Self { handle: data.id.get(), id: data.ability.to_bits(), ..base }
+                Self { handle: data.id.get(), id: data.ability.to_c(), ..base }
             }
             AbilityPulsed(data) => Self { number: data.number, ..base.run(&data.run) },
             AbilityEnded(data) => Self { detail: data.reason as u32, ..base.run(&data.run) },
             AbilityFailed(data) => {
                 let handle = data.lifecycle.map_or(0, |lifecycle| lifecycle.get());
-                Self {
-                    handle,
-                    id: data.ability.to_bits(),
-                    status: data.fault.code().into(),
-                    ..base
-                }
+                Self { handle, id: data.ability.to_c(), status: data.fault.code().into(), ..base }
             }
             ActivationRequestCompleted(data) => Self {
                 handle: data.result.map_or(0, |id| id.get()),

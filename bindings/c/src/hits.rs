@@ -2,14 +2,14 @@
 
 use maniple::{Damage, DamageId, TagId};
 
-use crate::boundary::{Array, entity, guard, optional, put};
+use crate::arrays::Array;
+use crate::boundary::{entity, guard, optional, put};
 use crate::changing;
-use crate::numbers::MANIPLE_NONE;
+use crate::ids::Id;
 use crate::world::{ManipleWorld, enter};
 
-/// One hit, as `maniple_queue_hits` takes it. Start from `maniple_hits`, because 0 is not the default of
-/// `crit_roll` or `damage_type`.
-#[derive(Clone, Copy)]
+/// One hit, as `maniple_queue_hits` takes it. 0 is the default of every field.
+#[derive(Clone, Copy, Default)]
 #[repr(C)]
 pub struct ManipleHit {
     /// An entity, or 0 for none.
@@ -22,49 +22,50 @@ pub struct ManipleHit {
     pub amount: f32,
     /// How much mitigation is ignored.
     pub penetration: f32,
-    /// The critical roll. With the default of 1 a hit is never critical.
-    pub crit_roll: f32,
+    /// The critical roll. A hit that is given none is never critical.
+    pub roll: f32,
     /// The fraction that passes the shield.
     pub shield_bypass: f32,
-    /// The tag that is its type, or the default of MANIPLE_NONE.
+    /// The tag that is its type, or 0 for none.
     pub damage_type: u32,
+    /// Set it to 1 when you give a `roll`. Without it, a `roll` of 0 is no roll.
+    pub has_roll: u64,
+}
+
+/// The critical roll that the caller gave, if any.
+#[inline(always)]
+pub(crate) fn given_roll(roll: f32, has_roll: u64) -> Option<f32> {
+    (has_roll != 0 || roll != 0.0).then_some(roll)
 }
 
 impl ManipleHit {
     /// The hit as the engine takes it.
     #[inline(always)]
     pub fn request(&self) -> Damage {
-        let definition = DamageId::from_bits(self.definition);
+        let definition = DamageId::from_c(self.definition);
         let mut hit = Damage::new(definition, entity(self.target), self.amount)
             .with_penetration(self.penetration)
-            .with_crit_roll(self.crit_roll)
             .with_shield_bypass(self.shield_bypass);
         if let Some(source) = optional(self.source) {
             hit = hit.with_source(source);
         }
-        if self.damage_type != MANIPLE_NONE {
-            hit = hit.with_damage_type(TagId::from_bits(self.damage_type));
+        if let Some(roll) = given_roll(self.roll, self.has_roll) {
+            hit = hit.with_crit_roll(roll);
+        }
+        if let Some(damage_type) = TagId::optional(self.damage_type) {
+            hit = hit.with_damage_type(damage_type);
         }
         hit
     }
 }
 
-/// Fills `count` hits of `size` bytes each with the defaults. Set at least their `target`, `definition`
+/// Fills `count` hits of `size` bytes each with zeros. Set at least their `target`, `definition`
 /// and `amount`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn maniple_hits(hits: *mut ManipleHit, count: usize, size: usize) -> i32 {
-    let blank = ManipleHit {
-        source: 0,
-        target: 0,
-        definition: MANIPLE_NONE,
-        amount: 0.0,
-        penetration: 0.0,
-        crit_roll: 1.0,
-        shield_bypass: 0.0,
-        damage_type: MANIPLE_NONE,
-    };
     guard(|| {
-        unsafe { Array::strided(hits, count, size, "hits") }?.fill(std::iter::repeat(blank));
+        unsafe { Array::strided(hits, count, size, "hits") }?
+            .fill(std::iter::repeat(ManipleHit::default()));
         Ok(())
     })
 }
@@ -83,7 +84,7 @@ pub unsafe extern "C" fn maniple_queue_hits(
             put(done, "done", || Ok(0))?;
             let hits = Array::input(hits, count, size, "hits")?;
             changing!(held, |engine| {
-                let queued = engine.queue_all(hits.iter().map(ManipleHit::request));
+                let queued = engine.queue_all(hits.iter().map(|hit| hit.request()));
                 done.write(queued.accepted);
                 queued.refusal.map_or(Ok(()), |refusal| Err(refusal.into()))
             })

@@ -4,10 +4,12 @@
 //! of the whole crate: a pointer that is not null is valid for the call, for as many items as stated.
 #![allow(unsafe_code, clippy::missing_safety_doc)]
 
+mod arrays;
 mod boundary;
 mod callbacks;
 mod events;
 mod hits;
+mod ids;
 mod layout;
 mod names;
 mod numbers;
@@ -37,6 +39,7 @@ pub use world::{
 pub mod adapter {
     pub use crate::boundary::{Failure, Status, entity, optional};
     pub use crate::events::made_by;
+    pub use crate::ids::{bits_of_id, id_of_bits};
     pub use crate::own::Own;
     pub use crate::world::{Access, Held};
 }

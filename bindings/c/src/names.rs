@@ -6,7 +6,9 @@ use maniple::{
     AbilityId, AttributeId, DamageId, EffectId, Fault, ParamId, ProjectileId, TagId, TemplateId,
 };
 
-use crate::boundary::{Array, bad, put, text};
+use crate::arrays::Array;
+use crate::boundary::{bad, put, text};
+use crate::ids::Id;
 use crate::numbers::*;
 use crate::world::{ManipleWorld, read};
 
@@ -28,7 +30,7 @@ macro_rules! with_id_type {
     };
 }
 
-/// Finds the id of a name. `kind` is a MANIPLE_NAME_ number.
+/// Finds the id of a name, which is never 0. `kind` is a MANIPLE_NAME_ number.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn maniple_id(
     world: *const ManipleWorld,
@@ -40,7 +42,7 @@ pub unsafe extern "C" fn maniple_id(
         read(world, |view| {
             let name = text(name, "name")?;
             put(id, "id", || {
-                Ok(with_id_type!(kind, |Id| view.definitions().id::<Id>(name)?.to_bits()))
+                Ok(with_id_type!(kind, |Kind| view.definitions().id::<Kind>(name)?.to_c()))
             })
         })
     }
@@ -58,7 +60,7 @@ pub unsafe extern "C" fn maniple_name(
 ) -> i32 {
     unsafe {
         read(world, |view| {
-            let found = with_id_type!(kind, |Id| view.definitions().name(Id::from_bits(id)));
+            let found = with_id_type!(kind, |Kind| view.definitions().name(Kind::from_c(id)));
             if found.is_empty() {
                 return Err(Fault::UnknownId.into());
             }

@@ -192,5 +192,5 @@ pub const MANIPLE_VERDICT_DENY: i32 = 1;
 /// A policy cannot answer, which stops the world until it is restored.
 pub const MANIPLE_VERDICT_FAIL: i32 = -1;
 
-/// In place of an id: none.
+/// In place of an id: none. Where you give an id, 0 is none too.
 pub const MANIPLE_NONE: u32 = 0xffff_ffff;

@@ -2,7 +2,9 @@
 
 use maniple::{AttributeId, EntityRef, Query, Relation, Selector, TagId, View};
 
-use crate::boundary::{Array, bad, check_reserved, entity, items, optional, sized};
+use crate::arrays::{Array, sized};
+use crate::boundary::{bad, check_reserved, entity, items, optional};
+use crate::ids::Id;
 use crate::numbers::*;
 use crate::world::{ManipleWorld, read};
 
@@ -51,8 +53,7 @@ pub unsafe extern "C" fn maniple_read_attribute(
 ) -> i32 {
     unsafe {
         read_column(world, (entities, count), values, |unit| {
-            unit.and_then(|unit| unit.attribute(AttributeId::from_bits(attribute)))
-                .unwrap_or(f32::NAN)
+            unit.and_then(|unit| unit.attribute(AttributeId::from_c(attribute))).unwrap_or(f32::NAN)
         })
     }
 }
@@ -72,7 +73,7 @@ pub unsafe extern "C" fn maniple_read_positions(
     }
 }
 
-/// Reads whether each of `count` entities lives and matches a tag. With MANIPLE_NONE, only whether it lives.
+/// Reads whether each of `count` entities lives and matches a tag. With 0 or MANIPLE_NONE, only whether it lives.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn maniple_read_tag(
     world: *const ManipleWorld,
@@ -83,7 +84,7 @@ pub unsafe extern "C" fn maniple_read_tag(
 ) -> i32 {
     unsafe {
         read_column(world, (entities, count), values, |unit| {
-            unit.is_some_and(|unit| tag == MANIPLE_NONE || unit.has_tag(TagId::from_bits(tag)))
+            unit.is_some_and(|unit| TagId::optional(tag).is_none_or(|tag| unit.has_tag(tag)))
         })
     }
 }
@@ -144,8 +145,7 @@ impl ManipleSelector {
         let selector =
             optional(self.except).into_iter().fold(selector.with_limit(most), Selector::without);
         let tags = |tags, count, name| {
-            unsafe { items(tags, count, name) }
-                .map(|tags| tags.iter().copied().map(TagId::from_bits))
+            unsafe { items(tags, count, name) }.map(|tags| tags.iter().copied().map(TagId::from_c))
         };
         let query = tags(self.required, self.required_count, "required")?
             .fold(Query::new(), Query::with_tag);
@@ -160,7 +160,7 @@ impl ManipleSelector {
         }
         if self.relation != 0 {
             let relation = if self.relation > 0 { Relation::Same } else { Relation::Other };
-            query = query.with_team(AttributeId::from_bits(self.team), relation, self.team_value);
+            query = query.with_team(AttributeId::from_c(self.team), relation, self.team_value);
         }
         let mut found = Vec::new();
         view.select(&selector, &query, &mut found);

@@ -2,11 +2,11 @@
 
 use maniple::*;
 
-use crate::boundary::{
-    Array, Status, bad, check_reserved, entity, guard, items, null, optional, put, sized,
-};
+use crate::arrays::{Array, sized};
+use crate::boundary::{Status, bad, check_reserved, entity, guard, items, null, optional, put};
 use crate::changing;
-use crate::hits::ManipleHit;
+use crate::hits::{ManipleHit, given_roll};
+use crate::ids::Id;
 use crate::numbers::*;
 use crate::persist::ManipleSnapshot;
 use crate::world::{ManipleWorld, enter, whole};
@@ -21,8 +21,9 @@ pub struct ManipleValue {
     pub value: f32,
 }
 
-/// Any request. Start from `maniple_request`, and set the fields that docs/c.md lists for its kind.
-#[derive(Clone, Copy)]
+/// Any request. Set its `size`, its `kind` and the fields that docs/c.md lists for that kind. 0 is the
+/// default of every other field.
+#[derive(Clone, Copy, Default)]
 #[repr(C)]
 pub struct ManipleRequest {
     /// The size of this struct.
@@ -37,20 +38,20 @@ pub struct ManipleRequest {
     pub number: u64,
     /// Any number of yours, such as a weapon, which comes back with the hits and kills that follow.
     pub source_id: u64,
-    /// How many counts of a tag to add.
+    /// How many counts of a tag to add. 0 stands for the default, which is 1.
     pub count: i64,
     /// The definition, attribute or tag.
     pub id: u32,
     /// A MANIPLE_OP_ number.
     pub op: u32,
-    /// The tag that is a hit's type, or MANIPLE_NONE.
+    /// The tag that is a hit's type, or 0 for none.
     pub damage_type: u32,
     /// An amount of damage, or an attribute's operand.
     pub value: f32,
     /// How much mitigation a hit ignores.
     pub penetration: f32,
-    /// The critical roll.
-    pub crit_roll: f32,
+    /// The critical roll. A hit that is given none is never critical.
+    pub roll: f32,
     /// The fraction of a hit that passes the shield.
     pub shield_bypass: f32,
     /// Where to spawn or to move.
@@ -63,9 +64,11 @@ pub struct ManipleRequest {
     pub snapshot: *const ManipleSnapshot,
     /// It must be 0.
     pub reserved: usize,
+    /// Set it to 1 when you give a `roll`. Without it, a `roll` of 0 is no roll.
+    pub has_roll: u64,
 }
 
-/// Fills `request` with the defaults for `kind`. `size` is the size of the struct.
+/// Fills `request` with `kind`, zeros and `size`, which is the size of the struct.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn maniple_request(
     request: *mut ManipleRequest,
@@ -83,27 +86,7 @@ pub unsafe extern "C" fn maniple_request(
 impl ManipleRequest {
     /// The defaults for `kind`.
     pub fn new(kind: u32) -> Self {
-        Self {
-            size: size_of::<ManipleRequest>() as u32,
-            kind,
-            source: 0,
-            target: 0,
-            number: 0,
-            source_id: 0,
-            count: 1,
-            id: MANIPLE_NONE,
-            op: MANIPLE_OP_ADD,
-            damage_type: MANIPLE_NONE,
-            value: 0.0,
-            penetration: 0.0,
-            crit_roll: 1.0,
-            shield_bypass: 0.0,
-            position: [0.0; 3],
-            values: std::ptr::null(),
-            value_count: 0,
-            snapshot: std::ptr::null(),
-            reserved: 0,
-        }
+        Self { size: size_of::<ManipleRequest>() as u32, kind, ..Self::default() }
     }
 
     unsafe fn values(&self) -> Status<impl Iterator<Item = (u32, f32)> + Clone> {
@@ -115,20 +98,20 @@ impl ManipleRequest {
     /// The request as a spawn, whatever its kind.
     pub unsafe fn spawn(&self) -> Status<Spawn> {
         check_reserved(self.reserved)?;
-        let spawn = Spawn::new(TemplateId::from_bits(self.id)).with_position(self.position);
-        Ok(unsafe { self.values() }?.fold(spawn, |spawn, (id, value)| {
-            spawn.with_attribute(AttributeId::from_bits(id), value)
-        }))
+        let spawn = Spawn::new(TemplateId::from_c(self.id)).with_position(self.position);
+        Ok(unsafe { self.values() }?
+            .fold(spawn, |spawn, (id, value)| spawn.with_attribute(AttributeId::from_c(id), value)))
     }
 
     /// The request as the engine takes it.
     pub unsafe fn command(&self, view: &View) -> Status<Command> {
         check_reserved(self.reserved)?;
-        let Self { id, number, value, crit_roll, .. } = *self;
+        let Self { id, number, value, roll, has_roll, .. } = *self;
+        let crit_roll = given_roll(roll, has_roll).into_iter();
         let (source, target, values) =
             (entity(self.source), entity(self.target), unsafe { self.values() }?);
-        let (attribute, ability) = (AttributeId::from_bits(id), AbilityId::from_bits(id));
-        let params = values.clone().map(|(id, value)| (ParamId::from_bits(id), value));
+        let (attribute, ability) = (AttributeId::from_c(id), AbilityId::from_c(id));
+        let params = values.clone().map(|(id, value)| (ParamId::from_c(id), value));
         let context = || {
             (self.value_count > 0 || self.source_id != 0).then(|| {
                 let mut context = Context::new();
@@ -157,11 +140,14 @@ impl ManipleRequest {
             )
             .into(),
             MANIPLE_REQUEST_CHANGE_TAG => {
-                ChangeTag::new(target, TagId::from_bits(id), self.count).into()
+                let count = if self.count == 0 { 1 } else { self.count };
+                ChangeTag::new(target, TagId::from_c(id), count).into()
             }
             MANIPLE_REQUEST_APPLY_EFFECT => {
-                let request =
-                    ApplyEffect::new(EffectId::from_bits(id), target).with_crit_roll(crit_roll);
+                let request = crit_roll.fold(
+                    ApplyEffect::new(EffectId::from_c(id), target),
+                    ApplyEffect::with_crit_roll,
+                );
                 let request =
                     optional(self.source).into_iter().fold(request, ApplyEffect::with_source);
                 context().into_iter().fold(request, ApplyEffect::with_context).into()
@@ -179,7 +165,8 @@ impl ManipleRequest {
                     definition: id,
                     amount: value,
                     penetration,
-                    crit_roll,
+                    roll,
+                    has_roll,
                     shield_bypass,
                     damage_type,
                 }
@@ -187,8 +174,10 @@ impl ManipleRequest {
                 context().into_iter().fold(hit, Damage::with_context).into()
             }
             MANIPLE_REQUEST_LAUNCH => {
-                let request = Launch::new(ProjectileId::from_bits(id), source, target)
-                    .with_crit_roll(crit_roll);
+                let request = crit_roll.fold(
+                    Launch::new(ProjectileId::from_c(id), source, target),
+                    Launch::with_crit_roll,
+                );
                 context().into_iter().fold(request, Launch::with_context).into()
             }
             MANIPLE_REQUEST_REPORT_IMPACT => ReportImpact::new(flight()?, target).into(),
@@ -199,7 +188,8 @@ impl ManipleRequest {
                 .into(),
             MANIPLE_REQUEST_REVOKE => Revoke::new(source, ability).into(),
             MANIPLE_REQUEST_ACTIVATE => {
-                let request = Activate::new(source, ability).with_crit_roll(crit_roll);
+                let request =
+                    crit_roll.fold(Activate::new(source, ability), Activate::with_crit_roll);
                 let request =
                     optional(self.target).into_iter().fold(request, Activate::with_target);
                 context().into_iter().fold(request, Activate::with_context).into()
@@ -213,7 +203,7 @@ impl ManipleRequest {
             .into(),
             MANIPLE_REQUEST_RESTORE_ATTRIBUTES => {
                 let named = |bases: AttributeSnapshot, (id, value)| {
-                    bases.with_value(view.definitions().name(AttributeId::from_bits(id)), value)
+                    bases.with_value(view.definitions().name(AttributeId::from_c(id)), value)
                 };
                 RestoreAttributes::new(target, values.fold(AttributeSnapshot::new(), named)).into()
             }

@@ -4,7 +4,9 @@ use std::time::Duration;
 
 use maniple::{ActorId, Entity, Fault};
 
-use crate::boundary::{Array, entity, put};
+use crate::arrays::Array;
+use crate::boundary::{entity, put};
+use crate::ids::Id;
 use crate::numbers::MANIPLE_NONE;
 use crate::world::{ManipleWorld, read};
 
@@ -102,7 +104,7 @@ pub unsafe extern "C" fn maniple_abilities(
                     cooldown_nanoseconds: nanoseconds(state.cooldown),
                     recharge_nanoseconds: state.recharge.map_or(0, nanoseconds),
                     lifecycle: run.map_or(0, |run| run.id.get()),
-                    id: state.ability.to_bits(),
+                    id: state.ability.to_c(),
                     charges: state.charges.unwrap_or(MANIPLE_NONE),
                 }
             }));
@@ -130,7 +132,7 @@ pub unsafe extern "C" fn maniple_effects(
                 handle: state.handle.id().get(),
                 source: state.source.map_or(0, Entity::to_bits),
                 nanoseconds_left: state.time_left.map_or(u64::MAX, nanoseconds),
-                id: state.effect.to_bits(),
+                id: state.effect.to_c(),
                 stacks: state.stacks,
                 suspended: state.suspended,
                 reserved: [0; 7],

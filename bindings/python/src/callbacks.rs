@@ -6,8 +6,8 @@
 use std::sync::{Arc, Weak};
 
 use maniple::{Entity, PolicyQuery};
+use maniple_c::ManiplePolicyQuery;
 use maniple_c::adapter::Access;
-use maniple_c::{ManipleEvent, ManiplePolicyQuery};
 use pyo3::prelude::*;
 use pyo3::types::PyWeakrefReference;
 
@@ -61,7 +61,7 @@ pub fn listen(
     world.whole(|own| {
         Ok(own.listen(kinds, reacts, move |access, event| {
             Ok(callback.run(access, |function| {
-                let event = bytes(function.py(), [ManipleEvent::of(event)].into_iter())?;
+                let event = bytes(function.py(), [crate::events::flatten(event)].into_iter())?;
                 function.call1((event,)).map(drop)
             })?)
         }))

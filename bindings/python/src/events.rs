@@ -3,7 +3,8 @@
 use std::mem::offset_of;
 
 use maniple::*;
-use maniple_c::ManipleEvent;
+use maniple_c::adapter::bits_of_id;
+use maniple_c::{MANIPLE_NONE, ManipleEvent};
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
 
@@ -15,6 +16,14 @@ pub fn kinds(names: &[String]) -> Result<EventKinds> {
     let all = || EventKind::ALL.iter().map(|kind| kind.name());
     let kind = |name| EventKind::from_name(name).ok_or_else(|| unknown("event", name, all()));
     names.iter().map(String::as_str).map(kind).collect()
+}
+
+/// `event` as C has it, but with the engine's ids, which are the ones that Python uses.
+#[inline]
+pub fn flatten(event: &Event) -> ManipleEvent {
+    let flat = ManipleEvent::of(event);
+    let bits = |id| if id == MANIPLE_NONE { id } else { bits_of_id(id) };
+    ManipleEvent { id: bits(flat.id), ability: bits(flat.ability), ..flat }
 }
 
 #[pyfunction]
@@ -30,9 +39,7 @@ pub fn log_events(world: &World, names: Vec<String>, capacity: Option<usize>) ->
 
 #[pyfunction]
 pub fn drain_events(py: Python, world: &World) -> Result<Py<PyAny>> {
-    world.whole(|own| {
-        large_bytes(py, own.world.drain_events().map(|event| ManipleEvent::of(&event)))
-    })
+    world.whole(|own| large_bytes(py, own.world.drain_events().map(|event| flatten(&event))))
 }
 
 macro_rules! layout {
@@ -57,7 +64,7 @@ pub fn describe(module: &Bound<PyModule>) -> PyResult<()> {
     module.add("EVENT_SIZE", size_of::<ManipleEvent>())?;
     module.add("EVENT_KINDS", names!(EventKind))?;
     module.add("PHASES", names!(Phase))?;
-    module.add("NONE", maniple_c::MANIPLE_NONE)?;
+    module.add("NONE", MANIPLE_NONE)?;
     module.add("FAULTS", Fault::CODES)?;
     let details = PyDict::new(module.py());
     details.set_item(EventKind::EffectStacked.name(), names!(Disposition))?;

@@ -1,7 +1,7 @@
 //! Requests, from the columns that `maniple._columns` makes of their fields.
 
-use maniple::{Damage, Definitions, Outcome, View};
-use maniple_c::adapter::made_by;
+use maniple::{ChangeTag, Damage, Definitions, Outcome, TagId, View};
+use maniple_c::adapter::{entity, id_of_bits, made_by};
 use maniple_c::*;
 use pyo3::buffer::Element;
 use pyo3::exceptions::PyMemoryError;
@@ -13,7 +13,7 @@ use crate::errors::{Raised, Result, invalid};
 use crate::names;
 use crate::world::World;
 
-/// The fields of [`ManipleRequest`], for any number of rows.
+/// The fields of [`ManipleRequest`], for any number of rows. Its ids are the engine's, not C's.
 struct Batch {
     blank: ManipleRequest,
     source: Column<u64>,
@@ -64,6 +64,7 @@ impl Batch {
     fn new(kind: u32, fields: &Bound<PyDict>, rows: usize, view: &View) -> Result<Self> {
         let own = Fields { fields, names: view.definitions(), rows };
         let mut blank = ManipleRequest::new(kind);
+        blank.has_roll = fields.contains("crit_roll")?.into();
         blank.op = own.column("op", blank.op)?.get(0);
         let mut values = Vec::new();
         if let Some(given) = fields.get_item("values")? {
@@ -81,12 +82,12 @@ impl Batch {
             target: own.column("target", blank.target)?,
             number: own.column("number", blank.number)?,
             source_id: own.column("source_id", blank.source_id)?,
-            count: own.column("count", blank.count)?,
+            count: own.column("count", 1)?,
             id: own.named(fields.get_item("id")?)?,
             damage_type: own.named(fields.get_item("damage_type")?)?,
             value: own.column("value", blank.value)?,
             penetration: own.column("penetration", blank.penetration)?,
-            crit_roll: own.column("crit_roll", blank.crit_roll)?,
+            crit_roll: own.column("crit_roll", blank.roll)?,
             shield_bypass: own.column("shield_bypass", blank.shield_bypass)?,
             position: [own.column("x", 0.0)?, own.column("y", 0.0)?, own.column("z", 0.0)?],
             snapshot: snapshot.transpose()?,
@@ -100,7 +101,7 @@ impl Batch {
     #[inline(always)]
     fn hits(&self, rows: usize) -> impl Iterator<Item = Damage> {
         let [source, target] = [&self.source, &self.target].map(|own| own.cells(rows));
-        let definition = self.id.cells(rows);
+        let (definition, has_roll) = (self.id.cells(rows), self.blank.has_roll);
         let [amount, penetration, crit_roll, shield_bypass] =
             [&self.value, &self.penetration, &self.crit_roll, &self.shield_bypass]
                 .map(|own| own.cells(rows));
@@ -111,12 +112,13 @@ impl Batch {
                 ManipleHit {
                     source: source.get(row),
                     target: target.get(row),
-                    definition: definition.get(row),
+                    definition: id_of_bits(definition.get(row)),
                     amount: amount.get(row),
                     penetration: penetration.get(row),
-                    crit_roll: crit_roll.get(row),
+                    roll: crit_roll.get(row),
+                    has_roll,
                     shield_bypass: shield_bypass.get(row),
-                    damage_type: MANIPLE_NONE,
+                    damage_type: 0,
                 }
                 .request()
             },
@@ -124,20 +126,26 @@ impl Batch {
     }
 
     fn command(&self, row: usize, view: &View) -> Result<maniple::Command> {
-        let values =
-            self.values.iter().map(|(id, own)| ManipleValue { id: *id, value: own.get(row) });
+        if self.blank.kind == MANIPLE_REQUEST_CHANGE_TAG {
+            // C reads a count of 0 as the default of 1. In Python it is 0.
+            let (target, tag) = (entity(self.target.get(row)), TagId::from_bits(self.id.get(row)));
+            return Ok(ChangeTag::new(target, tag, self.count.get(row)).into());
+        }
+        let values = self
+            .values
+            .iter()
+            .map(|(id, own)| ManipleValue { id: id_of_bits(*id), value: own.get(row) });
         let values: Vec<_> = values.collect();
         let request = ManipleRequest {
             source: self.source.get(row),
             target: self.target.get(row),
             number: self.number.get(row),
             source_id: self.source_id.get(row),
-            count: self.count.get(row),
-            id: self.id.get(row),
-            damage_type: self.damage_type.get(row),
+            id: id_of_bits(self.id.get(row)),
+            damage_type: id_of_bits(self.damage_type.get(row)),
             value: self.value.get(row),
             penetration: self.penetration.get(row),
-            crit_roll: self.crit_roll.get(row),
+            roll: self.crit_roll.get(row),
             shield_bypass: self.shield_bypass.get(row),
             position: self.position.each_ref().map(|axis| axis.get(row)),
             values: values.as_ptr(),

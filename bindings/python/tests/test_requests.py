@@ -37,6 +37,22 @@ def test_attributes_tags_positions_and_actors(world, units):
     assert (len(world), a in world, b in world) == (2, True, False)
 
 
+def test_a_zero_in_python_is_no_default(world, units):
+    a, b, _ = units
+    assert world.id("tag", "Marked") == 0
+    assert world.apply(m.ChangeTag(b, "Fire", 0)) == m.TagOutcome(old=0, new=0)
+    rolls = [None, 0]
+    hits = [m.Damage("blow", b, 10, source=a, crit_roll=roll) for roll in rolls]
+    assert [world.apply(hit).critical for hit in hits] == [False, True]
+    world.log_events("damage_applied")
+    for roll in rolls:
+        world.queue_many(m.Damage("blow", units[:1], 10, crit_roll=roll))
+    world.tick(0.1)
+    events = world.drain_events()
+    assert events["critical"].tolist() == [False, True]
+    assert events["id"].tolist() == [world.id("damage", "blow")] * 2
+
+
 def test_hits_effects_and_flights(world, units):
     a, b, _ = units
     critical = world.apply(m.Damage("blow", b, 10, source=a, crit_roll=0.25, damage_type="Fire"))
