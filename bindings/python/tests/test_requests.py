@@ -39,7 +39,7 @@ def test_attributes_tags_positions_and_actors(world, units):
 
 def test_a_zero_in_python_is_no_default(world, units):
     a, b, _ = units
-    assert world.id("tag", "Marked") == 0
+    assert world.id("damage", "blow") == 0
     assert world.apply(m.ChangeTag(b, "Fire", 0)) == m.TagOutcome(old=0, new=0)
     rolls = [None, 0]
     hits = [m.Damage("blow", b, 10, source=a, crit_roll=roll) for roll in rolls]
@@ -50,7 +50,7 @@ def test_a_zero_in_python_is_no_default(world, units):
     world.tick(0.1)
     events = world.drain_events()
     assert events["critical"].tolist() == [False, True]
-    assert events["id"].tolist() == [world.id("damage", "blow")] * 2
+    assert events["id"].tolist() == [0, 0]
 
 
 def test_hits_effects_and_flights(world, units):
