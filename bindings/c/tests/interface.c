@@ -1,71 +1,9 @@
 /* The interface as C sees it: each kind of request, events, callbacks, and what bad input gets. */
 #include <math.h>
 #include <pthread.h>
-#include <stddef.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
-#include "maniple.h"
-
-#define EXPECT(condition)                                                                     \
-    if (!(condition)) {                                                                       \
-        fprintf(stderr, "line %d: %s (%s)\n", __LINE__, #condition, maniple_last_error()); \
-        exit(1);                                                                              \
-    }
-#define OK(call) EXPECT((call) == MANIPLE_OK)
-
-static const char *GAME =
-    "version = 1\n rate = 3\n tags = ['Marked', 'Fire']\n"
-    "attributes = { health = { min = 0 }, luck = {} }\n"
-    "damage.blow = { health = 'health', crit_chance = 0.5 }\n"
-    "projectiles.dart = { speed = 9, lifetime = 9, damage = { definition = 'blow', amount = 5 } }\n"
-    "effects.mend = { changes = [{ attribute = 'health', magnitude = 'param.amount' }] }\n"
-    "effects.mark = { duration = 9, grants = ['Marked'] }\n"
-    "projectiles.bolt = { speed = 0, lifetime = 9, motion = 'host', damage = { definition = 'blow', amount = 5 } }\n"
-    "effects.wound = { damage = { definition = 'blow', amount = 5 } }\n"
-    "abilities.smite = { cooldown = 3, target_effects = ['wound', 'mark'] }\n"
-    "abilities.pray = { cast_time = 1 }\n"
-    "templates.unit = { attributes = { health = 100 }, position = true }\n";
-
-static ManipleWorld *world;
-static uint64_t units[2];
-
-static uint32_t id(uint32_t kind, const char *name) {
-    uint32_t found;
-    OK(maniple_id(world, kind, name, &found));
-    return found;
-}
-
-static ManipleRequest request(uint32_t kind, uint32_t id) {
-    ManipleRequest made;
-    OK(maniple_request(&made, sizeof made, kind));
-    made.id = id;
-    made.source = units[0];
-    made.target = units[1];
-    return made;
-}
-
-static int32_t run(uint32_t kind, uint32_t id, uint64_t number, float value) {
-    ManipleRequest made = request(kind, id);
-    made.number = number;
-    made.value = value;
-    return maniple_apply(world, &made, NULL);
-}
-
-static int32_t hit(float amount) { return run(MANIPLE_REQUEST_DAMAGE, id(MANIPLE_NAME_DAMAGE, "blow"), 0, amount); }
-
-static float value(const char *attribute) {
-    float read;
-    OK(maniple_read_attribute(world, id(MANIPLE_NAME_ATTRIBUTE, attribute), &units[1], 1, &read));
-    return read;
-}
-
-static bool is_marked(void) {
-    bool read;
-    OK(maniple_read_tag(world, id(MANIPLE_NAME_TAG, "marked"), &units[1], 1, &read));
-    return read;
-}
+#include "support.h"
 
 static void each_request_does_its_work(void) {
     uint32_t health = id(MANIPLE_NAME_ATTRIBUTE, "health"), luck = id(MANIPLE_NAME_ATTRIBUTE, "luck");
@@ -219,15 +157,6 @@ static void a_busy_world_refuses_and_a_failed_one_needs_a_restore(void) {
     maniple_checkpoint_free(checkpoint);
 }
 
-static int32_t spare_the_weak(ManipleWorld *own, const ManiplePolicyQuery *query, void *last) {
-    uint64_t hash;
-    EXPECT(own == world && query->size == sizeof *query);
-    OK(maniple_state_hash(own, &hash));
-    *(ManiplePolicyQuery *)last = *query;
-    if (query->amount == 13) return MANIPLE_VERDICT_FAIL;
-    return value("health") < 50 ? MANIPLE_VERDICT_DENY : MANIPLE_VERDICT_ABSTAIN;
-}
-
 static void a_policy_abstains_denies_or_fails(void) {
     ManiplePolicyQuery last;
     uint32_t smite = id(MANIPLE_NAME_ABILITY, "smite");
@@ -267,93 +196,6 @@ static void hits_start_plain_and_can_have_a_type(void) {
     OK(maniple_tick(world, 1));
     EXPECT(value("health") == 90 - 2 * 10 && last.damage_type == hits[1].damage_type);
     EXPECT(last.crit_roll == 0.25f && last.penetration == 3 && last.shield_bypass == 0.5f);
-}
-
-static void a_zeroed_hit_is_not_critical_and_has_no_type(void) {
-    ManiplePolicyQuery last;
-    size_t count;
-    OK(maniple_register_policy(world, "mercy", "", spare_the_weak, &last));
-    ManipleHit blow = {.target = units[1], .definition = id(MANIPLE_NAME_DAMAGE, "blow"), .amount = 10};
-    OK(maniple_queue_hits(world, &blow, 1, sizeof blow, &count));
-    OK(maniple_tick(world, 1));
-    EXPECT(value("health") == 90 && last.damage_type == MANIPLE_NONE);
-
-    /* The first tag and the lowest roll can still be asked for. */
-    blow.damage_type = id(MANIPLE_NAME_TAG, "Marked");
-    blow.has_roll = true;
-    OK(maniple_queue_hits(world, &blow, 1, sizeof blow, &count));
-    OK(maniple_tick(world, 1));
-    EXPECT(value("health") == 90 - 2 * 10 && last.damage_type == blow.damage_type && last.crit_roll == 0);
-    blow.damage_type = MANIPLE_NONE;
-    OK(maniple_queue_hits(world, &blow, 1, sizeof blow, &count));
-    OK(maniple_tick(world, 1));
-    EXPECT(value("health") == 70 - 2 * 10 && last.damage_type == MANIPLE_NONE);
-}
-
-static void a_zeroed_request_is_critical_only_with_a_roll(void) {
-    uint32_t smite = id(MANIPLE_NAME_ABILITY, "smite");
-    uint32_t kinds[] = {MANIPLE_REQUEST_DAMAGE, MANIPLE_REQUEST_APPLY_EFFECT, MANIPLE_REQUEST_LAUNCH, MANIPLE_REQUEST_ACTIVATE};
-    uint32_t ids[] = {id(MANIPLE_NAME_DAMAGE, "blow"), id(MANIPLE_NAME_EFFECT, "wound"), id(MANIPLE_NAME_PROJECTILE, "dart"), smite};
-    OK(run(MANIPLE_REQUEST_GRANT, smite, 0, 0));
-    for (int place = 0; place < 4; place++) {
-        for (int has_roll = 0; has_roll < 2; has_roll++) {
-            ManipleRequest made = {.size = sizeof made, .kind = kinds[place], .id = ids[place], .source = units[0],
-                                   .target = units[1], .value = 5, .has_roll = has_roll};
-            float before = value("health");
-            OK(maniple_apply(world, &made, NULL));
-            OK(maniple_tick(world, 3000000000));
-            EXPECT(before - value("health") == (has_roll ? 10 : 5));
-        }
-    }
-}
-
-static void a_zeroed_count_adds_one_and_a_zeroed_id_names_nothing(void) {
-    ManipleRequest made = {.size = sizeof made, .kind = MANIPLE_REQUEST_CHANGE_TAG, .target = units[1]};
-    EXPECT(maniple_apply(world, &made, NULL) == MANIPLE_ERROR_UNKNOWN_ID && !is_marked());
-    made.id = id(MANIPLE_NAME_TAG, "Marked");
-    OK(maniple_apply(world, &made, NULL));
-    EXPECT(is_marked());
-    made.count = -1;
-    OK(maniple_apply(world, &made, NULL));
-    EXPECT(!is_marked());
-
-    uint64_t before, after;
-    uint32_t kinds[] = {MANIPLE_REQUEST_SPAWN, MANIPLE_REQUEST_ADD_ATTRIBUTE, MANIPLE_REQUEST_REMOVE_ATTRIBUTE,
-                        MANIPLE_REQUEST_CHANGE_ATTRIBUTE, MANIPLE_REQUEST_CHANGE_TAG, MANIPLE_REQUEST_APPLY_EFFECT,
-                        MANIPLE_REQUEST_DAMAGE, MANIPLE_REQUEST_LAUNCH, MANIPLE_REQUEST_GRANT, MANIPLE_REQUEST_REVOKE,
-                        MANIPLE_REQUEST_ACTIVATE};
-    OK(maniple_state_hash(world, &before));
-    for (size_t place = 0; place < sizeof kinds / sizeof *kinds; place++) {
-        int32_t status = run(kinds[place], 0, 0, 1);
-        EXPECT(status != MANIPLE_OK && status != MANIPLE_ERROR_PANIC && status == run(kinds[place], MANIPLE_NONE, 0, 1));
-    }
-    OK(maniple_state_hash(world, &after));
-    EXPECT(before == after);
-}
-
-static void the_initialisers_write_only_zeros(void) {
-    ManipleHit hit, no_hit = {0};
-    ManipleRequest made, zeroed = {.size = sizeof zeroed, .kind = MANIPLE_REQUEST_DAMAGE};
-    OK(maniple_hits(&hit, 1, sizeof hit));
-    OK(maniple_request(&made, sizeof made, MANIPLE_REQUEST_DAMAGE));
-    EXPECT(memcmp(&hit, &no_hit, sizeof hit) == 0 && memcmp(&made, &zeroed, sizeof made) == 0);
-}
-
-/* In the first header, both structs ended before `has_roll`, and a roll of 0 was critical. */
-static void a_struct_whose_fields_meant_something_else_is_refused(void) {
-    size_t count, hit_size = offsetof(ManipleHit, has_roll);
-    ManipleHit blow = {.target = units[1], .definition = id(MANIPLE_NAME_DAMAGE, "blow"), .amount = 10};
-    ManipleRequest made = request(MANIPLE_REQUEST_SPAWN, id(MANIPLE_NAME_TEMPLATE, "unit"));
-    made.size = offsetof(ManipleRequest, has_roll);
-    int32_t statuses[] = {
-        maniple_hits(&blow, 1, hit_size), maniple_queue_hits(world, &blow, 1, hit_size, &count),
-        maniple_request(&made, made.size, made.kind), maniple_apply(world, &made, NULL), maniple_queue(world, &made, NULL),
-        maniple_submit(world, &made, 1, made.size, false, &count), maniple_spawn_many(world, &made, 1, units),
-    };
-    for (size_t call = 0; call < sizeof statuses / sizeof *statuses; call++) EXPECT(statuses[call] == MANIPLE_ERROR_ARGUMENT);
-    EXPECT(strstr(maniple_last_error(), "build the program with this library's maniple.h"));
-    OK(maniple_tick(world, 1));
-    EXPECT(value("health") == 100);
 }
 
 static void a_selector_can_ask_for_any_of_several_tags(void) {
@@ -488,17 +330,7 @@ int main(void) {
                              hits_start_plain_and_can_have_a_type, a_selector_can_ask_for_any_of_several_tags,
                              ticks_at_the_rate_add_up_to_a_second, a_later_versions_fields_are_zeroed_and_must_stay_zero,
                              actors_abilities_and_effects_can_be_read, every_pointer_that_is_needed_is_checked_for_null,
-                             a_zeroed_hit_is_not_critical_and_has_no_type, a_zeroed_request_is_critical_only_with_a_roll,
-                             a_zeroed_count_adds_one_and_a_zeroed_id_names_nothing, the_initialisers_write_only_zeros,
-                             a_struct_whose_fields_meant_something_else_is_refused,
                              bad_input_gets_an_error_and_changes_nothing};
-    for (size_t test = 0; test < sizeof tests / sizeof *tests; test++) {
-        OK(maniple_world_from_text(GAME, false, &world));
-        ManipleRequest spawn = request(MANIPLE_REQUEST_SPAWN, id(MANIPLE_NAME_TEMPLATE, "unit"));
-        OK(maniple_spawn_many(world, &spawn, 2, units));
-        tests[test]();
-        OK(maniple_world_free(world));
-    }
-    printf("%zu tests of the C interface passed\n", sizeof tests / sizeof *tests);
+    run_tests(tests, sizeof tests / sizeof *tests);
     return 0;
 }
