@@ -3,6 +3,7 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 use maniple::*;
 
@@ -17,15 +18,21 @@ fn root() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/stored")
 }
 
-fn folders() -> Vec<PathBuf> {
-    let today = root().join(format_of_today().to_string());
-    static WRITTEN: std::sync::Once = std::sync::Once::new();
-    WRITTEN.call_once(|| {
-        if std::env::var_os("WRITE_FIXTURES").is_some() && !today.exists() {
-            write(&today);
+/// The folder of each format. Today's is a temporary one until `WRITE_FIXTURES` has kept it.
+fn folders() -> &'static [PathBuf] {
+    static FOLDERS: OnceLock<Vec<PathBuf>> = OnceLock::new();
+    FOLDERS.get_or_init(|| {
+        let mut folders =
+            Vec::from_iter((1..=format_of_today()).map(|format| root().join(format.to_string())));
+        let today = folders.last_mut().unwrap();
+        if !today.exists() {
+            if std::env::var_os("WRITE_FIXTURES").is_none() {
+                *today = Path::new(env!("CARGO_TARGET_TMPDIR")).join("stored");
+            }
+            write(today);
         }
-    });
-    (1..=format_of_today()).map(|format| root().join(format.to_string())).collect()
+        folders
+    })
 }
 
 fn format_of_today() -> u32 {
@@ -73,7 +80,7 @@ fn every_stored_replay_plays_to_the_state_of_its_last_save() {
             let mut playback = Replay::read(path("replay")).unwrap().play().unwrap();
             assert_eq!((&playback.divergence, playback.ticks), (&None, TICKS), "{scene}");
 
-            let mut loaded = world_in(&folder, scene);
+            let mut loaded = world_in(folder, scene);
             loaded.load(&Save::read(path("start.save")).unwrap()).unwrap();
             assert_eq!(loaded.ticks() + TICKS, playback.world.ticks());
             assert!(loaded.effect_count() > 0 && loaded.flight_count() > 0, "{scene}");
@@ -91,7 +98,7 @@ fn every_stored_snapshot_restores_whole() {
         let text = |name| fs::read_to_string(folder.join(name)).unwrap();
         let entity: EntitySnapshot = serde_json::from_str(&text("entity.json")).unwrap();
         let values: AttributeSnapshot = serde_json::from_str(&text("attributes.json")).unwrap();
-        let mut world = world_in(&folder, SCENES[0]);
+        let mut world = world_in(folder, SCENES[0]);
         let [first, second] = [(); 2].map(|()| world.spawn(world.id("unit")).unwrap());
         world.apply(RestoreState::new(first, entity.clone())).unwrap();
         world.apply(RestoreAttributes::new(second, values.clone())).unwrap();

@@ -9,7 +9,8 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::error::{Loaded, SaveError};
 
-const FORMAT: u32 = 1;
+/// The format that is written. Every earlier one is read.
+pub(crate) const FORMAT: u32 = 2;
 /// The magic bytes, the format, the length of the whole file and the checksum of the body.
 pub(crate) const HEADER: usize = 8 + 4 + 8 + 8;
 pub(crate) const MOST_BYTES: u64 = 1 << 30;
@@ -48,7 +49,7 @@ impl Envelope {
         }
         let number = |at: usize| u64::from_le(bytemuck::pod_read_unaligned(&bytes[at..at + 8]));
         match number(8) as u32 {
-            FORMAT => Ok((within_limit(number(12))?, number(20))),
+            1..=FORMAT => Ok((within_limit(number(12))?, number(20))),
             0 => Err(SaveError::Corrupted),
             found => Err(SaveError::Newer { found, supported: FORMAT }),
         }
@@ -74,6 +75,11 @@ impl Envelope {
         file.take(rest).read_to_end(&mut bytes).map_err(failed)?;
         self.check(bytes)
     }
+}
+
+/// The format of bytes whose header has been checked.
+pub(crate) fn format_of(bytes: &[u8]) -> u32 {
+    u32::from_le(bytemuck::pod_read_unaligned(&bytes[8..12]))
 }
 
 fn about(path: &Path) -> impl Fn(std::io::Error) -> SaveError {

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use maniple_core::archive::Kind;
 use maniple_core::*;
 
+use super::envelope::FORMAT;
 use super::error::{Loaded, ensure, invalid};
 use super::names::{ColumnNumber, Space};
 use super::reader::Reader;
@@ -21,6 +22,12 @@ pub(crate) trait Sink {
     fn bytes(&mut self, label: Label, value: &[u8]);
     /// Something that is known by its name, whatever its number in this world.
     fn name(&mut self, label: Label, space: Space, number: u32);
+
+    /// The format whose fields it takes.
+    #[inline(always)]
+    fn format(&self) -> u32 {
+        FORMAT
+    }
 
     /// One of a few cases, and the word for it.
     #[inline(always)]

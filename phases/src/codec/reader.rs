@@ -1,5 +1,6 @@
 //! Reads the bytes of a save or a replay, and trusts none of them.
 
+use super::envelope::{HEADER, format_of};
 use super::error::{Loaded, ensure, invalid};
 use super::names::Space;
 
@@ -10,11 +11,13 @@ pub(crate) struct Reader<'a> {
     pub rest: &'a [u8],
     /// `None` if the file holds the world's own numbers, as a replay's inputs do.
     pub names: Option<&'a Renumbering>,
+    pub format: u32,
 }
 
 impl<'a> Reader<'a> {
-    pub fn new(bytes: &'a [u8]) -> Self {
-        Self { rest: bytes, names: None }
+    /// Reads the body of a file whose header has been checked.
+    pub fn new(file: &'a [u8]) -> Self {
+        Self { rest: &file[HEADER..], names: None, format: format_of(file) }
     }
 
     fn take(&mut self, count: usize) -> Loaded<&'a [u8]> {

@@ -10,6 +10,7 @@ const BUFFER: usize = 8192;
 /// Gathers small values, because the hasher is only fast on long ones.
 struct Hasher<'a> {
     keys: &'a Keys<'a>,
+    format: u32,
     hasher: Xxh3Default,
     buffer: [u8; BUFFER],
     length: usize,
@@ -33,6 +34,11 @@ impl Hasher<'_> {
 }
 
 impl Sink for Hasher<'_> {
+    #[inline(always)]
+    fn format(&self) -> u32 {
+        self.format
+    }
+
     #[inline(always)]
     fn number(&mut self, _: Label, value: u64) {
         self.push(value.to_le_bytes());
@@ -62,11 +68,12 @@ impl Sink for Hasher<'_> {
     }
 }
 
-/// The hash of the walk, with each name replaced by its key.
-pub(crate) fn state_hash(state: &View) -> u64 {
+/// The hash of the walk, with each name replaced by its key. An earlier `format` only verifies that
+/// format's replays.
+pub(crate) fn state_hash(state: &View, format: u32) -> u64 {
     let keys = Keys::new(state);
     let mut sink =
-        Hasher { keys: &keys, hasher: Xxh3Default::new(), buffer: [0; BUFFER], length: 0 };
+        Hasher { keys: &keys, format, hasher: Xxh3Default::new(), buffer: [0; BUFFER], length: 0 };
     keys.walk(&mut sink);
     sink.flush();
     sink.hasher.digest()

@@ -4,7 +4,7 @@ use maniple_core::Definitions;
 use maniple_core::archive::{Archive, Kind};
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::codec::envelope::{HEADER, enveloped};
+use crate::codec::envelope::enveloped;
 use crate::codec::reader::Reader;
 
 /// A recording from [`World::finish_recording`](crate::World::finish_recording). It holds the
@@ -18,7 +18,7 @@ impl Replay {
     /// Whether the recording began with these definitions and limits, in any order. It compares
     /// fingerprints, and plays nothing.
     pub fn began_with(&self, definitions: &Definitions) -> bool {
-        Reader::new(&self.0[HEADER..]).number().is_ok_and(|own| own == fingerprint(definitions))
+        Reader::new(&self.0).number().is_ok_and(|own| own == fingerprint(definitions))
     }
 }
 

@@ -1,5 +1,6 @@
 //! Comparing the states of two worlds.
 
+use crate::codec::envelope::FORMAT;
 use crate::persist::diff::{Difference, diff};
 use crate::persist::hash::state_hash;
 use crate::state::view::View;
@@ -11,7 +12,7 @@ impl View {
     /// It can change with the format of saves, and it is no defence against cheating. Compare
     /// hashes that were taken between ticks.
     pub fn state_hash(&self) -> u64 {
-        state_hash(self)
+        state_hash(self, FORMAT)
     }
 
     /// The first entity and field in which this world differs from `other`, or `None` if their

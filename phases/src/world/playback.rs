@@ -9,12 +9,12 @@ use maniple_core::{Definitions, EventKind, EventKinds};
 use super::World;
 use super::save::Save;
 use crate::codec::entry::{Entry, Hosts, Input, from_json};
-use crate::codec::envelope::HEADER;
 use crate::codec::error::{Loaded, SaveError, ensure, invalid};
 use crate::codec::field::Field;
 use crate::codec::reader::Reader;
 use crate::host::policy::{Policy, PolicyQuery, Verdict};
 use crate::host::receiver::Reception;
+use crate::persist::hash::state_hash;
 use crate::persist::replay::Replay;
 use crate::run::engine::Engine;
 use crate::run::listeners::ListenerId;
@@ -65,6 +65,7 @@ impl std::fmt::Display for Divergence {
 struct Cursor {
     bytes: Vec<u8>,
     position: usize,
+    format: u32,
     /// Whether a stand-in found another's entry at its turn.
     strayed: bool,
     problem: Option<SaveError>,
@@ -81,7 +82,8 @@ impl Tape {
     /// The next entry, until the end or the first trouble.
     fn next(&self) -> Option<Entry> {
         let cursor = &mut *self.cursor();
-        let mut reader = Reader::new(&cursor.bytes[cursor.position..]);
+        let mut reader =
+            Reader { rest: &cursor.bytes[cursor.position..], names: None, format: cursor.format };
         if reader.rest.is_empty() || cursor.strayed || cursor.problem.is_some() {
             return None;
         }
@@ -137,7 +139,7 @@ impl Player {
                 self.ticks += u64::from(world.tick(Duration::from_nanos(delta)).is_ok())
             }
             Entry::Hash(hash) => {
-                return Ok((hash != world.state_hash()).then_some(hash));
+                return Ok((hash != state_hash(world, self.tape.cursor().format)).then_some(hash));
             }
             Entry::SpawnMany((spawn, count)) => {
                 _ = world.spawn_many(&spawn, count.try_into().unwrap_or(usize::MAX))
@@ -223,10 +225,15 @@ impl Replay {
     /// # Errors
     /// The replay holds something that no recording could.
     pub fn play(&self) -> Result<Playback, SaveError> {
-        let mut reader = Reader::new(&self.as_bytes()[HEADER..]);
+        let mut reader = Reader::new(self.as_bytes());
         let _fingerprint = reader.number()?;
-        let cursor =
-            Cursor { bytes: reader.rest.to_vec(), position: 0, strayed: false, problem: None };
+        let cursor = Cursor {
+            bytes: reader.rest.to_vec(),
+            position: 0,
+            format: reader.format,
+            strayed: false,
+            problem: None,
+        };
         let (tape, world) = (Tape(Arc::new(Mutex::new(cursor))), World::new(Definitions::new()));
         let mut player = Player { tape: tape.clone(), world, reactors: Vec::new(), ticks: 0 };
         let (mut recorded_hash, mut checked) = (None, false);
@@ -243,7 +250,7 @@ impl Replay {
         let divergence = diverged.then(|| Divergence {
             tick: player.world.ticks(),
             recorded_hash,
-            played_hash: player.world.state_hash(),
+            played_hash: state_hash(&player.world, reader.format),
         });
         Ok(Playback { ticks: player.ticks, divergence, world: player.world })
     }

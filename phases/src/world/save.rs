@@ -55,13 +55,13 @@ impl World {
     pub fn load(&mut self, save: &Save) -> Result<(), SaveError> {
         let mut state = View::new(self.definitions.clone());
         state.host_data = self.host_data.clone();
-        let mut reader = Reader::new(&save.0[HEADER..]);
+        let mut reader = Reader::new(&save.0);
         let names = adopt_catalog(&mut state, &mut reader)?;
         let denials: Vec<(Arc<str>, Arc<str>)> = (Vec::<(String, String)>::read(&mut reader)?)
             .into_iter()
             .map(|(id, reason)| (id.into(), reason.into()))
             .collect();
-        let mut reader = Reader { rest: reader.rest, names: Some(&names) };
+        let mut reader = Reader { names: Some(&names), ..reader };
         read_state(&mut state, &mut reader)?;
         ensure(reader.rest.is_empty(), "more follows its end")?;
         state.denials.clone_from(&denials);
