@@ -8,6 +8,7 @@ use maniple_archetypes::Large;
 use maniple_core::{Entity, Error};
 use maniple_phases::{Spawn, World};
 
+use super::formation::Shape;
 use super::plan::Plan;
 use super::register::Register;
 use super::rolls::Rolls;
@@ -78,7 +79,8 @@ impl Field {
         while let Some(place) = self.waiting.pop_if(|&mut squad| arrival(plan, squad) <= now) {
             let squad = &plan.squads[place as usize];
             if self.armies[squad.army].withdrawn.is_none() {
-                wave.extend((0..squad.count as u32).map(|member| (place, member)));
+                let places = squad.first_place..squad.first_place + squad.count;
+                wave.extend(places.map(|in_formation| (place, in_formation as u32)));
             }
         }
         let count = wave.len();
@@ -88,17 +90,16 @@ impl Field {
         // A turn that is shorter than the longest tick falls behind, and a wave lets it catch up by one.
         self.schedule.advance(now);
         self.schedule.begin_wave(count);
-        for last in (1..wave.len()).rev() {
-            wave.swap(last, rolls.below(last + 1));
-        }
+        mingle(&mut wave, plan, &mut rolls);
+        rolls.shuffle(&mut wave);
 
         let mut members: Vec<_> =
             self.armies.iter().map(|army| self.standing[army.own.clone()].to_vec()).collect();
-        for (order, &(place, member)) in wave.iter().enumerate() {
+        for (order, &(place, in_formation)) in wave.iter().enumerate() {
             let squad = &plan.squads[place as usize];
             let orders = &plan.orders[squad.orders];
-            let in_formation = squad.first_place + member as usize;
-            let position = orders.formation.position(in_formation, orders.places, &mut rolls);
+            let position =
+                orders.formation.position(in_formation as usize, orders.places, &mut rolls);
             let spawn = (orders.attributes.iter()).fold(
                 Spawn::new(squad.template).with_position(position),
                 |spawn, &(attribute, value)| spawn.with_attribute(attribute, value),
@@ -141,6 +142,20 @@ impl Field {
         for team in self.by_team.chunk_by(allied) {
             let range = self.armies[team[0]].own.start..self.armies[team[team.len() - 1]].own.end;
             team.iter().for_each(|&army| self.armies[army].team = range.clone());
+        }
+    }
+}
+
+/// Deals out a roster's places in the ranks at random, since none of its rows has a claim to the front.
+/// `wave` has each unit's squad and its place in its formation, group by group.
+fn mingle(wave: &mut [(u32, u32)], plan: &Plan, rolls: &mut Rolls) {
+    let group_of = |&(squad, _): &(u32, u32)| plan.squads[squad as usize].orders;
+    for group in wave.chunk_by_mut(|left, right| group_of(left) == group_of(right)) {
+        let is_ranked = plan.orders[group_of(&group[0])].formation.shape == Shape::Ranks;
+        if is_ranked && group[0].0 != group[group.len() - 1].0 {
+            let mut places: Vec<_> = group.iter().map(|unit| unit.1).collect();
+            rolls.shuffle(&mut places);
+            group.iter_mut().zip(places).for_each(|(unit, place)| unit.1 = place);
         }
     }
 }

@@ -45,6 +45,13 @@ impl Rolls {
         ((u128::from(self.bits()) * bound as u128) >> 64) as usize
     }
 
+    /// Puts `items` in an order of which all are equally likely.
+    pub(super) fn shuffle<T>(&mut self, items: &mut [T]) {
+        for last in (1..items.len()).rev() {
+            items.swap(last, self.below(last + 1));
+        }
+    }
+
     /// Passes over a roll.
     pub(super) fn skip(&mut self) {
         self.taken += 1;

@@ -1,6 +1,6 @@
 //! Turns the rows of a battle's rosters into templates.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -11,14 +11,14 @@ use super::options::{BattleOptions, PendingValue};
 use super::orders::Scope;
 use super::plan::Army;
 use super::{cells, row};
-use crate::roster::{Entry, Place, RosterError, RosterTable, RowOrigin};
+use crate::roster::{Content, Entry, Place, RosterError, RosterTable, RowOrigin};
 use crate::{Document, FileError, FileProblem, document};
 
 pub(super) struct Roster {
     pub name: String,
     pub path: PathBuf,
     pub text: Arc<str>,
-    /// By name, so that sorting the spreadsheet changes nothing.
+    /// By their values, so that neither a name nor the order of the spreadsheet reaches a result.
     pub rows: Vec<RosterRow>,
 }
 
@@ -82,9 +82,17 @@ fn define_rows(
 ) -> Result<Vec<RosterRow>, RosterError> {
     pending.retain_mut(|value| !cells::set(&mut entries, table, value));
     entries.sort_by(|left, right| compare_names(&left.name, &right.name));
-    let mut rows = Vec::new();
     // One unit can serve in several armies, with a row for each.
-    for namesakes in entries.chunk_by(|left, right| left.name.eq_ignore_ascii_case(&right.name)) {
+    let mut kinds: Vec<_> =
+        entries.chunk_by(|left, right| left.name.eq_ignore_ascii_case(&right.name)).collect();
+    // The names now order only the kinds that are alike in all else.
+    kinds.sort_by_cached_key(|namesakes| {
+        let postings = namesakes.iter().map(|entry| (army(entry, table, armies).ok(), entry.count));
+        let values = namesakes[0].values.iter().map(Content::sort_key);
+        (Vec::from_iter(values), BTreeSet::from_iter(postings))
+    });
+    let mut rows = Vec::new();
+    for namesakes in kinds {
         let first = &namesakes[0];
         let in_name = |entry: &Entry, problem: String| {
             RosterError::in_column(entry.place, &table.name_column, problem)

@@ -28,3 +28,15 @@ pub(crate) enum Content {
     Dice([f32; 3]),
     List(Vec<String>),
 }
+
+impl Content {
+    /// A total order among the cells of one column.
+    pub(crate) fn sort_key(&self) -> Option<([u32; 3], &[String])> {
+        match self {
+            Self::Empty => None,
+            Self::Number(number) => Some(([number.to_bits(); 3], &[])),
+            Self::Dice(parts) => Some((parts.map(f32::to_bits), &[])),
+            Self::List(names) => Some(([0; 3], names)),
+        }
+    }
+}

@@ -33,10 +33,9 @@ impl Differences {
         self.kept.truncate(MOST_TESTED + 1);
     }
 
-    /// The mean, with Student's interval.
+    /// The mean, whose interval leaves out 0 only if the exact test does.
     pub(super) fn mean(&self) -> Mean {
-        let errors = student_quantile(self.moments.count.saturating_sub(1));
-        tested(self.moments.mean_within(errors), &self.kept)
+        tested(self.moments.mean(), &self.kept)
     }
 }
 
@@ -83,16 +82,6 @@ fn p_value(differences: &[f64]) -> f64 {
         }
     }
     (2.0 * chances.iter().sum::<f64>()).min(1.0)
-}
-
-/// The standard errors that hold 95% of Student's distribution: a table, then Fisher's series.
-fn student_quantile(freedom: u64) -> f64 {
-    const FIRST: [f64; 5] = [0.0, 12.706_205, 4.302_653, 3.182_446, 2.776_445];
-    const SERIES: [f64; 5] = [Z, 2.372_271, 2.822_499, 2.555_850, 1.589_534];
-    match freedom {
-        0..5 => FIRST[freedom as usize],
-        _ => SERIES.iter().rev().fold(0.0, |sum, term| sum / freedom as f64 + term),
-    }
 }
 
 #[cfg(test)]

@@ -72,8 +72,8 @@ impl Matrix {
 
 impl Study {
     /// Fights a [duel](Battle::duel) of `count` a side between each two of the battle's
-    /// [kinds](Battle::kinds), once for each run. Every fight has a seed of its own. Time and memory
-    /// grow as the square of the kinds.
+    /// [kinds](Battle::kinds), once for each run. Every fight has a seed of its own, and the two change
+    /// sides from run to run. Time and memory grow as the square of the kinds.
     ///
     /// # Errors
     /// As for [`run`](Self::run).
@@ -83,10 +83,15 @@ impl Study {
             .flat_map(|first| (first + 1..kinds.len()).map(move |second| [first, second]))
             .collect();
         let fight = |done: &mut Vec<(u64, [u64; 4])>, pair: u64| {
-            let duel = battle.between(pairs[pair as usize].map(|kind| kinds[kind]), sides, count);
+            let [first, second] = pairs[pair as usize].map(|kind| kinds[kind]);
+            let duels =
+                [[first, second], [second, first]].map(|kinds| battle.between(kinds, sides, count));
             let mut counts = [0; 4];
-            for run in (0..self.runs).map(|run| pair.wrapping_mul(self.runs).wrapping_add(run)) {
-                counts[self.outcome(&duel, run).map_err(|error| self.stopped(run, error))?] += 1;
+            for run in 0..self.runs {
+                let (side, run) =
+                    ((run % 2) as usize, pair.wrapping_mul(self.runs).wrapping_add(run));
+                let outcome = self.outcome(&duels[side], side, run);
+                counts[outcome.map_err(|error| self.stopped(run, error))?] += 1;
             }
             done.push((pair, counts));
             Ok(())
@@ -114,12 +119,12 @@ impl Study {
         })
     }
 
-    /// The winner's place, or 2 for a draw and 3 for a time-out.
-    fn outcome(&self, duel: &Battle, run: u64) -> Result<usize, Error> {
+    /// 0 if the army at `side` won and 1 if it lost, or 2 for a draw and 3 for a time-out.
+    fn outcome(&self, duel: &Battle, side: usize, run: u64) -> Result<usize, Error> {
         let mut fight = self.start(duel, run)?;
         while fight.step()?.is_some() {}
         Ok(match fight.ending() {
-            Some(Ending::Victory { army }) => army,
+            Some(Ending::Victory { army }) => usize::from(army != side),
             Some(Ending::Draw) => 2,
             _ => 3,
         })

@@ -36,8 +36,7 @@ impl Rate {
     }
 }
 
-/// A mean, with its 95% interval. A [`Comparison`](super::Comparison)'s differences have their own
-/// rule. All others use the normal approximation, which is too narrow for a few samples.
+/// A mean, with Student's 95% interval. That of one sample has no width.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Mean {
@@ -93,16 +92,22 @@ impl Moments {
     }
 
     pub(super) fn mean(&self) -> Mean {
-        self.mean_within(Z)
-    }
-
-    /// The mean, with an interval of so many standard errors on each side.
-    pub(super) fn mean_within(&self, standard_errors: f64) -> Mean {
+        let standard_errors = student_quantile(self.count.saturating_sub(1));
         let (count, sum) = (self.count as f64, self.above.value() - self.below.value());
         let mean = sum / count.max(1.0);
         let variance = (self.squares.value() - sum * mean).max(0.0) / (count - 1.0).max(1.0);
         let half = standard_errors * (variance / count.max(1.0)).sqrt();
         Mean { mean, low: mean - half, high: mean + half }
+    }
+}
+
+/// The standard errors that hold 95% of Student's distribution: a table, then Fisher's series.
+fn student_quantile(freedom: u64) -> f64 {
+    const FIRST: [f64; 5] = [0.0, 12.706_205, 4.302_653, 3.182_446, 2.776_445];
+    const SERIES: [f64; 5] = [Z, 2.372_271, 2.822_499, 2.555_850, 1.589_534];
+    match freedom {
+        0..5 => FIRST[freedom as usize],
+        _ => SERIES.iter().rev().fold(0.0, |sum, term| sum / freedom as f64 + term),
     }
 }
 
@@ -155,11 +160,12 @@ mod tests {
     }
 
     #[test]
-    fn a_mean_is_within_two_standard_errors() {
+    fn the_interval_of_a_mean_of_two_samples_is_not_too_narrow() {
         let mut moments = Moments::default();
         [-1.0, 3.0].into_iter().for_each(|value| moments.add(value));
-        // The variance is 8, so the standard error is 2.
-        assert_eq!(moments.mean(), Mean { mean: 1.0, low: 1.0 - 2.0 * Z, high: 1.0 + 2.0 * Z });
+        // The variance is 8, so the standard error is 2. The table has 12.706 for one degree of freedom.
+        let Mean { mean, low, high } = moments.mean();
+        assert!(mean == 1.0 && (high - 26.412).abs() < 1e-3 && (low + 24.412).abs() < 1e-3);
     }
 
     #[test]

@@ -2,7 +2,7 @@ use std::fs;
 use std::path::Path;
 
 use maniple_core::TemplateDefinition;
-use maniple_scenario::{Battle, FileError};
+use maniple_scenario::{Battle, BattleOptions, Document, FileError, Format, Study};
 
 const BATTLE: &str = r#"
 rate = 1
@@ -135,4 +135,60 @@ fn a_bad_roster_file_is_refused_with_its_cause() {
     }
     let error = load("files", "", [HEADER.as_bytes(), b"B\xe4r,Red,1,9,1"].concat()).unwrap_err();
     assert!(error.to_string().contains("levy.csv:2: the file is not UTF-8"), "{error}");
+}
+
+/// The rows stand in one file of ranks, and the raiders strike the nearest.
+fn in_ranks(rows: &[&str]) -> Battle {
+    let text = r#"
+        rate = 1
+        attributes = { health = {}, weapon = {} }
+        damage.blow = { health = "health", crit_chance = 0.3 }
+        templates.recruit = { position = true }
+        templates.raider = { position = true, attributes = { health = 70, weapon = 9 } }
+        [battle.rosters.levy]
+        file = "levy.csv"
+        template = "recruit"
+        count_column = "Count"
+        attributes = { health = "Health", weapon = "Damage" }
+        [[battle.armies]]
+        name = "Levy"
+        attack = { definition = "blow", amount = "weapon" }
+        formation = { centre = [10, 0, 0], size = [8, 0, 0], shape = "ranks" }
+        units = [{ roster = "levy" }]
+        [[battle.armies]]
+        name = "Raiders"
+        attack = { definition = "blow", amount = "weapon" }
+        target = "nearest_enemy"
+        units = [{ template = "raider", count = 4 }]
+    "#;
+    let roster = format!("Name,Count,Health,Damage\n{}", rows.join("\n"));
+    let options = BattleOptions::new().with_roster_text("levy", roster);
+    Battle::from_document(&Document::parse("test", text, Format::Toml).unwrap(), &options).unwrap()
+}
+
+#[test]
+fn renaming_or_reordering_a_rosters_units_changes_no_result() {
+    let results = |rows: &[&str]| {
+        let (battle, study) = (in_ranks(rows), Study::new(12, 1));
+        let runs = study.run(&battle).unwrap();
+        let kinds = runs.armies[0].templates.iter().map(|kind| kind.survivors.clone());
+        let matchups = study.matrix(&battle, 1).unwrap().matchups;
+        (Vec::from_iter(kinds), runs.armies[0].wins.clone(), runs.duration, runs.damage, matchups)
+    };
+    let expected = results(&["Archer,2,20,16", "Guard,1,90,4", "Scout,1,20,16"]);
+    assert_eq!(results(&["Scout,1,20,16", "Guard,1,90,4", "Archer,2,20,16"]), expected);
+    assert_eq!(results(&["Yeoman,2,20,16", "Guard,1,90,4", "Scout,1,20,16"]), expected);
+}
+
+#[test]
+fn no_row_of_a_roster_always_stands_in_front() {
+    let battle = in_ranks(&["Archer,1,20,16", "Guard,3,90,4"]);
+    let is_in_front = |&seed: &u64| {
+        let fight = battle.start(seed).unwrap();
+        let archer = fight.units().find(|unit| unit.name == "Archer").unwrap().entity;
+        fight.view().entity(archer).unwrap().position().unwrap()[0] == 7.0
+    };
+    // One place in four, within three standard deviations.
+    let count = (0..400).filter(is_in_front).count();
+    assert!(count.abs_diff(100) <= 26, "{count}");
 }

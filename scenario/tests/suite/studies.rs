@@ -148,6 +148,16 @@ fn a_matrix_ranks_kinds_and_scores_half_for_a_draw() {
 }
 
 #[test]
+fn a_matrix_gives_no_kind_the_better_side() {
+    let rules = "templates.twin = { extends = 'man' }";
+    let attack = "attack = { definition = 'blow', amount = 'might' }";
+    let twin = "units = [{ template = 'twin', count = 1 }]";
+    let battle = read(rules, &[&[MAN, attack, "attributes.might = 50"], &[twin, attack]]).unwrap();
+    let pair = &Study::new(4, 1).matrix(&battle, 1).unwrap().matchups[0];
+    assert_eq!((pair.wins.count, pair.losses.count), (2, 2));
+}
+
+#[test]
 fn attack_rolls_dice_and_resistances_give_what_the_dice_predict() {
     let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/../examples/battles");
     let options = BattleOptions::new().with_roster(format!("{folder}/beasts.csv"));

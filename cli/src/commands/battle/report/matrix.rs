@@ -57,18 +57,21 @@ fn upsets(
     pairs.sort_by_key(|(_, pair)| Reverse(pair.first.abs_diff(pair.second)));
     let (mut upsets, mut winners) = (Vec::new(), Vec::new());
     for (place, pair) in pairs {
-        let (army, winner, loser, wins) = match pair.first > pair.second {
-            true => (0, pair.first, pair.second, &pair.wins),
-            false => (1, pair.second, pair.first, &pair.losses),
+        let (winner, loser, wins) = match pair.first > pair.second {
+            true => (pair.first, pair.second, &pair.wins),
+            false => (pair.second, pair.first, &pair.losses),
         };
         if wins.count == 0 || winners.contains(&winner) || upsets.len() == MOST_UPSETS {
             continue;
         }
         winners.push(winner);
-        let names = [pair.first, pair.second].map(|kind| &*matrix.ranking[kind].name);
-        let Ok(Some(duel)) = battle.duel(names, matrix.count) else { continue };
-        for seed in (0..matrix.runs).map(|run| study.seed_of(place * matrix.runs + run)) {
-            if duel.start(seed)?.finish()?.armies[army].won {
+        for run in 0..matrix.runs {
+            let mut sides = [pair.first, pair.second];
+            sides.rotate_left((run % 2) as usize);
+            let names = sides.map(|kind| &*matrix.ranking[kind].name);
+            let Ok(Some(duel)) = battle.duel(names, matrix.count) else { break };
+            let seed = study.seed_of(place * matrix.runs + run);
+            if duel.start(seed)?.finish()?.armies[usize::from(sides[1] == winner)].won {
                 let command =
                     format!("{} --seed {seed}", source.clone().with_duel(names).command());
                 upsets.push(json!({ "winner": winner, "loser": loser, "wins": wins.count, "command": command }));
