@@ -3,6 +3,7 @@
 //! This crate is internal and has no stable API. Depend on `maniple`.
 
 mod battle;
+mod caps;
 mod document;
 mod roster;
 mod ruleset;

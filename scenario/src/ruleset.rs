@@ -116,6 +116,14 @@ impl Ruleset {
 
     /// Reads every key of the top level that the caller has not taken.
     pub(crate) fn read(root: &mut Table) -> Result<Self, FileError> {
+        Self::read_with(root, |_| ())
+    }
+
+    /// As [`read`](Self::read), with a change to the definitions before they are checked.
+    pub(crate) fn read_with(
+        root: &mut Table,
+        change: impl FnOnce(&mut DefinitionSet),
+    ) -> Result<Self, FileError> {
         if root.optional::<u64>("version")?.is_some_and(|version| version != 1) {
             let problem = FileProblem::invalid("this release reads only version 1");
             return Err(root.error(&["version"], problem));
@@ -126,9 +134,9 @@ impl Ruleset {
                 .ok_or_else(|| root.error(&["rate"], FileProblem::invalid("must be above 0")))?,
         };
         let tables = root.tables("policies")?;
-        let definitions =
-            root.rest::<DefinitionSet>()?.compile().map_err(|error| root.error(&[], error))?;
-        let definitions = Arc::new(definitions);
+        let mut set: DefinitionSet = root.rest()?;
+        change(&mut set);
+        let definitions = Arc::new(set.compile().map_err(|error| root.error(&[], error))?);
         // The engine has the rules on ids and room, so a world is asked.
         let mut trial = World::new(Arc::clone(&definitions));
         let policies = tables.into_iter().map(|mut table| {

@@ -5,6 +5,7 @@ use maniple::scenario::{Battle, BattleOptions, Document, FileError, Ruleset, Sce
 use maniple::{AbilityId, AttributeId, DamageId, EffectId, ProjectileId, TagId, TemplateId};
 
 use super::battle::{battle_file, load_document};
+use super::printing::warn;
 use crate::failure::Failure;
 use crate::wording::counted;
 
@@ -25,9 +26,7 @@ impl Check {
         let document = load_document(&battle_file(&self.file))?;
         let (ruleset, summary) = summarize(&document, self.roster.as_deref())?;
         let warnings = ruleset.warnings(&document);
-        for warning in &warnings {
-            writeln!(io::stderr(), "warning: {warning:#}")?;
-        }
+        warn(&warnings);
         if self.strict && !warnings.is_empty() {
             let warnings = counted(warnings.len() as u64, "warning", "warnings");
             return Err(Failure::Call(format!("{}: {warnings}", document.name())));

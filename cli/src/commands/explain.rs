@@ -5,6 +5,7 @@ use maniple::Entity;
 use maniple::scenario::{Battle, Fight, Unit};
 
 use super::battle::{Changes, Source};
+use super::printing::warn;
 use crate::failure::Failure;
 use crate::threads::Threads;
 
@@ -33,7 +34,9 @@ fn has_fallen(fight: &Fight, unit: Entity) -> bool {
 
 impl Explain {
     pub fn run(self) -> Result<(), Failure> {
-        let battle = Source::new(Some(&self.file), &self.changes).load()?;
+        let source = Source::new(Some(&self.file), &self.changes);
+        let battle = source.load()?;
+        warn(&source.warnings(&battle)?);
         let seed = self.seed.unwrap_or(battle.seed());
         self.threads.install(|| {
             // One run finds the unit. The second is the same fight, with a watch on it.

@@ -1,9 +1,9 @@
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
-use maniple::scenario::{RunOptions, Runner, Scenario, Tracing};
+use maniple::scenario::{Document, RunOptions, Runner, Scenario, Tracing};
 
-use super::printing::print;
+use super::printing::{print, warn};
 use crate::failure::Failure;
 use crate::output::{Claims, Kind, Output, Spool};
 use crate::threads::Threads;
@@ -29,7 +29,9 @@ pub struct Run {
 
 impl Run {
     pub fn run(self) -> Result<(), Failure> {
-        let scenario = Scenario::load(&self.file)?;
+        let document = Document::load(&self.file)?;
+        let scenario = Scenario::from_document(&document)?;
+        warn(&scenario.ruleset().warnings(&document));
         if scenario.step_count() == 0 {
             writeln!(io::stderr(), "warning: {} has no steps", self.file.display())?;
         }
@@ -53,11 +55,14 @@ impl Run {
             }
         };
         self.threads.install(|| {
-            let options = RunOptions::new().with_tracing(tracing);
+            let options = RunOptions::new().with_tracing(tracing).with_caps_watched();
             let mut runner =
                 Runner::new(&scenario, options, BufWriter::with_capacity(1 << 16, writer));
             recorder.start(runner.world_mut())?;
             runner.run()?;
+            if to_stdout {
+                _ = name_caps(&mut io::stderr(), &runner);
+            }
             Failure::gather([
                 spool.map_or(Ok(()), |spool| Ok(spool.finish()?)),
                 recorder.finish(runner.world_mut()),
@@ -79,5 +84,9 @@ fn summarize(out: &mut impl Write, runner: &Runner<BufWriter<Writer>>) -> io::Re
     for (fault, count) in progress.faults() {
         writeln!(out, "{} gave {fault}", counted(count, "step", "steps"))?;
     }
-    Ok(())
+    name_caps(out, runner)
+}
+
+fn name_caps(out: &mut impl Write, runner: &Runner<BufWriter<Writer>>) -> io::Result<()> {
+    runner.caps_met().iter().try_for_each(|error| writeln!(out, "a cap was met: {error}"))
 }

@@ -1,6 +1,7 @@
 //! The integration tests of the command, as one binary.
 
 mod battles;
+mod caps;
 mod designing;
 mod files;
 mod names;

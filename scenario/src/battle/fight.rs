@@ -10,6 +10,7 @@ use super::result::{BattleResult, Ending, count_armies};
 use super::rolls::TickKey;
 use super::search::{Scene, Searches};
 use super::turn::{Passed, Tactics, Turns};
+use crate::caps::CapWatch;
 use crate::story::Watch;
 
 /// With this many units, the pool refreshes the trees that searches use.
@@ -29,6 +30,7 @@ pub struct Fight {
     world: World,
     field: Field,
     searches: Searches,
+    caps: CapWatch,
     fixed_step: FixedStep,
     elapsed_nanoseconds: u64,
     /// Whether a turn may change the world at once, by a step or through the host's tactics.
@@ -59,14 +61,20 @@ impl Fight {
     pub(super) fn new(plan: Arc<Plan>, tactics: Option<Tactics>, seed: u64) -> Result<Self, Error> {
         let mut world = plan.ruleset.world();
         world.apply(SetSeed::new(seed))?;
+        let caps = CapWatch::default();
+        // The host's tactics can queue any request.
+        let requests = tactics.iter().map(|_| EventKind::RequestCompleted).collect::<EventKinds>();
+        caps.listen(&mut world, plan.cap_events | requests);
         // A duel's count has met no limit yet, and the field takes room for every unit.
         if plan.units > world.definitions().limits().entities as usize {
-            return Err(Fault::EntityCapacity.into());
+            caps.note_fault(&world, Fault::EntityCapacity);
         }
+        caps.check()?;
         world.watch_depletion(plan.health);
         let mut fight = Self {
             field: Field::new(&plan),
             searches: Searches::default(),
+            caps,
             fixed_step: plan.ruleset.fixed_step(),
             has_moves: tactics.is_some() || plan.orders.iter().any(|orders| orders.speed.is_some()),
             plan,
@@ -85,9 +93,12 @@ impl Fight {
 
     /// Deploys the waves that are due, with the rolls of `key`, and finds who acts in the next tick.
     fn begin_turns(&mut self, key: TickKey) -> Result<(), Error> {
-        let Self { plan, world, field, .. } = self;
+        let Self { plan, world, field, caps, .. } = self;
         let (now, earlier) = (self.elapsed_nanoseconds, field.register.records.len());
-        if field.deploy(world, plan, now, key.shared_rolls())? > 0 {
+        let deployed = field.deploy(world, plan, now, key.shared_rolls());
+        deployed.as_ref().err().inspect(|error| caps.note_fault(world, error.fault()));
+        caps.check()?;
+        if deployed? > 0 {
             field.suspect_from(world, plan, earlier);
             field.count_losses(world, plan)?;
         }
@@ -104,9 +115,10 @@ impl Fight {
     /// nothing and gives `None`.
     ///
     /// # Errors
-    /// A queue was too small for the units' requests. To go on would favour those that got in.
-    /// Or the world refused a unit of a wave, or a listener or the tactics failed.
+    /// A cap refused or dropped work, or put off requests. To go on would falsify the result, so every
+    /// later step fails too. The error names the key to raise. Or a listener or the tactics failed.
     pub fn step(&mut self) -> Result<Option<TickReport>, Error> {
+        self.caps.check()?;
         if self.ending().is_some() {
             return Ok(None);
         }
@@ -114,17 +126,19 @@ impl Fight {
         let delta = self.fixed_step.delta(tick);
         let key = TickKey::new(self.seed, tick + 1);
         self.take_turns(key)?;
+        self.caps.note_backlogs(&self.world);
+        self.caps.check()?;
         let report = self.world.tick(delta)?;
         self.elapsed_nanoseconds += delta.as_nanos() as u64;
         self.field.count_losses(&mut self.world, &self.plan)?;
         if self.ending().is_none() {
             self.begin_turns(key)?;
         }
-        Ok(Some(report))
+        self.caps.check().and(Ok(Some(report)))
     }
 
     fn take_turns(&mut self, key: TickKey) -> Result<(), Error> {
-        let Self { plan, world, field, searches, .. } = self;
+        let Self { plan, world, field, searches, caps, .. } = self;
         let in_pool = world.spreads(field.standing.len(), LEAST_SEARCHED_IN_PARALLEL);
         searches.begin_tick(Scene { view: world, plan, field }, in_pool);
         let turns = Turns {
@@ -145,19 +159,12 @@ impl Fight {
             (false, true) => BLOCK_FOR_A_THREAD * rayon::current_num_threads(),
             (false, false) => BLOCK,
         };
-        let mut is_queue_full = false;
         for block in due.chunks(block) {
             let receipts = world.calculate_at(block, |place, body, output| {
                 turns.take_turn(body, block.get(place + TURNS_AHEAD).copied(), output);
             })?;
-            is_queue_full |=
-                receipts.refused.iter().any(|refused| refused.value == Fault::QueueFull);
-        }
-        if is_queue_full {
-            return Err(Error::about(
-                Fault::QueueFull,
-                "raise `pending` in [limits.damage] or [limits.ability]",
-            ));
+            let faults: Vec<_> = receipts.refused.iter().map(|refused| refused.value).collect();
+            faults.into_iter().for_each(|fault| caps.note_fault(world, fault));
         }
         Ok(())
     }

@@ -17,6 +17,7 @@ mod options;
 mod orders;
 mod outline;
 mod plan;
+mod pulses;
 mod register;
 mod result;
 mod rolls;

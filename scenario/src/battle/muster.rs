@@ -9,8 +9,8 @@ use super::options::BattleOptions;
 use super::orders::{self, Scope};
 use super::plan::{Choice, Plan, Squad};
 use super::rosters::{self, Roster};
-use super::{inspect, outline};
-use crate::{Document, FileError, FileProblem, Ruleset};
+use super::{inspect, outline, pulses};
+use crate::{Document, FileError, FileProblem, caps};
 
 const MOST_SQUADS: usize = 1 << 18;
 
@@ -19,7 +19,7 @@ pub(super) fn read(document: &Document, options: &BattleOptions) -> Result<Plan,
     let document = &*document;
     let mut root = document.root();
     let table: BattleTable = root.required("battle")?;
-    let mut ruleset = Ruleset::read(&mut root)?;
+    let mut ruleset = pulses::read_rules(document, &mut root)?;
     let armies = outline::armies(&Scope::new(document, ruleset.definitions()), &table, options)?;
     let definitions = ruleset.definitions_mut();
     let rosters = (table.rosters.iter())
@@ -42,6 +42,7 @@ pub(super) fn read(document: &Document, options: &BattleOptions) -> Result<Plan,
         orders: Vec::new(),
         squads: Vec::new(),
         units: 0,
+        cap_events: caps::telling_events(ruleset.definitions()),
         roster_files: rosters.iter().map(|roster| roster.path.clone()).collect(),
         roster_texts: rosters.iter().map(|own| (own.name.clone(), own.text.clone())).collect(),
     };

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use maniple_core::rules::SourceValue;
-use maniple_core::{AbilityId, AttributeId, DamageId, TagId, TemplateId};
+use maniple_core::{AbilityId, AttributeId, DamageId, EventKinds, TagId, TemplateId};
 
 use super::aim::Aim;
 use super::formation::Formation;
@@ -25,6 +25,8 @@ pub(crate) struct Plan {
     pub squads: Vec<Squad>,
     /// The sum of the squads' counts.
     pub units: usize,
+    /// The kinds of event in which a cap can show.
+    pub cap_events: EventKinds,
     pub roster_files: Vec<PathBuf>,
     /// The name and the CSV of each roster.
     pub roster_texts: Vec<(String, std::sync::Arc<str>)>,

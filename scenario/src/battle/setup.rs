@@ -99,7 +99,7 @@ impl Battle {
     /// Deploys the armies in a new world. The same battle and seed always give the same fight.
     ///
     /// # Errors
-    /// The world refused a unit.
+    /// A cap refused a unit, or work that its spawn began.
     pub fn start(&self, seed: u64) -> Result<Fight, Error> {
         Fight::new(Arc::clone(&self.plan), self.tactics.clone(), seed)
     }

@@ -12,12 +12,13 @@ use std::io::{self, Write};
 use std::sync::Arc;
 use std::{fmt, mem};
 
+use maniple_core::{Error, EventKind};
 use maniple_phases::World;
 pub use options::{RunOptions, Tracing};
 pub use progress::Progress;
 use stage::Stage;
 
-use crate::Scenario;
+use crate::{Scenario, caps};
 
 impl Scenario {
     /// Runs the whole script and returns its trace. A [`Runner`] streams it instead.
@@ -91,6 +92,12 @@ impl<W: Write + Send + 'static> Runner<W> {
         self.stage.progress().clone()
     }
 
+    /// An error for each cap that has refused or dropped work. It names the key to raise.
+    #[doc(hidden)]
+    pub fn caps_met(&self) -> Vec<Error> {
+        self.stage.caps.errors()
+    }
+
     /// Takes the script back, or forward, to `progress`. The world and the output are untouched.
     ///
     /// # Panics
@@ -128,6 +135,10 @@ fn staged_world<W: Write + Send + 'static>(stage: &Arc<Stage<W>>, options: &RunO
         }
         Tracing::Off => {}
     }
+    if options.watches_caps {
+        let kinds = caps::telling_events(world.definitions()) | EventKind::RequestCompleted;
+        stage.caps.listen(&mut world, kinds);
+    }
     // A listener takes its kind of event off the bulk paths, so there is none for the other kinds.
     let mut by_kind = BTreeMap::<_, Vec<_>>::new();
     for (place, reaction) in stage.scenario.script.reactions.iter().enumerate() {
@@ -135,7 +146,7 @@ fn staged_world<W: Write + Send + 'static>(stage: &Arc<Stage<W>>, options: &RunO
     }
     // A spawn's triggers can set off any reaction, which must find the new entity by its name.
     if !by_kind.is_empty() {
-        by_kind.entry(maniple_core::EventKind::EntitySpawned).or_default();
+        by_kind.entry(EventKind::EntitySpawned).or_default();
     }
     for (kind, places) in by_kind {
         let stage = Arc::clone(stage);

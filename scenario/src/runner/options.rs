@@ -20,6 +20,7 @@ pub struct RunOptions {
     pub(super) parallelism: Parallelism,
     pub(super) tracing: Tracing,
     pub(super) events: EventKinds,
+    pub(super) watches_caps: bool,
 }
 
 impl Default for RunOptions {
@@ -31,7 +32,12 @@ impl Default for RunOptions {
 impl RunOptions {
     /// The current rayon pool, and a trace of every event from the log.
     pub fn new() -> Self {
-        Self { parallelism: Parallelism::Pool, tracing: Tracing::Log, events: EventKinds::ALL }
+        Self {
+            parallelism: Parallelism::Pool,
+            tracing: Tracing::Log,
+            events: EventKinds::ALL,
+            watches_caps: false,
+        }
     }
 
     /// Leaves other kinds of event out of the trace. Reactions still hear them, and `step` and
@@ -45,6 +51,14 @@ impl RunOptions {
     #[must_use]
     pub fn with_parallelism(self, parallelism: Parallelism) -> Self {
         Self { parallelism, ..self }
+    }
+
+    /// Listens for the work that caps refuse or drop within ticks, for
+    /// [`Runner::caps_met`](crate::Runner::caps_met). Queued requests then leave the bulk paths.
+    #[must_use]
+    #[doc(hidden)]
+    pub fn with_caps_watched(self) -> Self {
+        Self { watches_caps: true, ..self }
     }
 
     /// Sets where the trace comes from.

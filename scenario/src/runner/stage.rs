@@ -16,12 +16,14 @@ use super::host::Host;
 use super::options::Tracing;
 use super::progress::Progress;
 use crate::Scenario;
+use crate::caps::CapWatch;
 use crate::script::{Action, Step};
 use crate::trace::Trace;
 
 /// What the runner shares with its listeners.
 pub(super) struct Stage<W> {
     pub scenario: Scenario,
+    pub caps: CapWatch,
     tracing: Tracing,
     progress: Mutex<Progress>,
     trace: Mutex<Trace<W>>,
@@ -31,6 +33,7 @@ impl<W: Write> Stage<W> {
     pub fn new(scenario: &Scenario, tracing: Tracing, output: W) -> Self {
         Self {
             scenario: scenario.clone(),
+            caps: CapWatch::default(),
             tracing,
             progress: Mutex::new(Progress::new(scenario)),
             trace: Mutex::new(Trace::new(output, tracing != Tracing::Off)),
@@ -50,6 +53,7 @@ impl<W: Write> Stage<W> {
         let result = self.perform(host, &step.action, subject);
         if let Err(fault) = result {
             *self.progress().faults.entry(fault.name()).or_default() += 1;
+            self.caps.note_fault(host, fault);
         }
         self.catch_up(host).step(host, step.verb, &result);
     }

@@ -1,6 +1,6 @@
 use std::time::Duration;
 
-use maniple_core::{Fault, Phase};
+use maniple_core::Phase;
 use maniple_phases::Parallelism;
 use maniple_scenario::{Battle, BattleOptions, BattleResult, Document, Ending, FileError, Format};
 
@@ -177,13 +177,6 @@ fn the_first_army_gains_nothing_where_the_lower_handle_always_wins() {
     let red = results.iter().filter(|result| winner(result) == Some("Red")).count();
     // Three standard deviations of 400 fair tosses.
     assert!(red.abs_diff(200) <= 30, "{red}");
-}
-
-#[test]
-fn a_full_queue_stops_the_fight() {
-    let mages = r#"units = [{ template = "mage", count = 3 }]"#;
-    let battle = read("limits.ability.pending = 2", &[&[mages], &[MAN]]).unwrap();
-    assert_eq!(battle.start(1).unwrap().finish().unwrap_err().fault(), Fault::QueueFull);
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! The integration tests of this crate, as one binary.
 
 mod battles;
+mod caps;
 mod conformance;
 mod errors;
 mod manoeuvres;

@@ -19,7 +19,7 @@ use std::path::{Path, PathBuf};
 
 use maniple::scenario::Study;
 
-use super::printing::print;
+use super::printing::{print, warn};
 use super::replay::Record;
 use crate::failure::Failure;
 use crate::output::Claims;
@@ -80,6 +80,7 @@ impl Settings {
 
     fn fight_once(&self, source: &Source) -> Result<(), Failure> {
         let battle = &source.load()?;
+        warn(&source.warnings(battle)?);
         let mut claims = Claims::new(source.files(battle)?);
         let page = claims.claim(&report::KIND, self.shared.report.as_deref())?;
         let recorder = self.record.claim(&mut claims)?;

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use maniple::scenario::{Battle, BattleOptions, Document, Format};
+use maniple::scenario::{Battle, BattleOptions, Document, Format, Warning};
 
 use crate::failure::Failure;
 use crate::wording::shell_word;
@@ -121,6 +121,12 @@ impl Source {
             files.extend(Battle::files_named_in(&load_document(file)?));
         }
         Ok(files)
+    }
+
+    /// What `check` says of the file that `loaded` came from.
+    pub fn warnings(&self, loaded: &Battle) -> Result<Vec<Warning>, Failure> {
+        let Some(file) = &self.file else { return Ok(Vec::new()) };
+        Ok(loaded.ruleset().warnings(&load_document(file)?))
     }
 
     pub(super) fn with(mut self, change: &Change) -> Self {

@@ -12,7 +12,7 @@ use super::shared::SharedOptions;
 use super::source::{Change, Source};
 use super::sweep::Sweep;
 use super::{progress, report, sheet, tables};
-use crate::commands::printing::print;
+use crate::commands::printing::{print, warn};
 use crate::failure::Failure;
 use crate::output::Claims;
 use crate::wording::{counted, grouped};
@@ -61,10 +61,14 @@ impl Studies {
         let battle = &if self.matrix { source.load_whole()? } else { source.load()? };
         let changed = findings::after(source, &self.after);
         let after = (!self.after.is_empty()).then(|| changed.load()).transpose()?;
-        let mut inputs = source.files(battle)?;
+        let (mut inputs, mut warnings) = (source.files(battle)?, source.warnings(battle)?);
         if let Some(after) = &after {
             inputs.extend(changed.files(after)?);
+            let mut added = changed.warnings(after)?;
+            added.retain(|warning| !warnings.contains(warning));
+            warnings.append(&mut added);
         }
+        warn(&warnings);
         let mut claims = Claims::new(inputs);
         let csv = claims.claim(&sheet::KIND, self.csv.as_deref().filter(|_| !to_stdout))?;
         let page = claims.claim(&report::KIND, settings.report.as_deref())?;
