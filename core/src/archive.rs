@@ -28,6 +28,7 @@ macro_rules! shelves {
             }
 
             fn shelf_mut(&mut self, kind: Kind) -> Checked<&mut dyn Shelf> {
+                self.forget_lives();
                 match kind {
                     $(Kind::$kind => Ok(&mut self.$registry),)+
                     _ => Err(DefinitionProblem::invalid("this kind has no versions").into()),

@@ -4,7 +4,7 @@ macro_rules! faults {
     ($(
         $code:literal $name:literal $variant:ident $({ #[$grows:meta] $field:ident: $id:ty })? $message:literal,
     )+) => {
-        /// Why an operation was refused. A refused operation changes nothing.
+        /// Why an operation was refused. A refused operation changes nothing, but its rolls stay spent.
         ///
         /// A fault holds ids. [`Error`](crate::Error), which calls return, adds their names. Each
         /// request documents the order in which it looks for faults.
@@ -101,6 +101,7 @@ faults! {
     68 "no_active_ability" NoActiveAbility "the entity is not casting or channelling",
     69 "lifecycle_changed" LifecycleChanged "another lifecycle has replaced the one that the request was queued for",
     70 "not_interruptible" NotInterruptible "the ability cannot be interrupted",
+    71 "source_dead" SourceDead "the source is a corpse",
 
     80 "invalid_snapshot" InvalidSnapshot "the snapshot has an unknown name or version, or a bad entry",
     81 "entity_capacity" EntityCapacity "the world has no room for more entities or archetypes",

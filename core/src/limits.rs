@@ -37,13 +37,13 @@ impl Default for QueueLimits {
 pub struct Limits {
     /// How many pulses one instance or channel runs in one tick. Above 0; 8 by default.
     pub catch_up: u32,
-    /// How many effect instances one entity carries. 32 by default.
+    /// How many effect instances one entity carries. 65,536 by default.
     pub effects_per_entity: u32,
     /// How many projectiles are in flight. 4,194,304 by default.
     pub projectiles: u32,
     /// How many entities live at once. 16,777,216 by default, and at most [`Self::MOST_ENTITIES`].
     pub entities: u32,
-    /// How many follow-ups one tick, or one direct call between ticks, can ask for. 4,194,304 by default.
+    /// How many follow-ups in loops one tick, or one direct call between ticks, can run. 4,194,304 by default.
     pub follow_ups: u32,
     state_restore: QueueLimits,
     attribute_restore: QueueLimits,
@@ -117,7 +117,7 @@ impl Default for Limits {
     fn default() -> Self {
         Self {
             catch_up: 8,
-            effects_per_entity: 32,
+            effects_per_entity: 1 << 16,
             projectiles: 1 << 22,
             entities: 1 << 24,
             follow_ups: 1 << 22,

@@ -1,7 +1,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use crate::formula::damage::{Assessment, Landing};
+use crate::formula::damage::{Assessment, Landing, Loss};
 use crate::{
     AbilityId, ActorId, Cause, Context, DamageId, DeathId, DeathPolicy, EffectHandle, EffectId,
     Entity, LifecycleId, StageOp, TagId,
@@ -88,11 +88,11 @@ record! {
         health_damage: f32,
         /// The damage aimed at health beyond what was left of it.
         overkill: f32,
-        /// Whether this hit took health from above 0 to 0 or below.
+        /// Whether this hit took life from above 0 to 0 or below.
         killed: bool,
         /// Whether the hit added the definition's death tag.
         death_tag_added: bool,
-        /// The definition's death policy.
+        /// The definition's death policy. In a kill, the victim's template can replace it.
         death_policy: DeathPolicy,
         /// What came of that policy.
         death: DeathResult,
@@ -115,7 +115,7 @@ record! {
 
 #[doc(hidden)]
 impl DamageOutcome {
-    /// A hit that has no type, cause, actor or death. `parties` are its source and target.
+    /// A hit that has no type, cause, actor or kill. `parties` are its source and target.
     #[inline]
     pub fn from_parts(
         definition: DamageId,
@@ -134,8 +134,7 @@ impl DamageOutcome {
             final_damage,
             critical,
         } = *assessment;
-        let Landing { shield_before, shield_after, health_before, health_after, overkill } =
-            *landing;
+        let Landing { shield, health, overkill } = *landing;
         Self {
             target,
             source,
@@ -148,14 +147,14 @@ impl DamageOutcome {
             pre_mitigation,
             mitigation,
             final_damage,
-            shield_before,
-            shield_after,
-            shield_damage: landing.shield_damage(),
-            health_before,
-            health_after,
-            health_damage: landing.health_damage(),
+            shield_before: shield.before,
+            shield_after: shield.after,
+            shield_damage: shield.lost,
+            health_before: health.before,
+            health_after: health.after,
+            health_damage: health.lost,
             overkill,
-            killed: landing.killed(),
+            killed: false,
             death_tag_added: false,
             death_policy,
             death: DeathResult::None,
@@ -181,7 +180,10 @@ impl DamageOutcome {
             critical,
             ..
         } = *self;
-        let Self { shield_before, shield_after, health_before, health_after, overkill, .. } = *self;
+        let shield =
+            Loss { before: self.shield_before, after: self.shield_after, lost: self.shield_damage };
+        let health =
+            Loss { before: self.health_before, after: self.health_after, lost: self.health_damage };
         (
             Assessment {
                 requested,
@@ -193,7 +195,7 @@ impl DamageOutcome {
                 final_damage,
                 critical,
             },
-            Landing { shield_before, shield_after, health_before, health_after, overkill },
+            Landing { shield, health, overkill: self.overkill },
         )
     }
 }
@@ -267,7 +269,7 @@ record! {
         time_left: Duration,
         /// How many channel pulses have run.
         pulses: u64,
-        /// The activation's critical roll.
+        /// The activation's critical roll, or 1 if it gave none.
         crit_roll: f32,
         /// What the host attached to the activation.
         context: Option<Arc<Context>>,

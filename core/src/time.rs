@@ -53,8 +53,21 @@ pub(crate) fn from_text(text: &str) -> Option<u64> {
 }
 
 /// A sampled number of seconds as nanoseconds, from `least` up to [`LATEST`].
+///
+/// An `f32` cannot hold 2.4, and a formula rounds at each step. So a sample that is not whole
+/// milliseconds stands for the shortest decimal within two steps of it.
 pub(crate) fn from_sample(seconds: f32, least: u64) -> u64 {
-    ((f64::from(seconds) * SECOND as f64).round() as u64).clamp(least, LATEST)
+    let nearest = |unit: u64| {
+        ((f64::from(seconds) * (SECOND / unit) as f64 + 0.5) as u64).saturating_mul(unit)
+    };
+    let exact = f64::from(seconds) * SECOND as f64;
+    let mut count = nearest(SECOND / 1000);
+    if count as f64 != exact {
+        let slack = 2.0 * f64::from(seconds.next_up() - seconds) * SECOND as f64;
+        let mut decimals = (1..=9).rev().map(|power| nearest(10_u64.pow(power)));
+        count = decimals.find(|&count| (count as f64 - exact).abs() <= slack).unwrap_or(nearest(1));
+    }
+    count.clamp(least, LATEST)
 }
 
 /// The deltas of a fixed tick rate, rounded so that every second adds up exactly.
@@ -122,6 +135,19 @@ mod tests {
                 );
             }
         }
+    }
+
+    #[test]
+    fn a_sample_of_six_digits_equals_the_constant() {
+        for digits in (1..1_000_000_u64).step_by(97) {
+            for unit in [100, 100_000, 10_000_000] {
+                let seconds = (digits * unit) as f64 / 1e9;
+                assert_eq!(from_sample(seconds as f32, 0), digits * unit);
+            }
+        }
+        assert_eq!(from_sample(2.4_f32.next_up(), 0), 2_400_000_000);
+        assert_eq!(from_sample(16_777_215.0, 0), 16_777_215 * SECOND);
+        assert_eq!([-3.0, 1e-12, f32::MAX].map(|seconds| from_sample(seconds, 1)), [1, 1, LATEST]);
     }
 
     #[test]

@@ -119,11 +119,12 @@ impl<T: Copy> Lists<T> {
         }
     }
 
-    /// Takes `node` out of its list, and returns the node that came before it.
+    /// Takes `node` out of its list, and returns the node that came before it. The search for that
+    /// starts at `earlier`, or else at the start.
     #[inline(always)]
-    pub fn unlink(&mut self, owner: u32, node: u32) -> Option<u32> {
+    pub fn unlink(&mut self, owner: u32, earlier: Option<u32>, node: u32) -> Option<u32> {
         let (last, next) = (self.head(owner), self.nodes[node as usize].next);
-        let mut previous = last;
+        let mut previous = earlier.unwrap_or(last);
         while self.nodes[previous as usize].next & !WRAP != node {
             previous = self.nodes[previous as usize].next & !WRAP;
         }
@@ -158,7 +159,7 @@ impl<T: Copy> Lists<T> {
         match (found, value) {
             (Some(node), Some(value)) => self[node] = value,
             (Some(node), None) => {
-                self.unlink(owner, node);
+                self.unlink(owner, previous, node);
                 self.free(node);
             }
             (None, Some(value)) => {
@@ -268,7 +269,7 @@ mod tests {
                 expected.insert(place, node);
             } else {
                 let node = expected.remove(place);
-                assert_eq!(lists.unlink(3, node), previous);
+                assert_eq!(lists.unlink(3, previous.filter(|_| grows), node), previous);
                 lists.free(node);
             }
             assert_eq!(Vec::from_iter(lists.iter(3).map(|(node, _)| node)), expected);

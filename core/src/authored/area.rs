@@ -57,6 +57,8 @@ pub struct Area {
     pub relation: Relation,
     /// Whether the source can be selected.
     pub include_source: bool,
+    /// Whether the dead can be selected.
+    pub include_dead: bool,
 }
 
 impl Area {
@@ -88,4 +90,5 @@ builders!(Area {
     with_requires_any: push requires_any(impl Into<String>),
     with_blocking_tag: push blocks(impl Into<String>),
     with_include_source: set include_source(bool),
+    with_include_dead: set include_dead(bool),
 });

@@ -19,7 +19,7 @@ named_enum! {
 }
 
 named_enum! {
-    /// What happens to an entity that a hit kills.
+    /// What happens to an entity that is killed.
     #[derive(Default)]
     DeathPolicy {
         /// It stays, as a corpse or for a revival.
@@ -29,6 +29,9 @@ named_enum! {
         Deactivate = "deactivate",
         /// It joins the death queue, and Death Handling destroys it.
         Destroy = "destroy",
+        /// It stays and does nothing: its effects and its cast end, and it has no use of its abilities
+        /// until it is revived.
+        Corpse = "corpse",
     }
 }
 
@@ -69,16 +72,18 @@ pub struct DamageDefinition {
 
     /// Tags of which the target must have none.
     pub blocks: Vec<String>,
-    /// Whether a target with no health left, or with the death tag, is refused: yes by default.
+    /// Whether a target with no life left, or with the death tag, is refused: yes by default.
     pub reject_dead: bool,
-    /// Up to eight attributes that a captured source takes along for policies, such as a team.
+    /// Up to eight attributes that policies read as they were when the source was captured.
     pub carry: Vec<String>,
     /// The tag that a kill adds.
     pub death_tag: Option<String>,
     /// What a kill does to the entity.
     pub on_death: DeathPolicy,
-    /// Whether anything else that takes `health` to 0 is a death under this definition too.
+    /// Whether anything else that takes life to 0 can be a death under this definition: yes by default.
     pub kills_on_any_write: bool,
+    /// Whether `health` is life, or only a pool such as mana. It is inferred by default.
+    pub life: Option<bool>,
     /// Steps that replace the shield, mitigation and the minimum.
     pub stages: Vec<DamageStage>,
 }
@@ -121,7 +126,8 @@ impl Default for DamageDefinition {
             death_tag: None,
             on_death: DeathPolicy::Keep,
             requires_any: Vec::new(),
-            kills_on_any_write: false,
+            kills_on_any_write: true,
+            life: None,
             stages: Vec::new(),
         }
     }
@@ -145,6 +151,7 @@ builders!(DamageDefinition {
     with_on_death: set on_death(DeathPolicy),
     with_requires_any: push requires_any(impl Into<String>),
     with_kills_on_any_write: set kills_on_any_write(bool),
+    with_life: some life(bool),
     with_stage: push stages(DamageStage),
 });
 
@@ -167,7 +174,7 @@ pub struct Hit {
     /// The tag that is its damage type.
     #[serde(rename = "type")]
     pub damage_type: Option<String>,
-    /// The critical roll, in place of the request's.
+    /// The critical roll, in place of the request's or the world's.
     pub crit_roll: Option<Magnitude>,
 }
 

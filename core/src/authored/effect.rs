@@ -52,7 +52,7 @@ named_enum! {
         /// All stacks go.
         #[default]
         All = "all",
-        /// One goes, and the duration starts again.
+        /// One goes, and the next one's duration starts at that moment.
         One = "one",
     }
 }
@@ -204,6 +204,8 @@ pub struct EffectDefinition {
     pub cancels: Vec<String>,
     /// Changes to the target's attributes.
     pub changes: Vec<Change>,
+    /// Whether its changes can raise the dead, who then lose their death tag.
+    pub revives: bool,
     /// Tags that lose one loose count.
     pub remove_tags: Vec<String>,
     /// Tags that gain one loose count.
@@ -236,6 +238,8 @@ pub struct EffectDefinition {
     pub immune_to: Vec<String>,
     /// Triggers that the target has as long as the instance lasts.
     pub triggers: Vec<Trigger>,
+    /// Whether the instance stays when its target dies under the policy `corpse`.
+    pub outlasts_death: bool,
 }
 
 impl EffectDefinition {
@@ -268,4 +272,6 @@ builders!(EffectDefinition {
     with_suspending_tag: push suspended_by(impl Into<String>),
     with_immunity: push immune_to(impl Into<String>),
     with_trigger: push triggers(Trigger),
+    with_revives: set revives(bool),
+    with_outlasts_death: set outlasts_death(bool),
 });

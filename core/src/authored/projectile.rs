@@ -38,7 +38,7 @@ pub struct ProjectileDefinition {
     /// What a hit deals. The source's values are captured at launch.
     #[serde(default)]
     pub damage: Option<Hit>,
-    /// What each entity that it strikes gets, unless the damage is refused.
+    /// What each entity that it strikes gets. If the damage is refused, only their areas land.
     #[serde(default)]
     pub effects: Vec<String>,
     /// The acceleration of a ballistic one. This key and those below are for straight and ballistic ones.
@@ -60,6 +60,9 @@ pub struct ProjectileDefinition {
     /// Whether it strikes enemies or allies, if there is a `team`.
     #[serde(default)]
     pub relation: Relation,
+    /// Whether it strikes the dead.
+    #[serde(default)]
+    pub include_dead: bool,
 }
 
 impl ProjectileDefinition {
@@ -79,6 +82,7 @@ impl ProjectileDefinition {
             blocks: Vec::new(),
             team: None,
             relation: Relation::Other,
+            include_dead: false,
         }
     }
 
@@ -99,4 +103,5 @@ builders!(ProjectileDefinition {
     with_required_tag: push requires(impl Into<String>),
     with_requires_any: push requires_any(impl Into<String>),
     with_blocking_tag: push blocks(impl Into<String>),
+    with_include_dead: set include_dead(bool),
 });

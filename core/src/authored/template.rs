@@ -2,7 +2,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::Trigger;
+use super::{DeathPolicy, Trigger};
 
 /// What a kind of entity starts with.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -20,7 +20,7 @@ pub struct TemplateDefinition {
     pub abilities: Vec<String>,
     /// Whether it has a position.
     pub position: bool,
-    /// How many distinct tags it can hold. By default that is as many as its parent, or else 16.
+    /// How many distinct tags it can hold. By default that is as many as its parent, or else 1,024.
     pub tag_capacity: Option<u32>,
     /// The parameters of its grants: by ability, then by name.
     pub params: BTreeMap<String, BTreeMap<String, f32>>,
@@ -28,11 +28,13 @@ pub struct TemplateDefinition {
     pub triggers: Vec<Trigger>,
     /// Effects that it gives itself once it is spawned.
     pub effects: Vec<String>,
+    /// What its death does, in place of the damage definition's policy.
+    pub on_death: Option<DeathPolicy>,
 }
 
 impl TemplateDefinition {
     /// The [`tag_capacity`](field@Self::tag_capacity) of a template that neither has nor inherits one.
-    pub const DEFAULT_TAG_CAPACITY: u32 = 16;
+    pub const DEFAULT_TAG_CAPACITY: u32 = 1024;
 
     /// A template with nothing in it.
     pub fn new() -> Self {
@@ -46,6 +48,7 @@ impl TemplateDefinition {
             params: BTreeMap::new(),
             triggers: Vec::new(),
             effects: Vec::new(),
+            on_death: None,
         }
     }
 
@@ -94,6 +97,7 @@ impl TemplateDefinition {
             effects: [parent.effects.clone(), self.effects].concat(),
             position: self.position || parent.position,
             tag_capacity: self.tag_capacity.or(parent.tag_capacity),
+            on_death: self.on_death.or(parent.on_death),
             ..self
         }
     }
@@ -113,4 +117,5 @@ builders!(TemplateDefinition {
     with_ability: push abilities(impl Into<String>),
     with_position: set position(bool),
     with_tag_capacity: some tag_capacity(u32),
+    with_on_death: some on_death(DeathPolicy),
 });

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use crate::definition_error::{At, Checked};
 use crate::names::Names;
-use crate::rules::{self, Rules};
+use crate::rules::{self, Likelihood, Rules};
 use crate::{
     AbilityDefinition, AbilityId, AttributeDefinition, AttributeId, CooldownGroupId,
     DamageDefinition, DamageId, DefinitionError, EffectDefinition, EffectId, Limits, ParamId,
@@ -118,6 +118,7 @@ impl Definitions {
     /// What is under way finishes, as after [`replace`](Self::replace). Anything else that needs the
     /// definition fails with `definition_changed` until its name is defined again.
     pub fn unload<I: ReplaceableId>(&mut self, id: I) -> bool {
+        self.rules.forget_lives();
         id.unload(&mut self.rules)
     }
 
@@ -137,6 +138,15 @@ impl Definitions {
     /// Every id of one kind that is current, in the order in which the names were declared.
     pub fn ids<I: NamedId>(&self) -> Vec<I> {
         I::all(&self.rules)
+    }
+
+    /// The attributes that can be an entity's life, the likeliest first.
+    pub fn lives(&self) -> Vec<AttributeId> {
+        let candidates = self.rules.lives().candidates.iter();
+        candidates
+            .filter(|life| life.likelihood > Likelihood::Never)
+            .map(|life| life.attribute)
+            .collect()
     }
 
     /// The definition behind `id` as it was written, current or retired.
@@ -159,6 +169,7 @@ impl Definitions {
         let rules = &mut self.rules;
         let before = (rules.params.len(), rules.groups.len(), rules.tags.watched());
         let added = Names::check(name).and_then(|()| definition.add(rules, name));
+        rules.forget_lives();
         if added.is_err() {
             rules.params.truncate(before.0);
             rules.groups.truncate(before.1);

@@ -19,6 +19,8 @@ named_enum! {
         EntityDestroyed = "entity_destroyed",
         /// An application found it at its stack limit.
         Overflowed = "overflowed",
+        /// Its entity died under the policy `corpse`.
+        Died = "died",
     }
 }
 
@@ -51,6 +53,8 @@ named_enum! {
         Restored = "restored",
         /// Its entity was destroyed.
         EntityDestroyed = "entity_destroyed",
+        /// Its entity died under the policy `corpse`.
+        Died = "died",
     }
 }
 

@@ -30,8 +30,8 @@ impl Bounds {
 #[derive(Clone, Copy, Debug, Default)]
 #[repr(C)]
 pub struct Change {
-    scale: f32,
-    offset: f32,
+    pub(super) scale: f32,
+    pub(super) offset: f32,
 }
 
 impl Change {
@@ -48,7 +48,19 @@ impl Change {
     /// The base that it leaves.
     #[inline(always)]
     pub fn of(self, base: f32, bounds: Bounds) -> Result<f32, Fault> {
-        Ok(bounds.clamp(finite(base * self.scale + self.offset)?))
+        Ok(bounds.clamp(finite(self.unbounded(base))?))
+    }
+
+    /// The base that it would leave with no bounds, which may not be finite.
+    #[inline(always)]
+    pub fn unbounded(self, base: f32) -> f32 {
+        base * self.scale + self.offset
+    }
+
+    /// How much it takes away, if it is a subtraction, or else 0.
+    #[inline]
+    pub fn taken(self) -> f32 {
+        if self.scale == 1.0 { max(-self.offset, 0.0) } else { 0.0 }
     }
 }
 

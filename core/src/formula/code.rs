@@ -33,6 +33,8 @@ pub enum Operation {
     Read(Reading),
     /// Loads whether the source matches one tag and the target another.
     Matchup([(TagId, TagBit); 2]),
+    /// Loads the value at this index among those that an effect instance captured.
+    Captured(u16),
     /// Combines up to three operands.
     Arithmetic(Arithmetic),
     /// Raises the first operand to the second.

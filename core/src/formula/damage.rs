@@ -1,8 +1,9 @@
 //! The damage formula, in two halves: [`assess`] needs only values that hits do not change, so it
-//! can run ahead and in parallel; [`land`] needs the target's shield and health at that moment.
+//! can run ahead and in parallel; its landing needs the target's shield and health at that moment.
 
+use super::amount::{LARGE, MOST_TOLERANCE};
 use super::attribute::Bounds;
-use super::{all_finite, max, min, unsigned_zero};
+use super::{all_finite, is_fraction, max, min, unsigned_zero};
 use crate::{Fault, Mitigation};
 
 /// The constants of a damage definition.
@@ -44,6 +45,22 @@ impl Curve {
     }
 }
 
+/// The critical roll of a request that gives none: the next `f32` above 1. It is below no chance, so
+/// only the code that rolls need tell it from a real roll.
+pub const NO_ROLL: f32 = 1.0_f32.next_up();
+
+/// A host's roll as a request holds it. One that is out of range stays so.
+#[inline(always)]
+pub fn given_roll(roll: f32) -> f32 {
+    if roll == NO_ROLL { 2.0 } else { roll }
+}
+
+/// Whether `roll` is within 0 to 1, or is [`NO_ROLL`].
+#[inline(always)]
+pub fn is_roll(roll: f32) -> bool {
+    (0.0..=NO_ROLL).contains(&roll)
+}
+
 /// The numbers of a request.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Inputs {
@@ -51,7 +68,7 @@ pub struct Inputs {
     pub amount: f32,
     /// How much mitigation is ignored.
     pub penetration: f32,
-    /// The critical roll.
+    /// The critical roll, or [`NO_ROLL`].
     pub crit_roll: f32,
     /// The fraction that passes the shield.
     pub shield_bypass: f32,
@@ -63,7 +80,8 @@ impl Inputs {
     pub fn are_plainly_sound(&self) -> bool {
         let Self { amount, penetration, crit_roll, shield_bypass } = *self;
         // The bits of a number from 0 to 1 are at most those of 1. Only -0 is missed here.
-        (crit_roll.to_bits().max(shield_bypass.to_bits()) <= 1.0_f32.to_bits())
+        (crit_roll.to_bits() <= NO_ROLL.to_bits())
+            & (shield_bypass.to_bits() <= 1.0_f32.to_bits())
             & all_finite([amount, penetration])
     }
 
@@ -73,7 +91,7 @@ impl Inputs {
         if !all_finite([amount, penetration, crit_roll, shield_bypass]) {
             return Err(Fault::NonFinite);
         }
-        if min(crit_roll, shield_bypass) < 0.0 || max(crit_roll, shield_bypass) > 1.0 {
+        if !is_roll(crit_roll) || !is_fraction(shield_bypass) {
             return Err(Fault::OutOfRange);
         }
         Ok(())
@@ -155,64 +173,60 @@ pub fn assess(
     (assessment, is_finite)
 }
 
+/// What a hit did to one pool.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Loss {
+    /// Its value before.
+    pub before: f32,
+    /// Its value after.
+    pub after: f32,
+    /// The difference, which for a large value is finer than theirs.
+    pub lost: f32,
+}
+
 /// What a hit leaves of its target's shield and health.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Landing {
-    /// The shield before, or 0 without one.
-    pub shield_before: f32,
-    /// The shield after.
-    pub shield_after: f32,
-    /// Health before.
-    pub health_before: f32,
-    /// Health after.
-    pub health_after: f32,
+    /// It is all 0 without a shield.
+    pub shield: Loss,
+    /// Health.
+    pub health: Loss,
     /// The damage aimed at health beyond what was left.
     pub overkill: f32,
 }
 
-impl Landing {
-    /// What the shield lost.
-    #[inline]
-    pub fn shield_damage(&self) -> f32 {
-        self.shield_before - self.shield_after
-    }
-
-    /// What health lost.
-    #[inline]
-    pub fn health_damage(&self) -> f32 {
-        self.health_before - self.health_after
-    }
-
-    /// Whether health went from above 0 to 0 or below.
-    #[inline(always)]
-    pub fn killed(&self) -> bool {
-        self.health_after <= 0.0 && self.health_before > 0.0
-    }
+/// How much of `final_damage` goes to a shield, and how much to health.
+#[inline(always)]
+pub fn split(final_damage: f32, shield_bypass: f32, shield: f32) -> [f32; 2] {
+    let absorbed = min(max(shield, 0.0), final_damage - final_damage * shield_bypass);
+    [absorbed, final_damage - absorbed]
 }
 
-/// Splits `final_damage` between the shield and health. Without a shield, pass 0 and no bounds.
-/// `health_bounds` is given the new shield, because a shield may be the maximum of health.
+/// The part of `to_health` that is beyond `health`.
 #[inline(always)]
-pub fn land(
+pub fn overkill(to_health: f32, health: f32) -> f32 {
+    max(to_health - max(health, 0.0), 0.0)
+}
+
+/// Lands a hit, unless it meets a large value or comes near to emptying health. Without a shield, pass
+/// 0 and no bounds. A hit only lowers a pool, so its least value is bound enough.
+#[inline(always)]
+pub fn land_plainly(
     final_damage: f32,
     shield_bypass: f32,
-    (shield, shield_bounds): (f32, Bounds),
-    (health, health_bounds): (f32, impl FnOnce(f32) -> Bounds),
-) -> Result<Landing, Fault> {
-    let absorbed = min(max(shield, 0.0), final_damage - final_damage * shield_bypass);
-    let to_health = final_damage - absorbed;
-    let remaining = health - to_health;
-    let shield_after = shield_bounds.clamp(shield - absorbed);
-    let health_after = health_bounds(shield_after).clamp(remaining);
-    if !all_finite([remaining, health - health_after]) {
-        return Err(Fault::NonFinite);
-    }
-    let overkill = max(to_health - max(health, 0.0), 0.0);
-    Ok(Landing {
-        shield_before: shield,
-        shield_after,
-        health_before: health,
-        health_after,
-        overkill,
+    (shield, least_shield): (f32, f32),
+    (health, least_health): (f32, f32),
+) -> Option<Landing> {
+    let [absorbed, to_health] = split(final_damage, shield_bypass, shield);
+    let loss = |before: f32, taken: f32, least| {
+        let after = max(least, before - taken);
+        Loss { before, after, lost: before - after }
+    };
+    (health - to_health > to_health * MOST_TOLERANCE && max(health, shield) < LARGE).then(|| {
+        Landing {
+            shield: loss(shield, absorbed, least_shield),
+            health: loss(health, to_health, least_health),
+            overkill: 0.0,
+        }
     })
 }

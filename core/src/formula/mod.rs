@@ -3,6 +3,7 @@
 //! Only `+ - * / sqrt` and comparisons appear, in a fixed order, because IEEE 754 gives those the same
 //! bits on every CPU. `f32::max` and `f32::min` do not qualify: they may return either zero.
 
+pub mod amount;
 pub mod arithmetic;
 pub mod attribute;
 pub mod code;

@@ -7,6 +7,7 @@ use crate::{Area, Around, AttributeId, Magnitude, NameSlot, Relation, TagGate};
 #[derive(Clone, Debug)]
 pub struct FilterRule {
     pub gate: TagGate,
+    pub include_dead: bool,
     /// The attribute, the source's value of it, and how the two must compare.
     pub team: Option<(AttributeId, MagnitudeRule, Relation)>,
 }
@@ -15,6 +16,7 @@ impl FilterRule {
     pub(super) fn compile(
         tags: [&[String]; 3],
         (team, relation): (&Option<String>, Relation),
+        include_dead: bool,
         rules: &mut Rules,
         captured: &mut u16,
     ) -> Checked<Self> {
@@ -27,7 +29,7 @@ impl FilterRule {
                 relation,
             ))
         });
-        Ok(Self { team: team.at("team")?, gate: rules.tag_gate("", tags)? })
+        Ok(Self { team: team.at("team")?, gate: rules.tag_gate("", tags)?, include_dead })
     }
 }
 
@@ -75,6 +77,7 @@ impl AreaRule {
             filter: FilterRule::compile(
                 tags,
                 (&authored.team, authored.relation),
+                authored.include_dead,
                 rules,
                 captured,
             )?,

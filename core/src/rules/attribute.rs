@@ -16,9 +16,9 @@ pub struct AttributeRule {
 
     /// The attributes that some live modifier derives from this one, by name.
     pub dependents: Vec<AttributeId>,
-    /// Whether some damage definition makes any write of it to 0 a death.
-    pub lethal: bool,
-    /// Whether it has followers or dependents or is lethal, so that a transaction must look at its changes.
+    /// Whether some damage definition has ever named it as `health`, so that it may be life.
+    pub is_health: bool,
+    /// Whether it has followers or dependents, so that a transaction must look at its changes.
     pub has_consequences: bool,
     /// Whether some modifier of it is in a group.
     pub has_groups: bool,
@@ -62,7 +62,7 @@ impl Rules {
             followers: Vec::new(),
 
             dependents: Vec::new(),
-            lethal: false,
+            is_health: false,
             has_consequences: false,
             has_groups: false,
             read_set: ReadSet::attribute(id),

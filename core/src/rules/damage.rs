@@ -5,7 +5,7 @@ use super::{MagnitudeRule, Rules, StageAction, StageRule};
 use crate::definition_error::{At, Checked, require};
 use crate::formula::attribute::Bounds;
 use crate::formula::code::Reading;
-use crate::formula::damage::{Constants, Curve, Inputs};
+use crate::formula::damage::{Constants, Curve, Inputs, NO_ROLL};
 use crate::{
     Around, AttributeId, DamageDefinition, DeathPolicy, DefinitionError, DefinitionProblem, Hit,
     Mitigation, NameSlot, NumberOrAttribute, ReadSet, TagGate, TagId, TagList, TagShortcut,
@@ -35,12 +35,8 @@ pub struct DamageRule {
     pub health: AttributeId,
     pub shield: Option<AttributeId>,
 
-    /// Whether the shield is the maximum of health.
-    pub shield_caps_health: bool,
-    /// The constant bounds of health.
-    pub health_bounds: Bounds,
-    /// The constant bounds of the shield, or none without one.
-    pub shield_bounds: Bounds,
+    /// The lower bounds of the shield and of health.
+    pub least: [f32; 2],
     /// The mitigation attribute, if the policy reads one.
     pub defence: Option<AttributeId>,
     /// Power, critical chance and critical multiplier.
@@ -61,6 +57,9 @@ pub struct DamageRule {
     /// How many stages, from the first, have operands that a plan can sample.
     pub planned_stages: usize,
     pub kills_on_any_write: bool,
+    pub life: Option<bool>,
+    /// Whether its critical chance can be above 0.
+    pub may_crit: bool,
     /// What the plan of a hit reads.
     pub reads: ReadSet,
 
@@ -155,12 +154,8 @@ impl DamageRule {
         let is_pure = |stage: &&StageRule| matches!(stage.action, StageAction::Adjust(_));
         let waits =
             |&index: &usize| stages[..index].iter().any(|earlier| stages[index].waits_for(earlier));
-        if authored.kills_on_any_write {
-            let rule = &mut rules.attributes[health.index()];
-            (rule.lethal, rule.has_consequences) = (true, true);
-            rules.consequential |= ReadSet::attribute(health);
-        }
-        let bounds = |attribute: AttributeId| rules.attributes[attribute.index()].bounds;
+        rules.note_pools(health, shield, authored.life);
+        let least = |attribute: AttributeId| rules.attributes[attribute.index()].bounds.min;
 
         let DamageDefinition { allow_self, reject_dead, on_death, .. } = *authored;
         Ok(Self {
@@ -175,14 +170,13 @@ impl DamageRule {
                 | source_reads
                 | defence.map_or(ReadSet::NONE, ReadSet::attribute)
                 | stage_reads,
-            shield_caps_health: shield.is_some()
-                && rules.attributes[health.index()].ceiling == shield,
+
             capture_reads: source_reads | carry.iter().copied().map(ReadSet::attribute).collect(),
             written: shield.into_iter().chain([health]).map(ReadSet::attribute).collect(),
             stages_need_source: stage_reads.rolls()
                 || stages.iter().flat_map(StageRule::readings).any(reads_source),
-            health_bounds: bounds(health),
-            shield_bounds: shield.map_or(Bounds::NONE, bounds),
+            least: [shield.map_or(f32::NEG_INFINITY, least), least(health)],
+            may_crit: !matches!(source_values[1], SourceValue::Constant(0.0)),
             defence,
             source_values,
 
@@ -198,7 +192,14 @@ impl DamageRule {
             carry,
             stages,
             kills_on_any_write: authored.kills_on_any_write,
+            life: authored.life,
         })
+    }
+
+    /// Whether a hit may roll, if it was given this critical roll.
+    #[inline(always)]
+    pub fn rolls(&self, crit_roll: f32) -> bool {
+        self.reads.rolls() | (self.may_crit & (crit_roll == NO_ROLL))
     }
 
     /// The attributes that a hit writes.

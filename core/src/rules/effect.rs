@@ -1,13 +1,13 @@
 use super::check::{count, list, optional};
 use super::{
-    AreaRule, HitRule, MagnitudeRule, ModifierRule, Program, Rules, TimeRule, TriggerRule,
+    AreaRule, HitRule, MagnitudeRule, ModifierRule, Program, Reroll, Rules, TimeRule, TriggerRule,
 };
 use crate::definition_error::{At, Checked, require};
 
 use crate::Around;
 use crate::formula::code::Reading;
 use crate::{
-    AtLimit, AttributeId, ChangeOp, EffectDefinition, NameSlot, ReadSet, Span, StackBy,
+    AtLimit, AttributeId, ChangeOp, EffectDefinition, EffectId, NameSlot, ReadSet, Span, StackBy,
     StackExpiry, Stacking, TagGate, TagId, TagList, time,
 };
 
@@ -81,6 +81,8 @@ pub struct Persistence {
     pub suspended_by: TagList,
     pub immune_to: Vec<TagId>,
     pub triggers: Vec<TriggerRule>,
+    pub outlasts_death: bool,
+    pub reroll: Option<Reroll>,
 }
 
 #[derive(Clone, Debug)]
@@ -90,6 +92,7 @@ pub struct EffectRule {
     pub area: Option<AreaRule>,
     pub cancels: Vec<TagId>,
     pub changes: Vec<ChangeRule>,
+    pub revives: bool,
     pub remove_tags: Vec<TagId>,
     pub add_tags: Vec<TagId>,
     pub damage: Option<HitRule>,
@@ -137,6 +140,14 @@ impl EffectRule {
         }
         let area = optional(&authored.area, |area| AreaRule::compile(area, rules, &mut captured))
             .at("area")?;
+        if authored.period.is_some() {
+            let of_hit = damage.iter().flat_map(|hit| hit.magnitudes().take(3));
+            let of_area = area.iter().flat_map(AreaRule::magnitudes);
+            let body = changes.iter().map(|change| &change.magnitude).chain(of_hit).chain(of_area);
+            let crit_roll = damage.as_ref().and_then(|hit| hit.crit_roll.as_ref());
+            persistence.reroll = Reroll::link(body, crit_roll, &mut captured)?;
+            rules.has_auras |= area.is_some();
+        }
         let damage = damage.map(|hit| hit.with_roll_after(captured));
         let gate =
             rules.tag_gate("", [&authored.requires, &authored.requires_any, &authored.blocks])?;
@@ -152,6 +163,7 @@ impl EffectRule {
             when,
             cancels: rules.tag_ids(&authored.cancels).at("cancels")?,
             changes,
+            revives: authored.revives,
             remove_tags: rules.tag_ids(&authored.remove_tags).at("remove_tags")?,
             add_tags: rules.tag_ids(&authored.add_tags).at("add_tags")?,
             damage,
@@ -181,6 +193,7 @@ impl EffectRule {
         program.sample(&persistence.sampled_period);
         program.sample(persistence.sampled_extend());
         program.sample(self.area.iter().flat_map(AreaRule::magnitudes));
+        program.steps.extend(persistence.reroll.iter().flat_map(Reroll::steps));
         let when = self.when.as_ref().map_or(ReadSet::NONE, MagnitudeRule::reads);
         self.reads = ReadSet::ROW | self.gate.reads() | when | program.reads;
         self.is_constant = self.gate.is_empty()
@@ -190,6 +203,7 @@ impl EffectRule {
         self.touches_target = self.is_persistent()
             || !self.cancels.is_empty()
             || !self.changes.is_empty()
+            || self.revives
             || !self.remove_tags.is_empty()
             || !self.add_tags.is_empty();
     }
@@ -204,17 +218,32 @@ impl EffectRule {
         })
     }
 
+    /// How many of its captured values are magnitudes. The others are what its pulses read.
+    pub fn magnitude_count(&self) -> usize {
+        usize::from(self.captured)
+            - self.persistence.reroll.as_ref().map_or(0, Reroll::reading_count)
+    }
+
     /// The change that is all of its body, if there is nothing else.
     #[inline]
     pub fn only_change(&self) -> Option<&ChangeRule> {
         let has_more = !self.remove_tags.is_empty()
             || !self.add_tags.is_empty()
             || self.damage.is_some()
-            || self.area.is_some();
+            || self.area.is_some()
+            || self.revives
+            || self.persistence.reroll.is_some();
         match &self.changes[..] {
             [change] if !has_more => Some(change),
             _ => None,
         }
+    }
+}
+
+impl Rules {
+    /// Whether the effect with this name is loaded and has an area.
+    pub fn has_area(&self, effect: NameSlot) -> bool {
+        self.resolve(effect).is_ok_and(|effect: EffectId| self.of(effect).area.is_some())
     }
 }
 
@@ -225,13 +254,14 @@ fn check_shape(authored: &EffectDefinition) -> Checked<()> {
             .at("projectile")?;
         let pulses = authored.pulse_on_apply
             || !authored.changes.is_empty()
+            || authored.revives
             || !authored.remove_tags.is_empty()
             || !authored.add_tags.is_empty()
             || authored.damage.is_some()
             || authored.area.is_some();
         return require(
             !pulses || authored.period.is_some(),
-            "a persistent effect with `changes`, tags to add or remove, `damage`, `area` or `pulse_on_apply` needs a `period`",
+            "a persistent effect with `changes`, `revives`, tags to add or remove, `damage`, `area` or `pulse_on_apply` needs a `period`",
         );
     }
     let persistent_keys = [
@@ -244,6 +274,7 @@ fn check_shape(authored: &EffectDefinition) -> Checked<()> {
         ("suspended_by", !authored.suspended_by.is_empty()),
         ("immune_to", !authored.immune_to.is_empty()),
         ("triggers", !authored.triggers.is_empty()),
+        ("outlasts_death", authored.outlasts_death),
     ];
     persistent_keys
         .into_iter()
@@ -286,6 +317,8 @@ impl Persistence {
             suspended_by: rules.tag_list(&authored.suspended_by).at("suspended_by")?,
             immune_to: rules.tag_ids(&authored.immune_to).at("immune_to")?,
             triggers: TriggerRule::compile_all(&authored.triggers, rules)?,
+            outlasts_death: authored.outlasts_death,
+            reroll: None,
         };
         let suspends = |&grant| {
             persistence.suspended_by.tags.iter().any(|&query| rules.tags.matches(query, grant))

@@ -10,11 +10,13 @@ mod check;
 mod damage;
 mod effect;
 mod expression;
+mod lives;
 mod magnitude;
 mod modifier;
 mod parser;
 mod program;
 mod projectile;
+mod reroll;
 mod stage;
 mod template;
 mod trigger;
@@ -25,19 +27,21 @@ pub use attribute::AttributeRule;
 pub(crate) use attribute::require_constant_maximum;
 pub use damage::{DamageRule, HitRule, MOST_CARRIED, SourceValue};
 pub use effect::{ChangeRule, EffectRule, Persistence, StackingRule};
+pub use lives::{Life, Likelihood, Lives};
 pub use magnitude::{MagnitudeRule, TimeRule};
 pub use modifier::ModifierRule;
 pub use program::{Program, Step};
 pub use projectile::{ProjectileRule, ShotRule};
+pub use reroll::Reroll;
 pub use stage::{StageAction, StageRule};
 pub use template::TemplateRule;
 pub use trigger::{Subject, TriggerRule};
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use crate::names::Names;
 use crate::{
-    AbilityDefinition, AbilityId, AttributeDefinition, DamageDefinition, DamageId,
+    AbilityDefinition, AbilityId, AttributeDefinition, AttributeId, DamageDefinition, DamageId,
     EffectDefinition, EffectId, EventKinds, Fault, Limits, NameSlot, ProjectileDefinition,
     ProjectileId, ReadSet, Registry, TableDefinition, TagTree, TemplateDefinition, TemplateId,
 };
@@ -61,6 +65,8 @@ pub struct Rules {
     pub(crate) modifier_groups: Names,
     pub(crate) table_names: Names,
     pub(crate) tables: Vec<Arc<TableDefinition>>,
+    lives: OnceLock<Lives>,
+    first_health: Option<AttributeId>,
     /// The kinds of event that some trigger is on. This and the flags below only spare work.
     pub triggered: EventKinds,
     /// Whether a change of tags can suspend an instance or interrupt a lifecycle.
@@ -70,6 +76,9 @@ pub struct Rules {
     pub has_grant_params: bool,
     pub has_immunities: bool,
     pub has_pulsing_hits: bool,
+    pub has_auras: bool,
+    /// Whether a hit's `health` can be other than its target's one life.
+    pub has_doubtful_lives: bool,
     pub grants_triggers: bool,
     /// Whether the live modifiers of retired versions could close a circle on one entity.
     pub has_circles: bool,
@@ -100,6 +109,10 @@ impl Rules {
             has_grant_params: false,
             has_immunities: false,
             has_pulsing_hits: false,
+            has_auras: false,
+            has_doubtful_lives: false,
+            lives: OnceLock::new(),
+            first_health: None,
             grants_triggers: false,
             has_circles: false,
         }

@@ -12,6 +12,8 @@ pub enum Step {
     Require(AttributeId),
     /// Keeps the formula's value at this index among the request's values.
     Sample(Arc<Formula>, u16),
+    /// The same, but a fault leaves infinity there and refuses nothing.
+    TrySample(Arc<Formula>, u16),
 }
 
 #[derive(Clone, Debug, Default)]

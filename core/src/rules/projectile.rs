@@ -77,6 +77,11 @@ impl ProjectileRule {
         self.motion == Motion::Homing && !self.homes_plainly
     }
 
+    /// Whether one of its effects has an area.
+    pub fn has_area(&self, rules: &Rules) -> bool {
+        self.effects.iter().any(|&effect| rules.has_area(effect))
+    }
+
     /// Whether its flights need more than a body and an origin.
     #[inline]
     pub fn has_cargo(&self) -> bool {
@@ -98,8 +103,13 @@ impl ShotRule {
     ) -> Checked<Option<Self>> {
         let ProjectileDefinition { motion, gravity, .. } = *authored;
         let tags = [&authored.requires[..], &authored.requires_any, &authored.blocks];
-        let filter =
-            FilterRule::compile(tags, (&authored.team, authored.relation), rules, captured)?;
+        let filter = FilterRule::compile(
+            tags,
+            (&authored.team, authored.relation),
+            authored.include_dead,
+            rules,
+            captured,
+        )?;
         let ballistic = motion == Motion::Ballistic;
         require(gravity.is_some() || !ballistic, "a ballistic projectile needs `gravity`")
             .at("motion")?;
@@ -108,10 +118,11 @@ impl ShotRule {
         if !ballistic && motion != Motion::Straight {
             let plain = authored.pierce == Magnitude::default()
                 && filter.gate.is_empty()
-                && filter.team.is_none();
+                && filter.team.is_none()
+                && !filter.include_dead;
             return require(
                 plain,
-                "`pierce`, `team` and tag rules need the motion `straight` or `ballistic`",
+                "`pierce`, `team`, `include_dead` and tag rules need the motion `straight` or `ballistic`",
             )
             .and(Ok(None));
         }

@@ -96,8 +96,8 @@ impl StageRule {
 
     /// Whether its formulas must wait until `earlier` has been committed.
     pub(super) fn waits_for(&self, earlier: &Self) -> bool {
-        // A host function can read how many rolls its hit's source has made.
-        let hides_rolls = matches!(earlier.action, StageAction::Host(_)) && self.reads().rolls();
+        // The commit can refuse the hit there, and then this stage has made no roll.
+        let hides_rolls = !matches!(earlier.action, StageAction::Adjust(_)) && self.reads().rolls();
         hides_rolls
             || self.readings().any(|reading| match reading {
                 Reading::Damage => !matches!(earlier.action, StageAction::Adjust(_)),

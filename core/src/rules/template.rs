@@ -5,7 +5,7 @@ use super::check::{list, number};
 use super::{Rules, TriggerRule};
 use crate::definition_error::{At, Checked, require};
 use crate::{
-    AttributeId, Context, EventKind, EventKinds, NameSlot, ParamId, TagId, TagTree,
+    AttributeId, Context, DeathPolicy, EventKind, EventKinds, NameSlot, ParamId, TagId, TagTree,
     TemplateDefinition, Trigger,
 };
 
@@ -22,6 +22,7 @@ pub struct TemplateRule {
     first_abilities: u64,
     pub position: bool,
     pub tag_capacity: u32,
+    pub on_death: Option<DeathPolicy>,
     /// The parameters of each grant that has any.
     pub params: Vec<(NameSlot, Arc<Context>)>,
     pub triggers: Vec<TriggerRule>,
@@ -75,6 +76,7 @@ impl TemplateRule {
             triggered: triggers.iter().map(|trigger| trigger.on).collect(),
             triggers,
             position: authored.position,
+            on_death: authored.on_death,
             tag_capacity,
         };
         rule.link_tags(&rules.tags);

@@ -60,31 +60,35 @@ pub(crate) trait Field: Sized {
 }
 
 /// Makes a struct a [`Field`]. It does not compile unless every field is listed, but for a struct of
-/// another crate's, which is marked with `..`.
+/// another crate's, which is marked with `..`. Those that format 1 lacks come last, after `added`.
 macro_rules! fields {
-    ($type:ty { $($field:ident),+ $(,)? }) => {
-        $crate::codec::field::fields!(@with $type, reader, [$($field)+] [] Self { $($field: $crate::codec::field::Field::read(reader)?),+ });
+    ($type:ty { $($field:ident),+ $(,)? } $(added { $($added:ident),+ })?) => {
+        $crate::codec::field::fields!(@with $type, reader, [$($field)+] [$($($added)+)?] [] Self {
+            $($field: $crate::codec::field::Field::read(reader)?,)+
+            $($($added: $crate::codec::field::read_added(reader)?,)+)?
+        });
     };
     ($type:ty { $($field:ident),+ } without $unstored:ident) => {
-        $crate::codec::field::fields!(@with $type, reader, [$($field)+] [..] Self {
+        $crate::codec::field::fields!(@with $type, reader, [$($field)+] [] [..] Self {
             $($field: $crate::codec::field::Field::read(reader)?,)+
             $unstored: Default::default(),
         });
     };
     ($type:ty { $($field:ident,)+ .. }) => {
-        $crate::codec::field::fields!(@with $type, reader, [$($field)+] [..] {
+        $crate::codec::field::fields!(@with $type, reader, [$($field)+] [] [..] {
             let mut value = Self::default();
             $(value.$field = $crate::codec::field::Field::read(reader)?;)+
             value
         });
     };
-    (@with $type:ty, $reader:ident, [$($field:ident)+] [$($rest:tt)?] $read:expr) => {
+    (@with $type:ty, $reader:ident, [$($field:ident)+] [$($added:ident)*] [$($rest:tt)?] $read:expr) => {
         impl $crate::codec::field::Field for $type {
             #[inline]
             fn write(&self, label: $crate::codec::field::Label, sink: &mut impl $crate::codec::field::Sink) {
-                let Self { $($field,)+ $($rest)? } = self;
+                let Self { $($field,)+ $($added,)* $($rest)? } = self;
                 sink.enter(label, None);
                 $($crate::codec::field::Field::write($field, stringify!($field), sink);)+
+                $($crate::codec::field::write_added($added, stringify!($added), sink);)*
                 sink.leave();
             }
 
@@ -160,6 +164,7 @@ leaves! { |value, label, sink, reader|
     bool: sink.choice(label, (*value).into(), if *value { "yes" } else { "no" }),
         in_range([false, true].get(u32::read(reader)? as usize).copied());
     f32: sink.float(label, float_bits(*value)), reader.float();
+    f64: sink.number(label, value.to_bits()), reader.number().map(f64::from_bits);
     String: sink.text(label, value), Ok(reader.text()?.to_owned());
     Vec<u8>: sink.bytes(label, value), Ok(reader.bytes()?.to_vec());
     Cow<'_, [u8]>: sink.bytes(label, value), Vec::read(reader).map(Cow::Owned);
@@ -284,6 +289,18 @@ impl<T: Field> Field for Option<T> {
     fn read(reader: &mut Reader) -> Loaded<Self> {
         bool::read(reader)?.then(|| T::read(reader)).transpose()
     }
+}
+
+/// A field that format 1 lacks. It is the default there.
+#[inline(always)]
+pub(crate) fn write_added<T: Field>(value: &T, label: Label, sink: &mut impl Sink) {
+    if sink.format() > 1 {
+        value.write(label, sink);
+    }
+}
+
+pub(crate) fn read_added<T: Field + Default>(reader: &mut Reader) -> Loaded<T> {
+    if reader.format > 1 { T::read(reader) } else { Ok(T::default()) }
 }
 
 impl<T: Field> Field for Arc<T> {

@@ -16,20 +16,23 @@ use crate::requests::entities::{
 };
 use crate::requests::handles::Handle;
 use crate::requests::projectiles::{CancelFlight, Launch, ReportImpact};
+use crate::requests::remains::Remains;
 use crate::requests::seed::SetSeed;
 use crate::requests::snapshots::{
     AbilitySnapshot, AttributeSnapshot, EntitySnapshot, RestoreAttributes, RestoreState,
 };
-use crate::state::captures::CapturedHit;
+use crate::state::captures::{Aura, CapturedHit};
 
 fields!(Impact { point, normal, detail, .. });
 fields!(Context { source_actor, source_id, ability, origin, impact, params, .. });
 fields!(Inputs { amount, penetration, crit_roll, shield_bypass });
 fields!(SourceValues { power, crit_chance, crit_multiplier });
-fields!(CapturedSource { definition, entity, values, carried });
+fields!(Remains { attributes, tags, position });
+fields!(CapturedSource { definition, entity, values, carried } added { remains });
+fields!(Aura { crit_roll, ability, context, is_posthumous });
 fields!(CapturedHit { source, crit_roll, ability, context });
 fields!(AttributeSnapshot { version, values });
-fields!(EntitySnapshot { version, attributes, tags, abilities, shared_cooldowns_ns });
+fields!(EntitySnapshot { version, attributes, tags, abilities, shared_cooldowns_ns } added { revoked });
 variants!(Recipient { 0 Entity(entity), 1 Actor(actor) });
 
 /// How many charges are spent, and the sample that times their later returns. One bit above the count

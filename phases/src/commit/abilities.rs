@@ -6,16 +6,19 @@ use std::sync::Arc;
 use maniple_core::formula::max;
 use maniple_core::rules::{AbilityRule, ChannelRule, EffectLists, TimeRule};
 use maniple_core::{
-    AbilityPulsed, AbilityRun, ChangeOp, Context, EndReason, Entity, EventData, EventKind, Fault,
-    LifecycleId, NameSlot, ReadSet, TemplateId,
+    AbilityPulsed, AbilityRun, AttributeId, ChangeOp, Context, EndReason, Entity, EventData,
+    EventKind, Fault, LifecycleId, NameSlot, ReadSet, TemplateId,
 };
 
 use super::attributes::change_attribute;
-use super::effects::apply_effect;
+use super::effects::{apply_effect, emit_failure};
 use super::grants::{restart_timer, set_timer};
 use super::lifecycles::emit_end;
 use super::transaction::{Transaction, plan_holds};
-use crate::plan::activation::{Activation, Extent, check_activation, find_caster, plan_activation};
+use crate::plan::activation::{
+    Activation, Extent, check_activation, find_caster, least_left, plan_activation,
+};
+use crate::plan::effect::Delivery;
 use crate::plan::piece::PlanRef;
 use crate::plan::plans::{FreshPlan, Planned};
 use crate::read::abilities::Readiness;
@@ -71,6 +74,7 @@ fn admit<T>(
     let (values, template) = (bytemuck::cast_slice(words), source.template());
     check_activation(source, rule, &readiness, &plan.refusal, values)?;
     tx.spend_rolls(plan.facts);
+    plan.refusal.any()?;
     commit(tx, &Admitted { rule, name, template, readiness, values, effects: ahead.at(plan.next) })
 }
 
@@ -201,9 +205,11 @@ fn commit_run(
     }
     apply_lists(tx, &rule.effects, activation, admitted.effects)?;
     if !rule.optional_effects.is_empty()
-        && let Some(target) = target.filter(|target| !tx.journal.killed.contains(target))
+        && let Some(target) = target
     {
-        tx.ask_for(&rule.optional_effects, target, &activation.application());
+        let delivery =
+            if tx.journal.has_killed(target) { Delivery::Burst } else { Delivery::FollowUp };
+        tx.ask_for_all(&rule.optional_effects, target, &activation.application(), delivery);
     }
     if tx.wanted.intersects([
         EventKind::AbilityActivated,
@@ -259,12 +265,37 @@ fn pay(
         set_timer(tx, source, Timer::recharge(name, deadline, spent + 1));
     }
     for (attribute, amount) in &rule.costs {
-        change_attribute(tx, source, *attribute, ChangeOp::Add, -max(amount.value(values), 0.0))?;
+        let paid = change_attribute(
+            tx,
+            source,
+            *attribute,
+            ChangeOp::Add,
+            -max(amount.value(values), 0.0),
+        )?;
+        if paid.new < 0.0 {
+            forgive_crumb(tx, source, *attribute, paid.new)?;
+        }
     }
     Ok(())
 }
 
-/// Applies effects to the source and then to the target, but to none that this transaction has killed.
+/// A cost that a rounding error had made too great leaves no debt.
+#[cold]
+fn forgive_crumb(
+    tx: &mut Transaction,
+    source: Entity,
+    attribute: AttributeId,
+    left: f32,
+) -> Result<(), Fault> {
+    let least = least_left(tx.rules, attribute);
+    if left < least {
+        change_attribute(tx, source, attribute, ChangeOp::Set, least)?;
+    }
+    Ok(())
+}
+
+/// Applies effects to the source and then to the target. One that this transaction has killed gets
+/// only their areas, and one that is immune to an effect is spared it.
 #[inline(always)]
 fn apply_lists(
     tx: &mut Transaction,
@@ -277,8 +308,16 @@ fn apply_lists(
         let recipient =
             if offset < lists.on_source { Some(activation.source) } else { activation.target };
         let recipient = recipient.ok_or(Fault::TargetRequired)?;
-        if tx.journal.killed.is_empty() || !tx.journal.killed.contains(&recipient) {
-            apply_effect(tx, tx.rules.resolve(effect)?, recipient, &application, ahead, None)?;
+        if !tx.journal.killed.is_empty() && tx.journal.has_killed(recipient) {
+            tx.ask_for_all(&[effect], recipient, &application, Delivery::Burst);
+        } else {
+            let effect = tx.rules.resolve(effect)?;
+            match apply_effect(tx, effect, recipient, &application, ahead, None) {
+                Err(fault @ Fault::Immune { .. }) => {
+                    emit_failure(tx, effect, recipient, &application, fault)
+                }
+                result => result?,
+            }
         }
         ahead.index = ahead.index.saturating_add(1);
     }

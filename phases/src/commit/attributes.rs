@@ -1,13 +1,16 @@
 //! Writing bases and values.
 
 use maniple_archetypes::Address;
-use maniple_core::formula::attribute::Change;
-use maniple_core::formula::finite;
+use maniple_core::formula::amount::{Amount, LARGE, MOST_TOLERANCE, is_crumb};
+use maniple_core::formula::attribute::{Bounds, Change};
+use maniple_core::formula::damage::Loss;
+use maniple_core::formula::{finite, max};
 use maniple_core::rules::EffectRule;
 use maniple_core::{
     AttributeChanged, AttributeId, AttributeOutcome, ChangeOp, Entity, EventKind, Fault,
 };
 
+use super::journal::{Kill, Write};
 use super::transaction::Transaction;
 use crate::state::rows::locate;
 
@@ -26,12 +29,113 @@ pub(crate) fn change_attribute(
     let rule = &tx.rules.attributes[attribute.index()];
     let base_at = if rule.modifiable { row.base(attribute) } else { None };
     let base = tx.state.storage.read(base_at.unwrap_or(value_at));
-    let mut new = Change::new(op, operand).of(base, tx.state.bounds(row, rule))?;
+    let (change, bounds) = (Change::new(op, operand), tx.state.bounds(row, rule));
+    let mut new = change.of(base, bounds)?;
+    if max(base.abs(), new.abs()) >= LARGE
+        || rule.is_health && new <= operand.abs() * MOST_TOLERANCE
+    {
+        let loss = change_exactly(tx, (entity, attribute), base, change, bounds)?;
+        note_drain(tx, entity, attribute, loss);
+        new = loss.after;
+    }
     if let Some(address) = base_at {
         new = change_base(tx, entity, attribute, address, new);
     }
     let old = write_value(tx, entity, attribute, value_at, new);
     Ok(AttributeOutcome::internal_new(old, new))
+}
+
+/// What `change` makes of a base that is `held`: with the remainder of a large one, which it writes,
+/// and with no crumb of life left over. The caller writes the base.
+#[inline(never)]
+pub(crate) fn change_exactly(
+    tx: &mut Transaction,
+    (entity, attribute): (Entity, AttributeId),
+    held: f32,
+    change: Change,
+    bounds: Bounds,
+) -> Result<Loss, Fault> {
+    let (index, before) =
+        (entity.index(), tx.state.remainders.amount(entity.index(), attribute, held));
+    let mut after = before.changed(change, bounds)?;
+    if after.value > 0.0
+        && bounds.min <= 0.0
+        && is_crumb(after.value, change.taken())
+        && lives_by(tx, entity, attribute)
+    {
+        after = Amount::new(0.0);
+    }
+    if after.remainder != before.remainder {
+        tx.state.remainders.set(index, attribute, after.remainder);
+        tx.journal.writes.push(Write::Remainder { index, attribute, old: before.remainder });
+    }
+    Ok(Loss { before: held, after: after.value, lost: before.minus(after) })
+}
+
+/// Takes `amount` from a pool that has no modifiers. To take all that it reads as holding empties it.
+#[inline]
+pub(crate) fn lower_pool(
+    tx: &mut Transaction,
+    entity: Entity,
+    attribute: AttributeId,
+    address: Address,
+    amount: f32,
+) -> Result<Loss, Fault> {
+    let (held, rule) = (tx.state.storage.read(address), &tx.rules.attributes[attribute.index()]);
+    let bounds = match rule.ceiling {
+        Some(_) if !tx.journal.attributes.is_empty() => {
+            tx.state.bounds(tx.state.target_row(entity)?, rule)
+        }
+        _ => rule.bounds,
+    };
+    let change = if amount == held {
+        Change::new(ChangeOp::Set, 0.0)
+    } else {
+        Change::new(ChangeOp::Add, -amount)
+    };
+    let after = change.of(held, bounds)?;
+    let loss = match max(held.abs(), after.abs()) >= LARGE || rule.is_health && after > 0.0 {
+        true => change_exactly(tx, (entity, attribute), held, change, bounds)?,
+        false => Loss { before: held, after, lost: held - after },
+    };
+    write_value(tx, entity, attribute, address, loss.after);
+    finite(loss.lost).and(Ok(loss))
+}
+
+fn lives_by(tx: &Transaction, entity: Entity, attribute: AttributeId) -> bool {
+    tx.rules.attributes[attribute.index()].is_health
+        && tx.state.get(entity).is_some_and(|unit| unit.lives_by(attribute))
+}
+
+/// Whether a write took an entity's life from above 0 to 0 or below, while any other life had some left.
+#[inline]
+pub(crate) fn is_fatal(
+    tx: &Transaction,
+    entity: Entity,
+    attribute: AttributeId,
+    loss: Loss,
+) -> bool {
+    let is_first = || {
+        tx.state
+            .get(entity)
+            .is_some_and(|unit| unit.lives_by(attribute) && !unit.has_lost_life_but(attribute))
+    };
+    loss.after <= 0.0
+        && loss.before > 0.0
+        && tx.rules.attributes[attribute.index()].is_health
+        && (!tx.rules.has_doubtful_lives || is_first())
+}
+
+/// Notes the death, if it is one, of a write that is not a hit's on its `health`.
+#[inline]
+pub(crate) fn note_drain(tx: &mut Transaction, entity: Entity, attribute: AttributeId, loss: Loss) {
+    if is_fatal(tx, entity, attribute, loss)
+        && !tx.journal.is_restore
+        && !tx.journal.has_killed(entity)
+        && let Some(definition) = tx.rules.lives().find(attribute).and_then(|life| life.claimant)
+    {
+        tx.journal.killed.push(Kill { entity, definition, is_declared: false });
+    }
 }
 
 /// Writes the base of a modifiable attribute, and returns the value that follows from it.

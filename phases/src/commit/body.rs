@@ -1,15 +1,18 @@
 //! The body of an effect: what an instant one does once, and a persistent one at each pulse.
 
 use maniple_core::rules::{AreaRule, EffectRule};
-use maniple_core::{EffectId, Entity, Fault, InstanceId};
+use maniple_core::{AttributeId, EffectId, Entity, Fault, InstanceId};
 
 use super::attributes::change_attribute;
+use super::death::clear_death_tags;
 use super::hit::deal_hit;
+use super::journal::Errand;
 use super::tags::change_tag;
 use super::transaction::Transaction;
 use crate::plan::area::{area_selector, select_victims};
-use crate::plan::effect::Application;
+use crate::plan::effect::{Application, Delivery};
 use crate::plan::piece::PlanRef;
+use crate::read::entity_ref::EntityRef;
 use crate::read::hit::Hit;
 use crate::state::captures::CapturedHitRef;
 
@@ -34,10 +37,14 @@ pub(crate) fn run_body(
     ahead: PlanRef,
 ) -> Result<(), Fault> {
     let (rule, stacks) = (body.rule, body.instance.map_or(1, |(_, stacks)| stacks));
+    tx.journal.author = body.source;
     if rule.touches_target {
         write_changes(tx, rule, body.target, body.values, stacks)?;
+        // The dead would refuse the hit, and that would undo their death.
+        if tx.journal.has_killed(body.target) {
+            return Ok(());
+        }
     }
-    tx.journal.author = body.source;
     if let Some((authored, captured)) = rule.damage.as_ref().zip(body.hit) {
         let mut hit = Hit::authored(tx.rules, authored, body.values, captured, body.target)
             .with_stacks(stacks);
@@ -55,16 +62,42 @@ fn write_changes(
     values: &[f32],
     stacks: u16,
 ) -> Result<(), Fault> {
+    let may_revive = rule.revives || !rule.remove_tags.is_empty() || tx.journal.is_birth;
+    let revives = may_revive && (tx.journal.is_birth || tx.rules.revives(rule));
+    let had_no_life = revives && has_no_life_left(tx, target);
     for change in &rule.changes {
-        change_attribute(tx, target, change.attribute, change.op, change.operand(values, stacks))?;
+        if revives
+            || !tx.rules.attributes[change.attribute.index()].is_health
+            || !is_life_of_dead(tx, target, change.attribute)
+        {
+            change_attribute(
+                tx,
+                target,
+                change.attribute,
+                change.op,
+                change.operand(values, stacks),
+            )?;
+        }
     }
     for &tag in &rule.remove_tags {
         change_tag(tx, target, tag, -1, 0)?;
+    }
+    if (rule.revives || had_no_life) && !has_no_life_left(tx, target) {
+        clear_death_tags(tx, target);
     }
     for &tag in &rule.add_tags {
         change_tag(tx, target, tag, 1, 0)?;
     }
     Ok(())
+}
+
+fn has_no_life_left(tx: &Transaction, entity: Entity) -> bool {
+    tx.state.get(entity).is_some_and(EntityRef::has_no_life_left)
+}
+
+#[inline]
+fn is_life_of_dead(tx: &Transaction, entity: Entity, attribute: AttributeId) -> bool {
+    tx.state.get(entity).is_some_and(|unit| unit.is_dead() && unit.lives_by(attribute))
 }
 
 /// Asks for an area's effects on the entities that it selects.
@@ -82,8 +115,17 @@ pub(crate) fn spread(
         return Ok(());
     }
     let mut victims = std::mem::take(&mut tx.journal.selected);
-    select_victims(tx.state, area, &selector, values, &mut victims);
-    victims.iter().for_each(|victim| tx.ask_for(&area.effects, victim.entity, application));
+    let (rules, takes_dead) = (tx.rules, tx.rules.takes_dead(&area.filter));
+    let seeks_dead = takes_dead || area.effects.iter().any(|&effect| rules.is_for_dead(effect));
+    select_victims(tx.state, area, &selector, values, seeks_dead, &mut victims);
+    for victim in &victims {
+        for &effect in &area.effects {
+            let is_for_all = seeks_dead && (takes_dead || rules.is_for_dead(effect));
+            let errand =
+                if is_for_all { Errand::Deliver(Delivery::FollowUp) } else { Errand::Living };
+            tx.ask_for(effect, victim.entity, application, errand);
+        }
+    }
     tx.journal.selected = victims;
     Ok(())
 }

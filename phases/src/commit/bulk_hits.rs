@@ -7,13 +7,15 @@ use maniple_archetypes::{Large, TagSets, add_with, prefetch, prefetch_to_write, 
 use maniple_core::rules::{DamageRule, Rules};
 use maniple_core::{AttributeId, EventKind, ReadSet};
 
-use super::hit::{landing_of, screen_hit};
+use super::hit::{plain_landing, screen_hit};
 use super::transaction::Transaction;
 use crate::host::hooks::Host;
 use crate::log::hits::{HitColumns, HitRun, LoggedHit, RefusedHit};
 use crate::log::publisher::Publisher;
 use crate::plan::hit::{HitFacts, plan_hit, shared_hit_reads};
 use crate::plan::plans::{Plan, PlanContext};
+use crate::plan::stages::ROLL_WORDS;
+use crate::read::batch::Rolls;
 use crate::read::hit::{Hit, indexes};
 use crate::requests::damage::BareHit;
 use crate::state::marks::Marks;
@@ -47,9 +49,11 @@ pub(crate) fn entangled_attributes(rules: &Rules) -> ReadSet {
     let followed = ids
         .zip(&rules.attributes)
         .filter(|(_, rule)| !rule.followers.is_empty() || !rule.dependents.is_empty());
-    let shields = rules.damage.rules().filter_map(|rule| rule.shield);
-    let lethal = shields.filter(|shield| rules.attributes[shield.index()].lethal);
-    followed.map(|(id, _)| id).chain(lethal).map(ReadSet::attribute).collect()
+    let mut entangled: ReadSet = followed.map(|(id, _)| ReadSet::attribute(id)).collect();
+    if rules.has_doubtful_lives {
+        entangled |= rules.consequential | rules.lives().doubtful;
+    }
+    entangled
 }
 
 /// Commits the hits at the front of the queue, which have no attachments and whose plans are the first
@@ -57,7 +61,7 @@ pub(crate) fn entangled_attributes(rules: &Rules) -> ReadSet {
 #[inline(never)]
 pub(crate) fn commit_plain_hits(
     tx: &mut Transaction,
-    plans: &[Plan<HitFacts>],
+    (plans, words): (&[Plan<HitFacts>], &[u32]),
     mut most: usize,
     entangled: ReadSet,
 ) -> usize {
@@ -87,15 +91,18 @@ pub(crate) fn commit_plain_hits(
     let (mut count, mut refusals) = (0, 0);
     loop {
         let context = PlanContext { state, rules, policies: &host.policies.planned };
-        let run = Run { rules, avoided, shared_reads: shared_hit_reads(context) };
+        let run = Run { rules, words, avoided, shared_reads: shared_hit_reads(context) };
         // Debug builds check each plan, and so land one at a time.
         let end = if cfg!(debug_assertions) { most.min(count + 1) } else { most };
         if cfg!(debug_assertions)
             && count < end
             && run.admits(&state.marks, &hits[count], &plans[count]).is_some()
+            && run
+                .rolls_of(&plans[count])
+                .is_none_or(|rolls| state.roll_count(rolls.roller) == { rolls.before })
         {
             let fresh = Hit::requested(state, rules, &hits[count], None)
-                .map(|hit| plan_hit(context, &hit, &mut []));
+                .map(|hit| plan_hit(context, &hit, &mut [0; ROLL_WORDS]));
             let Plan { refusal, facts, .. } = plans[count];
             assert_eq!(
                 Ok((refusal, facts)),
@@ -103,10 +110,10 @@ pub(crate) fn commit_plain_hits(
                 "a stale plan seems to hold"
             );
         }
-        let View { storage, marks, tags, .. } = &mut **state;
+        let View { storage, marks, tags, rolls, .. } = &mut **state;
         count += land_all(
             &run,
-            storage.numbers_mut(),
+            (storage.numbers_mut(), rolls),
             (marks, tags),
             &hits[count..end],
             &plans[count..],
@@ -117,9 +124,9 @@ pub(crate) fn commit_plain_hits(
         }
         let Some((hit, plan)) = hits.get(count).zip(plans.get(count)) else { break };
         let Some(rule) = run.admits(marks, hit, plan) else { break };
-        let Err(fault) =
-            screen_hit(state, rule, plan, |state, denier| host.accept_verdict(state, denier))
-        else {
+        let Err(fault) = screen_hit(state, (rules, rule), hit.target, plan, |state, denier| {
+            host.accept_verdict(state, denier)
+        }) else {
             break;
         };
         if keeps {
@@ -156,12 +163,22 @@ pub(crate) fn commit_plain_hits(
 /// What holds for all hits of a run.
 struct Run<'a> {
     rules: &'a Rules,
+    /// Those of the plans.
+    words: &'a [u32],
     /// The attributes that it may not write.
     avoided: ReadSet,
     shared_reads: ReadSet,
 }
 
 impl<'a> Run<'a> {
+    /// The rolls of a hit that has no stage, if it made any.
+    #[inline(always)]
+    fn rolls_of(&self, plan: &Plan<HitFacts>) -> Option<Rolls> {
+        let words = self.words.get(plan.first_word as usize..).filter(|_| plan.facts.rolls)?;
+        Some(bytemuck::cast::<_, Rolls>(*words.first_chunk::<ROLL_WORDS>()?))
+            .filter(|rolls| rolls.made > 0)
+    }
+
     /// The rule of a hit that is plain and whose plan holds.
     #[inline(always)]
     fn admits(
@@ -179,11 +196,11 @@ impl<'a> Run<'a> {
     }
 }
 
-/// Lands hits up to the first that is not admitted, is refused, or leaves no health. Returns how many.
+/// Lands hits up to the first that is not admitted, is refused, or does not land plainly. Returns how many.
 #[inline(never)]
 fn land_all(
     run: &Run,
-    pools: &mut [f32],
+    (pools, counts): (&mut [f32], &mut [u64]),
     (marks, tags): (&Marks, &TagSets),
     hits: &[BareHit],
     plans: &[Plan<HitFacts>],
@@ -210,24 +227,32 @@ fn land_all(
         let facts = &plan.facts;
         let [health, shield] =
             [facts.health, facts.shield].map(|address| address.to_bits() as usize);
-        let landing = landing_of(
-            rule,
-            [pools[shield], pools[health]],
-            facts.assessment.final_damage,
-            hit.inputs.shield_bypass,
-        );
-        let Some(landing) = landing
-            .ok()
-            .filter(|landing| landing.health_before > 0.0 && landing.health_after > 0.0)
+        let held = [pools[shield], pools[health]];
+        let Some(landing) =
+            plain_landing(rule, held, facts.assessment.final_damage, hit.inputs.shield_bypass)
         else {
             return count;
         };
+        if facts.rolls && !spend_rolls(run, counts, &plans[count..]) {
+            return count;
+        }
         // Without a shield, its address is that of health.
-        (pools[shield], pools[health]) = (landing.shield_after, landing.health_after);
+        (pools[shield], pools[health]) = (landing.shield.after, landing.health.after);
         if let Some(rows) = &mut rows {
             prefetch_whole(rows, rows.len() + 8);
             add_with(rows, || LoggedHit::new(hit, rule.on_death, facts.assessment, landing));
         }
     }
     hits.len()
+}
+
+/// Spends the rolls of the first of `plans`, unless its roller has rolled since, or never before.
+#[inline(never)]
+fn spend_rolls(run: &Run, counts: &mut [u64], plans: &[Plan<HitFacts>]) -> bool {
+    if let Some(later) = plans.get(POOLS_AHEAD).and_then(|later| run.rolls_of(later)) {
+        prefetch_to_write(counts, later.roller as usize);
+    }
+    let Some(Rolls { before, made, roller }) = run.rolls_of(&plans[0]) else { return true };
+    let count = counts.get_mut(roller as usize).filter(|count| **count == before);
+    count.map(|count| *count = before.wrapping_add(made.into())).is_some()
 }

@@ -5,6 +5,8 @@
 
 use maniple_archetypes::Storage;
 use maniple_core::EventKind;
+use maniple_core::formula::amount::LARGE;
+use maniple_core::formula::{max, min};
 use maniple_core::rules::Rules;
 
 use super::transaction::Transaction;
@@ -33,11 +35,12 @@ pub(crate) fn commit_lone_changes(
     let Some(first) = state.storage.glance(due[0].member.index) else { return 0 };
     let (stamp, mut done) = (publisher.stamp(state), 0);
     while done < due.len() {
-        let batch = &due[done..due.len().min(done + most)];
+        let batch = &due[done..due.len().min(done + most.min(planner.stride))];
         let logged =
             publisher.log.room_for_pulses(batch.len(), logged_pulse(&due[0], first.entity));
         let (mut passed, count) = planner.plan(state, rules, &due[done..], is_fresh, logged);
         let written = write_all(&mut state.storage, &planner.plans[..count]);
+        planner.stride = if written < count { written + 1 } else { (2 * planner.stride).min(most) };
         if written < count {
             let mut pulsing =
                 (0..passed).filter(|&index| batch[index].schedule.pulse != Pulse::None);
@@ -62,13 +65,19 @@ pub(crate) fn commit_lone_changes(
     done
 }
 
-/// Stops at the first write whose result is refused, and returns how many came before it.
+/// Stops at the first write that takes more than arithmetic, and returns how many came before it.
 #[inline(never)]
 fn write_all(storage: &mut Storage, plans: &[ChangePlan]) -> usize {
-    let refused = plans.iter().position(|&ChangePlan { change, mut bounds, value, ceiling }| {
-        bounds.max = storage.try_read(ceiling).unwrap_or(bounds.max);
-        let value = storage.number_mut(value);
-        change.of(*value, bounds).map(|changed| *value = changed).is_err()
-    });
+    let refused =
+        plans.iter().position(|&ChangePlan { change, mut bounds, floor, value, ceiling }| {
+            bounds.max = storage.try_read(ceiling).unwrap_or(bounds.max);
+            let value = storage.number_mut(value);
+            let changed = change.unbounded(*value);
+            let is_plain = min(*value, changed) > floor && max(*value, changed) < LARGE;
+            if is_plain {
+                *value = bounds.clamp(changed);
+            }
+            !is_plain
+        });
     refused.unwrap_or(plans.len())
 }

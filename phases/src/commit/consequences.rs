@@ -1,23 +1,38 @@
-//! How a transaction ends: what its changes to tags and attributes lead to. None of it can fail.
+//! How a transaction ends: what its changes and its deaths lead to. None of it can fail.
 
+use maniple_core::rules::ModifierRule;
 use maniple_core::{
-    AttributeChanged, AttributeId, ChangeOp, EffectHandle, EffectSuspension, EndReason, Entity,
-    EventData, EventKind, TagId,
+    AttributeChanged, AttributeId, ChangeOp, EffectHandle, EffectId, EffectSuspension, EndReason,
+    Entity, EventData, EventKind, TagId,
 };
 
 use super::attributes::{change_attribute, recompute, recompute_modified};
-use super::death::die_of_write;
+use super::death::{die_of_write, lay_out};
+use super::journal::Kill;
 use super::lifecycles::end_lifecycle;
+use super::removal::is_superseded;
 use super::tags::change_tag;
 use super::transaction::Transaction;
 
 /// Instances that suspend each other in a circle would never come to rest.
 const MOST_ROUNDS: usize = 8;
 
+#[inline(never)]
 pub(crate) fn draw_consequences(tx: &mut Transaction) {
-    settle(tx);
-    if declare_deaths(tx) {
-        settle(tx);
+    let (mut is_unsettled, mut done) = (tx.journal.has_changes(), 0);
+    loop {
+        if std::mem::take(&mut is_unsettled) {
+            settle(tx);
+        }
+        while let Some(&Kill { entity, definition, is_declared }) = tx.journal.killed.get(done) {
+            if is_declared || die_of_write(tx, entity, definition) {
+                is_unsettled |= lay_out(tx, entity, definition) || !is_declared;
+            }
+            done += 1;
+        }
+        if !is_unsettled {
+            return;
+        }
     }
 }
 
@@ -45,9 +60,13 @@ fn settle(tx: &mut Transaction) {
 
 /// Only the entity's own instances count, so that the order does not depend on what else is loaded.
 fn derives(tx: &Transaction, entity: Entity, dependent: AttributeId, from: AttributeId) -> bool {
-    let effects = tx.state.effect_rules(tx.rules, entity);
-    let mut modifiers = effects.flat_map(|effect| &effect.persistence.modifiers);
-    modifiers.any(|modifier| modifier.attribute == dependent && modifier.follows.contains(&from))
+    let follows = |modifier: &ModifierRule| {
+        modifier.attribute == dependent && modifier.follows.contains(&from)
+    };
+    let does = |effect: EffectId| tx.rules.of(effect).persistence.modifiers.iter().any(follows);
+    let mut derives = false;
+    tx.state.effects.each(entity.index(), does, |_, instance| derives |= does(instance.effect()));
+    derives
 }
 
 /// A ceiling has none of its own, so one round is enough.
@@ -63,16 +82,19 @@ fn clamp_followers(tx: &mut Transaction) {
 
 /// Suspends and resumes an entity's instances, and interrupts its lifecycle, as its tags now call for.
 fn update_suspensions(tx: &mut Transaction, entity: Entity) {
+    let (rules, mut nodes) = (tx.rules, std::mem::take(&mut tx.journal.nodes));
+    let heeds = |effect: EffectId| !rules.of(effect).persistence.suspended_by.tags.is_empty();
+    tx.state.effects.each(entity.index(), heeds, |node, instance| {
+        nodes.extend(heeds(instance.effect()).then_some(node))
+    });
     for _ in 0..MOST_ROUNDS {
-        let (mut next, mut changed) = (tx.state.effects.instances.first(entity.index()), false);
-        while let Some(node) = next {
-            changed |= suspend_or_resume(tx, entity, node);
-            next = tx.state.effects.instances.after(node);
-        }
-        if !changed {
+        if !nodes.iter().fold(false, |changed, &node| suspend_or_resume(tx, entity, node) | changed)
+        {
             break;
         }
     }
+    nodes.clear();
+    tx.journal.nodes = nodes;
     if let Some((unit, run)) = tx.state.get(entity).zip(tx.state.lifecycles.active(entity.index()))
         && unit.first_match(&tx.rules.of(run.ability).interrupted_by).is_some()
     {
@@ -91,7 +113,8 @@ fn suspend_or_resume(tx: &mut Transaction, entity: Entity, node: u32) -> bool {
         .is_some_and(|unit| unit.first_match(&rule.persistence.suspended_by).is_some());
     let grants = &rule.persistence.grants;
     if suspend == tx.state.suspended.contains(node)
-        || !(suspend || has_room_for(tx, entity, grants))
+        || !(suspend
+            || has_room_for(tx, entity, grants) && !is_superseded(tx.state, rule, entity, node))
     {
         return false;
     }
@@ -116,20 +139,4 @@ fn has_room_for(tx: &Transaction, entity: Entity, tags: &[TagId]) -> bool {
     let new = (0..tags.len()).filter(|&place| count(place) == 1).count();
     (0..tags.len()).all(|place| count(place) <= u16::MAX.into())
         && (new == 0 || unit.tags().count() + new <= unit.template_rule().tag_capacity as usize)
-}
-
-/// Makes deaths of the other writes that took health to 0, and returns whether there were any.
-fn declare_deaths(tx: &mut Transaction) -> bool {
-    let killed = tx.journal.killed.len();
-    for place in 0..tx.journal.attributes.len() {
-        let AttributeChanged { entity, attribute, old, new, .. } = tx.journal.attributes[place];
-        if tx.rules.attributes[attribute.index()].lethal
-            && old > 0.0
-            && new <= 0.0
-            && !tx.journal.killed.contains(&entity)
-        {
-            die_of_write(tx, entity, attribute);
-        }
-    }
-    tx.journal.killed.len() > killed
 }

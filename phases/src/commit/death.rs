@@ -1,12 +1,14 @@
-//! What a death does: its tag, its policy and its events.
+//! What a death does: its tag, its policy and its events. And what a revival undoes.
 
 use maniple_core::rules::DamageRule;
 use maniple_core::{
-    AttributeId, Cause, DamageId, DeactivationRequested, DeathId, DeathPolicy, DeathResult, Entity,
-    EntityKilled, EventData, EventKind, Fault, Queue, compare_names,
+    Cause, DamageId, DeactivationRequested, DeathId, DeathPolicy, DeathResult, EndReason, Entity,
+    EntityKilled, EventData, EventKind, Fault, Queue, RemovalReason, compare_names,
 };
 
 use super::journal::Write;
+use super::lifecycles::end_lifecycle;
+use super::removal::remove_instance;
 use super::tags::change_tag;
 use super::transaction::Transaction;
 use crate::log::hits::Death;
@@ -23,16 +25,20 @@ pub(crate) fn add_death_tag(
     change_tag(tx, entity, tag, 1, 0).and(Ok(true))
 }
 
+pub(crate) fn death_policy(tx: &Transaction, rule: &DamageRule, entity: Entity) -> DeathPolicy {
+    tx.state.get(entity).and_then(|unit| unit.template_rule().on_death).unwrap_or(rule.on_death)
+}
+
 pub(crate) fn follow_death_policy(
     tx: &mut Transaction,
     rule: &DamageRule,
     entity: Entity,
     tag_added: bool,
 ) -> Death {
-    tx.journal.killed.push(entity);
+    let policy = death_policy(tx, rule, entity);
     let (state, index) = (&mut *tx.state, entity.index());
     let is_full = state.queues.death.len() >= tx.rules.limits.queue(Queue::Death).pending as usize;
-    let (result, id) = match rule.on_death {
+    let (result, id) = match policy {
         DeathPolicy::Deactivate => {
             (DeathResult::DeactivationRequested, Some(DeathId::issue(&mut state.counters.deaths)))
         }
@@ -65,22 +71,15 @@ pub(crate) fn emit_death(
     }
 }
 
-/// Kills an entity whose `health` no hit took to 0, if a loaded definition asks for that.
-pub(crate) fn die_of_write(tx: &mut Transaction, entity: Entity, health: AttributeId) {
-    let (rules, names) = (tx.rules, &tx.state.definitions);
-    let claims = |&id: &DamageId| {
-        rules.current(id).is_ok_and(|rule| rule.kills_on_any_write && rule.health == health)
+/// Declares a death that no hit caused. Returns false if there is none after all.
+pub(crate) fn die_of_write(tx: &mut Transaction, entity: Entity, definition: DamageId) -> bool {
+    let rule = tx.rules.of(definition);
+    let has_died = |unit: EntityRef| {
+        unit.has_no_life_left()
+            && !(rule.reject_dead && unit.first_match(&rule.death_tag).is_some())
     };
-    let claimants = (0..rules.damage.rules().len() as u32).map(DamageId::from_bits).filter(claims);
-    let Some(definition) =
-        claimants.min_by(|&left, &right| compare_names(names.name(left), names.name(right)))
-    else {
-        return;
-    };
-    let rule = rules.of(definition);
-    let has_tag = |unit: EntityRef| unit.first_match(&rule.death_tag).is_some();
-    if rule.reject_dead && tx.state.get(entity).is_some_and(has_tag) {
-        return;
+    if !tx.state.get(entity).is_some_and(has_died) {
+        return false;
     }
     // The write stands, so a tag that does not fit is left out.
     let tag_added = add_death_tag(tx, rule, entity) == Ok(true);
@@ -88,4 +87,44 @@ pub(crate) fn die_of_write(tx: &mut Transaction, entity: Entity, health: Attribu
     emit_death(tx, entity, death, || {
         EntityKilled::internal_new(entity, author, definition, Cause::default(), None)
     });
+    true
+}
+
+/// What a death does that cannot be undone. Returns whether the entity is now a corpse.
+pub(crate) fn lay_out(tx: &mut Transaction, entity: Entity, definition: DamageId) -> bool {
+    let is_corpse = death_policy(tx, tx.rules.of(definition), entity) == DeathPolicy::Corpse;
+    tx.state.corpses.set(entity.index(), is_corpse);
+    let mut next = (is_corpse || tx.rules.has_auras)
+        .then(|| tx.state.effects.instances.first(entity.index()))
+        .flatten();
+    while let Some(node) = next {
+        next = tx.state.effects.instances.after(node);
+        let instance = tx.state.effects.instances[node];
+        tx.state.captures.outlive_aura(instance.captured);
+        if is_corpse
+            && !instance.is_expiring()
+            && !tx.rules.of(instance.effect()).persistence.outlasts_death
+        {
+            remove_instance(tx, entity, node, RemovalReason::Died);
+        }
+    }
+    if is_corpse {
+        end_lifecycle(tx, entity, EndReason::Died);
+    }
+    is_corpse
+}
+
+/// Takes away every loose count of a death tag.
+pub(crate) fn clear_death_tags(tx: &mut Transaction, entity: Entity) {
+    let first = |tx: &Transaction| {
+        tx.state.get(entity).and_then(|unit| {
+            let held = unit.loose_tags().filter(|&(tag, _)| tx.rules.is_death_tag(tag));
+            held.min_by(|left, right| {
+                compare_names(tx.state.definitions.name(left.0), tx.state.definitions.name(right.0))
+            })
+        })
+    };
+    while let Some((tag, loose)) = first(tx) {
+        change_tag(tx, entity, tag, -i64::from(loose), 0).expect("a count can always fall");
+    }
 }

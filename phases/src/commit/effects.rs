@@ -1,10 +1,10 @@
 //! The commit of an application.
 
-use maniple_core::formula::damage::Inputs;
+use maniple_core::formula::damage::{Inputs, NO_ROLL};
 use maniple_core::rules::EffectRule;
 use maniple_core::{
-    ActorId, EffectExecuted, EffectId, EffectOutcome, Entity, EventData, EventKind, Fault,
-    RemovalReason,
+    ActorId, EffectExecuted, EffectFailed, EffectId, EffectOutcome, Entity, EventData, EventKind,
+    Fault, ReadSet, RemovalReason,
 };
 
 use super::body::{EffectBody, run_body, spread};
@@ -13,13 +13,18 @@ use super::instances::apply_persistent;
 use super::removal::{cancel_classes, remove_instance};
 use super::transaction::{Transaction, plan_holds};
 use crate::host::receiver::{ReceivedEffect, ReceivedHit};
-use crate::plan::effect::{Application, EffectFacts, Payload, effect_reads, is_sure, plan_effect};
+use crate::plan::effect::{
+    Application, Delivery, EffectFacts, Payload, effect_reads, is_sure, plan_effect,
+};
 use crate::plan::piece::PlanRef;
 use crate::plan::plans::{Plan, Planned, with_words};
-use crate::read::hit::indexes;
+use crate::plan::source::copy_of;
+use crate::read::batch::Batch;
+use crate::read::hit::{Hit, indexes};
+use crate::requests::damage::CapturedSource;
 use crate::requests::effects::RemoveEffect;
-use crate::state::captures::CapturedHit;
-use crate::state::rows::require;
+use crate::state::captures::{CapturedHit, CapturedHitRef};
+use crate::state::rows::{NOBODY, require};
 use crate::state::view::View;
 
 /// `report` begins as the outcome of an effect that does not apply.
@@ -116,8 +121,8 @@ fn commit_effect(
     mut report: Option<&mut EffectOutcome>,
 ) -> Result<(), Fault> {
     let Plan { refusal, facts: EffectFacts { applies, rolls }, .. } = *planned.plan;
-    refusal.any()?;
     tx.spend_rolls(rolls);
+    refusal.any()?;
     if applies {
         report.iter_mut().for_each(|outcome| outcome.applied = true);
         let ((values, hit), source) = (
@@ -128,19 +133,69 @@ fn commit_effect(
         if rule.is_persistent() {
             return apply_persistent(tx, &body(), application, report);
         }
-        cancel_classes(tx, rule, target, None);
+        let is_whole = application.delivery != Delivery::Burst;
+        if is_whole {
+            cancel_classes(tx, rule, target, None);
+        }
         tx.emit(EventKind::EffectExecuted, |_| {
             EventData::EffectExecuted(EffectExecuted::internal_new(target, source, effect))
         });
-        run_body(tx, &body(), hit_plan)?;
-        if let Some(projectile) = rule.projectile {
-            launch(tx, tx.rules.resolve(projectile)?, target, application, Some(effect))?;
+        if is_whole {
+            if let Err(fault) = run_body(tx, &body(), hit_plan) {
+                survive_refusal(tx, effect, target, application, fault)?;
+            }
+            if let Some(projectile) = rule.projectile {
+                launch(tx, tx.rules.resolve(projectile)?, target, application, Some(effect))?;
+            }
         }
         if let Some(area) = &rule.area {
             spread(tx, area, target, application, values)?;
         }
     }
     Ok(())
+}
+
+/// Lets the area of a projectile's effect land, although its target refused the effect's hit. These
+/// faults come before a hit writes anything.
+#[cold]
+fn survive_refusal(
+    tx: &mut Transaction,
+    effect: EffectId,
+    target: Entity,
+    application: &Application,
+    fault: Fault,
+) -> Result<(), Fault> {
+    use Fault::*;
+    let is_refusal = matches!(
+        fault,
+        SelfDamage | PolicyDenied { .. } | MissingTag { .. } | BlockedTag { .. } | TargetDead
+    );
+    require(
+        is_refusal
+            && application.delivery == Delivery::Strike
+            && tx.rules.of(effect).area.is_some(),
+        fault,
+    )?;
+    emit_failure(tx, effect, target, application, fault);
+    Ok(())
+}
+
+/// Says that one effect of a transaction which goes on was refused.
+pub(crate) fn emit_failure(
+    tx: &mut Transaction,
+    effect: EffectId,
+    target: Entity,
+    application: &Application,
+    fault: Fault,
+) {
+    tx.emit(EventKind::EffectFailed, |_| {
+        EventData::EffectFailed(EffectFailed::internal_new(
+            target,
+            application.source,
+            effect,
+            fault,
+        ))
+    });
 }
 
 /// Gives the receiver an instant effect on an actor that has no entity, and returns whether it applies.
@@ -160,10 +215,17 @@ pub(crate) fn deliver(
     let words = &mut vec![0; payload.words()];
     let Plan { refusal, facts: EffectFacts { applies, rolls }, .. } =
         plan_effect(tx.plan_context(), rule, None, application, words);
-    refusal.any()?;
     tx.spend_rolls(rolls);
+    refusal.any()?;
     if applies {
         let (values, hit) = payload.unpack(words, application);
+        let damage = rule.damage.as_ref().zip(hit).map(|(authored, captured)| {
+            let hit = Hit {
+                effect: Some(effect),
+                ..Hit::authored(tx.rules, authored, values, captured, NOBODY)
+            };
+            receive_hit(tx, &hit, captured, actor)
+        });
         let received = ReceivedEffect {
             actor,
             source: application.source,
@@ -175,20 +237,7 @@ pub(crate) fn deliver(
                 .collect(),
             remove_tags: rule.remove_tags.clone(),
             add_tags: rule.add_tags.clone(),
-            damage: rule.damage.as_ref().zip(hit).map(|(authored, hit)| {
-                let Inputs { amount, penetration, shield_bypass, crit_roll } =
-                    authored.inputs(values, hit.crit_roll);
-                let (definition, damage_type) = (hit.definition, authored.damage_type);
-                ReceivedHit {
-                    definition,
-                    amount,
-                    penetration,
-                    shield_bypass,
-                    damage_type,
-                    crit_roll,
-                    source: CapturedHit::from(hit).source,
-                }
-            }),
+            damage: damage.transpose()?,
             context: application.context.cloned(),
         };
         tx.host.ask_receiver(tx.state, &received)?;
@@ -196,17 +245,47 @@ pub(crate) fn deliver(
     Ok(applies)
 }
 
+/// Has the policies judge a hit on an actor that has no entity, and rolls for it if it passes.
+fn receive_hit(
+    tx: &mut Transaction,
+    hit: &Hit,
+    captured: CapturedHitRef,
+    actor: ActorId,
+) -> Result<ReceivedHit, Fault> {
+    if !tx.host.policies.is_empty() {
+        tx.host.ask_policies(tx.state, hit, Some(actor))?;
+    }
+    let Inputs { amount, penetration, shield_bypass, mut crit_roll } = hit.inputs;
+    if crit_roll == NO_ROLL && captured.values.crit_chance > 0.0 {
+        let mut batch = Batch::new(tx.state);
+        batch.hold(hit.source, None, None, ReadSet::DICE);
+        crit_roll = batch.dice[0].fraction();
+        let rolls = batch.take_rolls(0, true);
+        tx.spend_rolls(rolls);
+    }
+    let remains = hit.source.map(|source| copy_of(tx.state, source));
+    let (source, crit_roll) =
+        (CapturedSource { remains, ..CapturedHit::from(captured).source }, crit_roll.min(1.0));
+    let Hit { definition, damage_type, .. } = *hit;
+    Ok(ReceivedHit {
+        definition,
+        amount,
+        penetration,
+        shield_bypass,
+        damage_type,
+        crit_roll,
+        source,
+    })
+}
+
 pub(crate) fn remove_effect(tx: &mut Transaction, request: &RemoveEffect) -> Result<(), Fault> {
     let View { owners, storage, effects, .. } = &mut *tx.state;
     let entity = request.entity.or_else(|| owners.find(storage, effects, request.id));
     let entity = entity.filter(|&entity| tx.state.contains(entity)).ok_or(Fault::NotFound)?;
-    let found = tx
-        .state
-        .effects
-        .instances
-        .iter(entity.index())
-        .find(|(_, instance)| { instance.id } == request.id);
-    let (node, _) = found.filter(|(_, instance)| !instance.is_expiring()).ok_or(Fault::NotFound)?;
+    let found = tx.state.effects.find(entity.index(), request.id);
+    let node = found
+        .filter(|&node| !tx.state.effects.instances[node].is_expiring())
+        .ok_or(Fault::NotFound)?;
     remove_instance(tx, entity, node, RemovalReason::Removed);
     Ok(())
 }

@@ -1,14 +1,17 @@
 //! Spawning, moving, reshaping and destroying entities, and binding actors to them. None of it can be
 //! undone, so each is a whole transaction.
 
+use std::sync::Arc;
+
 use maniple_archetypes::{Signature, TableId};
 use maniple_core::formula::{all_finite, finite};
 use maniple_core::rules::{Rules, TemplateRule};
 use maniple_core::{
-    ActorId, EffectHandle, EffectRemoved, EndReason, Entity, EntityDestroyed, EntitySpawned,
-    EventData, EventKind, Fault, RemovalReason,
+    ActorId, AttributeId, ChangeOp, EffectHandle, EffectRemoved, EndReason, Entity,
+    EntityDestroyed, EntitySpawned, EventData, EventKind, Fault, RemovalReason,
 };
 
+use super::attributes::change_attribute;
 use super::lifecycles::end_lifecycle;
 use super::transaction::Transaction;
 use crate::requests::entities::{AddAttribute, BindActor, RemoveAttribute, Spawn};
@@ -80,9 +83,21 @@ pub(crate) fn spawn_into(
     let (state, rules) = (&mut *tx.state, tx.rules);
     require(state.len() < rules.limits.entities as usize, Fault::EntityCapacity)?;
     let entity = state.add_row(rules, table, spawn.template, spawn.position)?;
-    for &(attribute, usual) in &rules.of(spawn.template).attributes {
+    let template = rules.of(spawn.template);
+    let start_values = template.attributes.iter().map(|&(attribute, usual)| {
         let given = spawn.attributes.iter().find(|given| given.0 == attribute);
-        state.start_attribute(rules, entity, attribute, given.map_or(usual, |given| given.1));
+        (attribute, given.map_or(usual, |given| given.1))
+    });
+    start_values
+        .clone()
+        .for_each(|(attribute, value)| state.start_attribute(rules, entity, attribute, value));
+    if template.triggered.contains(EventKind::EntitySpawned) {
+        let unit = state.get(entity).expect("it has just been spawned");
+        let held_back = Vec::from_iter(start_values.filter(|&(attribute, value)| {
+            rules.attributes[attribute.index()].ceiling.is_some()
+                && unit.attribute(attribute) < Some(value)
+        }));
+        tx.journal.held_back = (!held_back.is_empty()).then(|| Arc::new(held_back));
     }
     for (column, bytes) in &spawn.columns {
         let words = state.target_row(entity)?.column(*column).expect("the table has its columns");
@@ -94,7 +109,44 @@ pub(crate) fn spawn_into(
     Ok(entity)
 }
 
-pub(crate) fn destroy(tx: &mut Transaction, entity: Entity) -> Result<(), Fault> {
+/// What a newborn's maxima now allow of each start value that they had cut.
+pub(crate) fn allowed_starts(
+    tx: &Transaction,
+    entity: Entity,
+    held_back: &[(AttributeId, f32)],
+) -> Vec<f32> {
+    let row = tx.state.storage.row(entity);
+    let allowed = |&(attribute, given): &(AttributeId, f32)| {
+        row.map_or(0.0, |row| {
+            tx.state.bounds(row, &tx.rules.attributes[attribute.index()]).clamp(given)
+        })
+    };
+    held_back.iter().map(allowed).collect()
+}
+
+/// Gives a newborn as much more of its start values as its maxima allow beyond what they did `before`.
+pub(crate) fn top_up(
+    tx: &mut Transaction,
+    entity: Entity,
+    held_back: &[(AttributeId, f32)],
+    before: &[f32],
+) {
+    for ((&(attribute, _), &old), new) in
+        held_back.iter().zip(before).zip(allowed_starts(tx, entity, held_back))
+    {
+        let is_untouched =
+            tx.state.get(entity).and_then(|unit| unit.attribute(attribute)) == Some(old);
+        let (op, operand) =
+            if is_untouched { (ChangeOp::Set, new) } else { (ChangeOp::Add, new - old) };
+        if new > old {
+            // A listener may have taken the attribute away.
+            _ = change_attribute(tx, entity, attribute, op, operand);
+        }
+    }
+}
+
+/// `is_nested` says that a listener asks, so that work which waits may still name the entity.
+pub(crate) fn destroy(tx: &mut Transaction, entity: Entity, is_nested: bool) -> Result<(), Fault> {
     tx.state.target_row(entity)?;
     let mut next = tx.state.edit_effects(entity.index()).detach(entity.index());
     while let Some(node) = next {
@@ -113,6 +165,9 @@ pub(crate) fn destroy(tx: &mut Transaction, entity: Entity) -> Result<(), Fault>
         tx.state.effects.abandon(node);
     }
     end_lifecycle(tx, entity, EndReason::EntityDestroyed);
+    if is_nested || tx.state.effects.count + tx.state.flights.count() > 0 {
+        tx.state.keep_remains(entity);
+    }
     let actor = tx.state.unbind_actor(entity);
     tx.state.remove_row(entity);
     tx.emit(EventKind::EntityDestroyed, |_| {
@@ -180,7 +235,9 @@ pub(crate) fn remove_attribute(
         .flat_map(|effect| &effect.persistence.modifiers)
         .any(|modifier| modifier.attribute == attribute || modifier.follows.contains(&attribute));
     require(!bounds && !modified, Fault::attribute_in_use(attribute))?;
-    reshape(tx, target, |signature| signature.attributes.retain(|&other| other != attribute))
+    reshape(tx, target, |signature| signature.attributes.retain(|&other| other != attribute))?;
+    tx.state.remainders.set(target.index(), attribute, 0.0);
+    Ok(())
 }
 
 /// Moves an entity to the archetype that `edit` makes of its own.

@@ -9,7 +9,7 @@ use crate::state::view::{Counters, View};
 /// Ends a transaction that succeeded, and does what was put off because it could not be undone.
 #[inline(always)]
 pub(crate) fn commit(tx: &mut Transaction) {
-    if tx.journal.has_changes() {
+    if tx.journal.has_changes() | !tx.journal.killed.is_empty() {
         draw_consequences(tx);
     }
     if !tx.journal.occurrences.is_empty() || tx.journal.has_changes() {
@@ -37,7 +37,8 @@ fn settle_instances(tx: &mut Transaction) {
     }
 }
 
-/// Puts the state back as it was when it had these `counters`. The marks of its writes stay.
+/// Puts the state back as it was when it had these `counters`. Its rolls and the marks of its
+/// writes stay.
 #[inline(never)]
 pub(crate) fn roll_back(tx: &mut Transaction, counters: Counters) {
     while let Some(write) = tx.journal.writes.pop() {
@@ -76,7 +77,8 @@ fn undo(tx: &mut Transaction, write: Write) {
         Write::InstanceRemoved { index, node, previous } => {
             state.effects.link(index, previous, node)
         }
-        Write::Rolled { index, old } => state.store_rolls(index, old),
+        Write::Remainder { index, attribute, old } => state.remainders.set(index, attribute, old),
+        Write::Superseded { node } => state.suspended.remove(node),
         Write::Launched => {
             state.flights.bodies.pop();
             let origin = state.flights.origins.pop().expect("a launch adds a flight");

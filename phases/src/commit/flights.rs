@@ -12,7 +12,7 @@ use maniple_core::{
 use super::hit::deal_hit;
 use super::journal::Write;
 use super::transaction::Transaction;
-use crate::plan::effect::{Application, Payload};
+use crate::plan::effect::{Application, Delivery, Payload};
 use crate::plan::launch::{LaunchPlan, plan_launch};
 use crate::plan::piece::PlanRef;
 use crate::plan::plans::with_words;
@@ -34,9 +34,9 @@ pub(crate) fn launch(
     let rule = tx.rules.of(projectile);
     let payload = Payload::new(tx.rules, rule.captured, &rule.damage);
     with_words(payload.words(), |words| {
-        let state = &mut *tx.state;
-        let LaunchPlan { source, position, goal, lifetime, rolls } =
-            plan_launch(state, rule, &payload, target, application, words)?;
+        let (plan, rolls) = plan_launch(tx.state, rule, &payload, target, application, words);
+        tx.spend_rolls(rolls);
+        let (LaunchPlan { source, position, goal, lifetime }, state) = (plan?, &mut *tx.state);
         require(
             state.flights.count() < tx.rules.limits.projectiles as usize,
             Fault::ProjectileCapacity,
@@ -58,7 +58,7 @@ pub(crate) fn launch(
         state.flights.origins.add(Origin {
             id,
             source,
-            captured: state.captures.store(values, hit),
+            captured: state.captures.store(values, hit, None),
             effect,
         });
         if rule.has_cargo() {
@@ -79,7 +79,6 @@ pub(crate) fn launch(
                 context: context.cloned(),
             });
         }
-        tx.spend_rolls(rolls);
         tx.journal.writes.push(Write::Launched);
         tx.emit(EventKind::ProjectileLaunched, |state| {
             EventData::ProjectileLaunched(state.flights.describe(index))
@@ -97,6 +96,13 @@ pub(crate) fn strike(
     ahead: PlanRef,
 ) -> Result<(), Fault> {
     hit.map(|hit| deal_hit(tx, hit, ahead, None)).transpose()?;
+    deliver_cargo(tx, flight, Delivery::Strike);
+    Ok(())
+}
+
+/// Asks for a flight's effects.
+#[inline]
+pub(crate) fn deliver_cargo(tx: &mut Transaction, flight: &Flight, delivery: Delivery) {
     let effects = &tx.rules.of(flight.projectile).effects;
     if !effects.is_empty() {
         let cargo =
@@ -107,10 +113,10 @@ pub(crate) fn strike(
             crit_roll,
             context: context.as_ref(),
             ability,
+            delivery,
         };
-        tx.ask_for(effects, flight.target, &application);
+        tx.ask_for_all(effects, flight.target, &application, delivery);
     }
-    Ok(())
 }
 
 pub(crate) fn report_impact(state: &mut View, report: &ReportImpact) -> Result<(), Fault> {
@@ -124,7 +130,7 @@ pub(crate) fn report_impact(state: &mut View, report: &ReportImpact) -> Result<(
             let values = state.captures.values(origin.captured).to_vec();
             state.captures.release(origin.captured);
             Arc::make_mut(hit.context.get_or_insert_default()).impact = Some(impact.clone());
-            origin.captured = state.captures.store(&values, Some(hit.as_ref()));
+            origin.captured = state.captures.store(&values, Some(hit.as_ref()), None);
         }
     }
     (body.target, body.status) = (report.target, Status::Finished(FlightResult::Hit));

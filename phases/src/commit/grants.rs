@@ -49,7 +49,8 @@ pub(crate) fn grant(tx: &mut Transaction, request: &Grant) -> Result<(), Fault> 
         finite(value)?;
     }
     tx.state.store_grant_params(tx.rules, entity, name, params.clone());
-    set_timer(tx, entity, Timer::grant(name, 0));
+    let earlier = tx.state.store_timer(tx.rules, entity, TimerKey::Revoked(name), None);
+    set_timer(tx, entity, Timer::grant(name, earlier.map_or(0, |timer| timer.deadline)));
     tx.emit(EventKind::AbilityGranted, |_| {
         EventData::AbilityGranted(AbilityGrant::internal_new(entity, ability))
     });
@@ -63,8 +64,10 @@ pub(crate) fn revoke(
     let (name, granted) = find_grant(tx, entity, ability)?;
     require(granted, Fault::NotGranted)?;
     tx.state.forget_params_of(entity.index(), name);
-    for key in [TimerKey::Grant(name), TimerKey::Recharge(name), TimerKey::Sample(name)] {
-        tx.state.store_timer(tx.rules, entity, key, None);
+    // Its cooldown and its spent charges wait for the next grant.
+    let grant = tx.state.store_timer(tx.rules, entity, TimerKey::Grant(name), None);
+    if let Some(grant) = grant.filter(|grant| grant.deadline > tx.state.lifecycles.clock) {
+        set_timer(tx, entity, Timer::revoked(name, grant.deadline));
     }
     if tx
         .state

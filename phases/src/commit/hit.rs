@@ -6,13 +6,14 @@
 use std::sync::Arc;
 
 use maniple_archetypes::add_with;
-use maniple_core::formula::attribute::Bounds;
-use maniple_core::formula::damage::{Landing, land};
-use maniple_core::rules::DamageRule;
-use maniple_core::{AttributeId, DamageOutcome, EntityKilled, EventData, EventKind, Fault};
 
-use super::attributes::write_value;
-use super::death::{add_death_tag, emit_death, follow_death_policy};
+use maniple_core::formula::damage::{Landing, Loss, NO_ROLL, land_plainly, overkill, split};
+use maniple_core::rules::{DamageRule, Rules};
+use maniple_core::{DamageOutcome, Entity, EntityKilled, EventData, EventKind, Fault};
+
+use super::attributes::{is_fatal, lower_pool, note_drain};
+use super::death::{add_death_tag, death_policy, emit_death, follow_death_policy};
+use super::journal::Kill;
 use super::occurrence::Occurrence;
 use super::stages::{Staged, run_stages};
 use super::transaction::{Transaction, plan_holds};
@@ -29,12 +30,13 @@ use crate::state::view::View;
 /// Where a request that wants its hit's outcome gets it.
 pub(crate) type Report<'a> = Option<&'a mut Option<DamageOutcome>>;
 
-/// The checks of a planned hit, in the order of their faults. `judge` is given the built-in policy
-/// that denies it, if one does.
+/// The checks of a planned hit that come before any roll, in the order of their faults. `judge` is
+/// given the built-in policy that denies it, if one does.
 #[inline(always)]
 pub(crate) fn screen_hit(
     state: &mut View,
-    rule: &DamageRule,
+    (rules, rule): (&Rules, &DamageRule),
+    target: Entity,
     plan: &Plan<HitFacts>,
     judge: impl FnOnce(&mut View, Option<usize>) -> Result<(), Fault>,
 ) -> Result<(), Fault> {
@@ -45,37 +47,34 @@ pub(crate) fn screen_hit(
         (refusal.step < HitStep::TAGS).then(|| (refusal.step - HitStep::POLICIES) as usize),
     )?;
     refusal.up_to(HitStep::TAGS)?;
-    require(state.storage.read(facts.health) > 0.0 || !rule.reject_dead, Fault::TargetDead)?;
-    refusal.up_to(HitStep::ASSESSMENT)
+    let is_empty = state.storage.read(facts.health) <= 0.0;
+    let is_dead =
+        if rules.has_doubtful_lives { is_dead_to(state, rule, target, is_empty) } else { is_empty };
+    require(!(is_dead && rule.reject_dead), Fault::TargetDead)
 }
 
-/// What `damage` would leave of the shield and health, within their constant bounds. Without a shield,
-/// the first of `pools` is not read.
-#[inline(always)]
-pub(crate) fn landing_of(
-    rule: &DamageRule,
-    pools: [f32; 2],
-    damage: f32,
-    shield_bypass: f32,
-) -> Result<Landing, Fault> {
-    land_within(rule, pools, (damage, shield_bypass), rule.shield_bounds, |_| rule.health_bounds)
+/// Whether a hit finds its target dead, where its `health` may be no life, or one of several.
+#[inline(never)]
+fn is_dead_to(state: &View, rule: &DamageRule, target: Entity, is_empty: bool) -> bool {
+    let unit = state.get(target).expect("the plan found the target");
+    if unit.lives_by(rule.health) {
+        is_empty || unit.has_lost_life_but(rule.health)
+    } else {
+        unit.is_dead()
+    }
 }
 
+/// What `damage` would leave of the shield and health, unless that takes more than arithmetic. Without
+/// a shield, the first of `pools` is not read.
 #[inline(always)]
-fn land_within(
+pub(crate) fn plain_landing(
     rule: &DamageRule,
     [shield, health]: [f32; 2],
-    (damage, shield_bypass): (f32, f32),
-    shield_bounds: Bounds,
-    health_bounds: impl FnOnce(f32) -> Bounds,
-) -> Result<Landing, Fault> {
+    damage: f32,
+    shield_bypass: f32,
+) -> Option<Landing> {
     let shield = if rule.shield.is_some() { shield } else { 0.0 };
-    land(damage, shield_bypass, (shield, shield_bounds), (health, health_bounds))
-}
-
-#[inline(always)]
-fn pools_of(state: &View, facts: &HitFacts) -> [f32; 2] {
-    [state.storage.read(facts.shield), state.storage.read(facts.health)]
+    land_plainly(damage, shield_bypass, (shield, rule.least[0]), (health, rule.least[1]))
 }
 
 /// Whether the plan of a hit between these parties still holds.
@@ -84,9 +83,9 @@ pub(crate) fn hit_plan_holds(
     context: PlanContext,
     rule: &DamageRule,
     parties: [u32; 2],
-    words: &[u32],
+    Planned { plan, words }: Planned<HitFacts>,
 ) -> bool {
-    let rolls = StageWords::of_hit(rule).rolls(words);
+    let rolls = StageWords::of_hit(rule, plan.facts.rolls).rolls(words);
     plan_holds(context.state, parties, rolls, || rule.reads | shared_hit_reads(context))
 }
 
@@ -101,9 +100,9 @@ pub(crate) fn deal_hit(
         ahead.plans.hits.get(ahead.index),
         #[inline(always)]
         |context, planned| {
-            hit_plan_holds(context, hit.rule, indexes(hit.source, hit.target), planned.words)
+            hit_plan_holds(context, hit.rule, indexes(hit.source, hit.target), planned)
         },
-        || StageWords::of_hit(hit.rule).count(),
+        || StageWords::of_hit(hit.rule, hit.rolls()).count(),
         |context, words| plan_hit(context, hit, words),
     );
     match planned {
@@ -114,7 +113,7 @@ pub(crate) fn deal_hit(
 
 #[inline(never)]
 fn plan_and_commit_hit(tx: &mut Transaction, hit: &Hit, report: Report) -> Result<(), Fault> {
-    with_words(StageWords::of_hit(hit.rule).count(), |words| {
+    with_words(StageWords::of_hit(hit.rule, hit.rolls()).count(), |words| {
         let plan = &plan_hit(tx.plan_context(), hit, words);
         commit_hit(tx, hit, Planned { plan, words }, report)
     })
@@ -130,97 +129,116 @@ fn commit_hit(
     let (rule, facts) = (hit.rule, &planned.plan.facts);
     screen_hit(
         tx.state,
-        rule,
+        (tx.rules, rule),
+        hit.target,
         planned.plan,
         #[inline(always)]
         |state, denier| tx.host.judge(state, hit, denier),
     )?;
+    if facts.rolls {
+        spend_planned_rolls(tx, hit, planned);
+    }
+    planned.plan.refusal.up_to(HitStep::ASSESSMENT)?;
     let mut staged = Staged::new(facts.assessment.final_damage);
     if !rule.stages.is_empty() {
         run_stages(tx, hit, planned, &mut staged)?;
     }
-    let (mut landing, mut assessment) =
-        (land_hit(tx, hit, facts, staged.damage)?, facts.assessment);
-    if !rule.stages.is_empty() {
-        (assessment.final_damage, [landing.shield_before, landing.shield_after]) =
-            (staged.absorbed + staged.damage, staged.pools);
+    let pools = [facts.shield, facts.health].map(|address| tx.state.storage.read(address));
+    let plain = plain_landing(rule, pools, staged.damage, hit.inputs.shield_bypass);
+    let Some(landing) =
+        plain.filter(|_| tx.journal.attributes.is_empty() && !tx.heeds(rule.written))
+    else {
+        return land_in_full(tx, hit, facts, staged, report);
+    };
+    // Without a shield, its address is that of health.
+    tx.replace_words([(facts.shield, landing.shield.after), (facts.health, landing.health.after)]);
+    publish_hit(
+        tx,
+        hit,
+        facts,
+        #[inline(always)]
+        || row_of(hit, facts, &staged, landing),
+        report,
+    )
+}
+
+#[inline]
+fn spend_planned_rolls(
+    tx: &mut Transaction,
+    hit: &Hit,
+    Planned { plan, words }: Planned<HitFacts>,
+) {
+    let mut rolls = StageWords::of_hit(hit.rule, true).rolls(words);
+    if tx.host.stages.listed && plan.refusal.step > HitStep::ASSESSMENT {
+        // The stages are planned again, and roll then.
+        rolls.made =
+            u32::from(hit.inputs.crit_roll == NO_ROLL && plan.facts.assessment.crit_chance > 0.0);
     }
+    tx.spend_rolls(rolls);
+}
+
+#[inline(always)]
+fn row_of(hit: &Hit, facts: &HitFacts, staged: &Staged, mut landing: Landing) -> LoggedHit {
+    let mut assessment = facts.assessment;
+    if !hit.rule.stages.is_empty() {
+        (assessment.final_damage, landing.shield) = (staged.absorbed + staged.damage, staged.pools);
+    }
+    LoggedHit::of(hit, assessment, landing)
+}
+
+/// Lands a hit that may kill, meets a large value or a ceiling that has moved, or whose writes lead to more.
+#[inline(never)]
+fn land_in_full(
+    tx: &mut Transaction,
+    hit: &Hit,
+    facts: &HitFacts,
+    staged: Staged,
+    report: Report,
+) -> Result<(), Fault> {
+    let (rule, target, mut shield) = (hit.rule, hit.target, Loss::default());
+    let held = rule.shield.map_or(0.0, |_| tx.state.storage.read(facts.shield));
+    let [absorbed, to_health] = split(staged.damage, hit.inputs.shield_bypass, held);
+    if let Some(attribute) = rule.shield {
+        shield = lower_pool(tx, target, attribute, facts.shield, absorbed)?;
+        note_drain(tx, target, attribute, shield);
+    }
+    let health = lower_pool(tx, target, rule.health, facts.health, to_health)?;
+    let row = row_of(
+        hit,
+        facts,
+        &staged,
+        Landing { shield, health, overkill: overkill(to_health, health.before) },
+    );
+    if is_fatal(tx, target, rule.health, health) {
+        let row = row.with_kill(Some(death_policy(tx, rule, target)));
+        return conclude(tx, hit, row, facts.may_trigger | tx.rules.grants_triggers, report);
+    }
+    publish_hit(tx, hit, facts, || row.clone(), report)
+}
+
+/// The end of a hit that kills no one.
+#[inline(always)]
+fn publish_hit(
+    tx: &mut Transaction,
+    hit: &Hit,
+    facts: &HitFacts,
+    row: impl Fn() -> LoggedHit,
+    report: Report,
+) -> Result<(), Fault> {
     // A later step of this transaction can still grant a trigger.
     let may_trigger = facts.may_trigger | tx.rules.grants_triggers;
     let has_actor = !tx.state.actors.is_empty()
         || hit.context.is_some_and(|context| context.source_actor.is_some());
-    if landing.killed() | has_actor | report.is_some() | tx.host.stages.listed
+    if has_actor | report.is_some() | tx.host.stages.listed
         || !tx.logs_at_once(EventKind::DamageApplied)
     {
-        return conclude(tx, hit, LoggedHit::of(hit, assessment, landing), may_trigger, report);
+        return conclude(tx, hit, row(), may_trigger, report);
     }
     if may_trigger {
-        note_for_triggers(tx, &LoggedHit::of(hit, assessment, landing));
+        note_for_triggers(tx, &row());
     }
-    log_hit(
-        tx,
-        hit,
-        #[inline(always)]
-        || LoggedHit::of(hit, assessment, landing),
-    );
+    log_hit(tx, hit, row);
     Ok(())
-}
-
-/// Lands `damage` on the shield, if the definition has one, and on health.
-#[inline(always)]
-fn land_hit(
-    tx: &mut Transaction,
-    hit: &Hit,
-    facts: &HitFacts,
-    damage: f32,
-) -> Result<Landing, Fault> {
-    let rule = hit.rule;
-    let landing = match tx.journal.attributes.is_empty() && !rule.shield_caps_health {
-        true => landing_of(rule, pools_of(tx.state, facts), damage, hit.inputs.shield_bypass)?,
-        false => landing_under_ceilings(tx, hit, facts, damage)?,
-    };
-    if landing.killed() || tx.heeds(rule.written) {
-        write_pools(tx, hit, facts, [landing.shield_after, landing.health_after]);
-    } else {
-        // Without a shield, its address is that of health.
-        tx.replace_words([
-            (facts.shield, landing.shield_after),
-            (facts.health, landing.health_after),
-        ]);
-    }
-    Ok(landing)
-}
-
-#[inline(never)]
-fn write_pools(tx: &mut Transaction, hit: &Hit, facts: &HitFacts, [shield, health]: [f32; 2]) {
-    if let Some(attribute) = hit.rule.shield {
-        write_value(tx, hit.target, attribute, facts.shield, shield);
-    }
-    write_value(tx, hit.target, hit.rule.health, facts.health, health);
-}
-
-/// The landing where a ceiling may have moved, or is the shield itself.
-#[cold]
-fn landing_under_ceilings(
-    tx: &Transaction,
-    hit: &Hit,
-    facts: &HitFacts,
-    damage: f32,
-) -> Result<Landing, Fault> {
-    let (rule, row) = (hit.rule, tx.state.target_row(hit.target)?);
-    let bounds =
-        |attribute: AttributeId| tx.state.bounds(row, &tx.rules.attributes[attribute.index()]);
-    let health_bounds = |shield_after| match rule.shield_caps_health {
-        true => Bounds { max: shield_after, ..rule.health_bounds },
-        false => bounds(rule.health),
-    };
-    land_within(
-        rule,
-        pools_of(tx.state, facts),
-        (damage, hit.inputs.shield_bypass),
-        rule.shield.map_or(Bounds::NONE, bounds),
-        health_bounds,
-    )
 }
 
 /// Puts a hit straight in the log, if it is logged. Returns whether it was kept.
@@ -262,6 +280,12 @@ fn conclude(
     let stages = (tx.host.stages.listed && !hit.rule.stages.is_empty())
         .then(|| Arc::new(std::mem::take(&mut tx.journal.stages)));
     if killed {
+        tx.journal.killed.retain(|kill| kill.entity != hit.target);
+        tx.journal.killed.push(Kill {
+            entity: hit.target,
+            definition: hit.definition,
+            is_declared: true,
+        });
         let tag_added = add_death_tag(tx, hit.rule, hit.target)?;
         death = follow_death_policy(tx, hit.rule, hit.target, tag_added);
     }

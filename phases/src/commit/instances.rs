@@ -5,18 +5,21 @@ use maniple_core::rules::StackingRule;
 use maniple_core::time::NEVER;
 use maniple_core::{
     AtLimit, Disposition, EffectApplied, EffectHandle, EffectOutcome, EffectPulsed, Entity,
-    EventData, EventKind, Fault, InstanceId, ReadSet, RemovalReason, StackBy,
+    EventData, EventKind, Fault, InstanceId, ReadSet, RemovalReason,
 };
 
 use super::attributes::recompute_modified;
 use super::body::{EffectBody, run_body, spread};
 use super::journal::Write;
-use super::removal::{cancel_classes, change_grants, emit_stacked, remove_instance};
+use super::removal::{
+    cancel_classes, change_grants, emit_stacked, find_matches, remove_instance, supersede,
+};
 use super::transaction::Transaction;
-use crate::plan::effect::Application;
+use crate::plan::effect::{Application, Delivery};
 use crate::plan::piece::PlanRef;
 use crate::plan::plans::with_words;
-use crate::state::captures::{Block, CapturedHit};
+use crate::plan::pulse::roll_again;
+use crate::state::captures::{Aura, Block, CapturedHit};
 use crate::state::effects::Instance;
 use crate::state::rows::require;
 
@@ -40,18 +43,13 @@ pub(crate) fn apply_persistent(
         }
     };
     tx.journal.has_instances = true;
-    let matched = rule.persistence.stacking.as_ref().and_then(|stacking| {
-        let (node, _) = tx.state.effects.instances.iter(target.index()).find(|(_, instance)| {
-            let same_source = stacking.by == StackBy::Target || instance.source == source;
-            instance.effect() == effect && same_source && !instance.is_expiring()
-        })?;
-        Some((node, stacking))
-    });
+    let [live, expiring] = find_matches(tx.state, effect, rule, target, source);
+    let matched = live.zip(rule.persistence.stacking.as_ref());
     cancel_classes(tx, rule, target, matched.map(|(node, _)| node));
     if let Some((node, stacking)) = matched
         .filter(|&(node, stacking)| tx.state.effects.instances[node].stacks >= stacking.limit)
     {
-        tx.ask_for(&stacking.overflow, target, application);
+        tx.ask_for_all(&stacking.overflow, target, application, Delivery::FollowUp);
         if stacking.at_limit == AtLimit::Remove {
             let handle = EffectHandle::new(target, tx.state.effects.instances[node].id);
             remove_instance(tx, target, node, RemovalReason::Overflowed);
@@ -63,12 +61,21 @@ pub(crate) fn apply_persistent(
         Some((node, stacking)) => (node, restack(tx, body, stacking, node)?),
         None => (create_instance(tx, body)?, Disposition::New),
     };
-    let captured = tx.state.captures.store(values, hit);
+    let aura = rule.area.as_ref().map(|_| Aura {
+        crit_roll: application.crit_roll,
+        ability: application.ability,
+        context: application.context.cloned(),
+        is_posthumous: tx.state.is_dead(target),
+    });
+    let captured = tx.state.captures.store(values, hit, aura);
     let instance = &mut tx.state.edit_effects(target.index()).instances[node];
     (instance.source, instance.captured) = (source, captured);
     let (handle, stacks) = (EffectHandle::new(target, instance.id), instance.stacks);
     if disposition == Disposition::New {
-        if tx.rules.heeds_tags {
+        if let Some(old) = expiring {
+            supersede(tx, rule, target, old);
+        }
+        if tx.rules.heeds_tags || !tx.state.suspended.is_empty() {
             let unit = tx.state.get(target).expect("the plan found the target");
             tx.state.store_suspension(
                 target.index(),
@@ -93,7 +100,7 @@ pub(crate) fn apply_persistent(
 /// Links in a new instance, which has captured nothing yet.
 #[inline]
 fn create_instance(tx: &mut Transaction, body: &EffectBody) -> Result<u32, Fault> {
-    let (EffectBody { effect, rule, target, values, .. }, state) = (*body, &mut *tx.state);
+    let (EffectBody { effect, rule, target, source, values, .. }, state) = (*body, &mut *tx.state);
     require(
         !(tx.rules.has_circles && state.closes_circle(tx.rules, rule, target)),
         Fault::DefinitionChanged,
@@ -108,7 +115,7 @@ fn create_instance(tx: &mut Transaction, body: &EffectBody) -> Result<u32, Fault
         end: now.saturating_add(rule.persistence.duration_of(values)),
         next: rule.persistence.period_of(values).map_or(NEVER, |period| now + period),
         pulses: 0,
-        source: None,
+        source,
         backlog: 0,
         captured: Block::EMPTY,
         effect: effect.to_bits() as u16,
@@ -167,7 +174,10 @@ pub(crate) fn pulse(
     let (effect, unit) =
         (instance.effect(), tx.state.get(target).expect("an instance has its entity"));
     let rule = tx.rules.of(effect);
-    let allowed = require(!tx.state.suspended.contains(node), Fault::Suspended)
+    // One that its renewal has put out of action still runs the pulses that it earned.
+    let is_suspended = tx.state.suspended.contains(node)
+        && (!instance.is_expiring() || unit.first_match(&rule.persistence.suspended_by).is_some());
+    let allowed = require(!is_suspended, Fault::Suspended)
         .and_then(|()| unit.pass_blocks(&rule.persistence.pulse_blocks));
     if allowed.is_ok() {
         // The plan took its numbers from the instance.
@@ -179,7 +189,18 @@ pub(crate) fn pulse(
         }
         with_words(rule.captured.into(), |words| {
             let values = tx.state.captures.copy_values(captured, words);
-            let hit = tx.state.captures.hit(captured, source).map(CapturedHit::from);
+            let mut hit = tx.state.captures.hit(captured, source).map(CapturedHit::from);
+            if let Some(reroll) = rule.persistence.reroll.as_ref().filter(|_| number > 0) {
+                let crit_roll = hit.as_mut().map(|hit| &mut hit.crit_roll);
+                let (result, rolls) =
+                    roll_again(tx.state, reroll, (source, target), values, crit_roll);
+                tx.spend_rolls(rolls);
+                result?;
+            }
+            let aura = rule.area.as_ref().and_then(|area| {
+                let aura = tx.state.captures.aura(captured)?;
+                (aura.is_posthumous || !tx.state.is_dead(target)).then_some((area, aura))
+            });
             let body = EffectBody {
                 effect,
                 rule,
@@ -191,8 +212,17 @@ pub(crate) fn pulse(
             };
 
             run_body(tx, &body, ahead)?;
-            let application = Application { source, crit_roll: 1.0, context: None, ability: None };
-            rule.area.as_ref().map_or(Ok(()), |area| spread(tx, area, target, &application, values))
+            let Some((area, Aura { crit_roll, ability, context, .. })) = aura else {
+                return Ok(());
+            };
+            let (context, delivery) = (context.as_ref(), Delivery::FollowUp);
+            spread(
+                tx,
+                area,
+                target,
+                &Application { source, crit_roll, context, ability, delivery },
+                values,
+            )
         })?;
     }
     let handle = EffectHandle::new(target, id);

@@ -1,15 +1,17 @@
 //! What a transaction has done so far: the writes to undo if it fails, and what to publish if not.
 
 use std::collections::VecDeque;
+use std::num::NonZeroU32;
 use std::sync::Arc;
 
 use maniple_archetypes::{Address, TagCount};
 use maniple_core::{
-    AbilityId, AttributeChanged, AttributeId, Context, Entity, Event, NameSlot, StageOutcome,
-    TagChanged, TagId,
+    AbilityId, AttributeChanged, AttributeId, Context, DamageId, EffectId, Entity, Event, NameSlot,
+    StageOutcome, TagChanged, TagId,
 };
 
 use super::occurrence::Occurrence;
+use crate::plan::effect::Delivery;
 use crate::read::selector::Selected;
 use crate::read::triggers::TriggerHolder;
 use crate::state::effects::Instance;
@@ -45,9 +47,13 @@ pub(crate) enum Write {
         node: u32,
         previous: Option<u32>,
     },
-    Rolled {
+    Remainder {
         index: u32,
-        old: u64,
+        attribute: AttributeId,
+        old: f64,
+    },
+    Superseded {
+        node: u32,
     },
     Launched,
     Doomed {
@@ -64,13 +70,30 @@ pub(crate) struct FollowUp {
     pub crit_roll: f32,
     pub ability: Option<AbilityId>,
     pub context: Option<Arc<Context>>,
-    pub firing: Option<Firing>,
-    /// It is given as the follow-up joins the queue.
+    pub errand: Errand,
+    /// What led to it. It is given as the follow-up joins the queue.
     pub chain: Chain,
 }
 
-/// The last link of a chain of triggers, as an index in the queue's list of them.
-pub(crate) type Chain = Option<u32>;
+/// Why a follow-up was asked for.
+pub(crate) enum Errand {
+    Deliver(Delivery),
+    /// An area selected its target, and passes over one that is dead by its turn.
+    Living,
+    Trigger(Firing),
+}
+
+/// The follow-ups that led to one, as the last links of three lists in the queue.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Chain {
+    /// Those of triggers that do not chain, but for deaths.
+    pub guards: Option<NonZeroU32>,
+    /// Those of such triggers on deaths.
+    pub deaths: Option<NonZeroU32>,
+    /// All since the last death, until they loop.
+    pub path: Option<NonZeroU32>,
+    pub loops: bool,
+}
 
 /// A trigger that has matched.
 pub(crate) struct Firing {
@@ -81,6 +104,21 @@ pub(crate) struct Firing {
     pub owner: Entity,
     pub other: Option<Entity>,
     pub values: [f32; 7],
+    /// Who died, if its event is a death.
+    pub victim: Option<Entity>,
+    /// In a spawn: the start values that a maximum has cut.
+    pub held_back: Option<HeldBack>,
+}
+
+pub(crate) type HeldBack = Arc<Vec<(AttributeId, f32)>>;
+
+/// A death in this transaction.
+#[derive(Clone, Copy)]
+pub(crate) struct Kill {
+    pub entity: Entity,
+    pub definition: DamageId,
+    /// A hit declares its kill at once. Any other write's waits for the end.
+    pub is_declared: bool,
 }
 
 #[derive(Default)]
@@ -100,13 +138,22 @@ pub(crate) struct Journal {
     pub events: Vec<Event>,
     /// The events, other than changes, that some trigger is on.
     pub occurrences: Vec<Occurrence>,
-    pub killed: Vec<Entity>,
+    pub killed: Vec<Kill>,
+    /// The effects with triggers that those deaths ended, which still answer this transaction's events.
+    pub ended_by_death: Vec<(Entity, EffectId)>,
+    pub held_back: Option<HeldBack>,
+    /// Whether this is a restore, which kills no one.
+    pub is_restore: bool,
+    /// Whether this is a trigger on a spawn, to which the newborn is not dead whatever its life.
+    pub is_birth: bool,
     /// What the stages of the last hit did, if they are listed.
     pub stages: Vec<StageOutcome>,
     /// Working space for an area.
     pub selected: Vec<Selected>,
+    /// Working space for some of an entity's instances.
+    pub nodes: Vec<u32>,
     pub follow_ups: Vec<FollowUp>,
-    /// Whether this is a follow-up, and another has been dropped.
+    /// Whether this is a follow-up in a loop, and another has been dropped.
     pub is_cut: bool,
     /// Whether a plan of its request has been made again.
     pub is_replanned: bool,
@@ -122,6 +169,11 @@ impl Journal {
         !(self.attributes.is_empty() && self.tags.is_empty())
     }
 
+    #[inline]
+    pub fn has_killed(&self, entity: Entity) -> bool {
+        self.killed.iter().any(|kill| kill.entity == entity)
+    }
+
     /// Whether a committed transaction has left anything to publish or to follow it.
     #[inline]
     pub fn has_output(&self) -> bool {
@@ -134,7 +186,8 @@ impl Journal {
         self.writes.clear();
         self.words.clear();
         self.killed.clear();
-        (self.logged, self.author, self.has_instances, self.is_replanned) =
-            ([0; 2], None, false, false);
+        self.ended_by_death.clear();
+        (self.logged, self.author) = ([0; 2], None);
+        (self.has_instances, self.is_replanned, self.is_restore) = (false, false, false);
     }
 }

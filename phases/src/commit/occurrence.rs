@@ -1,7 +1,7 @@
 //! Events as triggers see them.
 
 use maniple_core::rules::{RuleId, Rules, Subject, TriggerRule};
-use maniple_core::{Entity, EventData, EventKind, TagId};
+use maniple_core::{EffectId, Entity, EventData, EventKind, RemovalReason, TagId};
 
 use crate::log::hits::LoggedHit;
 
@@ -12,9 +12,13 @@ pub(crate) struct Occurrence {
     subject: Option<Subject>,
     damage_type: Option<TagId>,
     pub values: [f32; 7],
+    /// Whether it is its target's death, or the end of an instance by that death.
+    pub is_death: bool,
+    /// The effect of the instance that was removed, if its triggers were in action.
+    pub removed: Option<EffectId>,
 }
 
-fn name<I: RuleId>(rules: &Rules, id: I) -> Option<Subject> {
+pub(super) fn name<I: RuleId>(rules: &Rules, id: I) -> Option<Subject> {
     I::registry(rules).slot(id.version()).map(Subject::Name)
 }
 
@@ -33,6 +37,8 @@ impl Occurrence {
             subject: Some(subject),
             damage_type: None,
             values,
+            is_death: false,
+            removed: None,
         }
     }
 
@@ -56,6 +62,8 @@ impl Occurrence {
             subject,
             damage_type: hit.damage_type(),
             values,
+            is_death: false,
+            removed: None,
         }
     }
 
@@ -74,7 +82,20 @@ impl Occurrence {
             }
             _ => unreachable!("no trigger can be on this kind"),
         };
-        Self { kind: event.kind(), target, source, subject, damage_type: None, values: [0.0; 7] }
+        let is_death = match event {
+            EventData::EffectRemoved(event) => event.reason == RemovalReason::Died,
+            _ => event.kind() == EventKind::EntityKilled,
+        };
+        Self {
+            kind: event.kind(),
+            target,
+            source,
+            subject,
+            damage_type: None,
+            values: [0.0; 7],
+            is_death,
+            removed: None,
+        }
     }
 
     #[inline]

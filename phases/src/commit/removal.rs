@@ -4,7 +4,7 @@ use maniple_archetypes::add_with;
 use maniple_core::rules::{EffectRule, Persistence, Rules};
 use maniple_core::{
     Disposition, EffectHandle, EffectId, EffectRemoved, EffectStacked, Entity, EventData,
-    EventKind, Fault, RemovalReason, StackExpiry,
+    EventKind, Fault, RemovalReason, StackBy,
 };
 
 use super::attributes::recompute_modified;
@@ -29,17 +29,16 @@ pub(crate) fn cancel_classes(
 
 #[inline(never)]
 fn cancel_matching(tx: &mut Transaction, rule: &EffectRule, target: Entity, spared: Option<u32>) {
-    let mut next = tx.state.effects.instances.first(target.index());
-    while let Some(node) = next {
-        next = tx.state.effects.instances.after(node);
-        let instance = &tx.state.effects.instances[node];
-        let classes = &tx.rules.of(instance.effect()).persistence.classes;
-        let matches =
-            |&class| rule.cancels.iter().any(|&query| tx.rules.tags.matches(query, class));
-        if Some(node) != spared && !instance.is_expiring() && classes.iter().any(matches) {
-            remove_instance(tx, target, node, RemovalReason::Cancelled);
+    let (rules, mut nodes) = (tx.rules, std::mem::take(&mut tx.journal.nodes));
+    let matches = |&class: &_| rule.cancels.iter().any(|&query| rules.tags.matches(query, class));
+    let is_cancelled = |effect: EffectId| rules.of(effect).persistence.classes.iter().any(matches);
+    tx.state.effects.each(target.index(), is_cancelled, |node, instance| {
+        if Some(node) != spared && !instance.is_expiring() && is_cancelled(instance.effect()) {
+            nodes.push(node);
         }
-    }
+    });
+    nodes.drain(..).for_each(|node| remove_instance(tx, target, node, RemovalReason::Cancelled));
+    tx.journal.nodes = nodes;
 }
 
 #[inline]
@@ -51,6 +50,7 @@ pub(crate) fn remove_instance(
 ) {
     let (instance, index) = (&tx.state.effects.instances[node], target.index());
     let (handle, effect) = (EffectHandle::new(target, instance.id), instance.effect());
+    let has_triggers = tx.rules.grants_triggers && has_last_word(tx, target, node);
     let previous = tx.state.edit_effects(index).unlink(index, node);
     tx.journal.has_instances = true;
     add_with(&mut tx.journal.writes, || Write::InstanceRemoved { index, node, previous });
@@ -60,6 +60,62 @@ pub(crate) fn remove_instance(
     tx.emit(EventKind::EffectRemoved, |_| {
         EventData::EffectRemoved(EffectRemoved::internal_new(handle, effect, reason))
     });
+    if has_triggers {
+        if tx.rules.triggered.contains(EventKind::EffectRemoved) {
+            tx.journal.occurrences.last_mut().expect("its removal was noted").removed =
+                Some(effect);
+        }
+        tx.journal
+            .ended_by_death
+            .extend((reason == RemovalReason::Died).then_some((target, effect)));
+    }
+}
+
+/// Whether an instance has triggers that are in action as it ends.
+fn has_last_word(tx: &Transaction, target: Entity, node: u32) -> bool {
+    let rule = tx.rules.of(tx.state.effects.instances[node].effect());
+    !rule.persistence.triggers.is_empty()
+        && (!tx.state.suspended.contains(node) || is_superseded(tx.state, rule, target, node))
+}
+
+/// The instances that an application from `source` would stack with: the live one, and the last that is expiring.
+#[inline(always)]
+pub(crate) fn find_matches(
+    state: &View,
+    effect: EffectId,
+    rule: &EffectRule,
+    target: Entity,
+    source: Option<Entity>,
+) -> [Option<u32>; 2] {
+    let mut matches = [None; 2];
+    if let Some(stacking) = &rule.persistence.stacking {
+        let source = (stacking.by == StackBy::Source).then_some(source);
+        state.effects.each_of(
+            target.index(),
+            effect,
+            source,
+            #[inline(always)]
+            |node, instance| matches[usize::from(instance.is_expiring())] = Some(node),
+        );
+    }
+    matches
+}
+
+/// Puts an expiring instance out of action, because its renewal now counts. The caller recomputes.
+#[cold]
+pub(crate) fn supersede(tx: &mut Transaction, rule: &EffectRule, target: Entity, node: u32) {
+    if !tx.state.suspended.contains(node) {
+        change_grants(tx, rule, target, node, -1).expect("a count can always fall");
+        tx.state.store_suspension(target.index(), node, true);
+        tx.journal.writes.push(Write::Superseded { node });
+    }
+}
+
+/// Whether an instance is expiring and has been renewed.
+pub(crate) fn is_superseded(state: &View, rule: &EffectRule, target: Entity, node: u32) -> bool {
+    let instance = &state.effects.instances[node];
+    instance.is_expiring()
+        && find_matches(state, instance.effect(), rule, target, instance.source)[0].is_some()
 }
 
 /// Adds or takes an instance's grants, which a suspended one does not have.
@@ -87,9 +143,9 @@ pub(crate) fn expire_inert(
     target: Entity,
     node: u32,
 ) -> Option<EffectRemoved> {
-    let instance @ Instance { id, stacks, captured, .. } = state.effects.instances[node];
+    let instance @ Instance { id, captured, .. } = state.effects.instances[node];
     let Persistence { grants, modifiers, .. } = &rules.of(instance.effect()).persistence;
-    let is_inert = grants.is_empty() && modifiers.is_empty() && stacks == 1;
+    let is_inert = grants.is_empty() && modifiers.is_empty();
     (is_inert && !rules.triggered.contains(EventKind::EffectRemoved)).then(|| {
         state.captures.release(captured);
         state.edit_effects(target.index()).discard(target.index(), node);
@@ -101,41 +157,14 @@ pub(crate) fn expire_inert(
     })
 }
 
-/// Ends an expiring instance, or one of its stacks. Returns whether it goes on, with a new entry.
-#[inline]
-pub(crate) fn expire_instance(tx: &mut Transaction, target: Entity, node: u32) -> bool {
-    let instance = &tx.state.effects.instances[node];
-    let stacking = tx.rules.of(instance.effect()).persistence.stacking.as_ref();
-    let goes_on =
-        instance.stacks > 1 && stacking.is_some_and(|stacking| stacking.expiry == StackExpiry::One);
-    match goes_on {
-        true => decay(tx, target, node),
-        false => remove_instance(tx, target, node, RemovalReason::Expired),
-    }
-    goes_on
-}
-
-#[inline(never)]
-fn decay(tx: &mut Transaction, target: Entity, node: u32) {
-    let (mut instance, now) = (tx.state.effects.instances[node], tx.state.effects.clock);
-    let (effect, values) = (instance.effect(), tx.state.captures.values(instance.captured));
-    let rule = tx.rules.of(effect);
-    (instance.stacks, instance.backlog) = (instance.stacks - 1, 0);
-    instance.end = now + rule.persistence.duration_of(values);
-    if let Some(period) = rule.persistence.period_of(values).filter(|_| instance.next <= now) {
-        instance.next = now + period;
-    }
-    let effects = tx.state.edit_effects(target.index());
-    effects.instances[node] = instance;
-    effects.schedule(target.index(), node, rule);
-    recompute_modified(tx, rule, target);
-    emit_stacked(
-        tx,
-        EffectHandle::new(target, instance.id),
-        effect,
-        Disposition::Decayed,
-        instance.stacks,
-    );
+/// Takes away one of several stacks. The scheduler has already given the next its time.
+pub(crate) fn decay(tx: &mut Transaction, target: Entity, node: u32) {
+    let instance = &mut tx.state.edit_effects(target.index()).instances[node];
+    instance.stacks -= 1;
+    let (handle, effect, stacks) =
+        (EffectHandle::new(target, instance.id), instance.effect(), instance.stacks);
+    recompute_modified(tx, tx.rules.of(effect), target);
+    emit_stacked(tx, handle, effect, Disposition::Decayed, stacks);
 }
 
 #[inline]

@@ -62,6 +62,7 @@ fn invalid(tx: &mut Transaction, flaw: String) -> Fault {
 
 fn admit_snapshot(tx: &mut Transaction, target: Entity, version: u32) -> Result<(), Fault> {
     tx.state.target_row(target)?;
+    tx.journal.is_restore = true;
     if version == SNAPSHOT_VERSION {
         Ok(())
     } else {
@@ -107,7 +108,9 @@ pub(crate) fn restore_state(
         resolve(&snapshot.tags, finder(&tx.state.definitions)).map_err(|flaw| invalid(tx, flaw))?;
     let abilities = resolve(&snapshot.abilities, |name| tx.rules.abilities.slot_named(name))
         .map_err(|flaw| invalid(tx, flaw))?;
-    let timers = timers_of(tx, snapshot, &abilities).map_err(|flaw| invalid(tx, flaw))?;
+    let revoked = resolve(&snapshot.revoked, |name| tx.rules.abilities.slot_named(name))
+        .map_err(|flaw| invalid(tx, flaw))?;
+    let timers = timers_of(tx, snapshot, &abilities, &revoked).map_err(|flaw| invalid(tx, flaw))?;
     let grants = params_of(tx, &abilities).map_err(|flaw| invalid(tx, flaw))?;
     write_bases(tx, target, bases)?;
     grants
@@ -147,8 +150,9 @@ fn timers_of(
     tx: &Transaction,
     snapshot: &EntitySnapshot,
     grants: &[(NameSlot, &AbilitySnapshot)],
+    revoked: &[(NameSlot, &AbilitySnapshot)],
 ) -> Result<Vec<Timer>, String> {
-    let abilities = snapshot.abilities.iter();
+    let abilities = snapshot.abilities.iter().chain(&snapshot.revoked);
     let mut waits = abilities
         .map(|(name, ability)| {
             (name, ability.cooldown_ns.max(ability.recharge_ns).max(ability.sampled_recharge_ns))
@@ -159,8 +163,14 @@ fn timers_of(
     }
     let now = tx.state.lifecycles.clock;
     let mut timers = Vec::new();
-    for &(name, ability) in grants {
-        timers.push(Timer::grant(name, now + ability.cooldown_ns));
+    let revoked = revoked.iter().filter(|revoked| grants.iter().all(|grant| grant.0 != revoked.0));
+    timers.extend(
+        grants.iter().map(|&(name, ability)| Timer::grant(name, now + ability.cooldown_ns)),
+    );
+    timers.extend(
+        revoked.clone().map(|&(name, ability)| Timer::revoked(name, now + ability.cooldown_ns)),
+    );
+    for &(name, ability) in grants.iter().chain(revoked) {
         if ability.spent_charges > 0 {
             timers.push(Timer::recharge(
                 name,

@@ -1,12 +1,13 @@
 //! The stages of a hit from the first that needs a pool or host code.
 
-use maniple_core::formula::attribute::Change;
+use maniple_core::formula::amount::LARGE;
+use maniple_core::formula::damage::Loss;
 use maniple_core::formula::stage::absorbed;
 use maniple_core::formula::{all_finite, max, rare, unsigned_zero};
 use maniple_core::rules::StageAction;
-use maniple_core::{ChangeOp, Fault, StageOutcome};
+use maniple_core::{Fault, StageOutcome};
 
-use super::attributes::write_value;
+use super::attributes::{lower_pool, note_drain};
 use super::transaction::Transaction;
 use crate::plan::hit::{HitFacts, plan_late_stage};
 use crate::plan::plans::{Plan, Planned, with_words};
@@ -19,15 +20,15 @@ use crate::state::rows::require;
 pub(crate) struct Staged {
     pub damage: f32,
     has_force: bool,
-    /// What the pools took, and what they held in all before and after.
+    /// What the pools took, and what that did to them in all.
     pub absorbed: f32,
-    pub pools: [f32; 2],
+    pub pools: Loss,
 }
 
 impl Staged {
     #[inline]
     pub fn new(damage: f32) -> Self {
-        Self { damage, has_force: false, absorbed: 0.0, pools: [0.0; 2] }
+        Self { damage, has_force: false, absorbed: 0.0, pools: Loss::default() }
     }
 }
 
@@ -41,14 +42,13 @@ pub(crate) fn run_stages(
 ) -> Result<(), Fault> {
     let (rule, Plan { refusal, facts, .. }) = (hit.rule, planned.plan);
     staged.has_force = facts.assessment.pre_mitigation > 0.0;
-    let kept = StageWords::of_hit(rule);
+    let kept = StageWords::of_hit(rule, facts.rolls);
     let first_late = if tx.host.stages.listed {
         // A plan keeps too little of its stages to list them, so all are planned again.
         staged.damage = facts.assessment.pre_mitigation;
         tx.journal.stages.clear();
         rare(0)
     } else {
-        tx.spend_rolls(kept.rolls(planned.words));
         // A stage that was refused, and those after it, have no operand.
         for (index, &operand) in kept.stages.clone().zip(kept.operands(planned.words)) {
             if operand.applies() {
@@ -61,10 +61,7 @@ pub(crate) fn run_stages(
     if first_late < rule.stages.len() {
         *staged = run_late_stages(tx, hit, first_late, *staged)?;
     }
-    require(
-        all_finite([staged.absorbed + staged.damage, staged.pools[0] - staged.pools[1]]),
-        Fault::NonFinite,
-    )
+    require(all_finite([staged.absorbed + staged.damage, staged.pools.lost]), Fault::NonFinite)
 }
 
 /// Plans and runs the stages from `first` one by one, as those must be that read what an earlier one leaves.
@@ -77,11 +74,11 @@ fn run_late_stages(
 ) -> Result<Staged, Fault> {
     for index in first..hit.rule.stages.len() {
         let (kept, damage) = (StageWords::of_stage(index), staged.damage);
-        let (rolls, operand) = with_words(kept.count(), |words| {
-            plan_late_stage(tx.plan_context(), hit, index, damage, words)
-                .map(|()| (kept.rolls(words), kept.operands(words)[0]))
+        let operand = with_words(kept.count(), |words| {
+            let result = plan_late_stage(tx.plan_context(), hit, index, damage, words);
+            tx.spend_rolls(kept.rolls(words));
+            result.map(|()| kept.operands(words)[0])
         })?;
-        tx.spend_rolls(rolls);
         if operand.applies() {
             run_stage(tx, hit, index, operand, &mut staged)?;
             if tx.host.stages.listed {
@@ -114,18 +111,21 @@ fn run_stage(
             unsigned_zero(max(tx.host.ask_stage(tx.state, name, hit, damage, by)?, 0.0))
         }
         StageAction::Absorb(pool) => {
-            let (held, rule) =
-                (tx.state.storage.read(operand.pool()), &tx.rules.attributes[pool.index()]);
-            let taken = absorbed(damage, hit.inputs.shield_bypass, by, held);
-            let bounds = match tx.journal.attributes.is_empty() {
-                true => rule.bounds,
-                false => rare(tx.state.bounds(tx.state.target_row(hit.target)?, rule)),
-            };
-            let left = Change::new(ChangeOp::Add, -taken).of(held, bounds)?;
-            write_value(tx, hit.target, pool, operand.pool(), left);
-            staged.absorbed += taken;
-            staged.pools = [staged.pools[0] + held, staged.pools[1] + left];
-            require(all_finite(staged.pools), Fault::NonFinite)?;
+            let taken = absorbed(
+                damage,
+                hit.inputs.shield_bypass,
+                by,
+                tx.state.storage.read(operand.pool()),
+            );
+            let loss = lower_pool(tx, hit.target, pool, operand.pool(), taken)?;
+            note_drain(tx, hit.target, pool, loss);
+            let (before, after) =
+                (staged.pools.before + loss.before, staged.pools.after + loss.after);
+            require(all_finite([before, after]), Fault::NonFinite)?;
+            let lost =
+                if before.abs() < LARGE { before - after } else { staged.pools.lost + loss.lost };
+            (staged.absorbed, staged.pools) =
+                (staged.absorbed + taken, Loss { before, after, lost });
             staged.has_force = damage - taken > 0.0;
             unsigned_zero(damage - taken)
         }

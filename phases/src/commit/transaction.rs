@@ -8,12 +8,12 @@ use maniple_core::formula::rare;
 use maniple_core::rules::Rules;
 use maniple_core::{Entity, Event, EventData, EventKind, EventKinds, NameSlot, ReadSet};
 
-use super::journal::{FollowUp, Journal, Write};
+use super::journal::{Chain, Errand, FollowUp, Journal};
 use super::occurrence::Occurrence;
 use crate::host::hooks::Host;
 use crate::log::publisher::Publisher;
 use crate::log::store::Stamp;
-use crate::plan::effect::Application;
+use crate::plan::effect::{Application, Delivery};
 use crate::plan::plans::{Plan, PlanContext, Planned, with_words};
 use crate::read::batch::Rolls;
 use crate::state::view::View;
@@ -94,11 +94,11 @@ impl Transaction<'_> {
         self.counts.again += u64::from(!std::mem::replace(&mut self.journal.is_replanned, true));
     }
 
+    /// Rolls stay spent if the transaction fails, or the same would come up for ever.
     #[inline(always)]
     pub fn spend_rolls(&mut self, Rolls { before, made, roller }: Rolls) {
         if made > 0 {
             self.state.store_rolls(roller, before.wrapping_add(made.into()));
-            add_with(&mut self.journal.writes, || Write::Rolled { index: roller, old: before });
         }
     }
 
@@ -151,22 +151,42 @@ impl Transaction<'_> {
         self.journal.events.push(Event::internal_new(tick, phase, request, event));
     }
 
-    /// Asks for each of `effects` on `target` as a follow-up, with what `application` has.
+    /// Asks for `effect` on `target` as a follow-up, with what `application` has.
+    #[inline(always)]
+    pub fn ask_for(
+        &mut self,
+        effect: NameSlot,
+        target: Entity,
+        application: &Application,
+        errand: Errand,
+    ) {
+        let Application { source, crit_roll, context, ability, .. } = *application;
+        let (context, chain) = (context.cloned(), Chain::default());
+        add_with(&mut self.journal.follow_ups, || FollowUp {
+            effect,
+            target,
+            source,
+            crit_roll,
+            ability,
+            context,
+            errand,
+            chain,
+        });
+    }
+
+    /// Asks for each of `effects`, or in a burst for those that have an area.
     #[inline]
-    pub fn ask_for(&mut self, effects: &[NameSlot], target: Entity, application: &Application) {
-        let Application { source, crit_roll, context, ability } = *application;
+    pub fn ask_for_all(
+        &mut self,
+        effects: &[NameSlot],
+        target: Entity,
+        application: &Application,
+        delivery: Delivery,
+    ) {
         for &effect in effects {
-            let follow_up = || FollowUp {
-                effect,
-                target,
-                source,
-                crit_roll,
-                ability,
-                context: context.cloned(),
-                firing: None,
-                chain: None,
-            };
-            add_with(&mut self.journal.follow_ups, follow_up);
+            if delivery != Delivery::Burst || self.rules.has_area(effect) {
+                self.ask_for(effect, target, application, Errand::Deliver(delivery));
+            }
         }
     }
 }

@@ -1,7 +1,7 @@
 //! The host's code that a transaction may call. Each answer goes on the tape, for a replay to give again.
 
-use maniple_core::Fault;
 use maniple_core::formula::finite;
+use maniple_core::{ActorId, Fault};
 
 use super::failure::Failure;
 use super::policy::{Policies, PolicyQuery};
@@ -37,7 +37,7 @@ impl Host {
         } else if self.policies.are_planned() {
             self.accept_verdict(state, denier)
         } else {
-            self.ask_policies(state, hit)
+            self.ask_policies(state, hit, None)
         }
     }
 
@@ -53,9 +53,15 @@ impl Host {
         denier.map_or(Ok(()), |index| Err(self.policies.planned_denial(state, index)))
     }
 
+    /// `actor` is the target, if that has no entity.
     #[inline(never)]
-    fn ask_policies(&mut self, state: &mut View, hit: &Hit) -> Result<(), Fault> {
-        let denial = self.policies.ask(state, hit, &mut self.failure)?;
+    pub fn ask_policies(
+        &mut self,
+        state: &mut View,
+        hit: &Hit,
+        actor: Option<ActorId>,
+    ) -> Result<(), Fault> {
+        let denial = self.policies.ask(state, hit, actor, &mut self.failure)?;
         self.recorder.judged(denial.is_none());
         denial.map_or(Ok(()), Err)
     }
@@ -71,7 +77,7 @@ impl Host {
     ) -> Result<f32, Fault> {
         let (_, function) =
             &self.stages.by_name[self.stages.position(name).ok_or(Fault::NoStageFunction)?];
-        let query = StageQuery { hit: PolicyQuery { state, hit }, damage, by };
+        let query = StageQuery { hit: PolicyQuery { state, hit, actor: None }, damage, by };
         let answer = self.failure.guard(|| Ok(function(&query)))?;
         self.recorder.staged(answer);
         finite(answer)

@@ -4,6 +4,7 @@ use std::any::Any;
 use std::sync::Arc;
 
 use arrayvec::ArrayVec;
+use maniple_core::formula::damage::NO_ROLL;
 use maniple_core::{
     ActorId, AttributeId, Cause, Context, DamageId, DenialId, Entity, Fault, TagId,
 };
@@ -55,6 +56,8 @@ pub enum Verdict<'a> {
 pub struct PolicyQuery<'a> {
     pub(super) state: &'a View,
     pub(super) hit: &'a Hit<'a>,
+    /// The target, if it is an actor with no entity.
+    pub(super) actor: Option<ActorId>,
 }
 
 impl PolicyQuery<'_> {
@@ -75,9 +78,14 @@ impl PolicyQuery<'_> {
         self.hit.inputs.amount
     }
 
-    /// The roll that the critical chance is compared with.
+    /// The critical roll that the hit was given, or else 1. The world rolls only for a hit that passes.
     pub fn crit_roll(&self) -> f32 {
-        self.hit.inputs.crit_roll
+        self.hit.inputs.crit_roll.min(1.0)
+    }
+
+    /// Whether the hit was given a critical roll.
+    pub fn has_crit_roll(&self) -> bool {
+        self.hit.inputs.crit_roll != NO_ROLL
     }
 
     /// How much of the target's mitigation is ignored.
@@ -95,7 +103,7 @@ impl PolicyQuery<'_> {
         self.hit.damage_type
     }
 
-    /// Who would be hit.
+    /// Who would be hit. For an actor that has no entity, it is a handle that none has.
     #[inline]
     pub fn target(&self) -> Entity {
         self.hit.target
@@ -107,9 +115,9 @@ impl PolicyQuery<'_> {
         self.hit.source
     }
 
-    /// The actor that is bound to the target.
+    /// The actor that is the target, or is bound to it.
     pub fn target_actor(&self) -> Option<ActorId> {
-        self.state.actors.actor(self.target())
+        self.actor.or_else(|| self.state.actors.actor(self.target()))
     }
 
     /// The context's source actor, or else the actor that is bound to the source.
@@ -124,7 +132,7 @@ impl PolicyQuery<'_> {
     }
 
     /// The value of one of the source's attributes: the one that a captured source carries, or else
-    /// the live one.
+    /// the live one, or else the last that it had.
     #[inline]
     pub fn source_attribute(&self, attribute: AttributeId) -> Option<f32> {
         self.hit.source_attribute(self.state, attribute)
@@ -258,11 +266,12 @@ impl Policies {
         &self,
         state: &mut View,
         hit: &Hit,
+        actor: Option<ActorId>,
         failure: &mut Failure,
     ) -> Result<Option<Fault>, Fault> {
         for Registered { id, policy, .. } in &self.list {
             if let Verdict::Deny(reason) =
-                failure.guard(|| Ok(policy.evaluate(&PolicyQuery { state, hit })))?
+                failure.guard(|| Ok(policy.evaluate(&PolicyQuery { state, hit, actor })))?
             {
                 return Ok(Some(denial(state, id, reason)));
             }

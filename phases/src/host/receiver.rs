@@ -61,7 +61,7 @@ pub struct ReceivedHit {
     pub shield_bypass: f32,
     /// The tag that is its damage type.
     pub damage_type: Option<TagId>,
-    /// The critical roll.
+    /// The critical roll: the request's or the world's, or 1 if it has no chance.
     pub crit_roll: f32,
     /// The source's power and critical values.
     pub source: CapturedSource,

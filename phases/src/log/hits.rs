@@ -27,9 +27,12 @@ pub struct LoggedHit {
     effect: u16,
     damage_type: u16,
     death_policy: DeathPolicy,
-    /// Whether it has an origin, and whether it has details, as the two lowest bits.
-    extras: u8,
+    flags: u8,
 }
+
+const HAS_ORIGIN: u8 = 1;
+const HAS_DETAILS: u8 = 2;
+const KILLED: u8 = 4;
 
 /// The part of a hit's cause that is no definition.
 #[derive(Clone)]
@@ -101,7 +104,7 @@ impl LoggedHit {
             effect: NO_VERSION,
             damage_type: u16::MAX,
             death_policy,
-            extras: 0,
+            flags: 0,
         }
     }
 
@@ -128,6 +131,15 @@ impl LoggedHit {
             effect: effect.map_or(NO_VERSION, |effect| effect.to_bits() as u16),
             damage_type: damage_type.map_or(u16::MAX, |tag| tag.to_bits() as u16),
             ..self
+        }
+    }
+
+    /// Makes it a kill under `death_policy`, if it has one.
+    #[inline]
+    pub(crate) fn with_kill(self, death_policy: Option<DeathPolicy>) -> Self {
+        match death_policy {
+            Some(death_policy) => Self { death_policy, flags: self.flags | KILLED, ..self },
+            None => self,
         }
     }
 
@@ -200,26 +212,26 @@ impl LoggedHit {
     /// What the shield lost.
     #[inline]
     pub fn shield_damage(&self) -> f32 {
-        self.landing.shield_damage()
+        self.landing.shield.lost
     }
 
     /// What health lost.
     #[inline]
     pub fn health_damage(&self) -> f32 {
-        self.landing.health_damage()
+        self.landing.health.lost
     }
 
     /// Health before the hit.
     #[doc(hidden)]
     #[inline]
     pub fn health_before(&self) -> f32 {
-        self.landing.health_before
+        self.landing.health.before
     }
 
     /// Health after the hit.
     #[inline]
     pub fn health_after(&self) -> f32 {
-        self.landing.health_after
+        self.landing.health.after
     }
 
     /// The damage aimed at health beyond what was left of it.
@@ -228,10 +240,10 @@ impl LoggedHit {
         self.landing.overkill
     }
 
-    /// Whether this hit took health from above 0 to 0 or below.
+    /// Whether this hit took life from above 0 to 0 or below.
     #[inline]
     pub fn killed(&self) -> bool {
-        self.landing.killed()
+        self.flags & KILLED != 0
     }
 
     #[inline]
@@ -248,7 +260,7 @@ impl LoggedHit {
             &self.assessment,
             &self.landing,
         );
-        outcome.damage_type = self.damage_type();
+        (outcome.damage_type, outcome.killed) = (self.damage_type(), self.killed());
         (outcome.cause.ability, outcome.cause.effect) = (self.ability_with(origin), self.effect());
         if let Some(HitOrigin { instance, flight, context }) = origin.cloned() {
             (outcome.cause.instance, outcome.cause.flight, outcome.context) =
@@ -292,14 +304,14 @@ impl HitColumns {
     /// Gives the last hit its origin.
     #[inline]
     pub fn add_origin(&mut self, origin: HitOrigin) {
-        self.applied.last_mut().expect("a hit was logged").extras |= 1;
+        self.applied.last_mut().expect("a hit was logged").flags |= HAS_ORIGIN;
         prefetch_whole(&self.origins, self.origins.len() + 16);
         self.origins.add(origin);
     }
 
     /// Gives the last hit its details.
     pub fn add_details(&mut self, details: HitDetails) {
-        self.applied.last_mut().expect("a hit was logged").extras |= 2;
+        self.applied.last_mut().expect("a hit was logged").flags |= HAS_DETAILS;
         self.details.add(details);
     }
 
@@ -321,11 +333,9 @@ impl HitColumns {
         } = outcome;
         let hit = BareHit::new(definition, target, source, Inputs::default());
         self.push(|| {
-            LoggedHit::new(&hit, death_policy, assessment, landing).with_cause(
-                damage_type,
-                cause.ability,
-                cause.effect,
-            )
+            LoggedHit::new(&hit, death_policy, assessment, landing)
+                .with_cause(damage_type, cause.ability, cause.effect)
+                .with_kill(outcome.killed.then_some(death_policy))
         });
         if cause.instance.is_some() || cause.flight.is_some() || context.is_some() {
             self.add_origin(HitOrigin { instance: cause.instance, flight: cause.flight, context });
@@ -342,9 +352,9 @@ impl HitColumns {
     }
 
     pub(super) fn pop(&mut self) {
-        let extras = self.applied.pop().expect("a hit was logged").extras;
-        self.origins.pop_if(|_| extras & 1 != 0);
-        self.details.pop_if(|_| extras & 2 != 0);
+        let flags = self.applied.pop().expect("a hit was logged").flags;
+        self.origins.pop_if(|_| flags & HAS_ORIGIN != 0);
+        self.details.pop_if(|_| flags & HAS_DETAILS != 0);
     }
 
     pub(super) fn clear(&mut self) {
@@ -400,8 +410,12 @@ impl HitReader {
         hits: &'a HitColumns,
     ) -> (&'a LoggedHit, Option<&'a HitOrigin>, Option<&'a HitDetails>) {
         let row = take(&hits.applied, &mut self.applied);
-        let origin = (row.extras & 1 != 0).then(|| take(&hits.origins, &mut self.origins));
-        (row, origin, (row.extras & 2 != 0).then(|| take(&hits.details, &mut self.details)))
+        let origin = (row.flags & HAS_ORIGIN != 0).then(|| take(&hits.origins, &mut self.origins));
+        (
+            row,
+            origin,
+            (row.flags & HAS_DETAILS != 0).then(|| take(&hits.details, &mut self.details)),
+        )
     }
 
     #[inline]

@@ -14,25 +14,26 @@ use crate::codec::field::{Field, Sink, fields};
 use crate::codec::names::{ColumnNumber, Space};
 use crate::codec::requests::SpentCharges;
 use crate::read::entity_ref::EntityRef;
-use crate::state::captures::CapturedHit;
+use crate::state::captures::{Aura, CapturedHit};
 use crate::state::effects::Instance;
 use crate::state::lifecycles::Run;
 use crate::state::timers::{Timer, TimerKey};
 
-/// Declares a struct that is a [`Field`].
+/// Declares a struct that is a [`Field`]. A field after `=>` is one that format 1 lacks.
 macro_rules! saved {
     ($($(#[$meta:meta])* $type:ident $(<$life:lifetime>)? {
         $($(#[$field_meta:meta])* $field:ident: $value:ty,)+
-    })+) => {$(
+    } $(=> { $(#[$added_meta:meta])* $added:ident: $added_value:ty, })?)+) => {$(
         $(#[$meta])*
         pub(crate) struct $type $(<$life>)? {
             $($(#[$field_meta])* pub $field: $value,)+
+            $($(#[$added_meta])* pub $added: $added_value,)?
         }
 
-        saved!(@fields $type $($life)? { $($field),+ });
+        saved!(@fields $type $($life)? { $($field),+ } $(added { $added })?);
     )+};
-    (@fields $type:ident $life:lifetime $fields:tt) => { $crate::codec::field::fields!($type<'_> $fields); };
-    (@fields $type:ident $fields:tt) => { $crate::codec::field::fields!($type $fields); };
+    (@fields $type:ident $life:lifetime $($fields:tt)+) => { $crate::codec::field::fields!($type<'_> $($fields)+); };
+    (@fields $type:ident $($fields:tt)+) => { $crate::codec::field::fields!($type $($fields)+); };
 }
 
 pub(super) use saved;
@@ -53,6 +54,17 @@ saved! {
         shared_cooldowns: Vec<(CooldownGroupId, u64)>,
         lifecycle: Option<Run>,
         rolls: u64,
+    } => {
+        rare: Option<RareEntity>,
+    }
+
+    /// What few entities have.
+    #[derive(Default)]
+    RareEntity {
+        is_corpse: bool,
+        remainders: Vec<(AttributeId, f64)>,
+        /// The time left on the cooldown of each ability that was revoked.
+        revoked: Vec<(NameSlot, u64)>,
     }
 
     SavedAttribute {
@@ -80,6 +92,15 @@ saved! {
         suspended: bool,
         magnitudes: Cow<'a, [f32]>,
         hit: Option<CapturedHit>,
+    } => {
+        rare: Option<RareInstance>,
+    }
+
+    /// What few instances have.
+    RareInstance {
+        /// What its pulses read as they roll again.
+        readings: Vec<f32>,
+        aura: Option<Aura>,
     }
 
     SavedGrant {
@@ -123,6 +144,7 @@ impl<'a> Slots<'a> {
             shared_cooldowns: Vec::new(),
             lifecycle: None,
             rolls: 0,
+            rare: None,
         };
         Self { keys, saved, listed: &[] }
     }
@@ -185,6 +207,9 @@ impl<'a> Slots<'a> {
             instance.settle(unit.rules().of(effect), state.effects.clock);
             let Instance { id, end, next, pulses, source, backlog, captured, effect: _, stacks } =
                 instance;
+            let (magnitudes, readings) =
+                state.captures.values(captured).split_at(unit.rules().of(effect).magnitude_count());
+            let aura = state.captures.aura(captured);
             saved.effects.push(SavedInstance {
                 effect,
                 id,
@@ -195,11 +220,16 @@ impl<'a> Slots<'a> {
                 pulses,
                 backlog,
                 suspended: state.suspended.contains(node),
-                magnitudes: state.captures.values(captured).into(),
+                magnitudes: magnitudes.into(),
+                rare: (aura.is_some() || !readings.is_empty())
+                    .then(|| RareInstance { readings: readings.to_vec(), aura }),
                 hit: state.captures.hit(captured, source).map(CapturedHit::from),
             });
         }
 
+        let mut rare =
+            RareEntity { is_corpse: state.corpses.contains(index), ..RareEntity::default() };
+        rare.remainders.extend(state.remainders.0.iter(index).map(|(_, &own)| own));
         saved.abilities.clear();
         saved.recharges.clear();
         saved.shared_cooldowns.clear();
@@ -213,13 +243,20 @@ impl<'a> Slots<'a> {
                 (TimerKey::Recharge(ability), _) => {
                     saved.recharges.extend(settled_recharge(unit, ability, timer))
                 }
-                (TimerKey::Group(_), 0) | (TimerKey::Sample(_), _) => {}
+                (TimerKey::Group(_) | TimerKey::Revoked(_), 0) | (TimerKey::Sample(_), _) => {}
+                (TimerKey::Revoked(ability), left) => rare.revoked.push((ability, left)),
                 (TimerKey::Group(group), left) => saved.shared_cooldowns.push((group, left)),
             }
         }
         saved.abilities.sort_unstable_by_key(|saved| key(Kind::Ability, saved.ability.0.into()));
         saved.recharges.sort_unstable_by_key(|saved| key(Kind::Ability, saved.ability.0.into()));
         saved.shared_cooldowns.sort_unstable_by_key(|saved| key(Kind::Group, saved.0.to_bits()));
+        saved.rare =
+            (rare.is_corpse || rare.remainders.len() + rare.revoked.len() > 0).then(|| {
+                rare.remainders.sort_unstable_by_key(|own| key(Kind::Attribute, own.0.to_bits()));
+                rare.revoked.sort_unstable_by_key(|own| key(Kind::Ability, own.0.0.into()));
+                rare
+            });
     }
 }
 

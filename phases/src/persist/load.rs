@@ -3,7 +3,7 @@
 
 mod entity;
 
-use maniple_core::formula::is_fraction;
+use maniple_core::formula::damage::is_roll;
 use maniple_core::rules::{RuleId, Rules};
 use maniple_core::time::LATEST;
 use maniple_core::{Context, DeathId, Entity, Limits};
@@ -12,9 +12,10 @@ use self::entity::add_entity;
 use super::catalog::host_data_error;
 use super::walk::SavedFlight;
 use crate::codec::error::{Loaded, ensure, invalid};
-use crate::codec::field::Field;
+use crate::codec::field::{Field, read_added};
 use crate::codec::reader::Reader;
 use crate::requests::damage::{Damage, NO_VERSION};
+use crate::requests::remains::Remains;
 use crate::state::captures::CapturedHit;
 use crate::state::flights::{Body, Origin, Status};
 use crate::state::queues::{Fifo, Queues};
@@ -38,7 +39,7 @@ fn check_hit(rules: &Rules, hit: Option<&CapturedHit>, expected: bool) -> Loaded
 
 /// Checks what later applications are handed, which nothing checks again.
 fn check_handed_on(crit_roll: f32, context: Option<&Context>) -> Loaded<()> {
-    let sound = is_fraction(crit_roll) && context.is_none_or(Context::is_finite);
+    let sound = is_roll(crit_roll) && context.is_none_or(Context::is_finite);
     ensure(sound, "a roll or a context is out of range")
 }
 
@@ -84,6 +85,7 @@ pub(crate) fn read_state(state: &mut View, reader: &mut Reader) -> Loaded<()> {
     state.lifecycles.clock = state.effects.clock;
     ensure(state.effects.clock <= LATEST, "its clock is past 292 years")?;
     (state.counters, state.seed) = Field::read(reader)?;
+    state.own_rolls = read_added(reader)?;
     let Counters { instances, lifecycles, flights, deaths } = state.counters;
     let counts = [state.tick, instances, lifecycles, flights, deaths];
     ensure(counts.iter().all(|&count| count <= MOST_COUNTED), "a counter is out of range")?;
@@ -102,6 +104,10 @@ pub(crate) fn read_state(state: &mut View, reader: &mut Reader) -> Loaded<()> {
         add_flight(state, rules, Field::read(reader)?)?;
     }
     check_ids(state.flights.origins.iter().map(|origin| origin.id.get()), flights)?;
+
+    for (entity, remains) in read_added::<Vec<(Entity, Remains)>>(reader)? {
+        *state.departed.record_of(entity) = remains;
+    }
 
     let (slots, mut archetype_bytes) = (reader.count()?, 0);
     ensure(slots <= Limits::MOST_ENTITIES as usize, "it has too many slots")?;
@@ -162,7 +168,7 @@ fn add_flight(state: &mut View, rules: &Rules, saved: SavedFlight) -> Loaded<()>
     let status = result.map_or(Status::Flying, Status::Finished);
     let projectile = projectile.to_bits() as u16;
     let effect = effect.map_or(NO_VERSION, |effect| effect.to_bits() as u16);
-    let captured = state.captures.store(&magnitudes, hit.as_ref().map(CapturedHit::as_ref));
+    let captured = state.captures.store(&magnitudes, hit.as_ref().map(CapturedHit::as_ref), None);
     state.flights.bodies.push(Body { position, target, lifetime, projectile, status });
     state.flights.origins.push(Origin { id, source, captured, effect });
     Ok(())

@@ -6,8 +6,9 @@ use maniple_core::{EffectId, Entity, FlightId, FlightResult, ProjectileId};
 
 use super::entity::{Slots, saved};
 use super::names::{Keys, name_key};
-use crate::codec::field::{Field, Label, Sink, fields, write_items, write_list};
+use crate::codec::field::{Field, Label, Sink, fields, write_added, write_items, write_list};
 use crate::requests::damage::{Damage, NO_VERSION};
+use crate::requests::remains::Remains;
 use crate::state::captures::CapturedHit;
 use crate::state::flights::{Body, Cargo, Origin, Status};
 use crate::state::queues::{Fifo, Queues};
@@ -47,6 +48,7 @@ pub(super) fn write_shared(state: &View, sink: &mut impl Sink) {
     let View {
         tick,
         seed,
+        own_rolls,
         counters,
         host_data,
         queues,
@@ -63,6 +65,10 @@ pub(super) fn write_shared(state: &View, sink: &mut impl Sink) {
         suspended: _,
         grant_params: _,
         rolls: _,
+        corpses: _,
+        remainders: _,
+        // These are written as far as anything refers to them.
+        departed: _,
         // These are derived, or are no state.
         definitions: _,
         template_tables: _,
@@ -77,6 +83,7 @@ pub(super) fn write_shared(state: &View, sink: &mut impl Sink) {
     effects.clock.write("elapsed", sink);
     counters.write("issued", sink);
     seed.write("seed", sink);
+    write_added(own_rolls, "rolls", sink);
 
     let mut resources: Vec<_> = host_data.resources.iter().collect();
     resources.sort_by_cached_key(|(name, _)| name_key(name));
@@ -95,7 +102,17 @@ pub(super) fn write_shared(state: &View, sink: &mut impl Sink) {
     write_items("flights", (flights.count(), present), sink, |(body, origin), sink| {
         saved_flight(state, body, origin).write("", sink)
     });
+    write_added(&referred_remains(state), "departed", sink);
     storage.slot_count().write("slots", sink);
+}
+
+fn referred_remains(state: &View) -> Vec<(Entity, Remains)> {
+    let mut referred = Vec::new();
+    state.list_referred_remains(&mut referred);
+    referred.sort_unstable_by_key(|&(_, entity)| entity);
+    let copy =
+        |entity| Some((entity, state.departed.get(entity)?.clone().by_name(&state.definitions)));
+    referred.into_iter().filter_map(|(_, entity)| copy(entity)).collect()
 }
 
 #[inline]

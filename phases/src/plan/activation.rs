@@ -3,12 +3,14 @@
 
 use std::sync::Arc;
 
+use maniple_core::formula::amount::{LARGE, is_crumb};
+use maniple_core::formula::damage::is_roll;
+use maniple_core::formula::max;
 use maniple_core::formula::motion::{length, offset};
-use maniple_core::formula::{is_fraction, max};
-use maniple_core::rules::AbilityRule;
-use maniple_core::{AbilityId, Around, Context, Entity, Fault, NameSlot, ReadSet};
+use maniple_core::rules::{AbilityRule, Rules};
+use maniple_core::{AbilityId, Around, AttributeId, Context, Entity, Fault, NameSlot, ReadSet};
 
-use super::effect::{Application, check_requests};
+use super::effect::{Application, Delivery, check_requests};
 use super::plans::{Plan, Values, run_program, with_words};
 use crate::read::abilities::Readiness;
 use crate::read::batch::{Batch, Refusal, Rolls};
@@ -64,7 +66,13 @@ impl<'a> Activation<'a> {
     #[inline]
     pub fn application(&self) -> Application<'a> {
         let Self { ability, source, crit_roll, context, .. } = *self;
-        Application { source: Some(source), crit_roll, context, ability: Some(ability) }
+        Application {
+            source: Some(source),
+            crit_roll,
+            context,
+            ability: Some(ability),
+            delivery: Delivery::Request,
+        }
     }
 }
 
@@ -162,7 +170,7 @@ pub(crate) fn plan_activation(
         (Batch::new(state), state.definitions.rules().of(activation.ability).reads);
     activation.application().hold(&mut batch, activation.target, reads);
     plan_activations(&mut batch, activation.ability, extent, words);
-    Plan::new(batch.refusals[0], batch.take_rolls(0, reads))
+    Plan::new(batch.refusals[0], batch.take_rolls(0, reads.rolls()))
 }
 
 /// The source and its timers, if it has the ability and is not busy.
@@ -181,7 +189,7 @@ pub(crate) fn find_caster<'a>(
 }
 
 /// The checks that an activation makes, and its cast makes again: those of its plan, between those
-/// of what nearly every commit writes.
+/// of what nearly every commit writes. The faults of its times come later, once their rolls are spent.
 #[inline(always)]
 pub(crate) fn check_activation(
     source: EntityRef,
@@ -191,12 +199,13 @@ pub(crate) fn check_activation(
     values: &[f32],
 ) -> Result<(), Fault> {
     require(!source.is_awaiting_destruction(), Fault::AwaitingDestruction)?;
+    require(!source.is_corpse(), Fault::SourceDead)?;
     refusal.up_to(REQUIREMENTS)?;
     readiness.check(rule, source.state.lifecycles.clock)?;
     if !rule.costs.is_empty() {
         check_costs(source, rule, refusal, values)?;
     }
-    refusal.any()
+    refusal.up_to(TIMES - 1)
 }
 
 #[inline]
@@ -207,18 +216,43 @@ fn check_costs(
     values: &[f32],
 ) -> Result<(), Fault> {
     for (index, &(attribute, _)) in rule.costs.iter().enumerate() {
-        let mut left = source.state.read(source.row, attribute)?;
+        let held = source.state.read(source.row, attribute)?;
         refusal.up_to(COSTS + index as u32)?;
-        for (other, amount) in &rule.costs[..index + 1] {
-            if *other == attribute {
-                left -= max(amount.value(values), 0.0);
-            }
-        }
-        let min = source.rules().attributes[attribute.index()].bounds.min;
-        let least = if min == f32::NEG_INFINITY { 0.0 } else { min };
-        require(left >= least, Fault::insufficient(attribute))?;
+        let so_far = rule.costs[..index + 1].iter().filter(|cost| cost.0 == attribute);
+        let amounts = so_far.map(|(_, amount)| max(amount.value(values), 0.0));
+        let (left, least) = (
+            amounts.clone().fold(held, |left, amount| left - amount),
+            least_left(source.rules(), attribute),
+        );
+        let is_plain = left >= least && held < LARGE;
+        require(
+            is_plain || can_just_pay(source, attribute, held, amounts),
+            Fault::insufficient(attribute),
+        )?;
     }
     Ok(())
+}
+
+/// The least that a cost may leave.
+#[inline]
+pub(crate) fn least_left(rules: &Rules, attribute: AttributeId) -> f32 {
+    let min = rules.attributes[attribute.index()].bounds.min;
+    if min == f32::NEG_INFINITY { 0.0 } else { min }
+}
+
+/// Whether `amounts` can be paid, with the remainder of a large value and but for a crumb.
+#[inline(never)]
+fn can_just_pay(
+    source: EntityRef,
+    attribute: AttributeId,
+    held: f32,
+    amounts: impl Iterator<Item = f32>,
+) -> bool {
+    let held = source.state.remainders.amount(source.entity.index(), attribute, held);
+    let total: f64 = amounts.map(f64::from).sum();
+    let spare = f64::from(held.value) - f64::from(least_left(source.rules(), attribute));
+    let lacking = total - spare - held.remainder;
+    lacking <= 0.0 || is_crumb(lacking as f32, total as f32)
 }
 
 /// Whether a caster that [`find_caster`] gave may start `activation` now.
@@ -231,7 +265,7 @@ pub(crate) fn may_start(
 ) -> Result<(), Fault> {
     let is_sure = rule.is_ungated
         && activation.context.is_none()
-        && is_fraction(activation.crit_roll)
+        && is_roll(activation.crit_roll)
         && activation.target.map_or(!rule.needs_target, |target| source.state.contains(target));
     if !is_sure {
         return plan_and_check(source, rule, readiness, activation);

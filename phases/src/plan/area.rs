@@ -16,10 +16,12 @@ pub(crate) fn area_selector(
     target: Entity,
     values: &[f32],
 ) -> Result<Selector, Fault> {
-    let position = |entity| state.positions.get(entity).ok_or(Fault::MissingPosition);
+    let position = |entity| state.last_position(entity).ok_or(Fault::MissingPosition);
     let centre = match (area.around, source) {
         (Around::Source, None) => return Err(Fault::SourceRequired),
-        (Around::Source, Some(source)) => state.source_row(source).and(position(source))?,
+        (Around::Source, Some(source)) => {
+            position(source).or_else(|fault| state.source_row(source).and(Err(fault)))?
+        }
         _ => position(target)?,
     };
     let value = |number: &MagnitudeRule| max(number.value(values), 0.0);
@@ -45,11 +47,13 @@ pub(crate) fn select_victims(
     area: &AreaRule,
     selector: &Selector,
     values: &[f32],
+    takes_dead: bool,
     victims: &mut Vec<Selected>,
 ) {
-    let takes_all = area.filter.team.is_none() && area.filter.gate.is_empty();
+    let is_open = area.filter.team.is_none() && area.filter.gate.is_empty();
     state.select_where(selector, victims, |entity| {
-        state.storage.prefetch_slot(entity.index());
-        takes_all || state.get(entity).is_some_and(|unit| unit.passes(&area.filter, values))
+        state.get(entity).is_some_and(|unit| {
+            (is_open || unit.passes(&area.filter, values)) && (takes_dead || !unit.is_dead())
+        })
     });
 }

@@ -9,6 +9,7 @@
 use std::hint::select_unpredictable;
 
 use maniple_archetypes::{Group, prefetch};
+use maniple_core::formula::damage::NO_ROLL;
 use maniple_core::formula::rare;
 
 use crate::read::batch::Batch;
@@ -31,6 +32,19 @@ pub(crate) struct JobKey {
 }
 
 impl JobKey {
+    /// For a job of `definition` that was given this critical roll. Those with none go in batches of
+    /// their own, so that the others need no dice.
+    #[inline(always)]
+    pub fn new(definition: u32, crit_roll: f32, parties: [u32; 2]) -> Self {
+        Self { definition: definition * 2 + u32::from(crit_roll == NO_ROLL), parties }
+    }
+
+    /// The definition behind a key's, and a roll that stands for those of its jobs.
+    #[inline]
+    pub fn split(variety: u32) -> (u32, f32) {
+        (variety / 2, if variety % 2 == 1 { NO_ROLL } else { 1.0 })
+    }
+
     /// For a job that is left to its turn.
     pub const NONE: Self = Self { definition: u32::MAX, parties: [0; 2] };
 }
@@ -192,13 +206,10 @@ impl Batcher {
                 }
                 begin(batch, group.rolls.then_some(&mut jobs[..]), members);
                 plan(batch, columns, group.definition, members);
-                // A job that is refused gives its rolls back.
-                each_lane::<LANES>(
-                    if group.rolls { batch.all & !batch.refused } else { 0 },
-                    |lane| {
-                        jobs[usize::from(members[lane])].rolls = batch.dice[lane].count;
-                    },
-                );
+
+                each_lane::<LANES>(if group.rolls { batch.all } else { 0 }, |lane| {
+                    jobs[usize::from(members[lane])].rolls = batch.dice[lane].count;
+                });
             }
         }
     }

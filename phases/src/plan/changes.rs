@@ -7,13 +7,14 @@ use arrayvec::ArrayVec;
 use maniple_archetypes::{Address, Glance, Storage, Stride};
 use maniple_core::formula::attribute::{Bounds, Change};
 use maniple_core::formula::finite;
-use maniple_core::rules::{ChangeRule, Rules};
+use maniple_core::rules::{AttributeRule, ChangeRule, Rules};
 use maniple_core::{EffectHandle, EffectId, Entity, ReadSet};
 
 use crate::log::compact::LoggedPulse;
 use crate::requests::damage::NO_VERSION;
 use crate::state::due::{Due, Pulse};
 use crate::state::view::View;
+use maniple_core::formula::amount::{LARGE, MOST_TOLERANCE};
 
 pub(crate) const CHANGE_BATCH: usize = 128;
 const SLOTS_AHEAD: usize = 32;
@@ -28,6 +29,7 @@ const UNUSED: u32 = (NO_VERSION as u32) << 16;
 struct LinkedChange {
     change: Change,
     bounds: Bounds,
+    floor: f32,
     /// Its [`key`], or `UNUSED`.
     key: u32,
     value: Stride,
@@ -40,6 +42,8 @@ struct LinkedChange {
 pub(crate) struct ChangePlan {
     pub change: Change,
     pub bounds: Bounds,
+    /// A pulse that starts or ends at or below this needs a transaction.
+    pub floor: f32,
     pub value: Address,
     pub ceiling: Address,
 }
@@ -49,6 +53,8 @@ pub(crate) struct ChangePlanner {
     /// The indexes in `linked` that have a key.
     used: ArrayVec<u8, LINKED>,
     pub plans: [ChangePlan; CHANGE_BATCH],
+    /// How many to plan at a time. It is few after a run was cut short, because the rest were wasted.
+    pub stride: usize,
 }
 
 /// The change that is all of an effect's pulse, if nothing follows from it and no plan has read it.
@@ -65,8 +71,15 @@ pub(crate) fn lone_change<'a>(
             && !attribute.has_consequences
             && rule.persistence.suspended_by.tags.is_empty()
             && rule.persistence.pulse_blocks.summarised
+            && (!attribute.is_health || rules.lives().death_tags.summarised)
             && !state.marks.watched().intersects(ReadSet::attribute(change.attribute))
     })
+}
+
+/// Life has its rules near 0, and any value has them once it is large.
+#[inline]
+fn floor_of(attribute: &AttributeRule, change: Change) -> f32 {
+    if attribute.is_health { change.taken() * MOST_TOLERANCE } else { -LARGE }
 }
 
 /// What a linked change is for, and its index.
@@ -84,13 +97,16 @@ impl LinkedChange {
             state.storage.occupant(due.member.index)?,
             &rules.attributes[change.attribute.index()],
         );
+        let plain = Change::new(change.op, change.magnitude.constant);
+        let death_tags = if attribute.is_health { rules.lives().death_tags.bits } else { 0 };
         Some(Self {
             key,
-            change: Change::new(change.op, change.magnitude.constant),
+            change: plain,
+            floor: floor_of(attribute, plain),
             bounds: attribute.bounds,
             value: row.stride(change.attribute)?,
             ceiling: attribute.ceiling.and_then(|ceiling| row.stride(ceiling)),
-            blocks: rules.of(due.schedule.effect()).persistence.pulse_blocks.bits,
+            blocks: rules.of(due.schedule.effect()).persistence.pulse_blocks.bits | death_tags,
         })
     }
 
@@ -98,7 +114,7 @@ impl LinkedChange {
     fn plan(&self, storage: &Storage, unit: Glance, plan: &mut ChangePlan) {
         let (change, bounds, value) = (self.change, self.bounds, unit.address(self.value));
         storage.prefetch_word(value);
-        *plan = ChangePlan { change, bounds, value, ceiling: Address::NOWHERE };
+        *plan = ChangePlan { change, bounds, floor: self.floor, value, ceiling: Address::NOWHERE };
         if let Some(stride) = self.ceiling {
             plan.ceiling = unit.address(stride);
             storage.prefetch_word(plan.ceiling);
@@ -117,10 +133,18 @@ impl ChangePlanner {
         let (change, bounds, value, nowhere) =
             (Change::default(), Bounds::NONE, Stride::OWNER, Address::NOWHERE);
         Box::new(Self {
-            linked: [LinkedChange { change, bounds, key: UNUSED, value, ceiling: None, blocks: 0 };
-                _],
+            linked: [LinkedChange {
+                change,
+                bounds,
+                floor: 0.0,
+                key: UNUSED,
+                value,
+                ceiling: None,
+                blocks: 0,
+            }; _],
             used: ArrayVec::new(),
-            plans: [ChangePlan { change, bounds, value: nowhere, ceiling: nowhere }; _],
+            stride: CHANGE_BATCH,
+            plans: [ChangePlan { change, bounds, floor: 0.0, value: nowhere, ceiling: nowhere }; _],
         })
     }
 
@@ -188,7 +212,9 @@ impl ChangePlanner {
                 .filter(|instance| !instance.is_abandoned())?;
             let change = &rules.of(entry.schedule.effect()).changes[0];
             let operand = change.operand(state.captures.values(instance.captured), instance.stacks);
-            self.plans[turn].change = Change::new(change.op, finite(operand).ok()?);
+            let varied = Change::new(change.op, finite(operand).ok()?);
+            (self.plans[turn].change, self.plans[turn].floor) =
+                (varied, floor_of(&rules.attributes[change.attribute.index()], varied));
         }
         (unit.tag_summary & linked.blocks == 0).then(|| logged_pulse(entry, unit.entity))
     }

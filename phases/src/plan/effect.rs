@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use maniple_archetypes::Row;
 use maniple_core::formula::attribute::Bounds;
-use maniple_core::formula::damage::{Inputs, SourceValues};
-use maniple_core::formula::{finite, is_fraction};
+use maniple_core::formula::damage::{Inputs, SourceValues, is_roll};
+use maniple_core::formula::finite;
 use maniple_core::rules::{DamageRule, EffectRule, HitRule, Rules, Step};
 use maniple_core::{AbilityId, Around, Context, DamageId, Entity, Fault, ReadSet};
 
@@ -16,6 +16,18 @@ use crate::read::formulas::holding;
 use crate::read::lanes::{Mask, each_lane, has_lane, lanes_where};
 use crate::state::captures::CapturedHitRef;
 
+/// How an effect comes to its target.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Delivery {
+    /// From a request or an activation, whose parties must exist.
+    Request,
+    FollowUp,
+    /// From a projectile. Its area lands even if its hit is refused.
+    Strike,
+    /// Nothing but its area lands, so its target need not exist.
+    Burst,
+}
+
 /// What a request or an activation hands to the effects and projectiles that it leads to.
 #[derive(Clone, Copy)]
 pub(crate) struct Application<'a> {
@@ -23,6 +35,7 @@ pub(crate) struct Application<'a> {
     pub crit_roll: f32,
     pub context: Option<&'a Arc<Context>>,
     pub ability: Option<AbilityId>,
+    pub delivery: Delivery,
 }
 
 impl<'a> Application<'a> {
@@ -35,23 +48,27 @@ impl<'a> Application<'a> {
     ) {
         batch.set(lane, self.source, target, self.context.map(|context| &**context));
         batch.crit_rolls[lane] = self.crit_roll;
+        batch.outlives_parties = self.delivery != Delivery::Request;
     }
 
     /// Makes `batch` one of this alone, for a plan with these `reads`.
     #[inline(always)]
     pub fn hold(&self, batch: &mut Batch<'a, 1>, target: Option<Entity>, reads: ReadSet) {
         batch.hold(self.source, target, self.context.map(|context| &**context), reads);
-        batch.crit_rolls = [self.crit_roll];
+        (batch.crit_rolls, batch.outlives_parties) =
+            ([self.crit_roll], self.delivery != Delivery::Request);
     }
 }
 
 /// Refuses a stale target, then a stale source, then bad numbers.
 #[inline(always)]
 pub(crate) fn check_requests<const LANES: usize>(batch: &mut Batch<LANES>, mut mask: Mask) -> Mask {
-    mask = batch.require(mask, batch.target.present | !batch.target.named, Fault::StaleTarget);
-    mask = batch.require(mask, batch.source.present | !batch.source.named, Fault::StaleSource);
+    if !batch.outlives_parties {
+        mask = batch.require(mask, batch.target.present | !batch.target.named, Fault::StaleTarget);
+        mask = batch.require(mask, batch.source.present | !batch.source.named, Fault::StaleSource);
+    }
     mask = batch.check_contexts(mask);
-    let doubtful = lanes_where::<LANES>(|lane| !is_fraction(batch.crit_rolls[lane]));
+    let doubtful = lanes_where::<LANES>(|lane| !is_roll(batch.crit_rolls[lane]));
     batch.run_on(mask, doubtful, |batch, lane| {
         finite(batch.crit_rolls[lane]).and(Err(Fault::OutOfRange))
     })
@@ -63,6 +80,14 @@ pub(crate) struct LinkedHit<'a> {
     pub authored: &'a HitRule,
     pub definition: DamageId,
     pub rule: &'a DamageRule,
+}
+
+impl LinkedHit<'_> {
+    /// Whether it may roll as it lands, if its application was given this roll.
+    #[inline]
+    pub fn rolls(&self, crit_roll: f32) -> bool {
+        self.rule.rolls(if self.authored.crit_roll.is_some() { 1.0 } else { crit_roll })
+    }
 }
 
 /// How the words of an application or a launch lie: its magnitudes and then, for a hit, the critical
@@ -228,7 +253,7 @@ pub(crate) fn effect_plan<const LANES: usize>(
         batch.refusals[lane],
         EffectFacts {
             applies: has_lane(applying, lane),
-            rolls: batch.take_rolls(lane, rule.reads),
+            rolls: batch.take_rolls(lane, rule.reads.rolls()),
         },
     )
 }
@@ -249,7 +274,7 @@ pub(crate) fn is_sure(
     rule.is_constant
         && !can_be_immune(rules, rule)
         && application.context.is_none()
-        && is_fraction(application.crit_roll)
+        && is_roll(application.crit_roll)
         && application.source.is_none_or(|source| state.contains(source))
         && state.storage.row(target).is_some_and(has_all)
 }

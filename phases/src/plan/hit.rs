@@ -1,7 +1,7 @@
 //! The plan of a hit: all that does not depend on the target's health and shields.
 
 use maniple_archetypes::Address;
-use maniple_core::formula::damage::{Assessment, Inputs, assess};
+use maniple_core::formula::damage::{Assessment, Inputs, NO_ROLL, assess};
 use maniple_core::formula::rare;
 use maniple_core::rules::DamageRule;
 use maniple_core::{Around, DenialId, Entity, EventKind, Fault, ReadSet, TagId};
@@ -43,6 +43,8 @@ pub(crate) struct HitFacts {
     pub shield: Address,
     /// Whether a party has a trigger that the hit or its writes could fire.
     pub may_trigger: bool,
+    /// Whether its words begin with rolls.
+    pub rolls: bool,
 }
 
 /// What a hit that kills no one can publish.
@@ -75,6 +77,8 @@ pub(crate) struct Hits<const LANES: usize> {
     pub health: [Address; LANES],
     pub shield: [Address; LANES],
     triggering: Mask,
+    /// Whether they may roll. That is so for all of a batch or for none.
+    pub rolls: bool,
 }
 
 impl<const LANES: usize> Hits<LANES> {
@@ -91,6 +95,7 @@ impl<const LANES: usize> Hits<LANES> {
             health: nowhere,
             shield: nowhere,
             triggering: 0,
+            rolls: false,
         }
     }
 
@@ -117,9 +122,9 @@ impl<const LANES: usize> Hits<LANES> {
         lane: usize,
         hit: &Hit<'a>,
     ) {
-        let source = hit
-            .source
-            .filter(|_| hit.captured.is_none() || needs_captured_source(context, hit.rule));
+        let source = hit.source.filter(|_| {
+            hit.captured.is_none() || needs_captured_source(context, hit.rule) || hit.rolls()
+        });
         batch.set(lane, source, Some(hit.target), hit.context.map(|context| &**context));
         // A source that is not looked up can still be the target.
         batch.source.entities[lane] = hit.source;
@@ -154,6 +159,7 @@ impl<const LANES: usize> Hits<LANES> {
         words: &mut [u32],
     ) {
         batch.carry = if is_captured { &rule.carry } else { &[] };
+        let (all, kept) = (mask, StageWords::of_hit(rule, self.rolls));
         mask = self.admit(batch, rule, is_captured, mask);
         for (step, policy) in (HitStep::POLICIES..).zip(context.policies) {
             batch.step = step;
@@ -174,8 +180,9 @@ impl<const LANES: usize> Hits<LANES> {
             0
         };
         if rule.planned_stages > 0 {
-            plan_stages(batch, rule, 0, &StageWords::of_hit(rule), mask, words);
+            plan_stages(batch, rule, 0, &kept, mask, words);
         }
+        kept.keep_rolls(batch, all, words);
         batch.carry = &[];
     }
 
@@ -231,8 +238,11 @@ impl<const LANES: usize> Hits<LANES> {
             mask = self.source.read(batch, rule, mask);
         }
         if let Some(attribute) = rule.defence {
-            let found = batch.target.read(storage, attribute, mask, &mut defence);
+            let found = batch.target.read_or_recall(batch.state, attribute, mask, &mut defence);
             mask = batch.require(mask, found, Fault::missing_attribute(attribute));
+        }
+        if self.rolls {
+            self.roll_criticals(batch, mask);
         }
         let finite = in_vectors::<LANES, _>(
             #[inline(always)]
@@ -275,6 +285,19 @@ impl<const LANES: usize> Hits<LANES> {
         batch.require(mask, finite, Fault::NonFinite)
     }
 
+    /// Rolls for the hits that were given no roll, and have a chance.
+    #[inline]
+    fn roll_criticals(&mut self, batch: &mut Batch<LANES>, mask: Mask) {
+        let needs_roll =
+            |lane| (self.crit_rolls[lane] == NO_ROLL) & (self.source.of(lane).crit_chance > 0.0);
+        let rolling = mask
+            & in_vectors::<LANES, _>(
+                #[inline(always)]
+                || lanes_where::<LANES>(needs_roll),
+            );
+        each_lane::<LANES>(rolling, |lane| self.crit_rolls[lane] = batch.dice[lane].fraction());
+    }
+
     /// The plan of one of the lanes that were planned.
     #[inline(always)]
     pub fn plan_of(&self, batch: &Batch<LANES>, lane: usize) -> Plan<HitFacts> {
@@ -285,7 +308,10 @@ impl<const LANES: usize> Hits<LANES> {
             } else {
                 Address::default()
             };
-            return rare(Plan::new(refusal, HitFacts { health, ..HitFacts::default() }));
+            return rare(Plan::new(
+                refusal,
+                HitFacts { health, rolls: self.rolls, ..HitFacts::default() },
+            ));
         }
         let [requested, power, crit_chance, crit_multiplier, pre_mitigation, mitigation] =
             self.assessed.each_ref().map(|column| column[lane]);
@@ -307,6 +333,7 @@ impl<const LANES: usize> Hits<LANES> {
                 health: self.health[lane],
                 shield: self.shield[lane],
                 may_trigger: has_lane(self.triggering, lane),
+                rolls: self.rolls,
             },
         )
     }
@@ -374,7 +401,9 @@ pub(crate) fn plan_late_stage(
     hold_hit(context, &mut batch, &mut Hits::new(), hit);
     (batch.damage, batch.carry) =
         ([damage], if hit.captured.is_some() { &hit.rule.carry[..] } else { &[] });
-    plan_stages(&mut batch, hit.rule, index, &StageWords::of_stage(index), 1, words);
+    let kept = StageWords::of_stage(index);
+    plan_stages(&mut batch, hit.rule, index, &kept, 1, words);
+    kept.keep_rolls(&mut batch, 1, words);
     batch.refusals[0].any()
 }
 
@@ -382,7 +411,8 @@ pub(crate) fn plan_late_stage(
 fn hold_hit<'a>(context: PlanContext, batch: &mut Batch<'a, 1>, hits: &mut Hits<1>, hit: &Hit<'a>) {
     hits.set(context, batch, 0, hit);
     batch.seal(1);
-    if hit.rule.reads.rolls() {
+    hits.rolls = hit.rolls();
+    if hits.rolls {
         batch.start_rolling(0, None);
     }
 }

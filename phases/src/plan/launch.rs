@@ -17,9 +17,9 @@ pub(crate) struct LaunchPlan {
     /// The target's position.
     pub goal: [f32; 3],
     pub lifetime: u64,
-    pub rolls: Rolls,
 }
 
+/// It also returns the rolls that it made, whatever its result.
 #[inline]
 pub(crate) fn plan_launch(
     state: &View,
@@ -28,34 +28,40 @@ pub(crate) fn plan_launch(
     target: Entity,
     application: &Application,
     words: &mut [u32],
-) -> Result<LaunchPlan, Fault> {
-    let (mut batch, mut values, mut seconds) =
-        (Batch::new(state), Values::new(words, payload.words()), [0.0]);
+) -> (Result<LaunchPlan, Fault>, Rolls) {
+    let mut batch = Batch::new(state);
     application.hold(&mut batch, Some(target), rule.reads);
-    check_requests(&mut batch, 1);
+    let plan = plan_in(&mut batch, rule, payload, (application.source, target), words);
+    (plan, batch.take_rolls(0, rule.reads.rolls()))
+}
+
+#[inline(always)]
+fn plan_in(
+    batch: &mut Batch<1>,
+    rule: &ProjectileRule,
+    payload: &Payload,
+    (source, target): (Option<Entity>, Entity),
+    words: &mut [u32],
+) -> Result<LaunchPlan, Fault> {
+    let (state, mut values, mut seconds) =
+        (batch.state, Values::new(words, payload.words()), [0.0]);
+    check_requests(batch, 1);
     batch.refusals[0].any()?;
-    let source = application.source.ok_or(Fault::SourceRequired)?;
+    let source = source.ok_or(Fault::SourceRequired)?;
     let (position, goal) = state
-        .positions
-        .get(source)
+        .last_position(source)
         .zip(state.positions.get(target))
         .ok_or(Fault::MissingPosition)?;
-    let mut mask = run_program(&mut batch, &rule.hit_program, 1, &mut values);
-    mask = payload.capture(&mut batch, mask, &mut SourceColumns::new(), &mut values);
-    mask = run_program(&mut batch, &rule.flight_program, mask, &mut values);
+    let mut mask = run_program(batch, &rule.hit_program, 1, &mut values);
+    mask = payload.capture(batch, mask, &mut SourceColumns::new(), &mut values);
+    mask = run_program(batch, &rule.flight_program, mask, &mut values);
     if let Some(lifetime) = &rule.lifetime.sampled {
-        sample(&mut batch, lifetime, mask, &mut seconds);
+        sample(batch, lifetime, mask, &mut seconds);
     }
     batch.refusals[0].any()?;
     require(
         rule.motion != Motion::Ballistic || rule.speed.value(values.of(0)) > 0.0,
         Fault::OutOfRange,
     )?;
-    Ok(LaunchPlan {
-        source,
-        position,
-        goal,
-        lifetime: rule.lifetime.nanoseconds(seconds[0]),
-        rolls: batch.take_rolls(0, rule.reads),
-    })
+    Ok(LaunchPlan { source, position, goal, lifetime: rule.lifetime.nanoseconds(seconds[0]) })
 }

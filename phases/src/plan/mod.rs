@@ -11,5 +11,6 @@ pub(crate) mod launch;
 pub(crate) mod parallelism;
 pub(crate) mod piece;
 pub(crate) mod plans;
+pub(crate) mod pulse;
 pub(crate) mod source;
 pub(crate) mod stages;

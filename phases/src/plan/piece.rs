@@ -116,18 +116,22 @@ impl Piece {
         hit: impl Fn(usize) -> Option<Hit<'a>>,
     ) {
         // A batch is of captured sources or of live ones.
-        let rule_of = |variety: u32| context.rules.of(DamageId::from_bits(variety / 2));
+        let split = |variety| {
+            let (number, crit_roll) = JobKey::split(variety);
+            (context.rules.of(DamageId::from_bits(number / 2)), number % 2 == 1, crit_roll)
+        };
         self.sort(
             count,
             #[inline(always)]
             |job| {
                 let hit = hit(job)?;
-                Some(JobKey {
-                    definition: hit.definition.to_bits() * 2 + u32::from(hit.captured.is_some()),
-                    parties: indexes(hit.source, hit.target),
-                })
+                let number = hit.definition.to_bits() * 2 + u32::from(hit.captured.is_some());
+                Some(JobKey::new(number, hit.inputs.crit_roll, indexes(hit.source, hit.target)))
             },
-            &|variety| rule_of(variety).reads.rolls(),
+            &|variety| {
+                let (rule, _, crit_roll) = split(variety);
+                rule.rolls(crit_roll)
+            },
         );
         let (Self { plans, batcher, least }, mut batch, mut hits) =
             (self, Batch::<WIDE>::new(context.state), Hits::new());
@@ -144,8 +148,14 @@ impl Piece {
             },
             |batch, hits, variety, jobs| {
                 plans.jobs += jobs.len();
-                let mut planner = BatchPlanner { context, batch, hits, plans, jobs };
-                planner.plan_hits(rule_of(variety), variety % 2 == 1, planner.batch.all, None);
+                let ((rule, is_captured, crit_roll), all) = (split(variety), batch.all);
+                hits.rolls = rule.rolls(crit_roll);
+                BatchPlanner { context, batch, hits, plans, jobs }.plan_hits(
+                    rule,
+                    is_captured,
+                    all,
+                    None,
+                );
             },
         );
         plans.hints.keys = keys;
@@ -178,12 +188,16 @@ impl Piece {
             #[inline(always)]
             |number| {
                 let EffectJob { effect, target, application } = job(number)?;
-                Some(JobKey {
-                    definition: effect.to_bits(),
-                    parties: indexes(application.source, target),
-                })
+                Some(JobKey::new(
+                    effect.to_bits(),
+                    application.crit_roll,
+                    indexes(application.source, target),
+                ))
             },
-            &|effect| effect_rolls(context.rules, EffectId::from_bits(effect)),
+            &|variety| {
+                let (effect, crit_roll) = JobKey::split(variety);
+                effect_rolls(context.rules, EffectId::from_bits(effect), crit_roll)
+            },
         );
         let (Self { plans, batcher, least }, mut batch, mut hits) =
             (self, Batch::<LANES>::new(context.state), Hits::new());
@@ -199,9 +213,9 @@ impl Piece {
                 let EffectJob { target, application, .. } = job(number).expect("it has a key");
                 application.set(batch, lane, Some(target));
             },
-            |batch, hits, effect, jobs| {
+            |batch, hits, variety, jobs| {
                 BatchPlanner { context, batch, hits, plans, jobs }
-                    .plan_requested_effect(EffectId::from_bits(effect))
+                    .plan_requested_effect(EffectId::from_bits(JobKey::split(variety).0))
             },
         );
         plans.hints.keys = keys;
@@ -220,13 +234,17 @@ impl Piece {
             count,
             #[inline(always)]
             |number| {
-                let Activation { ability, source, target, .. } = job(number)?;
-                Some(JobKey {
-                    definition: ability.to_bits(),
-                    parties: indexes(Some(source), target.unwrap_or(source)),
-                })
+                let Activation { ability, source, target, crit_roll, .. } = job(number)?;
+                Some(JobKey::new(
+                    ability.to_bits(),
+                    crit_roll,
+                    indexes(Some(source), target.unwrap_or(source)),
+                ))
             },
-            &|ability| ability_rolls(context.rules, AbilityId::from_bits(ability)),
+            &|variety| {
+                let (ability, crit_roll) = JobKey::split(variety);
+                ability_rolls(context.rules, AbilityId::from_bits(ability), crit_roll)
+            },
         );
         let (Self { plans, batcher, least }, mut batch, mut hits) =
             (self, Batch::<WIDE>::new(context.state), Hits::new());
@@ -242,25 +260,27 @@ impl Piece {
                 let activation = job(number).expect("it has a key");
                 activation.application().set(batch, lane, activation.target);
             },
-            |batch, hits, ability, jobs| {
+            |batch, hits, variety, jobs| {
                 BatchPlanner { context, batch, hits, plans, jobs }
-                    .plan_ability(AbilityId::from_bits(ability), extent)
+                    .plan_ability(AbilityId::from_bits(JobKey::split(variety).0), extent)
             },
         );
         plans.hints.keys = keys;
     }
 }
 
-fn effect_rolls(rules: &Rules, effect: EffectId) -> bool {
+fn effect_rolls(rules: &Rules, effect: EffectId, crit_roll: f32) -> bool {
     let rule = rules.of(effect);
     rule.reads.rolls()
-        || Payload::of_effect(rules, rule).hit.is_some_and(|hit| hit.rule.reads.rolls())
+        || Payload::of_effect(rules, rule)
+            .hit
+            .is_some_and(|hit| !rule.is_persistent() && hit.rolls(crit_roll))
 }
 
-fn ability_rolls(rules: &Rules, ability: AbilityId) -> bool {
+fn ability_rolls(rules: &Rules, ability: AbilityId, crit_roll: f32) -> bool {
     let rule = rules.of(ability);
     let mut effects = rule.effects.effects.iter().filter_map(|&effect| rules.resolve(effect).ok());
-    rule.reads.rolls() || effects.any(|effect| effect_rolls(rules, effect))
+    rule.reads.rolls() || effects.any(|effect| effect_rolls(rules, effect, crit_roll))
 }
 
 /// Takes one batch through its parts, and writes their plans.
@@ -292,7 +312,8 @@ impl<'a, const LANES: usize> BatchPlanner<'a, '_, LANES> {
         let effects = if committing == 0 { 0 } else { rule.effects.effects.len() };
         let first_effect = plans.effects.add_places(jobs.len() * effects);
         for (lane, &job) in (0..LANES).zip(*jobs) {
-            let (refusal, facts) = (batch.refusals[lane], batch.take_rolls(lane, rule.reads));
+            let (refusal, facts) =
+                (batch.refusals[lane], batch.take_rolls(lane, rule.reads.rolls()));
             let (first_word, next) =
                 ((first_word + lane * per_lane) as u32, (first_effect + lane * effects) as u32);
             places[usize::from(job)] = Plan {
@@ -383,6 +404,7 @@ impl<'a, const LANES: usize> BatchPlanner<'a, '_, LANES> {
                     );
                 },
             );
+            hits.rolls = hit.rolls(batch.crit_rolls[0]);
             self.plan_hits(hit.rule, true, applying, Some((first, 1)));
         }
         let changed = rule.changes.iter().map(|change| change.attribute);
@@ -397,7 +419,7 @@ impl<'a, const LANES: usize> BatchPlanner<'a, '_, LANES> {
     #[inline(never)]
     fn plan_hits(&mut self, rule: &'a DamageRule, is_captured: bool, mask: Mask, places: Places) {
         let Self { context, batch, hits, plans, jobs } = self;
-        let per_lane = StageWords::of_hit(rule).count();
+        let per_lane = StageWords::of_hit(rule, hits.rolls).count();
         let first_word = plans.hits.add_words(jobs.len() * per_lane);
         let ((planned, words), written) = (plans.hits.split_mut(), &mut plans.hints.written[..]);
         hits.plan(*context, batch, rule, is_captured, mask, &mut words[first_word..]);
@@ -413,7 +435,7 @@ impl<'a, const LANES: usize> BatchPlanner<'a, '_, LANES> {
             },
         );
         plans.reads |= rule.reads | shared_hit_reads(*context);
-        plans.hints.needs.rolls |= rule.reads.rolls();
+        plans.hints.needs.rolls |= hits.rolls;
         plans.hints.needs.triggers |= hits.may_trigger();
     }
 

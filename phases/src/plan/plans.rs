@@ -2,6 +2,7 @@
 
 use maniple_archetypes::{Address, lengthen, prefetch};
 use maniple_core::Fault;
+use maniple_core::formula::code::Formula;
 use maniple_core::formula::rare;
 use maniple_core::rules::{Program, Rules, Step};
 
@@ -194,8 +195,8 @@ impl<'a> Values<'a> {
     }
 }
 
-/// Runs `program` for the lanes in `mask`, and returns those that have no fault. A lane with no
-/// target has all that is required of one.
+/// Runs `program` for the lanes in `mask`, and returns those that have no fault. A lane whose
+/// target does not exist has all that is required of one.
 #[inline]
 pub(crate) fn run_program<const LANES: usize>(
     batch: &mut Batch<LANES>,
@@ -214,7 +215,7 @@ pub(crate) fn run_program<const LANES: usize>(
                 );
                 mask = batch.require(
                     mask,
-                    found | !batch.target.named,
+                    found | !batch.target.present,
                     Fault::missing_attribute(attribute),
                 );
             }
@@ -223,7 +224,23 @@ pub(crate) fn run_program<const LANES: usize>(
                 mask = evaluate(batch, formula, mask, &mut column);
                 values.keep(index.into(), mask, &column);
             }
+            Step::TrySample(ref formula, index) => try_sample(batch, formula, mask, index, values),
         }
     }
     mask
+}
+
+#[inline(never)]
+fn try_sample<const LANES: usize>(
+    batch: &mut Batch<LANES>,
+    formula: &Formula,
+    mask: Mask,
+    index: u16,
+    values: &mut Values,
+) {
+    let mut column = [0.0; LANES];
+    let failed = mask & !evaluate(batch, formula, mask, &mut column);
+    batch.pardon(failed);
+    each_lane::<LANES>(failed, |lane| column[lane] = f32::INFINITY);
+    values.keep(index.into(), mask, &column);
 }

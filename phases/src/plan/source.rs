@@ -1,5 +1,7 @@
 //! What a damage definition reads from a source.
 
+use std::sync::Arc;
+
 use maniple_core::formula::damage::SourceValues;
 use maniple_core::rules::{DamageRule, SourceValue};
 use maniple_core::{Around, DamageId, Entity, Fault, ReadSet};
@@ -7,6 +9,7 @@ use maniple_core::{Around, DamageId, Entity, Fault, ReadSet};
 use crate::read::batch::Batch;
 use crate::read::lanes::{Mask, each_lane};
 use crate::requests::damage::CapturedSource;
+use crate::requests::remains::Remains;
 use crate::state::view::View;
 
 /// Power, critical chance and critical multiplier.
@@ -43,7 +46,7 @@ impl<const LANES: usize> SourceColumns<LANES> {
                 SourceValue::Constant(constant) => *column = [constant; LANES],
                 SourceValue::Attribute(attribute) => {
                     mask = batch.require_party(Around::Source, mask);
-                    let found = batch.source.read(&batch.state.storage, attribute, mask, column);
+                    let found = batch.source.read_or_recall(batch.state, attribute, mask, column);
                     mask = batch.require(mask, found, Fault::missing_attribute(attribute));
                 }
             }
@@ -56,7 +59,7 @@ impl<const LANES: usize> SourceColumns<LANES> {
     pub fn capture(&mut self, batch: &mut Batch<LANES>, rule: &DamageRule, mask: Mask) -> Mask {
         let mask = self.read(batch, rule, mask);
         for (column, &attribute) in batch.carried.iter_mut().zip(&rule.carry) {
-            let found = batch.source.read(&batch.state.storage, attribute, mask, column);
+            let found = batch.source.read_or_recall(batch.state, attribute, mask, column);
             each_lane::<LANES>(mask & !found, |lane| column[lane] = CapturedSource::NOT_CARRIED);
         }
         mask
@@ -70,12 +73,20 @@ pub(crate) fn capture_source(
 ) -> Result<CapturedSource, Fault> {
     let (rule, mut batch, mut columns) =
         (state.definitions.rules().current(definition)?, Batch::new(state), SourceColumns::new());
+    state.source_row(source)?;
     batch.hold(Some(source), None, None, ReadSet::NONE);
-    let mask = batch.require_party(Around::Source, 1);
-    columns.capture(&mut batch, rule, mask);
+    columns.capture(&mut batch, rule, 1);
     batch.refusals[0].any()?;
     let carried = std::array::from_fn(|index| {
         if index < rule.carry.len() { batch.carried[index][0] } else { CapturedSource::NOT_CARRIED }
     });
-    Ok(CapturedSource { definition, entity: Some(source), values: columns.of(0), carried })
+    let remains = Some(copy_of(state, source));
+    Ok(CapturedSource { definition, entity: Some(source), values: columns.of(0), carried, remains })
+}
+
+/// All of a source that exists, for the host to hold.
+pub(crate) fn copy_of(state: &View, source: Entity) -> Arc<Remains> {
+    let mut remains = Remains::default();
+    state.fill_remains(source, &mut remains);
+    Arc::new(remains.by_name(&state.definitions))
 }

@@ -34,7 +34,7 @@ impl Operand {
 /// The step of the first stage, which the others follow.
 pub(super) const FIRST_STAGE_STEP: u32 = 1 << 8;
 
-const ROLL_WORDS: usize = size_of::<Rolls>() / 4;
+pub(crate) const ROLL_WORDS: usize = size_of::<Rolls>() / 4;
 const OPERAND_WORDS: usize = size_of::<Operand>() / 4;
 
 /// How the words of a plan lie: its rolls, if it has any, and then an operand for each of some stages.
@@ -47,8 +47,8 @@ pub(crate) struct StageWords {
 impl StageWords {
     /// For a whole hit. Its pure stages leave no operand, because the plan runs them.
     #[inline]
-    pub fn of_hit(rule: &DamageRule) -> Self {
-        let roll_words = if rule.reads.rolls() { ROLL_WORDS } else { 0 };
+    pub fn of_hit(rule: &DamageRule, rolls: bool) -> Self {
+        let roll_words = if rolls { ROLL_WORDS } else { 0 };
         Self { roll_words, stages: rule.pure_stages..rule.planned_stages }
     }
 
@@ -67,6 +67,20 @@ impl StageWords {
         words[..self.roll_words]
             .first_chunk::<ROLL_WORDS>()
             .map_or(Rolls::default(), |&rolls| bytemuck::cast(rolls))
+    }
+
+    /// Gives the lanes of `mask` the rolls that they have made.
+    #[inline]
+    pub fn keep_rolls<const LANES: usize>(
+        &self,
+        batch: &mut Batch<LANES>,
+        mask: Mask,
+        words: &mut [u32],
+    ) {
+        each_lane::<LANES>(if self.roll_words > 0 { mask } else { 0 }, |lane| {
+            let rolls: [u32; ROLL_WORDS] = bytemuck::cast(batch.take_rolls(lane, true));
+            words[lane * self.count()..][..ROLL_WORDS].copy_from_slice(&rolls);
+        });
     }
 
     #[inline]
@@ -131,10 +145,6 @@ pub(super) fn plan_stages<const LANES: usize>(
                 .copy_from_slice(&bytemuck::cast::<_, [u32; OPERAND_WORDS]>(operand));
         });
     }
-    each_lane::<LANES>(if rule.reads.rolls() { mask } else { 0 }, |lane| {
-        let rolls: [u32; ROLL_WORDS] = bytemuck::cast(batch.take_rolls(lane, rule.reads));
-        words[lane * per_lane..][..ROLL_WORDS].copy_from_slice(&rolls);
-    });
 }
 
 /// The lanes of `mask` whose hit's type and target's tags call for a stage.

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use maniple_core::formula::attribute::{ModifierTotals, strength};
 use maniple_core::formula::finite;
 use maniple_core::rules::{ModifierRule, Rules};
-use maniple_core::{AttributeId, Entity};
+use maniple_core::{AttributeId, EffectId, Entity};
 
 use super::formulas::sample_one;
 use crate::state::effects::Instance;
@@ -113,22 +113,31 @@ impl View {
         mut visit: impl FnMut(u32, &Instance, &ModifierRule, Result<f32, ModifierStanding>),
     ) {
         let mut place = 0;
-        for (node, instance) in self.effects.instances.iter(entity.index()) {
-            for modifier in &rules.of(instance.effect()).persistence.modifiers {
-                if modifier.attribute != attribute {
-                    continue;
+        let modifiers = |effect: EffectId| &rules.of(effect).persistence.modifiers;
+        let is_wanted =
+            |effect| modifiers(effect).iter().any(|modifier| modifier.attribute == attribute);
+        self.effects.each(
+            entity.index(),
+            is_wanted,
+            #[inline(always)]
+            |node, instance| {
+                for modifier in modifiers(instance.effect()) {
+                    if modifier.attribute != attribute {
+                        continue;
+                    }
+                    let magnitude = if self.suspended.contains(node) {
+                        Err(ModifierStanding::Suspended)
+                    } else if modifier.live {
+                        let (sampled, _) =
+                            sample_one(self, &modifier.magnitude, [None, Some(entity)], None);
+                        sampled.or(Err(ModifierStanding::Failed))
+                    } else {
+                        Ok(modifier.magnitude.value(self.captures.values(instance.captured)))
+                    };
+                    visit(place, instance, modifier, magnitude);
+                    place += 1;
                 }
-                let magnitude = if self.suspended.contains(node) {
-                    Err(ModifierStanding::Suspended)
-                } else if modifier.live {
-                    let sampled = sample_one(self, &modifier.magnitude, [None, Some(entity)], None);
-                    sampled.map(|(value, _)| value).or(Err(ModifierStanding::Failed))
-                } else {
-                    Ok(modifier.magnitude.value(self.captures.values(instance.captured)))
-                };
-                visit(place, instance, modifier, magnitude);
-                place += 1;
-            }
-        }
+            },
+        );
     }
 }

@@ -13,7 +13,7 @@ use maniple_core::{
 
 use super::lanes::{Mask, WIDE, each_lane, has_lane, in_vectors, lanes_where};
 use super::parties::Parties;
-use crate::state::rows::require;
+use crate::state::rows::{NOBODY, require};
 use crate::state::view::View;
 
 /// The first fault that a plan met, and at which of its steps. The commit has checks of its own
@@ -69,6 +69,10 @@ pub(crate) struct Batch<'a, const LANES: usize> {
     /// The parameters of an ability's grant, for those that the context lacks.
     pub granted: [Option<&'a Context>; LANES],
     pub crit_rolls: [f32; LANES],
+    /// Whether these are follow-ups, whose parties need not exist.
+    pub outlives_parties: bool,
+    /// In a pulse: the values that its instance captured.
+    pub captured: &'a [f32],
     /// In a hit: the damage so far, its penetration, and the bits of its type or else `u32::MAX`.
     pub damage: [f32; LANES],
     pub penetration: [f32; LANES],
@@ -116,6 +120,8 @@ impl<'a, const LANES: usize> Batch<'a, LANES> {
             with_context: 0,
             granted: [None; LANES],
             crit_rolls: [1.0; LANES],
+            outlives_parties: false,
+            captured: &[],
             damage: [0.0; LANES],
             penetration: [0.0; LANES],
             damage_types: [u32::MAX; LANES],
@@ -222,22 +228,33 @@ impl<'a, const LANES: usize> Batch<'a, LANES> {
         self.refusals[lane] = rare(Refusal { step: self.step, fault });
     }
 
-    /// Refuses the lanes that have no such party, or whose party has gone.
+    /// Takes back the refusal of these lanes.
+    pub fn pardon(&mut self, lanes: Mask) {
+        each_lane::<LANES>(lanes, |lane| self.refusals[lane] = Refusal::NONE);
+        self.refused &= !lanes;
+    }
+
+    /// Refuses the lanes that have no such party, or whose party has gone and left no remains.
     #[inline(always)]
     pub fn require_party(&mut self, party: Around, mask: Mask) -> Mask {
-        let &mut Parties { named, present, .. } = self.parties(party);
-        if mask & !present != 0 {
-            let is_source = party == Around::Source;
-            self.refuse(
-                mask & !named,
-                if is_source { Fault::SourceRequired } else { Fault::TargetRequired },
-            );
-            self.refuse(
-                mask & named & !present,
-                if is_source { Fault::StaleSource } else { Fault::StaleTarget },
-            );
+        if mask & !self.parties(party).present == 0 {
+            mask
+        } else {
+            self.refuse_absent(party, mask)
         }
-        mask & present
+    }
+
+    #[cold]
+    fn refuse_absent(&mut self, party: Around, mask: Mask) -> Mask {
+        let (state, parties) = (self.state, self.parties(party));
+        let (named, known) = (parties.named, parties.present | parties.find_remains(state, mask));
+        let [unnamed, gone] = match party {
+            Around::Source => [Fault::SourceRequired, Fault::StaleSource],
+            _ => [Fault::TargetRequired, Fault::StaleTarget],
+        };
+        self.refuse(mask & !named, unnamed);
+        self.refuse(mask & named & !known, gone);
+        mask & known
     }
 
     /// Refuses a context with a number that is not finite.
@@ -282,14 +299,14 @@ impl<'a, const LANES: usize> Batch<'a, LANES> {
         values: &mut [f32; LANES],
     ) -> Mask {
         if party != Around::Source {
-            return self.target.read(&self.state.storage, attribute, mask, values);
+            return self.target.read_or_recall(self.state, attribute, mask, values);
         }
         let Some(index) = self.carry.iter().position(|&carried| carried == attribute) else {
-            return self.source.read(&self.state.storage, attribute, mask, values);
+            return self.source.read_or_recall(self.state, attribute, mask, values);
         };
         let carried = &self.carried[index];
         let with_own = mask & lanes_where::<LANES>(|lane| carried[lane].is_finite());
-        let live = self.source.read(&self.state.storage, attribute, mask & !with_own, values);
+        let live = self.source.read_or_recall(self.state, attribute, mask & !with_own, values);
         each_lane::<LANES>(with_own, |lane| values[lane] = carried[lane]);
         live | with_own
     }
@@ -320,25 +337,25 @@ impl<'a, const LANES: usize> Batch<'a, LANES> {
     }
 
     /// Readies a lane to roll, from `count` or else from the roller's present count. The roller is
-    /// the source if that lives, and otherwise the target.
+    /// the source if that exists, or else the target, or else the world.
     #[inline(always)]
     pub fn start_rolling(&mut self, lane: usize, count: Option<u64>) {
         let roller =
             match (has_lane(self.source.present, lane), has_lane(self.target.present, lane)) {
                 (true, _) => self.source.entity(lane),
                 (false, true) => self.target.entity(lane),
-                (false, false) => const { Entity::from_parts(u32::MAX, 1).unwrap() },
+                (false, false) => NOBODY,
             };
         let count = count.unwrap_or_else(|| self.state.roll_count(roller.index()));
         (self.rollers[lane], self.taken[lane]) = (roller.index(), count);
         self.dice[lane] = Dice::new(self.state.seed, roller, count);
     }
 
-    /// The rolls of a lane since the last call.
+    /// The rolls of a lane since the last call, for a step that `may_roll`.
     #[inline(always)]
-    pub fn take_rolls(&mut self, lane: usize, reads: ReadSet) -> Rolls {
+    pub fn take_rolls(&mut self, lane: usize, may_roll: bool) -> Rolls {
         let (before, count) = (self.taken[lane], self.dice[lane].count);
-        if !reads.rolls() || before == count {
+        if !may_roll || before == count {
             return Rolls::default();
         }
         self.taken[lane] = count;

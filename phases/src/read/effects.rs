@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use maniple_core::rules::{EffectRule, Rules};
+use maniple_core::rules::{EffectRule, Persistence, Rules};
 use maniple_core::time::NEVER;
 use maniple_core::{EffectHandle, EffectId, Entity, InstanceId};
 
@@ -32,13 +32,24 @@ pub struct EffectState {
 }
 
 impl<'a> EntityRef<'a> {
-    /// The effects of its instances that are not suspended.
-    #[inline]
-    pub(super) fn active_effects(self) -> impl Iterator<Item = EffectId> + 'a {
-        let instances = self.state.effects.instances.iter(self.entity.index());
-        instances
-            .filter(move |&(node, _)| !self.state.suspended.contains(node))
-            .map(|(_, instance)| instance.effect())
+    /// Visits the effects of its instances that are not suspended. It may leave out those that are not `wanted`.
+    #[inline(always)]
+    pub(super) fn each_active_effect(
+        self,
+        wanted: impl Fn(&Persistence) -> bool,
+        mut visit: impl FnMut(EffectId),
+    ) {
+        let wanted = |effect: EffectId| wanted(&self.rules().of(effect).persistence);
+        self.state.effects.each(
+            self.entity.index(),
+            wanted,
+            #[inline(always)]
+            |node, instance| {
+                if !self.state.suspended.contains(node) {
+                    visit(instance.effect());
+                }
+            },
+        );
     }
 
     /// Its effect instances, in handle order.

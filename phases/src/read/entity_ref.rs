@@ -121,7 +121,7 @@ impl<'a> EntityRef<'a> {
         }
     }
 
-    /// How many rolls it has made in formulas.
+    /// How many rolls it has made, in formulas and for criticals.
     pub fn rolls(self) -> u64 {
         self.state.roll_count(self.entity.index())
     }

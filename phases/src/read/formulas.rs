@@ -11,9 +11,13 @@ use maniple_core::rules::MagnitudeRule;
 use maniple_core::{Around, Context, Entity, Fault};
 
 use super::batch::{Batch, Rolls};
-use super::lanes::{Mask, each_lane, has_lane, in_vectors, lanes_where};
-use crate::state::rows::require;
+use super::lanes::{Mask, each_lane, in_vectors, lanes_where};
+
 use crate::state::view::View;
+
+/// What a formula fails with if it needs a value that its instance could not capture. No other step has
+/// this fault, and none publishes it.
+pub(crate) const NOT_CAPTURED: Fault = Fault::NotFound;
 
 /// Enough for nearly every formula, and quick to clear.
 const USUAL_REGISTERS: usize = 12;
@@ -56,11 +60,11 @@ pub(crate) fn sample_one(
     magnitude: &MagnitudeRule,
     [source, target]: [Option<Entity>; 2],
     context: Option<&Context>,
-) -> Result<(f32, Rolls), Fault> {
+) -> (Result<f32, Fault>, Rolls) {
     let (mut batch, mut value) = (Batch::new(state), [0.0]);
     batch.hold(source, target, context, magnitude.reads());
     sample(&mut batch, magnitude, 1, &mut value);
-    batch.refusals[0].any().map(|()| (value[0], batch.take_rolls(0, magnitude.reads())))
+    (batch.refusals[0].any().and(Ok(value[0])), batch.take_rolls(0, magnitude.reads().rolls()))
 }
 
 #[inline]
@@ -125,6 +129,14 @@ fn execute<const LANES: usize>(
                     *value = ((source & ours.mask != 0) & (target & theirs.mask != 0)).into();
                 }
             }
+            Operation::Captured(index) => {
+                *first = [batch.captured[usize::from(index)]; LANES];
+                active = batch.require(
+                    active,
+                    if first[0].is_finite() { active } else { 0 },
+                    NOT_CAPTURED,
+                );
+            }
             Operation::Arithmetic(arithmetic) => arithmetic.apply(operands),
             Operation::Power => each_lane::<LANES>(active, |lane| {
                 first[lane] = unsigned_zero(power(first[lane], second[lane]))
@@ -132,22 +144,16 @@ fn execute<const LANES: usize>(
             Operation::Table(ref table) => each_lane::<LANES>(active, |lane| {
                 first[lane] = unsigned_zero(look_up(table, first[lane], second[lane]))
             }),
-            Operation::Random => {
-                active = roll(batch, active, |lane, dice| first[lane] = dice.fraction())
-            }
-            Operation::Chance => {
-                active = roll(batch, active, |lane, dice| {
-                    first[lane] = (dice.fraction() < first[lane]).into()
-                })
-            }
-            Operation::Dice => {
-                active = roll(
-                    batch,
-                    active,
-                    #[inline(always)]
-                    |lane, dice| first[lane] = dice.sum(first[lane], second[lane]),
-                )
-            }
+            Operation::Random => roll(batch, active, |lane, dice| first[lane] = dice.fraction()),
+            Operation::Chance => roll(batch, active, |lane, dice| {
+                first[lane] = (dice.fraction() < first[lane]).into()
+            }),
+            Operation::Dice => roll(
+                batch,
+                active,
+                #[inline(always)]
+                |lane, dice| first[lane] = dice.sum(first[lane], second[lane]),
+            ),
             Operation::Then(length) | Operation::Else(length) => {
                 let taken = lanes_where::<LANES>(|lane| first[lane] > 0.0);
                 if let Operation::Then(_) = operation {
@@ -206,22 +212,19 @@ fn read<const LANES: usize>(
     mask
 }
 
-/// A request that has no living party is refused once it takes a roll.
 #[inline(always)]
 fn roll<const LANES: usize>(
     batch: &mut Batch<LANES>,
     mask: Mask,
     mut roll: impl FnMut(usize, &mut Dice),
-) -> Mask {
-    let with_roller = batch.source.present | batch.target.present;
-    batch.run(
+) {
+    each_lane::<LANES>(
         mask,
         #[inline(always)]
-        |batch, lane| {
+        |lane| {
             let mut dice = batch.dice[lane];
             roll(lane, &mut dice);
-            let before = std::mem::replace(&mut batch.dice[lane].count, dice.count);
-            require(has_lane(with_roller, lane) || before == dice.count, Fault::SourceRequired)
+            batch.dice[lane].count = dice.count;
         },
-    )
+    );
 }

@@ -1,6 +1,6 @@
 //! Tag rules: gates, blocks and immunities.
 
-use maniple_core::rules::{EffectRule, FilterRule};
+use maniple_core::rules::{EffectRule, FilterRule, Persistence};
 use maniple_core::{Entity, Fault, TagGate, TagId, TagList};
 
 use super::entity_ref::EntityRef;
@@ -34,9 +34,14 @@ impl EntityRef<'_> {
     pub(crate) fn pass_immunities(self, effect: &EffectRule) -> Result<(), Fault> {
         let rules = self.rules();
         let is_barred = |&&class: &&_| {
-            let mut immunities =
-                self.active_effects().flat_map(|effect| &rules.of(effect).persistence.immune_to);
-            immunities.any(|&query| rules.tags.matches(query, class))
+            let bars = |effect: &Persistence| {
+                effect.immune_to.iter().any(|&query| rules.tags.matches(query, class))
+            };
+            let mut is_barred = false;
+            self.each_active_effect(bars, |effect| {
+                is_barred |= bars(&rules.of(effect).persistence)
+            });
+            is_barred
         };
         effect
             .persistence

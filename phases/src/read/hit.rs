@@ -100,19 +100,28 @@ impl<'a> Hit<'a> {
     }
 
     #[inline(always)]
+    pub fn rolls(&self) -> bool {
+        self.rule.rolls(self.inputs.crit_roll)
+    }
+
+    #[inline(always)]
     pub fn with_stacks(mut self, stacks: u16) -> Self {
         self.inputs.amount *= f32::from(stacks);
         self
     }
 
-    /// The value of one of the source's attributes: the one that was captured, or else the live one.
+    /// The value of one of the source's attributes: the one that was captured, or else the live one, or
+    /// else the one that it left.
     #[inline]
     pub fn source_attribute(&self, state: &View, attribute: AttributeId) -> Option<f32> {
         let carried = self.captured.and_then(|(_, carried)| {
             let index = self.rule.carry.iter().position(|&carried| carried == attribute)?;
             carried.get(index).copied().filter(|value| value.is_finite())
         });
-        carried.or_else(|| state.get(self.source?)?.attribute(attribute))
+        carried.or_else(|| match state.get(self.source?) {
+            Some(source) => source.attribute(attribute),
+            None => state.remains(self.source?)?.attribute(attribute),
+        })
     }
 
     /// The context's source actor, or else the actor that is bound to the source.

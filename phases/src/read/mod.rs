@@ -12,6 +12,7 @@ pub(crate) mod formulas;
 mod gates;
 pub(crate) mod hit;
 pub(crate) mod lanes;
+pub(crate) mod life;
 pub(crate) mod parties;
 pub(crate) mod query;
 pub(crate) mod selector;

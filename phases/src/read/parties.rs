@@ -21,6 +21,8 @@ pub(crate) struct Parties<const LANES: usize> {
     /// The lanes that have such a party, and those of them where it lives.
     pub named: Mask,
     pub present: Mask,
+    /// Those where it has gone, and its remains stand in for it, as far as they have been asked for.
+    departed: Mask,
     pub entities: [Option<Entity>; LANES],
     tables: [u32; LANES],
     /// It is 0 where no party lives.
@@ -42,6 +44,7 @@ impl<const LANES: usize> Parties<LANES> {
         Self {
             named: 0,
             present: 0,
+            departed: 0,
             entities: [None; LANES],
             tables: [UNNAMED; LANES],
             places: [0; LANES],
@@ -71,7 +74,7 @@ impl<const LANES: usize> Parties<LANES> {
     pub(super) fn seal(&mut self, all: Mask) {
         self.named = all & lanes_where::<LANES>(|lane| self.tables[lane] != UNNAMED);
         self.present = all & lanes_where::<LANES>(|lane| self.tables[lane] < GONE);
-        self.loaded = 0;
+        (self.loaded, self.departed) = (0, 0);
         if LANES == 1 {
             return;
         }
@@ -89,7 +92,7 @@ impl<const LANES: usize> Parties<LANES> {
         }
     }
 
-    /// The party of a lane where it lives.
+    /// The party of a lane that has one.
     #[inline]
     pub fn entity(&self, lane: usize) -> Entity {
         self.entities[lane].expect("the lane has this party")
@@ -191,7 +194,7 @@ impl<const LANES: usize> Parties<LANES> {
     /// Writes the value of `attribute`, for the lanes of `mask` whose party has it, and returns those.
     /// It may write other lanes too.
     #[inline]
-    pub fn read(
+    fn read(
         &self,
         storage: &Storage,
         attribute: AttributeId,
@@ -211,6 +214,50 @@ impl<const LANES: usize> Parties<LANES> {
         found
     }
 
+    /// The lanes of `mask` whose party has gone and left remains, which now stand in for its tags.
+    #[cold]
+    pub fn find_remains(&mut self, state: &View, mask: Mask) -> Mask {
+        each_lane::<LANES>(mask & self.named & !self.present, |lane| {
+            if let Some(remains) = state.remains(self.entity(lane)) {
+                self.summaries[lane] = remains.tag_word(&state.definitions.rules().tags, 0);
+                self.departed |= 1 << lane;
+            }
+        });
+        mask & self.departed
+    }
+
+    /// As [`read`](Self::read), but a party that has gone has the values that it left.
+    #[inline]
+    pub fn read_or_recall(
+        &self,
+        state: &View,
+        attribute: AttributeId,
+        mask: Mask,
+        values: &mut [f32; LANES],
+    ) -> Mask {
+        let found = self.read(&state.storage, attribute, mask, values);
+        if found == mask { found } else { found | self.recall(state, attribute, mask, values) }
+    }
+
+    #[cold]
+    fn recall(
+        &self,
+        state: &View,
+        attribute: AttributeId,
+        mask: Mask,
+        values: &mut [f32; LANES],
+    ) -> Mask {
+        let mut found = 0;
+        each_lane::<LANES>(mask & self.named & !self.present, |lane| {
+            if let Some(value) =
+                state.remains(self.entity(lane)).and_then(|remains| remains.attribute(attribute))
+            {
+                (values[lane], found) = (value, found | 1 << lane);
+            }
+        });
+        found
+    }
+
     /// Starts to load one of the shared columns of each party.
     #[inline]
     pub fn prefetch(&self, storage: &Storage, group: Group) {
@@ -221,14 +268,16 @@ impl<const LANES: usize> Parties<LANES> {
         }
     }
 
-    /// The word of each tag bitset that has `bit`, for the lanes of `mask` whose party lives.
+    /// The word of each tag bitset that has `bit`, for the lanes of `mask` whose party lives or has
+    /// had its remains found.
     #[inline(always)]
     pub fn tag_words(&mut self, state: &View, bit: TagBit, mask: Mask) -> &[u32; LANES] {
         if bit.word == 0 {
             return &self.summaries;
         }
-        if self.tag_word != bit.word || mask & self.present & !self.loaded != 0 {
-            self.load_tag_words(state, bit.word, mask & self.present);
+        let mask = mask & (self.present | self.departed);
+        if self.tag_word != bit.word || mask & !self.loaded != 0 {
+            self.load_tag_words(state, bit.word, mask);
         }
         &self.tag_words
     }
@@ -237,7 +286,11 @@ impl<const LANES: usize> Parties<LANES> {
     fn load_tag_words(&mut self, state: &View, word: u32, mask: Mask) {
         let (loaded, rules) =
             (if self.tag_word == word { self.loaded } else { 0 }, state.definitions.rules());
-        each_lane::<LANES>(mask & !loaded, |lane| {
+        each_lane::<LANES>(mask & !loaded & self.departed, |lane| {
+            let remains = state.remains(self.entity(lane)).expect("they were found");
+            self.tag_words[lane] = remains.tag_word(&rules.tags, word);
+        });
+        each_lane::<LANES>(mask & !loaded & self.present, |lane| {
             self.tag_words[lane] = state.tags.word(
                 self.entity(lane).index(),
                 self.template(rules, lane),

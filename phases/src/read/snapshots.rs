@@ -52,7 +52,8 @@ impl View {
     pub fn snapshot(&self, entity: Entity) -> Result<EntitySnapshot, Error> {
         let (unit, rules, now) =
             (self.entity(entity)?, self.definitions.rules(), self.lifecycles.clock);
-        let mut abilities = BTreeMap::<String, AbilitySnapshot>::new();
+        let [mut abilities, mut revoked] =
+            [const { BTreeMap::<String, AbilitySnapshot>::new() }; 2];
         let mut shared_cooldowns_ns = BTreeMap::new();
         let named = |name| {
             rules.abilities.slot_name(name).map_or_else(String::new, |name| name.to_string())
@@ -78,7 +79,9 @@ impl View {
                         .and_then(|version| rules.abilities.rule(version).charges.as_ref());
                     if let Some(timer) = self.timers.recharged(entity.index(), timer, charges, now)
                     {
-                        let ability = abilities.entry(named(name)).or_default();
+                        let ability = abilities
+                            .get_mut(&named(name))
+                            .unwrap_or_else(|| revoked.entry(named(name)).or_default());
                         (ability.spent_charges, ability.recharge_ns) =
                             (timer.spent.into(), timer.deadline - now);
                         ability.sampled_recharge_ns =
@@ -89,7 +92,10 @@ impl View {
                     shared_cooldowns_ns
                         .insert(self.definitions.name(group).to_ascii_lowercase(), time_left);
                 }
-                TimerKey::Group(_) | TimerKey::Sample(_) => {}
+                TimerKey::Revoked(name) if time_left > 0 => {
+                    revoked.entry(named(name)).or_default().cooldown_ns = time_left
+                }
+                TimerKey::Group(_) | TimerKey::Sample(_) | TimerKey::Revoked(_) => {}
             }
         }
         let tags = unit
@@ -101,6 +107,7 @@ impl View {
             attributes: unit.named_bases(),
             tags,
             abilities,
+            revoked,
             shared_cooldowns_ns,
         })
     }

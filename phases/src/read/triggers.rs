@@ -28,7 +28,10 @@ impl EntityRef<'_> {
     pub(crate) fn each_trigger_holder(self, mut visit: impl FnMut(TriggerHolder)) {
         visit(TriggerHolder::Template(self.template()));
         if self.rules().grants_triggers {
-            self.active_effects().for_each(|effect| visit(TriggerHolder::Effect(effect)));
+            self.each_active_effect(
+                |effect| !effect.triggers.is_empty(),
+                |effect| visit(TriggerHolder::Effect(effect)),
+            );
         }
     }
 

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use maniple_core::{AbilityId, Context, Entity, LifecycleId, ParamId};
 
 use super::builders::roll_and_context;
+use maniple_core::formula::damage::NO_ROLL;
 
 /// Activates an ability: starts its cast or, without one, commits it.
 ///
@@ -28,7 +29,7 @@ impl Activate {
     /// Has `source` activate `ability`, with no target.
     #[inline]
     pub fn new(source: Entity, ability: AbilityId) -> Self {
-        Self { source, ability, target: None, crit_roll: 1.0, context: None }
+        Self { source, ability, target: None, crit_roll: NO_ROLL, context: None }
     }
 
     /// Sets the target.

@@ -2,12 +2,12 @@
 macro_rules! roll_and_context {
     ($request:ty, $($roll:ident).+, $($context:ident).+) => {
         impl $request {
-            /// Sets the critical roll, from 0 to 1. A hit is critical if the roll is below the chance,
-            /// so the default of 1 never is.
+            /// Sets the critical roll, from 0 to 1, for every hit that the request leads to. A hit is
+            /// critical if the roll is below the chance. By default the world rolls for each.
             #[must_use]
             #[inline]
             pub fn with_crit_roll(mut self, roll: f32) -> Self {
-                self.$($roll).+ = roll;
+                self.$($roll).+ = maniple_core::formula::damage::given_roll(roll);
                 self
             }
 

@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
-use maniple_core::formula::damage::{Inputs, SourceValues};
+use maniple_core::formula::damage::{Inputs, NO_ROLL, SourceValues};
 use maniple_core::rules::MOST_CARRIED;
 use maniple_core::{Context, DamageId, Entity, TagId};
 
 use super::builders::roll_and_context;
+use super::remains::Remains;
 
 /// No definition has this version number.
 pub(crate) const NO_VERSION: u16 = u16::MAX;
@@ -27,10 +28,10 @@ pub struct Damage {
 }
 
 impl Damage {
-    /// A hit of `amount` with no source, penetration or bypass, which is never critical.
+    /// A hit of `amount` with no source, penetration or bypass. The world rolls its critical.
     #[inline]
     pub fn new(definition: DamageId, target: Entity, amount: f32) -> Self {
-        let inputs = Inputs { amount, penetration: 0.0, crit_roll: 1.0, shield_bypass: 0.0 };
+        let inputs = Inputs { amount, penetration: 0.0, crit_roll: NO_ROLL, shield_bypass: 0.0 };
         Self {
             hit: BareHit::new(definition, target, None, inputs),
             attachments: Attachments::default(),
@@ -150,6 +151,8 @@ pub struct CapturedSource {
     pub(crate) values: SourceValues,
     /// The values of the definition's `carry` attributes. Infinity stands for one that was missing.
     pub(crate) carried: [f32; MOST_CARRIED],
+    /// All of it, if the host holds this. The world cannot know how long to keep its own copy.
+    pub(crate) remains: Option<Arc<Remains>>,
 }
 
 impl CapturedSource {

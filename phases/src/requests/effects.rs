@@ -5,6 +5,7 @@ use std::sync::Arc;
 use maniple_core::{ActorId, Context, EffectHandle, EffectId, Entity, InstanceId};
 
 use super::builders::roll_and_context;
+use maniple_core::formula::damage::NO_ROLL;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Recipient {
@@ -43,7 +44,7 @@ impl ApplyEffect {
             effect,
             recipient: Recipient::Entity(target),
             source: None,
-            crit_roll: 1.0,
+            crit_roll: NO_ROLL,
             context: None,
         }
     }
@@ -59,7 +60,7 @@ impl ApplyEffect {
             effect,
             recipient: Recipient::Actor(actor),
             source: None,
-            crit_roll: 1.0,
+            crit_roll: NO_ROLL,
             context: None,
         }
     }

@@ -8,5 +8,6 @@ pub(crate) mod effects;
 pub(crate) mod entities;
 pub(crate) mod handles;
 pub(crate) mod projectiles;
+pub(crate) mod remains;
 pub(crate) mod seed;
 pub(crate) mod snapshots;

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use maniple_core::{Context, Entity, FlightId, Impact, ProjectileId};
 
 use super::builders::roll_and_context;
+use maniple_core::formula::damage::NO_ROLL;
 
 /// Launches a projectile from the source's position, and captures the source for its damage.
 ///
@@ -24,7 +25,7 @@ impl Launch {
     /// Launches `projectile` from `source` at `target`.
     #[inline]
     pub fn new(projectile: ProjectileId, source: Entity, target: Entity) -> Self {
-        Self { projectile, source, target, crit_roll: 1.0, context: None }
+        Self { projectile, source, target, crit_roll: NO_ROLL, context: None }
     }
 }
 

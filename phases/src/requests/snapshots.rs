@@ -41,7 +41,7 @@ impl AttributeSnapshot {
     }
 }
 
-/// One granted ability in an [`EntitySnapshot`]. The default is ready, with full charges.
+/// One ability in an [`EntitySnapshot`]. The default is ready, with full charges.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
@@ -72,6 +72,9 @@ pub struct EntitySnapshot {
     pub tags: BTreeMap<String, u32>,
     /// The granted abilities.
     pub abilities: BTreeMap<String, AbilitySnapshot>,
+    /// The abilities that were revoked while their cooldown ran or a charge was spent.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub revoked: BTreeMap<String, AbilitySnapshot>,
     /// The time left on each shared cooldown that runs, in nanoseconds.
     pub shared_cooldowns_ns: BTreeMap<String, u64>,
 }

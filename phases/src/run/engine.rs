@@ -137,7 +137,7 @@ impl Engine<'_> {
         self.parts.host.failure.check()?;
         require(self.parts.depth < DEEPEST_LISTENER, Fault::RecursionLimit)?;
         if self.parts.state.phase.is_none() && self.parts.depth == 0 {
-            self.parts.scratch.follow_ups.joined = 0;
+            self.parts.scratch.follow_ups.chains.joined = 0;
         }
         let result = body(self);
         if self.parts.state.phase.is_none() {
@@ -149,7 +149,10 @@ impl Engine<'_> {
     /// Frees what ended early. No phase may be holding due entries.
     #[inline]
     pub(crate) fn sweep(&mut self) {
-        let WorldData { state, scratch, .. } = &mut *self.parts;
+        let WorldData { state, scratch, depth, .. } = &mut *self.parts;
+        if state.has_remains_to_sweep() && *depth == 0 {
+            state.sweep_remains();
+        }
         if state.effects.needs_sweep() {
             state.effects.sweep(&mut scratch.swept_effects);
         }

@@ -21,7 +21,7 @@ use crate::commit::hit::{Report, deal_hit};
 use crate::commit::lifecycles::stop;
 use crate::commit::restore::{restore_attributes, restore_state};
 use crate::commit::tags::change_tag;
-use crate::plan::effect::Application;
+use crate::plan::effect::{Application, Delivery};
 use crate::plan::hints::Needs;
 use crate::plan::piece::PlanRef;
 use crate::read::ahead::Ahead;
@@ -74,7 +74,10 @@ macro_rules! requests {
 
 requests! { |request, engine, state, rules, ahead|
     Spawn -> Entity, [None, None], run_spawn(engine, request);
-    Destroy -> (), [None, Some(request.target)], engine.transact(|tx| destroy(tx, request.target));
+    Destroy -> (), [None, Some(request.target)], {
+        let is_nested = engine.parts.depth > 0;
+        engine.transact(|tx| destroy(tx, request.target, is_nested))
+    };
     SetPosition -> (), [None, Some(request.target)],
         set_position(&mut engine.parts.state, request.target, request.position);
     AddAttribute -> (), [None, Some(request.target)],
@@ -175,6 +178,7 @@ with_request_enums!(any_of);
 fn run_spawn(engine: &mut Engine, spawn: &Spawn) -> Result<Entity, Fault> {
     let WorldData { state, scratch, .. } = &mut *engine.parts;
     let table = prepare_spawn(state, engine.rules, spawn, 1, &mut scratch.signature)?;
+    scratch.follow_ups.chains.note_spawn();
     engine.transact(|tx| spawn_into(tx, table, spawn))
 }
 
@@ -183,8 +187,13 @@ fn run_launch(engine: &mut Engine, request: &Launch) -> Result<FlightId, Fault> 
     engine.rules.current(projectile)?;
     // These loads are independent, but the checks would wait for each in turn.
     request.prefetch(&engine.parts.state, engine.rules, Ahead::Far);
-    let application =
-        Application { source: Some(source), crit_roll, context: context.as_ref(), ability: None };
+    let application = Application {
+        source: Some(source),
+        crit_roll,
+        context: context.as_ref(),
+        ability: None,
+        delivery: Delivery::Request,
+    };
     engine.transact(|tx| launch(tx, projectile, target, &application, None))
 }
 
@@ -200,6 +209,7 @@ pub(crate) fn resolve_effect<'a>(
         crit_roll,
         context,
         ability: None,
+        delivery: Delivery::Request,
     };
     match request.recipient {
         Recipient::Entity(target) => (application, Ok(target)),
@@ -240,9 +250,16 @@ pub(crate) fn run_hit(
     engine: &mut Engine,
     hit: &BareHit,
     attachments: Option<&Attachments>,
-    ahead: PlanRef,
+    mut ahead: PlanRef,
     report: Report,
 ) -> Result<(), Fault> {
+    if let Some(captured) = attachments.and_then(|attachments| attachments.captured.as_ref())
+        && let Some((source, remains)) = captured.entity.zip(captured.remains.as_ref())
+        && !engine.parts.state.contains(source)
+    {
+        engine.parts.state.adopt_remains(source, remains);
+        ahead = PlanRef::NONE;
+    }
     let hit = Hit::requested(&engine.parts.state, engine.rules, hit, attachments)?;
     engine.transact(
         #[inline(always)]

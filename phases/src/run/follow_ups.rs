@@ -4,13 +4,16 @@
 use std::sync::Arc;
 
 use maniple_core::rules::{Rules, TriggerRule};
-use maniple_core::{ChainCut, Context, EffectFailed, EffectId, EventData, EventKind, NameSlot};
+use maniple_core::{ChainCut, Context, EffectFailed, EffectId, EventData, EventKind, Fault};
 
 use super::blocks::Planning;
-use super::engine::{Engine, WorldData};
+use super::chains::Chains;
+use super::engine::Engine;
 use crate::commit::effects::apply_effect;
-use crate::commit::journal::{Chain, FollowUp};
-use crate::plan::effect::Application;
+use crate::commit::entities::{allowed_starts, top_up};
+use crate::commit::journal::{Errand, Firing, FollowUp};
+use crate::commit::transaction::Transaction;
+use crate::plan::effect::{Application, Delivery};
 use crate::plan::piece::{EffectJob, Piece, PlanRef};
 use crate::read::formulas::sample_one;
 
@@ -18,63 +21,64 @@ use crate::read::formulas::sample_one;
 pub(crate) struct FollowUpQueue {
     /// Those that the running wave has asked for.
     waiting: Vec<FollowUp>,
-    /// The chain of the follow-up that is running, if one is.
-    running: Option<Chain>,
-    /// Each is an effect that a guarded trigger asked for, and the chain before it.
-    links: Vec<(NameSlot, Chain)>,
-    /// How many have joined in this tick or direct call.
-    pub joined: u32,
-    dropped: u64,
+    pub chains: Chains,
     /// Reused for the values of each trigger's event, unless something keeps it.
     values: Option<Arc<Context>>,
 }
 
-impl FollowUpQueue {
-    /// Gives a follow-up its chain, and returns whether it is to run.
-    #[inline]
-    fn admit(&mut self, follow_up: &mut FollowUp, most: u32) -> bool {
-        let mut chain = self.running.flatten();
-        let is_guarded = follow_up.firing.as_ref().is_some_and(|firing| !firing.chain);
-        let link = |chain: Chain| Some(self.links[chain? as usize]);
-        if is_guarded
-            && std::iter::successors(link(chain), |last| link(last.1))
-                .any(|link| link.0 == follow_up.effect)
-        {
-            return false;
-        }
-        if self.joined >= most {
-            self.dropped += 1;
-            return false;
-        }
-        if is_guarded {
-            self.links.push((follow_up.effect, chain));
-            chain = Some(self.links.len() as u32 - 1);
-        }
-        self.joined += 1;
-        follow_up.chain = chain;
-        true
-    }
+#[inline(always)]
+fn application_of(follow_up: &FollowUp, delivery: Delivery) -> Application<'_> {
+    let FollowUp { source, crit_roll, ability, ref context, .. } = *follow_up;
+    Application { source, crit_roll, context: context.as_ref(), ability, delivery }
 }
 
 /// `None` for a trigger's, which its own `when` and its event's values come before.
 #[inline(always)]
 fn job_of<'a>(follow_up: &'a FollowUp, rules: &Rules) -> Option<EffectJob<'a>> {
-    let FollowUp { effect, target, source, crit_roll, ability, ref context, ref firing, .. } =
-        *follow_up;
-    let application = Application { source, crit_roll, context: context.as_ref(), ability };
+    let effect = rules
+        .resolve(follow_up.effect)
+        .ok()
+        .filter(|_| !matches!(follow_up.errand, Errand::Trigger(_)))?;
     Some(EffectJob {
-        effect: rules.resolve(effect).ok().filter(|_| firing.is_none())?,
-        target,
-        application,
+        effect,
+        target: follow_up.target,
+        application: application_of(follow_up, Delivery::FollowUp),
     })
+}
+
+/// Whether a projectile's effect lands where its target last was.
+#[cold]
+fn bursts_without_target(rules: &Rules, follow_up: &FollowUp) -> bool {
+    matches!(follow_up.errand, Errand::Deliver(Delivery::Strike | Delivery::Burst))
+        && rules.resolve(follow_up.effect).is_ok_and(|effect: EffectId| {
+            let rule = rules.of(effect);
+            let needs_tags = !rule.gate.requires.tags.is_empty() || !rule.gate.any.tags.is_empty();
+            rule.area.is_some() && !rule.is_persistent() && !needs_tags
+        })
+}
+
+/// Whether a trigger's `when` holds.
+#[inline]
+fn holds(
+    tx: &mut Transaction,
+    trigger: &TriggerRule,
+    firing: &Firing,
+    values: Option<&Arc<Context>>,
+) -> Result<bool, Fault> {
+    let Some(when) = &trigger.when else { return Ok(true) };
+    let other = firing.other.filter(|&other| tx.state.contains(other)).or(Some(firing.owner));
+    let (value, rolls) =
+        sample_one(tx.state, when, [Some(firing.owner), other], values.map(|values| &**values));
+    tx.spend_rolls(rolls);
+    Ok(value? > 0.0)
 }
 
 impl Engine<'_> {
     /// Queues a published transaction's follow-ups, and runs the queue unless it is running.
     pub(super) fn follow_up(&mut self, asked: &mut Vec<FollowUp>) {
         let queue = &mut self.parts.scratch.follow_ups;
-        asked.retain_mut(|follow_up| queue.admit(follow_up, self.rules.limits.follow_ups));
-        if queue.running.is_some() {
+        queue.chains.admit_all(asked, self.rules.limits.follow_ups);
+        if queue.chains.is_running() {
             return queue.waiting.append(asked);
         }
         while !asked.is_empty() {
@@ -82,10 +86,7 @@ impl Engine<'_> {
             asked.clear();
             asked.append(&mut self.parts.scratch.follow_ups.waiting);
         }
-        let queue = &mut self.parts.scratch.follow_ups;
-        queue.running = None;
-        queue.links.clear();
-        if let dropped @ 1.. = std::mem::take(&mut queue.dropped) {
+        if let dropped @ 1.. = self.parts.scratch.follow_ups.chains.end() {
             self.publish(EventKind::ChainCut, || {
                 EventData::ChainCut(ChainCut::internal_new(dropped))
             });
@@ -113,64 +114,91 @@ impl Engine<'_> {
 
     #[inline]
     fn run_follow_up(&mut self, follow_up: &FollowUp, ahead: PlanRef) {
-        let FollowUp {
-            effect, target, source: named, crit_roll, ability, ref firing, chain, ..
-        } = *follow_up;
-        self.parts.scratch.follow_ups.running = Some(chain);
-        let (WorldData { state, scratch, .. }, rules) = (&mut *self.parts, self.rules);
-        if !state.contains(target)
-            || firing.as_ref().is_some_and(|firing| !state.contains(firing.owner))
-        {
+        let is_cut = self.parts.scratch.follow_ups.chains.begin(follow_up);
+        let delivery = match (self.parts.state.get(follow_up.target), &follow_up.errand) {
+            (None, _) if bursts_without_target(self.rules, follow_up) => Delivery::Burst,
+            (None, _) => return,
+            (Some(_), Errand::Trigger(firing)) => {
+                return self.run_trigger(follow_up, firing, is_cut);
+            }
+            (Some(target), Errand::Living) if target.is_dead() => return,
+            (Some(_), Errand::Living) => Delivery::FollowUp,
+            (Some(_), &Errand::Deliver(delivery)) => delivery,
+        };
+        self.deliver(follow_up, &application_of(follow_up, delivery), ahead, is_cut, |_| Ok(true));
+    }
+
+    #[inline(never)]
+    fn run_trigger(&mut self, follow_up: &FollowUp, firing: &Firing, is_cut: bool) {
+        if !self.parts.state.contains(firing.owner) {
             return;
         }
-        let source = named.filter(|&source| state.contains(source));
-        let ahead = if source == named { ahead } else { PlanRef::NONE };
-        let trigger = firing
-            .as_ref()
-            .map(|firing| (&firing.holder.triggers(rules)[usize::from(firing.index)], firing));
-        let mut values = None;
-        if let Some((rule, firing)) = trigger.filter(|(rule, _)| !rule.params.is_empty()) {
-            values = scratch.follow_ups.values.take();
+        let (trigger, mut values) =
+            (&firing.holder.triggers(self.rules)[usize::from(firing.index)], None);
+        if !trigger.params.is_empty() {
+            values = self.parts.scratch.follow_ups.values.take();
             let params = &mut Arc::make_mut(values.get_or_insert_default()).params;
             params.clear();
             params.extend(
-                rule.params.iter().zip(&firing.values).map(|(&param, &value)| (param, value)),
+                trigger.params.iter().zip(&firing.values).map(|(&param, &value)| (param, value)),
             );
         }
-        let context = values.as_ref().or(follow_up.context.as_ref());
-        let (application, is_cut) =
-            (Application { source, crit_roll, context, ability }, scratch.follow_ups.dropped > 0);
-        let result = self.transact(
+        let held_back = firing.held_back.as_ref().map(|held_back| {
+            (held_back, allowed_starts(&self.transaction(), firing.owner, held_back))
+        });
+        let application = Application {
+            context: values.as_ref(),
+            ..application_of(follow_up, Delivery::FollowUp)
+        };
+        self.deliver(
+            follow_up,
+            &application,
+            PlanRef::NONE,
+            is_cut,
             #[inline(always)]
             |tx| {
-                if let Some((TriggerRule { when: Some(when), .. }, firing)) = trigger {
-                    let other = firing
-                        .other
-                        .filter(|&other| tx.state.contains(other))
-                        .or(Some(firing.owner));
-                    let (value, rolls) = sample_one(
-                        tx.state,
-                        when,
-                        [Some(firing.owner), other],
-                        context.map(|context| &**context),
-                    )?;
-                    tx.spend_rolls(rolls);
-                    if value <= 0.0 {
-                        return Ok(());
-                    }
-                }
-                let effect = rules.resolve(effect)?;
-                tx.journal.is_cut = is_cut;
-                let result = apply_effect(tx, effect, target, &application, ahead, None);
-                tx.journal.is_cut = false;
-                result
+                tx.journal.is_birth = trigger.on == EventKind::EntitySpawned;
+                holds(tx, trigger, firing, application.context)
             },
         );
+        if let Some((held_back, before)) = held_back {
+            _ = self.transact(|tx| {
+                top_up(tx, firing.owner, held_back, &before);
+                Ok(())
+            });
+        }
         if values.is_some() {
             self.parts.scratch.follow_ups.values = values;
         }
+    }
+
+    /// Applies a follow-up's effect, if it `goes_ahead`.
+    #[inline(always)]
+    fn deliver(
+        &mut self,
+        &FollowUp { effect, target, source, .. }: &FollowUp,
+        application: &Application,
+        ahead: PlanRef,
+        is_cut: bool,
+        goes_ahead: impl FnOnce(&mut Transaction) -> Result<bool, Fault>,
+    ) {
+        let result = self.transact(
+            #[inline(always)]
+            |tx| {
+                tx.journal.is_cut = is_cut;
+                let result = match goes_ahead(tx) {
+                    Ok(true) => match tx.rules.resolve(effect) {
+                        Ok(effect) => apply_effect(tx, effect, target, application, ahead, None),
+                        Err(fault) => Err(fault),
+                    },
+                    other => other.map(drop),
+                };
+                (tx.journal.is_cut, tx.journal.is_birth) = (false, false);
+                result
+            },
+        );
         if let Err(fault) = result {
-            let effect = EffectId::from_bits(rules.effects.latest(effect));
+            let effect = EffectId::from_bits(self.rules.effects.latest(effect));
             self.publish(EventKind::EffectFailed, || {
                 EventData::EffectFailed(EffectFailed::internal_new(target, source, effect, fault))
             });

@@ -2,6 +2,7 @@
 
 pub(crate) mod blocks;
 pub(crate) mod calls;
+mod chains;
 pub(crate) mod engine;
 pub(crate) mod enqueue;
 pub(crate) mod execute;

@@ -59,7 +59,7 @@ impl CapturedHit {
     #[inline]
     pub fn as_ref(&self) -> CapturedHitRef<'_> {
         let Self {
-            source: CapturedSource { definition, entity, ref values, ref carried },
+            source: CapturedSource { definition, entity, ref values, ref carried, .. },
             crit_roll,
             ability,
             ref context,
@@ -93,12 +93,28 @@ impl From<CapturedHitRef<'_>> for CapturedHit {
             carried[..given.len()].copy_from_slice(given);
         }
         Self {
-            source: CapturedSource { definition, entity: source, values: *values, carried },
+            source: CapturedSource {
+                definition,
+                entity: source,
+                values: *values,
+                carried,
+                remains: None,
+            },
             crit_roll,
             ability,
             context: context.cloned(),
         }
     }
+}
+
+/// What an instance with an area hands on to those that it selects.
+#[derive(Clone, Debug)]
+pub(crate) struct Aura {
+    pub crit_roll: f32,
+    pub ability: Option<AbilityId>,
+    pub context: Option<Arc<Context>>,
+    /// Whether it was applied since its bearer's last death, and so works on the corpse.
+    pub is_posthumous: bool,
 }
 
 /// The first word of a block.
@@ -112,7 +128,10 @@ impl Block {
 
 const NO_CONTEXT: u32 = u32::MAX;
 
-/// A block is a header with two counts, then the magnitudes, then the words of the hit.
+const AURA_WORDS: usize = 3;
+const POSTHUMOUS: u32 = 1 << 16;
+
+/// A block is a header with three counts, then the magnitudes, the words of the hit and those of the aura.
 #[derive(Debug, Default)]
 pub(crate) struct Captures {
     words: Vec<u32>,
@@ -125,16 +144,26 @@ maniple_archetypes::clone_in_place!(Captures { words, free, contexts });
 
 impl Captures {
     #[inline]
-    pub fn store(&mut self, values: &[f32], hit: Option<CapturedHitRef>) -> Block {
-        if values.is_empty() && hit.is_none() {
+    pub fn store(
+        &mut self,
+        values: &[f32],
+        hit: Option<CapturedHitRef>,
+        aura: Option<Aura>,
+    ) -> Block {
+        if values.is_empty() && hit.is_none() && aura.is_none() {
             Block::EMPTY
         } else {
-            self.store_words(values, hit)
+            self.store_words(values, hit, aura)
         }
     }
 
-    fn store_words(&mut self, values: &[f32], hit: Option<CapturedHitRef>) -> Block {
-        let mut tail = arrayvec::ArrayVec::<u32, { 6 + MOST_CARRIED }>::new();
+    fn store_words(
+        &mut self,
+        values: &[f32],
+        hit: Option<CapturedHitRef>,
+        aura: Option<Aura>,
+    ) -> Block {
+        let mut tail = arrayvec::ArrayVec::<u32, { 6 + MOST_CARRIED + AURA_WORDS }>::new();
         if let Some(CapturedHitRef {
             definition,
             crit_roll,
@@ -154,6 +183,16 @@ impl Captures {
             tail.extend([crit_roll, power, crit_chance, crit_multiplier].map(f32::to_bits));
             tail.extend(carried[..kept].iter().map(|value| value.to_bits()));
         }
+        let hit_words = tail.len();
+        if let Some(Aura { crit_roll, ability, context, is_posthumous }) = aura {
+            let ability = ability.map_or(NO_VERSION.into(), AbilityId::to_bits);
+            let context = context.map_or(NO_CONTEXT, |context| self.contexts.insert(context));
+            tail.extend([
+                ability | if is_posthumous { POSTHUMOUS } else { 0 },
+                context,
+                crit_roll.to_bits(),
+            ]);
+        }
         let length = 1 + values.len() + tail.len();
         let start = match self.free.get_mut(length).filter(|free| **free != Block::EMPTY) {
             Some(free) => std::mem::replace(free, Block(self.words[free.0 as usize])).0 as usize,
@@ -165,7 +204,9 @@ impl Captures {
         };
         // Free blocks are scattered, so the next would wait for its own.
         self.free.get(length).into_iter().for_each(|&next| self.prefetch(next));
-        self.words[start] = values.len() as u32 | (tail.len() as u32) << 16;
+        self.words[start] = values.len() as u32
+            | (hit_words as u32) << 16
+            | ((tail.len() - hit_words) as u32) << 24;
         let (stored_values, stored_tail) =
             self.words[start + 1..start + length].split_at_mut(values.len());
         stored_values.copy_from_slice(bytemuck::cast_slice(values));
@@ -181,7 +222,32 @@ impl Captures {
             return (&[], &[]);
         };
         let (values, rest) = rest.split_at((header & 0xffff) as usize);
-        (values, &rest[..(header >> 16) as usize])
+        (values, &rest[..usize::from((header >> 16) as u8)])
+    }
+
+    /// Where the words of the aura in `block` begin.
+    #[inline]
+    fn aura_start(&self, block: Block) -> Option<usize> {
+        let header = *self.words.get(block.0 as usize).filter(|&header| header >> 24 != 0)?;
+        Some((block.0 + 1 + (header & 0xffff) + (header >> 16 & 0xff)) as usize)
+    }
+
+    #[inline]
+    pub fn aura(&self, block: Block) -> Option<Aura> {
+        let &[marked, context, crit_roll] = self.words[self.aura_start(block)?..].first_chunk()?;
+        Some(Aura {
+            crit_roll: f32::from_bits(crit_roll),
+            ability: (marked as u16 != NO_VERSION).then(|| AbilityId::from_bits(marked & 0xffff)),
+            context: self.contexts.get(context).cloned(),
+            is_posthumous: marked & POSTHUMOUS != 0,
+        })
+    }
+
+    /// Notes that the bearer of the aura in `block`, if there is one, has died since it was applied.
+    pub fn outlive_aura(&mut self, block: Block) {
+        if let Some(start) = self.aura_start(block) {
+            self.words[start] &= !POSTHUMOUS;
+        }
     }
 
     #[inline]
@@ -191,11 +257,11 @@ impl Captures {
 
     /// Copies the magnitudes in `block` into as many `words`, so that they outlast a write.
     #[inline]
-    pub fn copy_values<'a>(&self, block: Block, words: &'a mut [u32]) -> &'a [f32] {
+    pub fn copy_values<'a>(&self, block: Block, words: &'a mut [u32]) -> &'a mut [f32] {
         if !words.is_empty() {
             words.copy_from_slice(self.parts(block).0);
         }
-        bytemuck::cast_slice(words)
+        bytemuck::cast_slice_mut(words)
     }
 
     /// The hit in `block`. Its owner keeps the source's handle.
@@ -226,9 +292,13 @@ impl Captures {
     #[inline(never)]
     fn release_words(&mut self, block: Block) {
         let (values, tail) = self.parts(block);
-        let length = 1 + values.len() + tail.len();
+        let mut length = 1 + values.len() + tail.len();
         if let Some(&context) = tail.get(1) {
             self.contexts.remove(context);
+        }
+        if let Some(start) = self.aura_start(block) {
+            self.contexts.remove(self.words[start + 1]);
+            length += AURA_WORDS;
         }
         if length >= self.free.len() {
             self.free.resize(length + 1, Block::EMPTY);

@@ -11,8 +11,8 @@ pub(crate) enum Pulse {
     /// Its instance has one stack and captured nothing, so the definition says all.
     Plain = 1,
     Varied,
-    /// It has several pulses, or one whose number it cannot hold. Its `pulses` is the place of
-    /// their numbers in the scheduler's list.
+    /// It has several pulses, one whose number it cannot hold, or a stack that decays. Its `pulses`
+    /// is its place in the scheduler's list.
     Irregular,
     /// It is due only to expire or to be reclaimed.
     None,

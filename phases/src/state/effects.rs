@@ -10,6 +10,8 @@
 //! An instance with a deadline has exactly one entry, and its node is freed only by the holder of
 //! that entry. Until then a removed instance is *abandoned*: in no list, with no stacks.
 
+use std::collections::BTreeMap;
+
 use maniple_archetypes::{Aligned, Lists, add_with, prefetch};
 use maniple_core::formula::rare;
 use maniple_core::rules::EffectRule;
@@ -19,6 +21,7 @@ use maniple_core::{EffectId, Entity, InstanceId};
 use super::bits::Bits;
 use super::captures::Block;
 use super::cohorts::Cohorts;
+use super::crowds::Crowd;
 use super::due::{Due, Member, Pulse, Schedule};
 use super::timeline::Timeline;
 
@@ -84,13 +87,18 @@ impl Instance {
     }
 }
 
+/// A list of this length gets a [`Crowd`], and keeps it until it is half as long.
+const CROWDED: u8 = 64;
+
 #[derive(Debug, Default)]
 pub(crate) struct Effects {
     pub clock: u64,
     /// Each entity's instances, in handle order.
     pub instances: Lists<Instance>,
-    /// By entity index, the length of that list. From `u8::MAX` on it is counted when needed.
+    /// By entity index, the length of that list, or `CROWDED`.
     lengths: Aligned<u8>,
+    /// By entity index.
+    crowds: BTreeMap<u32, Crowd>,
     pub timeline: Timeline<Due>,
     pub cohorts: Cohorts,
     /// New entries that coast. The scheduler looks for cohorts among them.
@@ -105,6 +113,7 @@ maniple_archetypes::clone_in_place!(Effects {
     clock,
     instances,
     lengths,
+    crowds,
     timeline,
     cohorts,
     arrivals,
@@ -114,7 +123,7 @@ maniple_archetypes::clone_in_place!(Effects {
 });
 
 impl Effects {
-    /// How many instances the entity in slot `index` has, or `u8::MAX` for any more.
+    /// How many instances the entity in slot `index` has, or `CROWDED`.
     #[inline(always)]
     fn length(&self, index: u32) -> u8 {
         self.lengths.get(index as usize).copied().unwrap_or(0)
@@ -124,7 +133,7 @@ impl Effects {
     #[inline(always)]
     pub fn has_room(&self, index: u32, limit: u32) -> bool {
         match self.length(index) {
-            u8::MAX => rare(self.instances.iter(index).count()) < limit as usize,
+            CROWDED => rare(self.crowds[&index].len()) < limit as usize,
             length => u32::from(length) < limit,
         }
     }
@@ -142,26 +151,120 @@ impl Effects {
     #[inline(always)]
     pub fn link(&mut self, index: u32, previous: Option<u32>, node: u32) {
         self.instances.link(index, previous, node);
-        self.lengths[index as usize] = self.lengths[index as usize].saturating_add(1);
+        self.lengths[index as usize] += 1;
+        if self.lengths[index as usize] >= CROWDED {
+            self.join_crowd(index, node);
+        }
+    }
+
+    #[cold]
+    fn join_crowd(&mut self, index: u32, node: u32) {
+        let crowd = self.crowds.entry(index).or_default();
+        let is_new = crowd.len() == 0;
+        let mut insert =
+            |(node, &Instance { id, effect, source, .. })| crowd.insert(node, id, effect, source);
+        match is_new {
+            true => self.instances.iter(index).for_each(insert),
+            false => insert((node, &self.instances[node])),
+        }
+        self.lengths[index as usize] = CROWDED;
     }
 
     /// Returns the node that came before it.
     #[inline(always)]
     pub fn unlink(&mut self, index: u32, node: u32) -> Option<u32> {
-        let (previous, length) =
-            (self.instances.unlink(index, node), &mut self.lengths[index as usize]);
-        *length = match *length {
-            u8::MAX => rare(self.instances.iter(index).take(u8::MAX.into()).count() as u8),
-            length => length - 1,
-        };
-        previous
+        if self.lengths[index as usize] == CROWDED {
+            return self.leave_crowd(index, node);
+        }
+        self.lengths[index as usize] -= 1;
+        self.instances.unlink(index, None, node)
+    }
+
+    #[cold]
+    fn leave_crowd(&mut self, index: u32, node: u32) -> Option<u32> {
+        let crowd = self.crowds.get_mut(&index).expect("a crowded list has its index");
+        let previous = crowd.remove(self.instances[node].id);
+        if crowd.len() < usize::from(CROWDED / 2) {
+            self.lengths[index as usize] = crowd.len() as u8;
+            self.crowds.remove(&index);
+        }
+        self.instances.unlink(index, previous, node)
+    }
+
+    #[inline(always)]
+    fn crowd(&self, index: u32) -> Option<&Crowd> {
+        if self.crowds.is_empty() { None } else { rare(self.crowds.get(&index)) }
+    }
+
+    /// The node of the instance `id`, if the entity in slot `index` has it.
+    pub fn find(&self, index: u32, id: InstanceId) -> Option<u32> {
+        match self.crowd(index) {
+            Some(crowd) => crowd.node_of(id),
+            None => self
+                .instances
+                .iter(index)
+                .find(|(_, instance)| { instance.id } == id)
+                .map(|(node, _)| node),
+        }
+    }
+
+    /// Visits an entity's instances of one effect: all, or those from one source.
+    #[inline(always)]
+    pub fn each_of(
+        &self,
+        index: u32,
+        effect: EffectId,
+        source: Option<Option<Entity>>,
+        mut visit: impl FnMut(u32, &Instance),
+    ) {
+        let effect = effect.to_bits() as u16;
+        if let Some(crowd) = self.crowd(index) {
+            return crowd.nodes(effect, source).for_each(|node| visit(node, &self.instances[node]));
+        }
+        for (node, instance) in self.instances.iter(index) {
+            if instance.effect == effect
+                && source.is_none_or(|source| source == { instance.source })
+            {
+                visit(node, instance);
+            }
+        }
+    }
+
+    /// Visits an entity's instances in handle order. It may leave out those whose effect is not `wanted`.
+    #[inline(always)]
+    pub fn each(
+        &self,
+        index: u32,
+        wanted: impl Fn(EffectId) -> bool,
+        mut visit: impl FnMut(u32, &Instance),
+    ) {
+        match self.crowd(index).and_then(|crowd| self.pick(crowd, &wanted)) {
+            Some(nodes) => nodes.into_iter().for_each(|node| visit(node, &self.instances[node])),
+            None => self.instances.iter(index).for_each(
+                #[inline(always)]
+                |(node, instance)| visit(node, instance),
+            ),
+        }
+    }
+
+    /// The nodes of the `wanted` effects in handle order, unless a walk over all is as quick.
+    #[cold]
+    fn pick(&self, crowd: &Crowd, wanted: &dyn Fn(EffectId) -> bool) -> Option<Vec<u32>> {
+        let effects = crowd.effects().filter(|&effect| wanted(EffectId::from_bits(effect.into())));
+        let most = crowd.len() / 32;
+        let mut nodes =
+            Vec::from_iter(effects.flat_map(|effect| crowd.nodes(effect, None)).take(most + 1));
+        nodes.sort_unstable_by_key(|&node| self.instances[node].id);
+        (nodes.len() <= most).then_some(nodes)
     }
 
     /// Empties an entity's list, and returns its first node. The caller must abandon them all.
     #[inline(always)]
     pub fn detach(&mut self, index: u32) -> Option<u32> {
         let first = self.instances.detach(index)?;
-        self.lengths[index as usize] = 0;
+        if std::mem::take(&mut self.lengths[index as usize]) == CROWDED {
+            rare(self.crowds.remove(&index));
+        }
         Some(first)
     }
 

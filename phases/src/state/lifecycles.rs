@@ -52,7 +52,7 @@ impl Run {
             stage,
             time_left,
             pulses,
-            crit_roll,
+            crit_roll.min(1.0),
             self.context.clone(),
         )
     }

@@ -10,6 +10,9 @@ use maniple_core::{AttributeId, Context, Entity, Fault};
 
 use super::view::View;
 
+/// The handle of no entity. It is the roller of a request that has no party.
+pub(crate) const NOBODY: Entity = Entity::from_parts(u32::MAX, 1).unwrap();
+
 /// `fault`, unless `condition` holds.
 #[inline]
 pub(crate) fn require(condition: bool, fault: Fault) -> Result<(), Fault> {
@@ -50,7 +53,11 @@ impl View {
     /// How many rolls the entity in slot `index` has made.
     #[inline]
     pub(crate) fn roll_count(&self, index: u32) -> u64 {
-        self.rolls.get(index as usize).copied().unwrap_or(0)
+        match self.rolls.get(index as usize) {
+            Some(&count) => count,
+            None if index == NOBODY.index() => self.own_rolls,
+            None => 0,
+        }
     }
 
     /// The source that a request names, or else the entity that its source actor is bound to.

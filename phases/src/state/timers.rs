@@ -14,9 +14,11 @@ pub(crate) enum TimerKey {
     /// What a sampled recharge last came to, for the returns after the one under way. It may linger
     /// when it no longer counts: see [`Timers::sample_behind`].
     Sample(NameSlot),
+    /// The cooldown that an ability had when it was revoked.
+    Revoked(NameSlot),
 }
 
-/// Names have 15 bits, which leaves one to mark a group or a sample.
+/// Names have 15 bits, which leaves one to mark the other kinds.
 const GROUP: u16 = 1 << 15;
 
 #[derive(Clone, Copy, Debug)]
@@ -25,7 +27,7 @@ pub(crate) struct Timer {
     /// In a sample it is a length of time.
     pub deadline: u64,
     name: u16,
-    /// Above 0 in a recharge and in a sample, and only there.
+    /// A count in a recharge. In the other kinds it tells them apart.
     pub spent: u16,
 }
 
@@ -48,13 +50,18 @@ impl Timer {
         Self { deadline: interval, name: ability.0 | GROUP, spent: 1 }
     }
 
+    pub fn revoked(ability: NameSlot, deadline: u64) -> Self {
+        Self { deadline, name: ability.0 | GROUP, spent: 2 }
+    }
+
     #[inline(always)]
     pub fn key(&self) -> TimerKey {
         match (self.name, self.spent) {
             (name @ GROUP.., 0) => {
                 TimerKey::Group(CooldownGroupId::from_bits((name - GROUP).into()))
             }
-            (name @ GROUP.., _) => TimerKey::Sample(NameSlot(name - GROUP)),
+            (name @ GROUP.., 1) => TimerKey::Sample(NameSlot(name - GROUP)),
+            (name @ GROUP.., _) => TimerKey::Revoked(NameSlot(name - GROUP)),
             (name, 0) => TimerKey::Grant(NameSlot(name)),
             (name, _) => TimerKey::Recharge(NameSlot(name)),
         }

@@ -9,6 +9,7 @@ use maniple_core::{Context, Definitions, NameSlot, Phase};
 use super::actors::Actors;
 use super::bits::Bits;
 use super::captures::Captures;
+use super::departed::Departed;
 use super::depletion::Depletion;
 use super::effects::Effects;
 use super::flights::Flights;
@@ -17,6 +18,7 @@ use super::lifecycles::Lifecycles;
 use super::marks::Marks;
 use super::owners::Owners;
 use super::queues::Queues;
+use super::remainders::Remainders;
 use super::timers::Timers;
 
 /// How many ids of each kind were issued.
@@ -48,6 +50,10 @@ pub struct View {
     pub(crate) queues: Queues,
     /// By entity index: whether the entity waits in the death queue.
     pub(crate) doomed: Bits,
+    /// By entity index: whether its last death was under the policy `corpse`.
+    pub(crate) corpses: Bits,
+    pub(crate) departed: Departed,
+    pub(crate) remainders: Remainders,
     /// By instance node: whether the instance is suspended.
     pub(crate) suspended: Bits,
     /// By entity index and ability, the parameters of each grant that differ from its template's.
@@ -57,6 +63,8 @@ pub struct View {
     pub(crate) seed: u64,
     /// By entity index: how many rolls it has made.
     pub(crate) rolls: Aligned<u64>,
+    /// How many rolls the world has made for requests that had no party.
+    pub(crate) own_rolls: u64,
     pub(crate) counters: Counters,
     pub(crate) tick: u64,
     pub(crate) phase: Option<Phase>,
@@ -80,12 +88,16 @@ maniple_archetypes::clone_in_place!(View {
     lifecycles,
     queues,
     doomed,
+    corpses,
+    departed,
+    remainders,
     suspended,
     grant_params,
     marks,
     depletion,
     seed,
     rolls,
+    own_rolls,
     counters,
     tick,
     phase,
@@ -110,12 +122,16 @@ impl View {
             lifecycles: Default::default(),
             queues: Default::default(),
             doomed: Bits::default(),
+            corpses: Bits::default(),
+            departed: Departed::default(),
+            remainders: Remainders::default(),
             suspended: Bits::default(),
             grant_params: BTreeMap::new(),
             depletion: Default::default(),
             marks: Marks::default(),
             seed: 0,
             rolls: Aligned::default(),
+            own_rolls: 0,
             counters: Counters::default(),
             tick: 0,
             phase: None,
@@ -135,5 +151,6 @@ impl View {
         self.timers.shrink();
         self.lifecycles.shrink();
         self.queues.shrink();
+        self.remainders.0.shrink();
     }
 }

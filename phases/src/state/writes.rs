@@ -10,6 +10,7 @@ use maniple_core::{
 };
 
 use super::effects::Effects;
+use super::rows::NOBODY;
 use super::view::View;
 
 impl View {
@@ -93,6 +94,7 @@ impl View {
     pub(crate) fn store_rolls(&mut self, index: u32, count: u64) {
         match self.rolls.get_mut(index as usize) {
             Some(rolls) => *rolls = count,
+            None if index == NOBODY.index() => self.own_rolls = count,
             None if count == 0 => {}
             None => {
                 self.rolls.lengthen(index as usize, 0);
@@ -142,6 +144,8 @@ impl View {
         self.timers.0.reset(index);
         self.positions.clear(index);
         self.doomed.remove(index);
+        self.corpses.remove(index);
+        self.remainders.0.reset(index);
         self.store_rolls(index, 0);
         self.forget_grant_params(index);
         let displaced = self.storage.destroy(entity);

@@ -34,7 +34,7 @@ pub(super) fn run_damage(engine: &mut Engine, _: Queue, count: usize) {
                 let most = bare.min((count - index) as u64) as usize;
                 let committed = commit_plain_hits(
                     &mut engine.transaction(),
-                    &plans.hits.places()[index..],
+                    (&plans.hits.places()[index..], &plans.hits.words),
                     most,
                     entangled,
                 );

@@ -21,7 +21,8 @@ pub(super) fn run_deaths(engine: &mut Engine, queue: Queue, count: usize) {
             engine.parts.state.queues.death.pop_front().expect("each job waits in the queue");
         let id = RequestId::new(queue, death.get());
         engine.parts.publisher.request = Some(id);
-        let result = engine.transact(|tx| destroy(tx, target)).or(Err(Fault::EntityAlreadyInvalid));
+        let result =
+            engine.transact(|tx| destroy(tx, target, false)).or(Err(Fault::EntityAlreadyInvalid));
         engine.complete(id, [None, Some(target)], result);
     }
 }

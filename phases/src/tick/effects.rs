@@ -1,11 +1,9 @@
 //! The due work of the Persistent Effects phase: it finds all that is due, then pulses, then expires.
 
-use std::ops::Range;
-
 use super::expiry::expire;
 use super::merge::{Merge, STRETCH};
 use super::pulses::Pulsing;
-use super::scheduler::{earn_pulses, take_due_cohorts};
+use super::scheduler::{Irregular, earn_pulses, take_due_cohorts};
 use crate::plan::changes::ChangePlanner;
 use crate::run::engine::{Engine, WorldData};
 use crate::state::cohorts::{Cohort, Grouping};
@@ -23,8 +21,7 @@ pub(super) struct SchedulerScratch {
     /// The due cohorts that coast.
     cohorts: Vec<Cohort>,
     grouping: Grouping,
-    /// The pulse numbers of each irregular entry.
-    irregular: Vec<Range<u64>>,
+    irregular: Irregular,
     merge: Merge,
     /// It is made when it is first needed.
     changes: Option<Box<ChangePlanner>>,
@@ -73,6 +70,7 @@ pub(super) fn advance_effects(engine: &mut Engine, scratch: &mut SchedulerScratc
     expire(engine, &due.entries);
     due.entries.clear();
     cohorts.clear();
-    irregular.clear();
+    irregular.entries.clear();
+    irregular.decays.clear();
     woken
 }

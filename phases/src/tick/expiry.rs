@@ -1,9 +1,9 @@
 //! Ending the instances that the scheduler found to be expiring.
 
 use maniple_core::rules::Rules;
-use maniple_core::{EventData, EventKind};
+use maniple_core::{EventData, EventKind, RemovalReason};
 
-use crate::commit::removal::{expire_inert, expire_instance};
+use crate::commit::removal::{expire_inert, remove_instance};
 use crate::read::ahead::{Ahead, each_ahead};
 use crate::run::engine::Engine;
 use crate::state::due::{Due, Member};
@@ -26,7 +26,11 @@ pub(super) fn expire(engine: &mut Engine, expiring: &[Due]) {
         };
         if let Some(removed) = expire_inert(&mut engine.parts.state, rules, unit.entity, node) {
             engine.publish(EventKind::EffectRemoved, || EventData::EffectRemoved(removed));
-        } else if engine.transact(|tx| Ok(expire_instance(tx, unit.entity, node))) != Ok(true) {
+        } else {
+            _ = engine.transact(|tx| {
+                remove_instance(tx, unit.entity, node, RemovalReason::Expired);
+                Ok(())
+            });
             engine.parts.state.effects.reclaim(node);
         }
     }

@@ -8,10 +8,26 @@ use maniple_core::FlightResult;
 use maniple_core::formula::motion::{home, seconds};
 use maniple_core::rules::Rules;
 
+use crate::state::departed::Departed;
 use crate::state::flights::{Body, Status};
 
 /// No more loads than this can be under way at once.
 const BATCH: usize = 16;
+
+/// What a flight reads.
+pub(super) type Surroundings<'a> = (&'a Positions, &'a Departed, &'a Rules);
+
+/// Where a flight homes to. One with an area flies on to where its target last was.
+#[inline(always)]
+pub(super) fn goal_of(body: &Body, (positions, departed, rules): Surroundings) -> Option<[f32; 3]> {
+    positions.get(body.target).or_else(|| last_goal(body, departed, rules))
+}
+
+#[cold]
+#[inline(never)]
+fn last_goal(body: &Body, departed: &Departed, rules: &Rules) -> Option<[f32; 3]> {
+    departed.get(body.target).filter(|_| rules.of(body.projectile()).has_area(rules))?.position()
+}
 
 #[derive(Default)]
 struct Batch {
@@ -30,7 +46,7 @@ impl Batch {
         &mut self,
         lane: usize,
         body: &mut Body,
-        (positions, rules): (&Positions, &Rules),
+        (positions, departed, rules): Surroundings,
         (delta, whole): (u64, f32),
     ) -> bool {
         if body.status != Status::Flying {
@@ -42,7 +58,7 @@ impl Batch {
         if !rule.homes_plainly {
             return false;
         }
-        let Some(goal) = positions.get(body.target) else {
+        let Some(goal) = goal_of(body, (positions, departed, rules)) else {
             body.status = Status::Finished(FlightResult::TargetLost);
             return false;
         };
@@ -80,8 +96,7 @@ fn run_out(body: &mut Body) -> f32 {
 /// Flies `bodies` for `delta` nanoseconds, and calls `finished` with the place of each that has ended.
 pub(super) fn fly(
     bodies: &mut [Body],
-    positions: &Positions,
-    rules: &Rules,
+    surroundings @ (positions, ..): Surroundings,
     delta: u64,
     mut finished: impl FnMut(usize, &Body),
 ) {
@@ -92,7 +107,7 @@ pub(super) fn fly(
         for (lane, body) in (0..BATCH).zip(&mut *own) {
             prefetch(later, lane + 3 * BATCH);
             later.get(lane).into_iter().for_each(|later| positions.prefetch(later.target.index()));
-            batch.homes[lane] = batch.gather(lane, body, (positions, rules), delta);
+            batch.homes[lane] = batch.gather(lane, body, surroundings, delta);
         }
         with_widest_vectors(
             #[inline(always)]

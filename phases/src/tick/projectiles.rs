@@ -1,13 +1,16 @@
 //! The Projectile Impacts phase: every projectile moves in a parallel pass that writes only its own
 //! body, and then the finished flights commit in order of target and id.
 
+use std::borrow::Cow;
+
 use maniple_core::{
     EffectId, Entity, EventData, EventKind, Flight, FlightResult, ImpactFailed, ProjectileFinished,
 };
 
 use super::homing::fly;
-use super::shots::{Shots, move_shots};
-use crate::commit::flights::strike;
+use super::shots::{Passage, Shots, Strike, move_shots, passes_over};
+use crate::commit::flights::{deliver_cargo, strike};
+use crate::plan::effect::Delivery;
 use crate::plan::parallelism::for_pieces;
 use crate::plan::piece::{Piece, PlanRef};
 use crate::plan::plans::PlanContext;
@@ -67,7 +70,7 @@ pub(super) fn advance_projectiles(
             commit_flight(
                 engine,
                 index as usize,
-                shots.strikes_of(index),
+                shots.passage_of(index),
                 finishes,
                 PlanRef { plans, index: turn },
             );
@@ -83,7 +86,7 @@ fn move_all(
     FlightScratch { by_piece, finished, shots }: &mut FlightScratch,
     delta: u64,
 ) {
-    let (WorldData { state: View { flights, positions, .. }, parallelism, .. }, rules) =
+    let (WorldData { state: View { flights, positions, departed, .. }, parallelism, .. }, rules) =
         (&mut *engine.parts, engine.rules);
     let (piece, spread) =
         (parallelism.piece(PIECE), parallelism.spreads(flights.count(), LEAST_PARALLEL));
@@ -96,15 +99,15 @@ fn move_all(
         |first, bodies, keys| {
             // Room for all, so that a burst of impacts does not allocate.
             keys[0].reserve(bodies.len());
-            fly(bodies, positions, rules, delta, |index, body| {
+            fly(bodies, (positions, departed, rules), delta, |index, body| {
                 keys[0].push((body.target.to_bits(), (first + index) as u32, true))
             });
         },
     );
     finished.clear();
     by_piece.iter_mut().for_each(|keys| finished.append(keys));
-    for strikes in shots.strikes.chunk_by(|left, right| left.0 == right.0) {
-        let (index, body) = (strikes[0].0, &flights.bodies[strikes[0].0 as usize]);
+    for passage in &shots.passages {
+        let (index, body) = (passage.place, &flights.bodies[passage.place as usize]);
         finished.extend((body.status == Status::Flying).then_some((
             body.target.to_bits(),
             index,
@@ -171,37 +174,28 @@ fn plan_impacts(context: PlanContext, keys: &[Key], piece: &mut Piece) {
 fn commit_flight(
     engine: &mut Engine,
     index: usize,
-    mut strikes: &[(u32, Entity)],
+    passage: Option<(&Passage, &[Strike])>,
     finishes: bool,
     plan: PlanRef,
 ) {
     let View { flights, captures, .. } = &engine.parts.state;
-    let mut flight = flights.describe(index);
-    let ending = match flights.bodies[index].status {
+    let mut ending = match flights.bodies[index].status {
         Status::Finished(result) if finishes => Some(result),
         _ => None,
     };
-    let stop = if ending == Some(FlightResult::Hit) { strikes.split_off_last() } else { None };
-    let aimed_at = stop.map_or(flight.target, |&(_, body)| body);
     let (block, mut words) = (flights.origins[index].captured, [0; MOST_LAUNCH_VALUES]);
     let values = captures.copy_values(block, &mut words[..captures.values(block).len()]);
-    for &(_, body) in strikes {
-        if engine.parts.state.contains(body) {
-            flight.target = body;
-            let hit = captured_hit(&engine.parts.state, index);
-            engine.publish(EventKind::ProjectilePierced, || {
-                EventData::ProjectilePierced(flight.clone())
-            });
-            run_strike(engine, &flight, index, values, hit.as_ref(), PlanRef::NONE);
-        }
-    }
+    let stop = passage
+        .and_then(|(passage, strikes)| pierce(engine, passage, strikes, values, &mut ending));
     let Some(mut result) = ending else { return };
-    flight.target = aimed_at;
     let (hit, state) = (captured_hit(&engine.parts.state, index), &mut engine.parts.state);
+    let mut flight = state.flights.describe(index);
+    flight.target = stop.unwrap_or(flight.target);
     state.flights.bodies[index].status = Status::Gone;
     state.flights.gone += 1;
     state.captures.release(state.flights.origins[index].captured);
-    if result == FlightResult::Hit && !state.contains(flight.target) {
+    let has_arrived = result == FlightResult::Hit;
+    if has_arrived && !state.contains(flight.target) {
         result = FlightResult::TargetLost;
     }
     engine.publish(EventKind::ProjectileFinished, || {
@@ -209,7 +203,46 @@ fn commit_flight(
     });
     if result == FlightResult::Hit {
         run_strike(engine, &flight, index, values, hit.as_ref(), plan);
+    } else if has_arrived {
+        burst(engine, &flight);
     }
+}
+
+/// Commits the strikes that a shot passes through, and returns the body that stops it. If one has died
+/// or gone by its turn, the rest are found again, and that can change its `ending`.
+#[inline(never)]
+fn pierce(
+    engine: &mut Engine,
+    passage: &Passage,
+    strikes: &[Strike],
+    values: &[f32],
+    ending: &mut Option<FlightResult>,
+) -> Option<Entity> {
+    let (index, mut strikes, mut turn) = (passage.place as usize, Cow::Borrowed(strikes), 0);
+    while let Some(&(_, body)) = strikes.get(turn) {
+        let state = &mut engine.parts.state;
+        if passes_over(state, engine.rules, index, body) {
+            let had_ended = ending.is_some();
+            (*ending, turn) = (passage.search_again(state, engine.rules, strikes.to_mut()), 0);
+            // One that was still flying may since have been cancelled, or have had an impact reported.
+            if had_ended || ending.is_some() {
+                state.flights.bodies[index].status =
+                    ending.map_or(Status::Flying, Status::Finished);
+            }
+            continue;
+        }
+        turn += 1;
+        if *ending == Some(FlightResult::Hit) && turn == strikes.len() {
+            return Some(body);
+        }
+        passage.note_pierced(state, body);
+        let (mut flight, hit) = (state.flights.describe(index), captured_hit(state, index));
+        flight.target = body;
+        engine
+            .publish(EventKind::ProjectilePierced, || EventData::ProjectilePierced(flight.clone()));
+        run_strike(engine, &flight, index, values, hit.as_ref(), PlanRef::NONE);
+    }
+    None
 }
 
 /// A copy, because a listener runs before the hit lands.
@@ -239,6 +272,18 @@ fn run_strike(
     if let Err(fault) = engine.transact(|tx| strike(tx, flight, hit.as_ref(), plan)) {
         engine.publish(EventKind::ImpactFailed, || {
             EventData::ImpactFailed(ImpactFailed::internal_new(flight.clone(), fault))
+        });
+        burst(engine, flight);
+    }
+}
+
+/// Lands the areas of a flight whose hit does not land.
+#[inline]
+fn burst(engine: &mut Engine, flight: &Flight) {
+    if !engine.rules.of(flight.projectile).effects.is_empty() {
+        _ = engine.transact(|tx| {
+            deliver_cargo(tx, flight, Delivery::Burst);
+            Ok(())
         });
     }
 }

@@ -1,12 +1,12 @@
 //! Running the pulses that the scheduler found to be due.
 
-use std::ops::Range;
-
 use maniple_archetypes::Group;
 use maniple_core::{EffectHandle, EffectPulsed, Entity, EventData, EventKind, ReadSet};
 
+use super::scheduler::Irregular;
 use crate::commit::bulk_pulses::{allows_bulk_pulses, commit_lone_changes};
 use crate::commit::instances::pulse;
+use crate::commit::removal::decay;
 use crate::plan::changes::{CHANGE_BATCH, ChangePlanner, lone_change};
 use crate::plan::piece::{Piece, PlanRef, Plans};
 use crate::plan::plans::PlanContext;
@@ -27,15 +27,14 @@ pub(super) struct Pulsing<'a> {
     /// Whether no transaction has run since the entries were found to be due.
     is_fresh: bool,
     has_hits: bool,
-    /// The pulse numbers of each irregular entry.
-    irregular: &'a [Range<u64>],
+    irregular: &'a Irregular,
 }
 
 impl<'a> Pulsing<'a> {
     pub fn new(
         engine: &Engine,
         planner: &'a mut Option<Box<ChangePlanner>>,
-        irregular: &'a [Range<u64>],
+        irregular: &'a Irregular,
         has_hits: bool,
     ) -> Self {
         let bulk = allows_bulk_pulses(engine.rules, &engine.parts.publisher).then_some(planner);
@@ -85,12 +84,17 @@ impl<'a> Pulsing<'a> {
             let plan = PlanRef { plans, index };
             prefetch_pulses(&engine.parts.state, &due[index..], plan);
             let only = u64::from(entry.schedule.pulses) + 1;
-            let numbers = match entry.schedule.pulse {
-                Pulse::Irregular => self.irregular[entry.schedule.pulses as usize].clone(),
-                _ => only..only + 1,
+            let (numbers, decays) = match entry.schedule.pulse {
+                Pulse::Irregular => self.irregular.entries[entry.schedule.pulses as usize].clone(),
+                _ => (only..only + 1, 0..0),
             };
             self.is_fresh = false;
-            numbers.for_each(|number| run_pulse(engine, entry, number, plan));
+            let mut decays = &self.irregular.decays[decays];
+            for number in numbers {
+                run_decays(engine, entry, &mut decays, number);
+                run_pulse(engine, entry, number, plan);
+            }
+            run_decays(engine, entry, &mut decays, u64::MAX);
             index += 1;
         }
     }
@@ -124,11 +128,9 @@ fn plan_pulses(context: PlanContext, due: &[Due], piece: &mut Piece) {
         |job| {
             prefetch(job);
             let entry = &due[job];
-            let authored = rules
-                .of(entry.schedule.effect())
-                .damage
-                .as_ref()
-                .filter(|_| entry.schedule.pulse != Pulse::None)?;
+            let rule = rules.of(entry.schedule.effect());
+            let is_known = entry.schedule.pulse != Pulse::None && rule.persistence.reroll.is_none();
+            let authored = rule.damage.as_ref().filter(|_| is_known)?;
             let (target, Instance { captured, source, stacks, .. }) =
                 (bearer(state, entry)?, state.effects.instances[entry.member.node]);
             let hit = state.captures.hit(captured, source)?;
@@ -139,6 +141,27 @@ fn plan_pulses(context: PlanContext, due: &[Due], piece: &mut Piece) {
         },
     );
     piece.plans.reads |= ReadSet::INSTANCES;
+}
+
+/// Runs the first of `decays`, as far as they come before the pulse `number`.
+#[inline(always)]
+fn run_decays(engine: &mut Engine, due: &Due, decays: &mut &[u64], number: u64) {
+    while let [next, later @ ..] = *decays
+        && *next <= number
+    {
+        *decays = later;
+        run_decay(engine, due);
+    }
+}
+
+#[inline(never)]
+fn run_decay(engine: &mut Engine, due: &Due) {
+    if let Some(entity) = bearer(&engine.parts.state, due) {
+        _ = engine.transact(|tx| {
+            decay(tx, entity, due.member.node);
+            Ok(())
+        });
+    }
 }
 
 #[inline]

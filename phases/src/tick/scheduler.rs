@@ -5,6 +5,7 @@
 
 use std::ops::Range;
 
+use maniple_core::StackExpiry;
 use maniple_core::rules::Rules;
 
 use crate::read::ahead::{BURST, STEP, burst};
@@ -12,6 +13,15 @@ use crate::state::captures::Captures;
 use crate::state::cohorts::Cohort;
 use crate::state::due::{Due, Member, Pulse, Schedule};
 use crate::state::effects::{Effects, Instance};
+
+/// What the irregular entries of one phase have earned.
+#[derive(Default)]
+pub(super) struct Irregular {
+    /// For each: the numbers of its pulses, and the places of its decays.
+    pub entries: Vec<(Range<u64>, Range<usize>)>,
+    /// For each stack that decays: the number of the first pulse that comes after it.
+    pub decays: Vec<u64>,
+}
 
 /// Lists the due cohorts that coast, and gives them their next deadline. The members of the others,
 /// and those that are disturbed, go to `singles`.
@@ -48,7 +58,7 @@ pub(super) fn earn_pulses(
     rules: &Rules,
     captures: &Captures,
     due: &mut Vec<Due>,
-    irregular: &mut Vec<Range<u64>>,
+    irregular: &mut Irregular,
 ) {
     let mut kept = 0;
     for place in 0..due.len() {
@@ -70,14 +80,21 @@ pub(super) fn earn_pulses(
                 continue;
             }
             _ => {
-                let (earlier, count) = earn(effects, rules, captures, member, schedule);
+                let first_decay = irregular.decays.len();
+                let (earlier, count) =
+                    earn(effects, rules, captures, (member, schedule), &mut irregular.decays);
+                let decays = first_decay..irregular.decays.len();
                 let instance = &effects.instances[member.node];
                 (schedule.pulse, schedule.pulses) = match count {
-                    0 => (Pulse::None, 0),
-                    1 if earlier < u32::MAX.into() => (instance.pulse(), earlier as u32),
+                    0 if decays.is_empty() => (Pulse::None, 0),
+                    1 if decays.is_empty() && earlier < u32::MAX.into() => {
+                        (instance.pulse(), earlier as u32)
+                    }
                     _ => {
-                        irregular.push(earlier + 1..earlier + 1 + u64::from(count));
-                        (Pulse::Irregular, irregular.len() as u32 - 1)
+                        irregular
+                            .entries
+                            .push((earlier + 1..earlier + 1 + u64::from(count), decays));
+                        (Pulse::Irregular, irregular.entries.len() as u32 - 1)
                     }
                 };
                 schedule.coast = if instance.is_expiring() { Schedule::EXPIRES } else { 0 };
@@ -89,15 +106,15 @@ pub(super) fn earn_pulses(
     due.truncate(kept);
 }
 
-/// Earns an instance's pulses and takes those that run now. Gives it its next entry, unless it
-/// is expiring.
+/// Earns an instance's pulses and takes those that run now, and lists the stacks that decay between them.
+/// Gives it its next entry, unless it is expiring.
 #[inline]
 fn earn(
     effects: &mut Effects,
     rules: &Rules,
     captures: &Captures,
-    member: Member,
-    schedule: Schedule,
+    (member, schedule): (Member, Schedule),
+    decays: &mut Vec<u64>,
 ) -> (u64, u32) {
     let (instance, rule, now) =
         (&mut effects.instances[member.node], rules.of(schedule.effect()), effects.clock);
@@ -106,14 +123,25 @@ fn earn(
         .persistence
         .period
         .or_else(|| rule.persistence.period_of(captures.values(instance.captured)));
-    let owed = instance.earn(period, now).saturating_add(instance.backlog.into());
-    let (earlier, count) = (instance.pulses, owed.min(rules.limits.catch_up.into()));
-    instance.pulses += count;
-    instance.backlog = (owed - count).min(Instance::MOST_BACKLOG.into()) as u32;
-    if instance.end <= now && instance.backlog == 0 {
-        instance.backlog = Instance::EXPIRING;
-    } else {
-        effects.schedule(member.index, member.node, rule);
+    let (earlier, mut budget, mut stacks) =
+        (instance.pulses, u64::from(rules.limits.catch_up), instance.stacks);
+    loop {
+        let owed = instance.earn(period, now).saturating_add(instance.backlog.into());
+        let count = owed.min(budget);
+        (instance.pulses, budget) = (instance.pulses + count, budget - count);
+        instance.backlog = (owed - count).min(Instance::MOST_BACKLOG.into()) as u32;
+        if instance.end > now || instance.backlog > 0 {
+            effects.schedule(member.index, member.node, rule);
+            break;
+        }
+        let expiry = || rule.persistence.stacking.as_ref().map(|stacking| stacking.expiry);
+        if stacks == 1 || expiry() != Some(StackExpiry::One) {
+            instance.backlog = Instance::EXPIRING;
+            break;
+        }
+        let duration = rule.persistence.duration_of(captures.values(instance.captured));
+        (stacks, instance.end) = (stacks - 1, instance.end.saturating_add(duration));
+        decays.push(instance.pulses + 1);
     }
-    (earlier, count as u32)
+    (earlier, rules.limits.catch_up - budget as u32)
 }

@@ -12,6 +12,7 @@ use crate::requests::damage::CapturedSource;
 use crate::state::grants::name_of;
 use crate::state::rows::require;
 use crate::state::view::View;
+use maniple_core::formula::damage::NO_ROLL;
 
 impl View {
     /// Copies what `definition` reads from `source`, for
@@ -89,7 +90,13 @@ impl ReadyAbility<'_> {
         let Self { source, ability, rule, ref readiness } = *self;
         let (rule, activation) = (
             rule?,
-            Activation { ability, source: source.entity, target, crit_roll: 1.0, context: None },
+            Activation {
+                ability,
+                source: source.entity,
+                target,
+                crit_roll: NO_ROLL,
+                context: None,
+            },
         );
         require(!source.is_busy(), Fault::Busy)?;
         may_start(source, rule, readiness, &activation)

@@ -219,6 +219,7 @@ impl World {
     /// Frees working space and spare capacity, such as after a large battle. Later ticks take again
     /// what they need.
     pub fn shrink_scratch(&mut self) {
+        self.parts.state.shrink_remains();
         self.parts.state.shrink();
         self.parts.scratch = Scratch::default();
         self.parts.publisher.log.shrink();

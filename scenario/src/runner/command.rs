@@ -23,7 +23,9 @@ impl Progress {
             }
             Request::Tag { target, tag, count } => ChangeTag::new(find(target)?, tag, count).into(),
             Request::Apply { effect, target, source, ref context, crit_roll } => {
-                let mut apply = ApplyEffect::new(effect, find(target)?).with_crit_roll(crit_roll);
+                let mut apply = crit_roll
+                    .into_iter()
+                    .fold(ApplyEffect::new(effect, find(target)?), ApplyEffect::with_crit_roll);
                 if let Some(source) = source {
                     apply = apply.with_source(find(source)?);
                 }
@@ -45,17 +47,16 @@ impl Progress {
             } => {
                 let mut damage = Damage::new(definition, find(target)?, amount)
                     .with_penetration(penetration)
-                    .with_crit_roll(crit_roll)
                     .with_shield_bypass(shield_bypass);
+                damage = crit_roll.into_iter().fold(damage, Damage::with_crit_roll);
                 if let Some(source) = source {
                     damage = damage.with_source(find(source)?);
                 }
                 damage_type.into_iter().fold(damage, Damage::with_damage_type).into()
             }
             Request::Launch { projectile, source, target, crit_roll } => {
-                Launch::new(projectile, find(source)?, find(target)?)
-                    .with_crit_roll(crit_roll)
-                    .into()
+                let launch = Launch::new(projectile, find(source)?, find(target)?);
+                crit_roll.into_iter().fold(launch, Launch::with_crit_roll).into()
             }
             Request::Seed { seed } => maniple_phases::SetSeed::new(seed).into(),
             Request::Grant { source, ability, ref params } => {
@@ -68,7 +69,9 @@ impl Progress {
             }
             Request::Revoke { source, ability } => Revoke::new(find(source)?, ability).into(),
             Request::Activate { source, ability, target, ref context, crit_roll } => {
-                let mut activate = Activate::new(find(source)?, ability).with_crit_roll(crit_roll);
+                let mut activate = crit_roll
+                    .into_iter()
+                    .fold(Activate::new(find(source)?, ability), Activate::with_crit_roll);
                 if let Some(target) = target {
                     activate = activate.with_target(find(target)?);
                 }

@@ -58,7 +58,7 @@ pub(crate) enum Request {
         target: Who,
         source: Option<Who>,
         context: Option<Arc<Context>>,
-        crit_roll: f32,
+        crit_roll: Option<f32>,
     },
     Remove {
         handle: InstanceId,
@@ -69,7 +69,7 @@ pub(crate) enum Request {
         source: Option<Who>,
         amount: f32,
         penetration: f32,
-        crit_roll: f32,
+        crit_roll: Option<f32>,
         shield_bypass: f32,
         damage_type: Option<TagId>,
     },
@@ -77,7 +77,7 @@ pub(crate) enum Request {
         projectile: ProjectileId,
         source: Who,
         target: Who,
-        crit_roll: f32,
+        crit_roll: Option<f32>,
     },
     Seed {
         seed: u64,
@@ -96,7 +96,7 @@ pub(crate) enum Request {
         ability: AbilityId,
         target: Option<Who>,
         context: Option<Arc<Context>>,
-        crit_roll: f32,
+        crit_roll: Option<f32>,
     },
     Cancel {
         source: Who,

@@ -64,7 +64,7 @@ pub(super) const VERBS: [(&str, ReadAction); 20] = [
             target: reader.who(keys, "target")?,
             source: reader.maybe_who(keys, "source")?,
             context: reader.params(keys)?,
-            crit_roll: crit_roll(keys)?,
+            crit_roll: keys.optional("crit_roll")?,
         };
         queueable(request, keys)
     }),
@@ -81,7 +81,7 @@ pub(super) const VERBS: [(&str, ReadAction); 20] = [
             source: reader.maybe_who(keys, "source")?,
             amount: keys.required("amount")?,
             penetration: keys.optional("penetration")?.unwrap_or(0.0),
-            crit_roll: crit_roll(keys)?,
+            crit_roll: keys.optional("crit_roll")?,
             shield_bypass: keys.optional("shield_bypass")?.unwrap_or(0.0),
             damage_type: keys
                 .optional::<&str>("type")?
@@ -96,7 +96,7 @@ pub(super) const VERBS: [(&str, ReadAction); 20] = [
             projectile: reader.id(keys, "projectile")?,
             source: reader.who(keys, "source")?,
             target: reader.who(keys, "target")?,
-            crit_roll: crit_roll(keys)?,
+            crit_roll: keys.optional("crit_roll")?,
         })
     }),
     ("grant", |reader, keys| {
@@ -113,7 +113,7 @@ pub(super) const VERBS: [(&str, ReadAction); 20] = [
             ability: reader.id(keys, "ability")?,
             target: reader.maybe_who(keys, "target")?,
             context: reader.params(keys)?,
-            crit_roll: crit_roll(keys)?,
+            crit_roll: keys.optional("crit_roll")?,
         };
         queueable(request, keys)
     }),
@@ -162,8 +162,4 @@ fn tick(keys: &mut Table) -> Read<Action> {
         }
     };
     Ok(Action::Tick { count, delta })
-}
-
-fn crit_roll(keys: &mut Table) -> Read<f32> {
-    Ok(keys.optional("crit_roll")?.unwrap_or(1.0))
 }

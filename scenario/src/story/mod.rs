@@ -10,6 +10,7 @@ mod workings;
 use std::collections::VecDeque;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use maniple_core::formula::rolls::Dice;
 use maniple_core::{AttributeId, DamageOutcome, Entity, Error, Event, EventData, EventKind};
 use maniple_phases::{AttributeBreakdown, EntityRef, PolicyQuery, Verdict, View, World};
 
@@ -82,6 +83,15 @@ fn lock(notes: &Mutex<Notes>) -> MutexGuard<'_, Notes> {
     notes.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
+/// The roll that a hit was given, or else the one that it is about to make.
+fn crit_roll(query: &PolicyQuery) -> f32 {
+    let view = query.view();
+    let roller = query.source().and_then(|source| view.get(source)).or(view.get(query.target()));
+    let next =
+        |roller: EntityRef| Dice::new(view.seed(), roller.entity(), roller.rolls()).fraction();
+    roller.filter(|_| !query.has_crit_roll()).map_or(query.crit_roll(), next)
+}
+
 fn modified_attributes(body: Option<EntityRef>) -> Vec<AttributeBreakdown> {
     let all = body.into_iter().flat_map(|body| {
         body.attributes().filter_map(move |(attribute, _)| body.breakdown(attribute))
@@ -105,7 +115,7 @@ impl Notes {
         self.approaches.push_back(Approach {
             key: (view.ticks(), query.source(), query.amount(), query.definition()),
             attacker: attacker.map(EntityRef::template),
-            roll: query.crit_roll(),
+            roll: crit_roll(query),
             penetration: query.penetration(),
             shield_bypass: query.shield_bypass(),
             modifiers: [attacker, view.get(query.target())].map(modified_attributes),

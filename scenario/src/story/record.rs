@@ -33,7 +33,7 @@ pub struct HitStory {
     pub tick: u64,
     /// The attacker's template, unless there was no attacker or it was gone.
     pub attacker: Option<TemplateId>,
-    /// The critical roll.
+    /// The critical roll, if the hit had a chance.
     pub roll: f32,
     /// The attacker, the cause and every number of the result.
     pub outcome: DamageOutcome,

@@ -109,6 +109,7 @@ impl<'a> Slate<'a> {
                     }
                 }
                 Operation::EndIf => Arithmetic::Select.apply(operands),
+                Operation::Captured(_) => return None,
             }
         }
         Some(registers[0][0])

@@ -1,8 +1,7 @@
 //! Likely mistakes in a file that is valid.
 
-mod criticals;
 mod finding;
-mod health;
+
 mod starts;
 mod unused;
 
@@ -21,15 +20,9 @@ const MOST_OF_A_KIND: usize = 100;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum WarningKind {
-    /// An effect raises the health of a target that may be dead.
-    HealRevives,
-    /// An effect or a cost can take health to 0, which is no death.
-    DrainBypassesDeath,
-    /// A critical chance that no roll is compared with.
-    CriticalWithoutRoll,
     /// A definition that nothing leads to.
     Unused,
-    /// A template or a row of a roster whose health starts at 0 or less.
+    /// A template or a row of a roster whose life starts at 0 or less.
     StartsDead,
 }
 
@@ -89,9 +82,6 @@ impl Ruleset {
         let definitions = &**self.definitions();
         let tree: Value = document.root().rest().unwrap_or_default();
         let findings = [
-            (WarningKind::HealRevives, health::revivals(definitions)),
-            (WarningKind::DrainBypassesDeath, health::drains(definitions)),
-            (WarningKind::CriticalWithoutRoll, criticals::find(definitions, document, &tree)),
             (WarningKind::Unused, unused::find(definitions, document, &tree)),
             (WarningKind::StartsDead, starts::find(self, &tree)),
         ];

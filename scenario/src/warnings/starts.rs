@@ -2,32 +2,28 @@
 
 use std::collections::BTreeMap;
 
-use maniple_core::{AttributeId, DamageDefinition, TemplateId};
+use maniple_core::TemplateId;
 use maniple_phases::Destroy;
 use serde_json::Value;
 
-use super::finding::{Finding, each};
+use super::finding::Finding;
 use crate::Ruleset;
 
 pub(super) fn find(ruleset: &Ruleset, tree: &Value) -> Vec<Finding> {
     let definitions = &**ruleset.definitions();
-    let mut healths = BTreeMap::<AttributeId, _>::new();
-    for (_, damage) in each::<DamageDefinition>(definitions) {
-        let Ok(health) = definitions.id(&damage.health) else { continue };
-        healths.entry(health).or_insert_with(|| {
-            let mut uses = Uses::new();
-            let parts = tree.as_object().into_iter().flatten();
-            parts.for_each(|(_, part)| note_uses(part, &damage.health, false, &mut uses));
-            uses
-        });
-    }
+    let healths = Vec::from_iter(definitions.lives().into_iter().map(|health| {
+        let (mut uses, parts) = (Uses::new(), tree.as_object().into_iter().flatten());
+        parts.for_each(|(_, part)| note_uses(part, definitions.name(health), false, &mut uses));
+        (health, uses)
+    }));
     // Bounds and a template's own effects change a start value, so a world is asked.
     let mut world = ruleset.world();
     let mut findings = Vec::new();
     for template in definitions.ids::<TemplateId>() {
         let Ok(unit) = world.spawn(template) else { continue };
         let name = definitions.name(template);
-        for (&health, uses) in &healths {
+        let is_dead = world.get(unit).is_some_and(|unit| unit.is_dead());
+        for &(health, ref uses) in healths.iter().filter(|_| is_dead) {
             let is_placeholder = uses.get(&name.to_ascii_lowercase()) == Some(&true);
             let value = world.attribute(unit, health).ok();
             let Some(value) = value.filter(|&value| value <= 0.0 && !is_placeholder) else {

@@ -5,21 +5,26 @@ use std::collections::BTreeMap;
 use maniple_archetypes::{Signature, TableId, TagCount};
 use maniple_core::archive::Kind;
 use maniple_core::formula::all_finite;
-use maniple_core::rules::{Rules, TemplateRule};
+use maniple_core::rules::{EffectRule, Rules, TemplateRule};
 use maniple_core::time::{LATEST, NEVER};
-use maniple_core::{Entity, TagId};
+use maniple_core::{ChangeOp, Entity, TagId};
 
 use super::{MOST_COUNTED, check_handed_on, check_hit, check_ids, rule_of};
 use crate::codec::error::{Loaded, SaveError, ensure, invalid};
 use crate::codec::names::Space;
 use crate::codec::requests::SpentCharges;
-use crate::persist::entity::{SavedEntity, SavedInstance, SavedTag};
+use crate::persist::entity::{
+    RareEntity, RareInstance, SavedAttribute, SavedEntity, SavedInstance, SavedTag,
+};
 use crate::persist::names::issued;
-use crate::state::captures::CapturedHit;
+use crate::state::captures::{Aura, CapturedHit};
 use crate::state::effects::Instance;
 use crate::state::host_data::write_words;
 use crate::state::timers::Timer;
 use crate::state::view::View;
+use maniple_core::formula::amount::LARGE;
+use maniple_core::formula::attribute::Change;
+use maniple_core::formula::damage::NO_ROLL;
 
 /// An archetype takes a whole chunk for its first entity, so a small save could ask for much memory.
 const MOST_ARCHETYPE_BYTES: usize = 512 << 20;
@@ -60,7 +65,9 @@ pub(super) fn add_entity(
         shared_cooldowns: _,
         lifecycle,
         rolls,
+        rare,
     } = saved;
+    let RareEntity { is_corpse, remainders, revoked: _ } = rare.unwrap_or_default();
     let rule = rule_of(rules, template)?;
     ensure(state.len() < rules.limits.entities as usize, "it passes the limit on entities")?;
     let entity = state.storage.append_living(table, template, serial).map_err(no_room)?;
@@ -74,12 +81,13 @@ pub(super) fn add_entity(
             address.into_iter().for_each(|address| state.storage.write(address, value));
         }
     }
-    // Queued hits rely on no value being over its ceiling, which may be newer than the save.
-    for saved in attributes {
-        if rules.attributes[saved.attribute.index()].ceiling.is_some() {
-            state.start_attribute(rules, entity, saved.attribute, saved.value);
-        }
+    for (attribute, remainder) in remainders {
+        let base = state.get(entity).and_then(|unit| unit.base(attribute)).unwrap_or(0.0).abs();
+        let fits = base >= LARGE && remainder.abs() <= f64::from(base - base.next_down()) * 2.0;
+        ensure(fits, "a remainder does not fit its value")?;
+        state.remainders.set(entity.index(), attribute, remainder);
     }
+    state.corpses.set(entity.index(), is_corpse);
     for (column, bytes) in columns {
         if let Some(words) = state.target_row(entity).map_err(no_room)?.column(column.0) {
             write_words(state.storage.column_mut(words), &bytes);
@@ -111,6 +119,7 @@ pub(super) fn add_entity(
         add_instance(state, rules, entity, saved)?;
     }
     add_tags(state, rule, entity, tags, &granted)?;
+    fit_to_bounds(state, rules, entity, &attributes);
 
     let identity = |timer: Timer| (timer.key(), timer.deadline);
     if !state
@@ -138,6 +147,52 @@ pub(super) fn add_entity(
         state.lifecycles.begin(entity, run, rule);
     }
     Ok(())
+}
+
+/// Clamps and recomputes, because the bounds may have been edited since the save. Values depend on each
+/// other without a circle, so each round settles at least one more.
+fn fit_to_bounds(state: &mut View, rules: &Rules, entity: Entity, attributes: &[SavedAttribute]) {
+    for _ in attributes {
+        // A maximum that is still to rise must not cut what it bounds.
+        if !fit_each(state, rules, entity, attributes, false)
+            && !fit_each(state, rules, entity, attributes, true)
+        {
+            break;
+        }
+    }
+}
+
+/// Fits the attributes that have a ceiling, or those that have none. Returns whether a value changed.
+fn fit_each(
+    state: &mut View,
+    rules: &Rules,
+    entity: Entity,
+    attributes: &[SavedAttribute],
+    with_ceiling: bool,
+) -> bool {
+    let mut has_changed = false;
+    for &SavedAttribute { attribute, .. } in attributes {
+        let (rule, row) = (&rules.attributes[attribute.index()], state.storage.row(entity));
+        let Some(row) = row.filter(|_| rule.ceiling.is_some() == with_ceiling) else { continue };
+        let Some((base_at, value_at)) = row.base(attribute).zip(row.value(attribute)) else {
+            continue;
+        };
+        let old = state.remainders.amount(entity.index(), attribute, state.storage.read(base_at));
+        let base =
+            old.changed(Change::new(ChangeOp::Add, 0.0), state.bounds(row, rule)).unwrap_or(old);
+        let value = if rule.modifiable {
+            state.modified(rules, entity, attribute, base.value)
+        } else {
+            base.value
+        };
+        has_changed |= value != state.storage.read(value_at);
+        state.storage.write(base_at, base.value);
+        state.storage.write(value_at, value);
+        if base.remainder != old.remainder {
+            state.remainders.set(entity.index(), attribute, base.remainder);
+        }
+    }
+    has_changed
 }
 
 fn table_of(
@@ -187,6 +242,10 @@ fn timers_of(state: &View, saved: &SavedEntity) -> Loaded<Vec<Timer>> {
         ensure(possible, "a recharge is out of range")?;
         timers.push(Timer::recharge(recharge.ability, recharge.deadline, count as u16));
         timers.extend((sample > 0).then(|| Timer::sample(recharge.ability, sample)));
+    }
+    for &(ability, left) in saved.rare.iter().flat_map(|rare| &rare.revoked) {
+        check_name(state, Kind::Ability, ability.0.into())?;
+        timers.push(Timer::revoked(ability, deadline(left)?));
     }
     for &(group, left) in &saved.shared_cooldowns {
         check_name(state, Kind::Group, group.to_bits())?;
@@ -239,6 +298,7 @@ fn add_instance(
         suspended,
         magnitudes,
         hit,
+        rare,
     } = saved;
     let (rule, now) = (rule_of(rules, effect)?, state.effects.clock);
     let persistence = &rule.persistence;
@@ -264,12 +324,23 @@ fn add_instance(
         && (!suspended || !persistence.suspended_by.tags.is_empty())
         && pulses <= MOST_COUNTED
         && backlog <= Instance::MOST_BACKLOG
-        && magnitudes.len() == usize::from(rule.captured)
+        && magnitudes.len() == rule.magnitude_count()
         && magnitudes.iter().all(|magnitude| magnitude.is_finite());
     ensure(possible, "an effect instance does not fit its definition")?;
     check_hit(rules, hit.as_ref(), rule.damage.is_some())?;
+    let RareInstance { readings, aura } =
+        rare.unwrap_or_else(|| rare_of_format_1(rule, hit.as_ref()));
+    let fits = magnitudes.len() + readings.len() == usize::from(rule.captured)
+        && aura.is_some() == rule.area.is_some();
+    ensure(fits, "an effect instance does not fit its definition")?;
+    if let Some(aura) = &aura {
+        check_handed_on(aura.crit_roll, aura.context.as_deref())?;
+        aura.ability.map(|ability| rule_of(rules, ability)).transpose()?;
+    }
+    let values =
+        if readings.is_empty() { magnitudes } else { [&magnitudes[..], &readings].concat().into() };
     let (captured, effect) = (
-        state.captures.store(&magnitudes, hit.as_ref().map(CapturedHit::as_ref)),
+        state.captures.store(&values, hit.as_ref().map(CapturedHit::as_ref), aura),
         effect.to_bits() as u16,
     );
     let effects = &mut state.effects;
@@ -278,4 +349,18 @@ fn add_instance(
     state.suspended.set(node, suspended);
     effects.schedule(entity.index(), node, rule);
     Ok(())
+}
+
+/// Format 1 kept no readings, so a formula that needs one stays as it was rolled. Of an aura's
+/// application it kept only what its hit has. For any other instance this is empty.
+fn rare_of_format_1(rule: &EffectRule, hit: Option<&CapturedHit>) -> RareInstance {
+    RareInstance {
+        readings: vec![f32::INFINITY; usize::from(rule.captured) - rule.magnitude_count()],
+        aura: rule.area.as_ref().map(|_| Aura {
+            crit_roll: NO_ROLL,
+            ability: hit.and_then(|hit| hit.ability),
+            context: hit.and_then(|hit| hit.context.clone()),
+            is_posthumous: true,
+        }),
+    }
 }

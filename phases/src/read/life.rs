@@ -1,0 +1,64 @@
+//! Who is alive.
+
+use maniple_core::rules::{Life, Likelihood};
+use maniple_core::{AttributeId, Entity};
+
+use super::entity_ref::EntityRef;
+use crate::state::view::View;
+
+impl<'a> EntityRef<'a> {
+    /// Its lives and their values: the likeliest candidates that it has.
+    #[inline(always)]
+    fn lives(self) -> impl Iterator<Item = (&'a Life, f32)> {
+        let (candidates, mut least) = (self.rules().lives().candidates.iter(), Likelihood::Fuel);
+        let held = candidates.filter_map(move |life| Some((life, self.attribute(life.attribute)?)));
+        held.take_while(move |(life, _)| {
+            least = least.max(life.likelihood);
+            life.likelihood == least
+        })
+    }
+
+    /// The value of its life, if it has one. Of several it is the least.
+    #[inline]
+    pub fn life(self) -> Option<f32> {
+        self.lives().map(|(_, value)| value).reduce(f32::min)
+    }
+
+    /// Whether its life is 0 or less, or it has a death tag.
+    #[inline]
+    pub fn is_dead(self) -> bool {
+        self.has_no_life_left() || self.first_match(&self.rules().lives().death_tags).is_some()
+    }
+
+    #[inline(always)]
+    pub(crate) fn has_no_life_left(self) -> bool {
+        self.lives().any(|(_, value)| value <= 0.0)
+    }
+
+    pub(crate) fn has_lost_life_but(self, attribute: AttributeId) -> bool {
+        self.lives().any(|(life, value)| value <= 0.0 && life.attribute != attribute)
+    }
+
+    /// Whether `attribute`, which it has and some damage definition has named as `health`, is its life.
+    /// What only retired definitions name still is, for the hits that are under way.
+    #[inline]
+    pub(crate) fn lives_by(self, attribute: AttributeId) -> bool {
+        !self.rules().has_doubtful_lives
+            || self.rules().lives().find(attribute).is_none()
+            || self.lives().any(|(life, _)| life.attribute == attribute)
+    }
+
+    /// Whether it died under the policy `corpse`, and is still dead.
+    #[inline(always)]
+    pub(crate) fn is_corpse(self) -> bool {
+        self.state.corpses.contains(self.entity.index()) && self.state.is_dead(self.entity)
+    }
+}
+
+impl View {
+    /// Whether `entity` exists and is dead.
+    #[inline(never)]
+    pub(crate) fn is_dead(&self, entity: Entity) -> bool {
+        self.get(entity).is_some_and(EntityRef::is_dead)
+    }
+}
