@@ -89,6 +89,8 @@ mod manual {
     struct Battles;
     #[doc = include_str!("../docs/damage-stages.md")]
     struct DamageStages;
+    #[doc = include_str!("../docs/death.md")]
+    struct Death;
     #[doc = include_str!("../docs/damage.md")]
     struct Damage;
     #[doc = include_str!("../docs/definitions.md")]

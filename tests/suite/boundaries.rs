@@ -21,11 +21,11 @@ fn a_cooldown_ends_at_its_deadline_and_not_a_nanosecond_earlier() {
 }
 
 #[test]
-fn a_pool_that_equals_the_cost_pays_it_and_any_less_does_not() {
+fn a_pool_that_equals_the_cost_pays_it_and_less_by_over_a_crumb_does_not() {
     let (mut world, [mage, orc]) = game();
     let bolt = world.activation(mage, "bolt").with_target(orc);
 
-    world.apply(world.setting(mage, "mana", 20_f32.next_down())).unwrap();
+    world.apply(world.setting(mage, "mana", 19.9979)).unwrap();
     assert_eq!(fault(world.apply(&bolt)), "insufficient");
 
     world.apply(world.setting(mage, "mana", 20.0)).unwrap();

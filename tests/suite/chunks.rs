@@ -262,3 +262,21 @@ fn chunk_passes_and_bulk_moves_give_one_replay_on_any_threads() {
     });
     assert!(replays.iter().all(|replay| *replay == replays[0]));
 }
+
+#[test]
+fn a_column_that_is_writable_twice_is_refused() {
+    let mut world = world_of("templates.unit.position = true");
+    let [speed, mass] = ["speed", "mass"].map(|name| world.register_column::<f32>(name).unwrap());
+    let (query, place) = (Query::new(), Writable(PositionColumn));
+    assert_eq!(
+        fault(world.calculate_chunks(&query, (place, (speed, place)), |_, _| ())),
+        "invalid_column"
+    );
+    assert_eq!(
+        fault(world.calculate_chunks(&query, (Writable(mass), Writable(mass)), |_, _| ())),
+        "invalid_column"
+    );
+    world
+        .calculate_chunks(&query, (place, Writable(mass), Writable(speed), mass), |_, _| ())
+        .unwrap();
+}

@@ -81,7 +81,7 @@ fn a_kill_by_an_arrow_credits_the_ability_the_effect_and_the_flight() {
 fn a_captured_source_keeps_its_power_after_a_change_and_after_its_destruction() {
     let (mut world, [bomb, orc]) = game();
     let captured = world.capture_source(world.id("sword"), bomb).unwrap();
-    let blast = world.hit("sword", orc, 5.0).with_captured_source(captured);
+    let blast = world.hit("sword", orc, 5.0).with_captured_source(captured).with_crit_roll(1.0);
     world.apply(world.setting(bomb, "power", 90.0)).unwrap();
     assert_eq!(world.apply(&blast).unwrap().final_damage, 15.0);
     world.apply(Destroy::new(bomb)).unwrap();

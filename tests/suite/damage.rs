@@ -226,7 +226,7 @@ fn a_completion_has_the_entities_and_the_result_of_the_direct_call() {
 
 #[test]
 fn no_attribute_name_is_reserved_and_a_minimal_definition_deals_the_amount() {
-    let (mut world, [_, orc]) = duel(DamageDefinition::new("mana"));
+    let (mut world, [_, orc]) = duel(DamageDefinition::new("mana").with_life(true));
     world.apply(world.setting(orc, "shield", 9.0)).unwrap();
     world.apply(world.setting(orc, "armor", 9.0)).unwrap();
     assert!(world.apply(world.hit("test", orc, 50.0)).unwrap().killed);

@@ -225,8 +225,8 @@ fn a_column_or_resource_of_another_world_is_refused() {
 }
 
 #[test]
-fn a_template_has_its_own_tag_capacity_or_else_its_parents_or_else_16() {
-    let tags: Vec<_> = (0..20).map(|number| format!("T{number}")).collect();
+fn a_template_has_its_own_tag_capacity_or_else_its_parents_or_else_1024() {
+    let tags: Vec<_> = (0..1030).map(|number| format!("T{number}")).collect();
     let mut world = world_of(&format!(
         "tags = {tags:?}
         [templates]
@@ -237,7 +237,7 @@ fn a_template_has_its_own_tag_capacity_or_else_its_parents_or_else_16() {
         larger = {{ extends = 'heir', tag_capacity = 18 }}
         plain = {{ extends = 'usual' }}"
     ));
-    for (template, capacity) in [("heir", 2), ("smaller", 1), ("larger", 18), ("plain", 16)] {
+    for (template, capacity) in [("heir", 2), ("smaller", 1), ("larger", 18), ("plain", 1024)] {
         let unit = world.spawn(world.id(template)).unwrap();
         let held = tags.iter().filter(|tag| world.apply(world.tagging(unit, tag)).is_ok());
         assert_eq!(held.count(), capacity, "{template}");

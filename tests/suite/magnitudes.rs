@@ -91,11 +91,11 @@ fn rolls_follow_the_documented_generator_whoever_else_rolls() {
 }
 
 #[test]
-fn the_source_rolls_and_a_failure_takes_its_rolls_back() {
+fn the_source_rolls_and_a_failure_leaves_its_rolls_spent() {
     let (mut world, [source, target]) = working_out("random()");
     assert_eq!(fault(world.apply(world.effect("spoil", source))), "non_finite");
     world.apply(world.effect("work", target).with_source(source)).unwrap();
-    assert_eq!(world.value(target, "result"), (bits(0, source, 0) >> 40) as f32 / (1 << 24) as f32);
+    assert_eq!(world.value(target, "result"), (bits(0, source, 1) >> 40) as f32 / (1 << 24) as f32);
 }
 
 #[test]

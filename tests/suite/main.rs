@@ -1,6 +1,7 @@
 //! The rules of the engine, proved through the public API. Most tests play with `game.toml`.
 
 mod actors;
+mod amounts;
 mod battle;
 mod boundaries;
 mod breakdowns;
@@ -13,8 +14,11 @@ mod context;
 mod contract_abilities;
 mod contract_effects;
 mod contract_requests;
+mod crowds;
 mod damage;
+mod deadlines;
 mod death;
+mod dice;
 mod durations;
 mod events;
 mod examples;
@@ -22,6 +26,7 @@ mod host_data;
 mod host_failures;
 mod host_handles;
 mod layers;
+mod life;
 mod limits;
 mod logged;
 mod magnitudes;
@@ -42,6 +47,7 @@ mod schema;
 mod selectors;
 mod shots;
 mod snapshots;
+mod sources;
 mod stages;
 mod stored;
 mod stored_siege;

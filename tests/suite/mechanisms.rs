@@ -191,13 +191,14 @@ fn an_endless_chain_is_cut_at_the_limit_of_each_call_and_tick() {
         world.drain_events().filter_map(dropped).collect()
     };
     let unit = world.spawn(world.id("unit")).unwrap();
-    for count in [11.0, 22.0] {
+    // The call and its first follow-up are not yet in a loop.
+    for count in [12.0, 24.0] {
         world.apply(world.effect("more", unit)).unwrap();
         assert_eq!((world.value(unit, "count"), cuts(&mut world)), (count, vec![1]));
     }
     (0..2).for_each(|_| _ = world.queue(world.effect("more", unit)).unwrap());
     world.tick(SECOND).unwrap();
-    assert_eq!((world.value(unit, "count"), cuts(&mut world)), (22.0 + 11.0 + 1.0, vec![1, 1]));
+    assert_eq!((world.value(unit, "count"), cuts(&mut world)), (24.0 + 12.0 + 2.0, vec![1, 1]));
 }
 
 const CROWD: &str = r#"
@@ -214,21 +215,30 @@ fn row<const N: usize>(world: &mut World) -> [Entity; N] {
 }
 
 #[test]
-fn once_a_line_is_cut_its_areas_select_no_one() {
-    let mut world = world_of(&format!(
-        r#"{CROWD}
+fn a_loop_through_a_crowd_is_cut_at_the_limit() {
+    let mut world = world_of(
+        r#"
         limits.follow_ups = 25
-        effects.nova.area = {{ radius = 99, effects = ["burn"], include_source = true }}
-        effects.novas.area = {{ radius = 99, effects = ["nova"] }}
-        "#
-    ));
+        attributes.health = {}
+        damage.plain.health = "health"
+        effects.burn.damage = { definition = "plain", amount = 1 }
+        effects.nova.area = { radius = 99, effects = ["burn"], include_source = true }
+        damage.plain.allow_self = true
+        [templates.unit]
+        position = true
+        attributes.health = 100
+        triggers = [{ on = "damage_applied", effect = "nova", chain = true }]
+        "#,
+    );
     let [first, .., last] = row::<10>(&mut world);
-    world.apply(world.effect("novas", first)).unwrap();
-    // Ten novas join, then the first one's ten burns and half of the second's.
+    world.apply(world.effect("nova", first)).unwrap();
+    // Ten burns and their novas are no loop. The novas ask for 100 burns, of which 25 join, and their novas are dropped.
     let mut cuts = world.drain_events().filter(|event| event.kind() == EventKind::ChainCut);
-    assert!(matches!(cuts.next().unwrap().data, EventData::ChainCut(cut) if cut.dropped == 5));
+    assert!(
+        matches!(cuts.next().unwrap().data, EventData::ChainCut(cut) if cut.dropped == 75 + 25)
+    );
     drop(cuts);
-    assert_eq!([first, last].map(|unit| world.value(unit, "health")), [98.0, 99.0]);
+    assert_eq!([first, last].map(|unit| world.value(unit, "health")), [96.0, 97.0]);
 }
 
 #[test]

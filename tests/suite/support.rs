@@ -30,6 +30,26 @@ pub fn game_with<const N: usize>(more: &str) -> (World, [Entity; N]) {
     (world, units)
 }
 
+/// Spawns from `template` at `x` on the first axis.
+pub fn spawn_at(world: &mut World, template: &str, x: f32) -> Entity {
+    world.apply(Spawn::new(world.id(template)).with_position([x, 0.0, 0.0])).unwrap()
+}
+
+/// Drains the log, and keeps the hits.
+pub fn hits_of(world: &mut World) -> Vec<DamageOutcome> {
+    let hit = |event: Event| {
+        if let EventData::DamageApplied(hit) = event.data { Some(hit) } else { None }
+    };
+    world.drain_events().filter_map(hit).collect()
+}
+
+/// Saves and loads, and requires the same state.
+pub fn reload(world: &mut World) {
+    let (save, hash) = (world.save().unwrap(), world.state_hash());
+    world.load(&save).unwrap();
+    assert_eq!(world.state_hash(), hash);
+}
+
 /// Reading and asking by name.
 pub trait Named {
     fn id<I: NamedId>(&self, name: &str) -> I;

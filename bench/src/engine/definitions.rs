@@ -53,6 +53,8 @@ impl Catalog {
         definitions.define("speed", attribute())?;
         definitions.define("morale", attribute())?;
         let has_abilities = scenario.workload == Workload::Abilities;
+        // Pulses raise and lower health as a plain number, in every implementation.
+        let has_deaths = scenario.effect_rules().is_empty();
         // Each definition comes after those that it names.
         Ok(Self {
             health: definitions.define("health", attribute().with_max(rules::MAX_HEALTH))?,
@@ -65,7 +67,9 @@ impl Catalog {
             mana: definitions.define("mana", attribute())?,
             dead: definitions.declare_tag(DEAD)?,
             damage: (rules::DAMAGE_RULES.iter().enumerate())
-                .map(|(number, rule)| definitions.define(&damage_name(number), damage(rule)))
+                .map(|(number, rule)| {
+                    definitions.define(&damage_name(number), damage(rule).with_life(has_deaths))
+                })
                 .collect::<Result<_, _>>()?,
             effects: (scenario.effect_rules().iter().enumerate())
                 .map(|(number, rule)| {

@@ -470,7 +470,7 @@ typedef struct ManipleHit {
   float amount;
   // How much mitigation is ignored.
   float penetration;
-  // The critical roll. A hit that is given none is never critical.
+  // The critical roll. The world rolls for a hit that is given none.
   float roll;
   // The fraction that passes the shield.
   float shield_bypass;
@@ -553,7 +553,7 @@ typedef struct ManipleRequest {
   float value;
   // How much mitigation a hit ignores.
   float penetration;
-  // The critical roll. A hit that is given none is never critical.
+  // The critical roll. The world rolls for a hit that is given none.
   float roll;
   // The fraction of a hit that passes the shield.
   float shield_bypass;

@@ -22,7 +22,7 @@ pub struct ManipleHit {
     pub amount: f32,
     /// How much mitigation is ignored.
     pub penetration: f32,
-    /// The critical roll. A hit that is given none is never critical.
+    /// The critical roll. The world rolls for a hit that is given none.
     pub roll: f32,
     /// The fraction that passes the shield.
     pub shield_bypass: f32,

@@ -50,7 +50,7 @@ pub struct ManipleRequest {
     pub value: f32,
     /// How much mitigation a hit ignores.
     pub penetration: f32,
-    /// The critical roll. A hit that is given none is never critical.
+    /// The critical roll. The world rolls for a hit that is given none.
     pub roll: f32,
     /// The fraction of a hit that passes the shield.
     pub shield_bypass: f32,

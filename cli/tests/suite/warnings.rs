@@ -15,43 +15,6 @@ fn warnings(test: &str, more: &str) -> Vec<String> {
 }
 
 #[test]
-fn a_heal_is_warned_of_unless_the_dead_cannot_get_it() {
-    let heal = r#"changes = [{ attribute = "health", magnitude = 5 }]"#;
-    let file = format!(
-        r#"effects.open = {{ {heal} }}
-        effects.late = {{ {heal}, blocks = ["Dead"], duration = 5, period = 1 }}
-        effects.closed = {{ {heal}, blocks = ["dead"] }}
-        effects.raise = {{ {heal}, remove_tags = ["Dead"] }}
-        effects.mend = {{ {heal} }}
-        abilities.mend = {{ target_blocks = ["Dead"], target_effects = ["mend"] }}"#
-    );
-    assert_eq!(warnings("heals", &file), ["5 effects.open.changes.0", "6 effects.late.changes.0"]);
-}
-
-#[test]
-fn a_drain_is_warned_of_unless_any_write_kills() {
-    let drains = r#"effects.leech.changes = [{ attribute = "health", magnitude = "-1d4" }]
-        abilities.pact.costs = [{ attribute = "health", amount = 3 }]
-        "#;
-    assert_eq!(
-        warnings("drains", drains),
-        ["5 effects.leech.changes.0", "6 abilities.pact.costs.0"]
-    );
-    let watched = r#"damage.any = { health = "health", kills_on_any_write = true }"#;
-    assert_eq!(warnings("drains", &(drains.to_owned() + watched)), [""; 0]);
-}
-
-#[test]
-fn a_critical_chance_needs_a_roll() {
-    let chance = "damage.dirk = { health = \"health\", crit_chance = 0.5 }\n";
-    assert_eq!(warnings("criticals", chance), ["5 damage.dirk.crit_chance"]);
-    let hits = r#"effects.stab.damage = { definition = "dirk", amount = 1, crit_roll = "random()" }
-        effects.thorns.damage = { definition = "dirk", amount = 1 }
-        templates.bush.triggers = [{ on = "damage_applied", effect = "thorns", to = "other" }]"#;
-    assert_eq!(warnings("criticals", &(chance.to_owned() + hits)), ["7 effects.thorns.damage"]);
-}
-
-#[test]
 fn what_only_unused_definitions_name_is_unused_too() {
     let file = r#"attributes.rage = {}
         abilities.roar.self_effects = ["roar"]
@@ -120,10 +83,10 @@ fn a_row_with_no_health_is_warned_of_at_its_line_and_its_blank_template_is_not()
 
 #[test]
 fn a_warning_gives_advice_and_fails_only_a_strict_check() {
-    let heal = r#"effects.mend.changes = [{ attribute = "health", magnitude = 5 }]"#;
-    let folder = Folder::new("strict").with("game.toml", GAME.to_owned() + heal);
+    let husk = "templates.husk.attributes.health = 0";
+    let folder = Folder::new("strict").with("game.toml", GAME.to_owned() + husk);
     let ended = folder.run("check game.toml --strict");
-    assert!(ended.stderr.contains(r#"advice: add `blocks = ["Dead"]`"#), "{ended:?}");
+    assert!(ended.stderr.contains("advice: start `health`"), "{ended:?}");
     assert_eq!((ended.status, folder.run("check game.toml").status), (2, 0));
 }
 

@@ -165,6 +165,12 @@ impl Rules {
         }
     }
 
+    /// Whether `attribute` is the life of any entity that could be.
+    pub fn may_be_life(&self, attribute: AttributeId) -> bool {
+        self.attributes[attribute.index()].is_health
+            && self.lives().find(attribute).is_none_or(|life| life.likelihood > Likelihood::Never)
+    }
+
     pub fn is_death_tag(&self, tag: TagId) -> bool {
         self.lives().death_tags.tags.iter().any(|&death| self.tags.matches(death, tag))
     }

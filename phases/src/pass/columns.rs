@@ -38,6 +38,10 @@ pub trait Columns: Copy + Sync {
     #[doc(hidden)]
     fn require(self, state: &View, owners: &mut Query) -> Result<(), Fault>;
 
+    /// Visits the place of each writable host column, and `None` for writable positions.
+    #[doc(hidden)]
+    fn each_writable(self, _state: &View, _visit: &mut dyn FnMut(Option<u16>)) {}
+
     #[doc(hidden)]
     fn lend<'a>(self, rows: Rows<'a>, buffers: &'a mut [Buffer]) -> Self::Slices<'a>;
 
@@ -56,6 +60,17 @@ pub trait Columns: Copy + Sync {
         _receipts: &mut Receipts,
     ) {
     }
+}
+
+/// Refuses a column that is writable twice, since one slice would overwrite the other.
+pub(super) fn require_distinct(columns: impl Columns, state: &View) -> Result<(), Fault> {
+    let mut are_distinct = true;
+    columns.each_writable(state, &mut |place| {
+        let mut count = 0;
+        columns.each_writable(state, &mut |other| count += u32::from(other == place));
+        are_distinct &= count == 1;
+    });
+    if are_distinct { Ok(()) } else { Err(Fault::InvalidColumn) }
 }
 
 /// Makes a [`PositionColumn`] or a [`Column`] writable in a chunk pass. Its slice starts with the
@@ -135,6 +150,10 @@ impl<C: Sink> Columns for Writable<C> {
         self.0.require(state, owners)
     }
 
+    fn each_writable(self, state: &View, visit: &mut dyn FnMut(Option<u16>)) {
+        visit(self.0.place(state));
+    }
+
     #[inline]
     fn lend<'a>(self, rows: Rows<'a>, buffers: &'a mut [Buffer]) -> Self::Slices<'a> {
         gather(self.0, rows, &mut buffers[0])
@@ -182,6 +201,11 @@ macro_rules! tuples {
                 let ($($value,)+) = self;
                 $($value.require(state, owners)?;)+
                 Ok(())
+            }
+
+            fn each_writable(self, state: &View, visit: &mut dyn FnMut(Option<u16>)) {
+                let ($($value,)+) = self;
+                $($value.each_writable(state, visit);)+
             }
 
             #[inline]

@@ -101,6 +101,7 @@ pub(crate) fn calculate_chunks<'s, C: Columns>(
     engine.admit(|data| data.check_columns(query.handles()))?;
     owners.clear();
     columns.require(&engine.parts.state, owners)?;
+    columns::require_distinct(columns, &engine.parts.state)?;
     let visit = |state: &View, indexes: Range<usize>, Piece { output, lent }: &mut Piece| {
         let Lent { runs, buffers } = lent.cleared(C::COUNT);
         for start in indexes.clone().step_by(CHUNK) {

@@ -38,6 +38,11 @@ pub trait Source: Copy + Sync {
 
 /// A column that a chunk can write too.
 pub trait Sink: Source {
+    /// Its place among the host columns, if it is one.
+    fn place(self, _state: &View) -> Option<u16> {
+        None
+    }
+
     /// Puts `items` in their stored form, and says whether none would be refused.
     fn review(items: &mut [Self::Item]) -> bool;
 
@@ -179,6 +184,10 @@ impl<T: Pod> Source for Column<T> {
 }
 
 impl<T: Pod> Sink for Column<T> {
+    fn place(self, state: &View) -> Option<u16> {
+        state.host_data.column_place(self.0).ok()
+    }
+
     fn review(_: &mut [T]) -> bool {
         true
     }

@@ -7,7 +7,7 @@ use arrayvec::ArrayVec;
 use maniple_archetypes::{Address, Glance, Storage, Stride};
 use maniple_core::formula::attribute::{Bounds, Change};
 use maniple_core::formula::finite;
-use maniple_core::rules::{AttributeRule, ChangeRule, Rules};
+use maniple_core::rules::{ChangeRule, Rules};
 use maniple_core::{EffectHandle, EffectId, Entity, ReadSet};
 
 use crate::log::compact::LoggedPulse;
@@ -30,6 +30,7 @@ struct LinkedChange {
     change: Change,
     bounds: Bounds,
     floor: f32,
+    is_life: bool,
     /// Its [`key`], or `UNUSED`.
     key: u32,
     value: Stride,
@@ -78,8 +79,8 @@ pub(crate) fn lone_change<'a>(
 
 /// Life has its rules near 0, and any value has them once it is large.
 #[inline]
-fn floor_of(attribute: &AttributeRule, change: Change) -> f32 {
-    if attribute.is_health { change.taken() * MOST_TOLERANCE } else { -LARGE }
+fn floor_of(is_life: bool, change: Change) -> f32 {
+    if is_life { change.taken() * MOST_TOLERANCE } else { -LARGE }
 }
 
 /// What a linked change is for, and its index.
@@ -98,11 +99,13 @@ impl LinkedChange {
             &rules.attributes[change.attribute.index()],
         );
         let plain = Change::new(change.op, change.magnitude.constant);
-        let death_tags = if attribute.is_health { rules.lives().death_tags.bits } else { 0 };
+        let is_life = rules.may_be_life(change.attribute);
+        let death_tags = if is_life { rules.lives().death_tags.bits } else { 0 };
         Some(Self {
             key,
             change: plain,
-            floor: floor_of(attribute, plain),
+            floor: floor_of(is_life, plain),
+            is_life,
             bounds: attribute.bounds,
             value: row.stride(change.attribute)?,
             ceiling: attribute.ceiling.and_then(|ceiling| row.stride(ceiling)),
@@ -137,6 +140,7 @@ impl ChangePlanner {
                 change,
                 bounds,
                 floor: 0.0,
+                is_life: false,
                 key: UNUSED,
                 value,
                 ceiling: None,
@@ -214,7 +218,7 @@ impl ChangePlanner {
             let operand = change.operand(state.captures.values(instance.captured), instance.stacks);
             let varied = Change::new(change.op, finite(operand).ok()?);
             (self.plans[turn].change, self.plans[turn].floor) =
-                (varied, floor_of(&rules.attributes[change.attribute.index()], varied));
+                (varied, floor_of(linked.is_life, varied));
         }
         (unit.tag_summary & linked.blocks == 0).then(|| logged_pulse(entry, unit.entity))
     }

@@ -15,7 +15,8 @@ impl World {
     /// outputs are carried out. The result is the same on any number of threads.
     ///
     /// # Errors
-    /// `invalid_column` if a column here or in `query` is another world's, or is aligned to over 64 bytes.
+    /// `invalid_column` if a column here or in `query` is another world's, is writable twice, or is
+    /// aligned to over 64 bytes.
     /// `host_failed` if a listener fails, or if `pass` panics. After a panic no request is carried
     /// out, and which slices were copied is not promised. A position that is not finite is no error:
     /// its entity stays where it was, and the receipts have a `non_finite` for it.
