@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use maniple_core::{
-    Definitions, Error, Event, EventData, EventKind, EventKinds, Fault, Queue, QueueLimits, TagId,
-    TemplateId,
+    DeathPolicy, Definitions, EntityKilled, Error, Event, EventData, EventKind, EventKinds, Fault,
+    Queue, QueueLimits, TagId, TemplateId,
 };
 use maniple_phases::{View, World};
 
@@ -51,12 +51,30 @@ impl CapWatch {
             EventData::ImpactFailed(failed) => Some(failed.fault),
             EventData::EffectPulsed(pulse) => pulse.result.err(),
             EventData::RequestCompleted(request) => request.result.as_ref().err().copied(),
+            EventData::EntityKilled(kill) => return self.note_kill(view, kill),
             EventData::ChainCut(_) => {
                 return self.note(Fault::QueueFull, "raise `limits.follow_ups`");
             }
             _ => None,
         };
         fault.into_iter().for_each(|fault| self.note_fault(view, fault));
+    }
+
+    /// A kill stands even if its death tag or its destruction finds no room, so no fault tells of those.
+    fn note_kill(&self, view: &View, kill: &EntityKilled) {
+        let Some(body) = view.get(kill.entity) else { return };
+        let rules = view.definitions().rules();
+        let (rule, template) = (rules.of(kill.definition), rules.of(body.template()));
+        if let Some(&tag) = rule.death_tag.tags.first()
+            && !body.has_tag(tag)
+            && body.tags().count() >= template.tag_capacity as usize
+        {
+            self.note_fault(view, Fault::tag_capacity(tag));
+        }
+        let policy = template.on_death.unwrap_or(rule.on_death);
+        if policy == DeathPolicy::Destroy && !body.is_awaiting_destruction() {
+            self.note_fault(view, Fault::QueueFull);
+        }
     }
 
     /// Notes a fault that has just arisen, if it is a cap's.

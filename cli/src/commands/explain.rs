@@ -2,7 +2,7 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use maniple::Entity;
-use maniple::scenario::{Battle, Fight, Unit};
+use maniple::scenario::{Battle, Unit};
 
 use super::battle::{Changes, Source};
 use super::printing::warn;
@@ -28,10 +28,6 @@ pub struct Explain {
     changes: Changes,
 }
 
-fn has_fallen(fight: &Fight, unit: Entity) -> bool {
-    !fight.view().attribute(unit, fight.health()).is_ok_and(|left| left > 0.0)
-}
-
 impl Explain {
     pub fn run(self) -> Result<(), Failure> {
         let source = Source::new(Some(&self.file), &self.changes);
@@ -43,12 +39,10 @@ impl Explain {
             let unit = self.find(&battle, seed)?;
             let mut fight = battle.start(seed)?;
             let watch = fight.watch(unit, self.hits)?;
-            while !(fight.unit(unit).is_some() && has_fallen(&fight, unit))
-                && fight.step()?.is_some()
-            {}
+            while !fight.has_fallen(unit) && fight.step()?.is_some() {}
             let army = fight.unit(unit).and_then(|unit| battle.armies().nth(unit.army));
             let army = army.unwrap_or_default().replace(char::is_control, " ");
-            let fate = if has_fallen(&fight, unit) { "fell in" } else { "still stood after" };
+            let fate = if fight.has_fallen(unit) { "fell in" } else { "still stood after" };
             let (tick, seconds) = (fight.view().ticks(), fight.view().elapsed().as_secs_f64());
             Ok(write!(
                 io::stdout(),
@@ -74,8 +68,7 @@ impl Explain {
         };
         let mut fight = battle.start(seed)?;
         loop {
-            let fallen =
-                fight.units().filter(is_wanted).find(|unit| has_fallen(&fight, unit.entity));
+            let fallen = fight.units().filter(is_wanted).find(|unit| fight.has_fallen(unit.entity));
             if let Some(unit) = fallen {
                 return Ok(unit.entity);
             }

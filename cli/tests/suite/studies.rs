@@ -144,7 +144,7 @@ fn a_bad_study_is_refused_before_it_fights_or_writes() {
 
 #[test]
 fn an_interrupted_run_leaves_the_old_files_and_no_others() {
-    let script = "attributes.health = {}\nsteps = [{ do = 'tick', count = 100000000 }]";
+    let script = "steps = [{ do = 'tick', count = 100000000 }]";
     let folder = farm("interrupted").with("long.toml", script);
     let (sheet, trace) = (r#""rank","name","score""#, r#"{"tick":0}"#);
     let folder = folder.with("sheet", sheet).with("trace", trace);

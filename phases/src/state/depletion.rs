@@ -1,14 +1,18 @@
-//! Notes the entities whose watched attribute may have run out, so that a host need not read them all.
+//! Notes the entities that may have fallen or risen, so that a host need not read them all.
 //!
 //! Every write that can leave a value at 0 or less, and every loss of an attribute or an entity, must
 //! make a note. A note too many is harmless, because the host checks each.
 
 use maniple_core::{AttributeId, Entity};
 
+use super::bits::Bits;
+
 /// It is no part of a save, a hash or a checkpoint.
 #[derive(Debug, Default)]
 pub(crate) struct Depletion {
-    attribute: Option<AttributeId>,
+    is_watching: bool,
+    /// By entity index: whether any write is noted, because it may be a revival.
+    fallen: Bits,
     noted: Vec<Entity>,
 }
 
@@ -20,35 +24,38 @@ impl Clone for Depletion {
 }
 
 impl Depletion {
-    /// Forgets all notes, and watches `attribute` or nothing.
-    pub fn watch(&mut self, attribute: Option<AttributeId>) {
-        self.attribute = attribute;
-        self.noted.clear();
+    /// Forgets all notes, and starts or stops to watch.
+    pub fn watch(&mut self, is_watching: bool) {
+        *self = Self { is_watching, ..Self::default() };
     }
 
     #[inline]
     pub fn is_watching(&self) -> bool {
-        self.attribute.is_some()
+        self.is_watching
+    }
+
+    pub fn set_fallen(&mut self, entity: Entity, has_fallen: bool) {
+        self.fallen.set(entity.index(), has_fallen && self.is_watching);
     }
 
     #[inline]
-    pub fn note_write(&mut self, entity: Entity, attribute: AttributeId, new: f32) {
-        if self.attribute == Some(attribute) && new <= 0.0 {
+    pub fn note_write(&mut self, entity: Entity, _: AttributeId, new: f32) {
+        if self.is_watching && (new <= 0.0 || self.fallen.contains(entity.index())) {
             self.noted.push(entity);
         }
     }
 
-    /// Notes an entity that is destroyed, loses an attribute, or has run out of an unknown one.
+    /// Notes an entity that is destroyed, loses an attribute, or has run out of one.
     #[inline]
     pub fn note(&mut self, entity: Entity) {
-        if self.is_watching() {
+        if self.is_watching {
             self.noted.push(entity);
         }
     }
 
     #[inline]
     pub fn noted(&self) -> Option<&[Entity]> {
-        self.is_watching().then_some(&self.noted)
+        self.is_watching.then_some(&self.noted)
     }
 
     #[inline]

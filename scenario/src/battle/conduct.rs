@@ -2,7 +2,6 @@
 
 use std::sync::Mutex;
 
-use maniple_core::formula::motion::{length, offset};
 use maniple_core::rules::SourceValue;
 use maniple_core::{Entity, Fault};
 use maniple_phases::{Activate, Damage};
@@ -11,17 +10,11 @@ use super::aim::Aim;
 use super::plan::{Attack, Choice, MOST_HITS};
 use super::turn::Turn;
 
-/// The share of its reach at which a unit stops, so that rounding cannot leave it just outside.
-const CLOSING: f32 = 0.9;
-
 impl Turn<'_> {
     /// Does what the battle file says.
     pub fn follow_orders(&mut self) {
         let (squad, orders) = (self.squad, self.orders);
-        if !squad.abilities.is_empty() && self.body.is_busy() {
-            return;
-        }
-        if squad.abilities.iter().any(|choice| self.try_ability(choice)) {
+        if !squad.abilities.is_empty() && self.use_abilities() {
             return;
         }
         let attack = orders.attack.as_ref();
@@ -32,11 +25,10 @@ impl Turn<'_> {
         let mut target = None;
         if orders.reach.is_finite() || orders.target != Aim::Enemy {
             target = self.opponent();
-            if !target.is_some_and(|target| self.reaches(target)) {
-                if let Some(target) = target.or_else(|| self.quarry()) {
-                    self.advance_on(target);
-                }
-                return;
+            if attack.is_none()
+                || !target.is_some_and(|target| self.is_within(orders.reach, target))
+            {
+                return self.approach(target);
             }
         }
         if let Some(attack) = attack {
@@ -44,27 +36,13 @@ impl Turn<'_> {
         }
     }
 
-    /// Moves the unit straight toward `target` by one turn at its `speed`, and stops within its `reach`.
-    pub fn advance_on(&mut self, target: Entity) {
-        let (Some(speed), Some(from), Some(way)) =
-            (self.orders.speed, self.body.position(), self.way_to(target))
-        else {
-            return;
-        };
-        let distance = length(way);
-        let mut gap = distance - self.orders.reach * CLOSING;
-        // Two that each closed the whole gap in one tick would pass each other.
-        let (plan, schedule) = (self.turns.plan, &self.turns.field.schedule);
-        if schedule.is_due(target.index())
-            && plan.orders[plan.squads[schedule.squad(target.index())].orders].speed.is_some()
-        {
-            gap *= 0.5;
+    /// Returns whether no turn is left for the attack or a move.
+    #[inline]
+    fn use_abilities(&mut self) -> bool {
+        if self.squad.acts_between_turns || self.body.is_busy() {
+            return self.time_abilities();
         }
-        let stride = self.value(speed) * (self.orders.turn_nanoseconds as f32 / 1e9);
-        if gap > 0.0 && stride > 0.0 && distance.is_finite() {
-            let share = stride.min(gap) / distance;
-            self.output.set_position([0, 1, 2].map(|axis| from[axis] + way[axis] * share));
-        }
+        self.squad.abilities.iter().any(|choice| self.try_ability(choice))
     }
 
     /// A unit that must walk to a random enemy keeps to one.
@@ -76,18 +54,15 @@ impl Turn<'_> {
         }
     }
 
-    fn way_to(&self, target: Entity) -> Option<[f32; 3]> {
-        Some(offset(self.body.position()?, self.body.view().get(target)?.position()?))
-    }
-
-    fn reaches(&self, target: Entity) -> bool {
-        let reach = self.orders.reach;
-        reach.is_infinite() || self.way_to(target).is_some_and(|way| length(way) <= reach)
-    }
-
-    fn try_ability(&mut self, choice: &Choice) -> bool {
+    /// Queues the ability if it can start as this tick ends, and returns whether it did.
+    // Its second caller, which is rare, would keep it out of line in every turn.
+    #[inline(always)]
+    pub(super) fn try_ability(&mut self, choice: &Choice) -> bool {
         // Most turns find the ability cooling down, and need not fetch a target to learn that.
-        let Some(ready) = self.body.ready_ability(choice.ability) else { return false };
+        let Some(ready) = self.body.outlook(choice.ability) else { return false };
+        if !ready.is_ready_at(self.turns.tick_end) {
+            return false;
+        }
         let source = self.body.entity();
         // If any target that lives will do, the unit stands in for all, and none of them is read.
         let is_same_for_all = !choice.aimed || (self.turns.all_live && !ready.checks_target());
@@ -98,13 +73,12 @@ impl Turn<'_> {
             if choice.aimed && target.is_none() {
                 break;
             }
-            let crit_roll = self.roll();
             if let Err(fault) = verdict.unwrap_or_else(|| ready.check(target)) {
                 self.pass_over(choice, fault);
                 break;
             }
             // Each is built in one go, or else it would be copied while its stores are under way.
-            let activation = || Activate::new(source, choice.ability).with_crit_roll(crit_roll);
+            let activation = || Activate::new(source, choice.ability);
             match target {
                 Some(target) => self.output.queue(activation().with_target(target)),
                 None => self.output.queue(activation()),
@@ -136,17 +110,29 @@ impl Turn<'_> {
             let hit = Damage::new(attack.definition, target, amount)
                 .with_source(self.body.entity())
                 .with_penetration(attack.penetration)
-                .with_shield_bypass(attack.shield_bypass)
-                .with_crit_roll(self.roll());
+                .with_shield_bypass(attack.shield_bypass);
             self.output.queue(hit);
         }
     }
 
-    fn count(&self, value: SourceValue) -> u32 {
-        (self.value(value) as u32).min(MOST_HITS)
+    /// The hits of an attack, or the uses of an ability, in this turn.
+    #[inline]
+    pub(super) fn count(&self, value: SourceValue) -> u32 {
+        match self.value(value) as u32 {
+            count @ ..=MOST_HITS => count,
+            _ => self.refuse_count(),
+        }
     }
 
-    fn value(&self, value: SourceValue) -> f32 {
+    #[cold]
+    fn refuse_count(&self) -> u32 {
+        let name = self.turns.plan.ruleset.definitions().name(self.squad.template);
+        let advice = format!("keep the `hits` and `times` of `{name}` within {MOST_HITS}");
+        self.turns.caps.note(Fault::OutOfRange, &advice);
+        0
+    }
+
+    pub(super) fn value(&self, value: SourceValue) -> f32 {
         match value {
             SourceValue::Constant(number) => number,
             SourceValue::Attribute(attribute) => self.body.attribute(attribute).unwrap_or(0.0),

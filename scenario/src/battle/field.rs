@@ -5,8 +5,8 @@ use std::hint::select_unpredictable;
 use std::ops::Range;
 
 use maniple_archetypes::Large;
-use maniple_core::{Entity, Error};
-use maniple_phases::{Spawn, World};
+use maniple_core::{EffectHandle, Entity, Error};
+use maniple_phases::World;
 
 use super::formation::Shape;
 use super::plan::Plan;
@@ -33,6 +33,14 @@ pub(super) struct Field {
     pub register: Register,
     pub schedule: Schedule,
     pub suspects: Suspects,
+    /// The numbers of the units out of the fight that may have been revived.
+    pub stirring: Vec<u32>,
+    /// The units that came back to the fight in the last step.
+    pub risen: Vec<Entity>,
+    /// The auras that units had working as they left the fight.
+    pub auras: Vec<EffectHandle>,
+    /// How often units have joined those that stand.
+    pub line_ups: usize,
     /// The units that fight: team by team, army by army, and in the order of deployment.
     pub standing: Vec<Entity>,
     pub armies: Vec<ArmyState>,
@@ -56,6 +64,10 @@ impl Field {
             register: Register::with_capacity(plan.units),
             schedule: Schedule::default(),
             suspects: Suspects::default(),
+            stirring: Vec::new(),
+            risen: Vec::new(),
+            auras: Vec::new(),
+            line_ups: 0,
             standing: Vec::new(),
             armies,
             by_team,
@@ -93,24 +105,31 @@ impl Field {
         mingle(&mut wave, plan, &mut rolls);
         rolls.shuffle(&mut wave);
 
-        let mut members: Vec<_> =
-            self.armies.iter().map(|army| self.standing[army.own.clone()].to_vec()).collect();
+        let mut members = self.members();
         for (order, &(place, in_formation)) in wave.iter().enumerate() {
             let squad = &plan.squads[place as usize];
             let orders = &plan.orders[squad.orders];
             let position =
                 orders.formation.position(in_formation as usize, orders.places, &mut rolls);
-            let spawn = (orders.attributes.iter()).fold(
-                Spawn::new(squad.template).with_position(position),
-                |spawn, &(attribute, value)| spawn.with_attribute(attribute, value),
-            );
-            let entity = world.apply(spawn)?;
+            let entity = world.apply(plan.spawn(squad).with_position(position))?;
             // The shuffle makes this random, and the units that share a tick are neighbours in memory.
             let wait = u128::from(orders.turn_nanoseconds) * order as u128 / wave.len() as u128;
             self.register.add(entity, place);
             self.schedule.add(entity, place, now + wait as u64, orders.turn_nanoseconds);
             members[squad.army].push(entity);
         }
+        self.line_up(plan, members);
+        Ok(count)
+    }
+
+    /// The units that stand, by army.
+    pub(super) fn members(&self) -> Vec<Vec<Entity>> {
+        self.armies.iter().map(|army| self.standing[army.own.clone()].to_vec()).collect()
+    }
+
+    /// Makes `members`, by army, the units that stand.
+    pub(super) fn line_up(&mut self, plan: &Plan, mut members: Vec<Vec<Entity>>) {
+        self.line_ups += 1;
         self.standing.clear();
         // Turns read it at random, and the spare room lets a large one have a large page.
         self.standing.make_room(members.iter().map(Vec::len).sum::<usize>().next_power_of_two());
@@ -119,7 +138,6 @@ impl Field {
             self.standing.append(&mut members[army]);
         }
         self.mark_teams(plan);
-        Ok(count)
     }
 
     /// A place in `standing` outside `team`, all equally likely. With no such place, it is past the end.

@@ -4,7 +4,9 @@ use std::time::Duration;
 use maniple_core::{DamageId, Entity, Error, EventKind, EventKinds, Fault, FixedStep, TemplateId};
 use maniple_phases::{Logged, Parallelism, SetSeed, TickReport, View, World};
 
+use super::dead_armies;
 use super::field::Field;
+use super::losses::is_down;
 use super::plan::Plan;
 use super::result::{BattleResult, Ending, count_armies};
 use super::rolls::TickKey;
@@ -70,7 +72,7 @@ impl Fight {
             caps.note_fault(&world, Fault::EntityCapacity);
         }
         caps.check()?;
-        world.watch_depletion(plan.health);
+        world.watch_depletion(plan.lists_falls);
         let mut fight = Self {
             field: Field::new(&plan),
             searches: Searches::default(),
@@ -85,6 +87,12 @@ impl Fight {
             passed: None,
         };
         fight.begin_turns(TickKey::new(seed, 0))?;
+        // A duel's armies have met no check yet.
+        if fight.field.armies.iter().any(|army| army.withdrawn.is_some())
+            && let Some((_, reason)) = dead_armies::find(&fight.plan)
+        {
+            return Err(Error::about(Fault::SourceDead, reason));
+        }
         // A log with no room counts the hits and keeps none.
         fight.world.log_events(EventKind::DamageApplied);
         fight.world.set_log_capacity(0);
@@ -100,8 +108,9 @@ impl Fight {
         caps.check()?;
         if deployed? > 0 {
             field.suspect_from(world, plan, earlier);
-            field.count_losses(world, plan)?;
+            field.count_losses(world, plan, now)?;
         }
+        field.end_auras(world)?;
         field.schedule.advance(now + self.fixed_step.delta(world.ticks()).as_nanos() as u64);
         Ok(())
     }
@@ -125,19 +134,20 @@ impl Fight {
         let tick = self.world.ticks();
         let delta = self.fixed_step.delta(tick);
         let key = TickKey::new(self.seed, tick + 1);
-        self.take_turns(key)?;
+        self.field.risen.clear();
+        self.take_turns(key, delta)?;
         self.caps.note_backlogs(&self.world);
         self.caps.check()?;
         let report = self.world.tick(delta)?;
         self.elapsed_nanoseconds += delta.as_nanos() as u64;
-        self.field.count_losses(&mut self.world, &self.plan)?;
+        self.field.count_losses(&mut self.world, &self.plan, self.elapsed_nanoseconds)?;
         if self.ending().is_none() {
             self.begin_turns(key)?;
         }
         self.caps.check().and(Ok(Some(report)))
     }
 
-    fn take_turns(&mut self, key: TickKey) -> Result<(), Error> {
+    fn take_turns(&mut self, key: TickKey, delta: Duration) -> Result<(), Error> {
         let Self { plan, world, field, searches, caps, .. } = self;
         let in_pool = world.spreads(field.standing.len(), LEAST_SEARCHED_IN_PARALLEL);
         searches.begin_tick(Scene { view: world, plan, field }, in_pool);
@@ -146,6 +156,9 @@ impl Fight {
             field,
             searches,
             tactics: self.tactics.as_ref(),
+            caps,
+            tick_start: self.elapsed_nanoseconds,
+            tick_end: self.elapsed_nanoseconds + delta.as_nanos() as u64,
             key,
             lasting: TickKey::new(self.seed, 0),
             passed: self.passed.as_ref(),
@@ -198,6 +211,16 @@ impl Fight {
     pub fn survivors(&self, army: usize) -> &[Entity] {
         let Some(army) = self.field.armies.get(army) else { return &[] };
         army.withdrawn.as_deref().unwrap_or(&self.field.standing[army.own.clone()])
+    }
+
+    /// Whether `unit` has been deployed, and is now gone, dead, or out of [health](Self::health).
+    pub fn has_fallen(&self, unit: Entity) -> bool {
+        self.field.register.find(unit).is_some() && is_down(&self.world, &self.plan, unit)
+    }
+
+    /// The units that came back to the fight in the last step.
+    pub(crate) fn risen(&self) -> &[Entity] {
+        &self.field.risen
     }
 
     /// The attribute that keeps a unit standing.

@@ -1,4 +1,4 @@
-//! Refuses a plan whose attacks could never land, which would otherwise run to a silent time-out.
+//! Refuses a plan that could give no true result, as when its attacks could never land.
 
 use std::collections::BTreeSet;
 
@@ -6,6 +6,7 @@ use maniple_core::rules::SourceValue;
 use maniple_core::{AttributeId, Queue, TemplateId};
 
 use super::aim::Aim;
+use super::dead_armies;
 use super::orders::Scope;
 use super::plan::{Attack, MOST_HITS, Plan, Squad};
 use crate::FileError;
@@ -70,7 +71,10 @@ pub(super) fn check(plan: &Plan, battle: &Scope, groups: &[Scope]) -> Result<(),
              {budget}; raise `rate`, or `per_tick` and `pending` in [limits.damage]"
         )));
     }
-    Ok(())
+    match dead_armies::find(plan) {
+        Some((army, reason)) => Err(battle.at("armies").at(army).at("units").invalid(reason)),
+        None => Ok(()),
+    }
 }
 
 fn start_value(scope: &Scope, template: TemplateId, attribute: AttributeId) -> Option<f32> {

@@ -1,10 +1,10 @@
-//! Strikes off the units that have fallen, and the armies that are beaten.
+//! Strikes off the units that have fallen and the armies that are beaten, and brings back the revived.
 //!
-//! A unit falls by its health and not by a kill, since an effect can drain it without one. The world
-//! lists the entities whose health may have run out, so only those are read.
+//! A unit falls by its state and not by an event, since the battle's `health` need not be a life. The
+//! world lists the entities that may have fallen or risen, so only those are read.
 
 use maniple_core::{Entity, Error};
-use maniple_phases::{Cancel, View, World};
+use maniple_phases::{Cancel, RemoveEffect, View, World};
 
 use super::field::{ArmyState, Field};
 use super::plan::Plan;
@@ -15,17 +15,29 @@ fn seat(armies: &[ArmyState], plan: &Plan, (number, record): (u32, &Record)) -> 
     Seat::new(armies[plan.squads[record.squad as usize].army].rank, number)
 }
 
-fn has_health(view: &View, plan: &Plan, entity: Entity) -> bool {
-    view.get(entity).and_then(|body| body.attribute(plan.health)).is_some_and(|left| left > 0.0)
+/// Whether the unit is gone, dead, or out of the battle's `health`.
+pub(super) fn is_down(view: &View, plan: &Plan, unit: Entity) -> bool {
+    view.get(unit).is_none_or(|body| {
+        body.attribute(plan.health).is_none_or(|left| left <= 0.0) || body.is_dead()
+    })
 }
 
 impl Field {
-    pub(super) fn count_losses(&mut self, world: &mut World, plan: &Plan) -> Result<(), Error> {
+    /// `now` is when those that have risen take their next turn.
+    pub(super) fn count_losses(
+        &mut self,
+        world: &mut World,
+        plan: &Plan,
+        now: u64,
+    ) -> Result<(), Error> {
         if world.depleted().is_none() {
-            world.watch_depletion(plan.health);
+            world.watch_depletion(plan.lists_falls);
             self.suspect_from(world, plan, 0);
         } else {
             self.take_depleted(world, plan);
+        }
+        if !self.stirring.is_empty() {
+            self.raise(world, plan, now);
         }
         // The count goes on after a listener has failed, so that the field stays whole.
         let mut result = Ok(());
@@ -38,9 +50,9 @@ impl Field {
             self.mark_teams(plan);
             self.suspects.rewind();
         }
+        let has_health = |&unit| world.attribute(unit, plan.health).is_ok_and(|left| left > 0.0);
         debug_assert!(
-            !self.is_up_to_date(world)
-                || self.standing.iter().all(|&unit| has_health(world, plan, unit)),
+            !self.is_up_to_date(world) || self.standing.iter().all(has_health),
             "the world lists every unit whose health runs out"
         );
         result
@@ -51,21 +63,63 @@ impl Field {
         self.suspects.is_empty() && world.depleted().is_some_and(<[_]>::is_empty)
     }
 
-    /// Has the next count look at the units without health whose number is at least `first`.
+    /// Reads every unit whose number is at least `first`, in place of the world's list.
     pub(super) fn suspect_from(&mut self, view: &View, plan: &Plan, first: usize) {
         let units = (first as u32..).zip(&self.register.records[first..]);
-        let drained =
-            units.filter(|(_, unit)| !unit.is_out && !has_health(view, plan, unit.entity));
-        self.suspects.add(drained.map(|unit| seat(&self.armies, plan, unit)));
+        let out = units.clone().filter(|(_, unit)| unit.is_out && view.contains(unit.entity));
+        self.stirring.extend(out.map(|(number, _)| number));
+        let down = units.filter(|(_, unit)| !unit.is_out && is_down(view, plan, unit.entity));
+        self.suspects.add(down.map(|unit| seat(&self.armies, plan, unit)));
     }
 
     fn take_depleted(&mut self, world: &mut World, plan: &Plan) {
         let Some(depleted) = world.depleted() else { return self.suspect_from(world, plan, 0) };
         depleted.iter().for_each(|entity| self.register.prefetch(entity.index()));
         let units = depleted.iter().filter_map(|&entity| self.register.find(entity));
-        let fighting = units.filter(|(_, unit)| !unit.is_out);
+        let fighting = units.filter(|&(number, unit)| {
+            self.stirring.extend(unit.is_out.then_some(number));
+            !unit.is_out
+        });
         self.suspects.add(fighting.map(|unit| seat(&self.armies, plan, unit)));
         world.clear_depleted();
+    }
+
+    /// Returns the revived to their armies, unless those are beaten.
+    fn raise(&mut self, world: &mut World, plan: &Plan, now: u64) {
+        let earlier = self.risen.len();
+        self.stirring.sort_unstable();
+        self.stirring.dedup();
+        for number in self.stirring.drain(..) {
+            let record = &mut self.register.records[number as usize];
+            let squad = &plan.squads[record.squad as usize];
+            let (army, orders) = (&mut self.armies[squad.army], &plan.orders[squad.orders]);
+            if army.withdrawn.is_some() || !world.contains(record.entity) {
+                continue;
+            }
+            record.is_out = is_down(world, plan, record.entity);
+            world.watch_revival(record.entity, record.is_out);
+            if record.is_out {
+                continue;
+            }
+            if self.risen.len() == earlier {
+                self.schedule.begin_wave(0);
+            }
+            self.schedule.add(record.entity, record.squad, now, orders.turn_nanoseconds);
+            army.losses -= 1;
+            army.vital_losses -= usize::from(orders.vital);
+            self.fallen[record.squad as usize] -= 1;
+            self.risen.push(record.entity);
+        }
+        if self.risen.len() > earlier {
+            let mut members = self.members();
+            for &unit in &self.risen[earlier..] {
+                members[plan.squads[self.schedule.squad(unit.index())].army].push(unit);
+            }
+            for units in &mut members {
+                units.sort_by_key(|unit| self.register.number_at(unit.index()));
+            }
+            self.line_up(plan, members);
+        }
     }
 
     /// Counts the army at `rank`, moves those of it that still stand to `first`, and returns their end.
@@ -81,7 +135,7 @@ impl Field {
         let (mut rest, mut kept) = (self.armies[place].own.clone(), first);
         while let Some(number) = self.suspects.next_of(rank) {
             let record = self.register.records[number as usize];
-            if record.is_out || has_health(world, plan, record.entity) {
+            if record.is_out || !is_down(world, plan, record.entity) {
                 continue;
             }
             let before = self.standing[rest.clone()].iter().position(|&unit| unit == record.entity);
@@ -100,9 +154,9 @@ impl Field {
         }
         kept += rest.len();
 
-        let (army, rules) = (&self.armies[place], &plan.armies[place]);
-        let leaderless = rules.vital_units > 0 && army.vital_losses == rules.vital_units;
-        if army.withdrawn.is_none() && (leaderless || army.losses >= rules.breaking_losses) {
+        let army = &self.armies[place];
+        if army.withdrawn.is_none() && plan.armies[place].is_beaten(army.losses, army.vital_losses)
+        {
             let withdrawn = self.standing[first..kept].to_vec();
             withdrawn.iter().for_each(|&unit| self.retire(world, plan, unit, result));
             self.armies[place].withdrawn = Some(withdrawn);
@@ -124,12 +178,27 @@ impl Field {
         if self.register.number_at(unit.index()) == number {
             self.schedule.remove(unit.index());
         }
+        let Some(body) = world.get(unit) else { return };
+        self.auras.extend(body.lingering_auras());
+        let is_busy = body.is_busy();
+        world.watch_revival(unit, true);
         // A corpse that is kept would go on casting.
-        if world.get(unit).is_some_and(|body| body.is_busy()) {
+        if is_busy {
             if let (Err(error), Ok(())) = (world.apply(Cancel::new(unit)), &result) {
                 *result = Err(error);
             }
             self.take_depleted(world, plan);
         }
+    }
+
+    /// Ends the auras that units out of the fight still have working. It is for a fight that goes on.
+    pub(super) fn end_auras(&mut self, world: &mut World) -> Result<(), Error> {
+        for aura in self.auras.drain(..) {
+            // The end of one can set off that of another.
+            if world.find_effect(aura.id()).is_some() {
+                world.apply(RemoveEffect::new(aura))?;
+            }
+        }
+        Ok(())
     }
 }

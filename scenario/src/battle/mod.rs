@@ -4,6 +4,7 @@ mod aim;
 mod answers;
 mod cells;
 mod conduct;
+mod dead_armies;
 mod duel;
 mod field;
 mod fight;
@@ -28,7 +29,9 @@ mod search;
 mod setup;
 mod suspects;
 mod targets;
+mod timing;
 mod turn;
+mod walk;
 
 pub use aim::Aim;
 pub use fight::{Fight, Unit};

@@ -3,13 +3,14 @@
 use std::sync::Arc;
 
 use maniple_core::{AbilityId, TemplateDefinition, TemplateId};
+use maniple_phases::World;
 
 use super::file::{ArmyTable, BattleTable, GroupTable};
 use super::options::BattleOptions;
 use super::orders::{self, Scope};
 use super::plan::{Choice, Plan, Squad};
 use super::rosters::{self, Roster};
-use super::{inspect, outline, pulses};
+use super::{inspect, outline, pulses, timing};
 use crate::{Document, FileError, FileProblem, caps};
 
 const MOST_SQUADS: usize = 1 << 18;
@@ -33,9 +34,11 @@ pub(super) fn read(document: &Document, options: &BattleOptions) -> Result<Plan,
     ruleset.rows = Arc::new(rosters.iter().flat_map(Roster::origins).collect());
 
     let scope = Scope::new(document, ruleset.definitions());
+    let health = scope.at("health").id(&table.health)?;
     let plan = Plan {
         ruleset: ruleset.clone(),
-        health: scope.at("health").id(&table.health)?,
+        health,
+        lists_falls: World::can_watch_depletion(ruleset.definitions(), health),
         seed: table.seed,
         tick_limit: outline::tick_limit(&scope, &table, &ruleset.fixed_step())?,
         armies,
@@ -92,7 +95,11 @@ impl<'a> Muster<'a> {
                 *places += squad.count;
                 self.plan.armies[army].vital_units += if group.vital { squad.count } else { 0 };
             }
-            self.plan.squads[first..].iter_mut().for_each(|squad| squad.expect_picks(&orders));
+            for squad in &mut self.plan.squads[first..] {
+                squad.expect_picks(&orders);
+                squad.acts_between_turns =
+                    timing::acts_between_turns(&self.plan.ruleset, squad, &orders);
+            }
             self.plan.orders.push(orders);
             self.groups.push(scope);
         }
@@ -171,6 +178,7 @@ impl<'a> Muster<'a> {
             count,
             first_place: 0,
             abilities,
+            acts_between_turns: false,
             usual_picks: 0,
         });
         Ok(())

@@ -9,7 +9,7 @@ use maniple_core::{AbilityId, AttributeId, Definitions, NamedId, NumberOrAttribu
 use super::aim::Aim;
 use super::file::{AbilityEntry, ArmyTable, AttackTable, GroupTable};
 use super::formation::Formation;
-use super::plan::{Attack, Choice, MOST_HITS, Orders};
+use super::plan::{Attack, Choice, MOST_HITS, Orders, SECOND};
 use crate::{Document, FileError, FileProblem};
 
 /// A place in the file, with the definitions that names there refer to.
@@ -169,19 +169,22 @@ pub(super) fn read(
     attributes.extend(own);
     let distance = |scope: &Scope, distance: &f32| scope.distance(*distance);
     let speed = inherited!(speed, Scope::speed);
-    let reach = inherited!(reach, distance).or(speed.map(|_| 1.0));
+    let given_reach = inherited!(reach, distance);
+    let reach = given_reach.or(speed.map(|_| 1.0));
+    let turn = inherited!(turn, |scope: &Scope, turn| scope.turn(turn, tick));
     let target = inherited!(target, |scope: &Scope, aim: &Aim| scope.target(*aim));
     Ok(Orders {
         attributes,
         formation: inherited!(formation, Scope::formation).unwrap_or_default(),
         places: 0,
-        turn_nanoseconds: inherited!(turn, |scope: &Scope, turn| scope.turn(turn, tick))
-            .unwrap_or(1_000_000_000),
+        turn_nanoseconds: turn.unwrap_or(SECOND),
+        gives_turn: turn.is_some(),
         arrival_nanoseconds: inherited!(arrives, Scope::arrival).unwrap_or(0),
         attack: inherited!(attack, Scope::attack),
         target: target.unwrap_or(if reach.is_some() { Aim::NearestEnemy } else { Aim::Enemy }),
         speed,
         reach: reach.unwrap_or(f32::INFINITY),
+        gives_reach: given_reach.is_some(),
         sight: inherited!(sight, distance).unwrap_or(f32::INFINITY),
         vital: group.vital,
     })

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use maniple_core::rules::SourceValue;
 use maniple_core::{AbilityId, AttributeId, DamageId, EventKinds, TagId, TemplateId};
+use maniple_phases::Spawn;
 
 use super::aim::Aim;
 use super::formation::Formation;
@@ -11,6 +12,8 @@ use crate::Ruleset;
 
 /// The most hits in one attack, and uses of an ability in one turn.
 pub(super) const MOST_HITS: u32 = 256;
+
+pub(super) const SECOND: u64 = 1_000_000_000;
 
 const MOST_USUAL_PICKS: u8 = 3;
 
@@ -27,9 +30,19 @@ pub(crate) struct Plan {
     pub units: usize,
     /// The kinds of event in which a cap can show.
     pub cap_events: EventKinds,
+    /// Whether a world can list those who fall and rise. If not, each roll call reads every unit.
+    pub lists_falls: bool,
     pub roster_files: Vec<PathBuf>,
     /// The name and the CSV of each roster.
     pub roster_texts: Vec<(String, std::sync::Arc<str>)>,
+}
+
+impl Plan {
+    /// What makes a unit of `squad`, but for its position.
+    pub(super) fn spawn(&self, squad: &Squad) -> Spawn {
+        let set = |spawn: Spawn, &(attribute, value)| spawn.with_attribute(attribute, value);
+        self.orders[squad.orders].attributes.iter().fold(Spawn::new(squad.template), set)
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -46,6 +59,12 @@ pub(crate) struct Army {
     pub attributes: Vec<(AttributeId, f32)>,
 }
 
+impl Army {
+    pub(super) fn is_beaten(&self, losses: usize, vital_losses: usize) -> bool {
+        losses >= self.breaking_losses || (self.vital_units > 0 && vital_losses == self.vital_units)
+    }
+}
+
 /// The units that one group takes from one template.
 #[derive(Clone, Debug)]
 pub(crate) struct Squad {
@@ -58,6 +77,8 @@ pub(crate) struct Squad {
     pub first_place: usize,
     /// Those that the template is granted, by priority.
     pub abilities: Vec<Choice>,
+    /// Whether a cooldown or a cast can end between its turns, for it to act then.
+    pub acts_between_turns: bool,
     /// How many random enemies a turn is expected to pick. It changes only speed.
     pub usual_picks: u8,
 }
@@ -86,12 +107,16 @@ pub(crate) struct Orders {
     /// How many units stand in the formation, with those of other groups that share it.
     pub places: usize,
     pub turn_nanoseconds: u64,
+    /// Whether the file gives `turn`.
+    pub gives_turn: bool,
     pub arrival_nanoseconds: u64,
     pub attack: Option<Attack>,
     pub target: Aim,
     pub speed: Option<SourceValue>,
     /// Infinite if distance plays no part.
     pub reach: f32,
+    /// Whether the file gives `reach`.
+    pub gives_reach: bool,
     pub sight: f32,
     pub vital: bool,
 }

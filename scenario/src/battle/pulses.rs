@@ -3,6 +3,7 @@
 use maniple_core::{AbilityId, EffectId};
 use serde::Deserialize;
 
+use super::plan::SECOND;
 use crate::document::Table;
 use crate::{Document, FileError, FileProblem, Ruleset};
 
@@ -33,7 +34,7 @@ pub(super) fn read_rules(document: &Document, root: &mut Table) -> Result<Rulese
         let path = vec!["abilities", definitions.name(ability), "channel", "period"];
         period.sampled.is_none().then_some((path, period.least))
     });
-    let longest_tick = 1_000_000_000_u64.div_ceil(ruleset.fixed_step().rate().into());
+    let longest_tick = SECOND.div_ceil(ruleset.fixed_step().rate().into());
     let is_too_short = |&(_, period): &(_, u64)| longest_tick.div_ceil(period) > CATCH_UP.into();
     if let Some((path, _)) = effects.chain(channels).find(is_too_short) {
         let reason = format!("this is over {CATCH_UP} pulses in a tick; raise `limits.catch_up`");

@@ -52,11 +52,6 @@ impl Rolls {
         }
     }
 
-    /// Passes over a roll.
-    pub(super) fn skip(&mut self) {
-        self.taken += 1;
-    }
-
     /// A number from 0 up to, and without, 1.
     pub(super) fn fraction(&mut self) -> f32 {
         rolls::fraction(self.bits())

@@ -2,6 +2,11 @@
 //!
 //! Units that arrive together and have turns of one length always act in the same order. They form
 //! a ring, and a tick takes the next few from each ring, so it never looks at a unit that is not due.
+//! A unit can also ask to be recalled before its next turn.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+use std::sync::{Mutex, PoisonError};
 
 use maniple_core::Entity;
 use maniple_core::time::NEVER;
@@ -18,6 +23,16 @@ pub(super) struct Slot {
 }
 
 const VACANT: Slot = Slot { next_turn: NEVER, squad: 0, serial: 0 };
+
+/// A visit to a unit between its turns.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Recall {
+    /// It comes in the tick whose end reaches this time.
+    pub time: u64,
+    pub unit: Entity,
+    /// Whether the unit has kept its last turn for it.
+    pub has_turn: bool,
+}
 
 struct Ring {
     turn_nanoseconds: u64,
@@ -71,6 +86,10 @@ pub(super) struct Schedule {
     first_of_wave: usize,
     /// The entity indexes of the units that are due, ascending.
     due: Vec<u32>,
+    /// Turns add to it in any order, which a heap does not show.
+    recalls: Mutex<BinaryHeap<Reverse<Recall>>>,
+    /// Those of the due units that are recalled, by entity index.
+    recalled: Vec<Recall>,
     /// Working space: a bit for each slot, all clear.
     marks: Vec<u64>,
 }
@@ -113,7 +132,12 @@ impl Schedule {
         self.slots[index as usize].next_turn = NEVER;
     }
 
-    /// Makes due the units whose turn comes before `end`, and moves their turns on by one.
+    pub(super) fn recall(&self, recall: Recall) {
+        self.recalls.lock().unwrap_or_else(PoisonError::into_inner).push(Reverse(recall));
+    }
+
+    /// Makes due the units that are recalled by `end`, and those whose turn comes before it. Their turns
+    /// move on by one.
     pub(super) fn advance(&mut self, end: u64) {
         self.due.clear();
         for ring in &mut self.rings {
@@ -122,6 +146,26 @@ impl Schedule {
         // A fold has no early exit, so it runs in vector lanes.
         let pairs = self.due.iter().zip(self.due.iter().skip(1));
         if !pairs.fold(true, |ascends, (left, right)| ascends & (left < right)) {
+            self.sort_due();
+        }
+        self.take_recalls(end);
+    }
+
+    fn take_recalls(&mut self, end: u64) {
+        self.recalled.clear();
+        let recalls = self.recalls.get_mut().unwrap_or_else(PoisonError::into_inner);
+        while let Some(&Reverse(recall)) = recalls.peek().filter(|first| first.0.time <= end) {
+            recalls.pop();
+            // Since it asked, the unit may have fallen, or even risen to a new turn.
+            let (index, slot) = (recall.unit.index(), self.slots[recall.unit.index() as usize]);
+            let is_fighting = slot.next_turn != NEVER && slot.serial == recall.unit.serial();
+            if is_fighting && self.due.binary_search(&index).is_err() {
+                self.recalled.push(recall);
+            }
+        }
+        if !self.recalled.is_empty() {
+            self.recalled.sort_by_key(|recall| recall.unit.index());
+            self.due.extend(self.recalled.iter().map(|recall| recall.unit.index()));
             self.sort_due();
         }
     }
@@ -160,8 +204,20 @@ impl Schedule {
         self.slots.get(index as usize).is_some_and(|slot| slot.next_turn != NEVER)
     }
 
-    #[inline]
-    pub(super) fn is_due(&self, index: u32) -> bool {
-        self.due.binary_search(&index).is_ok()
+    /// In nanoseconds from the start.
+    pub(super) fn next_turn(&self, index: u32) -> u64 {
+        self.slots[index as usize].next_turn
+    }
+
+    /// The recall that has made the unit with `index` due, if one has.
+    pub(super) fn recall_of(&self, index: u32) -> Option<&Recall> {
+        let place = self.recalled.binary_search_by_key(&index, |recall| recall.unit.index());
+        place.ok().map(|place| &self.recalled[place])
+    }
+
+    /// Whether the unit with `index` has a turn to take in this tick.
+    pub(super) fn has_turn(&self, index: u32) -> bool {
+        let is_due = || self.due.binary_search(&index).is_ok();
+        self.recall_of(index).map_or_else(is_due, |recall| recall.has_turn)
     }
 }

@@ -66,19 +66,19 @@ struct TeamTree {
     /// The place of the team's first army.
     team: usize,
     tree: PointTree,
-    /// How many units had been deployed when it was built.
-    deployed: usize,
+    /// The field's, when it was built.
+    line_ups: usize,
 }
 
 impl TeamTree {
     fn refresh(&mut self, scene: Scene, ranking: Ranking) {
         let (field, member) = (scene.field, |entity| scene.member(ranking, entity));
-        if self.deployed == field.register.records.len() {
+        if self.line_ups == field.line_ups {
             return self.tree.update(member);
         }
         let standing = &field.standing[field.armies[self.team].team.clone()];
         self.tree.build(standing.iter().copied().filter_map(member));
-        self.deployed = field.register.records.len();
+        self.line_ups = field.line_ups;
     }
 }
 
@@ -99,7 +99,7 @@ impl Forest {
             if trees.is_empty() {
                 let armies = &scene.plan.armies;
                 let teams = (0..armies.len()).filter(|&army| armies[army].team == army);
-                let tree = |team| TeamTree { team, tree: PointTree::default(), deployed: 0 };
+                let tree = |team| TeamTree { team, tree: PointTree::default(), line_ups: 0 };
                 trees.extend(teams.map(tree));
             }
             match in_pool {

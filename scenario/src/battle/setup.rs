@@ -99,7 +99,7 @@ impl Battle {
     /// Deploys the armies in a new world. The same battle and seed always give the same fight.
     ///
     /// # Errors
-    /// A cap refused a unit, or work that its spawn began.
+    /// A cap refused a unit, or work that its spawn began. Or an army of a duel starts dead.
     pub fn start(&self, seed: u64) -> Result<Fight, Error> {
         Fight::new(Arc::clone(&self.plan), self.tactics.clone(), seed)
     }

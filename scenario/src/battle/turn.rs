@@ -12,6 +12,7 @@ use super::field::Field;
 use super::plan::{Orders, Plan, Squad};
 use super::rolls::{Rolls, TickKey};
 use super::search::Searches;
+use crate::caps::CapWatch;
 
 /// The handles of fewer units than this stay in the cache.
 const LEAST_PREFETCHED: usize = 16_384;
@@ -35,6 +36,10 @@ pub(super) struct Turns<'a> {
     pub field: &'a Field,
     pub searches: &'a Searches,
     pub tactics: Option<&'a Tactics>,
+    pub caps: &'a CapWatch,
+    /// The time that the world shows, and that at which this tick's activations start. In nanoseconds.
+    pub tick_start: u64,
+    pub tick_end: u64,
     pub key: TickKey,
     /// For rolls that are the same in every tick.
     pub lasting: TickKey,
@@ -62,8 +67,11 @@ impl Turns<'_> {
             output,
         };
         match self.tactics {
-            None => turn.follow_orders(),
-            Some(tactics) => tactics.0(&mut turn),
+            // Only a unit that followed its orders is recalled.
+            Some(tactics) if self.field.schedule.recall_of(body.entity().index()).is_none() => {
+                tactics.0(&mut turn)
+            }
+            _ => turn.follow_orders(),
         }
     }
 
@@ -79,8 +87,6 @@ impl Turns<'_> {
         let (team, mut rolls) = (&self.field.armies[squad.army].team, self.key.rolls_of(unit));
         for _ in 0..squad.usual_picks {
             prefetch(&self.field.standing, self.field.random_enemy_place(team, &mut rolls));
-            // The critical roll.
-            rolls.skip();
         }
     }
 }

@@ -8,12 +8,16 @@ use std::collections::BTreeSet;
 use maniple_core::Entity;
 use maniple_phases::LoggedHit;
 
+use crate::Fight;
+
 /// The kills of one fight, in the order of its events.
 #[derive(Default)]
 pub(super) struct Fallen {
     dead: BTreeSet<Entity>,
     /// By entity index: whether one of the dead had it. It spares most uses a look in the set.
     has_death: Vec<bool>,
+    /// Those that were killed in this tick.
+    latest: Vec<Entity>,
     /// Killers and victims since the last use, whose event follows those of its own hits.
     recent: Vec<(Entity, Entity)>,
 }
@@ -29,9 +33,16 @@ impl Fallen {
         self.has_death.resize(self.has_death.len().max(index + 1), false);
         self.has_death[index] = true;
         self.dead.insert(hit.target());
+        self.latest.push(hit.target());
         if is_direct {
             self.recent.extend(hit.source().map(|source| (source, hit.target())));
         }
+    }
+
+    /// Forgets the deaths of those who live again as a tick ends.
+    pub(super) fn end_tick(&mut self, fight: &Fight) {
+        let units = self.latest.drain(..).chain(fight.risen().iter().copied());
+        units.filter(|&unit| !fight.has_fallen(unit)).for_each(|unit| _ = self.dead.remove(&unit));
     }
 
     /// Whether `target` was dead before the use that `source` has just made.

@@ -151,6 +151,7 @@ impl Ledger {
                 self.account(Some(army), Means::Ability(ability)).counts(fault)[1] += 1;
             }
             fight.logged().each_row(|row| self.count(row, &mut fallen, fight));
+            fallen.end_tick(fight);
             self.count_failures(fight);
             fight.clear_log();
         }

@@ -42,6 +42,7 @@ fn a_cap_that_is_met_stops_a_fight_and_a_study_with_the_key_to_raise() {
     let rules = "battle.tick_limit = 9
         effects.mark = { duration = 99 }
         effects.brand = { duration = 99, period = 1, add_tags = ['stunned'] }
+        effects.echo = { duration = 99, triggers = [{ on = 'effect_applied', effect = 'echo', chain = true }] }
         effects.loose.projectile = 'arrow'
         projectiles.arrow = { speed = 1, lifetime = 99, effects = ['mark'] }
         templates.post = { attributes.health = 100, position = true, tag_capacity = 0 }";
@@ -51,7 +52,7 @@ fn a_cap_that_is_met_stops_a_fight_and_a_study_with_the_key_to_raise() {
         ("effects_per_entity = 1", "optional_effects = ['mark']", "limits.effects_per_entity"),
         ("effects_per_entity = 1", "target_effects = ['loose']", "limits.effects_per_entity"),
         ("projectiles = 1", "target_effects = ['loose']", "limits.projectiles"),
-        ("follow_ups = 1", "optional_effects = ['mark', 'mark', 'mark']", "limits.follow_ups"),
+        ("follow_ups = 1", "target_effects = ['echo']", "limits.follow_ups"),
         ("ability.pending = 1", "target_effects = ['mark']", "limits.ability.pending"),
         ("ability.per_tick = 1", "target_effects = ['mark']", "limits.ability.per_tick"),
         ("entities = 9", "target_effects = ['stun']", "tag_capacity"),
@@ -91,6 +92,32 @@ fn a_duel_of_too_many_names_the_limit_on_entities() {
     let battle = read("limits.entities = 3", &[&[MAN, &blow(1)], &[MAN]]).unwrap();
     let error = battle.duel(["man"; 2], 2).unwrap().unwrap().start(1).err().unwrap();
     assert_eq!(error.subject(), Some("raise `limits.entities`"));
+}
+
+#[test]
+fn a_kill_whose_tag_or_destruction_finds_no_room_stops_the_fight() {
+    let cut = "attack = { definition = 'cut', amount = 100 }";
+    let rules =
+        "limits.death.pending = 0\ndamage.cut = { health = 'health', on_death = 'destroy' }";
+    let error =
+        read(rules, &[&[MAN, cut], &[MAN]]).unwrap().start(1).unwrap().finish().unwrap_err();
+    assert_eq!(error.subject(), Some("raise `limits.death.pending`"));
+
+    let rules = hero("target_effects = ['drained']")
+        + "damage.cut = { health = 'health', death_tag = 'stunned' }
+        templates.post = { attributes.health = 1, tag_capacity = 0 }";
+    let battle = read(&rules, &[&[HERO], &["units = [{ template = 'post', count = 1 }]"]]).unwrap();
+    let error = battle.start(1).unwrap().finish().unwrap_err();
+    assert_eq!(error.subject(), Some("raise its template's `tag_capacity`"));
+}
+
+#[test]
+fn hits_past_the_most_in_a_turn_stop_the_fight() {
+    let orders = "attributes.might = 257\nabilities = [{ ability = 'act', times = 'might' }]";
+    let rules =
+        hero("target_effects = ['mended']").replace("position", "attributes.might = 1, position");
+    let error = read(&rules, &[&[HERO, orders], &[MAN]]).unwrap().start(1).unwrap().finish();
+    assert!(error.unwrap_err().to_string().contains("`times` of `hero` within 256"));
 }
 
 #[test]
