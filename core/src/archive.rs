@@ -1,10 +1,15 @@
 //! Definitions by kind and number, for saves and replays, which treat all kinds alike.
 
+mod fingerprint;
+mod stored;
+
 use std::collections::BTreeSet;
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+pub use self::stored::{Stored, migrate_limits};
+use crate::canonical::Form;
 use crate::definition_error::{At, Checked, require};
 pub use crate::kind::Kind;
 use crate::names::Names;
@@ -53,11 +58,10 @@ macro_rules! shelves {
             }
         }
 
-        /// `text` as this version of the engine writes it, so that equal definitions have equal texts.
-        pub fn rewrite(kind: Kind, text: &str) -> Option<String> {
+        fn form_of_text(kind: Kind, text: &str) -> Checked<Form> {
             match kind {
-                $(Kind::$kind => rewrite_as(text, $rule::compile),)+
-                _ => None,
+                $(Kind::$kind => form_as(text, $rule::compile),)+
+                _ => Err(DefinitionProblem::invalid("this kind has no versions").into()),
             }
         }
     };
@@ -76,11 +80,11 @@ fn parse<T: DeserializeOwned>(text: &str) -> Checked<T> {
 }
 
 /// The compiler only says which type `text` holds.
-fn rewrite_as<T: DeserializeOwned + Serialize, Rule>(
+fn form_as<T: DeserializeOwned + Serialize, Rule>(
     text: &str,
     _: fn(&T, &mut Rules) -> Rule,
-) -> Option<String> {
-    serde_json::to_string(&parse::<T>(text).ok()?).ok()
+) -> Checked<Form> {
+    Ok(Form::of(&parse::<T>(text)?))
 }
 
 /// Reads definitions of any kind. A *place* numbers the names of a kind, and a *version* its ids.
@@ -132,6 +136,15 @@ impl<'a> Archive<'a> {
     /// A version as it was written, in JSON.
     pub fn text(self, kind: Kind, version: u32) -> Option<String> {
         self.0.rules.shelf(kind)?.text(version)
+    }
+
+    /// The hash of a version's canonical form.
+    pub fn digest(self, kind: Kind, version: u32) -> Option<u64> {
+        self.0.rules.shelf(kind)?.digest(version)
+    }
+
+    fn form(self, kind: Kind, version: u32) -> Option<Form> {
+        self.0.rules.shelf(kind)?.form(version)
     }
 
     /// The tables, in the order in which they were defined.
@@ -210,6 +223,34 @@ pub struct Changes {
 }
 
 impl Changes {
+    /// The kind and JSON of each new version, in the order in which they were added.
+    pub fn texts(&self) -> impl Iterator<Item = (Kind, &str)> {
+        self.versions.iter().map(|(kind, _, text)| (*kind, &**text))
+    }
+
+    /// Whether nothing has changed.
+    pub fn is_empty(&self) -> bool {
+        let Self { attributes, tables, names, versions, current } = self;
+        attributes.len() + tables.len() + names.len() + versions.len() + current.len() == 0
+    }
+
+    /// Rewrites the versions from a file of `format`, so that they keep the settings that they had. One
+    /// that is [unedited](Stored::is_unedited_in) in `today` takes today's defaults instead.
+    ///
+    /// # Errors
+    /// A version is no definition.
+    pub fn migrate(&mut self, format: u32, today: Option<&Definitions>) -> Checked<()> {
+        for (kind, name, text) in &mut self.versions {
+            let stored = Stored::read(*kind, text, format)?;
+            let unedited = today.map(Archive).and_then(|today| {
+                let current = today.current(*kind, today.place(*kind, name)?)?;
+                today.text(*kind, current).filter(|_| stored.is_unedited_in(today, current))
+            });
+            *text = unedited.unwrap_or(stored.text);
+        }
+        Ok(())
+    }
+
     /// Makes the changes. After an error, `definitions` is sound but half changed.
     ///
     /// # Errors

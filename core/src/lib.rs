@@ -7,6 +7,7 @@ mod macros;
 
 pub mod archive;
 mod authored;
+mod canonical;
 mod context;
 mod definition_error;
 mod definitions;

@@ -1,6 +1,6 @@
 mod shelf;
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 pub(crate) use shelf::Shelf;
 
@@ -22,6 +22,14 @@ struct Version<Rule> {
     current: bool,
 }
 
+/// A version as it was written. Clones of the definitions share it.
+#[derive(Debug)]
+struct Written<Authored> {
+    definition: Authored,
+    /// The hash of its canonical form, once that has been needed.
+    digest: OnceLock<u64>,
+}
+
 /// An append-only arena of one kind of definition, with a table from name to current version.
 #[derive(Clone, Debug)]
 pub struct Registry<Authored, Rule> {
@@ -30,7 +38,7 @@ pub struct Registry<Authored, Rule> {
     /// The slots whose current version has changed, in order.
     changed: Vec<NameSlot>,
     versions: Vec<Version<Rule>>,
-    authored: Vec<Arc<Authored>>,
+    authored: Vec<Arc<Written<Authored>>>,
 }
 
 impl<Authored, Rule> Registry<Authored, Rule> {
@@ -97,7 +105,7 @@ impl<Authored, Rule> Registry<Authored, Rule> {
     }
 
     pub(crate) fn authored(&self, version: u32) -> Option<&Authored> {
-        self.authored.get(version as usize).map(|authored| &**authored)
+        self.authored.get(version as usize).map(|written| &written.definition)
     }
 
     pub(crate) fn current_versions(&self) -> impl Iterator<Item = u32> {
@@ -133,7 +141,7 @@ impl<Authored, Rule> Registry<Authored, Rule> {
         let version = self.versions.len() as u32;
         self.current[slot.0 as usize] = Some(version);
         self.versions.push(Version { rule, slot, current: true });
-        self.authored.push(Arc::new(authored));
+        self.authored.push(Arc::new(Written { definition: authored, digest: OnceLock::new() }));
         Ok(version)
     }
 

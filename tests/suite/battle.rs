@@ -63,7 +63,8 @@ pub fn assert_same_future(ours: &mut World, theirs: &mut World) {
     theirs.log_events(EventKinds::ALL);
     while ours.ticks() < TURNS {
         assert_eq!(ours.diff(theirs), None, "after tick {}", ours.ticks());
-        assert_eq!(ours.state_hash(), theirs.state_hash());
+        let same_rules = ours.definitions().fingerprint() == theirs.definitions().fingerprint();
+        assert_eq!(ours.state_hash() == theirs.state_hash(), same_rules);
         assert_eq!(turn(ours), turn(theirs));
     }
 }

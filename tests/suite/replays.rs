@@ -4,7 +4,7 @@ use crate::battle::*;
 use crate::support::*;
 
 #[track_caller]
-fn assert_plays_back(world: &mut World, ticks: u64) {
+pub fn assert_plays_back(world: &mut World, ticks: u64) {
     let replay = Replay::from_bytes(world.finish_recording().unwrap().as_bytes()).unwrap();
     let playback = replay.play().unwrap();
     assert_eq!((playback.divergence, playback.ticks), (None, ticks));
@@ -56,7 +56,7 @@ fn a_replay_follows_a_restore_past_a_failure() {
     world.remove_listener(broken).unwrap();
     world.restore(&checkpoint).unwrap();
     turn(&mut world);
-    assert_plays_back(&mut world, 2);
+    assert_plays_back(&mut world, 3);
 }
 
 #[test]

@@ -94,6 +94,7 @@ fn a_damaged_save_is_refused_with_its_cause() {
     }
     assert!(matches!(changed(0, 1), SaveError::WrongKind { expected: "save", .. }));
     assert!(matches!(changed(8, 1), SaveError::Newer { found: 3, supported: 2, .. }));
+    assert!(matches!(changed(8, 3), SaveError::Corrupted), "format 2 must not pass for 1");
     assert!(matches!(changed(17, 1), SaveError::TooLarge { .. }));
 }
 

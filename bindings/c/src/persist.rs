@@ -28,10 +28,21 @@ unsafe fn free<T>(pointer: *mut T) {
     });
 }
 
-/// The hash of the world's state, which is the same on every platform and from every language.
+/// The hash of the world's state and rules, which is the same on every platform and from every language.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn maniple_state_hash(world: *const ManipleWorld, hash: *mut u64) -> i32 {
     unsafe { read(world, |view| put(hash, "hash", || Ok(view.state_hash()))) }
+}
+
+/// The hash of the world's rules alone. Peers compare it to learn that they play the same game.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn maniple_fingerprint(
+    world: *const ManipleWorld,
+    fingerprint: *mut u64,
+) -> i32 {
+    unsafe {
+        read(world, |view| put(fingerprint, "fingerprint", || Ok(view.definitions().fingerprint())))
+    }
 }
 
 /// Makes an empty checkpoint.

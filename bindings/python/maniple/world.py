@@ -170,8 +170,12 @@ class World(View):
             self._removed_policies.append(name)
 
     def state_hash(self) -> int:
-        """The hash that Rust and C give for the same state."""
+        """The hash that Rust and C give for the same state and rules."""
         return self._world.state_hash()
+
+    def fingerprint(self) -> int:
+        """The hash of the rules alone, for peers to compare."""
+        return self._world.fingerprint()
 
     def checkpoint(self) -> Checkpoint:
         """A copy of the state in memory."""

@@ -106,6 +106,10 @@ impl World {
         py.detach(|| self.read(|view| Ok(view.state_hash())))
     }
 
+    fn fingerprint(&self) -> Result<u64> {
+        self.read(|view| Ok(view.definitions().fingerprint()))
+    }
+
     fn checkpoint(&self, py: Python) -> Result<Checkpoint> {
         let mut checkpoint = maniple::Checkpoint::new();
         py.detach(|| self.whole(|own| Ok(own.world.checkpoint(&mut checkpoint)?)))?;

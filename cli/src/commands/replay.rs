@@ -22,12 +22,23 @@ impl Play {
         let replay = Replay::read(&self.file).map_err(refuse)?;
         self.threads.install(|| {
             let playback = replay.play().map_err(refuse)?;
-            if let Some(divergence) = playback.divergence {
-                return Err(Failure::Diverged(divergence));
-            }
             let (ticks, hash) =
                 (counted(playback.ticks, "tick", "ticks"), playback.world.state_hash());
-            Ok(writeln!(io::stdout(), "played {ticks} as recorded; the state hash is {hash:016x}")?)
+            let manner = match &playback.divergence {
+                None => Some("as recorded"),
+                Some(divergence) => divergence.from_earlier_release.then_some("to the end"),
+            };
+            let mut output = io::stdout();
+            if let Some(manner) = manner {
+                writeln!(output, "played {ticks} {manner}; the state hash is {hash:016x}")?;
+                if let Some(message) = playback.failure {
+                    writeln!(output, "the host's code failed there: {}", message.escape_debug())?;
+                }
+                if replay.is_cut_short() {
+                    writeln!(output, "the game went on, but the recording was full")?;
+                }
+            }
+            playback.divergence.map_or(Ok(()), |divergence| Err(Failure::Diverged(divergence)))
         })
     }
 }
@@ -63,7 +74,12 @@ impl Recorder {
 
     pub fn finish(&self, world: &mut World) -> Result<(), Failure> {
         let Some(output) = &self.0 else { return Ok(()) };
-        Ok(output.write(world.finish_recording().map_err(refusal)?.as_bytes())?)
+        let replay = world.finish_recording().map_err(refusal)?;
+        if replay.is_cut_short() {
+            // The replay matters more than the warning.
+            _ = writeln!(io::stderr(), "warning: --record: the replay stops early, at 1 GiB");
+        }
+        Ok(output.write(replay.as_bytes())?)
     }
 }
 

@@ -35,3 +35,11 @@ fn a_scenario_is_neither_played_as_a_replay_nor_overwritten_by_one() {
     assert_eq!((played.status, folder.run("run scene.toml --record scene.toml").status), (2, 2));
     assert_eq!(folder.read("scene.toml"), THORNS);
 }
+
+#[test]
+fn a_replay_of_an_earlier_release_plays_to_its_end_and_says_why_it_diverges() {
+    let replay = include_bytes!("../../../tests/stored/1/corrected.replay");
+    let played = Folder::new("earlier").with("a.replay", &replay[..]).run("replay a.replay");
+    assert!(played.status == 1 && played.stdout.contains("5 ticks to the end"), "{played:?}");
+    assert!(played.stderr.contains("an earlier release recorded"), "{played:?}");
+}

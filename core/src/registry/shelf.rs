@@ -1,6 +1,7 @@
 use serde::Serialize;
 
 use super::{NameSlot, Registry};
+use crate::canonical::Form;
 use crate::definition_error::Checked;
 use crate::names::Names;
 
@@ -17,6 +18,9 @@ pub(crate) trait Shelf {
     fn changed(&self) -> &[NameSlot];
     /// A version as it was written, in JSON.
     fn text(&self, version: u32) -> Option<String>;
+    fn form(&self, version: u32) -> Option<Form>;
+    /// The hash of that form.
+    fn digest(&self, version: u32) -> Option<u64>;
     /// The slot of `name`, which is added as unloaded if it is new.
     fn reserve(&mut self, name: &str) -> Checked<NameSlot>;
     /// The caller has checked that `version` is one of `slot`.
@@ -49,6 +53,15 @@ impl<Authored: Serialize, Rule> Shelf for Registry<Authored, Rule> {
 
     fn text(&self, version: u32) -> Option<String> {
         serde_json::to_string(self.authored(version)?).ok()
+    }
+
+    fn form(&self, version: u32) -> Option<Form> {
+        self.authored(version).map(Form::of)
+    }
+
+    fn digest(&self, version: u32) -> Option<u64> {
+        let written = self.authored.get(version as usize)?;
+        Some(*written.digest.get_or_init(|| Form::of(&written.definition).digest()))
     }
 
     fn reserve(&mut self, name: &str) -> Checked<NameSlot> {

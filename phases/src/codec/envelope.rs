@@ -5,13 +5,13 @@ use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use xxhash_rust::xxh3::xxh3_64;
+use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::error::{Loaded, SaveError};
 
 /// The format that is written. Every earlier one is read.
 pub(crate) const FORMAT: u32 = 2;
-/// The magic bytes, the format, the length of the whole file and the checksum of the body.
+/// The magic bytes, the format, the length of the whole file and the checksum of the format and body.
 pub(crate) const HEADER: usize = 8 + 4 + 8 + 8;
 pub(crate) const MOST_BYTES: u64 = 1 << 30;
 
@@ -25,7 +25,7 @@ impl Envelope {
     pub fn seal(&self, mut bytes: Vec<u8>) -> Loaded<Vec<u8>> {
         bytes.resize(bytes.len().max(HEADER), 0);
         let length = within_limit(bytes.len() as u64)?;
-        let checksum = xxh3_64(&bytes[HEADER..]);
+        let checksum = checksum(&bytes, FORMAT);
         let parts = [
             &self.magic[..],
             &FORMAT.to_le_bytes(),
@@ -56,11 +56,11 @@ impl Envelope {
     }
 
     pub fn check(&self, bytes: Vec<u8>) -> Loaded<Vec<u8>> {
-        let ((expected, checksum), found) = (self.claims(&bytes)?, bytes.len() as u64);
+        let ((expected, claimed), found) = (self.claims(&bytes)?, bytes.len() as u64);
         if found < expected {
             return Err(SaveError::Truncated { found, expected });
         }
-        let intact = found == expected && xxh3_64(&bytes[HEADER..]) == checksum;
+        let intact = found == expected && checksum(&bytes, format_of(&bytes)) == claimed;
         if intact { Ok(bytes) } else { Err(SaveError::Corrupted) }
     }
 
@@ -80,6 +80,16 @@ impl Envelope {
 /// The format of bytes whose header has been checked.
 pub(crate) fn format_of(bytes: &[u8]) -> u32 {
     u32::from_le(bytemuck::pod_read_unaligned(&bytes[8..12]))
+}
+
+/// The checksum of bytes whose header has been checked.
+pub(crate) fn checksum_of(bytes: &[u8]) -> u64 {
+    u64::from_le(bytemuck::pod_read_unaligned(&bytes[20..HEADER]))
+}
+
+/// The seed covers the format, so that a damaged number cannot pass for another format's.
+fn checksum(file: &[u8], format: u32) -> u64 {
+    xxh3_64_with_seed(&file[HEADER..], u64::from(format) - 1)
 }
 
 fn about(path: &Path) -> impl Fn(std::io::Error) -> SaveError {

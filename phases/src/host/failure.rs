@@ -6,6 +6,9 @@ use std::sync::Arc;
 
 use maniple_core::{Fault, HostError};
 
+/// How the message of a panic begins.
+pub(crate) const PANIC: &str = "panic: ";
+
 /// The message of the first error or panic in host code. After it no more host code runs, and the
 /// world refuses every change until it is restored.
 #[derive(Default)]
@@ -43,5 +46,5 @@ pub(crate) fn contain<T>(code: impl FnOnce() -> Result<T, HostError>) -> Result<
 #[cold]
 fn panic_message(panic: &(dyn Any + Send)) -> Arc<str> {
     let text = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref().copied());
-    format!("panic: {}", text.unwrap_or("no message")).into()
+    format!("{PANIC}{}", text.unwrap_or("no message")).into()
 }

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use maniple_core::archive::{self, Archive, Kind};
+use maniple_core::archive::{self, Archive, Kind, Stored};
 
 use super::entity::saved;
 use super::names::{issued, name_in};
@@ -65,8 +65,8 @@ impl<'a> Catalog<'a> {
     }
 }
 
-/// The retired versions of a world, by kind, place of name and text.
-type Retired = HashMap<(Kind, u32, String), u32, ahash::RandomState>;
+/// The retired versions of a world, by kind, place of name and digest.
+type Retired = HashMap<(Kind, u32, u64), u32, ahash::RandomState>;
 
 /// Finds a save's names in these definitions, and adds to them what only the save has.
 pub(crate) fn adopt_catalog(state: &mut View, reader: &mut Reader) -> Loaded<Renumbering> {
@@ -112,7 +112,7 @@ pub(crate) fn adopt_catalog(state: &mut View, reader: &mut Reader) -> Loaded<Ren
                 archive::reserve(Arc::make_mut(&mut state.definitions), kind, &entry.name)?
             }
             Space::Version(kind) if !entry.name.is_empty() => {
-                adopt_version(state, kind, &entry, &retired)?
+                adopt_version(state, kind, &entry, &retired, reader.format)?
             }
             _ => u32::MAX,
         };
@@ -137,25 +137,35 @@ fn retired_versions(state: &View) -> Retired {
     let retired = versions.filter_map(|(kind, version)| {
         let place = archive.place_of(kind, version)?;
         (archive.current(kind, place) != Some(version)).then_some(())?;
-        Some(((kind, place, archive.text(kind, version)?), version))
+        Some(((kind, place, archive.digest(kind, version)?), version))
     });
     retired.collect()
 }
 
 /// A version that has been edited since the save counts as replaced.
-fn adopt_version(state: &mut View, kind: Kind, entry: &Entry, retired: &Retired) -> Loaded<u32> {
-    let text = archive::rewrite(kind, &entry.text)
-        .ok_or_else(|| invalid(format!("the {kind} {:?} cannot be read", entry.name)))?;
+fn adopt_version(
+    state: &mut View,
+    kind: Kind,
+    entry: &Entry,
+    retired: &Retired,
+    format: u32,
+) -> Loaded<u32> {
+    let stored = Stored::read(kind, &entry.text, format)
+        .map_err(|_| invalid(format!("the {kind} {:?} cannot be read", entry.name)))?;
     let archive = Archive(&state.definitions);
     if let Some(place) = archive.place(kind, &entry.name) {
-        let current = archive.current(kind, place).filter(|&current| {
-            !entry.retired && archive.text(kind, current).is_some_and(|own| own == text)
-        });
-        if let Some(version) = current.or(retired.get(&(kind, place, text.clone())).copied()) {
+        let current = (archive.current(kind, place))
+            .filter(|&current| !entry.retired && stored.is_unedited_in(archive, current));
+        if let Some(version) = current.or(retired.get(&(kind, place, stored.digest())).copied()) {
             return Ok(version);
         }
     }
-    Ok(archive::add_retired(Arc::make_mut(&mut state.definitions), kind, &entry.name, &text)?)
+    Ok(archive::add_retired(
+        Arc::make_mut(&mut state.definitions),
+        kind,
+        &entry.name,
+        &stored.text,
+    )?)
 }
 
 /// Why a column or resource could not be registered among those with these `sizes`.

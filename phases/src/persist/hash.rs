@@ -1,6 +1,7 @@
 use xxhash_rust::xxh3::Xxh3Default;
 
-use super::names::Keys;
+use super::names::{FirstTexts, Keys};
+use crate::codec::envelope::FORMAT;
 use crate::codec::field::{Label, Sink};
 use crate::codec::names::Space;
 use crate::state::view::View;
@@ -68,13 +69,24 @@ impl Sink for Hasher<'_> {
     }
 }
 
-/// The hash of the walk, with each name replaced by its key. An earlier `format` only verifies that
-/// format's replays.
-pub(crate) fn state_hash(state: &View, format: u32) -> u64 {
-    let keys = Keys::new(state);
+/// The hash of the walk, with each name replaced by its key, and of the rules.
+pub(crate) fn state_hash(state: &View) -> u64 {
+    let mut hasher = hash_walk(&Keys::new(state), FORMAT);
+    hasher.update(&state.definitions.fingerprint().to_le_bytes());
+    hasher.digest()
+}
+
+/// The hash as format 1 had it, only to verify that format's replays.
+pub(crate) fn first_state_hash(state: &View, texts: &FirstTexts) -> u64 {
+    let mut keys = Keys::new(state);
+    keys.first_texts = Some(texts);
+    hash_walk(&keys, 1).digest()
+}
+
+fn hash_walk(keys: &Keys, format: u32) -> Xxh3Default {
     let mut sink =
-        Hasher { keys: &keys, format, hasher: Xxh3Default::new(), buffer: [0; BUFFER], length: 0 };
+        Hasher { keys, format, hasher: Xxh3Default::new(), buffer: [0; BUFFER], length: 0 };
     keys.walk(&mut sink);
     sink.flush();
-    sink.hasher.digest()
+    sink.hasher
 }

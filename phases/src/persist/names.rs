@@ -38,12 +38,17 @@ pub(super) fn name_key(name: &str) -> u64 {
     xxh3_64(name.to_ascii_lowercase().as_bytes())
 }
 
+/// By kind and version, the JSON that a replay of format 1 gave for it. That format's hash covers it.
+pub(crate) type FirstTexts = [Vec<String>; Kind::ALL.len()];
+
 /// A hash for each number, which is the same in every world: of its name or, for a retired version,
-/// of its name and text. Lists of named things are walked in the order of these keys.
+/// of its name and canonical form. Lists of named things are walked in the order of these keys.
 pub(crate) struct Keys<'a> {
     pub state: &'a View,
     /// 0 until a key is first needed.
     known: [Vec<Cell<u64>>; Space::COUNT],
+    /// If it has these, the keys are those of format 1.
+    pub first_texts: Option<&'a FirstTexts>,
 }
 
 impl<'a> Keys<'a> {
@@ -52,7 +57,7 @@ impl<'a> Keys<'a> {
         for space in Space::all() {
             known[space.index()].resize(issued(state, space) as usize, Cell::new(0));
         }
-        Self { state, known }
+        Self { state, known, first_texts: None }
     }
 
     /// All numbers that were never issued have the key 0.
@@ -68,12 +73,15 @@ impl<'a> Keys<'a> {
     #[cold]
     fn work_out(&self, space: Space, number: u32) -> u64 {
         let (name, retired) = name_in(self.state, space, number).unwrap_or_default();
-        match space {
-            Space::Version(kind) if retired => {
-                let text = Archive(&self.state.definitions).text(kind, number).unwrap_or_default();
-                xxh3_64_with_seed(text.as_bytes(), name_key(name))
+        let (Space::Version(kind), true) = (space, retired) else { return name_key(name) };
+        let content = match self.first_texts {
+            None => {
+                &Archive(&self.state.definitions).digest(kind, number).unwrap_or(0).to_le_bytes()
             }
-            _ => name_key(name),
-        }
+            Some(texts) => {
+                texts[kind as usize].get(number as usize).map_or(&[][..], String::as_bytes)
+            }
+        };
+        xxh3_64_with_seed(content, name_key(name))
     }
 }

@@ -1,10 +1,12 @@
 //! Replays: all that a host did to a world, and the hash after each tick.
 
 use maniple_core::Definitions;
-use maniple_core::archive::{Archive, Kind};
-use xxhash_rust::xxh3::xxh3_64;
+use maniple_core::archive::{Changes, migrate_limits};
 
+use crate::codec::entry::{Entry, from_json};
 use crate::codec::envelope::enveloped;
+use crate::codec::error::{Loaded, invalid};
+use crate::codec::field::Field;
 use crate::codec::reader::Reader;
 
 /// A recording from [`World::finish_recording`](crate::World::finish_recording). It holds the
@@ -15,35 +17,37 @@ pub struct Replay(Vec<u8>);
 enveloped!(Replay, "replay", b"MNPLPLAY");
 
 impl Replay {
-    /// Whether the recording began with these definitions and limits, in any order. It compares
-    /// fingerprints, and plays nothing.
+    /// Whether the recording began with definitions of this [fingerprint](Definitions::fingerprint).
+    /// It plays nothing. A default that has changed since the recording counts as no difference.
     pub fn began_with(&self, definitions: &Definitions) -> bool {
-        Reader::new(&self.0).number().is_ok_and(|own| own == fingerprint(definitions))
+        self.first_definitions(definitions)
+            .is_ok_and(|own| own.fingerprint() == definitions.fingerprint())
     }
-}
 
-/// A hash of the limits and of what is loaded, whatever its order.
-pub(crate) fn fingerprint(definitions: &Definitions) -> u64 {
-    let archive = Archive(definitions);
-    let mut lines = vec![serde_json::to_string(definitions.limits()).unwrap_or_default()];
-    for &kind in [Kind::Attribute, Kind::Tag].iter().chain(Kind::VERSIONED) {
-        lines.extend((0..archive.name_count(kind)).filter_map(|place| {
-            let text = match kind {
-                Kind::Tag => String::new(),
-                Kind::Attribute => {
-                    let id = maniple_core::AttributeId::from_bits(place);
-                    serde_json::to_string(definitions.get::<maniple_core::AttributeDefinition>(id)?)
-                        .ok()?
-                }
-                _ => archive.text(kind, archive.current(kind, place)?)?,
-            };
-            Some(format!("{kind} {:?} {text}", archive.name(kind, place)?).to_ascii_lowercase())
-        }));
+    /// Whether the recording stopped early, because it had reached its
+    /// [capacity](crate::World::set_recording_capacity). It then ends with the last tick that fitted.
+    pub fn is_cut_short(&self) -> bool {
+        self.open().is_ok_and(|(is_cut_short, _)| is_cut_short)
     }
-    lines.extend(archive.tables().map(|(name, table)| {
-        format!("table {name} {}", serde_json::to_string(table).unwrap_or_default())
-            .to_ascii_lowercase()
-    }));
-    lines.sort_unstable();
-    xxh3_64(lines.join("\n").as_bytes())
+
+    /// Whether it is cut short, and its entries.
+    pub(crate) fn open(&self) -> Loaded<(bool, Reader<'_>)> {
+        let mut reader = Reader::new(&self.0);
+        // Format 1 has a fingerprint of its own kind here.
+        let is_cut_short = reader.number()? != 0 && reader.format > 1;
+        Ok((is_cut_short, reader))
+    }
+
+    fn first_definitions(&self, today: &Definitions) -> Loaded<Definitions> {
+        let (_, mut reader) = self.open()?;
+        let (Entry::Start(limits), Entry::Define(changes)) = Field::read(&mut reader)? else {
+            return Err(invalid("it does not begin with its definitions"));
+        };
+        let limits = migrate_limits(from_json(&limits)?, reader.format, today.limits());
+        let (mut definitions, mut changes) =
+            (Definitions::with_limits(limits)?, from_json::<Changes>(&changes)?);
+        changes.migrate(reader.format, Some(today))?;
+        changes.apply(&mut definitions)?;
+        Ok(definitions)
+    }
 }

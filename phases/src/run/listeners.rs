@@ -3,6 +3,7 @@ use maniple_core::{Event, EventKinds, HostError};
 use super::engine::{Engine, WorldData};
 use super::reactor::Reactor;
 use crate::host::failure::contain;
+use crate::host::hooks::Host;
 use crate::state::view::View;
 
 /// A registered observer or reactor, for [`World::remove_listener`](crate::World::remove_listener).
@@ -37,8 +38,9 @@ impl Listeners {
         self.list.extract_if(.., |listener| listener.id == id).count() > 0
     }
 
-    pub fn reactor_kinds(&self) -> impl Iterator<Item = EventKinds> {
-        self.list.iter().filter(|listener| listener.reaction.is_some()).map(|reactor| reactor.kinds)
+    /// What each listens to, and whether it is a reactor.
+    pub fn roles(&self) -> impl Iterator<Item = (EventKinds, bool)> {
+        self.list.iter().map(|listener| (listener.kinds, listener.reaction.is_some()))
     }
 
     pub fn kinds(&self) -> EventKinds {
@@ -48,36 +50,50 @@ impl Listeners {
 
 impl Engine<'_> {
     pub(super) fn notify(&mut self, event: &Event) {
-        let Self { rules, listeners, .. } = *self;
         for listener in
-            listeners.list.iter().filter(|listener| listener.kinds.contains(event.kind()))
+            self.listeners.list.iter().filter(|listener| listener.kinds.contains(event.kind()))
         {
             if self.parts.host.failure.check().is_err() {
                 return;
             }
-            let result = match &listener.reaction {
-                Some(reaction) => {
-                    self.parts.depth += 1;
-                    let mut reactor = Reactor(Engine { rules, listeners, parts: self.parts });
-                    let result = contain(|| reaction(&mut reactor, event));
-                    self.parts.depth -= 1;
-                    self.parts.host.recorder.returned();
-                    result
-                }
-                None => {
-                    let WorldData { state, observers, .. } = &mut *self.parts;
-                    let observer = observers.iter_mut().find(|(id, _)| *id == listener.id);
-                    contain(|| {
-                        if let Some((_, observer)) = observer {
-                            observer(state, event);
-                        }
-                        Ok(())
-                    })
-                }
-            };
-            if let Err(message) = result {
-                self.parts.host.failure.record(message);
+            match &listener.reaction {
+                Some(reaction) => self.call_reactor(reaction, event),
+                None => self.call_observer(listener.id, event),
             }
+        }
+    }
+
+    #[inline]
+    fn call_reactor(&mut self, reaction: &Reaction, event: &Event) {
+        let Self { rules, listeners, .. } = *self;
+        self.parts.depth += 1;
+        let mut reactor = Reactor(Engine { rules, listeners, parts: self.parts });
+        let result = contain(|| reaction(&mut reactor, event));
+        self.parts.depth -= 1;
+        let Host { failure, recorder, .. } = &mut self.parts.host;
+        match result {
+            // After a failure within its own calls, it makes no difference how it ends.
+            Err(message) if failure.check().is_ok() => {
+                recorder.failed(&message);
+                failure.record(message);
+            }
+            _ => recorder.returned(),
+        }
+    }
+
+    #[inline]
+    fn call_observer(&mut self, id: ListenerId, event: &Event) {
+        let WorldData { state, observers, host, .. } = &mut *self.parts;
+        let found = observers.iter_mut().find(|(other, _)| *other == id);
+        let (_, observer) = found.expect("a listener with no reaction is among the observers");
+        host.recorder.observed();
+        let observe = || {
+            observer(state, event);
+            Ok(())
+        };
+        if let Err(message) = contain(observe) {
+            host.recorder.observer_failed(&message);
+            host.failure.record(message);
         }
     }
 }

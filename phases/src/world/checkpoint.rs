@@ -1,8 +1,11 @@
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use maniple_core::{Error, Fault};
 
 use super::World;
+use crate::codec::entry::Entry;
+use crate::host::recorder::CopyId;
 use crate::state::view::View;
 
 /// A copy of all of a world's state and definitions, in memory, for rollback.
@@ -11,7 +14,11 @@ use crate::state::view::View;
 /// [`World::checkpoint`] nor [`World::restore`] allocates, but for grants with parameters of their
 /// own and shots that have pierced a body.
 #[derive(Clone, Debug, Default)]
-pub struct Checkpoint(Option<View>);
+pub struct Checkpoint {
+    state: Option<View>,
+    /// Which filling of a checkpoint this is, in this process. A recording knows it by that.
+    number: u64,
+}
 
 impl Checkpoint {
     /// A checkpoint that holds nothing yet.
@@ -21,7 +28,7 @@ impl Checkpoint {
 
     /// The state that it holds, to read, hash or compare.
     pub fn view(&self) -> Option<&View> {
-        self.0.as_ref()
+        self.state.as_ref()
     }
 }
 
@@ -31,8 +38,14 @@ impl World {
     /// # Errors
     /// `host_failed`, because a tick may then be half done.
     pub fn checkpoint(&self, checkpoint: &mut Checkpoint) -> Result<(), Error> {
+        static FILLED: AtomicU64 = AtomicU64::new(0);
         self.require_sound()?;
-        match &mut checkpoint.0 {
+        checkpoint.number = FILLED.fetch_add(1, Ordering::Relaxed);
+        self.parts
+            .host
+            .recorder
+            .copied(CopyId::Checkpoint(checkpoint.number), || Entry::Checkpoint);
+        match &mut checkpoint.state {
             Some(state) => state.clone_from(&self.parts.state),
             empty => *empty = Some(self.parts.state.clone()),
         }
@@ -49,6 +62,7 @@ impl World {
     pub fn restore(&mut self, checkpoint: &Checkpoint) -> Result<(), Error> {
         let state = checkpoint.view().ok_or(Error::from(Fault::NotFound))?;
         self.replace_state(|own| own.clone_from(state), &state.denials);
+        self.record_restore(CopyId::Checkpoint(checkpoint.number));
         Ok(())
     }
 
@@ -61,7 +75,6 @@ impl World {
         replace: impl FnOnce(&mut View),
         denials: &[(Arc<str>, Arc<str>)],
     ) {
-        self.drop_failed_inputs();
         let state = &mut self.parts.state;
         // The host may hold denial ids, so that table changes only by growing.
         let kept = (!denials.starts_with(&state.denials)).then(|| state.denials.clone());
@@ -74,6 +87,5 @@ impl World {
             self.definitions = state.definitions.clone();
         }
         self.parts.host.failure.0 = None;
-        self.record_restore();
     }
 }

@@ -1,22 +1,24 @@
 //! Comparing the states of two worlds.
 
-use crate::codec::envelope::FORMAT;
 use crate::persist::diff::{Difference, diff};
 use crate::persist::hash::state_hash;
 use crate::state::view::View;
 
 impl View {
-    /// A hash of all the state that a save holds, for finding out that two worlds have drifted apart.
+    /// A hash of all the state that a save holds and of the rules'
+    /// [fingerprint](maniple_core::Definitions::fingerprint), for finding out that two worlds have
+    /// drifted apart.
     ///
     /// It does not depend on storage layout, the order of definitions, the thread count or the CPU.
     /// It can change with the format of saves, and it is no defence against cheating. Compare
     /// hashes that were taken between ticks.
     pub fn state_hash(&self) -> u64 {
-        state_hash(self, FORMAT)
+        state_hash(self)
     }
 
     /// The first entity and field in which this world differs from `other`, or `None` if their
     /// states are the same. Clocks, resources, queues and projectiles come after all entities.
+    /// It does not compare the current definitions, for which there is the fingerprint.
     pub fn diff(&self, other: &View) -> Option<Difference> {
         diff(self, other)
     }

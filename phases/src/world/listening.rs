@@ -23,6 +23,7 @@ impl World {
     ) -> ListenerId {
         let id = self.listeners.add(kinds.into(), None);
         self.parts.observers.push((id, Box::new(observer)));
+        self.record_hosts();
         self.parts.publisher.listened = self.listeners.kinds();
         id
     }

@@ -1,35 +1,39 @@
-//! Plays a replay, with stand-ins for the host's code that take their turns from the tape.
+//! Plays a replay.
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+mod stand_ins;
+mod tape;
+
+use std::collections::HashMap;
 use std::time::Duration;
 
+use maniple_core::Definitions;
 use maniple_core::archive::Changes;
-use maniple_core::{Definitions, EventKind, EventKinds};
 
+use self::stand_ins::{StandIns, feed};
+use self::tape::Tape;
 use super::World;
+use super::checkpoint::Checkpoint;
 use super::save::Save;
-use crate::codec::entry::{Entry, Hosts, Input, from_json};
+use crate::codec::entry::{Entry, from_json};
 use crate::codec::error::{Loaded, SaveError, ensure, invalid};
 use crate::codec::field::Field;
 use crate::codec::reader::Reader;
-use crate::host::policy::{Policy, PolicyQuery, Verdict};
-use crate::host::receiver::Reception;
-use crate::persist::hash::state_hash;
+use crate::persist::hash::first_state_hash;
+use crate::persist::names::FirstTexts;
 use crate::persist::replay::Replay;
-use crate::run::engine::Engine;
-use crate::run::listeners::ListenerId;
-
-const POLICY: &str = "replay";
 
 /// What came of [`Replay::play`].
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct Playback {
-    /// How many ticks were played.
+    /// How many ticks were played, with one in which host code failed.
     pub ticks: u64,
-    /// Where the playback left the recording, if it did.
+    /// Where the playback first left the recording, if it did.
     pub divergence: Option<Divergence>,
-    /// The world at the end, or at the divergence.
+    /// The message of the host code that had failed when the recording ended, if any had. The world
+    /// is then stopped, as the recorded one was.
+    pub failure: Option<String>,
+    /// The world where the playback ended.
     pub world: World,
 }
 
@@ -42,116 +46,98 @@ pub struct Divergence {
     /// The state hash in the recording, or `None` if the engine first called other host code than it
     /// did there.
     pub recorded_hash: Option<u64>,
-    /// The state hash of the playback's world.
+    /// The state hash of the playback's world, as the replay's format has it.
     pub played_hash: u64,
+    /// Whether the replay has an earlier format. A rule may have been corrected since, so the
+    /// playback went on to the end.
+    pub from_earlier_release: bool,
 }
 
 impl std::fmt::Display for Divergence {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         write!(formatter, "tick {} diverges: ", self.tick)?;
+        let played = self.played_hash;
         match self.recorded_hash {
-            Some(recorded) => {
-                let played = self.played_hash;
-                write!(
-                    formatter,
-                    "the state hash is {played:016x}, and {recorded:016x} was recorded"
-                )
-            }
+            Some(recorded) => write!(
+                formatter,
+                "the state hash is {played:016x}, and {recorded:016x} was recorded"
+            ),
             None => formatter.write_str("host code was not called as it was in the recording"),
+        }?;
+        if self.from_earlier_release {
+            formatter.write_str(
+                "; an earlier release recorded this replay, and some rules have been corrected \
+                 since, so it was played to its end by today's",
+            )?;
         }
+        Ok(())
     }
 }
 
-struct Cursor {
-    bytes: Vec<u8>,
-    position: usize,
-    format: u32,
-    /// Whether a stand-in found another's entry at its turn.
-    strayed: bool,
-    problem: Option<SaveError>,
-}
-
-#[derive(Clone)]
-struct Tape(Arc<Mutex<Cursor>>);
-
-impl Tape {
-    fn cursor(&self) -> MutexGuard<'_, Cursor> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
-    /// The next entry, until the end or the first trouble.
-    fn next(&self) -> Option<Entry> {
-        let cursor = &mut *self.cursor();
-        let mut reader =
-            Reader { rest: &cursor.bytes[cursor.position..], names: None, format: cursor.format };
-        if reader.rest.is_empty() || cursor.strayed || cursor.problem.is_some() {
-            return None;
-        }
-        let entry = Entry::read(&mut reader);
-        cursor.position = cursor.bytes.len() - reader.rest.len();
-        entry.map_err(|problem| cursor.problem = Some(problem)).ok()
-    }
-
-    fn stray<T>(&self, answer: T) -> T {
-        self.cursor().strayed = true;
-        answer
-    }
-}
-
-impl Policy for Tape {
-    fn evaluate(&self, _: &PolicyQuery<'_>) -> Verdict<'_> {
-        match self.next() {
-            Some(Entry::Verdict(true)) => Verdict::Abstain,
-            Some(Entry::Verdict(false)) => Verdict::Deny("recorded"),
-            _ => self.stray(Verdict::Abstain),
-        }
-    }
-}
-
-/// A refusal is no error: it was one in the recording too, or the next hash will tell.
-fn feed(engine: &mut Engine, input: Input) {
-    match input {
-        Input::Apply(command) => _ = engine.apply(&command),
-        Input::Queue(command) => _ = engine.enqueue(command),
-        Input::Set((entity, (column, value))) => _ = engine.set_column(entity, column, &value),
-        Input::Unset((entity, column)) => _ = engine.unset_column(entity, column),
-        Input::SetResource((resource, value)) => _ = engine.set_resource(resource, &value),
-    }
+/// A copy of the state that the host made or loaded, and will go back to.
+enum Kept {
+    Checkpoint(Box<Checkpoint>),
+    Save(Save),
 }
 
 struct Player {
     tape: Tape,
     world: World,
-    reactors: Vec<ListenerId>,
+    stand_ins: StandIns,
     ticks: u64,
+    first_texts: FirstTexts,
+    /// By the place of each entry whose copy is restored, the place of the last entry that does so.
+    last_restores: HashMap<u64, u64>,
+    kept: HashMap<u64, Kept>,
+}
+
+/// With these, the player holds no more copies at once than the host did.
+fn last_restores(file: &[u8], mut reader: Reader) -> HashMap<u64, u64> {
+    let mut last = HashMap::new();
+    loop {
+        let place = (file.len() - reader.rest.len()) as u64;
+        match Entry::read(&mut reader) {
+            Ok(Entry::Restore(copy)) => _ = last.insert(copy, place),
+            Ok(_) => {}
+            Err(_) => return last,
+        }
+    }
 }
 
 impl Player {
-    /// Returns the recorded hash, if the world's differs.
-    fn step(&mut self, entry: Entry) -> Loaded<Option<u64>> {
+    fn hash(&self) -> u64 {
+        match self.tape.format {
+            1 => first_state_hash(&self.world, &self.first_texts),
+            _ => self.world.state_hash(),
+        }
+    }
+
+    fn step(&mut self, place: u64, entry: Entry) -> Loaded<()> {
         let world = &mut self.world;
         match entry {
             Entry::Input(input) => feed(&mut world.engine(), input),
-            Entry::Return | Entry::Verdict(_) | Entry::Reception(_) | Entry::Stage(_) => {
-                self.tape.stray(())
-            }
+            Entry::Return
+            | Entry::Refusal
+            | Entry::Verdict(_)
+            | Entry::Reception(_)
+            | Entry::Stage(_)
+            | Entry::ObserverFailure(_) => self.tape.cursor().strayed = true,
+            // A pass has no stand-in, since its outputs are inputs.
+            Entry::Failure(message) => _ = world.parts.host.failure.record(message.into()),
             Entry::Tick(delta) => {
-                self.ticks += u64::from(world.tick(Duration::from_nanos(delta)).is_ok())
+                let before = world.ticks();
+                _ = world.tick(Duration::from_nanos(delta));
+                self.ticks += world.ticks() - before;
             }
-            Entry::Hash(hash) => {
-                return Ok((hash != state_hash(world, self.tape.cursor().format)).then_some(hash));
-            }
+            Entry::Hash(_) => {}
             Entry::SpawnMany((spawn, count)) => {
                 _ = world.spawn_many(&spawn, count.try_into().unwrap_or(usize::MAX))
             }
             Entry::Start(limits) => {
                 *world = World::new(Definitions::with_limits(from_json(&limits)?)?);
-                self.reactors.clear();
+                (self.stand_ins, self.first_texts) = Default::default();
             }
-            Entry::Define(changes) => {
-                let changes: Changes = from_json(&changes)?;
-                world.edit_definitions(|definitions| changes.apply(definitions))?;
-            }
+            Entry::Define(changes) => self.define(from_json(&changes)?)?,
             Entry::Column((name, bytes)) => {
                 _ = world.parts.state.host_data.add_column(&name, bytes as usize)
             }
@@ -161,97 +147,92 @@ impl Player {
             Entry::Settle(name) => {
                 world.parts.state.settle_recharges(world.definitions.rules(), &name)
             }
-            Entry::Load(save) => world.load(&Save::from_bytes(save)?)?,
-            Entry::Hosts(hosts) => self.stand_in(hosts)?,
-        }
-        Ok(None)
-    }
-
-    fn remove_stand_ins(&mut self) {
-        self.reactors.drain(..).for_each(|id| _ = self.world.remove_listener(id));
-        _ = self.world.unregister_policy(POLICY);
-        _ = self.world.remove_receiver();
-        self.world.parts.host.stages.by_name.clear();
-    }
-
-    fn stand_in(
-        &mut self,
-        Hosts { reactors, has_policies, has_receiver, stages }: Hosts,
-    ) -> Loaded<()> {
-        self.remove_stand_ins();
-        ensure(reactors.len() <= 4096, "it has more than 4,096 reactors")?;
-        for names in reactors {
-            let kinds: Option<EventKinds> =
-                names.iter().map(|name| EventKind::from_name(name)).collect();
-            let kinds = kinds.ok_or_else(|| invalid("it names an unknown kind of event"))?;
-            let tape = self.tape.clone();
-            self.reactors.push(self.world.react(kinds, move |reactor, _| {
-                loop {
-                    match tape.next() {
-                        Some(Entry::Input(input)) => feed(&mut reactor.0, input),
-                        Some(Entry::Return) => return Ok(()),
-                        _ => return tape.stray(Ok(())),
-                    }
+            Entry::Hosts(hosts) => self.stand_ins.replace(world, &self.tape, hosts)?,
+            Entry::Load(save) => {
+                let save = Save::from_bytes(save)?;
+                world.load(&save)?;
+                self.keep(place, |_| Ok(Kept::Save(save)))?;
+            }
+            Entry::Save => self.keep(place, |world| world.save().map(Kept::Save))?,
+            Entry::Checkpoint => self.keep(place, |world| {
+                let mut checkpoint = Box::default();
+                world.checkpoint(&mut checkpoint)?;
+                Ok(Kept::Checkpoint(checkpoint))
+            })?,
+            Entry::Restore(copy) => {
+                match self.kept.get(&copy).ok_or_else(|| invalid("it restores what it lacks"))? {
+                    Kept::Checkpoint(checkpoint) => world.restore(checkpoint)?,
+                    Kept::Save(save) => world.load(save)?,
                 }
-            }));
-        }
-        ensure(stages.len() <= 4096, "it has more than 4,096 stage functions")?;
-        for name in stages {
-            let tape = self.tape.clone();
-            self.world.register_stage(&name, move |_| match tape.next() {
-                Some(Entry::Stage(damage)) => damage,
-                _ => tape.stray(0.0),
-            });
-        }
-        if has_policies {
-            self.world.register_policy(POLICY, self.tape.clone())?;
-        }
-        if has_receiver {
-            let tape = self.tape.clone();
-            self.world.set_receiver(move |_, _| match tape.next() {
-                Some(Entry::Reception(true)) => Ok(Reception::Accepted),
-                Some(Entry::Reception(false)) => Ok(Reception::Rejected),
-                _ => tape.stray(Ok(Reception::Rejected)),
-            });
+                if self.last_restores.get(&copy) == Some(&place) {
+                    self.kept.remove(&copy);
+                }
+            }
         }
         Ok(())
+    }
+
+    fn keep(&mut self, place: u64, copy: impl FnOnce(&World) -> Loaded<Kept>) -> Loaded<()> {
+        if self.last_restores.contains_key(&place) {
+            self.kept.insert(place, copy(&self.world)?);
+        }
+        Ok(())
+    }
+
+    fn define(&mut self, mut changes: Changes) -> Loaded<()> {
+        if self.tape.format == 1 {
+            for (kind, text) in changes.texts() {
+                self.first_texts[kind as usize].push(text.to_owned());
+            }
+        }
+        changes.migrate(self.tape.format, None)?;
+        Ok(self.world.edit_definitions(|definitions| changes.apply(definitions))?)
+    }
+
+    /// How the world differs from the recording, which may have `hash` here.
+    fn compare(&self, hash: Option<u64>) -> Option<Divergence> {
+        let strayed = self.tape.cursor().strayed;
+        let played_hash = (strayed || hash.is_some()).then(|| self.hash())?;
+        (hash != Some(played_hash)).then(|| Divergence {
+            tick: self.world.ticks(),
+            recorded_hash: hash,
+            played_hash,
+            from_earlier_release: self.tape.is_from_earlier_release(),
+        })
     }
 }
 
 impl Replay {
-    /// Plays the recording in a new world, up to its end or the first hash that differs. It takes the
-    /// time and memory that the recorded world took.
+    /// Plays the recording in a new world, up to its end or the first hash that differs. One of an
+    /// earlier format always plays to its end. It takes the time and memory that the recorded world took.
     ///
     /// # Errors
     /// The replay holds something that no recording could.
     pub fn play(&self) -> Result<Playback, SaveError> {
-        let mut reader = Reader::new(self.as_bytes());
-        let _fingerprint = reader.number()?;
-        let cursor = Cursor {
-            bytes: reader.rest.to_vec(),
-            position: 0,
-            format: reader.format,
-            strayed: false,
-            problem: None,
+        let (_, reader) = self.open()?;
+        let tape = Tape::new(self.as_bytes(), &reader);
+        let mut player = Player {
+            tape: tape.clone(),
+            world: World::new(Definitions::new()),
+            stand_ins: StandIns::default(),
+            ticks: 0,
+            first_texts: FirstTexts::default(),
+            last_restores: last_restores(self.as_bytes(), reader),
+            kept: HashMap::new(),
         };
-        let (tape, world) = (Tape(Arc::new(Mutex::new(cursor))), World::new(Definitions::new()));
-        let mut player = Player { tape: tape.clone(), world, reactors: Vec::new(), ticks: 0 };
-        let (mut recorded_hash, mut checked) = (None, false);
-        while recorded_hash.is_none()
-            && let Some(entry) = tape.next()
+        let (mut divergence, mut hash) = (None, None);
+        while (divergence.is_none() || tape.is_from_earlier_release())
+            && let Some((place, entry)) = tape.next()
         {
-            checked = matches!(entry, Entry::Hash(_));
-            recorded_hash = player.step(entry)?;
+            hash = if let Entry::Hash(hash) = entry { Some(hash) } else { None };
+            player.step(place, entry)?;
+            divergence = divergence.or_else(|| player.compare(hash));
         }
-        player.remove_stand_ins();
         tape.cursor().problem.take().map_or(Ok(()), Err)?;
-        let diverged = recorded_hash.is_some() || tape.cursor().strayed;
-        ensure(checked || diverged, "it does not end with a hash")?;
-        let divergence = diverged.then(|| Divergence {
-            tick: player.world.ticks(),
-            recorded_hash,
-            played_hash: state_hash(&player.world, reader.format),
-        });
-        Ok(Playback { ticks: player.ticks, divergence, world: player.world })
+        ensure(hash.is_some() || divergence.is_some(), "it does not end with a hash")?;
+        let Player { mut world, mut stand_ins, ticks, .. } = player;
+        stand_ins.remove(&mut world);
+        let failure = world.parts.host.failure.0.as_deref().map(str::to_owned);
+        Ok(Playback { ticks, divergence, failure, world })
     }
 }

@@ -1,55 +1,58 @@
 //! Starting and finishing a recording, and what goes on its tape besides the inputs.
 
-use std::sync::{Mutex, MutexGuard};
-
 use maniple_core::archive::{Archive, Mark};
 use maniple_core::{Error, EventKind, Fault};
 
 use super::World;
-use crate::codec::entry::{Entry, Hosts};
-use crate::codec::envelope::HEADER;
+use super::save::Save;
+use crate::codec::entry::{Entry, Hosts, Listening};
+use crate::codec::envelope::MOST_BYTES;
 use crate::codec::error::SaveError;
-use crate::codec::field::Field;
-use crate::codec::writer::plain;
-use crate::host::recorder::{Recorder, Tape};
-use crate::persist::replay::{Replay, fingerprint};
+use crate::host::recorder::CopyId;
+use crate::persist::replay::Replay;
 
 impl World {
     /// Records from now on: the definitions and the state, then every call that can change them, what
-    /// reactors, passes, policies and the receiver do, and a hash after each tick. A recording that
-    /// was running is dropped.
+    /// reactors, passes, policies and the receiver do, and a hash after each tick. If a recording is
+    /// running, it simply goes on.
     ///
     /// # Errors
-    /// As for [`save`](Self::save).
+    /// Host code has failed, or the definitions and the state alone pass the recording's capacity.
     pub fn start_recording(&mut self) -> Result<(), SaveError> {
-        self.require_sound()?;
-        let mut bytes = vec![0; HEADER];
-        fingerprint(&self.definitions).write("", &mut plain(&mut bytes));
-        let tape = Tape { sound: bytes.len(), bytes, definitions: Mark::default(), problem: None };
-        self.parts.host.recorder = Recorder(Some(Box::new(Mutex::new(tape))));
-        self.write_start().inspect_err(|_| self.parts.host.recorder = Recorder::default())
+        if self.parts.host.recorder.is_on() {
+            return Ok(());
+        }
+        let save = self.save()?;
+        self.parts.host.recorder.start();
+        self.write_start(&save);
+        let recorder = &mut self.parts.host.recorder;
+        let Some(bytes) = recorder.tape().and_then(|tape| tape.overflow) else { return Ok(()) };
+        recorder.stop();
+        Err(SaveError::TooLarge { bytes, limit: recorder.capacity })
     }
 
-    /// Stops recording. If host code has failed, the replay ends with the last whole tick.
+    /// Stops recording, and returns all that was recorded. That includes a tick in which host code failed.
     ///
     /// # Errors
-    /// `not_found` if nothing is being recorded, or the replay passes
-    /// [`Save::MOST_BYTES`](crate::Save::MOST_BYTES).
+    /// `not_found` if nothing is being recorded.
     pub fn finish_recording(&mut self) -> Result<Replay, SaveError> {
         self.record_hash();
-        self.drop_failed_inputs();
-        let recorder = std::mem::take(&mut self.parts.host.recorder);
-        let mut tape = recorder.tape().ok_or(Error::from(Fault::NotFound))?;
-        tape.problem.take().map_or(Ok(()), Err)?;
-        Replay::reseal(std::mem::take(&mut tape.bytes))
+        Replay::reseal(self.parts.host.recorder.stop().ok_or(Error::from(Fault::NotFound))?)
     }
 
-    fn write_start(&self) -> Result<(), SaveError> {
+    /// Sets how large a replay can be, which at first and at most is [`Save::MOST_BYTES`]. A recording
+    /// that would pass it is [cut short](Replay::is_cut_short).
+    pub fn set_recording_capacity(&mut self, bytes: u64) {
+        self.parts.host.recorder.capacity = bytes.min(MOST_BYTES);
+    }
+
+    /// Writes all that a new world needs to become this one, whose state is in `save`.
+    fn write_start(&self, save: &Save) {
         let (recorder, data) = (&self.parts.host.recorder, &self.host_data);
-        let save = self.save()?;
         recorder.note(|| Entry::Start(to_json(self.definitions.limits())));
-        recorder.tape().into_iter().for_each(|mut tape| tape.definitions = Mark::default());
-        self.record_definitions();
+        self.mark_definitions();
+        let whole = || Archive(&self.definitions).changes_since(&Mark::default());
+        recorder.note(|| Entry::Define(to_json(&whole())));
         data.columns.iter().for_each(|(name, bytes)| recorder.registered_column(name, *bytes));
         for (name, place) in &data.resources {
             recorder.registered_resource(name, &data.values[place.clone()]);
@@ -57,54 +60,60 @@ impl World {
         recorder.note(|| Entry::Load(save.as_bytes().to_vec()));
         self.record_hosts();
         self.record_hash();
-        Ok(())
     }
 
-    pub(super) fn drop_failed_inputs(&self) {
-        let host = &self.parts.host;
-        if let Some(mut tape) = host.recorder.tape().filter(|_| host.failure.check().is_err()) {
-            let sound = tape.sound;
-            tape.bytes.truncate(sound);
-        }
-    }
-
-    pub(super) fn record_restore(&self) {
+    /// A checkpoint that the player can have made too takes a few bytes. Any other takes a new start, once.
+    pub(super) fn record_restore(&self, copy: CopyId) {
         let recorder = &self.parts.host.recorder;
-        if recorder.is_on()
-            && let Err(problem) = self.write_start()
-            && let Some(mut tape) = recorder.tape()
-        {
-            tape.problem = Some(problem);
+        if recorder.restored(copy) {
+            self.mark_definitions();
+            self.record_hash();
+        } else if recorder.has_room() {
+            match self.write_save() {
+                Ok(save) => self.write_start(&save),
+                Err(_) => recorder.tape().into_iter().for_each(|mut tape| tape.cut()),
+            }
+            recorder.copied(copy, || Entry::Checkpoint);
         }
+    }
+
+    /// As for a restore, the save goes on the tape only if the player cannot have it yet.
+    pub(super) fn record_load(&self, save: &Save) {
+        let recorder = &self.parts.host.recorder;
+        self.record_definitions();
+        if !recorder.restored(save.id()) {
+            recorder.copied(save.id(), || Entry::Load(save.as_bytes().to_vec()));
+        }
+        self.record_hash();
     }
 
     #[inline]
     pub(super) fn record_hash(&self) {
-        if self.parts.host.failure.check().is_ok() {
-            self.parts.host.recorder.note(|| Entry::Hash(self.state_hash()));
-        }
+        self.parts.host.recorder.note(|| Entry::Hash(self.state_hash()));
+    }
+
+    /// Notes that the player has the definitions as they are now. Returns how far it had them before.
+    fn mark_definitions(&self) -> Option<Mark> {
+        let mut tape = self.parts.host.recorder.tape()?;
+        Some(std::mem::replace(&mut tape.definitions, Archive(&self.definitions).mark()))
     }
 
     pub(super) fn record_definitions(&self) {
-        let recorder = &self.parts.host.recorder;
-        let swap = |mut tape: MutexGuard<Tape>| {
-            std::mem::replace(&mut tape.definitions, Archive(&self.definitions).mark())
-        };
-        if let Some(earlier) = recorder.tape().map(swap) {
-            let changes = Archive(&self.definitions).changes_since(&earlier);
-            recorder.note(|| Entry::Define(to_json(&changes)));
+        let since = |earlier| Archive(&self.definitions).changes_since(&earlier);
+        if let Some(changes) = self.mark_definitions().map(since).filter(|all| !all.is_empty()) {
+            self.parts.host.recorder.note(|| Entry::Define(to_json(&changes)));
         }
     }
 
     pub(super) fn record_hosts(&self) {
         let host = &self.parts.host;
-        let names = |kinds: maniple_core::EventKinds| {
+        let listening = |(kinds, reacts): (maniple_core::EventKinds, bool)| {
             let listened = EventKind::ALL.iter().filter(|&&kind| kinds.contains(kind));
-            listened.map(|kind| kind.name().to_owned()).collect()
+            Listening { kinds: listened.map(|kind| kind.name().to_owned()).collect(), reacts }
         };
         host.recorder.note(|| {
             Entry::Hosts(Hosts {
-                reactors: self.listeners.reactor_kinds().map(names).collect(),
+                listeners: self.listeners.roles().map(listening).collect(),
                 has_policies: !host.policies.is_empty(),
                 has_receiver: host.receiver.is_some(),
                 stages: host.stages.by_name.iter().map(|(name, _)| name.clone()).collect(),
@@ -114,5 +123,5 @@ impl World {
 }
 
 fn to_json(value: &impl serde::Serialize) -> String {
-    serde_json::to_string(value).unwrap_or_default()
+    serde_json::to_string(value).expect("JSON can hold any definition")
 }

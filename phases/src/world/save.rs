@@ -1,11 +1,13 @@
 use std::sync::Arc;
 
 use super::World;
-use crate::codec::envelope::{HEADER, MOST_BYTES, enveloped};
+use crate::codec::entry::Entry;
+use crate::codec::envelope::{HEADER, MOST_BYTES, checksum_of, enveloped};
 use crate::codec::error::{SaveError, ensure};
 use crate::codec::field::Field;
 use crate::codec::reader::Reader;
 use crate::codec::writer::{Writer, plain};
+use crate::host::recorder::CopyId;
 use crate::persist::catalog::{Catalog, adopt_catalog};
 use crate::persist::load::read_state;
 use crate::persist::names::Keys;
@@ -21,6 +23,10 @@ enveloped!(Save, "save", b"MNPLSAVE");
 impl Save {
     /// The size of the largest save or replay that is written or read: 1 GiB.
     pub const MOST_BYTES: u64 = MOST_BYTES;
+
+    pub(super) fn id(&self) -> CopyId {
+        CopyId::Save(checksum_of(&self.0))
+    }
 }
 
 impl World {
@@ -30,6 +36,12 @@ impl World {
     /// Host code has failed, or the save would pass [`Save::MOST_BYTES`].
     pub fn save(&self) -> Result<Save, SaveError> {
         self.require_sound()?;
+        let save = self.write_save()?;
+        self.parts.host.recorder.copied(save.id(), || Entry::Save);
+        Ok(save)
+    }
+
+    pub(super) fn write_save(&self) -> Result<Save, SaveError> {
         let (mut catalog, mut body) = (Catalog::new(self), Vec::new());
         let renumber = |space, number| catalog.place(space, number);
         Keys::new(self).walk(&mut Writer { bytes: &mut body, renumber });
@@ -66,6 +78,7 @@ impl World {
         ensure(reader.rest.is_empty(), "more follows its end")?;
         state.denials.clone_from(&denials);
         self.replace_state(|own| *own = state, &denials);
+        self.record_load(save);
         Ok(())
     }
 }
