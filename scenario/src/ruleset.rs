@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 
+use maniple_archetypes::FloatMode;
 use maniple_core::{AttributeId, DefinitionSet, Definitions, Error, FixedStep, TemplateId};
 use maniple_phases::{DenyIfSame, World};
 
@@ -124,6 +125,7 @@ impl Ruleset {
         root: &mut Table,
         change: impl FnOnce(&mut DefinitionSet),
     ) -> Result<Self, FileError> {
+        let _mode = FloatMode::standard();
         if root.optional::<u64>("version")?.is_some_and(|version| version != 1) {
             let problem = FileProblem::invalid("this release reads only version 1");
             return Err(root.error(&["version"], problem));

@@ -23,6 +23,7 @@ mod durations;
 mod events;
 mod examples;
 mod fingerprints;
+mod float_modes;
 mod host_data;
 mod host_failures;
 mod host_handles;

@@ -85,9 +85,9 @@ fn a_save_or_checkpoint_in_the_middle_of_any_mechanism_goes_on_alike() {
         loaded.load(save).unwrap();
         world.restore(checkpoint).unwrap();
         for expected in &turns[stop..] {
-            for world in [&mut world, &mut loaded] {
-                assert_eq!(&(turn(world, units), world.state_hash()), expected, "from turn {stop}");
-            }
+            let played = (turn(&mut world, units), world.state_hash());
+            assert_eq!(&played, expected, "from turn {stop}");
+            assert_eq!((turn(&mut loaded, units), loaded.diff(&world)), (played.0, None));
         }
     }
 }

@@ -2,12 +2,14 @@
 
 mod aligned;
 mod clone;
+mod float_mode;
 mod large;
 mod prefetch;
 mod triples;
 mod wide;
 
 pub use aligned::Aligned;
+pub use float_mode::{FloatMode, set_flush_to_zero};
 pub use large::{Large, add_with, lengthen};
 pub(crate) use prefetch::prefetch_end;
 pub use prefetch::{prefetch, prefetch_to_write, prefetch_whole};

@@ -11,6 +11,7 @@ use rayon::prelude::*;
 use super::axis::Axis;
 use super::band::Band;
 use super::point::{Point, Position};
+use crate::memory::FloatMode;
 use crate::memory::{Aligned, lengthen, prefetch};
 
 const POINTS_IN_A_CELL: usize = 4;
@@ -245,7 +246,10 @@ fn share<T: Send>(items: impl Iterator<Item = T>, work: impl Fn(&mut T) + Send +
     match &mut ArrayVec::<T, MOST_BANDS>::from_iter(items)[..] {
         // Even for no item, rayon would start its global pool.
         few @ ([] | [_]) => few.iter_mut().for_each(work),
-        items => items.par_iter_mut().for_each(work),
+        items => items.par_iter_mut().for_each(|item| {
+            let _mode = FloatMode::standard();
+            work(item)
+        }),
     }
 }
 

@@ -13,6 +13,8 @@ use maniple_core::Entity;
 use maniple_core::formula::motion::{length, offset};
 use maniple_core::formula::{max, min};
 
+use crate::memory::FloatMode;
+
 const MOST_IN_A_LEAF: usize = 8;
 /// The members are sorted again once the leaves are this many times as wide as they were.
 const LOOSEST: f64 = 1.5;
@@ -87,6 +89,7 @@ pub struct PointTree {
 impl PointTree {
     /// Replaces all members.
     pub fn build(&mut self, members: impl Iterator<Item = Member>) {
+        let _mode = FloatMode::standard();
         self.members.clear();
         self.members.extend(members);
         self.sort();
@@ -94,6 +97,7 @@ impl PointTree {
 
     /// Replaces each member with what `read` gives for its entity. `None` removes it for good.
     pub fn update(&mut self, read: impl Fn(Entity) -> Option<Member>) {
+        let _mode = FloatMode::standard();
         let mut present = 0;
         for member in self.members.iter_mut().filter(|member| member.key != ABSENT) {
             let now = read(member.entity).unwrap_or(Member { key: ABSENT, ..*member });

@@ -4,6 +4,7 @@ use std::any::Any;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
+use maniple_archetypes::FloatMode;
 use maniple_core::{Fault, HostError};
 
 /// How the message of a panic begins.
@@ -34,10 +35,12 @@ impl Failure {
     }
 }
 
-/// Turns an error or a panic into its message.
+/// Turns an error or a panic into its message, and undoes any change to the floating-point mode.
 #[inline(always)]
 pub(crate) fn contain<T>(code: impl FnOnce() -> Result<T, HostError>) -> Result<T, Arc<str>> {
-    match catch_unwind(AssertUnwindSafe(code)) {
+    let ending = catch_unwind(AssertUnwindSafe(code));
+    FloatMode::reset();
+    match ending {
         Ok(result) => result.map_err(|error| error.to_string().into()),
         Err(panic) => Err(panic_message(&*panic)),
     }

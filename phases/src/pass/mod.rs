@@ -14,6 +14,7 @@ mod sources;
 
 use std::ops::Range;
 
+use maniple_archetypes::FloatMode;
 use maniple_core::Fault;
 use rayon::prelude::*;
 
@@ -109,6 +110,7 @@ pub(crate) fn calculate_chunks<'s, C: Columns>(
             if let Some(rows) = runs::find(state, slots, [query, owners], runs) {
                 let handles = Handles::new();
                 pass(&mut Chunk::new(rows, &handles, output), columns.lend(rows, buffers));
+                FloatMode::reset();
             }
         }
         C::review(buffers);
@@ -154,8 +156,10 @@ fn fill<'p>(
     let length = parallelism.piece(PIECE).next_multiple_of(grain);
     let pieces = reserve(pieces, count.div_ceil(length));
     let fill = |(number, piece): (usize, &mut Piece)| {
+        let _mode = FloatMode::standard();
         piece.output.clear();
         visit(state, number * length..count.min((number + 1) * length), piece);
+        FloatMode::reset();
     };
     engine.parts.host.failure.guard(|| {
         match parallelism.spreads(count, LEAST_PARALLEL) {

@@ -1,5 +1,6 @@
 //! Replays: all that a host did to a world, and the hash after each tick.
 
+use maniple_archetypes::FloatMode;
 use maniple_core::Definitions;
 use maniple_core::archive::{Changes, migrate_limits};
 
@@ -20,6 +21,7 @@ impl Replay {
     /// Whether the recording began with definitions of this [fingerprint](Definitions::fingerprint).
     /// It plays nothing. A default that has changed since the recording counts as no difference.
     pub fn began_with(&self, definitions: &Definitions) -> bool {
+        let _mode = FloatMode::standard();
         self.first_definitions(definitions)
             .is_ok_and(|own| own.fingerprint() == definitions.fingerprint())
     }

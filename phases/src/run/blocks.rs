@@ -8,6 +8,7 @@
 use std::collections::VecDeque;
 use std::ops::Range;
 
+use maniple_archetypes::FloatMode;
 use rayon::prelude::*;
 
 use super::engine::Engine;
@@ -119,6 +120,7 @@ impl Engine<'_> {
         pieces.resize_with(pieces.len().max(count), Piece::default);
         let least = if parallelism == Parallelism::Eager { 1 } else { LEAST_AHEAD };
         let plan = |(number, piece): (usize, &mut Piece)| {
+            let _mode = FloatMode::standard();
             let start = left.start + number * size;
             piece.clear(least);
             plan(Planning { context, jobs: start..end.min(start + size), done: left.start }, piece);

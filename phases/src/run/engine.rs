@@ -1,6 +1,6 @@
 //! A world at work: its data, borrowed so that systems can read rules while they change state.
 
-use maniple_archetypes::Signature;
+use maniple_archetypes::{FloatMode, Signature};
 use maniple_core::rules::Rules;
 use maniple_core::{Error, Fault};
 
@@ -136,6 +136,7 @@ impl Engine<'_> {
     ) -> Result<T, Fault> {
         self.parts.host.failure.check()?;
         require(self.parts.depth < DEEPEST_LISTENER, Fault::RecursionLimit)?;
+        let _mode = FloatMode::standard();
         if self.parts.state.phase.is_none() && self.parts.depth == 0 {
             self.parts.scratch.follow_ups.chains.joined = 0;
         }

@@ -1,5 +1,6 @@
 //! The reads that take a plan: whether an ability could be used, and what a hit takes from its source.
 
+use maniple_archetypes::FloatMode;
 use maniple_core::rules::AbilityRule;
 use maniple_core::{AbilityId, DamageId, Entity, Error, Fault};
 
@@ -25,6 +26,7 @@ impl View {
         definition: DamageId,
         source: Entity,
     ) -> Result<CapturedSource, Error> {
+        let _mode = FloatMode::standard();
         capture_source(self, definition, source).map_err(|fault| self.explain(fault))
     }
 
@@ -33,6 +35,7 @@ impl View {
     /// # Errors
     /// The fault that [`Activate`] would meet first.
     pub fn can_activate(&self, activation: &Activate) -> Result<(), Error> {
+        let _mode = FloatMode::standard();
         let activation = Activation::requested(activation);
         let checked = self.definitions.rules().current(activation.ability).and_then(|rule| {
             let (source, readiness) = find_caster(

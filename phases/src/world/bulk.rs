@@ -1,5 +1,6 @@
 //! Passes over chunks of entities, and moves of many at once.
 
+use maniple_archetypes::FloatMode;
 use maniple_core::{Entity, Error, Fault};
 
 use super::World;
@@ -26,6 +27,7 @@ impl World {
         columns: C,
         pass: impl for<'a> Fn(&mut Chunk<'a>, C::Slices<'a>) + Sync,
     ) -> Result<&Receipts, Error> {
+        let _mode = FloatMode::standard();
         let mut engine = Engine {
             rules: self.definitions.rules(),
             listeners: &self.listeners,
@@ -46,6 +48,7 @@ impl World {
         entities: &[Entity],
         positions: &[[f32; 3]],
     ) -> Result<(), Error> {
+        let _mode = FloatMode::standard();
         self.parts.host.failure.check().map_err(|fault| self.parts.error(fault))?;
         if entities.len() != positions.len() {
             let lengths = format!("{} entities and {} positions", entities.len(), positions.len());

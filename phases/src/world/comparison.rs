@@ -1,5 +1,7 @@
 //! Comparing the states of two worlds.
 
+use maniple_archetypes::FloatMode;
+
 use crate::persist::diff::{Difference, diff};
 use crate::persist::hash::state_hash;
 use crate::state::view::View;
@@ -13,6 +15,7 @@ impl View {
     /// It can change with the format of saves, and it is no defence against cheating. Compare
     /// hashes that were taken between ticks.
     pub fn state_hash(&self) -> u64 {
+        let _mode = FloatMode::standard();
         state_hash(self)
     }
 
@@ -20,6 +23,7 @@ impl View {
     /// states are the same. Clocks, resources, queues and projectiles come after all entities.
     /// It does not compare the current definitions, for which there is the fingerprint.
     pub fn diff(&self, other: &View) -> Option<Difference> {
+        let _mode = FloatMode::standard();
         diff(self, other)
     }
 }

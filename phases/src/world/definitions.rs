@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use maniple_archetypes::FloatMode;
 use maniple_core::{
     Definition, DefinitionError, Definitions, ParamId, Replaceable, ReplaceableId, TableDefinition,
     TagId,
@@ -72,6 +73,7 @@ impl World {
     }
 
     pub(super) fn edit_definitions<T>(&mut self, edit: impl FnOnce(&mut Definitions) -> T) -> T {
+        let _mode = FloatMode::standard();
         let state = &mut self.parts.state;
         // Lets go of this world's second reference, or every edit would copy all definitions.
         self.definitions = Arc::default();

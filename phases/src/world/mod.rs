@@ -16,6 +16,7 @@ use std::ops::Deref;
 use std::sync::Arc;
 use std::time::Duration;
 
+use maniple_archetypes::FloatMode;
 use maniple_core::{Definitions, Entity, Error, RequestId, TemplateId};
 
 use crate::pass::{self, Output, PassScratch, Receipts};
@@ -172,6 +173,7 @@ impl World {
         query: &Query,
         pass: impl Fn(EntityRef<'_>, &mut Output) + Sync,
     ) -> Result<&Receipts, Error> {
+        let _mode = FloatMode::standard();
         let mut engine = Engine {
             rules: self.definitions.rules(),
             listeners: &self.listeners,
@@ -189,6 +191,7 @@ impl World {
         indexes: &[u32],
         pass: impl Fn(usize, EntityRef<'_>, &mut Output) + Sync,
     ) -> Result<&Receipts, Error> {
+        let _mode = FloatMode::standard();
         let mut engine = Engine {
             rules: self.definitions.rules(),
             listeners: &self.listeners,
@@ -201,6 +204,7 @@ impl World {
     /// Builds the spatial index now, in the pool, if the next [selection](View::select) would have to
     /// build it on one thread. Call it between moving many entities and selecting. It changes no result.
     pub fn index_positions(&mut self) {
+        let _mode = FloatMode::standard();
         let WorldData { state, parallelism, .. } = &mut self.parts;
         state.positions.index(parallelism.threads(state.len(), LEAST_INDEXED_IN_PARALLEL));
     }

@@ -6,6 +6,7 @@ mod tape;
 use std::collections::HashMap;
 use std::time::Duration;
 
+use maniple_archetypes::FloatMode;
 use maniple_core::Definitions;
 use maniple_core::archive::Changes;
 
@@ -209,6 +210,7 @@ impl Replay {
     /// # Errors
     /// The replay holds something that no recording could.
     pub fn play(&self) -> Result<Playback, SaveError> {
+        let _mode = FloatMode::standard();
         let (_, reader) = self.open()?;
         let tape = Tape::new(self.as_bytes(), &reader);
         let mut player = Player {

@@ -1,5 +1,6 @@
 //! Starting and finishing a recording, and what goes on its tape besides the inputs.
 
+use maniple_archetypes::FloatMode;
 use maniple_core::archive::{Archive, Mark};
 use maniple_core::{Error, EventKind, Fault};
 
@@ -48,6 +49,7 @@ impl World {
 
     /// Writes all that a new world needs to become this one, whose state is in `save`.
     fn write_start(&self, save: &Save) {
+        let _mode = FloatMode::standard();
         let (recorder, data) = (&self.parts.host.recorder, &self.host_data);
         recorder.note(|| Entry::Start(to_json(self.definitions.limits())));
         self.mark_definitions();

@@ -1,5 +1,7 @@
 use std::sync::Arc;
 
+use maniple_archetypes::FloatMode;
+
 use super::World;
 use crate::codec::entry::Entry;
 use crate::codec::envelope::{HEADER, MOST_BYTES, checksum_of, enveloped};
@@ -42,6 +44,7 @@ impl World {
     }
 
     pub(super) fn write_save(&self) -> Result<Save, SaveError> {
+        let _mode = FloatMode::standard();
         let (mut catalog, mut body) = (Catalog::new(self), Vec::new());
         let renumber = |space, number| catalog.place(space, number);
         Keys::new(self).walk(&mut Writer { bytes: &mut body, renumber });
@@ -65,6 +68,7 @@ impl World {
     /// The save needs names that are not defined, has host data of other sizes, or holds no valid
     /// state. The world is then as it was.
     pub fn load(&mut self, save: &Save) -> Result<(), SaveError> {
+        let _mode = FloatMode::standard();
         let mut state = View::new(self.definitions.clone());
         state.host_data = self.host_data.clone();
         let mut reader = Reader::new(&save.0);

@@ -3,6 +3,8 @@
 use std::fs::File;
 use std::path::Path;
 
+use maniple_archetypes::FloatMode;
+
 use super::bytes::{self, as_text, read_bytes};
 use super::error::{FileError, FileProblem};
 use super::node::{Node, Value};
@@ -59,6 +61,7 @@ impl Document {
     /// # Errors
     /// It passes a limit or is not well formed.
     pub fn parse(name: &str, text: &str, format: Format) -> Result<Self, FileError> {
+        let _mode = FloatMode::standard();
         bytes::check_size(text.len()).map_err(|problem| FileError::new(name, problem))?;
         let text = text.strip_prefix('\u{feff}').unwrap_or(text);
         let fail = |offset, problem| FileError::new(name, problem).at_offset(text, offset);

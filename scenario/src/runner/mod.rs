@@ -12,6 +12,7 @@ use std::io::{self, Write};
 use std::sync::Arc;
 use std::{fmt, mem};
 
+use maniple_archetypes::FloatMode;
 use maniple_core::{Error, EventKind};
 use maniple_phases::World;
 pub use options::{RunOptions, Tracing};
@@ -51,6 +52,7 @@ impl<W: Write + Send + 'static> Runner<W> {
     /// The output refused a line. The step was cut short, and no other will run. A request that
     /// fails is no error: its fault is in the trace.
     pub fn step(&mut self) -> io::Result<bool> {
+        let _mode = FloatMode::standard();
         self.stage.trace().status()?;
         let place = self.stage.progress().next_step;
         let Some(step) = self.stage.scenario.script.steps.get(place) else {

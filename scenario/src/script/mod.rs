@@ -16,6 +16,8 @@ pub(crate) use reaction::{Reaction, Wanted};
 use reader::Reader;
 pub(crate) use step::{Action, Request, Step, Who};
 
+use maniple_archetypes::FloatMode;
+
 use crate::{Document, FileError, Format, Ruleset};
 
 /// Each value of `do`.
@@ -62,6 +64,7 @@ impl Scenario {
     /// # Errors
     /// The first fault in the file.
     pub fn from_document(document: &Document) -> Result<Self, FileError> {
+        let _mode = FloatMode::standard();
         let mut root = document.root();
         let (steps, reactions) = (root.tables("steps")?, root.tables("reactions")?);
         let mut ruleset = Ruleset::read(&mut root)?;
