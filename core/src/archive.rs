@@ -3,8 +3,6 @@
 mod fingerprint;
 mod stored;
 
-use std::collections::BTreeSet;
-
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
@@ -14,6 +12,7 @@ use crate::definition_error::{At, Checked, require};
 pub use crate::kind::Kind;
 use crate::names::Names;
 use crate::registry::Shelf;
+pub use crate::registry::{FORGOTTEN, index_of};
 use crate::rules::{AbilityRule, DamageRule, EffectRule, ProjectileRule, Rules, TemplateRule};
 use crate::{AttributeDefinition, DefinitionProblem, Definitions, NameSlot, TableDefinition};
 
@@ -40,8 +39,8 @@ macro_rules! shelves {
                 }
             }
 
-            /// Makes `text` the current version of `name`. It may name what is unloaded.
-            fn push_text(&mut self, kind: Kind, name: &str, text: &str) -> Checked<u32> {
+            /// Adds `text` as a retired version of `name`. It may name what is unloaded.
+            fn push_text(&mut self, kind: Kind, name: &str, id: Option<u32>, text: &str) -> Checked<u32> {
                 let reveal = |rules: &mut Self, revealed| {
                     $(rules.$registry.reveal_unloaded(revealed);)+
                 };
@@ -51,7 +50,7 @@ macro_rules! shelves {
                         reveal(self, true);
                         let rule = $rule::compile(&authored, self);
                         reveal(self, false);
-                        self.$registry.push(name, authored, rule?)
+                        self.$registry.push_retired(name, id, authored, rule?)
                     })+
                     _ => Err(DefinitionProblem::invalid("this kind has no versions").into()),
                 }
@@ -118,12 +117,33 @@ impl<'a> Archive<'a> {
         self.names(kind).get(name)
     }
 
-    /// How many versions there are, current or retired.
+    /// How many versions are held, current or retired.
     pub fn version_count(self, kind: Kind) -> u32 {
-        self.0.rules.shelf(kind).map_or(0, Shelf::version_count)
+        self.0.rules.shelf(kind).map_or(0, Shelf::index_count)
     }
 
-    /// The place of the name that `version` has.
+    /// Those versions, in order of index.
+    pub fn versions(self, kind: Kind) -> impl Iterator<Item = u32> {
+        (0..).map_while(move |index| self.0.rules.shelf(kind)?.version_at(index))
+    }
+
+    /// Whether `version` was ever issued. It may no longer be held.
+    pub fn was_issued(self, kind: Kind, version: u32) -> bool {
+        self.0.rules.shelf(kind).is_some_and(|shelf| shelf.was_issued(version))
+    }
+
+    /// Whether a new version may take the index of `version`.
+    pub fn is_released(self, kind: Kind, version: u32) -> bool {
+        self.0.rules.shelf(kind).is_some_and(|shelf| shelf.is_released(version))
+    }
+
+    /// Whether so many versions have been added that it is time for [`release`].
+    pub fn is_release_due(self) -> bool {
+        let shelves = Kind::VERSIONED.iter().filter_map(|&kind| self.0.rules.shelf(kind));
+        shelves.into_iter().any(Shelf::is_release_due)
+    }
+
+    /// The place of the name of `version`, if that is held.
     pub fn place_of(self, kind: Kind, version: u32) -> Option<u32> {
         Some(self.0.rules.shelf(kind)?.slot_of(version)?.0.into())
     }
@@ -156,17 +176,15 @@ impl<'a> Archive<'a> {
             .zip(rules.tables.iter().map(|table| &**table))
     }
 
-    fn changed(self, kind: Kind) -> &'a [NameSlot] {
-        self.0.rules.shelf(kind).map_or(&[], Shelf::changed)
-    }
-
     /// How far these definitions have come.
     pub fn mark(self) -> Mark {
-        let counts =
-            |kind| (self.name_count(kind), self.version_count(kind), self.changed(kind).len());
+        let of_kind = |kind| KindMark {
+            versions: self.versions(kind).collect(),
+            current: (0..self.name_count(kind)).map(|place| self.current(kind, place)).collect(),
+        };
         Mark {
             tables: self.0.rules.tables.len(),
-            kinds: std::array::from_fn(|at| counts(Kind::ALL[at])),
+            kinds: std::array::from_fn(|at| of_kind(Kind::ALL[at])),
         }
     }
 
@@ -180,8 +198,8 @@ impl<'a> Archive<'a> {
             ))
         }));
         let name = |kind, place| self.name(kind, place).unwrap_or_default().to_owned();
-        for (&kind, (names, versions, changed)) in Kind::ALL.iter().zip(earlier.kinds) {
-            for place in names..self.name_count(kind) {
+        for (&kind, earlier) in Kind::ALL.iter().zip(&earlier.kinds) {
+            for place in earlier.current.len() as u32..self.name_count(kind) {
                 match kind {
                     Kind::Attribute => changes.attributes.push((
                         name(kind, place),
@@ -190,13 +208,17 @@ impl<'a> Archive<'a> {
                     _ => changes.names.push((kind, name(kind, place))),
                 }
             }
-            let versions = versions..self.version_count(kind);
-            changes.versions.extend(versions.filter_map(|version| {
-                Some((kind, name(kind, self.place_of(kind, version)?), self.text(kind, version)?))
-            }));
-            let places = self.changed(kind)[changed..].iter().map(|slot| u32::from(slot.0));
-            let places = BTreeSet::from_iter(places).into_iter();
-            changes.current.extend(places.map(|at| (kind, at, self.current(kind, at))));
+            let is_new = |version: &u32| earlier.versions.get(index_of(*version)) != Some(version);
+            for version in self.versions(kind).filter(is_new) {
+                let held = self.place_of(kind, version).zip(self.text(kind, version));
+                let (place, text) = held.expect("the version is held");
+                changes.versions.push((kind, name(kind, place), text));
+                changes.ids.push(version);
+            }
+            let was = |place: u32| earlier.current.get(place as usize).copied().flatten();
+            let now =
+                (0..self.name_count(kind)).map(|place| (kind, place, self.current(kind, place)));
+            changes.current.extend(now.filter(|&(_, place, version)| version != was(place)));
         }
         changes
     }
@@ -206,8 +228,15 @@ impl<'a> Archive<'a> {
 #[derive(Debug, Default)]
 pub struct Mark {
     tables: usize,
-    /// For each kind, the counts of names, of versions and of changes to which are current.
-    kinds: [(u32, u32, usize); Kind::ALL.len()],
+    kinds: [KindMark; Kind::ALL.len()],
+}
+
+#[derive(Debug, Default)]
+struct KindMark {
+    /// By index.
+    versions: Vec<u32>,
+    /// By the place of each name.
+    current: Vec<Option<u32>>,
 }
 
 /// The difference between two states of one set of definitions.
@@ -218,6 +247,9 @@ pub struct Changes {
     names: Vec<(Kind, String)>,
     /// The name and text of each new version.
     versions: Vec<(Kind, String, String)>,
+    /// The id of each of those. Format 1 has none, because its ids were consecutive.
+    #[serde(default)]
+    ids: Vec<u32>,
     /// The place and current version of each name for which that changed.
     current: Vec<(Kind, u32, Option<u32>)>,
 }
@@ -230,8 +262,16 @@ impl Changes {
 
     /// Whether nothing has changed.
     pub fn is_empty(&self) -> bool {
-        let Self { attributes, tables, names, versions, current } = self;
+        let Self { attributes, tables, names, versions, ids: _, current } = self;
         attributes.len() + tables.len() + names.len() + versions.len() + current.len() == 0
+    }
+
+    /// Whether a new version takes the index of one that `definitions` have not released.
+    pub fn displace_any(&self, definitions: &Definitions) -> bool {
+        let archive = Archive(definitions);
+        self.versions.iter().zip(&self.ids).any(|(&(kind, ..), &id)| {
+            index_of(id) < archive.version_count(kind) as usize && !archive.is_released(kind, id)
+        })
     }
 
     /// Rewrites the versions from a file of `format`, so that they keep the settings that they had. One
@@ -265,8 +305,10 @@ impl Changes {
         for (kind, name) in self.names {
             reserve(definitions, kind, &name)?;
         }
+        let mut ids = self.ids.into_iter();
         for (kind, name, text) in self.versions {
-            add_retired(definitions, kind, &name, &text)?;
+            let id = ids.next().unwrap_or(Archive(definitions).version_count(kind));
+            add_retired(definitions, kind, &name, Some(id), &text)?;
         }
         for (kind, place, version) in self.current {
             let archive = Archive(definitions);
@@ -293,7 +335,7 @@ pub fn reserve(definitions: &mut Definitions, kind: Kind, name: &str) -> Checked
     }
 }
 
-/// Adds `text` as a retired version of `name`, and returns that version.
+/// Adds `text` as a retired version of `name`, and returns that version. It has `id`, if that is given.
 ///
 /// # Errors
 /// It is no valid definition, or names something that was never defined.
@@ -301,15 +343,26 @@ pub fn add_retired(
     definitions: &mut Definitions,
     kind: Kind,
     name: &str,
+    id: Option<u32>,
     text: &str,
 ) -> Checked<u32> {
-    let shelf = definitions.rules.shelf_mut(kind)?;
-    let slot = shelf.reserve(name)?;
-    let current = shelf.current_in(slot);
-    let version = definitions.rules.push_text(kind, name, text).at(name)?;
-    definitions.rules.shelf_mut(kind)?.set_current(slot, current);
+    definitions.rules.shelf_mut(kind)?.reserve(name)?;
+    let version = definitions.rules.push_text(kind, name, id, text).at(name)?;
     if kind == Kind::Effect {
         definitions.rules.add_dependencies(version);
     }
     Ok(version)
+}
+
+/// Lets new versions take the indexes of the retired ones that are not in use. No release is due after it.
+pub fn release(definitions: &mut Definitions, is_in_use: impl Fn(Kind, u32) -> bool) {
+    for &kind in Kind::VERSIONED {
+        let shelf = definitions.rules.shelf_mut(kind).expect("the kind has versions");
+        shelf.release(&|version| is_in_use(kind, version));
+    }
+}
+
+/// Takes back the release of a version that is in use again.
+pub fn keep(definitions: &mut Definitions, kind: Kind, version: u32) {
+    definitions.rules.shelf_mut(kind).into_iter().for_each(|shelf| shelf.keep(version));
 }

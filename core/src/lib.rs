@@ -64,6 +64,6 @@ pub use outcome::{
 };
 pub use phase::{Phase, Queue, RequestId};
 pub use read_set::ReadSet;
-pub use registry::{NameSlot, Registry};
+pub use registry::{NameSlot, Registry, VersionIndex};
 pub use tags::{TagBit, TagGate, TagList, TagShortcut, TagTree};
 pub use time::FixedStep;

@@ -3,10 +3,10 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use maniple_core::archive::{self, Archive, Kind, Stored};
+use maniple_core::archive::{self, Archive, FORGOTTEN, Kind, Stored};
 
 use super::entity::saved;
-use super::names::{issued, name_in};
+use super::names::{is_forgotten, issued, name_in};
 use crate::codec::error::{Loaded, SaveError, ensure, invalid};
 use crate::codec::field::Field;
 use crate::codec::names::Space;
@@ -20,9 +20,9 @@ const MOST_ADDED: usize = 4096;
 saved! {
     Entry {
         space: u32,
-        /// Empty for an id that was never issued.
+        /// Empty for an id that was never issued, or is forgotten.
         name: String,
-        /// Whether the version was retired, or the name unloaded.
+        /// Whether the version was retired or forgotten, or the name unloaded.
         retired: bool,
         /// A version's definition, in JSON.
         text: String,
@@ -51,9 +51,10 @@ impl<'a> Catalog<'a> {
 
     pub fn place(&mut self, space: Space, number: u32) -> u32 {
         *self.places.entry((space, number)).or_insert_with(|| {
-            let (name, retired) = name_in(self.state, space, number).unwrap_or_default();
+            let nameless = || ("", is_forgotten(self.state, space, number));
+            let (name, retired) = name_in(self.state, space, number).unwrap_or_else(nameless);
             let (text, number) = match space {
-                _ if name.is_empty() => (None, number),
+                _ if name.is_empty() => (None, if retired { 0 } else { number }),
                 Space::Version(kind) => (Archive(&self.state.definitions).text(kind, number), 0),
                 Space::Column => (None, self.state.host_data.columns[number as usize].1 as u32),
                 Space::Name(_) => (None, 0),
@@ -103,25 +104,47 @@ pub(crate) fn adopt_catalog(state: &mut View, reader: &mut Reader) -> Loaded<Ren
     later.sort_by_key(|(place, entry)| {
         (entry.name.is_empty(), matches!(numbers[*place].0, Space::Version(_)))
     });
+    // The state is still empty, so it uses no version.
+    if Archive(&state.definitions).is_release_due() {
+        archive::release(Arc::make_mut(&mut state.definitions), |_, _| false);
+    }
     let (retired, mut added) = (retired_versions(state), 0);
     for (place, entry) in later {
-        let (space, before) = (numbers[place].0, issued(state, numbers[place].0));
+        let space = numbers[place].0;
         numbers[place].1 = match space {
-            _ if entry.name.is_empty() && entry.number >= before => entry.number,
-            Space::Name(kind) if !entry.name.is_empty() => {
+            _ if entry.name.is_empty() => unknown_id(state, space, &entry),
+            Space::Name(kind) => {
+                // A save lists every unloaded name, in use or not, and those need no compiling.
+                added += usize::from(!Kind::VERSIONED.contains(&kind));
                 archive::reserve(Arc::make_mut(&mut state.definitions), kind, &entry.name)?
             }
-            Space::Version(kind) if !entry.name.is_empty() => {
-                adopt_version(state, kind, &entry, &retired, reader.format)?
+            Space::Version(kind) => {
+                let stored = Stored::read(kind, &entry.text, reader.format)
+                    .map_err(|_| invalid(format!("the {kind} {:?} cannot be read", entry.name)))?;
+                match adopt_version(state, kind, &entry, &stored, &retired) {
+                    Some(version) => version,
+                    None => {
+                        added += 1;
+                        let definitions = Arc::make_mut(&mut state.definitions);
+                        archive::add_retired(definitions, kind, &entry.name, None, &stored.text)?
+                    }
+                }
             }
-            _ => u32::MAX,
+            Space::Column => u32::MAX,
         };
-        // A save lists every unloaded name, in use or not, and those need no compiling.
-        let is_unloaded = matches!(space, Space::Name(kind) if Kind::VERSIONED.contains(&kind));
-        added += usize::from(!is_unloaded && issued(state, space) > before);
         ensure(added <= MOST_ADDED, "it brings more than 4,096 definitions of its own")?;
     }
     Ok(Renumbering(numbers))
+}
+
+/// An id that this world refuses as the saved one did.
+fn unknown_id(state: &View, space: Space, entry: &Entry) -> u32 {
+    let is_issued = match space {
+        Space::Version(_) if entry.retired => return FORGOTTEN,
+        Space::Version(kind) => Archive(&state.definitions).was_issued(kind, entry.number),
+        _ => entry.number < issued(state, space),
+    };
+    if is_issued { u32::MAX } else { entry.number }
 }
 
 fn adopt_column(state: &mut View, name: &str, saved: usize) -> Loaded<u32> {
@@ -133,7 +156,7 @@ fn adopt_column(state: &mut View, name: &str, saved: usize) -> Loaded<u32> {
 fn retired_versions(state: &View) -> Retired {
     let archive = Archive(&state.definitions);
     let versions = (Kind::VERSIONED.iter())
-        .flat_map(|&kind| (0..archive.version_count(kind)).map(move |version| (kind, version)));
+        .flat_map(|&kind| archive.versions(kind).map(move |version| (kind, version)));
     let retired = versions.filter_map(|(kind, version)| {
         let place = archive.place_of(kind, version)?;
         (archive.current(kind, place) != Some(version)).then_some(())?;
@@ -142,30 +165,26 @@ fn retired_versions(state: &View) -> Retired {
     retired.collect()
 }
 
-/// A version that has been edited since the save counts as replaced.
+/// The world's own version for a saved one, if it has that. One that has been edited since the save
+/// counts as replaced.
 fn adopt_version(
     state: &mut View,
     kind: Kind,
     entry: &Entry,
+    stored: &Stored,
     retired: &Retired,
-    format: u32,
-) -> Loaded<u32> {
-    let stored = Stored::read(kind, &entry.text, format)
-        .map_err(|_| invalid(format!("the {kind} {:?} cannot be read", entry.name)))?;
+) -> Option<u32> {
     let archive = Archive(&state.definitions);
-    if let Some(place) = archive.place(kind, &entry.name) {
-        let current = (archive.current(kind, place))
-            .filter(|&current| !entry.retired && stored.is_unedited_in(archive, current));
-        if let Some(version) = current.or(retired.get(&(kind, place, stored.digest())).copied()) {
-            return Ok(version);
-        }
+    let place = archive.place(kind, &entry.name)?;
+    let current = (archive.current(kind, place))
+        .filter(|&current| !entry.retired && stored.is_unedited_in(archive, current));
+    let version = current.or_else(|| retired.get(&(kind, place, stored.digest())).copied())?;
+    // An earlier entry may have taken its index.
+    archive.place_of(kind, version)?;
+    if current.is_none() && archive.is_released(kind, version) {
+        archive::keep(Arc::make_mut(&mut state.definitions), kind, version);
     }
-    Ok(archive::add_retired(
-        Arc::make_mut(&mut state.definitions),
-        kind,
-        &entry.name,
-        &stored.text,
-    )?)
+    Some(version)
 }
 
 /// Why a column or resource could not be registered among those with these `sizes`.

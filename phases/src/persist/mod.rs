@@ -7,6 +7,7 @@ pub(crate) mod catalog;
 pub(crate) mod diff;
 mod entity;
 pub(crate) mod hash;
+pub(crate) mod in_use;
 pub(crate) mod load;
 pub(crate) mod names;
 pub(crate) mod replay;

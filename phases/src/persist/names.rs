@@ -2,13 +2,13 @@
 
 use std::cell::Cell;
 
-use maniple_core::archive::{Archive, Kind};
+use maniple_core::archive::{Archive, Kind, index_of};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use crate::codec::names::Space;
 use crate::state::view::View;
 
-/// How many numbers `space` has issued.
+/// How many names `space` has, or how many versions it holds.
 pub(super) fn issued(state: &View, space: Space) -> u32 {
     match space {
         Space::Name(kind) => Archive(&state.definitions).name_count(kind),
@@ -17,7 +17,14 @@ pub(super) fn issued(state: &View, space: Space) -> u32 {
     }
 }
 
-/// The name behind an issued number, and whether it is replaced or unloaded.
+/// Whether `number` is that of a version which was issued, and is no longer held.
+pub(super) fn is_forgotten(state: &View, space: Space, number: u32) -> bool {
+    let archive = Archive(&state.definitions);
+    matches!(space, Space::Version(kind)
+        if archive.was_issued(kind, number) && archive.place_of(kind, number).is_none())
+}
+
+/// The name behind a number, and whether it is replaced or unloaded.
 pub(super) fn name_in(state: &View, space: Space, number: u32) -> Option<(&str, bool)> {
     let archive = Archive(&state.definitions);
     match space {
@@ -45,8 +52,8 @@ pub(crate) type FirstTexts = [Vec<String>; Kind::ALL.len()];
 /// of its name and canonical form. Lists of named things are walked in the order of these keys.
 pub(crate) struct Keys<'a> {
     pub state: &'a View,
-    /// 0 until a key is first needed.
-    known: [Vec<Cell<u64>>; Space::COUNT],
+    /// By index, the last number whose key was needed, and that key.
+    known: [Vec<Cell<(u32, u64)>>; Space::COUNT],
     /// If it has these, the keys are those of format 1.
     pub first_texts: Option<&'a FirstTexts>,
 }
@@ -55,24 +62,30 @@ impl<'a> Keys<'a> {
     pub fn new(state: &'a View) -> Self {
         let mut known = [const { Vec::new() }; Space::COUNT];
         for space in Space::all() {
-            known[space.index()].resize(issued(state, space) as usize, Cell::new(0));
+            known[space.index()].resize(issued(state, space) as usize, Cell::new((u32::MAX, 0)));
         }
         Self { state, known, first_texts: None }
     }
 
-    /// All numbers that were never issued have the key 0.
+    /// All numbers that were never issued have the key 0, and all forgotten versions the key 1.
     #[inline(always)]
     pub fn of(&self, space: Space, number: u32) -> u64 {
-        let Some(known) = self.known[space.index()].get(number as usize) else { return 0 };
-        if known.get() == 0 {
-            known.set(self.work_out(space, number));
+        let known = self.known[space.index()].get(index_of(number));
+        match known.map(Cell::get) {
+            Some((own, key)) if own == number => key,
+            _ => {
+                let key = self.work_out(space, number);
+                known.inspect(|known| known.set((number, key)));
+                key
+            }
         }
-        known.get()
     }
 
     #[cold]
     fn work_out(&self, space: Space, number: u32) -> u64 {
-        let (name, retired) = name_in(self.state, space, number).unwrap_or_default();
+        let Some((name, retired)) = name_in(self.state, space, number) else {
+            return is_forgotten(self.state, space, number).into();
+        };
         let (Space::Version(kind), true) = (space, retired) else { return name_key(name) };
         let content = match self.first_texts {
             None => {

@@ -3,12 +3,14 @@
 use std::sync::Arc;
 
 use maniple_archetypes::FloatMode;
+use maniple_core::archive::{self, Archive};
 use maniple_core::{
     Definition, DefinitionError, Definitions, ParamId, Replaceable, ReplaceableId, TableDefinition,
     TagId,
 };
 
 use super::World;
+use crate::persist::in_use::VersionsInUse;
 
 impl World {
     /// As [`Definitions::define`]. Other worlds that share the definitions are not affected.
@@ -72,17 +74,36 @@ impl World {
         self.edit_definitions(|definitions| definitions.declare_param(name))
     }
 
-    pub(super) fn edit_definitions<T>(&mut self, edit: impl FnOnce(&mut Definitions) -> T) -> T {
-        let _mode = FloatMode::standard();
+    /// Lets new versions take the indexes of the retired ones that the state does not use.
+    pub(super) fn release_versions(&mut self) {
         let state = &mut self.parts.state;
+        // An instance that ended early still has an entry, which names its version.
+        state.effects.sweep(&mut Vec::new());
+        state.template_tables.clear();
+        let in_use = VersionsInUse::of(state);
+        self.with_own_definitions(|definitions| {
+            archive::release(definitions, |kind, version| in_use.contains(kind, version))
+        });
+    }
+
+    fn with_own_definitions<T>(&mut self, edit: impl FnOnce(&mut Definitions) -> T) -> T {
         // Lets go of this world's second reference, or every edit would copy all definitions.
         self.definitions = Arc::default();
-        let watched = state.definitions.rules().tags.watched();
-        let result = edit(Arc::make_mut(&mut state.definitions));
-        self.definitions = state.definitions.clone();
+        let result = edit(Arc::make_mut(&mut self.parts.state.definitions));
+        self.definitions = self.parts.state.definitions.clone();
+        result
+    }
 
+    pub(super) fn edit_definitions<T>(&mut self, edit: impl FnOnce(&mut Definitions) -> T) -> T {
+        let _mode = FloatMode::standard();
+        // Left to themselves, the definitions would take every retired version for unused.
+        if Archive(&self.definitions).is_release_due() {
+            self.release_versions();
+        }
+        let watched = self.definitions.rules().tags.watched();
+        let result = self.with_own_definitions(edit);
         if self.definitions.rules().tags.watched() != watched {
-            state.summarise_all_tags(self.definitions.rules());
+            self.parts.state.summarise_all_tags(self.definitions.rules());
         }
         self.record_definitions();
         result

@@ -187,7 +187,16 @@ impl Player {
             }
         }
         changes.migrate(self.tape.format, None)?;
-        Ok(self.world.edit_definitions(|definitions| changes.apply(definitions))?)
+        let world = &mut self.world;
+        if changes.displace_any(world.definitions()) {
+            world.release_versions();
+        }
+        // Of two retired versions that are alike, a load may have chosen another than the recorded world
+        // used. If that one's index is taken now, the state finds it a new one as any load does.
+        let save =
+            changes.displace_any(world.definitions()).then(|| world.write_save()).transpose()?;
+        world.edit_definitions(|definitions| changes.apply(definitions))?;
+        save.map_or(Ok(()), |save| world.load(&save))
     }
 
     /// How the world differs from the recording, which may have `hash` here.
