@@ -53,7 +53,7 @@ pub use maniple_core::{
     AttributeChanged, ChainCut, Completion, DeactivationRequested, EffectApplied, EffectExecuted,
     EffectFailed, EffectPulsed, EffectRemoved, EffectStacked, EffectSuspension, EndReason,
     EntityDestroyed, EntityKilled, EntitySpawned, Event, EventData, EventKind, EventKinds, Flight,
-    FlightResult, ImpactFailed, ProjectileFinished, RemovalReason, TagChanged,
+    FlightResult, ImpactFailed, ProjectileFinished, ReactorRefused, RemovalReason, TagChanged,
 };
 pub use maniple_phases::{Events, ListenerId, Logged, LoggedHit, LoggedPulse, Reactor};
 

@@ -62,7 +62,7 @@ fn a_game_loads_its_own_save_and_plays_its_own_replay() {
 
 #[test]
 fn stored_replays_play_with_the_hashes_that_were_recorded() {
-    for (scene, ticks) in [("battle", 12), ("mechanisms", 12), ("siege", 7)] {
+    for (scene, ticks) in [("battle", 12), ("defaults", 2), ("siege", 7)] {
         let path = format!("tests/stored/1/{scene}.replay");
         let replay = Replay::read(Path::new(env!("CARGO_MANIFEST_DIR")).join(path)).unwrap();
         let playback = replay.play().unwrap();

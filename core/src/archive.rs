@@ -32,7 +32,6 @@ macro_rules! shelves {
             }
 
             fn shelf_mut(&mut self, kind: Kind) -> Checked<&mut dyn Shelf> {
-                self.forget_lives();
                 match kind {
                     $(Kind::$kind => Ok(&mut self.$registry),)+
                     _ => Err(DefinitionProblem::invalid("this kind has no versions").into()),
@@ -92,7 +91,7 @@ pub struct Archive<'a>(pub &'a Definitions);
 
 impl<'a> Archive<'a> {
     fn names(self, kind: Kind) -> &'a Names {
-        let rules = &self.0.rules;
+        let rules = self.0.rules();
         match (kind, rules.shelf(kind)) {
             (_, Some(shelf)) => shelf.names(),
             (Kind::Tag, _) => &rules.tags.names,
@@ -119,57 +118,57 @@ impl<'a> Archive<'a> {
 
     /// How many versions are held, current or retired.
     pub fn version_count(self, kind: Kind) -> u32 {
-        self.0.rules.shelf(kind).map_or(0, Shelf::index_count)
+        self.0.rules().shelf(kind).map_or(0, Shelf::index_count)
     }
 
     /// Those versions, in order of index.
     pub fn versions(self, kind: Kind) -> impl Iterator<Item = u32> {
-        (0..).map_while(move |index| self.0.rules.shelf(kind)?.version_at(index))
+        (0..).map_while(move |index| self.0.rules().shelf(kind)?.version_at(index))
     }
 
     /// Whether `version` was ever issued. It may no longer be held.
     pub fn was_issued(self, kind: Kind, version: u32) -> bool {
-        self.0.rules.shelf(kind).is_some_and(|shelf| shelf.was_issued(version))
+        self.0.rules().shelf(kind).is_some_and(|shelf| shelf.was_issued(version))
     }
 
     /// Whether a new version may take the index of `version`.
     pub fn is_released(self, kind: Kind, version: u32) -> bool {
-        self.0.rules.shelf(kind).is_some_and(|shelf| shelf.is_released(version))
+        self.0.rules().shelf(kind).is_some_and(|shelf| shelf.is_released(version))
     }
 
     /// Whether so many versions have been added that it is time for [`release`].
     pub fn is_release_due(self) -> bool {
-        let shelves = Kind::VERSIONED.iter().filter_map(|&kind| self.0.rules.shelf(kind));
+        let shelves = Kind::VERSIONED.iter().filter_map(|&kind| self.0.rules().shelf(kind));
         shelves.into_iter().any(Shelf::is_release_due)
     }
 
     /// The place of the name of `version`, if that is held.
     pub fn place_of(self, kind: Kind, version: u32) -> Option<u32> {
-        Some(self.0.rules.shelf(kind)?.slot_of(version)?.0.into())
+        Some(self.0.rules().shelf(kind)?.slot_of(version)?.0.into())
     }
 
     /// The current version of the name at `place`.
     pub fn current(self, kind: Kind, place: u32) -> Option<u32> {
-        self.0.rules.shelf(kind)?.current_in(NameSlot(place.try_into().ok()?))
+        self.0.rules().shelf(kind)?.current_in(NameSlot(place.try_into().ok()?))
     }
 
     /// A version as it was written, in JSON.
     pub fn text(self, kind: Kind, version: u32) -> Option<String> {
-        self.0.rules.shelf(kind)?.text(version)
+        self.0.rules().shelf(kind)?.text(version)
     }
 
     /// The hash of a version's canonical form.
     pub fn digest(self, kind: Kind, version: u32) -> Option<u64> {
-        self.0.rules.shelf(kind)?.digest(version)
+        self.0.rules().shelf(kind)?.digest(version)
     }
 
     fn form(self, kind: Kind, version: u32) -> Option<Form> {
-        self.0.rules.shelf(kind)?.form(version)
+        self.0.rules().shelf(kind)?.form(version)
     }
 
     /// The tables, in the order in which they were defined.
     pub fn tables(self) -> impl Iterator<Item = (&'a str, &'a TableDefinition)> {
-        let rules = &self.0.rules;
+        let rules = self.0.rules();
         (0..)
             .map_while(|place| rules.table_names.name(place))
             .map(|name| &**name)
@@ -183,14 +182,14 @@ impl<'a> Archive<'a> {
             current: (0..self.name_count(kind)).map(|place| self.current(kind, place)).collect(),
         };
         Mark {
-            tables: self.0.rules.tables.len(),
+            tables: self.0.rules().tables.len(),
             kinds: std::array::from_fn(|at| of_kind(Kind::ALL[at])),
         }
     }
 
     /// What turns these definitions as they were at `earlier` into them, with the same ids.
     pub fn changes_since(self, earlier: &Mark) -> Changes {
-        let (mut changes, rules) = (Changes::default(), &self.0.rules);
+        let (mut changes, rules) = (Changes::default(), self.0.rules());
         changes.tables.extend((earlier.tables..rules.tables.len()).filter_map(|place| {
             Some((
                 rules.table_names.name(place as u32)?.to_string(),
@@ -203,7 +202,7 @@ impl<'a> Archive<'a> {
                 match kind {
                     Kind::Attribute => changes.attributes.push((
                         name(kind, place),
-                        self.0.rules.authored_attributes[place as usize].clone(),
+                        self.0.rules().authored_attributes[place as usize].clone(),
                     )),
                     _ => changes.names.push((kind, name(kind, place))),
                 }
@@ -314,7 +313,7 @@ impl Changes {
             let archive = Archive(definitions);
             let own = version.is_none_or(|version| archive.place_of(kind, version) == Some(place));
             require(own && place < archive.name_count(kind), "the name has no such version")?;
-            definitions.rules.shelf_mut(kind)?.set_current(NameSlot(place as u16), version);
+            definitions.rules_mut().shelf_mut(kind)?.set_current(NameSlot(place as u16), version);
         }
         Ok(())
     }
@@ -325,7 +324,7 @@ impl Changes {
 /// # Errors
 /// It is no valid name, or is an attribute's, which needs a definition.
 pub fn reserve(definitions: &mut Definitions, kind: Kind, name: &str) -> Checked<u32> {
-    let rules = &mut definitions.rules;
+    let rules = definitions.rules_mut();
     match kind {
         Kind::Attribute => rules.attribute_names.find(name),
         Kind::Tag => rules.declare_tag(name).map(|tag| tag.to_bits()),
@@ -346,10 +345,10 @@ pub fn add_retired(
     id: Option<u32>,
     text: &str,
 ) -> Checked<u32> {
-    definitions.rules.shelf_mut(kind)?.reserve(name)?;
-    let version = definitions.rules.push_text(kind, name, id, text).at(name)?;
+    definitions.rules_mut().shelf_mut(kind)?.reserve(name)?;
+    let version = definitions.rules_mut().push_text(kind, name, id, text).at(name)?;
     if kind == Kind::Effect {
-        definitions.rules.add_dependencies(version);
+        definitions.rules_mut().add_dependencies(version);
     }
     Ok(version)
 }
@@ -357,12 +356,12 @@ pub fn add_retired(
 /// Lets new versions take the indexes of the retired ones that are not in use. No release is due after it.
 pub fn release(definitions: &mut Definitions, is_in_use: impl Fn(Kind, u32) -> bool) {
     for &kind in Kind::VERSIONED {
-        let shelf = definitions.rules.shelf_mut(kind).expect("the kind has versions");
+        let shelf = definitions.rules_mut().shelf_mut(kind).expect("the kind has versions");
         shelf.release(&|version| is_in_use(kind, version));
     }
 }
 
 /// Takes back the release of a version that is in use again.
 pub fn keep(definitions: &mut Definitions, kind: Kind, version: u32) {
-    definitions.rules.shelf_mut(kind).into_iter().for_each(|shelf| shelf.keep(version));
+    definitions.rules_mut().shelf_mut(kind).into_iter().for_each(|shelf| shelf.keep(version));
 }

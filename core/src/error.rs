@@ -3,7 +3,8 @@ use std::sync::Arc;
 
 use crate::Fault;
 
-/// An error from host code, such as a reactor.
+/// An error from host code, such as a reactor. One that is an [`Error`] or a [`Fault`] is a refusal
+/// that was passed on, and does not stop the world.
 pub type HostError = Box<dyn std::error::Error + Send + Sync>;
 
 /// A refused call: a [`Fault`] to match on, and a message that names what is at fault.

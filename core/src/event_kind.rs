@@ -40,6 +40,7 @@ macro_rules! with_events {
             EffectFailed effect_failed "effect_failed" EffectFailed "A follow-up was refused.",
             ProjectilePierced projectile_pierced "projectile_pierced" Flight "A shot struck an entity and flies on.",
             ChainCut chain_cut "chain_cut" ChainCut "Follow-ups were dropped.",
+            ReactorRefused reactor_refused "reactor_refused" ReactorRefused "A reactor passed a refusal on.",
         }
     };
 }

@@ -32,6 +32,15 @@ macro_rules! faults {
                 }
             }
 
+            /// The fault with this number, for a host that has no more of it. An id in it names nothing.
+            #[doc(hidden)]
+            pub const fn from_code(code: u16) -> Option<Self> {
+                match code {
+                    $($code => Some(Self::$variant $({ $field: <$id>::from_bits(u32::MAX) })?),)+
+                    _ => None,
+                }
+            }
+
             /// The permanent name that traces use.
             pub const fn name(self) -> &'static str {
                 match self {

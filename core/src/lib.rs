@@ -48,7 +48,7 @@ pub use event::{
     AttributeChanged, ChainCut, Completion, DeactivationRequested, EffectApplied, EffectExecuted,
     EffectFailed, EffectPulsed, EffectRemoved, EffectStacked, EffectSuspension, EndReason,
     EntityDestroyed, EntityKilled, EntitySpawned, Event, EventData, Flight, FlightResult,
-    ImpactFailed, ProjectileFinished, RemovalReason, TagChanged,
+    ImpactFailed, ProjectileFinished, ReactorRefused, RemovalReason, TagChanged,
 };
 pub use event_kind::{EventKind, EventKinds};
 pub use fault::Fault;

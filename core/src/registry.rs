@@ -139,10 +139,11 @@ impl<Authored, Rule> Registry<Authored, Rule> {
         (found.first_of_name..=found.id).contains(&version).then_some(found.slot)
     }
 
-    /// Whether `version` is held, current or retired.
+    /// The name slot of `version`, if that is held, current or retired.
     #[inline]
-    pub fn holds(&self, version: u32) -> bool {
-        self.versions.get(index_of(version)).is_some_and(|found| found.id == version)
+    pub fn held_slot(&self, version: u32) -> Option<NameSlot> {
+        let found = self.versions.get(index_of(version))?;
+        (found.id == version).then_some(found.slot)
     }
 
     /// The slot of `name`, loaded or not.
@@ -165,7 +166,7 @@ impl<Authored, Rule> Registry<Authored, Rule> {
     }
 
     fn written(&self, version: u32) -> Option<&Written<Authored>> {
-        self.holds(version).then(|| &*self.authored[index_of(version)])
+        self.held_slot(version).map(|_| &*self.authored[index_of(version)])
     }
 
     pub(crate) fn authored(&self, version: u32) -> Option<&Authored> {

@@ -78,7 +78,10 @@ fn every_stored_replay_plays_to_the_state_of_its_last_save() {
         for scene in SCENES {
             let path = |extension| folder.join(format!("{scene}.{extension}"));
             let mut playback = Replay::read(path("replay")).unwrap().play().unwrap();
-            assert_eq!((&playback.divergence, playback.ticks), (&None, TICKS), "{scene}");
+            // In format 1 a refused hit gave its dice back, and this scene has one in tick 5.
+            let corrected = (folder.ends_with("1") && scene == "mechanisms").then_some(5);
+            let diverged = playback.divergence.as_ref().map(|divergence| divergence.tick);
+            assert_eq!((diverged, playback.ticks), (corrected, TICKS), "{scene}");
 
             let mut loaded = world_in(folder, scene);
             loaded.load(&Save::read(path("start.save")).unwrap()).unwrap();
@@ -87,7 +90,7 @@ fn every_stored_replay_plays_to_the_state_of_its_last_save() {
 
             let hash = playback.world.state_hash();
             playback.world.load(&Save::read(path("end.save")).unwrap()).unwrap();
-            assert_eq!(playback.world.state_hash(), hash, "{scene}");
+            assert_eq!(playback.world.state_hash() == hash, corrected.is_none(), "{scene}");
         }
     }
 }

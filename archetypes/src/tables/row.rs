@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use maniple_core::{AttributeId, Entity, TemplateId};
+use maniple_core::{AttributeId, Entity, TemplateId, VersionIndex};
 
 use super::layout::{Address, Layout, Signature, Stride};
 
@@ -88,8 +88,8 @@ impl<'a> Row<'a> {
 
     /// What the entity was spawned from.
     #[inline(always)]
-    pub fn template(self) -> TemplateId {
-        TemplateId::from_bits(self.slot.template.into())
+    pub fn template(self) -> VersionIndex<TemplateId> {
+        VersionIndex::new(self.slot.template)
     }
 
     /// The attributes and host columns that the entity has.

@@ -67,6 +67,14 @@ pub(crate) fn guard(body: impl FnOnce() -> Status) -> i32 {
     code
 }
 
+/// The refusal that a listener passes on by giving this status. The other errors are its own, as are
+/// those for a call that no listener may make.
+pub fn refusal(status: i32) -> Option<Fault> {
+    use Fault::{HostFailed, Ignored, NotQueueable, WorldBusy};
+    let fault = Fault::from_code(status.try_into().ok()?)?;
+    (![HostFailed, WorldBusy, Ignored, NotQueueable].contains(&fault)).then_some(fault)
+}
+
 pub(crate) fn null(name: &str) -> Failure {
     failure(MANIPLE_ERROR_NULL, format_args!("`{name}` is null"))
 }

@@ -4,13 +4,15 @@ use std::ffi::{c_char, c_void};
 
 use maniple::{AbilityId, Entity, PolicyQuery, TagId};
 
-use crate::boundary::{null, put, text};
+use crate::boundary::{null, put, refusal, text};
 use crate::events::{ManipleEvent, kinds_in};
 use crate::ids::Id;
 use crate::numbers::*;
 use crate::world::{Access, ManipleWorld, whole};
 
-/// A listener. Any result but 0 stops the world until it is restored. It must not throw or jump out.
+/// A listener. It returns 0, or passes on the status of a refused call, which is published as
+/// MANIPLE_EVENT_REACTOR_REFUSED. Any other result, such as -1, stops the world until it is restored. It
+/// must not throw or jump out.
 pub type ManipleListener = Option<
     unsafe extern "C" fn(
         world: *mut ManipleWorld,
@@ -119,7 +121,10 @@ pub unsafe extern "C" fn maniple_listen(
                         listener(world, &ManipleEvent::of(event), user)
                     }) {
                         0 => Ok(()),
-                        result => Err(format!("a listener returned {result}").into()),
+                        result => Err(refusal(result).map_or_else(
+                            || format!("a listener returned {result}").into(),
+                            Into::into,
+                        )),
                     }
                 }))
             })

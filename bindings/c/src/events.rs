@@ -35,7 +35,7 @@ pub struct ManipleEvent {
     pub ability: u32,
     /// MANIPLE_OK, or the error of what failed.
     pub status: i32,
-    /// A MANIPLE_DISPOSITION_, _REMOVAL_, _FLIGHT_, _DEATH_ or _END_ number, by the kind of event.
+    /// A MANIPLE_DISPOSITION_, _REMOVAL_, _FLIGHT_, _DEATH_, _END_ or _EVENT_ number, by the kind of event.
     pub detail: u32,
     /// A value or count before, or a hit's health.
     pub before: f32,
@@ -206,6 +206,9 @@ impl ManipleEvent {
                 }
             }
             ChainCut(data) => Self { number: data.dropped, ..base },
+            ReactorRefused(data) => {
+                Self { detail: data.on as u32, status: data.fault.code().into(), ..base }
+            }
             _ => base,
         }
     }

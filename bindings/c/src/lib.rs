@@ -37,7 +37,7 @@ pub use world::{
 
 /// What the Python package is built on, beside the flat structs. None of it is in the header.
 pub mod adapter {
-    pub use crate::boundary::{Failure, Status, entity, optional};
+    pub use crate::boundary::{Failure, Status, entity, optional, refusal};
     pub use crate::events::made_by;
     pub use crate::ids::{bits_of_id, id_of_bits};
     pub use crate::own::Own;

@@ -157,6 +157,37 @@ static void a_busy_world_refuses_and_a_failed_one_needs_a_restore(void) {
     maniple_checkpoint_free(checkpoint);
 }
 
+static int32_t hit_again(ManipleWorld *own, const ManipleEvent *event, void *unused) {
+    EXPECT(own == world && event->entity == units[1] && unused == NULL);
+    return hit(1);
+}
+
+static void a_listener_that_passes_a_refusal_on_does_not_end_the_game(void) {
+    uint64_t listener;
+    ManipleEvent event;
+    size_t count;
+    OK(maniple_log_events(world, 1ull << MANIPLE_EVENT_REACTOR_REFUSED, 9));
+    OK(maniple_listen(world, 1ull << MANIPLE_EVENT_ENTITY_KILLED, true, hit_again, NULL, &listener));
+    OK(hit(100));
+    OK(maniple_tick(world, 1));
+    OK(maniple_drain_events(world, &event, 1, sizeof event, &count));
+    EXPECT(count == 1 && event.entity == units[1]);
+    EXPECT(event.status == MANIPLE_ERROR_TARGET_DEAD && event.detail == MANIPLE_EVENT_ENTITY_KILLED);
+}
+
+static void the_fingerprint_is_of_the_rules_alone(void) {
+    ManipleWorld *same, *other;
+    uint64_t prints[3];
+    OK(maniple_world_from_text(GAME, false, &same));
+    OK(maniple_world_from_text("attributes.health = {}", false, &other));
+    OK(maniple_fingerprint(world, &prints[0]));
+    OK(maniple_fingerprint(same, &prints[1]));
+    OK(maniple_fingerprint(other, &prints[2]));
+    EXPECT(prints[0] == prints[1] && prints[0] != prints[2]);
+    OK(maniple_world_free(same));
+    OK(maniple_world_free(other));
+}
+
 static void a_policy_abstains_denies_or_fails(void) {
     ManiplePolicyQuery last;
     uint32_t smite = id(MANIPLE_NAME_ABILITY, "smite");
@@ -317,7 +348,7 @@ static void every_pointer_that_is_needed_is_checked_for_null(void) {
         maniple_save(world, NULL), maniple_save_bytes(NULL, &bytes, &count), maniple_save_bytes(save, NULL, &count),
         maniple_save_write(save, NULL), maniple_load(world, NULL, 1), maniple_load_file(world, NULL),
         maniple_snapshot(world, units[0], NULL), maniple_hits(NULL, 1, sizeof(ManipleHit)), maniple_rate(world, NULL),
-        maniple_tick_length(world, NULL),
+        maniple_tick_length(world, NULL), maniple_fingerprint(world, NULL),
     };
     for (size_t call = 0; call < sizeof statuses / sizeof *statuses; call++) EXPECT(statuses[call] == MANIPLE_ERROR_NULL);
     EXPECT(maniple_entities(world, NULL, 0, &count) == MANIPLE_ERROR_BUFFER && count == 2);
@@ -330,6 +361,7 @@ int main(void) {
                              hits_start_plain_and_can_have_a_type, a_selector_can_ask_for_any_of_several_tags,
                              ticks_at_the_rate_add_up_to_a_second, a_later_versions_fields_are_zeroed_and_must_stay_zero,
                              actors_abilities_and_effects_can_be_read, every_pointer_that_is_needed_is_checked_for_null,
+                             a_listener_that_passes_a_refusal_on_does_not_end_the_game, the_fingerprint_is_of_the_rules_alone,
                              bad_input_gets_an_error_and_changes_nothing};
     run_tests(tests, sizeof tests / sizeof *tests);
     return 0;

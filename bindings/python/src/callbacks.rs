@@ -12,7 +12,7 @@ use pyo3::prelude::*;
 use pyo3::types::PyWeakrefReference;
 
 use crate::arrays::bytes;
-use crate::errors::Result;
+use crate::errors::{Result, refusal_in};
 use crate::events::kinds;
 use crate::world::{Shared, World};
 
@@ -60,10 +60,12 @@ pub fn listen(
     let (kinds, callback) = (kinds(&names)?, Callback::new(world, function)?);
     world.whole(|own| {
         Ok(own.listen(kinds, reacts, move |access, event| {
-            Ok(callback.run(access, |function| {
+            let refused = callback.run(access, |function| {
                 let event = bytes(function.py(), [crate::events::flatten(event)].into_iter())?;
-                function.call1((event,)).map(drop)
-            })?)
+                let result = function.call1((event,));
+                result.map(|_| None).or_else(|error| refusal_in(function.py(), error).map(Some))
+            })?;
+            refused.map_or(Ok(()), |fault| Err(fault.into()))
         }))
     })
 }

@@ -2,7 +2,7 @@
 
 use maniple::scenario::{FileError, FileProblem, StudyError};
 use maniple::{DefinitionError, Fault, SaveError};
-use maniple_c::adapter::Failure;
+use maniple_c::adapter::{Failure, refusal};
 use pyo3::call::PyCallArgs;
 use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
@@ -87,6 +87,14 @@ impl From<SaveError> for Raised {
             other => raise("SaveError", (other.to_string(),)),
         }
     }
+}
+
+/// The refusal that a listener passes on by raising `error`. Any other exception is its own.
+pub fn refusal_in(py: Python, error: PyErr) -> PyResult<Fault> {
+    let refused = py.import("maniple.errors")?.getattr("Refused")?;
+    let code = || error.value(py).getattr("code").ok()?.extract().ok();
+    let fault = error.is_instance(py, &refused).then(code).flatten().and_then(refusal);
+    fault.ok_or(error)
 }
 
 pub fn invalid(message: impl ToString) -> Raised {

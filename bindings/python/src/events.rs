@@ -72,5 +72,6 @@ pub fn describe(module: &Bound<PyModule>) -> PyResult<()> {
     details.set_item(EventKind::ProjectileFinished.name(), names!(FlightResult))?;
     details.set_item(EventKind::DamageApplied.name(), names!(DeathResult))?;
     details.set_item(EventKind::AbilityEnded.name(), names!(EndReason))?;
+    details.set_item(EventKind::ReactorRefused.name(), names!(EventKind))?;
     module.add("DETAILS", details)
 }

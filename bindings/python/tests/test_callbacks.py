@@ -120,6 +120,30 @@ def test_an_exception_in_a_callback_reaches_the_caller(world, units, role, queue
     assert capfd.readouterr().err == ""
 
 
+def test_a_listener_that_passes_a_refusal_on_does_not_end_the_game(world, units):
+    heard = []
+    world.react("entity_killed", lambda own, kill: own.apply(m.Damage("blow", kill.entity, 1)))
+    world.observe("reactor_refused", lambda _, event: heard.append(event))
+    world.log_events("reactor_refused")
+    world.queue(m.Damage("blow", units[0], 100))
+    world.tick()
+    told = [(event.entity, event.detail, event.fault) for event in heard]
+    assert told == [(units[0], "entity_killed", "target_dead")]
+    assert frames.events(world, world.drain_events())["detail"].tolist() == ["entity_killed"]
+    world.load(world.save())
+
+
+def test_a_call_that_no_listener_may_make_is_no_refusal_to_pass_on(world, units):
+    world.observe("damage_applied", lambda own, _: own.tick())
+    with pytest.raises(m.WorldBusy):
+        world.apply(m.Damage("blow", units[0], 1))
+
+
+def test_the_fingerprint_is_of_the_rules_alone(world, units):
+    other = m.World(GAME.replace("amount = 5", "amount = 6"))
+    assert world.fingerprint() == m.World(GAME).fingerprint() != other.fingerprint()
+
+
 def test_a_callback_finds_the_world_busy_for_what_it_may_not_do(world, units):
     start, calls = world.checkpoint(), []
 

@@ -9,7 +9,11 @@ impl Definitions {
     /// It does not depend on the order of definitions, on the ASCII case of names, on whether a default
     /// is spelled out, or on what was replaced or unloaded. It is no defence against cheating.
     pub fn fingerprint(&self) -> u64 {
-        let (archive, rules) = (Archive(self), &self.rules);
+        *self.fingerprint.get_or_init(|| self.work_out_fingerprint())
+    }
+
+    fn work_out_fingerprint(&self) -> u64 {
+        let (archive, rules) = (Archive(self), self.rules());
         let named = |kind: &str, name: &str, digest: u64| Form::of(&(kind, name, digest)).digest();
         let mut digests = vec![Form::of(&rules.limits).digest()];
         for &kind in [Kind::Attribute, Kind::Tag].iter().chain(Kind::VERSIONED) {

@@ -2,7 +2,7 @@ use std::fmt;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
-use super::number::deserialize_number_or_other;
+use super::number::{deserialize_number_or_other, narrow};
 
 /// A constant, or the value of a named attribute. Make one from an `f32` or a `&str`.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -41,7 +41,7 @@ impl<'de> Deserialize<'de> for NumberOrAttribute {
             }
 
             fn visit_f64<E: de::Error>(self, number: f64) -> Result<NumberOrAttribute, E> {
-                Ok((number as f32).into())
+                Ok(narrow(number).into())
             }
 
             fn visit_str<E: de::Error>(self, attribute: &str) -> Result<NumberOrAttribute, E> {
@@ -147,10 +147,13 @@ impl Magnitude {
 
     /// The formula `text` with this base and scale, as a file or a save holds it.
     pub(crate) fn around(&self, text: &str) -> String {
-        match (self.base, self.scale) {
-            (0.0, 1.0) => text.to_owned(),
-            (base, scale) => format!("{base:?} + {scale:?} * ({text})"),
-        }
+        let Self { base, scale, .. } = self;
+        if self.is_bare() { text.to_owned() } else { format!("{base:?} + {scale:?} * ({text})") }
+    }
+
+    /// Whether `base` and `scale` change nothing. A thread may take a tiny `base` for 0, so its bits decide.
+    pub(crate) fn is_bare(&self) -> bool {
+        self.base.abs().to_bits() == 0 && self.scale == 1.0
     }
 }
 
@@ -209,7 +212,7 @@ impl<'de> Deserialize<'de> for Magnitude {
             }
 
             fn visit_f64<E: de::Error>(self, number: f64) -> Result<Magnitude, E> {
-                Ok((number as f32).into())
+                Ok(narrow(number).into())
             }
 
             fn visit_str<E: de::Error>(self, formula: &str) -> Result<Magnitude, E> {

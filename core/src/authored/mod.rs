@@ -23,6 +23,7 @@ pub use effect::{
     AtLimit, Change, EffectDefinition, Modifier, ModifierOp, StackBy, StackExpiry, Stacking,
 };
 pub use magnitude::{Magnitude, NumberOrAttribute, Operand};
+pub(crate) use number::narrow;
 pub use projectile::{Motion, ProjectileDefinition};
 pub use set::DefinitionSet;
 pub use span::Span;

@@ -11,6 +11,18 @@ use serde::de::{self, DeserializeSeed, Deserializer, IntoDeserializer, MapAccess
 const NUMBER_KEY: &str = "$serde_json::private::Number";
 
 /// `deserialize_any` for a visitor of numbers, text and tables. It gets every number as an `f64`.
+/// `value` as the nearest `f32`. Definitions are read outside any world, where the thread may flush
+/// tiny numbers to zero, so those are rounded without making one.
+pub(crate) fn narrow(value: f64) -> f32 {
+    /// The least `f32` above 0.
+    const STEP: f64 = f32::MIN_POSITIVE as f64 * f32::EPSILON as f64;
+    if value.abs() < f64::from(f32::MIN_POSITIVE) {
+        let sign = u32::from(value.is_sign_negative()) << 31;
+        return f32::from_bits(sign | (value.abs() / STEP).round_ties_even() as u32);
+    }
+    value as f32
+}
+
 pub(super) fn deserialize_number_or_other<'de, D: Deserializer<'de>, V: Visitor<'de> + Copy>(
     deserializer: D,
     visitor: V,

@@ -3,10 +3,11 @@
 mod compile;
 mod order;
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use crate::definition_error::{At, Checked};
 use crate::names::Names;
+use crate::registry::Shelf;
 use crate::rules::{self, Likelihood, Rules};
 use crate::{
     AbilityDefinition, AbilityId, AttributeDefinition, AttributeId, CooldownGroupId,
@@ -21,7 +22,9 @@ use crate::{
 /// clones and the worlds made from them.
 #[derive(Clone, Debug)]
 pub struct Definitions {
-    pub(crate) rules: Rules,
+    rules: Rules,
+    /// It is worked out when it is first needed after a change.
+    pub(crate) fingerprint: OnceLock<u64>,
 }
 
 impl Default for Definitions {
@@ -33,7 +36,7 @@ impl Default for Definitions {
 impl Definitions {
     /// No definitions, and the default limits.
     pub fn new() -> Self {
-        Self { rules: Rules::new(Limits::default()) }
+        Self { rules: Rules::new(Limits::default()), fingerprint: OnceLock::new() }
     }
 
     /// No definitions, and these limits.
@@ -42,7 +45,7 @@ impl Definitions {
     /// A limit that must be above 0 is not, or `entities` is past its own limit.
     pub fn with_limits(limits: Limits) -> Result<Self, DefinitionError> {
         limits.check().at("limits")?;
-        Ok(Self { rules: Rules::new(limits) })
+        Ok(Self { rules: Rules::new(limits), fingerprint: OnceLock::new() })
     }
 
     /// The bounds on work and size.
@@ -56,7 +59,7 @@ impl Definitions {
     /// # Errors
     /// A part of the name is blank, or a limit on names is passed.
     pub fn declare_tag(&mut self, name: &str) -> Result<TagId, DefinitionError> {
-        self.rules.declare_tag(name)
+        self.rules_mut().declare_tag(name)
     }
 
     /// Declares a request parameter, or returns the id that it already has. Definitions declare
@@ -65,7 +68,7 @@ impl Definitions {
     /// # Errors
     /// The name is blank, or a limit on names is passed.
     pub fn declare_param(&mut self, name: &str) -> Result<ParamId, DefinitionError> {
-        self.rules.params.intern(name).map(ParamId::from_bits)
+        self.rules_mut().params.intern(name).map(ParamId::from_bits)
     }
 
     /// Checks `definition` and adds it under `name`, which must be new or unloaded.
@@ -91,7 +94,7 @@ impl Definitions {
         name: &str,
         table: TableDefinition,
     ) -> Result<(), DefinitionError> {
-        self.rules.add_table(name, table).at(name).at("tables")
+        self.rules_mut().add_table(name, table).at(name).at("tables")
     }
 
     /// Checks `definition` and makes it the current version of `name`.
@@ -118,8 +121,7 @@ impl Definitions {
     /// What is under way finishes, as after [`replace`](Self::replace). Anything else that needs the
     /// definition fails with `definition_changed` until its name is defined again.
     pub fn unload<I: ReplaceableId>(&mut self, id: I) -> bool {
-        self.rules.forget_lives();
-        id.unload(&mut self.rules)
+        id.unload(self.rules_mut())
     }
 
     /// The id of `name`, or of its current version.
@@ -130,7 +132,8 @@ impl Definitions {
         I::find(&self.rules, name)
     }
 
-    /// The name of `id` as it was declared, or `""` if these definitions never issued it.
+    /// The name of `id` as it was declared. It is `""` if these definitions never issued the id, and
+    /// can be for one that was retired over a thousand versions ago.
     pub fn name<I: NamedId>(&self, id: I) -> &str {
         id.name(&self.rules).map_or("", |name| name)
     }
@@ -149,7 +152,7 @@ impl Definitions {
             .collect()
     }
 
-    /// The definition behind `id` as it was written, current or retired.
+    /// The definition behind `id` as it was written. A retired one is forgotten some time after its last use.
     pub fn get<D: Definition>(&self, id: D::Id) -> Option<&D> {
         D::authored(&self.rules, id)
     }
@@ -165,11 +168,17 @@ impl Definitions {
         id.name(&self.rules).cloned()
     }
 
+    /// Every change goes through here, which forgets what follows from the definitions as a whole.
+    pub(crate) fn rules_mut(&mut self) -> &mut Rules {
+        self.fingerprint.take();
+        self.rules.forget_lives();
+        &mut self.rules
+    }
+
     fn add<D: Definition>(&mut self, name: &str, definition: D) -> Checked<D::Id> {
-        let rules = &mut self.rules;
+        let rules = self.rules_mut();
         let before = (rules.params.len(), rules.groups.len(), rules.tags.watched());
         let added = Names::check(name).and_then(|()| definition.add(rules, name));
-        rules.forget_lives();
         if added.is_err() {
             rules.params.truncate(before.0);
             rules.groups.truncate(before.1);
@@ -321,6 +330,10 @@ macro_rules! versioned {
                 $(let authored = rules.$prepare(authored)?;)?
                 let rule = rules::$rule::compile(&authored, rules)?;
                 $(rules.$check(name, &rule)?;)?
+                // A world has released what it does not use before it gets here. Without one, nothing is in use.
+                if rules.$registry.is_release_due() {
+                    rules.$registry.release(&|_| false);
+                }
                 let version = rules.$registry.push(name, authored, rule)?;
                 $(rules.$link(version);)?
                 Ok($id::from_bits(version))

@@ -79,6 +79,7 @@ impl EventData {
             Self::AbilityPulsed(event) => event.run.entity,
             Self::AbilityEnded(event) => event.run.entity,
             Self::AbilityFailed(event) => event.entity,
+            Self::ReactorRefused(event) => event.entity?,
             Self::ActivationRequestCompleted(_) | Self::RequestCompleted(_) | Self::ChainCut(_) => {
                 return None;
             }

@@ -2,8 +2,8 @@ use std::sync::Arc;
 
 use crate::{
     AbilityId, ActorId, AttributeId, Cause, Context, DamageId, DeathId, Disposition, EffectHandle,
-    EffectId, Entity, Fault, FlightId, LifecycleId, Outcome, ProjectileId, RequestId, TagId,
-    TemplateId,
+    EffectId, Entity, EventKind, Fault, FlightId, LifecycleId, Outcome, ProjectileId, RequestId,
+    TagId, TemplateId,
 };
 
 named_enum! {
@@ -341,5 +341,17 @@ record! {
     ChainCut {
         /// How many.
         dropped: u64,
+    }
+}
+
+record! {
+    /// A reactor stopped at a refusal, and passed it on. What it had done before stands.
+    ReactorRefused {
+        /// The kind of event that it was answering.
+        on: EventKind,
+        /// The entity that that event was about.
+        entity: Option<Entity>,
+        /// Why.
+        fault: Fault,
     }
 }

@@ -79,7 +79,27 @@ pub fn sweep([from, to]: [[f32; 3]; 2], body: [f32; 3], radius: f32) -> Option<f
     (dot(miss, miss) <= f64::from(radius) * f64::from(radius)).then_some(along)
 }
 
-/// The cosine of half of `angle`, which is in degrees. It is software, and so the same on every CPU.
+/// The cosine of half of `angle`, which is from 0 to 360 degrees. It sums the series for the sine of
+/// what that half lacks of a right angle, in `f64`, and so has the same bits everywhere.
 pub fn cone_cosine(angle: f32) -> f32 {
-    libm::cosf(angle * 0.008_726_646)
+    let rest = std::f64::consts::FRAC_PI_2 - f64::from(angle * 0.008_726_646);
+    let nest =
+        |sum: f64, term: u32| 1.0 - sum * (rest * rest) / f64::from(2 * term * (2 * term + 1));
+    (rest * (1..=10).rev().fold(1.0, nest)) as f32
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_cosine_of_a_cone_is_the_nearest_float() {
+        for angle in (0..=36_000_u16).map(|hundredths| f32::from(hundredths) / 100.0) {
+            assert_eq!(
+                cone_cosine(angle),
+                f64::from(angle * 0.008_726_646).cos() as f32,
+                "{angle}"
+            );
+        }
+    }
 }

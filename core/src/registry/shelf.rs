@@ -58,7 +58,7 @@ impl<Authored: Serialize, Rule> Shelf for Registry<Authored, Rule> {
     }
 
     fn slot_of(&self, version: u32) -> Option<NameSlot> {
-        self.slot(version).filter(|_| self.holds(version))
+        self.held_slot(version)
     }
 
     fn current_in(&self, slot: NameSlot) -> Option<u32> {

@@ -2,7 +2,7 @@
 
 use super::Rules;
 use crate::definition_error::{At, Checked, require};
-use crate::formula::{is_fraction, unsigned_zero};
+use crate::formula::is_fraction;
 use crate::tags::Reader;
 use crate::{
     AttributeId, DefinitionProblem, NameSlot, TagBit, TagGate, TagId, TagList, TagShortcut,
@@ -13,7 +13,8 @@ const LONGEST_LIST: usize = 1024;
 
 pub(super) fn number(value: f32) -> Checked<f32> {
     require(value.is_finite(), "must be a finite number, within about 3.4e38 of 0")?;
-    Ok(unsigned_zero(value))
+    // Arithmetic would lose a tiny number, on a thread that flushes those to zero.
+    Ok(if value.to_bits() == (-0.0_f32).to_bits() { 0.0 } else { value })
 }
 
 pub(super) fn not_negative(value: f32) -> Checked<f32> {

@@ -39,7 +39,7 @@ impl MagnitudeRule {
         };
         let (base, scale) =
             (number(authored.base).at("base")?, number(authored.scale).at("scale")?);
-        if (base, scale) != (0.0, 1.0) {
+        if !authored.is_bare() {
             // A save holds it as one formula, which must also be within the limits.
             if let Operand::Formula(text) = operand {
                 parse(&authored.around(text), rules)?;

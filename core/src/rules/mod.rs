@@ -44,6 +44,7 @@ use crate::{
     AbilityDefinition, AbilityId, AttributeDefinition, AttributeId, DamageDefinition, DamageId,
     EffectDefinition, EffectId, EventKinds, Fault, Limits, NameSlot, ProjectileDefinition,
     ProjectileId, ReadSet, Registry, TableDefinition, TagTree, TemplateDefinition, TemplateId,
+    VersionIndex,
 };
 
 #[derive(Clone, Debug)]
@@ -118,10 +119,16 @@ impl Rules {
         }
     }
 
-    /// The rule of an id that the engine holds, current or retired.
+    /// The rule of a version that the engine holds, current or retired.
     #[inline(always)]
-    pub fn of<I: RuleId>(&self, id: I) -> &I::Rule {
-        I::registry(self).rule(id.version())
+    pub fn of<I: RuleId>(&self, version: impl Held<Id = I>) -> &I::Rule {
+        I::registry(self).rule(version.held().number().into())
+    }
+
+    /// The id of a version that the state holds.
+    #[inline(always)]
+    pub fn id<I: RuleId>(&self, index: VersionIndex<I>) -> I {
+        I::from_version(I::registry(self).id_at(index.number()))
     }
 
     /// The rule of an id that a request holds, which must be current.
@@ -132,13 +139,40 @@ impl Rules {
 
     #[cold]
     fn why_not_current<I: RuleId>(&self, id: I) -> Fault {
-        I::registry(self).slot(id.version()).map_or(Fault::UnknownId, |_| Fault::DefinitionChanged)
+        match I::registry(self).was_issued(id.version()) {
+            true => Fault::DefinitionChanged,
+            false => Fault::UnknownId,
+        }
     }
 
     /// The current version of a name that another definition refers to.
     #[inline(always)]
     pub fn resolve<I: RuleId>(&self, slot: NameSlot) -> Result<I, Fault> {
         I::registry(self).resolve(slot).map(I::from_version).ok_or(Fault::DefinitionChanged)
+    }
+}
+
+/// An id or an index of a version that is held.
+pub trait Held: Copy {
+    type Id: RuleId;
+    fn held(self) -> VersionIndex<Self::Id>;
+}
+
+impl<I: RuleId> Held for I {
+    type Id = I;
+
+    #[inline(always)]
+    fn held(self) -> VersionIndex<I> {
+        VersionIndex::new(self.version() as u16)
+    }
+}
+
+impl<I: RuleId> Held for VersionIndex<I> {
+    type Id = I;
+
+    #[inline(always)]
+    fn held(self) -> Self {
+        self
     }
 }
 

@@ -3,6 +3,7 @@
 use super::Rules;
 use super::expression::{Expression, FUNCTIONS, operation};
 use super::trigger::EVENT_VALUES;
+use crate::authored::narrow;
 use crate::definition_error::{Checked, require};
 use crate::formula::code::{Operation, Reading};
 use crate::tags::Reader;
@@ -151,7 +152,7 @@ impl<'a> Parser<'a> {
                 self.rest = before;
                 self.expected("a number, dice or a name")
             })?;
-            return super::check::number(number as f32).map(Expression::constant);
+            return super::check::number(narrow(number)).map(Expression::constant);
         }
         match word.split_once('.') {
             Some((owner, name)) => self.reading(owner, name).map(Expression::read),

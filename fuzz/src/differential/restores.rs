@@ -131,6 +131,12 @@ fn same_state(run: &Run, moment: &Moment) -> Result<(), String> {
     if run.world().state_hash() == moment.hash {
         return Ok(());
     }
-    let difference = moment.checkpoint.view().and_then(|expected| expected.diff(run.world()));
+    let expected = moment.checkpoint.view().expect("the checkpoint was filled");
+    let difference = expected.diff(run.world());
+    // The hash covers the rules, to which padding adds.
+    let is_padded = expected.definitions().fingerprint() != run.world().definitions().fingerprint();
+    if is_padded && difference.is_none() {
+        return Ok(());
+    }
     Err(format!("the state differs after {} steps: {difference:?}", moment.progress.steps_run()))
 }

@@ -51,7 +51,7 @@ impl Extent {
         let distance = length(offset);
         let along = (offset[0] * axis[0] + offset[1] * axis[1]) + offset[2] * axis[2];
         let in_cone =
-            |angle: f32| along >= (libm::cosf(angle * 0.008_726_646) * distance) * length(axis);
+            |angle: f32| along >= (cosine(angle * 0.008_726_646) * distance) * length(axis);
         self.radius.is_none_or(|radius| distance <= radius)
             && self.angle.is_none_or(in_cone)
             && self.size.iter().zip(offset).all(|(edge, part)| part.abs() <= edge * 0.5)
@@ -112,4 +112,14 @@ impl Transaction<'_> {
         }
         Ok(())
     }
+}
+
+/// The sine of what `radians` lacks of a right angle, by eleven terms of its series.
+fn cosine(radians: f32) -> f32 {
+    let rest = std::f64::consts::FRAC_PI_2 - f64::from(radians);
+    let mut sum = 1.0;
+    for term in (1..=10).rev() {
+        sum = 1.0 - sum * (rest * rest) / f64::from(2 * term * (2 * term + 1));
+    }
+    (rest * sum) as f32
 }

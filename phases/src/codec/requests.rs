@@ -91,8 +91,8 @@ impl Field for AbilitySnapshot {
 impl Field for BareHit {
     #[inline]
     fn write(&self, _: Label, sink: &mut impl Sink) {
-        let Self { target, source, inputs, definition: _ } = self;
-        self.definition().write("definition", sink);
+        let Self { target, source, inputs, definition } = self;
+        definition.write("definition", sink);
         target.write("target", sink);
         source.write("source", sink);
         inputs.write("", sink);

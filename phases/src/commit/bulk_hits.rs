@@ -188,7 +188,7 @@ impl<'a> Run<'a> {
         plan: &Plan<HitFacts>,
     ) -> Option<&'a DamageRule> {
         let rule =
-            (plan.is_made() && !plan.facts.may_trigger).then(|| self.rules.of(hit.definition()))?;
+            (plan.is_made() && !plan.facts.may_trigger).then(|| self.rules.of(hit.definition))?;
         let holds =
             || marks.spare(indexes(hit.source, hit.target), || rule.reads | self.shared_reads);
         (rule.stages.is_empty() && !rule.written.intersects(self.avoided) && holds())

@@ -36,8 +36,10 @@ pub(crate) fn commit_lone_changes(
     let (stamp, mut done) = (publisher.stamp(state), 0);
     while done < due.len() {
         let batch = &due[done..due.len().min(done + most.min(planner.stride))];
-        let logged =
-            publisher.log.room_for_pulses(batch.len(), logged_pulse(&due[0], first.entity));
+        let logged = publisher.log.room_for_pulses(
+            batch.len(),
+            logged_pulse(&due[0], first.entity, rules.id(due[0].schedule.effect)),
+        );
         let (mut passed, count) = planner.plan(state, rules, &due[done..], is_fresh, logged);
         let written = write_all(&mut state.storage, &planner.plans[..count]);
         planner.stride = if written < count { written + 1 } else { (2 * planner.stride).min(most) };

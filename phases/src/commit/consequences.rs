@@ -3,7 +3,7 @@
 use maniple_core::rules::ModifierRule;
 use maniple_core::{
     AttributeChanged, AttributeId, ChangeOp, EffectHandle, EffectId, EffectSuspension, EndReason,
-    Entity, EventData, EventKind, TagId,
+    Entity, EventData, EventKind, TagId, VersionIndex,
 };
 
 use super::attributes::{change_attribute, recompute, recompute_modified};
@@ -63,9 +63,11 @@ fn derives(tx: &Transaction, entity: Entity, dependent: AttributeId, from: Attri
     let follows = |modifier: &ModifierRule| {
         modifier.attribute == dependent && modifier.follows.contains(&from)
     };
-    let does = |effect: EffectId| tx.rules.of(effect).persistence.modifiers.iter().any(follows);
+    let does = |effect: VersionIndex<EffectId>| {
+        tx.rules.of(effect).persistence.modifiers.iter().any(follows)
+    };
     let mut derives = false;
-    tx.state.effects.each(entity.index(), does, |_, instance| derives |= does(instance.effect()));
+    tx.state.effects.each(entity.index(), does, |_, instance| derives |= does(instance.effect));
     derives
 }
 
@@ -83,9 +85,10 @@ fn clamp_followers(tx: &mut Transaction) {
 /// Suspends and resumes an entity's instances, and interrupts its lifecycle, as its tags now call for.
 fn update_suspensions(tx: &mut Transaction, entity: Entity) {
     let (rules, mut nodes) = (tx.rules, std::mem::take(&mut tx.journal.nodes));
-    let heeds = |effect: EffectId| !rules.of(effect).persistence.suspended_by.tags.is_empty();
+    let heeds =
+        |effect: VersionIndex<EffectId>| !rules.of(effect).persistence.suspended_by.tags.is_empty();
     tx.state.effects.each(entity.index(), heeds, |node, instance| {
-        nodes.extend(heeds(instance.effect()).then_some(node))
+        nodes.extend(heeds(instance.effect).then_some(node))
     });
     for _ in 0..MOST_ROUNDS {
         if !nodes.iter().fold(false, |changed, &node| suspend_or_resume(tx, entity, node) | changed)
@@ -105,7 +108,7 @@ fn update_suspensions(tx: &mut Transaction, entity: Entity) {
 /// Returns whether the instance changed.
 fn suspend_or_resume(tx: &mut Transaction, entity: Entity, node: u32) -> bool {
     let instance = &tx.state.effects.instances[node];
-    let (handle, effect) = (EffectHandle::new(entity, instance.id), instance.effect());
+    let (handle, effect) = (EffectHandle::new(entity, instance.id), tx.rules.id(instance.effect));
     let rule = tx.rules.of(effect);
     let suspend = tx
         .state

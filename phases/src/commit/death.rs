@@ -103,7 +103,7 @@ pub(crate) fn lay_out(tx: &mut Transaction, entity: Entity, definition: DamageId
         tx.state.captures.outlive_aura(instance.captured);
         if is_corpse
             && !instance.is_expiring()
-            && !tx.rules.of(instance.effect()).persistence.outlasts_death
+            && !tx.rules.of(instance.effect).persistence.outlasts_death
         {
             remove_instance(tx, entity, node, RemovalReason::Died);
         }

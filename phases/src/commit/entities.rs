@@ -4,6 +4,7 @@
 use std::sync::Arc;
 
 use maniple_archetypes::{Signature, TableId};
+use maniple_core::archive::index_of;
 use maniple_core::formula::{all_finite, finite};
 use maniple_core::rules::{Rules, TemplateRule};
 use maniple_core::{
@@ -51,7 +52,8 @@ fn table_for(
     template: &TemplateRule,
     signature: &mut Signature,
 ) -> Result<TableId, Fault> {
-    let known = state.template_tables.get(spawn.template.index()).copied().flatten();
+    let index = index_of(spawn.template.to_bits());
+    let known = state.template_tables.get(index).copied().flatten();
     if let Some(table) = known.filter(|_| spawn.columns.is_empty()) {
         return Ok(table);
     }
@@ -66,10 +68,8 @@ fn table_for(
     require(signature.columns.is_sorted_by(|left, right| left.0 < right.0), Fault::InvalidColumn)?;
     let table = state.storage.table(signature, rules)?;
     if spawn.columns.is_empty() {
-        state
-            .template_tables
-            .resize(state.template_tables.len().max(spawn.template.index() + 1), None);
-        state.template_tables[spawn.template.index()] = Some(table);
+        state.template_tables.resize(state.template_tables.len().max(index + 1), None);
+        state.template_tables[index] = Some(table);
     }
     Ok(table)
 }
@@ -159,7 +159,11 @@ pub(crate) fn destroy(tx: &mut Transaction, entity: Entity, is_nested: bool) -> 
         };
         tx.emit(EventKind::EffectRemoved, |_| {
             let handle = EffectHandle::new(entity, instance.id);
-            EventData::EffectRemoved(EffectRemoved::internal_new(handle, instance.effect(), reason))
+            EventData::EffectRemoved(EffectRemoved::internal_new(
+                handle,
+                tx.rules.id(instance.effect),
+                reason,
+            ))
         });
         tx.state.captures.release(instance.captured);
         tx.state.effects.abandon(node);

@@ -26,7 +26,7 @@ fn settle_instances(tx: &mut Transaction) {
     let View { effects, captures, .. } = &mut *tx.state;
     for write in &tx.journal.writes {
         if let Write::InstanceCreated { index, node } = *write {
-            effects.schedule(index, node, tx.rules.of(effects.instances[node].effect()));
+            effects.schedule(index, node, tx.rules.of(effects.instances[node].effect));
         } else if let Write::InstanceRemoved { node, .. } = *write {
             captures.release(effects.instances[node].captured);
             effects.abandon(node);

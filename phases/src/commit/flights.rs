@@ -5,6 +5,7 @@ use std::sync::Arc;
 use maniple_archetypes::Large;
 use maniple_core::formula::motion::aim;
 use maniple_core::formula::{all_finite, unsigned_zero};
+use maniple_core::rules::Held;
 use maniple_core::{
     EffectId, Entity, EventData, EventKind, Fault, Flight, FlightId, FlightResult, ProjectileId,
 };
@@ -44,10 +45,8 @@ pub(crate) fn launch(
         let (values, hit) = payload.unpack(words, application);
         let (id, index) =
             (FlightId::issue(&mut state.counters.flights), state.flights.bodies.len());
-        let (projectile, effect) = (
-            projectile.to_bits() as u16,
-            effect.map_or(NO_VERSION, |effect| effect.to_bits() as u16),
-        );
+        let (projectile, effect) =
+            (projectile.held(), effect.map_or(NO_VERSION, EffectId::to_bits));
         state.flights.bodies.add(Body {
             position,
             target,
@@ -81,7 +80,7 @@ pub(crate) fn launch(
         }
         tx.journal.writes.push(Write::Launched);
         tx.emit(EventKind::ProjectileLaunched, |state| {
-            EventData::ProjectileLaunched(state.flights.describe(index))
+            EventData::ProjectileLaunched(state.flights.describe(state.definitions.rules(), index))
         });
         Ok(id)
     })

@@ -1,7 +1,7 @@
 //! Making, stacking and pulsing the instances of persistent effects.
 
 use maniple_archetypes::add_with;
-use maniple_core::rules::StackingRule;
+use maniple_core::rules::{Held, StackingRule};
 use maniple_core::time::NEVER;
 use maniple_core::{
     AtLimit, Disposition, EffectApplied, EffectHandle, EffectOutcome, EffectPulsed, Entity,
@@ -118,7 +118,7 @@ fn create_instance(tx: &mut Transaction, body: &EffectBody) -> Result<u32, Fault
         source,
         backlog: 0,
         captured: Block::EMPTY,
-        effect: effect.to_bits() as u16,
+        effect: effect.held(),
         stacks: 1,
     };
     let node = state.edit_effects(index).add(index, instance);
@@ -172,7 +172,7 @@ pub(crate) fn pulse(
 ) -> Result<(), Fault> {
     let instance @ Instance { id, source, stacks, captured, .. } = tx.state.effects.instances[node];
     let (effect, unit) =
-        (instance.effect(), tx.state.get(target).expect("an instance has its entity"));
+        (tx.rules.id(instance.effect), tx.state.get(target).expect("an instance has its entity"));
     let rule = tx.rules.of(effect);
     // One that its renewal has put out of action still runs the pulses that it earned.
     let is_suspended = tx.state.suspended.contains(node)

@@ -19,7 +19,7 @@ pub(crate) struct Occurrence {
 }
 
 pub(super) fn name<I: RuleId>(rules: &Rules, id: I) -> Option<Subject> {
-    I::registry(rules).slot(id.version()).map(Subject::Name)
+    I::registry(rules).held_slot(id.version()).map(Subject::Name)
 }
 
 impl Occurrence {

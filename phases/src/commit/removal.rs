@@ -4,7 +4,7 @@ use maniple_archetypes::add_with;
 use maniple_core::rules::{EffectRule, Persistence, Rules};
 use maniple_core::{
     Disposition, EffectHandle, EffectId, EffectRemoved, EffectStacked, Entity, EventData,
-    EventKind, Fault, RemovalReason, StackBy,
+    EventKind, Fault, RemovalReason, StackBy, VersionIndex,
 };
 
 use super::attributes::recompute_modified;
@@ -31,9 +31,10 @@ pub(crate) fn cancel_classes(
 fn cancel_matching(tx: &mut Transaction, rule: &EffectRule, target: Entity, spared: Option<u32>) {
     let (rules, mut nodes) = (tx.rules, std::mem::take(&mut tx.journal.nodes));
     let matches = |&class: &_| rule.cancels.iter().any(|&query| rules.tags.matches(query, class));
-    let is_cancelled = |effect: EffectId| rules.of(effect).persistence.classes.iter().any(matches);
+    let is_cancelled =
+        |effect: VersionIndex<EffectId>| rules.of(effect).persistence.classes.iter().any(matches);
     tx.state.effects.each(target.index(), is_cancelled, |node, instance| {
-        if Some(node) != spared && !instance.is_expiring() && is_cancelled(instance.effect()) {
+        if Some(node) != spared && !instance.is_expiring() && is_cancelled(instance.effect) {
             nodes.push(node);
         }
     });
@@ -49,7 +50,7 @@ pub(crate) fn remove_instance(
     reason: RemovalReason,
 ) {
     let (instance, index) = (&tx.state.effects.instances[node], target.index());
-    let (handle, effect) = (EffectHandle::new(target, instance.id), instance.effect());
+    let (handle, effect) = (EffectHandle::new(target, instance.id), tx.rules.id(instance.effect));
     let has_triggers = tx.rules.grants_triggers && has_last_word(tx, target, node);
     let previous = tx.state.edit_effects(index).unlink(index, node);
     tx.journal.has_instances = true;
@@ -73,7 +74,7 @@ pub(crate) fn remove_instance(
 
 /// Whether an instance has triggers that are in action as it ends.
 fn has_last_word(tx: &Transaction, target: Entity, node: u32) -> bool {
-    let rule = tx.rules.of(tx.state.effects.instances[node].effect());
+    let rule = tx.rules.of(tx.state.effects.instances[node].effect);
     !rule.persistence.triggers.is_empty()
         && (!tx.state.suspended.contains(node) || is_superseded(tx.state, rule, target, node))
 }
@@ -115,7 +116,14 @@ pub(crate) fn supersede(tx: &mut Transaction, rule: &EffectRule, target: Entity,
 pub(crate) fn is_superseded(state: &View, rule: &EffectRule, target: Entity, node: u32) -> bool {
     let instance = &state.effects.instances[node];
     instance.is_expiring()
-        && find_matches(state, instance.effect(), rule, target, instance.source)[0].is_some()
+        && find_matches(
+            state,
+            state.definitions.rules().id(instance.effect),
+            rule,
+            target,
+            instance.source,
+        )[0]
+        .is_some()
 }
 
 /// Adds or takes an instance's grants, which a suspended one does not have.
@@ -144,14 +152,14 @@ pub(crate) fn expire_inert(
     node: u32,
 ) -> Option<EffectRemoved> {
     let instance @ Instance { id, captured, .. } = state.effects.instances[node];
-    let Persistence { grants, modifiers, .. } = &rules.of(instance.effect()).persistence;
+    let Persistence { grants, modifiers, .. } = &rules.of(instance.effect).persistence;
     let is_inert = grants.is_empty() && modifiers.is_empty();
     (is_inert && !rules.triggered.contains(EventKind::EffectRemoved)).then(|| {
         state.captures.release(captured);
         state.edit_effects(target.index()).discard(target.index(), node);
         EffectRemoved::internal_new(
             EffectHandle::new(target, id),
-            instance.effect(),
+            rules.id(instance.effect),
             RemovalReason::Expired,
         )
     })
@@ -162,7 +170,7 @@ pub(crate) fn decay(tx: &mut Transaction, target: Entity, node: u32) {
     let instance = &mut tx.state.edit_effects(target.index()).instances[node];
     instance.stacks -= 1;
     let (handle, effect, stacks) =
-        (EffectHandle::new(target, instance.id), instance.effect(), instance.stacks);
+        (EffectHandle::new(target, instance.id), tx.rules.id(instance.effect), instance.stacks);
     recompute_modified(tx, tx.rules.of(effect), target);
     emit_stacked(tx, handle, effect, Disposition::Decayed, stacks);
 }

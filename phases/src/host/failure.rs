@@ -5,7 +5,9 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
 use maniple_archetypes::FloatMode;
-use maniple_core::{Fault, HostError};
+use maniple_core::{Error, Fault, HostError};
+
+use super::recorder::Recorder;
 
 /// How the message of a panic begins.
 pub(crate) const PANIC: &str = "panic: ";
@@ -21,11 +23,18 @@ impl Failure {
         if self.0.is_some() { Err(Fault::HostFailed) } else { Ok(()) }
     }
 
-    /// Runs host code, unless some has already failed.
+    /// Runs host code, unless some has already failed. A failure goes on the tape.
     #[inline(always)]
-    pub fn guard<T>(&mut self, code: impl FnOnce() -> Result<T, HostError>) -> Result<T, Fault> {
+    pub fn guard<T>(
+        &mut self,
+        recorder: &Recorder,
+        code: impl FnOnce() -> Result<T, HostError>,
+    ) -> Result<T, Fault> {
         self.check()?;
-        contain(code).map_err(|message| self.record(message))
+        contain(code).map_err(|message| {
+            recorder.failed(&message);
+            self.record(message)
+        })
     }
 
     #[cold]
@@ -44,6 +53,20 @@ pub(crate) fn contain<T>(code: impl FnOnce() -> Result<T, HostError>) -> Result<
         Ok(result) => result.map_err(|error| error.to_string().into()),
         Err(panic) => Err(panic_message(&*panic)),
     }
+}
+
+/// Tells a refusal of the engine's, which host code has only passed on, from the host's own error.
+#[inline(always)]
+pub(crate) fn sort_out_refusal<T>(
+    result: Result<T, HostError>,
+) -> Result<Result<T, Fault>, HostError> {
+    result.map(Ok).or_else(|error| refusal_in(error).map(Err))
+}
+
+#[cold]
+fn refusal_in(error: HostError) -> Result<Fault, HostError> {
+    let fault = error.downcast_ref().map(Error::fault).or(error.downcast_ref().copied());
+    fault.filter(|&fault| fault != Fault::HostFailed).ok_or(error)
 }
 
 #[cold]

@@ -3,7 +3,7 @@
 use maniple_core::formula::finite;
 use maniple_core::{ActorId, Fault};
 
-use super::failure::Failure;
+use super::failure::{Failure, sort_out_refusal};
 use super::policy::{Policies, PolicyQuery};
 use super::receiver::{ReceivedEffect, Receiver, Reception};
 use super::recorder::Recorder;
@@ -61,7 +61,7 @@ impl Host {
         hit: &Hit,
         actor: Option<ActorId>,
     ) -> Result<(), Fault> {
-        let denial = self.policies.ask(state, hit, actor, &mut self.failure)?;
+        let denial = self.policies.ask(state, hit, actor, &mut self.failure, &self.recorder)?;
         self.recorder.judged(denial.is_none());
         denial.map_or(Ok(()), Err)
     }
@@ -78,14 +78,15 @@ impl Host {
         let (_, function) =
             &self.stages.by_name[self.stages.position(name).ok_or(Fault::NoStageFunction)?];
         let query = StageQuery { hit: PolicyQuery { state, hit, actor: None }, damage, by };
-        let answer = self.failure.guard(|| Ok(function(&query)))?;
+        let answer = self.failure.guard(&self.recorder, || Ok(function(&query)))?;
         self.recorder.staged(answer);
         finite(answer)
     }
 
     pub fn ask_receiver(&mut self, state: &View, effect: &ReceivedEffect) -> Result<(), Fault> {
         let receiver = self.receiver.as_mut().ok_or(Fault::NoReceiver)?;
-        let accepted = self.failure.guard(|| receiver(state, effect))? == Reception::Accepted;
+        let receive = || sort_out_refusal(receiver(state, effect));
+        let accepted = self.failure.guard(&self.recorder, receive)? == Ok(Reception::Accepted);
         self.recorder.received(accepted);
         require(accepted, Fault::ReceiverRejected)
     }

@@ -10,6 +10,7 @@ use maniple_core::{
 };
 
 use super::failure::Failure;
+use super::recorder::Recorder;
 use crate::read::hit::Hit;
 use crate::state::rows::require;
 use crate::state::view::View;
@@ -47,8 +48,7 @@ pub enum Verdict<'a> {
     Allow,
     /// It has no opinion.
     Abstain,
-    /// It forbids the hit, for this reason. The world remembers each distinct reason, so use a few
-    /// fixed ones.
+    /// It forbids the hit, for this reason. The world [remembers](View::denial) the latest reasons.
     Deny(&'a str),
 }
 
@@ -198,8 +198,8 @@ struct Registered {
     policy: Box<dyn Policy>,
     /// The same policy, if it is of this type.
     built_in: Option<DenyIfSame>,
-    /// A built-in policy's one fault, once it has denied a hit.
-    fault: Option<Fault>,
+    /// A built-in policy's last denial.
+    denial: Option<DenialId>,
 }
 
 #[derive(Default)]
@@ -221,7 +221,7 @@ impl Policies {
         require(self.position(id).is_none(), Fault::DuplicatePolicy)?;
         let built_in = (&policy as &dyn Any).downcast_ref().cloned();
         let registered =
-            Registered { id: id.into(), policy: Box::new(policy), built_in, fault: None };
+            Registered { id: id.into(), policy: Box::new(policy), built_in, denial: None };
         self.list.try_push(registered).or(Err(Fault::TooManyPolicies))?;
         self.link();
         Ok(())
@@ -256,8 +256,10 @@ impl Policies {
     /// The fault of the built-in policy at `index`.
     #[inline]
     pub(super) fn planned_denial(&mut self, state: &mut View, index: usize) -> Fault {
-        let Registered { id, fault, .. } = &mut self.list[index];
-        *fault.get_or_insert_with(|| denial(state, id, &self.planned[index].reason))
+        let (Registered { id, denial, .. }, denials) = (&mut self.list[index], &mut state.denials);
+        denial.take_if(|last| !denials.is_recent(*last));
+        let reason = &self.planned[index].reason;
+        Fault::policy_denied(*denial.get_or_insert_with(|| denials.remember(id, reason)))
     }
 
     /// Asks each policy in turn, and returns the first denial.
@@ -268,27 +270,15 @@ impl Policies {
         hit: &Hit,
         actor: Option<ActorId>,
         failure: &mut Failure,
+        recorder: &Recorder,
     ) -> Result<Option<Fault>, Fault> {
         for Registered { id, policy, .. } in &self.list {
-            if let Verdict::Deny(reason) =
-                failure.guard(|| Ok(policy.evaluate(&PolicyQuery { state, hit, actor })))?
+            if let Verdict::Deny(reason) = failure
+                .guard(recorder, || Ok(policy.evaluate(&PolicyQuery { state, hit, actor })))?
             {
-                return Ok(Some(denial(state, id, reason)));
+                return Ok(Some(Fault::policy_denied(state.denials.remember(id, reason))));
             }
         }
         Ok(None)
     }
-}
-
-/// Faults are plain values, so the words go in a table, which only grows.
-fn denial(state: &mut View, policy: &Arc<str>, reason: &str) -> Fault {
-    let denials = &mut state.denials;
-    let index = denials
-        .iter()
-        .position(|known| known.0 == *policy && *known.1 == *reason)
-        .unwrap_or_else(|| {
-            denials.push((policy.clone(), reason.into()));
-            denials.len() - 1
-        });
-    Fault::policy_denied(DenialId::from_bits(index as u32))
 }

@@ -1,5 +1,6 @@
 //! Pulses and completions, in the smaller forms that the log keeps them in.
 
+use maniple_core::archive::FORGOTTEN;
 use maniple_core::{
     AttributeOutcome, Completion, EffectHandle, EffectId, EffectPulsed, Entity, EventData, Fault,
     InstanceId, LifecycleId, Outcome, RequestId, TagOutcome,
@@ -10,33 +11,35 @@ use maniple_core::{
 pub struct LoggedPulse {
     entity: Entity,
     id: InstanceId,
-    /// How many pulses came before it, if it is regular.
+    /// How many pulses came before it if it is regular, and otherwise whether it ran.
     earlier: u32,
-    effect: u16,
-    ran: bool,
-    /// Whether it ran, and `earlier` gives its number. If not, the log also has its whole event.
-    pub(super) is_regular: bool,
+    /// The effect's id, and `IRREGULAR`.
+    effect: u32,
 }
+
+/// No id has this bit.
+const IRREGULAR: u32 = !FORGOTTEN;
 
 impl LoggedPulse {
     #[inline]
-    pub(crate) fn regular(handle: EffectHandle, effect: u16, earlier: u32) -> Self {
-        Self {
-            entity: handle.entity(),
-            id: handle.id(),
-            earlier,
-            effect,
-            ran: true,
-            is_regular: true,
-        }
+    pub(crate) fn regular(handle: EffectHandle, effect: EffectId, earlier: u32) -> Self {
+        Self { entity: handle.entity(), id: handle.id(), earlier, effect: effect.to_bits() }
     }
 
     #[inline]
     pub(super) fn of(pulse: &EffectPulsed) -> Self {
         let (earlier, ran) = (u32::try_from(pulse.number.wrapping_sub(1)), pulse.result.is_ok());
-        let regular =
-            Self::regular(pulse.handle, pulse.effect.to_bits() as u16, earlier.unwrap_or(0));
-        Self { ran, is_regular: ran && earlier.is_ok(), ..regular }
+        let regular = Self::regular(pulse.handle, pulse.effect, earlier.unwrap_or(0));
+        match ran && earlier.is_ok() {
+            true => regular,
+            false => Self { earlier: ran.into(), effect: regular.effect | IRREGULAR, ..regular },
+        }
+    }
+
+    /// Whether it ran, and `earlier` gives its number. If not, the log also has its whole event.
+    #[inline]
+    pub(super) fn is_regular(&self) -> bool {
+        self.effect & IRREGULAR == 0
     }
 
     /// The instance and its entity.
@@ -48,13 +51,13 @@ impl LoggedPulse {
     /// The effect definition.
     #[inline]
     pub fn effect(&self) -> EffectId {
-        EffectId::from_bits(self.effect.into())
+        EffectId::from_bits(self.effect & !IRREGULAR)
     }
 
     /// Whether its body ran: not if it was blocked, suspended or refused.
     #[inline]
     pub fn ran(&self) -> bool {
-        self.ran
+        self.is_regular() || self.earlier != 0
     }
 
     #[inline]

@@ -79,7 +79,7 @@ impl Iterator for Events<'_> {
                 Mark::Event(kind) => {
                     let pulse = (kind == EventKind::EffectPulsed)
                         .then(|| take(&log.pulses, &mut read.pulses));
-                    if let Some(pulse) = pulse.filter(|pulse| pulse.is_regular) {
+                    if let Some(pulse) = pulse.filter(|pulse| pulse.is_regular()) {
                         return event(EventData::EffectPulsed(pulse.event()));
                     }
                     read.by_kind[kind as usize] += 1;

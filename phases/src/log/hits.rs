@@ -23,8 +23,8 @@ pub struct LoggedHit {
     assessment: Assessment,
     landing: Landing,
     ability: u32,
-    definition: u16,
-    effect: u16,
+    definition: DamageId,
+    effect: u32,
     damage_type: u16,
     death_policy: DeathPolicy,
     flags: u8,
@@ -99,7 +99,7 @@ impl LoggedHit {
             source,
             assessment,
             landing,
-            ability: u32::MAX,
+            ability: NO_VERSION,
             definition,
             effect: NO_VERSION,
             damage_type: u16::MAX,
@@ -111,7 +111,7 @@ impl LoggedHit {
     #[inline(always)]
     pub(crate) fn of(hit: &Hit, assessment: Assessment, landing: Landing) -> Self {
         let Hit { target, source, definition, inputs, .. } = *hit;
-        let bare = BareHit { target, source, inputs, definition: definition.to_bits() as u16 };
+        let bare = BareHit { target, source, inputs, definition };
         Self::new(&bare, hit.rule.on_death, assessment, landing).with_cause(
             hit.damage_type,
             hit.credited_ability(),
@@ -127,8 +127,8 @@ impl LoggedHit {
         effect: Option<EffectId>,
     ) -> Self {
         Self {
-            ability: ability.map_or(u32::MAX, AbilityId::to_bits),
-            effect: effect.map_or(NO_VERSION, |effect| effect.to_bits() as u16),
+            ability: ability.map_or(NO_VERSION, AbilityId::to_bits),
+            effect: effect.map_or(NO_VERSION, EffectId::to_bits),
             damage_type: damage_type.map_or(u16::MAX, |tag| tag.to_bits() as u16),
             ..self
         }
@@ -158,7 +158,7 @@ impl LoggedHit {
     /// The damage definition.
     #[inline]
     pub fn definition(&self) -> DamageId {
-        DamageId::from_bits(self.definition.into())
+        self.definition
     }
 
     /// The tag that is the hit's damage type.
@@ -170,7 +170,7 @@ impl LoggedHit {
     /// The ability behind the hit.
     #[inline]
     pub fn ability(&self) -> Option<AbilityId> {
-        (self.ability != u32::MAX).then(|| AbilityId::from_bits(self.ability))
+        (self.ability != NO_VERSION).then(|| AbilityId::from_bits(self.ability))
     }
 
     /// The ability behind the hit, or else that of its context.
@@ -182,7 +182,7 @@ impl LoggedHit {
     /// The effect whose body dealt the hit or launched its projectile.
     #[inline]
     pub fn effect(&self) -> Option<EffectId> {
-        (self.effect != NO_VERSION).then(|| EffectId::from_bits(self.effect.into()))
+        (self.effect != NO_VERSION).then(|| EffectId::from_bits(self.effect))
     }
 
     /// The amount that was asked for.

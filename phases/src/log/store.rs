@@ -137,7 +137,7 @@ impl Log {
         let row = LoggedPulse::of(&pulse);
         self.room_for_pulses(1, row)[0] = row;
         self.kept_pulses += 1;
-        if !row.is_regular {
+        if !row.is_regular() {
             self.columns.effect_pulsed.push(pulse);
         }
     }
@@ -151,7 +151,7 @@ impl Log {
             EventKind::DamageApplied => self.hits.pop(),
             EventKind::EffectPulsed => {
                 self.kept_pulses -= 1;
-                self.columns.effect_pulsed.pop_if(|_| !self.pulses[self.kept_pulses].is_regular);
+                self.columns.effect_pulsed.pop_if(|_| !self.pulses[self.kept_pulses].is_regular());
             }
             _ => self.columns.pop(kind),
         }

@@ -123,7 +123,7 @@ pub(crate) fn calculate_chunks<'s, C: Columns>(
         piece.output.clear();
         for start in (0..slots).step_by(CHUNK) {
             let (state, indexes) = (&engine.parts.state, start..slots.min(start + CHUNK));
-            engine.parts.host.failure.guard(|| {
+            engine.parts.host.failure.guard(&engine.parts.host.recorder, || {
                 visit(state, indexes, piece);
                 Ok(())
             })?;
@@ -161,7 +161,7 @@ fn fill<'p>(
         visit(state, number * length..count.min((number + 1) * length), piece);
         FloatMode::reset();
     };
-    engine.parts.host.failure.guard(|| {
+    engine.parts.host.failure.guard(&engine.parts.host.recorder, || {
         match parallelism.spreads(count, LEAST_PARALLEL) {
             true => pieces.par_iter_mut().enumerate().for_each(fill),
             false => pieces.iter_mut().enumerate().for_each(fill),

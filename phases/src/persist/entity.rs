@@ -168,7 +168,7 @@ impl<'a> Slots<'a> {
         let (EntityRef { state, entity, row }, keys) = (unit, self.keys);
         let (saved, index) = (&mut self.saved, entity.index());
         let key = |kind, number| keys.of(Space::Name(kind), number);
-        saved.template = row.template();
+        saved.template = unit.template();
         saved.position = state.positions.get(entity);
         saved.actor = state.actors.actor(entity);
         saved.rolls = unit.rolls();
@@ -203,7 +203,7 @@ impl<'a> Slots<'a> {
 
         saved.effects.clear();
         for (node, &(mut instance)) in state.effects.instances.iter(index) {
-            let effect = instance.effect();
+            let effect = unit.rules().id(instance.effect);
             instance.settle(unit.rules().of(effect), state.effects.clock);
             let Instance { id, end, next, pulses, source, backlog, captured, effect: _, stacks } =
                 instance;

@@ -4,7 +4,7 @@
 mod entity;
 
 use maniple_core::formula::damage::is_roll;
-use maniple_core::rules::{RuleId, Rules};
+use maniple_core::rules::{Held, RuleId, Rules};
 use maniple_core::time::LATEST;
 use maniple_core::{Context, DeathId, Entity, Limits};
 
@@ -26,7 +26,10 @@ const MOST_COUNTED: u64 = 1 << 62;
 
 /// The rule of an id that the state holds.
 fn rule_of<I: RuleId>(rules: &Rules, id: I) -> Loaded<&I::Rule> {
-    ensure(I::registry(rules).slot(id.version()).is_some(), "it uses an id that was never issued")?;
+    ensure(
+        I::registry(rules).held_slot(id.version()).is_some(),
+        "it uses an id that was never issued",
+    )?;
     Ok(rules.of(id))
 }
 
@@ -166,8 +169,8 @@ fn add_flight(state: &mut View, rules: &Rules, saved: SavedFlight) -> Loaded<()>
     }
     state.flights.cargo.extend(cargo);
     let status = result.map_or(Status::Flying, Status::Finished);
-    let projectile = projectile.to_bits() as u16;
-    let effect = effect.map_or(NO_VERSION, |effect| effect.to_bits() as u16);
+    let projectile = projectile.held();
+    let effect = effect.map_or(NO_VERSION, |effect| effect.to_bits());
     let captured = state.captures.store(&magnitudes, hit.as_ref().map(CapturedHit::as_ref), None);
     state.flights.bodies.push(Body { position, target, lifetime, projectile, status });
     state.flights.origins.push(Origin { id, source, captured, effect });

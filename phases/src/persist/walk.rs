@@ -117,17 +117,17 @@ fn referred_remains(state: &View) -> Vec<(Entity, Remains)> {
 
 #[inline]
 fn saved_flight(state: &View, body: &Body, origin: &Origin) -> SavedFlight {
-    let Body { position, target, lifetime, projectile: _, status } = *body;
+    let Body { position, target, lifetime, projectile, status } = *body;
     let Origin { id, source, captured, effect } = *origin;
     SavedFlight {
-        projectile: body.projectile(),
+        projectile: state.definitions.rules().id(projectile),
         id,
         source,
         target,
         position: canonical(position),
         lifetime,
         result: if let Status::Finished(result) = status { Some(result) } else { None },
-        effect: (effect != NO_VERSION).then(|| EffectId::from_bits(effect.into())),
+        effect: (effect != NO_VERSION).then(|| EffectId::from_bits(effect)),
         hit: state.captures.hit(captured, Some(source)).map(CapturedHit::from),
         magnitudes: state.captures.values(captured).to_vec(),
         cargo: state

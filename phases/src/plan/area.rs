@@ -51,7 +51,7 @@ pub(crate) fn select_victims(
     victims: &mut Vec<Selected>,
 ) {
     let is_open = area.filter.team.is_none() && area.filter.gate.is_empty();
-    state.select_where(selector, victims, |entity| {
+    state.select_accepted(selector, victims, |entity| {
         state.get(entity).is_some_and(|unit| {
             (is_open || unit.passes(&area.filter, values)) && (takes_dead || !unit.is_dead())
         })

@@ -8,10 +8,9 @@ use maniple_archetypes::{Address, Glance, Storage, Stride};
 use maniple_core::formula::attribute::{Bounds, Change};
 use maniple_core::formula::finite;
 use maniple_core::rules::{ChangeRule, Rules};
-use maniple_core::{EffectHandle, EffectId, Entity, ReadSet};
+use maniple_core::{EffectHandle, EffectId, Entity, ReadSet, VersionIndex};
 
 use crate::log::compact::LoggedPulse;
-use crate::requests::damage::NO_VERSION;
 use crate::state::due::{Due, Pulse};
 use crate::state::view::View;
 use maniple_core::formula::amount::{LARGE, MOST_TOLERANCE};
@@ -21,7 +20,7 @@ const SLOTS_AHEAD: usize = 32;
 const LINKED: usize = 256;
 
 /// No effect has this number.
-const UNUSED: u32 = (NO_VERSION as u32) << 16;
+const UNUSED: u32 = (u16::MAX as u32) << 16;
 
 /// One effect's change, for one table.
 #[derive(Clone, Copy)]
@@ -33,6 +32,7 @@ struct LinkedChange {
     is_life: bool,
     /// Its [`key`], or `UNUSED`.
     key: u32,
+    effect: EffectId,
     value: Stride,
     ceiling: Option<Stride>,
     /// The summary bits of the tags that block it.
@@ -63,7 +63,7 @@ pub(crate) struct ChangePlanner {
 pub(crate) fn lone_change<'a>(
     state: &View,
     rules: &'a Rules,
-    effect: EffectId,
+    effect: VersionIndex<EffectId>,
 ) -> Option<&'a ChangeRule> {
     let rule = rules.of(effect);
     rule.only_change().filter(|change| {
@@ -85,7 +85,8 @@ fn floor_of(is_life: bool, change: Change) -> f32 {
 
 /// What a linked change is for, and its index.
 #[inline]
-fn key(effect: u16, unit: Glance) -> (u32, u8) {
+fn key(effect: VersionIndex<EffectId>, unit: Glance) -> (u32, u8) {
+    let effect = effect.number();
     let key = u32::from(effect) << 16 | u32::from(unit.table);
     (key, (u32::from(effect) * 9 + u32::from(unit.table)) as u8)
 }
@@ -93,7 +94,7 @@ fn key(effect: u16, unit: Glance) -> (u32, u8) {
 impl LinkedChange {
     #[cold]
     fn new(state: &View, rules: &Rules, due: &Due, key: u32) -> Option<Self> {
-        let change = lone_change(state, rules, due.schedule.effect())?;
+        let change = lone_change(state, rules, due.schedule.effect)?;
         let ((_, row), attribute) = (
             state.storage.occupant(due.member.index)?,
             &rules.attributes[change.attribute.index()],
@@ -103,13 +104,14 @@ impl LinkedChange {
         let death_tags = if is_life { rules.lives().death_tags.bits } else { 0 };
         Some(Self {
             key,
+            effect: rules.id(due.schedule.effect),
             change: plain,
             floor: floor_of(is_life, plain),
             is_life,
             bounds: attribute.bounds,
             value: row.stride(change.attribute)?,
             ceiling: attribute.ceiling.and_then(|ceiling| row.stride(ceiling)),
-            blocks: rules.of(due.schedule.effect()).persistence.pulse_blocks.bits | death_tags,
+            blocks: rules.of(due.schedule.effect).persistence.pulse_blocks.bits | death_tags,
         })
     }
 
@@ -126,8 +128,12 @@ impl LinkedChange {
 }
 
 #[inline]
-pub(crate) fn logged_pulse(Due { member, schedule }: &Due, entity: Entity) -> LoggedPulse {
-    LoggedPulse::regular(EffectHandle::new(entity, member.id), schedule.effect, schedule.pulses)
+pub(crate) fn logged_pulse(
+    Due { member, schedule }: &Due,
+    entity: Entity,
+    effect: EffectId,
+) -> LoggedPulse {
+    LoggedPulse::regular(EffectHandle::new(entity, member.id), effect, schedule.pulses)
 }
 
 impl ChangePlanner {
@@ -142,6 +148,7 @@ impl ChangePlanner {
                 floor: 0.0,
                 is_life: false,
                 key: UNUSED,
+                effect: EffectId::from_bits(0),
                 value,
                 ceiling: None,
                 blocks: 0,
@@ -214,13 +221,14 @@ impl ChangePlanner {
         {
             let instance = Some(&state.effects.instances[entry.member.node])
                 .filter(|instance| !instance.is_abandoned())?;
-            let change = &rules.of(entry.schedule.effect()).changes[0];
+            let change = &rules.of(entry.schedule.effect).changes[0];
             let operand = change.operand(state.captures.values(instance.captured), instance.stacks);
             let varied = Change::new(change.op, finite(operand).ok()?);
             (self.plans[turn].change, self.plans[turn].floor) =
                 (varied, floor_of(linked.is_life, varied));
         }
-        (unit.tag_summary & linked.blocks == 0).then(|| logged_pulse(entry, unit.entity))
+        (unit.tag_summary & linked.blocks == 0)
+            .then(|| logged_pulse(entry, unit.entity, linked.effect))
     }
 }
 
@@ -251,7 +259,7 @@ fn plan_plain<const IS_FRESH: bool>(
         {
             return true;
         }
-        *logged = logged_pulse(entry, unit.entity);
+        *logged = logged_pulse(entry, unit.entity, linked.effect);
         linked.plan(&state.storage, unit, plan);
         false
     });

@@ -1,3 +1,4 @@
+use maniple_archetypes::FloatMode;
 use rayon::prelude::*;
 
 /// Which threads run a world's calculation passes. The choice never changes a result.
@@ -47,11 +48,12 @@ pub(crate) fn for_pieces<A: Send, B: Send>(
 ) {
     let work = |(number, (items, outputs))| work(number * piece, items, outputs);
     if spread {
-        items
-            .par_chunks_mut(piece)
-            .zip(outputs.par_chunks_mut(outputs_each))
-            .enumerate()
-            .for_each(work);
+        items.par_chunks_mut(piece).zip(outputs.par_chunks_mut(outputs_each)).enumerate().for_each(
+            |piece| {
+                let _mode = FloatMode::standard();
+                work(piece)
+            },
+        );
     } else {
         items.chunks_mut(piece).zip(outputs.chunks_mut(outputs_each)).enumerate().for_each(work);
     }

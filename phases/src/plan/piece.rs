@@ -5,8 +5,10 @@
 //! write what it read, their marks have it planned again.
 
 use maniple_archetypes::Address;
-use maniple_core::rules::{DamageRule, Rules};
-use maniple_core::{AbilityId, Around, AttributeId, DamageId, EffectId, Entity, ReadSet};
+use maniple_core::rules::{DamageRule, Held, Rules};
+use maniple_core::{
+    AbilityId, Around, AttributeId, DamageId, EffectId, Entity, ReadSet, VersionIndex,
+};
 
 use super::activation::{Activation, Extent, plan_activations};
 use super::batches::{Batcher, JobKey};
@@ -118,14 +120,19 @@ impl Piece {
         // A batch is of captured sources or of live ones.
         let split = |variety| {
             let (number, crit_roll) = JobKey::split(variety);
-            (context.rules.of(DamageId::from_bits(number / 2)), number % 2 == 1, crit_roll)
+            (
+                context.rules.of(VersionIndex::<DamageId>::new((number / 2) as u16)),
+                number % 2 == 1,
+                crit_roll,
+            )
         };
         self.sort(
             count,
             #[inline(always)]
             |job| {
                 let hit = hit(job)?;
-                let number = hit.definition.to_bits() * 2 + u32::from(hit.captured.is_some());
+                let number = u32::from(hit.definition.held().number()) * 2
+                    + u32::from(hit.captured.is_some());
                 Some(JobKey::new(number, hit.inputs.crit_roll, indexes(hit.source, hit.target)))
             },
             &|variety| {

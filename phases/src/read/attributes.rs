@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use maniple_core::formula::attribute::{ModifierTotals, strength};
 use maniple_core::formula::finite;
 use maniple_core::rules::{ModifierRule, Rules};
-use maniple_core::{AttributeId, EffectId, Entity};
+use maniple_core::{AttributeId, EffectId, Entity, VersionIndex};
 
 use super::formulas::sample_one;
 use crate::state::effects::Instance;
@@ -113,7 +113,7 @@ impl View {
         mut visit: impl FnMut(u32, &Instance, &ModifierRule, Result<f32, ModifierStanding>),
     ) {
         let mut place = 0;
-        let modifiers = |effect: EffectId| &rules.of(effect).persistence.modifiers;
+        let modifiers = |effect: VersionIndex<EffectId>| &rules.of(effect).persistence.modifiers;
         let is_wanted =
             |effect| modifiers(effect).iter().any(|modifier| modifier.attribute == attribute);
         self.effects.each(
@@ -121,7 +121,7 @@ impl View {
             is_wanted,
             #[inline(always)]
             |node, instance| {
-                for modifier in modifiers(instance.effect()) {
+                for modifier in modifiers(instance.effect) {
                     if modifier.attribute != attribute {
                         continue;
                     }

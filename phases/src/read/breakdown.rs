@@ -1,5 +1,6 @@
 //! Why an attribute has its value.
 
+use maniple_archetypes::FloatMode;
 use maniple_core::{AttributeId, EffectHandle, EffectId, Entity, ModifierOp};
 
 use super::attributes::ModifierStanding;
@@ -46,6 +47,7 @@ pub struct ModifierState {
 impl EntityRef<'_> {
     /// The base, modifiers and bounds behind an attribute's value, if it has the attribute.
     pub fn breakdown(self, attribute: AttributeId) -> Option<AttributeBreakdown> {
+        let _mode = FloatMode::standard();
         let (value, rules) = (self.attribute(attribute)?, self.rules());
         let mut modifiers = Vec::new();
         self.state.weigh_modifiers(
@@ -55,7 +57,7 @@ impl EntityRef<'_> {
             |instance, modifier, magnitude, standing| {
                 modifiers.push(ModifierState {
                     handle: EffectHandle::new(self.entity, instance.id),
-                    effect: instance.effect(),
+                    effect: rules.id(instance.effect),
                     source: instance.source,
                     stacks: instance.stacks.into(),
                     op: modifier.op,

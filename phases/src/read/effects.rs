@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use maniple_core::rules::{EffectRule, Persistence, Rules};
 use maniple_core::time::NEVER;
-use maniple_core::{EffectHandle, EffectId, Entity, InstanceId};
+use maniple_core::{EffectHandle, EffectId, Entity, InstanceId, VersionIndex};
 
 use super::ahead::Ahead;
 use super::entity_ref::EntityRef;
@@ -39,14 +39,14 @@ impl<'a> EntityRef<'a> {
         wanted: impl Fn(&Persistence) -> bool,
         mut visit: impl FnMut(EffectId),
     ) {
-        let wanted = |effect: EffectId| wanted(&self.rules().of(effect).persistence);
+        let wanted = |effect: VersionIndex<EffectId>| wanted(&self.rules().of(effect).persistence);
         self.state.effects.each(
             self.entity.index(),
             wanted,
             #[inline(always)]
             |node, instance| {
                 if !self.state.suspended.contains(node) {
-                    visit(instance.effect());
+                    visit(self.rules().id(instance.effect));
                 }
             },
         );
@@ -57,7 +57,7 @@ impl<'a> EntityRef<'a> {
         let effects = &self.state.effects;
         effects.instances.iter(self.entity.index()).map(move |(node, instance)| EffectState {
             handle: EffectHandle::new(self.entity, instance.id),
-            effect: instance.effect(),
+            effect: self.rules().id(instance.effect),
             source: instance.source,
             stacks: instance.stacks.into(),
             time_left: (instance.end != NEVER)
@@ -88,7 +88,7 @@ impl View {
         rules: &'a Rules,
         entity: Entity,
     ) -> impl Iterator<Item = &'a EffectRule> {
-        self.effects.instances.iter(entity.index()).map(|(_, instance)| rules.of(instance.effect()))
+        self.effects.instances.iter(entity.index()).map(|(_, instance)| rules.of(instance.effect))
     }
 
     /// Whether an instance of `effect` would make one of the entity's attributes depend on itself.

@@ -46,7 +46,7 @@ impl<'a> EntityRef<'a> {
     /// The version of the template that it was spawned from.
     #[inline]
     pub fn template(self) -> TemplateId {
-        self.row.template()
+        self.rules().id(self.row.template())
     }
 
     /// The value of an attribute, with its modifiers.

@@ -42,7 +42,7 @@ impl<'a> Hit<'a> {
         hit: &BareHit,
         attachments: Option<&'a Attachments>,
     ) -> Result<Self, Fault> {
-        let (definition, BareHit { target, mut source, inputs, .. }) = (hit.definition(), *hit);
+        let BareHit { target, mut source, inputs, definition } = *hit;
         let rule = rules.current(definition)?;
         let (mut context, mut damage_type, mut captured) = (None, None, None);
         if let Some(attachments) = attachments {

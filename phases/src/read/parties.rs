@@ -4,7 +4,7 @@ use arrayvec::ArrayVec;
 use maniple_archetypes::{Address, Glance, Group, Storage, Stride};
 use maniple_core::formula::blend;
 use maniple_core::rules::{Rules, TemplateRule};
-use maniple_core::{AttributeId, Entity, TagBit, TemplateId};
+use maniple_core::{AttributeId, Entity, TagBit, TemplateId, VersionIndex};
 
 use super::entity_ref::EntityRef;
 use super::lanes::{Mask, WIDE, each_lane, in_vectors, lanes_where};
@@ -105,7 +105,7 @@ impl<const LANES: usize> Parties<LANES> {
 
     #[inline]
     pub fn template<'a>(&self, rules: &'a Rules, lane: usize) -> &'a TemplateRule {
-        rules.of(TemplateId::from_bits(self.templates[lane]))
+        rules.of(VersionIndex::<TemplateId>::new(self.templates[lane] as u16))
     }
 
     /// The lanes of `mask` whose party lives and has a template that passes `test`.

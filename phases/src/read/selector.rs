@@ -1,6 +1,6 @@
 //! Finding entities by where they are.
 
-use maniple_archetypes::{add_with, with_widest_vectors};
+use maniple_archetypes::{FloatMode, add_with, with_widest_vectors};
 use maniple_core::Entity;
 use maniple_core::formula::motion::{cone_cosine, length, offset};
 
@@ -11,7 +11,7 @@ use crate::state::view::View;
 enum Shape {
     Sphere,
     Cone { axis: [f32; 3], cosine: f32 },
-    Box { half: [f32; 3] },
+    Box { size: [f32; 3] },
 }
 
 /// A region to [select](View::select) entities in. Its edge belongs to it. One with a number that is
@@ -50,10 +50,7 @@ impl Selector {
 
     /// All within a box around `centre`, whose edges are along the axes and have these lengths.
     pub fn cuboid(centre: [f32; 3], size: [f32; 3]) -> Self {
-        Self {
-            shape: Shape::Box { half: size.map(|edge| edge * 0.5) },
-            ..Self::sphere(centre, f32::INFINITY)
-        }
+        Self { shape: Shape::Box { size }, ..Self::sphere(centre, f32::INFINITY) }
     }
 
     /// The `count` nearest to `centre`, at any distance.
@@ -81,7 +78,7 @@ impl Selector {
                 (to[0] * axis[0] + to[1] * axis[1]) + to[2] * axis[2]
                     >= (cosine * distance) * length(axis)
             }
-            Shape::Box { half } => (0..3).all(|axis| to[axis].abs() <= half[axis]),
+            Shape::Box { size } => (0..3).all(|axis| to[axis].abs() <= size[axis] * 0.5),
         }
     }
 
@@ -108,7 +105,11 @@ impl Selector {
     /// How far the region goes from its centre on each axis.
     #[inline]
     fn extents(&self) -> [f32; 3] {
-        if let Shape::Box { half } = self.shape { half } else { [self.radius; 3] }
+        if let Shape::Box { size } = self.shape {
+            size.map(|edge| edge * 0.5)
+        } else {
+            [self.radius; 3]
+        }
     }
 }
 
@@ -126,7 +127,8 @@ impl View {
     /// builds an index. [`World::index_positions`](crate::World::index_positions) builds it at once, in the pool.
     #[inline]
     pub fn select(&self, selector: &Selector, query: &Query, found: &mut Vec<Selected>) {
-        self.select_where(selector, found, |entity| {
+        let _mode = FloatMode::standard();
+        self.select_accepted(selector, found, |entity| {
             query.is_empty() || self.get(entity).is_some_and(|unit| query.matches(unit))
         });
     }
@@ -137,6 +139,22 @@ impl View {
     /// once, and about some that are not among the nearest.
     #[inline]
     pub fn select_where(
+        &self,
+        selector: &Selector,
+        found: &mut Vec<Selected>,
+        accept: impl Fn(Entity) -> bool,
+    ) {
+        let _mode = FloatMode::standard();
+        self.select_accepted(selector, found, |entity| {
+            let is_accepted = accept(entity);
+            FloatMode::reset();
+            is_accepted
+        });
+    }
+
+    /// The thread's floating-point mode is the standard one, and `accept` keeps it so.
+    #[inline]
+    pub(crate) fn select_accepted(
         &self,
         selector: &Selector,
         found: &mut Vec<Selected>,
@@ -168,8 +186,8 @@ impl View {
         accept: impl Fn(Entity) -> bool,
     ) {
         let mut within = selector.radius;
-        if let Shape::Box { half } = selector.shape {
-            within = length(half);
+        if let Shape::Box { .. } = selector.shape {
+            within = length(selector.extents());
         }
         found.clear();
         self.positions.scan(selector.centre, with_margin(within), |point| {

@@ -118,9 +118,10 @@ impl View {
         Ok(self.host_data.resource(resource)?)
     }
 
-    /// The id of the policy behind a denial, and its reason.
+    /// The id of the policy behind a denial, and its reason. A world remembers at least the latest
+    /// 16,384 distinct reasons that it was given. Its checkpoints and saves have none.
     pub fn denial(&self, denial: DenialId) -> Option<(&str, &str)> {
-        self.denials.get(denial.index()).map(|(policy, reason)| (&**policy, &**reason))
+        self.denials.get(denial)
     }
 
     /// A fault from an event or a receipt, with the name of what is at fault.

@@ -10,7 +10,7 @@ use super::builders::roll_and_context;
 use super::remains::Remains;
 
 /// No definition has this version number.
-pub(crate) const NO_VERSION: u16 = u16::MAX;
+pub(crate) const NO_VERSION: u32 = u32::MAX;
 
 /// One hit: shield, health and the death tag change together or not at all.
 ///
@@ -87,7 +87,7 @@ pub(crate) struct BareHit {
     pub target: Entity,
     pub source: Option<Entity>,
     pub inputs: Inputs,
-    pub definition: u16,
+    pub definition: DamageId,
 }
 
 impl BareHit {
@@ -98,13 +98,7 @@ impl BareHit {
         source: Option<Entity>,
         inputs: Inputs,
     ) -> Self {
-        let definition = u16::try_from(definition.to_bits()).unwrap_or(NO_VERSION);
         Self { target, source, inputs, definition }
-    }
-
-    #[inline(always)]
-    pub fn definition(&self) -> DamageId {
-        DamageId::from_bits(self.definition.into())
     }
 }
 

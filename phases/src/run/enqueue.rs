@@ -65,8 +65,9 @@ impl Queueable for ApplyEffect {}
 impl Enqueue for ApplyEffect {
     #[inline(always)]
     fn enqueue(self, state: &mut View, rules: &Rules) -> Result<RequestId, Fault> {
-        rules.effects.slot(self.effect.to_bits()).ok_or(Fault::UnknownId)?;
-        match rules.of(self.effect).is_persistent() {
+        // An old id is refused when it runs. Until then it waits where its successor would.
+        let rule = rules.effects.rule_or_successor(self.effect.to_bits());
+        match rule.ok_or(Fault::UnknownId)?.is_persistent() {
             true => state.queues.persistent_effect.push(
                 Queue::PersistentEffect,
                 &rules.limits,

@@ -1,8 +1,8 @@
-use maniple_core::{Event, EventKinds, HostError};
+use maniple_core::{Event, EventData, EventKind, EventKinds, Fault, HostError, ReactorRefused};
 
 use super::engine::{Engine, WorldData};
 use super::reactor::Reactor;
-use crate::host::failure::contain;
+use crate::host::failure::{contain, sort_out_refusal};
 use crate::host::hooks::Host;
 use crate::state::view::View;
 
@@ -68,16 +68,40 @@ impl Engine<'_> {
         let Self { rules, listeners, .. } = *self;
         self.parts.depth += 1;
         let mut reactor = Reactor(Engine { rules, listeners, parts: self.parts });
-        let result = contain(|| reaction(&mut reactor, event));
+        let result = contain(|| sort_out_refusal(reaction(&mut reactor, event)));
         self.parts.depth -= 1;
         let Host { failure, recorder, .. } = &mut self.parts.host;
         match result {
+            Ok(Ok(())) => recorder.returned(),
             // After a failure within its own calls, it makes no difference how it ends.
-            Err(message) if failure.check().is_ok() => {
+            _ if failure.check().is_err() => recorder.returned(),
+            Ok(Err(fault)) => {
+                recorder.refused();
+                self.publish_refusal(event, fault);
+            }
+            Err(message) => {
                 recorder.failed(&message);
                 failure.record(message);
             }
-            _ => recorder.returned(),
+        }
+    }
+
+    /// A refusal in answer to another goes only to the log, or the two would never end.
+    #[cold]
+    fn publish_refusal(&mut self, answered: &Event, fault: Fault) {
+        let (kind, on) = (EventKind::ReactorRefused, answered.kind());
+        let build = || {
+            EventData::ReactorRefused(ReactorRefused::internal_new(
+                on,
+                answered.data.entity(),
+                fault,
+            ))
+        };
+        let WorldData { state, publisher, .. } = &mut *self.parts;
+        if on != kind {
+            self.publish(kind, build);
+        } else if publisher.logged.contains(kind) {
+            publisher.log.push(publisher.stamp(state), kind, build);
         }
     }
 

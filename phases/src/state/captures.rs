@@ -3,11 +3,12 @@
 use std::sync::Arc;
 
 use maniple_archetypes::{Slab, lengthen, prefetch};
+use maniple_core::archive::FORGOTTEN;
 use maniple_core::formula::damage::SourceValues;
 use maniple_core::rules::MOST_CARRIED;
 use maniple_core::{AbilityId, Context, DamageId, Entity};
 
-use crate::requests::damage::{CapturedSource, NO_VERSION};
+use crate::requests::damage::CapturedSource;
 
 /// All that a later hit takes from the request behind it.
 #[derive(Clone, Debug)]
@@ -129,7 +130,15 @@ impl Block {
 const NO_CONTEXT: u32 = u32::MAX;
 
 const AURA_WORDS: usize = 3;
-const POSTHUMOUS: u32 = 1 << 16;
+/// No id has this bit.
+const POSTHUMOUS: u32 = !FORGOTTEN;
+/// The state holds no forgotten id, so that can stand for none.
+const NO_ABILITY: u32 = FORGOTTEN;
+
+#[inline(always)]
+fn ability_in(word: u32) -> Option<AbilityId> {
+    (word != NO_ABILITY).then(|| AbilityId::from_bits(word))
+}
 
 /// A block is a header with three counts, then the magnitudes, the words of the hit and those of the aura.
 #[derive(Debug, Default)]
@@ -163,7 +172,7 @@ impl Captures {
         hit: Option<CapturedHitRef>,
         aura: Option<Aura>,
     ) -> Block {
-        let mut tail = arrayvec::ArrayVec::<u32, { 6 + MOST_CARRIED + AURA_WORDS }>::new();
+        let mut tail = arrayvec::ArrayVec::<u32, { 7 + MOST_CARRIED + AURA_WORDS }>::new();
         if let Some(CapturedHitRef {
             definition,
             crit_roll,
@@ -174,18 +183,19 @@ impl Captures {
             ..
         }) = hit
         {
-            let ability = ability.map_or(NO_VERSION.into(), AbilityId::to_bits);
+            let ability = ability.map_or(NO_ABILITY, AbilityId::to_bits);
             let SourceValues { power, crit_chance, crit_multiplier } = *values;
             let kept =
                 carried.iter().rposition(|value| value.is_finite()).map_or(0, |last| last + 1);
-            tail.push(definition.to_bits() | ability << 16);
+            tail.push(definition.to_bits());
             tail.push(context.map_or(NO_CONTEXT, |context| self.contexts.insert(context.clone())));
+            tail.push(ability);
             tail.extend([crit_roll, power, crit_chance, crit_multiplier].map(f32::to_bits));
             tail.extend(carried[..kept].iter().map(|value| value.to_bits()));
         }
         let hit_words = tail.len();
         if let Some(Aura { crit_roll, ability, context, is_posthumous }) = aura {
-            let ability = ability.map_or(NO_VERSION.into(), AbilityId::to_bits);
+            let ability = ability.map_or(NO_ABILITY, AbilityId::to_bits);
             let context = context.map_or(NO_CONTEXT, |context| self.contexts.insert(context));
             tail.extend([
                 ability | if is_posthumous { POSTHUMOUS } else { 0 },
@@ -237,7 +247,7 @@ impl Captures {
         let &[marked, context, crit_roll] = self.words[self.aura_start(block)?..].first_chunk()?;
         Some(Aura {
             crit_roll: f32::from_bits(crit_roll),
-            ability: (marked as u16 != NO_VERSION).then(|| AbilityId::from_bits(marked & 0xffff)),
+            ability: ability_in(marked & !POSTHUMOUS),
             context: self.contexts.get(context).cloned(),
             is_posthumous: marked & POSTHUMOUS != 0,
         })
@@ -267,12 +277,9 @@ impl Captures {
     /// The hit in `block`. Its owner keeps the source's handle.
     #[inline(always)]
     pub fn hit(&self, block: Block, source: Option<Entity>) -> Option<CapturedHitRef<'_>> {
-        let ([ids, context], numbers) = self.parts(block).1.split_first_chunk()?;
-        let ability = Some(ids >> 16)
-            .filter(|&version| version != u32::from(NO_VERSION))
-            .map(AbilityId::from_bits);
-        let (definition, context) =
-            (DamageId::from_bits(ids & 0xffff), self.contexts.get(*context));
+        let (&[definition, context, ability], numbers) = self.parts(block).1.split_first_chunk()?;
+        let (definition, context, ability) =
+            (DamageId::from_bits(definition), self.contexts.get(context), ability_in(ability));
         Some(CapturedHitRef::new(
             definition,
             source,

@@ -92,7 +92,7 @@ impl Cohorts {
         // The last group of each of a few effects spares most look-ups.
         let mut recent = [u32::MAX; 32];
         chosen.extend(entries.iter().map(|&Due { schedule, .. }| {
-            let number = &mut recent[usize::from(schedule.effect) % 32];
+            let number = &mut recent[usize::from(schedule.effect.number()) % 32];
             if groups
                 .get(*number as usize)
                 .is_none_or(|group| grouping_key(&group.schedule) != grouping_key(&schedule))
@@ -228,6 +228,6 @@ impl Cohorts {
 #[inline]
 fn grouping_key(schedule: &Schedule) -> (u64, u64) {
     let Schedule { deadline, pulses, effect, pulse, coast } = *schedule;
-    let narrow = u64::from(effect) | (pulse as u64) << 16 | u64::from(coast) << 24;
+    let narrow = u64::from(effect.number()) | (pulse as u64) << 16 | u64::from(coast) << 24;
     (deadline, u64::from(pulses) | narrow << 32)
 }

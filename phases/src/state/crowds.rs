@@ -3,10 +3,10 @@
 
 use std::collections::BTreeMap;
 
-use maniple_core::{Entity, InstanceId};
+use maniple_core::{EffectId, Entity, InstanceId, VersionIndex};
 
 /// An instance's effect, the bits of the source that it began with, and its id.
-type Key = (u16, u64, u64);
+type Key = (VersionIndex<EffectId>, u64, u64);
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Crowd {
@@ -20,7 +20,13 @@ impl Crowd {
         self.by_id.len()
     }
 
-    pub fn insert(&mut self, node: u32, id: InstanceId, effect: u16, source: Option<Entity>) {
+    pub fn insert(
+        &mut self,
+        node: u32,
+        id: InstanceId,
+        effect: VersionIndex<EffectId>,
+        source: Option<Entity>,
+    ) {
         let key = (effect, source.map_or(0, Entity::to_bits), id.get());
         self.by_id.insert(id.get(), (node, key));
         self.by_effect.insert(key, node);
@@ -39,16 +45,21 @@ impl Crowd {
     }
 
     /// The nodes of one effect: all, or those that began with one source.
-    pub fn nodes(&self, effect: u16, source: Option<Option<Entity>>) -> impl Iterator<Item = u32> {
+    pub fn nodes(
+        &self,
+        effect: VersionIndex<EffectId>,
+        source: Option<Option<Entity>>,
+    ) -> impl Iterator<Item = u32> {
         let bits = source.map(|source| source.map_or(0, Entity::to_bits));
         let keys = (effect, bits.unwrap_or(0), 0)..=(effect, bits.unwrap_or(u64::MAX), u64::MAX);
         self.by_effect.range(keys).map(|(_, &node)| node)
     }
 
     /// The effects that it has instances of.
-    pub fn effects(&self) -> impl Iterator<Item = u16> {
-        let from =
-            |effect: u16| self.by_effect.range((effect, 0, 0)..).next().map(|(key, _)| key.0);
-        std::iter::successors(from(0), move |effect| from(effect.checked_add(1)?))
+    pub fn effects(&self) -> impl Iterator<Item = VersionIndex<EffectId>> {
+        let from = |index| {
+            self.by_effect.range((VersionIndex::new(index), 0, 0)..).next().map(|(key, _)| key.0)
+        };
+        std::iter::successors(from(0), move |effect| from(effect.number().checked_add(1)?))
     }
 }

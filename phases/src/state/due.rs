@@ -1,7 +1,7 @@
 //! An effect instance's entry in the timeline.
 
 use maniple_core::rules::Rules;
-use maniple_core::{EffectId, InstanceId};
+use maniple_core::{EffectId, InstanceId, VersionIndex};
 
 use super::timed::Timed;
 
@@ -33,7 +33,7 @@ pub(crate) struct Schedule {
     pub deadline: u64,
     /// How many pulses were captured before this one. It holds if the entry coasts, or once it is captured.
     pub pulses: u32,
-    pub effect: u16,
+    pub effect: VersionIndex<EffectId>,
     /// It holds unless the instance is disturbed.
     pub pulse: Pulse,
     /// How many more deadlines are a pulse that another follows. Once captured, it may be `EXPIRES`.
@@ -44,16 +44,11 @@ impl Schedule {
     /// The `coast` of a captured entry whose instance is expiring.
     pub const EXPIRES: u8 = u8::MAX;
 
-    #[inline(always)]
-    pub fn effect(&self) -> EffectId {
-        EffectId::from_bits(self.effect.into())
-    }
-
     /// What it becomes if it coasts, unless it has reached its end or would be due again at `now`.
     #[inline(always)]
     pub fn next_period(&self, rules: &Rules, now: u64) -> Option<Self> {
         let coast = self.coast.checked_sub(1)?;
-        let deadline = self.deadline + rules.of(self.effect()).persistence.period?;
+        let deadline = self.deadline + rules.of(self.effect).persistence.period?;
         (deadline > now).then_some(Self { deadline, pulses: self.pulses + 1, coast, ..*self })
     }
 }

@@ -14,9 +14,9 @@ use std::collections::BTreeMap;
 
 use maniple_archetypes::{Aligned, Lists, add_with, prefetch};
 use maniple_core::formula::rare;
-use maniple_core::rules::EffectRule;
+use maniple_core::rules::{EffectRule, Held};
 use maniple_core::time::NEVER;
-use maniple_core::{EffectId, Entity, InstanceId};
+use maniple_core::{EffectId, Entity, InstanceId, VersionIndex};
 
 use super::bits::Bits;
 use super::captures::Block;
@@ -39,18 +39,13 @@ pub(crate) struct Instance {
     /// `MOST_BACKLOG`, which takes months to drain.
     pub backlog: u32,
     pub captured: Block,
-    pub effect: u16,
+    pub effect: VersionIndex<EffectId>,
     pub stacks: u16,
 }
 
 impl Instance {
     pub const EXPIRING: u32 = u32::MAX;
     pub const MOST_BACKLOG: u32 = u32::MAX - 1;
-
-    #[inline(always)]
-    pub fn effect(&self) -> EffectId {
-        EffectId::from_bits(self.effect.into())
-    }
 
     #[inline(always)]
     pub fn is_expiring(&self) -> bool {
@@ -213,11 +208,11 @@ impl Effects {
     pub fn each_of(
         &self,
         index: u32,
-        effect: EffectId,
+        effect: impl Held<Id = EffectId>,
         source: Option<Option<Entity>>,
         mut visit: impl FnMut(u32, &Instance),
     ) {
-        let effect = effect.to_bits() as u16;
+        let effect = effect.held();
         if let Some(crowd) = self.crowd(index) {
             return crowd.nodes(effect, source).for_each(|node| visit(node, &self.instances[node]));
         }
@@ -235,7 +230,7 @@ impl Effects {
     pub fn each(
         &self,
         index: u32,
-        wanted: impl Fn(EffectId) -> bool,
+        wanted: impl Fn(VersionIndex<EffectId>) -> bool,
         mut visit: impl FnMut(u32, &Instance),
     ) {
         match self.crowd(index).and_then(|crowd| self.pick(crowd, &wanted)) {
@@ -249,8 +244,12 @@ impl Effects {
 
     /// The nodes of the `wanted` effects in handle order, unless a walk over all is as quick.
     #[cold]
-    fn pick(&self, crowd: &Crowd, wanted: &dyn Fn(EffectId) -> bool) -> Option<Vec<u32>> {
-        let effects = crowd.effects().filter(|&effect| wanted(EffectId::from_bits(effect.into())));
+    fn pick(
+        &self,
+        crowd: &Crowd,
+        wanted: &dyn Fn(VersionIndex<EffectId>) -> bool,
+    ) -> Option<Vec<u32>> {
+        let effects = crowd.effects().filter(|&effect| wanted(effect));
         let most = crowd.len() / 32;
         let mut nodes =
             Vec::from_iter(effects.flat_map(|effect| crowd.nodes(effect, None)).take(most + 1));

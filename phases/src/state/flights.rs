@@ -3,7 +3,10 @@
 use std::sync::Arc;
 
 use maniple_core::formula::motion::canonical;
-use maniple_core::{AbilityId, Context, Entity, Flight, FlightId, FlightResult, ProjectileId};
+use maniple_core::rules::Rules;
+use maniple_core::{
+    AbilityId, Context, Entity, Flight, FlightId, FlightResult, ProjectileId, VersionIndex,
+};
 
 use super::captures::Block;
 
@@ -21,15 +24,8 @@ pub(crate) struct Body {
     pub position: [f32; 3],
     pub target: Entity,
     pub lifetime: u64,
-    pub projectile: u16,
+    pub projectile: VersionIndex<ProjectileId>,
     pub status: Status,
-}
-
-impl Body {
-    #[inline(always)]
-    pub fn projectile(&self) -> ProjectileId {
-        ProjectileId::from_bits(self.projectile.into())
-    }
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -38,7 +34,7 @@ pub(crate) struct Origin {
     pub source: Entity,
     pub captured: Block,
     /// The effect that launched it, or `NO_VERSION`.
-    pub effect: u16,
+    pub effect: u32,
 }
 
 /// What a shot, or a projectile with effects, needs besides.
@@ -85,11 +81,11 @@ impl Flights {
     }
 
     #[inline]
-    pub fn describe(&self, place: usize) -> Flight {
+    pub fn describe(&self, rules: &Rules, place: usize) -> Flight {
         let (body, origin) = (&self.bodies[place], &self.origins[place]);
         Flight::internal_new(
             origin.id,
-            body.projectile(),
+            rules.id(body.projectile),
             origin.source,
             body.target,
             canonical(body.position),

@@ -5,6 +5,7 @@ mod bits;
 pub(crate) mod captures;
 pub(crate) mod cohorts;
 mod crowds;
+pub(crate) mod denials;
 pub(crate) mod departed;
 mod depletion;
 pub(crate) mod due;

@@ -9,6 +9,7 @@ use maniple_core::{Context, Definitions, NameSlot, Phase};
 use super::actors::Actors;
 use super::bits::Bits;
 use super::captures::Captures;
+use super::denials::Denials;
 use super::departed::Departed;
 use super::depletion::Depletion;
 use super::effects::Effects;
@@ -35,7 +36,7 @@ pub(crate) struct Counters {
 pub struct View {
     pub(crate) definitions: Arc<Definitions>,
     pub(crate) storage: Storage,
-    /// By template id, once it has been spawned.
+    /// By the index of a template, once it has been spawned.
     pub(crate) template_tables: Vec<Option<TableId>>,
     pub(crate) positions: Positions,
     pub(crate) tags: TagSets,
@@ -68,8 +69,8 @@ pub struct View {
     pub(crate) counters: Counters,
     pub(crate) tick: u64,
     pub(crate) phase: Option<Phase>,
-    /// What each `DenialId` stands for. It only grows, and no rule reads it.
-    pub(crate) denials: Vec<(Arc<str>, Arc<str>)>,
+    /// What each `DenialId` stands for. No rule reads it.
+    pub(crate) denials: Denials,
 }
 
 maniple_archetypes::clone_in_place!(View {
@@ -135,7 +136,7 @@ impl View {
             counters: Counters::default(),
             tick: 0,
             phase: None,
-            denials: Vec::new(),
+            denials: Denials::default(),
         }
     }
 

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use maniple_archetypes::FloatMode;
 use maniple_core::{Fault, Phase, Queue, time};
 
 use super::damage::run_damage;
@@ -98,6 +99,7 @@ impl Tick<'_, '_> {
         let _span = super::spans::enter(phase);
         let has_clock = !cfg!(all(target_family = "wasm", target_os = "unknown"));
         let start = has_clock.then(std::time::Instant::now);
+        let _mode = FloatMode::standard();
         engine.parts.state.phase = Some(phase);
         report.operations[phase as usize] += work(engine) as u64;
         report.times[phase as usize] += start.map_or(Duration::ZERO, |start| start.elapsed());

@@ -56,7 +56,7 @@ pub(super) fn advance_effects(engine: &mut Engine, scratch: &mut SchedulerScratc
         .map(|cohort| &cohort.schedule)
         .chain(singles.iter().map(|entry| &entry.schedule));
     let has_hits = rules.has_pulsing_hits
-        && schedules.any(|schedule| rules.of(schedule.effect()).damage.is_some());
+        && schedules.any(|schedule| rules.of(schedule.effect).damage.is_some());
     let stretch =
         parallelism.piece(STRETCH).max(if has_hits { engine.block_size(count) * 3 / 4 } else { 0 });
     let mut pulsing = Pulsing::new(engine, changes, irregular, has_hits);

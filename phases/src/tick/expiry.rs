@@ -50,7 +50,7 @@ fn prefetch_expiring(state: &View, rules: &Rules, entry: &Due, ahead: Ahead) {
             state.effects.instances.prefetch_depth(index, 0);
         }
         Ahead::Near => {
-            for modifier in &rules.of(entry.schedule.effect()).persistence.modifiers {
+            for modifier in &rules.of(entry.schedule.effect).persistence.modifiers {
                 state.storage.prefetch_value(index, modifier.attribute);
             }
         }

@@ -26,7 +26,7 @@ pub(super) fn goal_of(body: &Body, (positions, departed, rules): Surroundings) -
 #[cold]
 #[inline(never)]
 fn last_goal(body: &Body, departed: &Departed, rules: &Rules) -> Option<[f32; 3]> {
-    departed.get(body.target).filter(|_| rules.of(body.projectile()).has_area(rules))?.position()
+    departed.get(body.target).filter(|_| rules.of(body.projectile).has_area(rules))?.position()
 }
 
 #[derive(Default)]
@@ -52,7 +52,7 @@ impl Batch {
         if body.status != Status::Flying {
             return false;
         }
-        let rule = rules.of(body.projectile());
+        let rule = rules.of(body.projectile);
         let time = if body.lifetime > delta { whole } else { run_out(body) };
         body.lifetime = body.lifetime.saturating_sub(delta);
         if !rule.homes_plainly {

@@ -153,7 +153,7 @@ fn plan_impacts(context: PlanContext, keys: &[Key], piece: &mut Piece) {
         |job| {
             prefetch(job);
             let body = &state.flights.bodies[keys[job].1 as usize];
-            let rule = rules.of(body.projectile());
+            let rule = rules.of(body.projectile);
             let authored = rule.damage.as_ref().filter(|_| {
                 rule.shot.is_none() && body.status == Status::Finished(FlightResult::Hit)
             })?;
@@ -189,7 +189,7 @@ fn commit_flight(
         .and_then(|(passage, strikes)| pierce(engine, passage, strikes, values, &mut ending));
     let Some(mut result) = ending else { return };
     let (hit, state) = (captured_hit(&engine.parts.state, index), &mut engine.parts.state);
-    let mut flight = state.flights.describe(index);
+    let mut flight = state.flights.describe(engine.rules, index);
     flight.target = stop.unwrap_or(flight.target);
     state.flights.bodies[index].status = Status::Gone;
     state.flights.gone += 1;
@@ -236,7 +236,8 @@ fn pierce(
             return Some(body);
         }
         passage.note_pierced(state, body);
-        let (mut flight, hit) = (state.flights.describe(index), captured_hit(state, index));
+        let (mut flight, hit) =
+            (state.flights.describe(engine.rules, index), captured_hit(state, index));
         flight.target = body;
         engine
             .publish(EventKind::ProjectilePierced, || EventData::ProjectilePierced(flight.clone()));
@@ -266,7 +267,7 @@ fn run_strike(
         rules.of(flight.projectile).damage.as_ref().zip(captured).map(|(authored, captured)| {
             let mut hit = Hit::authored(rules, authored, values, captured.as_ref(), flight.target);
             hit.flight = Some(flight.id);
-            hit.effect = (effect != NO_VERSION).then(|| EffectId::from_bits(effect.into()));
+            hit.effect = (effect != NO_VERSION).then(|| EffectId::from_bits(effect));
             hit
         });
     if let Err(fault) = engine.transact(|tx| strike(tx, flight, hit.as_ref(), plan)) {

@@ -63,7 +63,7 @@ impl<'a> Pulsing<'a> {
             }
             let WorldData { state, parallelism, .. } = &*engine.parts;
             if let Some(planner) = &mut self.bulk
-                && lone_change(state, engine.rules, next.schedule.effect()).is_some()
+                && lone_change(state, engine.rules, next.schedule.effect).is_some()
             {
                 let (planner, most) = (
                     planner.get_or_insert_with(ChangePlanner::new),
@@ -128,7 +128,7 @@ fn plan_pulses(context: PlanContext, due: &[Due], piece: &mut Piece) {
         |job| {
             prefetch(job);
             let entry = &due[job];
-            let rule = rules.of(entry.schedule.effect());
+            let rule = rules.of(entry.schedule.effect);
             let is_known = entry.schedule.pulse != Pulse::None && rule.persistence.reroll.is_none();
             let authored = rule.damage.as_ref().filter(|_| is_known)?;
             let (target, Instance { captured, source, stacks, .. }) =
@@ -169,7 +169,8 @@ fn run_pulse(engine: &mut Engine, due: &Due, number: u64, plan: PlanRef) {
     let Some(entity) = bearer(&engine.parts.state, due) else { return };
     if let result @ Err(_) = engine.transact(|tx| pulse(tx, entity, due.member.node, number, plan))
     {
-        let (handle, effect) = (EffectHandle::new(entity, due.member.id), due.schedule.effect());
+        let (handle, effect) =
+            (EffectHandle::new(entity, due.member.id), engine.rules.id(due.schedule.effect));
         engine.publish(EventKind::EffectPulsed, || {
             EventData::EffectPulsed(EffectPulsed::internal_new(handle, effect, number, result))
         });

@@ -117,7 +117,7 @@ fn earn(
     decays: &mut Vec<u64>,
 ) -> (u64, u32) {
     let (instance, rule, now) =
-        (&mut effects.instances[member.node], rules.of(schedule.effect()), effects.clock);
+        (&mut effects.instances[member.node], rules.of(schedule.effect), effects.clock);
     instance.settle(rule, schedule.deadline.saturating_sub(1));
     let period = rule
         .persistence

@@ -3,6 +3,7 @@
 
 use std::ops::Range;
 
+use maniple_archetypes::FloatMode;
 use maniple_core::formula::all_finite;
 use maniple_core::formula::motion::{home, seconds, sweep, travel};
 use maniple_core::rules::Rules;
@@ -97,7 +98,7 @@ impl Passage {
 /// still stops where its target is.
 pub(super) fn passes_over(state: &View, rules: &Rules, place: usize, body: Entity) -> bool {
     let flight = &state.flights.bodies[place];
-    let rule = rules.of(flight.projectile());
+    let rule = rules.of(flight.projectile);
     let takes_dead = || {
         rule.shot.as_ref().is_some_and(|shot| rules.takes_dead(&shot.filter))
             || rule.effects.iter().any(|&effect| rules.is_for_dead(effect))
@@ -115,7 +116,7 @@ fn find_strikes(
     strikes: &mut Vec<Strike>,
 ) -> bool {
     let (body, origin) = (&state.flights.bodies[place], &state.flights.origins[place]);
-    let (rule, values) = (rules.of(body.projectile()), state.captures.values(origin.captured));
+    let (rule, values) = (rules.of(body.projectile), state.captures.values(origin.captured));
     let (shot, [_, radius]) =
         (rule.shot.as_ref().expect("only a shot strikes"), rule.speed_and_radius(values));
     let first = strikes.len();
@@ -158,8 +159,7 @@ fn plan_move(
 ) -> Option<Move> {
     let place = state.flights.find(cargo.id)?;
     let (body, origin) = (&state.flights.bodies[place], &state.flights.origins[place]);
-    let (rule, from, flown) =
-        (rules.of(body.projectile()), body.position, delta.min(body.lifetime));
+    let (rule, from, flown) = (rules.of(body.projectile), body.position, delta.min(body.lifetime));
     let (first, age) = (strikes.len(), cargo.age + flown);
     let (ending, position) = match &rule.shot {
         Some(shot) => {
@@ -200,6 +200,7 @@ pub(super) fn move_shots(engine: &mut Engine, delta: u64, shots: &mut Shots) {
     shots.pieces.resize_with(shots.pieces.len().max(cargo.len().div_ceil(size)), Piece::default);
     let pieces = &mut shots.pieces[..cargo.len().div_ceil(size)];
     let plan = |(number, Piece { moves, strikes }): (usize, &mut Piece)| {
+        let _mode = FloatMode::standard();
         let own = (number * size..).zip(&cargo[number * size..]).take(size);
         moves.extend(own.filter_map(|cargo| plan_move(state, rules, cargo, delta, strikes)));
     };

@@ -61,7 +61,7 @@ impl World {
     /// `not_found` if the checkpoint was never filled.
     pub fn restore(&mut self, checkpoint: &Checkpoint) -> Result<(), Error> {
         let state = checkpoint.view().ok_or(Error::from(Fault::NotFound))?;
-        self.replace_state(|own| own.clone_from(state), &state.denials);
+        self.replace_state(|own| own.clone_from(state));
         self.record_restore(CopyId::Checkpoint(checkpoint.number));
         Ok(())
     }
@@ -70,19 +70,13 @@ impl World {
         self.parts.host.failure.check().map_err(|fault| self.parts.error(fault))
     }
 
-    pub(super) fn replace_state(
-        &mut self,
-        replace: impl FnOnce(&mut View),
-        denials: &[(Arc<str>, Arc<str>)],
-    ) {
+    pub(super) fn replace_state(&mut self, replace: impl FnOnce(&mut View)) {
         let state = &mut self.parts.state;
-        // The host may hold denial ids, so that table changes only by growing.
-        let kept = (!denials.starts_with(&state.denials)).then(|| state.denials.clone());
+        // The host may hold denial ids.
+        let denials = std::mem::take(&mut state.denials);
         replace(state);
+        state.denials = denials;
         state.host_data.adopt(self.id);
-        if let Some(kept) = kept {
-            state.denials = kept;
-        }
         if !Arc::ptr_eq(&self.definitions, &state.definitions) {
             self.definitions = state.definitions.clone();
         }

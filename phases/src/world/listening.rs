@@ -29,7 +29,10 @@ impl World {
     }
 
     /// Like [`observe`](Self::observe), for a listener that changes the world. It is called again
-    /// for the events of its own direct calls. An error from it stops the world, as [`World`] describes.
+    /// for the events of its own direct calls.
+    ///
+    /// A refusal that it passes on with `?` is published as `reactor_refused`, and the world goes on.
+    /// Any other error stops the world, as [`World`] describes.
     pub fn react(
         &mut self,
         kinds: impl Into<EventKinds>,
@@ -147,8 +150,8 @@ impl World {
         self.parts.host.stages.listed = listed;
     }
 
-    /// Sets the receiver, which takes the instant effects that are aimed at unbound actors. An error
-    /// from it stops the world, as [`World`] describes.
+    /// Sets the receiver, which takes the instant effects that are aimed at unbound actors. A refusal
+    /// that it passes on rejects the effect. Any other error stops the world, as [`World`] describes.
     pub fn set_receiver(
         &mut self,
         receiver: impl FnMut(&View, &ReceivedEffect) -> Result<Reception, HostError>

@@ -39,7 +39,7 @@ const LEAST_INDEXED_IN_PARALLEL: usize = 16_384;
 /// The same definitions and the same calls give the same events in the same order, on any thread
 /// count and CPU. Handles and ids mean nothing in another world.
 ///
-/// If a listener, policy, receiver or pass returns an error or panics, the transaction under way
+/// If a listener, policy, receiver or pass returns an error of its own or panics, the transaction under way
 /// still commits whole or not at all. From then on no host code runs. The phase under way runs to
 /// its end, and every later request and tick is refused with `host_failed` until the world is
 /// restored. Definitions and registrations can still change, so that a save can be loaded.

@@ -1,5 +1,3 @@
-use std::sync::Arc;
-
 use maniple_archetypes::FloatMode;
 
 use super::World;
@@ -48,11 +46,8 @@ impl World {
         let (mut catalog, mut body) = (Catalog::new(self), Vec::new());
         let renumber = |space, number| catalog.place(space, number);
         Keys::new(self).walk(&mut Writer { bytes: &mut body, renumber });
-        let denials: Vec<_> =
-            self.denials.iter().map(|(id, reason)| (id.to_string(), reason.to_string())).collect();
         let mut bytes = vec![0; HEADER];
         catalog.entries.write("", &mut plain(&mut bytes));
-        denials.write("", &mut plain(&mut bytes));
         bytes.append(&mut body);
         ENVELOPE.seal(bytes).map(Save)
     }
@@ -73,15 +68,14 @@ impl World {
         state.host_data = self.host_data.clone();
         let mut reader = Reader::new(&save.0);
         let names = adopt_catalog(&mut state, &mut reader)?;
-        let denials: Vec<(Arc<str>, Arc<str>)> = (Vec::<(String, String)>::read(&mut reader)?)
-            .into_iter()
-            .map(|(id, reason)| (id.into(), reason.into()))
-            .collect();
+        if reader.format == 1 {
+            // The reasons that policies had given are no state.
+            Vec::<(String, String)>::read(&mut reader)?;
+        }
         let mut reader = Reader { names: Some(&names), ..reader };
         read_state(&mut state, &mut reader)?;
         ensure(reader.rest.is_empty(), "more follows its end")?;
-        state.denials.clone_from(&denials);
-        self.replace_state(|own| *own = state, &denials);
+        self.replace_state(|own| *own = state);
         self.record_load(save);
         Ok(())
     }

@@ -100,6 +100,9 @@ pub(crate) fn describe(event: &Event, names: &Definitions, line: &mut impl Field
             .with("effect", names.name(data.effect))
             .with("result", data.fault.name()),
         EventData::ChainCut(data) => line.with("dropped", data.dropped),
+        EventData::ReactorRefused(data) => {
+            line.with("on", data.on.name()).with("result", data.fault.name())
+        }
         EventData::ProjectileLaunched(data) | EventData::ProjectilePierced(data) => {
             flight(line, names, data)
         }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use maniple_archetypes::{Signature, TableId, TagCount};
 use maniple_core::archive::Kind;
 use maniple_core::formula::all_finite;
-use maniple_core::rules::{EffectRule, Rules, TemplateRule};
+use maniple_core::rules::{EffectRule, Held, Rules, TemplateRule};
 use maniple_core::time::{LATEST, NEVER};
 use maniple_core::{ChangeOp, Entity, TagId};
 
@@ -339,10 +339,8 @@ fn add_instance(
     }
     let values =
         if readings.is_empty() { magnitudes } else { [&magnitudes[..], &readings].concat().into() };
-    let (captured, effect) = (
-        state.captures.store(&values, hit.as_ref().map(CapturedHit::as_ref), aura),
-        effect.to_bits() as u16,
-    );
+    let (captured, effect) =
+        (state.captures.store(&values, hit.as_ref().map(CapturedHit::as_ref), aura), effect.held());
     let effects = &mut state.effects;
     let instance = Instance { id, end, next, pulses, source, backlog, captured, effect, stacks };
     let node = effects.add(entity.index(), instance);

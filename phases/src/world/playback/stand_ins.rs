@@ -62,7 +62,14 @@ impl Tape {
 }
 
 impl Policy for Tape {
-    fn evaluate(&self, _: &PolicyQuery<'_>) -> Verdict<'_> {
+    fn evaluate(&self, query: &PolicyQuery<'_>) -> Verdict<'_> {
+        // Format 1 has no verdict on an effect for an actor with no entity.
+        if self.format == 1
+            && query.target_actor().is_some()
+            && !query.view().contains(query.target())
+        {
+            return Verdict::Abstain;
+        }
         match self.answer(|entry| matches!(entry, Entry::Verdict(_))) {
             Some(Entry::Verdict(false)) => Verdict::Deny("recorded"),
             _ => Verdict::Abstain,
