@@ -31,7 +31,7 @@ templates.mote = { attributes = { health = 1e-40, shield = 1e-42, dust = 0 }, po
 damage.blow = { health = 'health', shield = 'shield' }
 projectiles.dart = { speed = 1e-21, lifetime = 9, radius = 1e-22, motion = 'straight', damage = { definition = 'blow', amount = 1e-44 } }
 effects.wear = { damage = { definition = 'blow', amount = 'target.health * 0.125' } }
-effects.coat = { duration = 9, period = 1, changes = [{ attribute = 'health', magnitude = 1e-43 }], modifiers = [{ attribute = 'dust', magnitude = 'source.health / 2', live = true }] }
+effects.coat = { duration = 9, period = 1, changes = [{ attribute = 'health', magnitude = 1e-43 }], modifiers = [{ attribute = 'dust', magnitude = 'target.health / 2', live = true }] }
 abilities.poke = { range = 1e-21, target_effects = ['wear'] }
 ";
 

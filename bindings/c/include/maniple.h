@@ -204,6 +204,8 @@
 
 #define MANIPLE_EVENT_CHAIN_CUT 29
 
+#define MANIPLE_EVENT_REACTOR_REFUSED 30
+
 #define MANIPLE_PHASE_ENTITY_STATE_RESTORES 0
 
 #define MANIPLE_PHASE_ATTRIBUTE_SNAPSHOT_RESTORES 1
@@ -399,7 +401,7 @@ typedef struct ManipleEvent {
   uint32_t ability;
   // MANIPLE_OK, or the error of what failed.
   int32_t status;
-  // A MANIPLE_DISPOSITION_, _REMOVAL_, _FLIGHT_, _DEATH_ or _END_ number, by the kind of event.
+  // A MANIPLE_DISPOSITION_, _REMOVAL_, _FLIGHT_, _DEATH_, _END_ or _EVENT_ number, by the kind of event.
   uint32_t detail;
   // A value or count before, or a hit's health.
   float before;
@@ -421,7 +423,9 @@ typedef struct ManipleEvent {
   uint8_t reserved[6];
 } ManipleEvent;
 
-// A listener. Any result but 0 stops the world until it is restored. It must not throw or jump out.
+// A listener. It returns 0, or passes on the status of a refused call, which is published as
+// MANIPLE_EVENT_REACTOR_REFUSED. Any other result, such as -1, stops the world until it is restored. It
+// must not throw or jump out.
 typedef int32_t (*ManipleListener)(struct ManipleWorld *world,
                                    const struct ManipleEvent *event,
                                    void *user);
@@ -670,8 +674,12 @@ int32_t maniple_name(const struct ManipleWorld *world,
                      size_t capacity,
                      size_t *count);
 
-// The hash of the world's state, which is the same on every platform and from every language.
-int32_t maniple_state_hash(const struct ManipleWorld *world, uint64_t *hash);
+// The hash of the world's state and rules, which is the same on every platform and from every language.
+int32_t maniple_state_hash(const struct ManipleWorld *world,
+                           uint64_t *hash);
+
+// The hash of the world's rules alone. Peers compare it to learn that they play the same game.
+int32_t maniple_fingerprint(const struct ManipleWorld *world, uint64_t *fingerprint);
 
 // Makes an empty checkpoint.
 struct ManipleCheckpoint *maniple_checkpoint_new(void);
