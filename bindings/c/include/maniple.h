@@ -107,6 +107,8 @@
 
 #define MANIPLE_ERROR_NOT_INTERRUPTIBLE 70
 
+#define MANIPLE_ERROR_SOURCE_DEAD 71
+
 #define MANIPLE_ERROR_INVALID_SNAPSHOT 80
 
 #define MANIPLE_ERROR_ENTITY_CAPACITY 81
@@ -248,6 +250,8 @@
 
 #define MANIPLE_REMOVAL_OVERFLOWED 4
 
+#define MANIPLE_REMOVAL_DIED 5
+
 #define MANIPLE_FLIGHT_HIT 0
 
 #define MANIPLE_FLIGHT_TARGET_LOST 1
@@ -275,6 +279,8 @@
 #define MANIPLE_END_RESTORED 4
 
 #define MANIPLE_END_ENTITY_DESTROYED 5
+
+#define MANIPLE_END_DIED 6
 
 #define MANIPLE_REQUEST_SPAWN 1
 
@@ -450,7 +456,7 @@ typedef struct ManiplePolicyQuery {
   float amount;
   // How much mitigation it ignores.
   float penetration;
-  // The critical roll.
+  // The critical roll that it was given, or else 1.
   float crit_roll;
   // The fraction that passes the shield.
   float shield_bypass;

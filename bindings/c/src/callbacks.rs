@@ -43,7 +43,7 @@ pub struct ManiplePolicyQuery {
     pub amount: f32,
     /// How much mitigation it ignores.
     pub penetration: f32,
-    /// The critical roll.
+    /// The critical roll that it was given, or else 1.
     pub crit_roll: f32,
     /// The fraction that passes the shield.
     pub shield_bypass: f32,

@@ -42,6 +42,15 @@ static void a_zeroed_request_is_critical_only_with_a_roll(void) {
     }
 }
 
+static void the_world_rolls_for_a_hit_that_is_given_no_roll(void) {
+    size_t count;
+    ManipleHit sure = {.target = units[1], .definition = id(MANIPLE_NAME_DAMAGE, "sure"), .amount = 10};
+    OK(maniple_queue_hits(world, &sure, 1, sizeof sure, &count));
+    OK(maniple_tick(world, 1));
+    OK(run(MANIPLE_REQUEST_DAMAGE, sure.definition, 0, 10));
+    EXPECT(value("health") == 100 - 2 * 10 - 2 * 10);
+}
+
 static void a_zeroed_count_adds_one_and_a_zeroed_id_names_nothing(void) {
     ManipleRequest made = {.size = sizeof made, .kind = MANIPLE_REQUEST_CHANGE_TAG, .target = units[1]};
     EXPECT(maniple_apply(world, &made, NULL) == MANIPLE_ERROR_UNKNOWN_ID && !is_marked());
@@ -92,7 +101,8 @@ static void a_struct_whose_fields_meant_something_else_is_refused(void) {
 }
 
 int main(void) {
-    void (*tests[])(void) = {a_zeroed_hit_is_not_critical_and_has_no_type, a_zeroed_request_is_critical_only_with_a_roll,
+    void (*tests[])(void) = {the_world_rolls_for_a_hit_that_is_given_no_roll,
+                             a_zeroed_hit_is_not_critical_and_has_no_type, a_zeroed_request_is_critical_only_with_a_roll,
                              a_zeroed_count_adds_one_and_a_zeroed_id_names_nothing, the_initialisers_write_only_zeros,
                              a_struct_whose_fields_meant_something_else_is_refused};
     run_tests(tests, sizeof tests / sizeof *tests);

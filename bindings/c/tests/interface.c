@@ -220,13 +220,13 @@ static void hits_start_plain_and_can_have_a_type(void) {
     OK(maniple_tick(world, 1));
     EXPECT(value("health") == 90 && last.source == 0 && last.crit_roll == 1 && last.damage_type == MANIPLE_NONE);
     hits[1].damage_type = id(MANIPLE_NAME_TAG, "Fire");
-    hits[1].roll = 0.25f;
+    hits[1].roll = 1e-7f;
     hits[1].penetration = 3;
     hits[1].shield_bypass = 0.5f;
     OK(maniple_queue_hits(world, &hits[1], 1, sizeof *hits, &count));
     OK(maniple_tick(world, 1));
     EXPECT(value("health") == 90 - 2 * 10 && last.damage_type == hits[1].damage_type);
-    EXPECT(last.crit_roll == 0.25f && last.penetration == 3 && last.shield_bypass == 0.5f);
+    EXPECT(last.crit_roll == 1e-7f && last.penetration == 3 && last.shield_bypass == 0.5f);
 }
 
 static void a_selector_can_ask_for_any_of_several_tags(void) {

@@ -14,7 +14,8 @@
 static const char *GAME =
     "version = 1\n rate = 3\n tags = ['Marked', 'Fire']\n"
     "attributes = { health = { min = 0 }, luck = {} }\n"
-    "damage.blow = { health = 'health', crit_chance = 0.5 }\n"
+    "damage.blow = { health = 'health', crit_chance = 1e-6 }\n"
+    "damage.sure = { health = 'health', crit_chance = 1 }\n"
     "projectiles.dart = { speed = 9, lifetime = 9, damage = { definition = 'blow', amount = 5 } }\n"
     "effects.mend = { changes = [{ attribute = 'health', magnitude = 'param.amount' }] }\n"
     "effects.mark = { duration = 9, grants = ['Marked'] }\n"

@@ -13,7 +13,8 @@ GAME = """
 rate = 10
 tags = ["Marked.Deeply", "Fire"]
 attributes = { health = { min = 0 }, team = {}, luck = {} }
-damage.blow = { health = "health", crit_chance = 0.5, on_death = "destroy" }
+damage.blow = { health = "health", crit_chance = 1e-6, on_death = "destroy" }
+damage.sure = { health = "health", crit_chance = 1 }
 effects.mend = { changes = [{ attribute = "health", magnitude = "param.amount" }] }
 effects.mark = { duration = 9, grants = ["Marked.Deeply"] }
 effects.wound = { damage = { definition = "blow", amount = 5 } }

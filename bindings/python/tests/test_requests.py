@@ -53,9 +53,16 @@ def test_a_zero_in_python_is_no_default(world, units):
     assert events["id"].tolist() == [0, 0]
 
 
+def test_the_world_rolls_for_a_hit_that_is_given_no_roll(world, units):
+    assert world.apply(m.Damage("sure", units[0], 10)).critical
+    world.queue_many(m.Damage("sure", units[1:], 10))
+    world.tick()
+    assert world.read_attribute(units, "health").tolist() == [80] * 3
+
+
 def test_hits_effects_and_flights(world, units):
     a, b, _ = units
-    critical = world.apply(m.Damage("blow", b, 10, source=a, crit_roll=0.25, damage_type="Fire"))
+    critical = world.apply(m.Damage("blow", b, 10, source=a, crit_roll=1e-7, damage_type="Fire"))
     assert critical == m.DamageOutcome(
         damage=20,
         shield_damage=0,
