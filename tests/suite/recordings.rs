@@ -116,7 +116,8 @@ fn is_third(event: &Event) -> bool {
 
 #[test]
 fn the_tick_in_which_host_code_failed_is_kept() {
-    let breakages: [(&str, fn(&mut World)); 6] = [
+    type Breakage = fn(&mut World);
+    let breakages: [(&str, Breakage); 6] = [
         ("out of ink", |world| {
             world.react(EventKind::DamageApplied, |_, event| {
                 if is_third(event) { Err("out of ink".into()) } else { Ok(()) }
