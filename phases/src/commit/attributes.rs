@@ -10,6 +10,7 @@ use maniple_core::{
     AttributeChanged, AttributeId, AttributeOutcome, ChangeOp, Entity, EventKind, Fault,
 };
 
+use super::death::is_tagged_dead;
 use super::journal::{Kill, Write};
 use super::transaction::Transaction;
 use crate::state::rows::locate;
@@ -133,6 +134,7 @@ pub(crate) fn note_drain(tx: &mut Transaction, entity: Entity, attribute: Attrib
         && !tx.journal.is_restore
         && !tx.journal.has_killed(entity)
         && let Some(definition) = tx.rules.lives().find(attribute).and_then(|life| life.claimant)
+        && !is_tagged_dead(tx, tx.rules.of(definition), entity)
     {
         tx.journal.killed.push(Kill { entity, definition, is_declared: false });
     }

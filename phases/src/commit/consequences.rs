@@ -10,7 +10,6 @@ use super::attributes::{change_attribute, recompute, recompute_modified};
 use super::death::{die_of_write, lay_out};
 use super::journal::Kill;
 use super::lifecycles::end_lifecycle;
-use super::removal::is_superseded;
 use super::tags::change_tag;
 use super::transaction::Transaction;
 
@@ -116,8 +115,7 @@ fn suspend_or_resume(tx: &mut Transaction, entity: Entity, node: u32) -> bool {
         .is_some_and(|unit| unit.first_match(&rule.persistence.suspended_by).is_some());
     let grants = &rule.persistence.grants;
     if suspend == tx.state.suspended.contains(node)
-        || !(suspend
-            || has_room_for(tx, entity, grants) && !is_superseded(tx.state, rule, entity, node))
+        || !(suspend || has_room_for(tx, entity, grants) && !tx.state.effects.is_superseded(node))
     {
         return false;
     }

@@ -71,14 +71,16 @@ pub(crate) fn emit_death(
     }
 }
 
+/// Whether an entity has the death tag of a definition that rejects the dead.
+pub(crate) fn is_tagged_dead(tx: &Transaction, rule: &DamageRule, entity: Entity) -> bool {
+    rule.reject_dead
+        && tx.state.get(entity).is_some_and(|unit| unit.first_match(&rule.death_tag).is_some())
+}
+
 /// Declares a death that no hit caused. Returns false if there is none after all.
 pub(crate) fn die_of_write(tx: &mut Transaction, entity: Entity, definition: DamageId) -> bool {
     let rule = tx.rules.of(definition);
-    let has_died = |unit: EntityRef| {
-        unit.has_no_life_left()
-            && !(rule.reject_dead && unit.first_match(&rule.death_tag).is_some())
-    };
-    if !tx.state.get(entity).is_some_and(has_died) {
+    if !tx.state.get(entity).is_some_and(EntityRef::has_no_life_left) {
         return false;
     }
     // The write stands, so a tag that does not fit is left out.

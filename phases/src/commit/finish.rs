@@ -78,7 +78,10 @@ fn undo(tx: &mut Transaction, write: Write) {
             state.effects.link(index, previous, node)
         }
         Write::Remainder { index, attribute, old } => state.remainders.set(index, attribute, old),
-        Write::Superseded { node } => state.suspended.remove(node),
+        Write::Superseded { node, was_suspended } => {
+            state.effects.superseded.remove(node);
+            state.suspended.set(node, was_suspended);
+        }
         Write::Launched => {
             state.flights.bodies.pop();
             let origin = state.flights.origins.pop().expect("a launch adds a flight");

@@ -12,7 +12,8 @@ use super::attributes::recompute_modified;
 use super::body::{EffectBody, run_body, spread};
 use super::journal::Write;
 use super::removal::{
-    cancel_classes, change_grants, emit_stacked, find_matches, remove_instance, supersede,
+    cancel_classes, change_grants, emit_stacked, find_matches, is_held_by_tags, remove_instance,
+    supersede,
 };
 use super::transaction::Transaction;
 use crate::plan::effect::{Application, Delivery};
@@ -174,10 +175,7 @@ pub(crate) fn pulse(
     let (effect, unit) =
         (tx.rules.id(instance.effect), tx.state.get(target).expect("an instance has its entity"));
     let rule = tx.rules.of(effect);
-    // One that its renewal has put out of action still runs the pulses that it earned.
-    let is_suspended = tx.state.suspended.contains(node)
-        && (!instance.is_expiring() || unit.first_match(&rule.persistence.suspended_by).is_some());
-    let allowed = require(!is_suspended, Fault::Suspended)
+    let allowed = require(!is_held_by_tags(tx.state, rule, target, node), Fault::Suspended)
         .and_then(|()| unit.pass_blocks(&rule.persistence.pulse_blocks));
     if allowed.is_ok() {
         // The plan took its numbers from the instance.

@@ -54,6 +54,7 @@ pub(crate) enum Write {
     },
     Superseded {
         node: u32,
+        was_suspended: bool,
     },
     Launched,
     Doomed {

@@ -11,6 +11,7 @@ use super::attributes::recompute_modified;
 use super::journal::Write;
 use super::tags::change_tag;
 use super::transaction::Transaction;
+use crate::read::entity_ref::EntityRef;
 use crate::state::effects::Instance;
 use crate::state::view::View;
 
@@ -75,8 +76,7 @@ pub(crate) fn remove_instance(
 /// Whether an instance has triggers that are in action as it ends.
 fn has_last_word(tx: &Transaction, target: Entity, node: u32) -> bool {
     let rule = tx.rules.of(tx.state.effects.instances[node].effect);
-    !rule.persistence.triggers.is_empty()
-        && (!tx.state.suspended.contains(node) || is_superseded(tx.state, rule, target, node))
+    !rule.persistence.triggers.is_empty() && !is_held_by_tags(tx.state, rule, target, node)
 }
 
 /// The instances that an application from `source` would stack with: the live one, and the last that is expiring.
@@ -105,25 +105,22 @@ pub(crate) fn find_matches(
 /// Puts an expiring instance out of action, because its renewal now counts. The caller recomputes.
 #[cold]
 pub(crate) fn supersede(tx: &mut Transaction, rule: &EffectRule, target: Entity, node: u32) {
-    if !tx.state.suspended.contains(node) {
+    if !tx.state.effects.is_superseded(node) {
+        let was_suspended = tx.state.suspended.contains(node);
         change_grants(tx, rule, target, node, -1).expect("a count can always fall");
         tx.state.store_suspension(target.index(), node, true);
-        tx.journal.writes.push(Write::Superseded { node });
+        tx.state.effects.superseded.insert(node);
+        tx.journal.writes.push(Write::Superseded { node, was_suspended });
     }
 }
 
-/// Whether an instance is expiring and has been renewed.
-pub(crate) fn is_superseded(state: &View, rule: &EffectRule, target: Entity, node: u32) -> bool {
-    let instance = &state.effects.instances[node];
-    instance.is_expiring()
-        && find_matches(
-            state,
-            state.definitions.rules().id(instance.effect),
-            rule,
-            target,
-            instance.source,
-        )[0]
-        .is_some()
+/// Whether `suspended_by` has put an instance out of action. One that is only superseded still runs the
+/// pulses that it earned, and answers its own end.
+#[inline]
+pub(crate) fn is_held_by_tags(state: &View, rule: &EffectRule, target: Entity, node: u32) -> bool {
+    let is_matched = |unit: EntityRef| unit.first_match(&rule.persistence.suspended_by).is_some();
+    state.suspended.contains(node)
+        && (!state.effects.is_superseded(node) || state.get(target).is_some_and(is_matched))
 }
 
 /// Adds or takes an instance's grants, which a suspended one does not have.

@@ -100,6 +100,8 @@ pub(crate) struct Effects {
     pub arrivals: Vec<Due>,
     /// By node.
     pub disturbed: Bits,
+    /// By node: the expiring instances whose place a new one has taken. It is empty between phases.
+    pub superseded: Bits,
     pub count: usize,
     abandoned: usize,
 }
@@ -113,6 +115,7 @@ maniple_archetypes::clone_in_place!(Effects {
     cohorts,
     arrivals,
     disturbed,
+    superseded,
     count,
     abandoned,
 });
@@ -189,6 +192,12 @@ impl Effects {
     #[inline(always)]
     fn crowd(&self, index: u32) -> Option<&Crowd> {
         if self.crowds.is_empty() { None } else { rare(self.crowds.get(&index)) }
+    }
+
+    /// The node of one that has expired can be reused before the phase ends.
+    #[inline]
+    pub fn is_superseded(&self, node: u32) -> bool {
+        self.superseded.contains(node) && self.instances[node].is_expiring()
     }
 
     /// The node of the instance `id`, if the entity in slot `index` has it.

@@ -68,6 +68,10 @@ pub(super) fn advance_effects(engine: &mut Engine, scratch: &mut SchedulerScratc
 
     due.entries.retain(|entry| entry.schedule.coast == Schedule::EXPIRES);
     expire(engine, &due.entries);
+    let superseded = &mut engine.parts.state.effects.superseded;
+    if !superseded.is_empty() {
+        due.entries.iter().for_each(|entry| superseded.remove(entry.member.node));
+    }
     due.entries.clear();
     cohorts.clear();
     irregular.entries.clear();

@@ -221,7 +221,9 @@ fn pierce(
     let (index, mut strikes, mut turn) = (passage.place as usize, Cow::Borrowed(strikes), 0);
     while let Some(&(_, body)) = strikes.get(turn) {
         let state = &mut engine.parts.state;
-        if passes_over(state, engine.rules, index, body) {
+        let stops = *ending == Some(FlightResult::Hit) && turn + 1 == strikes.len();
+        // A target that has gone cannot be pierced.
+        if passes_over(state, engine.rules, index, body) || !stops && !state.contains(body) {
             let had_ended = ending.is_some();
             (*ending, turn) = (passage.search_again(state, engine.rules, strikes.to_mut()), 0);
             // One that was still flying may since have been cancelled, or have had an impact reported.
@@ -232,7 +234,7 @@ fn pierce(
             continue;
         }
         turn += 1;
-        if *ending == Some(FlightResult::Hit) && turn == strikes.len() {
+        if stops {
             return Some(body);
         }
         passage.note_pierced(state, body);
