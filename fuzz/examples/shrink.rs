@@ -5,7 +5,7 @@
 use std::{env, error::Error, panic};
 
 use maniple_fuzz::differential::{self, Failure};
-use maniple_fuzz::{generate, scenario::Scenario};
+use maniple_fuzz::{generate, model, scenario::Scenario};
 use toml::Value;
 
 fn main() -> Result<(), Box<dyn Error>> {
@@ -36,6 +36,12 @@ fn main() -> Result<(), Box<dyn Error>> {
 /// What kind of failure it is, which shrinking must keep, and its message.
 fn failure(scenario: &Scenario, seed: u64) -> Option<(String, String)> {
     let verdict = panic::catch_unwind(|| {
+        // Without some key, follow-ups may multiply.
+        if differential::read(scenario).is_ok()
+            && model::run_within(scenario, generate::MOST_FOLLOW_UPS).is_none()
+        {
+            return Ok(());
+        }
         differential::check(scenario, seed)?;
         differential::check_restores(scenario, seed, 2)
     });

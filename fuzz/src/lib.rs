@@ -9,7 +9,7 @@
 //!
 //! let scenario = generate::from_seed(7);
 //! let trace = model::run(&scenario);
-//! invariants::check(&trace, &scenario.heard_events())?;
+//! invariants::check(&trace, &scenario)?;
 //! # Ok::<(), invariants::Violation>(())
 //! ```
 

@@ -14,8 +14,8 @@ pub fn padded(scenario: &Scenario) -> Scenario {
     padded.effects.insert("A".into(), Effect { blocks: tags, ..Effect::default() });
     repeat_last(&mut padded.templates);
     repeat_last(&mut padded.damage);
-    // Of the definitions that claim an attribute, the first by name counts.
-    padded.damage.entry("A".into()).and_modify(|copy| copy.kills_on_any_write = None);
+    // The copy would come first by name among those that claim an attribute.
+    padded.damage.entry("A".into()).and_modify(|copy| copy.kills_on_any_write = Some(false));
     repeat_last(&mut padded.projectiles);
     repeat_last(&mut padded.abilities);
     padded

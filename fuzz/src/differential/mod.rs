@@ -44,6 +44,9 @@ pub enum Failure {
     /// Its state depends on the mode.
     #[error("in {0:?}, the state hash differs after {1} steps")]
     State(Mode, usize),
+    /// A count of pulses or stacks depends on the lengths of the ticks.
+    #[error("with other tick lengths, {0}")]
+    Pacing(Box<trace::Difference>),
     /// It could not be saved.
     #[error(transparent)]
     Unsaved(#[from] SaveError),
@@ -68,7 +71,7 @@ pub fn check_tampered(
 
     let whole = run(Mode::PLAIN);
     let lines = trace::parse(&whole.trace).expect("a trace is JSON Lines");
-    invariants::check(&lines, &scenario.heard_events())?;
+    invariants::check(&lines, scenario)?;
     trace::compare(&model::run(scenario), &lines)?;
 
     for mode in Mode::draw(seed) {
@@ -83,6 +86,17 @@ pub fn check_tampered(
         }
     }
     Ok(())
+}
+
+/// Runs two scenarios that differ only in the lengths of their ticks, in a mode that `seed` chooses.
+pub fn check_pacings([one, other]: &[Scenario; 2], seed: u64) -> Result<(), Failure> {
+    let mode = Mode::draw(seed)[seed as usize % 2];
+    let run = |scenario| {
+        let scenario = read(scenario)?;
+        let played = POOL.install(|| play(&scenario, mode, |_, _| {}));
+        Ok::<_, Failure>(trace::parse(&played.trace).expect("a trace is JSON Lines"))
+    };
+    invariants::check_pacing(&run(one)?, &run(other)?).map_err(Failure::Pacing)
 }
 
 /// The scenario as the engine reads it. TOML, unlike JSON, can hold `nan`.

@@ -39,7 +39,11 @@ impl Generator<'_> {
     fn damage_definition(&self) -> Damage {
         use Mitigation::{ArmorRatio, Flat, Percent};
         let dice = self.dice;
-        let health = if dice.chance(25) { self.role("health", true) } else { self.refer("health") };
+        let health = match dice.below(12) {
+            0..8 => self.refer("health"),
+            8..11 => self.role("health", true),
+            _ => self.refer(dice.pick(&["mana", "shield", "barrier"])),
+        };
         let mitigation =
             dice.maybe(70, || dice.pick(&[Flat, Percent, ArmorRatio, Mitigation::None]));
         let number_or_attribute = |number| match dice.chance(35) {
@@ -67,11 +71,16 @@ impl Generator<'_> {
             carry: dice.some(40, 1, || self.role("team", false)),
             death_tag: dice
                 .maybe(50, || if dice.chance(15) { self.tag() } else { self.refer("State.Dead") }),
-            on_death: dice.maybe(75, || {
-                dice.pick(&[OnDeath::Destroy, OnDeath::Destroy, OnDeath::Deactivate, OnDeath::Keep])
-            }),
+            on_death: dice.maybe(75, || self.death_policy()),
+            kills_on_any_write: dice.maybe(25, || dice.chance(30)),
+            life: dice.maybe(15, || !dice.chance(25)),
             ..Damage::default()
         }
+    }
+
+    pub fn death_policy(&self) -> OnDeath {
+        use OnDeath::{Corpse, Deactivate, Destroy, Keep};
+        self.dice.pick(&[Destroy, Destroy, Destroy, Corpse, Corpse, Deactivate, Keep])
     }
 
     pub fn hit(&self, amount: Magnitude) -> Hit {

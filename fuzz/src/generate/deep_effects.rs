@@ -1,6 +1,6 @@
 //! The optional keys of effects and projectiles.
 
-use super::{Generator, formulas::Reach};
+use super::{Generator, Theme, formulas::Reach};
 use crate::scenario::{
     Area, AtLimit, Duration, Effect, Expiry, Magnitude, Modifier, Motion, Name, Party, Projectile,
     Relation, Stacking,
@@ -153,6 +153,7 @@ impl Generator<'_> {
             team,
             relation,
             include_source: dice.switch(),
+            include_dead: dice.switch(),
             ..Area::default()
         };
         match dice.below(8) {
@@ -167,6 +168,10 @@ impl Generator<'_> {
                     Some([(); 3].map(|()| varied(self.non_negative(&[8.0, 6.0, 14.0, 2.0, 0.0]))))
             }
             _ => area.nearest = Some(varied(dice.between(1, 4) as f64)),
+        }
+        if self.mood.theme == Theme::Crowds {
+            // Each member of a crowd can have an area.
+            area.nearest = Some(varied(dice.between(1, 3) as f64));
         }
         area
     }
@@ -194,5 +199,6 @@ impl Generator<'_> {
         (projectile.requires, projectile.blocks) = self.tag_rules();
         projectile.requires_any = self.any_of(&projectile.blocks);
         (projectile.team, projectile.relation) = self.team();
+        projectile.include_dead = dice.switch();
     }
 }

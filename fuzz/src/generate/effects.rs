@@ -63,6 +63,7 @@ impl Generator<'_> {
             stacking,
             modifiers: dice.some(55, 3, || self.modifier()),
             grants: self.tags(40),
+            outlasts_death: dice.maybe(25, || true),
             classes: dice
                 .some(50, 2, || self.refer(dice.pick(&["Class.Buff", "Class.Dot", "Class"]))),
             ..effect
@@ -91,6 +92,7 @@ impl Generator<'_> {
         };
         Effect {
             changes: self.dice.some(55, 3, change),
+            revives: self.dice.maybe(15, || true),
             add_tags: self.tags(20),
             remove_tags: self.tags(20),
             damage: self.dice.maybe(45, || {

@@ -139,12 +139,12 @@ impl Generator<'_> {
         let mut tags = self.tags(15);
         tags.extend((!dice.chance(6)).then(|| self.refer(COMMON_TAG)));
         if self.mood.many_tags && dice.chance(25) {
-            tag_capacity = Some(48);
+            tag_capacity = dice.maybe(50, || 48);
             tags.extend(zone_tags().take(dice.between(10, 40)).map(Name::from));
         }
         tags.sort();
         tags.dedup();
-        tags.truncate(tag_capacity.unwrap_or(16));
+        tags.truncate(tag_capacity.unwrap_or(usize::MAX));
         Template {
             attributes,
             tags,
@@ -157,6 +157,7 @@ impl Generator<'_> {
                 .collect(),
             position: if self.slips(25) { dice.maybe(50, || false) } else { Some(true) },
             tag_capacity,
+            on_death: dice.maybe(15, || self.death_policy()),
             ..Template::default()
         }
     }

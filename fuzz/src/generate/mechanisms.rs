@@ -49,7 +49,7 @@ impl Generator<'_> {
             self.extend_template(&mut template, parent.replace(name.clone()));
             self.scenario.templates.insert(name, template);
         }
-        // Areas and triggers multiply each other, so only the limit keeps a run short.
+        // Only this limit ends a loop of triggers.
         let Mechanisms { areas, triggers, .. } = self.mood.uses;
         let limits: &[usize] = match self.mood.theme {
             Theme::Crowds => &[12, 6, 2],

@@ -4,7 +4,8 @@
 //! features on or off. Uniform noise would rarely give a run with no reactions, or one in which
 //! nearly every request is a hit, and those are the runs that take an engine's bulk paths.
 //!
-//! Every loop has a fixed bound, so the work of a run does not grow with the input.
+//! Every loop has a fixed bound, and a scenario whose follow-ups multiply is pruned. So the work of
+//! a run does not grow with the input.
 
 mod abilities;
 mod batches;
@@ -18,9 +19,13 @@ mod effects;
 mod entities;
 mod formulas;
 mod mechanisms;
+mod pacing;
+mod piles;
+mod pruning;
 mod reactions;
 mod repeats;
 mod script;
+mod skirmishes;
 mod stages;
 mod steps;
 mod triggers;
@@ -31,6 +36,7 @@ use arbitrary::{Arbitrary, Unstructured};
 use crate::scenario::{Effect, Limits, Name, QueueLimits, Scenario, Table};
 use dice::Dice;
 use mechanisms::Mechanisms;
+pub use pruning::MOST_FOLLOW_UPS;
 
 /// More bytes than any scenario uses.
 const SEED_BYTES: usize = 16 * 1024;
@@ -44,11 +50,24 @@ pub enum Family {
     Boundaries,
     /// Long runs of like requests, pulses, impacts and follow-ups, which listeners disturb.
     Batches,
+    /// A few frail entities that kill, revive and outlive each other.
+    Skirmishes,
+    /// Entities with up to hundreds of effect instances.
+    Piles,
 }
 
 impl Family {
     /// Seeds, and first bytes, take these in turn.
-    const TURNS: [Self; 4] = [Self::Mixed, Self::Boundaries, Self::Mixed, Self::Batches];
+    const TURNS: [Self; 8] = [
+        Self::Mixed,
+        Self::Boundaries,
+        Self::Skirmishes,
+        Self::Batches,
+        Self::Mixed,
+        Self::Piles,
+        Self::Skirmishes,
+        Self::Batches,
+    ];
 
     /// This family's scenario for a seed, whichever family [`from_seed`] gives that seed.
     pub fn scenario(self, seed: u64) -> Scenario {
@@ -58,9 +77,11 @@ impl Family {
     fn generate(self, bytes: &mut Unstructured<'_>) -> Scenario {
         let dice = Dice::new(bytes);
         match self {
-            Self::Mixed => mixed(&dice),
+            Self::Mixed => pruning::pruned(mixed(&dice)),
             Self::Boundaries => boundaries::scenario(&dice),
-            Self::Batches => batches::scenario(&dice),
+            Self::Batches => pruning::pruned(batches::scenario(&dice)),
+            Self::Skirmishes => pruning::pruned(skirmishes::scenario(&dice)),
+            Self::Piles => pruning::pruned(piles::scenario(&dice)),
         }
     }
 }
@@ -91,6 +112,11 @@ fn mixed<'a>(dice: &'a Dice<'a>) -> Scenario {
 /// The scenario of a seed, the same on every machine.
 pub fn from_seed(seed: u64) -> Scenario {
     scenario(&mut Unstructured::new(&noise(seed)))
+}
+
+/// Two scenarios that differ only in the lengths of their ticks, and whose instances nothing touches.
+pub fn pacings(seed: u64) -> [Scenario; 2] {
+    pacing::scenarios(&Dice::new(&mut Unstructured::new(&noise(seed)[1..])))
 }
 
 /// The bytes that [`from_seed`] reads.

@@ -18,6 +18,7 @@ impl Generator<'_> {
         for name in ["a", "B", "c", "d", "e", "f"].into_iter().take(dice.between(2, most)) {
             let spawn = self.spawn(name.into(), None);
             self.direct(spawn);
+            self.direct(Action::Inspect { target: name.into() });
         }
         if let Some(count) = dice.maybe(25, || dice.pick(&[2, 3, 1, 0])) {
             let spawn = self.spawn("pack".into(), Some(count));
@@ -207,8 +208,12 @@ impl Generator<'_> {
     /// A kill, something that the corpse is part of, and a successor in its slot.
     fn death_of(&mut self, victim: Name) {
         self.either(self.damage(victim.clone(), &[5_000.0]));
-        match self.dice.below(4) {
+        match self.dice.below(5) {
             0 => {}
+            2 => {
+                let apply = self.apply(self.key_of(&self.scenario.effects), victim.clone());
+                self.either(apply);
+            }
             1 => self.either(self.activate(victim.clone(), self.ability_of(&victim))),
             _ => self.direct(Action::Destroy { target: victim.clone() }),
         }

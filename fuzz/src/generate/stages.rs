@@ -20,7 +20,7 @@ impl Generator<'_> {
         }
         self.scenario.tags.extend(TYPES.into_iter().chain(RESISTANCES).map(Name::from));
         for template in self.scenario.templates.values_mut() {
-            if template.tags.len() < template.tag_capacity.unwrap_or(16) {
+            if template.tags.len() < template.tag_capacity.unwrap_or(usize::MAX) {
                 template.tags.push(self.dice.pick(&RESISTANCES).into());
             }
         }
@@ -45,9 +45,6 @@ impl Generator<'_> {
                     minimum: None,
                     ..damage
                 };
-            }
-            if self.mood.uses.depth && self.dice.chance(50) {
-                damage.kills_on_any_write = Some(true);
             }
             self.scenario.damage.insert(name, damage);
         }

@@ -10,7 +10,20 @@ impl Generator<'_> {
     /// A finite number: usually one of `usual`, but sometimes huge or tiny if that is the mood.
     pub fn number(&self, usual: &[f64]) -> f64 {
         if self.mood.huge && self.dice.chance(12) {
-            return self.dice.pick(&[3e38, -3e38, 2e37, 1e20, -1e20, 16_777_217.0, 1e-42, -0.0]);
+            return self.dice.pick(&[
+                3e38,
+                -3e38,
+                2e37,
+                1e20,
+                -1e20,
+                16_777_217.0,
+                1e-42,
+                -0.0,
+                1_048_576.0,
+                1_048_570.0,
+                -1_048_580.0,
+                1e9,
+            ]);
         }
         self.dice.pick(usual)
     }

@@ -1,17 +1,22 @@
 //! What must hold in every trace, whoever wrote it. Nothing here uses the model.
 //!
 //! A listener's events are published inside those of the transaction that it heard, and the trace
-//! does not mark where they begin. So the checks are told which kinds of event have a listener,
-//! and two of them are weaker around those kinds.
+//! does not mark where they begin. So some checks are weaker where the scenario has a listener.
 
 mod chains;
 mod endings;
 mod failures;
+mod lives;
+mod pacing;
 mod phases;
+mod pools;
 mod pulses;
 mod requests;
 
 use serde_json::Value;
+
+use crate::scenario::{Effect, Name, Scenario};
+pub use pacing::check_pacing;
 
 /// A promise that a trace can be checked for.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -30,6 +35,12 @@ pub enum Rule {
     SilentFailure,
     /// Each change of an attribute or a tag starts from the value that the last one left.
     UnbrokenChain,
+    /// An entity is killed at most once for each time that it has had life.
+    OneKill,
+    /// Only a host's write, a spawn or an effect that revives gives life to one that has none.
+    NoRaising,
+    /// What hits dealt, less their overkill, is what the pools lost.
+    NoLostDamage,
 }
 
 /// Where a trace breaks a rule.
@@ -46,7 +57,7 @@ pub struct Violation {
 
 impl Rule {
     /// Every rule.
-    pub const ALL: [Self; 7] = [
+    pub const ALL: [Self; 10] = [
         Self::PhaseOrder,
         Self::FirstInFirstOut,
         Self::OneCompletion,
@@ -54,13 +65,17 @@ impl Rule {
         Self::OneEnd,
         Self::SilentFailure,
         Self::UnbrokenChain,
+        Self::OneKill,
+        Self::NoRaising,
+        Self::NoLostDamage,
     ];
 
-    /// Checks the trace of a whole run for this rule. `heard` is as for [`check`].
-    pub fn check(self, trace: &[Value], heard: &[&str]) -> Result<(), Violation> {
+    /// Checks the trace of a whole run for this rule.
+    pub fn check(self, trace: &[Value], scenario: &Scenario) -> Result<(), Violation> {
         let lines = trace.iter().zip(1..).map(|(fields, number)| Line { number, fields });
         let lines: Vec<Line> =
             lines.filter(|line| crate::trace::EVENTS.contains(&line.event())).collect();
+        let heard = &scenario.heard_events();
         let verdict = match self {
             Self::PhaseOrder => phases::check(&lines),
             Self::FirstInFirstOut => requests::check_order(&lines),
@@ -69,14 +84,17 @@ impl Rule {
             Self::OneEnd => endings::check(&lines),
             Self::SilentFailure => failures::check(&lines, heard),
             Self::UnbrokenChain => chains::check(&lines, heard),
+            Self::OneKill => lives::check_kills(&lines, scenario),
+            Self::NoRaising => lives::check_raises(&lines, scenario),
+            Self::NoLostDamage => pools::check(&lines, scenario),
         };
         verdict.map_err(|(line, problem)| Violation { rule: self, line, problem })
     }
 }
 
-/// Checks the trace of a whole run for every rule. `heard` lists the kinds of event that had a listener.
-pub fn check(trace: &[Value], heard: &[&str]) -> Result<(), Violation> {
-    Rule::ALL.into_iter().try_for_each(|rule| rule.check(trace, heard))
+/// Checks the trace of a whole run for every rule.
+pub fn check(trace: &[Value], scenario: &Scenario) -> Result<(), Violation> {
+    Rule::ALL.into_iter().try_for_each(|rule| rule.check(trace, scenario))
 }
 
 /// A line's number and its problem.
@@ -96,6 +114,30 @@ impl<'a> Line<'a> {
 
     fn integer(self, field: &str) -> Option<u64> {
         self.fields[field].as_u64()
+    }
+
+    fn name(self, field: &str) -> Name {
+        self.text(field).into()
+    }
+
+    /// 0 for a field that is missing.
+    fn float(self, field: &str) -> f32 {
+        self.fields[field].as_f64().unwrap_or_default() as f32
+    }
+
+    /// The effect whose body ran on its entity, if one did.
+    fn body(self, scenario: &Scenario) -> Option<&Effect> {
+        let ran = self.event() == "effect_executed"
+            || (self.event() == "effect_pulsed" && self.text("result") == "ok");
+        ran.then(|| &scenario.effects[&self.name("effect")])
+    }
+
+    /// Whether it closes a change or a restore of the host's. It does not say whose attributes they wrote.
+    fn is_raw_write(self) -> bool {
+        let is_direct = ["change", "restore", "restore_attributes"].contains(&self.text("do"))
+            && self.integer("id").is_none();
+        let queues = ["attribute_change", "state_restore", "attribute_restore"];
+        self.text("result") == "ok" && (is_direct || queues.contains(&self.text("queue")))
     }
 
     fn event(self) -> &'a str {

@@ -1,12 +1,13 @@
 //! Grants, and what an ability requires and costs.
 
 use super::{
+    attributes::Base,
     declared,
     effects::Context,
     event::Event,
     fault::{Fault, Outcome, require},
     magnitudes::Scope,
-    numbers::{difference, finite, length, number_or},
+    numbers::{LARGE, difference, finite, is_crumb, length, number_or},
     transaction::Transaction,
     world::{Entity, Handle},
 };
@@ -54,6 +55,20 @@ impl Entity {
     }
 }
 
+/// The least that a cost may leave.
+fn least_left(rules: &Scenario, attribute: &Name) -> f32 {
+    number_or(rules.attributes[attribute].min, 0.0)
+}
+
+fn can_pay(held: Base, amounts: &[f32], least: f32) -> bool {
+    let left = amounts.iter().fold(held.nearest, |left, amount| left - amount);
+    let total: f64 = amounts.iter().copied().map(f64::from).sum();
+    let lacking = total - (f64::from(held.nearest) - f64::from(least)) - held.remainder;
+    (held.nearest < LARGE && left >= least)
+        || lacking <= 0.0
+        || is_crumb(lacking as f32, total as f32)
+}
+
 fn needs_target(ability: &Ability) -> bool {
     !ability.target_effects.is_empty()
         || ability.channel.as_ref().is_some_and(|channel| !channel.target_effects.is_empty())
@@ -72,14 +87,19 @@ impl Transaction<'_> {
         }
         let name = declared(&self.rules.abilities, name);
         self.events.push(Event::about(source, "ability_granted").with("ability", &name));
-        let grant = Grant::ready(&self.rules.abilities[&name], params.clone());
+        let grant = match self.world[source].revoked.remove(&name) {
+            Some(earlier) => Grant { params: params.clone(), ..earlier },
+            None => Grant::ready(&self.rules.abilities[&name], params.clone()),
+        };
         self.world[source].abilities.insert(name, grant);
         Ok(())
     }
 
     pub fn revoke(&mut self, source: Handle, name: &Name) -> Outcome {
         self.world.source(source)?;
-        let (name, _) = self.world[source].abilities.remove_entry(name).ok_or(Fault::NotGranted)?;
+        let (name, grant) =
+            self.world[source].abilities.remove_entry(name).ok_or(Fault::NotGranted)?;
+        self.world[source].revoked.insert(name.clone(), grant);
         if self.world[source].lifecycle.as_ref().is_some_and(|lifecycle| lifecycle.ability == name)
         {
             self.end_lifecycle(source, "revoked");
@@ -105,6 +125,7 @@ impl Transaction<'_> {
         let (ability, scope) = (&self.rules.abilities[name], context.scope(target));
         let entity = self.world[source].clone();
         self.check_not_awaiting_destruction(source)?;
+        require(!entity.is_corpse(self.rules), Fault::SourceDead)?;
         require(target.is_some() || !needs_target(ability), Fault::TargetRequired)?;
         let target = target.map(|target| self.world.target(target)).transpose()?;
         context.check_numbers()?;
@@ -128,12 +149,13 @@ impl Transaction<'_> {
             Fault::OnCooldown,
         )?;
         require(entity.abilities[name].charges != Some(0), Fault::NoCharges)?;
-        let mut left = Table::new();
+        let mut owed = Table::<Vec<f32>>::new();
         for cost in &ability.costs {
-            let left = left.entry(cost.attribute.clone()).or_insert(entity.value(&cost.attribute)?);
-            *left -= self.sample(&cost.amount, scope)?.max(0.0);
-            let least = number_or(self.rules.attributes[&cost.attribute].min, 0.0);
-            require(*left >= least, Fault::Insufficient)?;
+            let held = entity.attributes.get(&cost.attribute).ok_or(Fault::MissingAttribute)?.base;
+            let amounts = owed.entry(cost.attribute.clone()).or_default();
+            amounts.push(self.sample(&cost.amount, scope)?.max(0.0));
+            let least = least_left(self.rules, &cost.attribute);
+            require(can_pay(held, amounts, least), Fault::Insufficient)?;
         }
         Ok(())
     }
@@ -164,6 +186,10 @@ impl Transaction<'_> {
         }
         for (cost, amount) in ability.costs.iter().zip(amounts) {
             self.change_attribute(source, &cost.attribute, ChangeOp::Add, -amount.max(0.0))?;
+            let least = least_left(self.rules, &cost.attribute);
+            if self.world[source].value(&cost.attribute)? < least {
+                self.change_attribute(source, &cost.attribute, ChangeOp::Set, least)?;
+            }
         }
         Ok(())
     }

@@ -1,13 +1,14 @@
 //! Selecting entities, by measuring the distance to every one.
 
 use super::{
-    effects::{Captured, Context},
+    effects::Captured,
     fault::{Fault, Outcome},
+    follow_ups::Errand,
     numbers::{difference, length},
     transaction::Transaction,
     world::{Entity, Handle},
 };
-use crate::scenario::{Area, Magnitude, Name, Party, Relation};
+use crate::scenario::{Area, Effect, Magnitude, Name, Party, Relation};
 
 /// An attribute, the source's value of it, and how an entity's must compare.
 #[derive(Clone)]
@@ -30,20 +31,27 @@ impl Entity {
 pub struct Extent {
     radius: Option<f32>,
     angle: Option<f32>,
-    /// Empty but for a box.
-    size: Vec<f32>,
-    nearest: Option<usize>,
+    size: [Option<f32>; 3],
+    nearest: Option<f32>,
 }
 
 impl Extent {
-    pub fn of(area: &Area, mut sample: impl FnMut(&Magnitude) -> Outcome<f32>) -> Outcome<Self> {
-        let mut number = |magnitude: &Magnitude| sample(magnitude).map(|value| value.max(0.0));
-        Ok(Self {
-            radius: area.radius.as_ref().map(&mut number).transpose()?,
-            angle: area.angle.as_ref().map(&mut number).transpose()?.map(|it| it.min(360.0)),
-            size: area.size.iter().flatten().map(&mut number).collect::<Outcome<_>>()?,
-            nearest: area.nearest.as_ref().map(&mut number).transpose()?.map(|it| it as usize),
-        })
+    /// `sample` is also given what a number came to the last time.
+    pub fn measure(
+        &mut self,
+        area: &Area,
+        mut sample: impl FnMut(&Magnitude, f32) -> Outcome<f32>,
+    ) -> Outcome {
+        let round = [(&area.radius, &mut self.radius), (&area.angle, &mut self.angle)];
+        let given = round.into_iter().filter_map(|(given, value)| Some((given.as_ref()?, value)));
+        let edges = area.size.iter().flatten().zip(&mut self.size);
+        for (magnitude, value) in
+            given.chain(edges).chain(area.nearest.iter().zip([&mut self.nearest]))
+        {
+            *value = Some(sample(magnitude, value.unwrap_or(0.0))?.max(0.0));
+        }
+        self.angle = self.angle.map(|angle| angle.min(360.0));
+        Ok(())
     }
 
     /// Whether the shape holds the point at `offset` from its centre.
@@ -54,7 +62,7 @@ impl Extent {
             |angle: f32| along >= (cosine(angle * 0.008_726_646) * distance) * length(axis);
         self.radius.is_none_or(|radius| distance <= radius)
             && self.angle.is_none_or(in_cone)
-            && self.size.iter().zip(offset).all(|(edge, part)| part.abs() <= edge * 0.5)
+            && self.size.iter().flatten().zip(offset).all(|(edge, part)| part.abs() <= edge * 0.5)
     }
 }
 
@@ -66,7 +74,7 @@ impl Transaction<'_> {
         source: Option<Handle>,
     ) -> Outcome<Option<Team>> {
         let Some(attribute) = attribute else { return Ok(None) };
-        let ours = self.world.source(source.ok_or(Fault::SourceRequired)?)?.value(attribute)?;
+        let ours = self.world.last_seen(source.ok_or(Fault::SourceRequired)?).value(attribute)?;
         Ok(Some(Team {
             attribute: attribute.clone(),
             ours,
@@ -74,25 +82,23 @@ impl Transaction<'_> {
         }))
     }
 
-    /// `context` is what the follow-ups get.
-    pub fn run_area(
-        &mut self,
-        area: &Area,
-        target: Handle,
-        captured: &Captured,
-        context: &Context,
-    ) -> Outcome {
-        let mut middle = &self.world[target];
+    pub fn run_area(&mut self, effect: &Effect, target: Handle, captured: &Captured) -> Outcome {
+        let (Some(area), source) = (&effect.area, captured.context.source) else { return Ok(()) };
+        let mut middle = target;
         if area.angle.is_some() || area.around == Some(Party::Source) {
-            middle = self.world.source(captured.source.ok_or(Fault::SourceRequired)?)?;
+            middle = source.ok_or(Fault::SourceRequired)?;
         }
-        let centre = middle.position.ok_or(Fault::MissingPosition)?;
-        let aim = if area.angle.is_some() { self.world[target].position } else { Some(centre) };
+        let centre = self.world.last_seen(middle).position.ok_or(Fault::MissingPosition)?;
+        let aim = self.world.last_seen(if area.angle.is_some() { target } else { middle }).position;
         let axis = difference(aim.ok_or(Fault::MissingPosition)?, centre);
 
         if self.is_cut {
             return Ok(());
         }
+        let rules = self.rules;
+        let takes_dead = area.include_dead == Some(true)
+            || rules.names_death_tag(&[&area.requires, &area.requires_any]);
+        let is_for_dead = |effect: &Name| takes_dead || rules.is_for_dead(effect);
         let mut selected = Vec::new();
         for handle in self.world.handles() {
             let entity = &self.world[handle];
@@ -100,15 +106,19 @@ impl Transaction<'_> {
                 && captured.extent.contains(axis, offset)
                 && entity.check_tags(&area.requires, &area.requires_any, &area.blocks).is_ok()
                 && entity.fits(captured.team.as_ref())
-                && (area.include_source == Some(true) || Some(handle) != captured.source)
+                && (area.include_source == Some(true) || Some(handle) != source)
+                && (!entity.is_dead(rules) || area.effects.iter().any(is_for_dead))
             {
                 selected.push((length(offset), handle));
             }
         }
         selected.sort_by(|a, b| a.partial_cmp(b).expect("no distance is nan"));
-        for (_, handle) in selected.into_iter().take(captured.extent.nearest.unwrap_or(usize::MAX))
-        {
-            self.ask_for(&area.effects, handle, context);
+        selected.truncate(captured.extent.nearest.map_or(usize::MAX, |count| count as usize));
+        for (_, handle) in selected {
+            for effect in &area.effects {
+                let errand = if is_for_dead(effect) { Errand::WHOLE } else { Errand::ForTheLiving };
+                self.ask_for([effect], handle, &captured.context, &errand);
+            }
         }
         Ok(())
     }

@@ -13,7 +13,7 @@ impl Simulation<'_> {
 
     pub fn run_tick(&mut self, delta: u64) {
         self.tick += 1;
-        self.line.joined = 0;
+        self.line.joined_in_loops = 0;
         self.enter("entity_state_restores").run_queue(Queue::StateRestore);
         self.enter("attribute_snapshot_restores").run_queue(Queue::AttributeRestore);
         self.enter("attribute_changes").run_queue(Queue::AttributeChange);

@@ -1,19 +1,20 @@
-//! The damage formula, policies and death.
+//! The damage formula, and policies.
 
 use super::{
+    attributes::Written,
     declared,
     effects::Context,
     event::Event,
     fault::{Fault, Outcome, require},
+    magnitudes::Scope,
     numbers::{finite, fraction, number_or},
-    queues::Queue,
     stages::{Split, carried_attributes},
     tags::declared_tag,
     transaction::Transaction,
     world::{Entity, Handle},
 };
 use crate::scenario::{
-    Damage, Hit, Mitigation, Name, NumberOrAttribute, OnDeath, Table, host_policy_denies,
+    ChangeOp, Damage, Hit, Mitigation, Name, NumberOrAttribute, Table, host_policy_denies,
 };
 
 /// One request for damage.
@@ -27,7 +28,7 @@ pub struct Strike {
     pub damage_type: Option<Name>,
     pub amount: f32,
     pub penetration: f32,
-    pub crit_roll: f32,
+    pub crit_roll: Option<f32>,
     pub shield_bypass: f32,
 }
 
@@ -38,9 +39,6 @@ pub struct SourceValues {
     crit_multiplier: f32,
     pub carried: Table<f32>,
 }
-
-/// The `death` and `death_id` of a kill.
-pub type Death = (&'static str, Option<u64>);
 
 /// The formula as far as `final`, which is the part that does not depend on shield or health.
 struct Calculation {
@@ -68,22 +66,24 @@ fn read_source(definition: &Damage, source: Option<&Entity>) -> Outcome<SourceVa
     })
 }
 
+/// The target's mitigation attribute, if the formula reads one.
+fn read_defence(definition: &Damage, target: &Entity) -> Outcome<f32> {
+    let mitigates = definition.mitigation.is_some_and(|policy| policy != Mitigation::None);
+    let name = definition.mitigation_attribute.as_ref().filter(|_| mitigates);
+    name.map_or(Ok(0.0), |name| target.value(name))
+}
+
 fn calculate(
     definition: &Damage,
     strike: &Strike,
     source: &SourceValues,
-    target: &Entity,
+    defence: f32,
+    critical: bool,
 ) -> Outcome<Calculation> {
     let policy = definition.mitigation.unwrap_or(Mitigation::None);
-    let mitigation = match &definition.mitigation_attribute {
-        Some(name) if policy != Mitigation::None => {
-            finite(target.value(name)? * number_or(definition.mitigation_scale, 1.0))?
-        }
-        _ => 0.0,
-    };
+    let mitigation = finite(defence * number_or(definition.mitigation_scale, 1.0))?;
     let power = finite(source.power.unwrap_or(0.0) * number_or(definition.power_scale, 1.0))?;
     let raw = finite(strike.amount + power)?.max(0.0);
-    let critical = strike.crit_roll < source.crit_chance.clamp(0.0, 1.0);
     let pre_mitigation =
         if critical { finite(raw * source.crit_multiplier.max(1.0))? } else { raw };
     let effective = finite(mitigation - strike.penetration)?;
@@ -115,7 +115,7 @@ impl Transaction<'_> {
             penetration: self.sample_or_zero(hit.penetration.as_ref(), scope)?,
             shield_bypass: self.sample_or_zero(hit.shield_bypass.as_ref(), scope)?.clamp(0.0, 1.0),
             crit_roll: match &hit.crit_roll {
-                Some(roll) => self.sample(roll, scope)?.clamp(0.0, 1.0),
+                Some(roll) => Some(self.sample(roll, scope)?.clamp(0.0, 1.0)),
                 None => context.crit_roll,
             },
         })
@@ -123,7 +123,7 @@ impl Transaction<'_> {
 
     /// The same hit, with its source's values as they are now.
     pub fn capture_source(&self, strike: Strike) -> Outcome<Strike> {
-        let entity = strike.source.map(|source| &self.world[source]);
+        let entity = strike.source.map(|source| self.world.last_seen(source));
         let values = read_source(&self.rules.damage[&strike.definition], entity)?;
         Ok(Strike { captured: Some(values), ..strike })
     }
@@ -132,36 +132,31 @@ impl Transaction<'_> {
         let definition = &self.rules.damage[&strike.definition];
         self.admit(definition, target, strike)?;
         let entity = &self.world[target];
-        let health = entity.value(&definition.health)?;
         let shield = definition.shield.as_ref().map_or(Ok(0.0), |name| entity.value(name))?;
         let source = match &strike.captured {
             Some(values) => values.clone(),
             None => read_source(definition, strike.source.map(|source| &self.world[source]))?,
         };
-        let calculation = calculate(definition, strike, &source, entity)?;
+        let defence = read_defence(definition, entity)?;
+        let critical = self.is_critical(target, strike, source.crit_chance);
+        let calculation = calculate(definition, strike, &source, defence, critical)?;
 
-        let Split { final_damage: total, shield_damage, to_health } = if definition
-            .stages
-            .is_empty()
-        {
-            let total = calculation.final_damage;
-            let absorbed = shield.max(0.0).min(total - total * strike.shield_bypass);
-            let left = definition
-                .shield
-                .as_ref()
-                .map_or(Ok(0.0), |name| self.drain(target, name, absorbed))?;
-            Split { final_damage: total, shield_damage: shield - left, to_health: total - absorbed }
-        } else {
-            self.run_stages(&definition.stages, target, strike, calculation.pre_mitigation)?
-        };
-        let health_after = self.drain(target, &definition.health, to_health)?;
-        let (shield_damage, health_damage) =
-            (finite(shield_damage)?, finite(health - health_after)?);
-        let killed = health > 0.0 && health_after <= 0.0;
-        if killed {
-            self.add_death_tag(definition, target)?;
-        }
-        let (death, death_id) = if killed { self.kill(definition, target) } else { ("none", None) };
+        let Split { final_damage: total, shield_damage, to_health } =
+            if definition.stages.is_empty() {
+                let total = calculation.final_damage;
+                let absorbed = shield.max(0.0).min(total - total * strike.shield_bypass);
+                let shield_damage = match &definition.shield {
+                    Some(name) => self.absorb(target, name, absorbed)?.lost,
+                    None => 0.0,
+                };
+                Split { final_damage: total, shield_damage, to_health: total - absorbed }
+            } else {
+                self.run_stages(&definition.stages, target, strike, calculation.pre_mitigation)?
+            };
+        let health = self.lower_pool(target, &definition.health, to_health)?;
+        let killed = self.world[target].fell_to(&definition.health, health);
+        let (death, death_id) =
+            if killed { self.kill_by_hit(&strike.definition, target)? } else { ("none", None) };
 
         self.events.push(
             Event::about(target, "damage_applied")
@@ -179,8 +174,8 @@ impl Transaction<'_> {
                 .with_float("mitigation", calculation.mitigation)
                 .with_float("final", total)
                 .with_float("shield_damage", shield_damage)
-                .with_float("health_damage", health_damage)
-                .with_float("overkill", (to_health - health.max(0.0)).max(0.0))
+                .with_float("health_damage", health.lost)
+                .with_float("overkill", (to_health - health.old.max(0.0)).max(0.0))
                 .with("killed", killed)
                 .with("death", death)
                 .with("death_id", death_id),
@@ -191,18 +186,9 @@ impl Transaction<'_> {
         Ok(())
     }
 
-    pub fn announce_kill(
-        &mut self,
-        definition: &Name,
-        target: Handle,
-        killer: Option<Handle>,
-        (death, id): Death,
-    ) {
-        let killed = Event::about(target, "entity_killed").with("source", killer).caused_by(killer);
-        self.events.push(Event { definition: Some(definition.clone()), ..killed });
-        if death == "deactivation_requested" {
-            self.events.push(Event::about(target, "deactivation_requested").with("id", id));
-        }
+    fn is_critical(&mut self, target: Handle, strike: &Strike, chance: f32) -> bool {
+        let parties = Scope { source: strike.source, target: Some(target), ..Scope::default() };
+        chance > 0.0 && strike.crit_roll.unwrap_or_else(|| self.random(parties)) < chance.min(1.0)
     }
 
     /// The faults up to `target_dead`.
@@ -211,10 +197,11 @@ impl Transaction<'_> {
         if let (Some(source), None) = (strike.source, &strike.captured) {
             self.world.source(source)?;
         }
-        for input in [strike.amount, strike.penetration, strike.crit_roll, strike.shield_bypass] {
+        let crit_roll = strike.crit_roll.unwrap_or(0.0);
+        for input in [strike.amount, strike.penetration, crit_roll, strike.shield_bypass] {
             finite(input)?;
         }
-        fraction(strike.crit_roll)?;
+        fraction(crit_roll)?;
         fraction(strike.shield_bypass)?;
         require(
             definition.allow_self == Some(true) || strike.source != Some(target),
@@ -229,44 +216,34 @@ impl Transaction<'_> {
         let read = |name: &str| entity.value(&name.into()).ok();
         require(!host_policy_denies(strike.amount, read), Fault::PolicyDenied)?;
         entity.check_tags(&definition.requires, &definition.requires_any, &definition.blocks)?;
-        let dead = definition.death_tag.as_ref().is_some_and(|tag| entity.matches(tag))
-            || entity.value(&definition.health).is_ok_and(|health| health <= 0.0);
-        require(!(dead && definition.reject_dead.unwrap_or(true)), Fault::TargetDead)
+        require(!entity.is_tagged_dead_to(definition), Fault::TargetDead)?;
+        entity.value(&definition.health)?;
+        let dead = match entity.lives.contains(&definition.health) {
+            true => entity.has_no_life_left(),
+            false => entity.is_dead(self.rules),
+        };
+        require(!dead || definition.reject_dead == Some(false), Fault::TargetDead)
     }
 
-    /// What a policy sees: the carried value, else the live one.
+    /// What a policy sees: the carried value, else the live or last one.
     fn source_attribute(&self, strike: &Strike, name: &Name) -> Option<f32> {
         let carried = strike.captured.as_ref().and_then(|values| values.carried.get(name).copied());
-        carried.or_else(|| self.world.get(strike.source?)?.value(name).ok())
+        carried.or_else(|| self.world.last_seen(strike.source?).value(name).ok())
     }
 
-    /// Takes `amount` from a shield or health, and returns what is left after the clamp.
-    pub fn drain(&mut self, target: Handle, name: &Name, amount: f32) -> Outcome<f32> {
-        let left = finite(self.world[target].value(name)? - amount)?;
-        self.write_base(target, name, left);
-        self.world[target].value(name)
+    /// Takes `amount` from a shield, which may be a life too.
+    pub fn absorb(&mut self, target: Handle, name: &Name, amount: f32) -> Outcome<Written> {
+        let written = self.lower_pool(target, name, amount)?;
+        self.note_drain(target, name, written);
+        Ok(written)
     }
 
-    pub fn add_death_tag(&mut self, definition: &Damage, target: Handle) -> Outcome {
-        match &definition.death_tag {
-            Some(tag) if !self.world[target].matches(tag) => self.change_loose_tag(target, tag, 1),
-            _ => Ok(()),
-        }
-    }
-
-    pub fn kill(&mut self, definition: &Damage, target: Handle) -> Death {
-        self.killed.push(target);
-        match definition.on_death.unwrap_or(OnDeath::Keep) {
-            OnDeath::Keep => ("none", None),
-            OnDeath::Deactivate => ("deactivation_requested", Some(self.world.death_ids.take())),
-            OnDeath::Destroy if self.world.deaths.len() >= Queue::Death.pending(self.rules) => {
-                ("queue_full", None)
-            }
-            OnDeath::Destroy => {
-                let id = self.world.death_ids.take();
-                self.world.deaths.push_back((id, target));
-                ("destruction_queued", Some(id))
-            }
-        }
+    /// To take all that a pool reads as holding leaves no remainder.
+    fn lower_pool(&mut self, target: Handle, name: &Name, amount: f32) -> Outcome<Written> {
+        let written = match self.world[target].value(name)? == amount {
+            true => self.write_base(target, name, ChangeOp::Set, 0.0)?,
+            false => self.write_base(target, name, ChangeOp::Add, -amount)?,
+        };
+        finite(written.lost).map(|_| written)
     }
 }

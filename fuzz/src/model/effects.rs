@@ -1,4 +1,6 @@
-//! Applying effects, and running their bodies.
+//! Applying effects.
+
+use std::rc::Rc;
 
 use super::{
     areas::{Extent, Team},
@@ -7,42 +9,61 @@ use super::{
     event::Event,
     fault::{Fault, Outcome, require},
     formula::Formula,
+    magnitudes::Portraits,
     numbers::{finite, fraction},
     transaction::Transaction,
     world::Handle,
 };
-use crate::scenario::{ChangeOp, Effect, Modifier, Name, Party, StackBy, Table};
+use crate::scenario::{Effect, Modifier, Name, Party, StackBy, Table};
 
 /// What a request or an activation hands to an effect.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Context {
     pub source: Option<Handle>,
     pub params: Table<f64>,
-    pub crit_roll: f32,
+    pub crit_roll: Option<f32>,
 }
 
 impl Context {
     /// A source, with no roll and no parameters.
     pub fn of(source: Option<Handle>) -> Self {
-        Self { source, params: Table::new(), crit_roll: 1.0 }
+        Self { source, ..Self::default() }
+    }
+
+    /// The event which says that `target` refused an effect, and that other work goes on.
+    pub fn failure(&self, effect: &Name, target: Handle, fault: Fault) -> Event {
+        let event = Event::about(target, "effect_failed").with("source", self.source);
+        event.with("effect", effect).with("result", fault)
     }
 
     pub fn check_numbers(&self) -> Outcome {
         for value in self.params.values() {
             finite(*value as f32)?;
         }
-        fraction(self.crit_roll)
+        self.crit_roll.map_or(Ok(()), fraction)
     }
+}
+
+/// How much of an instant effect an application asks for.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Delivery {
+    Whole,
+    /// From a projectile: its area lands even if the target refuses its hit.
+    Impact,
+    /// The target need not exist.
+    AreaOnly,
 }
 
 /// What an application fixes. The magnitudes are in authored order.
 #[derive(Clone, Default)]
 pub struct Captured {
-    pub source: Option<Handle>,
+    pub context: Context,
+    /// Only a periodic effect has them.
+    pub portraits: Option<Rc<Portraits>>,
     /// `None` for a live one.
     pub modifiers: Vec<Option<f32>>,
-    changes: Vec<f32>,
-    strike: Option<Strike>,
+    pub changes: Vec<f32>,
+    pub strike: Option<Strike>,
     pub duration: u64,
     /// 0 for none.
     pub period: u64,
@@ -56,7 +77,7 @@ pub struct Captured {
 pub struct Instance {
     pub handle: u64,
     pub effect: Name,
-    pub captured: Captured,
+    pub captured: Rc<Captured>,
     pub stacks: u32,
     pub end: u64,
     /// Unused without a period.
@@ -65,57 +86,101 @@ pub struct Instance {
     pub pulses_captured: u64,
     pub expiring: bool,
     pub suspended: bool,
+    /// Whether it is expiring, and a new instance has taken its place.
+    pub renewed: bool,
+    /// Whether it was applied or stacked while its target was dead, and since the last kill.
+    pub is_posthumous: bool,
 }
 
 impl Transaction<'_> {
-    pub fn apply_effect(&mut self, name: &Name, target: Handle, context: &Context) -> Outcome {
+    /// A request's parties must exist, unlike those of a follow-up.
+    pub fn check_parties(&self, target: Handle, context: &Context) -> Outcome {
+        self.world.target(target)?;
+        context.source.map(|source| self.world.source(source)).transpose()?;
+        context.check_numbers()
+    }
+
+    pub fn apply_effect(
+        &mut self,
+        name: &Name,
+        target: Handle,
+        context: &Context,
+        delivery: Delivery,
+    ) -> Outcome {
         let name = declared(&self.rules.effects, name);
         let effect = &self.rules.effects[&name];
-        let entity = self.world.target(target)?;
-        if let Some(source) = context.source {
-            self.world.source(source)?;
+        if let Some(entity) = self.world.get(target) {
+            entity.check_tags(&effect.requires, &effect.requires_any, &effect.blocks)?;
+            self.check_immunity(effect, target)?;
         }
-        context.check_numbers()?;
-        entity.check_tags(&effect.requires, &effect.requires_any, &effect.blocks)?;
-        self.check_immunity(effect, target)?;
         if !self.holds(effect.when.as_ref(), context.scope(target))? {
             return Ok(());
         }
         let captured = self.capture_effect(effect, target, context)?;
+        if effect.duration.is_some() {
+            return self.apply_persistent(name, target, captured);
+        }
 
-        let live: Vec<Instance> = self.world[target]
-            .effects
-            .iter()
-            .filter(|instance| !instance.expiring)
-            .cloned()
-            .collect();
-        let matched = effect.stacking.as_ref().and_then(|stacking| {
-            let any_source = stacking.by != Some(StackBy::Source);
-            let instance = live.iter().find(|instance| {
+        let executed = Event::about(target, "effect_executed").with("effect", &name);
+        let executed = executed.caused_by(context.source);
+        if delivery == Delivery::AreaOnly {
+            self.events.push(executed);
+            return self.run_area(effect, target, &captured);
+        }
+        self.cancel_classes(effect, target, None)?;
+        self.events.push(executed);
+        match self.run_body(effect, target, &captured, 1) {
+            Err(
+                fault @ (Fault::SelfDamage
+                | Fault::PolicyDenied
+                | Fault::MissingTag
+                | Fault::BlockedTag
+                | Fault::TargetDead),
+            ) if delivery == Delivery::Impact && effect.area.is_some() => {
+                self.events.push(context.failure(&name, target, fault));
+            }
+            outcome => outcome?,
+        }
+        if let Some(projectile) = &effect.projectile {
+            self.launch(projectile, target, context)?;
+        }
+        self.run_area(effect, target, &captured)
+    }
+
+    fn apply_persistent(&mut self, name: Name, target: Handle, captured: Captured) -> Outcome {
+        let effect = &self.rules.effects[&name];
+        let Some(stacking) = &effect.stacking else {
+            self.cancel_classes(effect, target, None)?;
+            return self.create_instance(name, target, captured, None);
+        };
+        let find_match = |expiring: bool| {
+            let is_match = |instance: &&Instance| {
+                let is_own = instance.captured.context.source == captured.context.source;
                 instance.effect == name
-                    && (any_source || instance.captured.source == context.source)
-            })?;
-            Some((instance, stacking))
-        });
-        for instance in &live {
+                    && instance.expiring == expiring
+                    && (is_own || stacking.by != Some(StackBy::Source))
+            };
+            self.world[target].effects.iter().rfind(is_match).cloned()
+        };
+        let (live, expiring) = (find_match(false), find_match(true));
+        self.cancel_classes(effect, target, live.as_ref().map(|instance| instance.handle))?;
+        match live {
+            Some(instance) => self.stack(stacking, target, &instance, captured),
+            None => self.create_instance(name, target, captured, expiring),
+        }
+    }
+
+    fn cancel_classes(&mut self, effect: &Effect, target: Handle, spared: Option<u64>) -> Outcome {
+        for instance in self.world[target].effects.clone() {
             let classes = &self.rules.effects[&instance.effect].classes;
             let cancelled = classes
                 .iter()
                 .any(|class| effect.cancels.iter().any(|query| class.is_within(query)));
-            if cancelled && matched.is_none_or(|(matched, _)| matched.handle != instance.handle) {
-                self.drop_instance(target, instance, "cancelled")?;
+            if cancelled && !instance.expiring && Some(instance.handle) != spared {
+                self.drop_instance(target, &instance, "cancelled")?;
             }
         }
-
-        if let Some((instance, stacking)) = matched {
-            return self.stack(stacking, target, instance, captured, context);
-        }
-        if effect.duration.is_some() {
-            return self.create_instance(name, target, captured);
-        }
-        let executed = Event::about(target, "effect_executed").with("effect", name);
-        self.events.push(executed.caused_by(context.source));
-        self.run_body(effect, target, &captured, 1, context)
+        Ok(())
     }
 
     fn check_immunity(&self, effect: &Effect, target: Handle) -> Outcome {
@@ -132,12 +197,18 @@ impl Transaction<'_> {
         context: &Context,
     ) -> Outcome<Captured> {
         let scope = context.scope(target);
-        let mut captured = Captured { source: context.source, ..Captured::default() };
+        let portraits =
+            effect.period.as_ref().map(|_| self.world.portraits(context.source, target));
+        let mut captured = Captured {
+            context: context.clone(),
+            portraits: portraits.map(Rc::new),
+            ..Captured::default()
+        };
         for modifier in &effect.modifiers {
             captured.modifiers.push(self.capture_modifier(modifier, target, context)?);
         }
         for change in &effect.changes {
-            self.world[target].value(&change.attribute)?;
+            self.world.last_seen(target).value(&change.attribute)?;
             captured.changes.push(self.sample(&change.magnitude, scope)?);
         }
         let strike = effect.damage.as_ref().map(|hit| self.sample_hit(hit, target, context));
@@ -147,7 +218,7 @@ impl Transaction<'_> {
         let extend = effect.stacking.as_ref().and_then(|stacking| stacking.extend.as_ref());
         captured.extend = self.sample_time(extend, 1, scope)?;
         if let Some(area) = &effect.area {
-            captured.extent = Extent::of(area, |magnitude| self.sample(magnitude, scope))?;
+            captured.extent.measure(area, |magnitude, _| self.sample(magnitude, scope))?;
             captured.team = self.read_team(area.team.as_ref(), area.relation, context.source)?;
         }
         captured.strike = strike.map(|strike| self.capture_source(strike)).transpose()?;
@@ -168,38 +239,5 @@ impl Transaction<'_> {
             self.world[target].value(&followed)?;
         }
         Ok(None)
-    }
-
-    /// `context` is what a projectile or an area passes on.
-    pub fn run_body(
-        &mut self,
-        effect: &Effect,
-        target: Handle,
-        captured: &Captured,
-        stacks: u32,
-        context: &Context,
-    ) -> Outcome {
-        self.last_body_source = captured.source;
-        for (change, &magnitude) in effect.changes.iter().zip(&captured.changes) {
-            let op = change.op.unwrap_or(ChangeOp::Add);
-            let operand = if op == ChangeOp::Add { magnitude * stacks as f32 } else { magnitude };
-            self.change_attribute(target, &change.attribute, op, operand)?;
-        }
-        for tag in &effect.remove_tags {
-            self.change_loose_tag(target, tag, -1)?;
-        }
-        for tag in &effect.add_tags {
-            self.change_loose_tag(target, tag, 1)?;
-        }
-        if let Some(strike) = &captured.strike {
-            self.damage(
-                target,
-                &Strike { amount: strike.amount * stacks as f32, ..strike.clone() },
-            )?;
-        }
-        if let Some(projectile) = &effect.projectile {
-            self.launch(projectile, target, context)?;
-        }
-        effect.area.as_ref().map_or(Ok(()), |area| self.run_area(area, target, captured, context))
     }
 }

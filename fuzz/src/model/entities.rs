@@ -1,9 +1,11 @@
 //! Spawning, moving and destroying.
 
+use std::rc::Rc;
+
 use super::{
     Simulation,
     abilities::Grant,
-    attributes::{AttributeState, in_write_order},
+    attributes::{AttributeState, Base, bounding_attribute, in_write_order},
     declared,
     event::Event,
     fault::{Fault, Outcome},
@@ -11,28 +13,17 @@ use super::{
     transaction::Transaction,
     world::{Entity, Handle, Slot},
 };
-use crate::scenario::{Name, Scenario, Table, Template, Trigger};
+use crate::scenario::{ChangeOp, Name, Scenario, Table};
 
 fn finite_position([x, y, z]: [f64; 3]) -> Outcome<[f32; 3]> {
     Ok([finite(x as f32)?, finite(y as f32)?, finite(z as f32)?])
 }
 
-/// A template with all that it inherits.
-fn flatten(rules: &Scenario, name: &Name) -> Template {
-    let own = rules.templates[name].clone();
-    let Some(parent) = &own.extends else { return own };
-    let mut whole = flatten(rules, parent);
-    whole.attributes.extend(own.attributes);
-    for (ability, params) in own.params {
-        whole.params.entry(ability).or_default().extend(params);
+impl Entity {
+    /// How much of each start value that was cut would fit now.
+    pub fn fitting_starts(&self, rules: &Scenario) -> Vec<f32> {
+        self.cut_starts.iter().map(|(name, given)| self.clamp(rules, name, *given)).collect()
     }
-    whole.tags.extend(own.tags);
-    whole.abilities.extend(own.abilities);
-    whole.triggers.extend(own.triggers);
-    whole.effects.extend(own.effects);
-    whole.position = whole.position.max(own.position);
-    whole.tag_capacity = own.tag_capacity.or(whole.tag_capacity);
-    whole
 }
 
 impl Simulation<'_> {
@@ -54,9 +45,10 @@ impl Simulation<'_> {
         slots[index] = Slot { serial, entity: Some(entity.into()) };
         let handle = Handle { index, serial };
         self.names.insert(name, handle);
+        self.line.note_spawn();
         let template = declared(&self.rules.templates, template);
         let spawned = Event::about(handle, "entity_spawned").with("template", template);
-        self.conclude(vec![spawned], Vec::new());
+        self.conclude(vec![spawned], Vec::new(), &[]);
         Ok(())
     }
 
@@ -67,23 +59,28 @@ impl Simulation<'_> {
         position: [f64; 3],
     ) -> Outcome<Entity> {
         let rules = self.rules;
-        let template = flatten(rules, template);
-        let on_spawn =
-            |effect| Trigger { on: "entity_spawned".into(), effect, ..Trigger::default() };
-        let on_spawn = template.effects.into_iter().map(on_spawn);
+        let template = rules.flat_template(template);
         let mut entity = Entity {
-            tag_capacity: template.tag_capacity.unwrap_or(16),
-            triggers: template.triggers.into_iter().chain(on_spawn).collect(),
+            tag_capacity: template.tag_capacity.unwrap_or(1024),
+            triggers: template.all_triggers().collect(),
+            on_death: template.on_death,
+            lives: rules.lives(&template).into(),
             ..Entity::default()
         };
         let mut values = Table::new();
         for (name, value) in template.attributes.iter().chain(overrides) {
             values.insert(declared(&rules.attributes, name), finite(*value as f32)?);
         }
-        for (name, value) in in_write_order(rules, &values) {
-            let value = entity.clamp(rules, name, value);
-            entity.attributes.insert(name.clone(), AttributeState { base: value, value });
+        let mut cut_starts = Vec::new();
+        for (name, given) in in_write_order(rules, &values) {
+            let value = entity.clamp(rules, name, given);
+            let state = AttributeState { base: Base::exactly(value), value };
+            entity.attributes.insert(name.clone(), state);
+            if value < given && bounding_attribute(rules, name).is_some() {
+                cut_starts.push((name.clone(), given));
+            }
         }
+        entity.cut_starts = cut_starts.into();
         for tag in &template.tags {
             entity.tags.entry(tag.clone()).or_default().loose += 1;
         }
@@ -104,6 +101,22 @@ impl Simulation<'_> {
 }
 
 impl Transaction<'_> {
+    /// Gives a newborn as much more of its start values as fits now, beyond what `fitted`.
+    pub fn top_up(&mut self, target: Handle, fitted: &[f32]) -> Outcome {
+        let entity = self.world.target(target)?.clone();
+        let fits = fitted.iter().copied().zip(entity.fitting_starts(self.rules));
+        for ((name, _), (old, new)) in entity.cut_starts.iter().zip(fits) {
+            let (op, operand) = match entity.value(name)? == old {
+                true => (ChangeOp::Set, new),
+                false => (ChangeOp::Add, new - old),
+            };
+            if new > old {
+                self.attempt(|it| it.change_attribute(target, name, op, operand));
+            }
+        }
+        Ok(())
+    }
+
     pub fn move_entity(&mut self, target: Handle, position: [f64; 3]) -> Outcome {
         self.world.target(target)?;
         let position = finite_position(position)?;
@@ -117,7 +130,8 @@ impl Transaction<'_> {
             self.events.push(instance.event(target, "effect_removed").with("reason", reason));
         }
         self.end_lifecycle(target, "entity_destroyed");
-        self.world.slots[target.index].entity = None;
+        let last = self.world.slots[target.index].entity.take().expect("the handle was checked");
+        Rc::make_mut(&mut self.world.destroyed).insert(target, last);
         self.events.push(Event::about(target, "entity_destroyed"));
         Ok(())
     }

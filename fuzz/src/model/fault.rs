@@ -35,6 +35,7 @@ pub enum Fault {
     QueueFull,
     RecursionLimit,
     SelfDamage,
+    SourceDead,
     SourceRequired,
     StackLimit,
     StaleSource,

@@ -45,6 +45,12 @@ impl Formula {
         }
     }
 
+    /// Whether it mentions dice.
+    pub fn rolls(&self) -> bool {
+        let Self::Call(name, arguments) = self else { return false };
+        ["random", "chance", "roll"].contains(&name.as_str()) || arguments.iter().any(Self::rolls)
+    }
+
     /// The attributes of `party` that it mentions, from left to right.
     pub fn attributes(&self, party: Party) -> Vec<Name> {
         match self {

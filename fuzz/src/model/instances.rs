@@ -1,17 +1,24 @@
 //! Making, stacking and removing the instances of persistent effects.
 
 use super::{
-    effects::{Captured, Context, Instance},
+    effects::{Captured, Instance},
     event::Event,
     fault::{Fault, Outcome, require},
+    follow_ups::Errand,
     transaction::Transaction,
+    triggers::Removal,
     world::{Entity, Handle, World},
 };
-use crate::scenario::{AtLimit, Effect, Expiry, Name, Stacking};
+use crate::scenario::{AtLimit, Effect, Name, Stacking};
 
 impl Instance {
     pub fn event(&self, target: Handle, kind: &'static str) -> Event {
         Event::about(target, kind).with("effect", &self.effect).with("handle", self.handle)
+    }
+
+    /// Whether its modifiers, grants, immunity and triggers count.
+    fn is_active(&self) -> bool {
+        !self.suspended && !self.renewed
     }
 
     fn stacked_event(&self, target: Handle, disposition: &str) -> Event {
@@ -33,9 +40,13 @@ impl World {
 }
 
 impl Entity {
-    /// The instances that are not suspended.
     pub fn active_effects(&self) -> impl Iterator<Item = &Instance> {
-        self.effects.iter().filter(|instance| !instance.suspended)
+        self.effects.iter().filter(|instance| instance.is_active())
+    }
+
+    /// A renewed instance is never suspended or resumed, so the tags speak for it.
+    pub fn suspends(&self, effect: &Effect, instance: &Instance) -> bool {
+        if instance.renewed { self.matches_any(&effect.suspended_by) } else { instance.suspended }
     }
 
     pub fn instance(&mut self, handle: u64) -> &mut Instance {
@@ -45,30 +56,43 @@ impl Entity {
 }
 
 impl Transaction<'_> {
-    pub fn create_instance(&mut self, name: Name, target: Handle, captured: Captured) -> Outcome {
+    /// `renewed` is the match that expires in this phase.
+    pub fn create_instance(
+        &mut self,
+        name: Name,
+        target: Handle,
+        captured: Captured,
+        renewed: Option<Instance>,
+    ) -> Outcome {
         let effect = &self.rules.effects[&name];
-        let capacity = self.rules.limits.effects_per_entity.unwrap_or(32);
+        let capacity = self.rules.limits.effects_per_entity.unwrap_or(65_536);
         require(self.world[target].effects.len() < capacity, Fault::EffectCapacity)?;
         let now = self.world.effect_clock;
-        let instance = Instance {
+        let mut instance = Instance {
             handle: self.world.effect_handles.take(),
             effect: name,
             stacks: 1,
             end: now.saturating_add(captured.duration),
             next_pulse: now.saturating_add(captured.period),
-            captured,
+            captured: captured.into(),
             backlog: 0,
             pulses_captured: 0,
             expiring: false,
-            suspended: self.world[target].matches_any(&effect.suspended_by),
+            suspended: false,
+            renewed: false,
+            is_posthumous: self.world[target].is_dead(self.rules),
         };
-        self.world[target].effects.push(instance.clone());
-        for tag in effect.grants.iter().filter(|_| !instance.suspended) {
-            self.change_granted_tag(target, tag, 1)?;
+        if let Some(old) = renewed {
+            self.change_grants(target, &old, -1)?;
+            self.world[target].instance(old.handle).renewed = true;
         }
+        instance.suspended = self.world[target].matches_any(&effect.suspended_by);
+        self.world[target].effects.push(instance.clone());
+        self.change_grants(target, &instance, 1)?;
         self.recompute_modified(effect, target);
-        self.events
-            .push(instance.event(target, "effect_applied").caused_by(instance.captured.source));
+        self.events.push(
+            instance.event(target, "effect_applied").caused_by(instance.captured.context.source),
+        );
         self.events.push(instance.stacked_event(target, "new"));
         if effect.pulse_on_apply == Some(true) {
             self.pulse(target, &instance, 0)?;
@@ -82,11 +106,10 @@ impl Transaction<'_> {
         target: Handle,
         instance: &Instance,
         captured: Captured,
-        context: &Context,
     ) -> Outcome {
         let full = instance.stacks >= stacking.limit.unwrap_or(1);
         if full {
-            self.ask_for(&stacking.overflow, target, context);
+            self.ask_for(&stacking.overflow, target, &captured.context, &Errand::WHOLE);
             match stacking.at_limit.unwrap_or(AtLimit::Refresh) {
                 AtLimit::Refresh => {}
                 AtLimit::Reject => return Err(Fault::StackLimit),
@@ -94,7 +117,9 @@ impl Transaction<'_> {
             }
         }
         let (now, effect) = (self.world.effect_clock, &self.rules.effects[&instance.effect]);
+        let is_dead = self.world[target].is_dead(self.rules);
         let instance = self.world[target].instance(instance.handle);
+        instance.is_posthumous = is_dead;
         instance.stacks += u32::from(!full);
         let left = instance.end.saturating_sub(now);
         let lasts = match &stacking.extend {
@@ -107,25 +132,16 @@ impl Transaction<'_> {
         if stacking.reset_period == Some(true) || instance.next_pulse <= now {
             instance.next_pulse = instance.next_pulse.max(now.saturating_add(captured.period));
         }
-        instance.captured = captured;
+        instance.captured = captured.into();
         self.events.push(instance.stacked_event(target, if full { "refreshed" } else { "added" }));
         self.recompute_modified(effect, target);
         Ok(())
     }
 
-    pub fn expire(&mut self, target: Handle, instance: &Instance) -> Outcome {
-        let (now, effect) = (self.world.effect_clock, &self.rules.effects[&instance.effect]);
-        let expiry = effect.stacking.as_ref().and_then(|stacking| stacking.expiry);
-        if expiry != Some(Expiry::One) || instance.stacks == 1 {
-            return self.drop_instance(target, instance, "expired");
-        }
+    pub fn decay(&mut self, target: Handle, instance: &Instance) -> Outcome {
+        let effect = &self.rules.effects[&instance.effect];
         let instance = self.world[target].instance(instance.handle);
         instance.stacks -= 1;
-        instance.expiring = false;
-        instance.end = now.saturating_add(instance.captured.duration);
-        if instance.next_pulse <= now {
-            instance.next_pulse = now.saturating_add(instance.captured.period);
-        }
         self.events.push(instance.stacked_event(target, "decayed"));
         self.recompute_modified(effect, target);
         Ok(())
@@ -139,13 +155,21 @@ impl Transaction<'_> {
 
     pub fn drop_instance(&mut self, target: Handle, instance: &Instance, reason: &str) -> Outcome {
         let effect = &self.rules.effects[&instance.effect];
-        self.world[target].effects.retain(|other| other.handle != instance.handle);
-        for tag in effect.grants.iter().filter(|_| !instance.suspended) {
-            self.change_granted_tag(target, tag, -1)?;
+        if !self.world[target].suspends(effect, instance) {
+            let (instance, died) = (instance.clone(), reason == "died");
+            self.removals.push(Removal { bearer: target, instance, died });
         }
+        self.world[target].effects.retain(|other| other.handle != instance.handle);
+        self.change_grants(target, instance, -1)?;
         self.recompute_modified(effect, target);
         self.events.push(instance.event(target, "effect_removed").with("reason", reason));
         Ok(())
+    }
+
+    fn change_grants(&mut self, target: Handle, instance: &Instance, change: i64) -> Outcome {
+        let mut grants =
+            self.rules.effects[&instance.effect].grants.iter().filter(|_| instance.is_active());
+        grants.try_for_each(|tag| self.change_granted_tag(target, tag, change))
     }
 
     pub fn recompute_modified(&mut self, effect: &Effect, target: Handle) {

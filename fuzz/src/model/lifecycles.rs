@@ -2,9 +2,10 @@
 
 use super::{
     Simulation, declared,
-    effects::Context,
+    effects::{Context, Delivery},
     event::Event,
     fault::{Fault, Outcome, require},
+    follow_ups::Errand,
     transaction::Transaction,
     world::{Handle, World},
 };
@@ -99,8 +100,13 @@ impl Transaction<'_> {
         let ability = &self.rules.abilities[&lifecycle.ability];
         self.pay(&lifecycle.ability, lifecycle.source, lifecycle.context.scope(lifecycle.target))?;
         self.apply_effects(lifecycle, &ability.self_effects, &ability.target_effects)?;
-        if let Some(target) = lifecycle.target.filter(|target| !self.killed.contains(target)) {
-            self.ask_for(&ability.optional_effects, target, &lifecycle.context);
+        let (optional, context) = (&ability.optional_effects, &lifecycle.context);
+        match lifecycle.target {
+            Some(target) if self.has_killed(target) => {
+                self.ask_for_areas(optional, target, context)
+            }
+            Some(target) => self.ask_for(optional, target, context, &Errand::WHOLE),
+            None => {}
         }
         self.world[lifecycle.source].lifecycle =
             Some(Lifecycle { committed: true, ..lifecycle.clone() });
@@ -138,12 +144,25 @@ impl Transaction<'_> {
         {
             for effect in effects {
                 let receiver = receiver.ok_or(Fault::TargetRequired)?;
-                if !self.killed.contains(&receiver) {
-                    self.apply_effect(effect, receiver, &lifecycle.context)?;
-                }
+                self.apply_listed(effect, receiver, &lifecycle.context)?;
             }
         }
         Ok(())
+    }
+
+    fn apply_listed(&mut self, effect: &Name, receiver: Handle, context: &Context) -> Outcome {
+        if self.has_killed(receiver) {
+            self.ask_for_areas(std::slice::from_ref(effect), receiver, context);
+            return Ok(());
+        }
+        match self.apply_effect(effect, receiver, context, Delivery::Whole) {
+            Err(Fault::Immune) => {
+                let effect = declared(&self.rules.effects, effect);
+                self.events.push(context.failure(&effect, receiver, Fault::Immune));
+                Ok(())
+            }
+            outcome => outcome,
+        }
     }
 
     /// `expected` is the lifecycle that a queued request captured.
@@ -187,7 +206,8 @@ impl Simulation<'_> {
         let now = self.world.ability_clock;
         let mut active = Vec::new();
         for source in self.world.handles() {
-            for (name, grant) in &mut self.world[source].abilities {
+            let entity = &mut self.world[source];
+            for (name, grant) in entity.abilities.iter_mut().chain(&mut entity.revoked) {
                 grant.recharge(&self.rules.abilities[name], now);
             }
             active.extend(

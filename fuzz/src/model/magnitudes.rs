@@ -1,16 +1,41 @@
 //! Working out magnitudes, with their tables and rolls.
 
+use std::collections::BTreeMap;
+
 use super::{
     effects::Context,
     fault::{Fault, Outcome},
     formula::Formula,
     numbers::finite,
     transaction::Transaction,
-    world::{Entity, Handle},
+    world::{Entity, Handle, World},
 };
 use crate::scenario::{Duration, Lookup, Magnitude, Party, Table};
 
 const GOLDEN_RATIO: u64 = 0x9e37_79b9_7f4a_7c15;
+
+/// Who rolls when neither party exists.
+const WORLD_ROLLER: Handle = Handle { index: u32::MAX as usize, serial: 1 };
+
+/// How many rolls each roller has made.
+pub type Rolls = BTreeMap<Handle, u64>;
+
+/// The attributes and tags of an application's parties, as they were then.
+#[derive(Clone)]
+pub struct Portraits {
+    source: Option<Entity>,
+    target: Entity,
+}
+
+impl World {
+    pub fn portraits(&self, source: Option<Handle>, target: Handle) -> Portraits {
+        let portrait = |handle| {
+            let Entity { attributes, tags, .. } = self.last_seen(handle);
+            Entity { attributes: attributes.clone(), tags: tags.clone(), ..Entity::default() }
+        };
+        Portraits { source: source.map(portrait), target: portrait(target) }
+    }
+}
 
 /// What a formula can read.
 #[derive(Clone, Copy, Default)]
@@ -20,6 +45,8 @@ pub struct Scope<'a> {
     pub params: Option<&'a Table<f64>>,
     /// A captured source's values, which come before its live ones.
     pub carried: Option<&'a Table<f32>>,
+    /// What a pulse reads in place of its parties.
+    pub portraits: Option<&'a Portraits>,
     pub hit_damage: f32,
     pub hit_penetration: f32,
 }
@@ -45,6 +72,18 @@ fn power(base: f32, exponent: f32) -> Outcome<f32> {
     let exponent = (exponent as i32).clamp(-1024, 1024);
     let product = finite((0..exponent.abs()).fold(1.0, |product, _| product * base))?;
     Ok(if exponent < 0 { 1.0 / product } else { product })
+}
+
+/// The nanoseconds of the decimal that a sampled time stands for.
+fn nanoseconds(sample: f32) -> u64 {
+    let (seconds, step) = (f64::from(sample), f64::from(sample.next_up() - sample));
+    let in_units = |places: u32| seconds * f64::from(10_u32.pow(places));
+    let rounded = |places| (in_units(places).round() as u64).saturating_mul(10_u64.pow(9 - places));
+    if in_units(3).fract() == 0.0 {
+        return rounded(3);
+    }
+    let is_near = |&decimal: &u64| (decimal as f64 - in_units(9)).abs() <= 2.0 * step * 1e9;
+    (0..9).map(rounded).find(is_near).unwrap_or(rounded(9))
 }
 
 fn entry<T>(list: &[T], place: f32) -> &T {
@@ -92,16 +131,20 @@ impl Transaction<'_> {
         scope: Scope,
     ) -> Outcome<u64> {
         time.map_or(Ok(0), Duration::constant).or_else(|magnitude| {
-            let seconds = f64::from(self.sample(&magnitude, scope)?);
-            Ok(((seconds * 1e9).round() as u64).clamp(least, i64::MAX as u64))
+            Ok(nanoseconds(self.sample(&magnitude, scope)?).clamp(least, i64::MAX as u64))
         })
     }
 
-    fn party(&self, party: Party, scope: Scope) -> Outcome<&Entity> {
-        match party {
-            Party::Source => self.world.source(scope.source.ok_or(Fault::SourceRequired)?),
-            Party::Target => self.world.target(scope.target.ok_or(Fault::TargetRequired)?),
-        }
+    fn party<'s>(&'s self, party: Party, scope: Scope<'s>) -> Outcome<&'s Entity> {
+        let handle = match party {
+            Party::Source => scope.source.ok_or(Fault::SourceRequired)?,
+            Party::Target => scope.target.ok_or(Fault::TargetRequired)?,
+        };
+        Ok(match (scope.portraits, party) {
+            (None, _) => self.world.last_seen(handle),
+            (Some(then), Party::Source) => then.source.as_ref().expect("it had a source"),
+            (Some(then), Party::Target) => &then.target,
+        })
     }
 
     fn evaluate(&mut self, formula: &Formula, scope: Scope) -> Outcome<f32> {
@@ -153,13 +196,13 @@ impl Transaction<'_> {
             ("ceil", &[x]) => x.ceil(),
             ("sqrt", &[x]) => x.sqrt(),
             ("pow", &[x, n]) => power(x, n)?,
-            ("random", []) => self.random(scope)?,
-            ("chance", &[p]) => (self.random(scope)? < p).into(),
+            ("random", []) => self.random(scope),
+            ("chance", &[p]) => (self.random(scope) < p).into(),
             ("roll", &[count, sides]) => {
                 let sides = (sides as u64).clamp(1, 1 << 24);
                 let mut sum = 0;
                 for _ in 0..(count as u64).min(1024) {
-                    sum += 1 + (((self.roll(scope)? >> 32) * sides) >> 32);
+                    sum += 1 + (((self.roll(scope) >> 32) * sides) >> 32);
                 }
                 sum as f32
             }
@@ -167,16 +210,17 @@ impl Transaction<'_> {
         })
     }
 
-    fn random(&mut self, scope: Scope) -> Outcome<f32> {
-        Ok((self.roll(scope)? >> 40) as f32 / 16_777_216.0)
+    pub fn random(&mut self, scope: Scope) -> f32 {
+        (self.roll(scope) >> 40) as f32 / 16_777_216.0
     }
 
-    fn roll(&mut self, scope: Scope) -> Outcome<u64> {
+    fn roll(&mut self, scope: Scope) -> u64 {
         let roller = self.world.living(scope.source).or(self.world.living(scope.target));
-        let roller = roller.ok_or(Fault::SourceRequired)?;
-        let count = self.world[roller].rolls.take() - 1;
+        let roller = roller.unwrap_or(WORLD_ROLLER);
+        let count = self.rolls.get(&roller).copied().unwrap_or(0);
+        self.rolls.insert(roller, count + 1);
         let key = (roller.index as u64) << 32 | roller.serial;
         let stream = mix(mix(self.world.seed.wrapping_add(GOLDEN_RATIO)) ^ key);
-        Ok(mix(stream.wrapping_add(count.wrapping_mul(GOLDEN_RATIO))))
+        mix(stream.wrapping_add(count.wrapping_mul(GOLDEN_RATIO)))
     }
 }

@@ -9,8 +9,11 @@
 mod abilities;
 mod areas;
 mod attributes;
+mod body;
+mod chains;
 mod coordinator;
 mod damage;
+mod death;
 mod effects;
 mod entities;
 mod event;
@@ -34,6 +37,7 @@ mod snapshots;
 mod stages;
 mod tags;
 mod transaction;
+mod triggers;
 mod world;
 
 use serde_json::Value;
@@ -45,11 +49,17 @@ use crate::scenario::{Name, Scenario, Table};
 /// # Panics
 /// The scenario must be valid. The model does not check it, and panics on an undeclared name.
 pub fn run(scenario: &Scenario) -> Vec<Value> {
-    let mut simulation = Simulation::new(scenario);
+    run_within(scenario, usize::MAX).expect("no run has that many follow-ups")
+}
+
+/// As [`run`], but gives up once more than `follow_ups` have been asked for.
+pub fn run_within(scenario: &Scenario, follow_ups: usize) -> Option<Vec<Value>> {
+    let mut simulation = Simulation::new(scenario, follow_ups);
     for step in &scenario.steps {
         simulation.run_step(step, None);
+        simulation.follow_ups_left?;
     }
-    simulation.trace
+    Some(simulation.trace)
 }
 
 /// The world, and everything around it that no transaction can roll back.
@@ -57,7 +67,10 @@ struct Simulation<'a> {
     rules: &'a Scenario,
     world: world::World,
     queues: queues::Queues<'a>,
+    rolls: magnitudes::Rolls,
     line: follow_ups::Line,
+    /// `None` once the run has been given up.
+    follow_ups_left: Option<usize>,
     tick: u64,
     ticks_at_rate: u64,
     phase: Option<&'static str>,
@@ -69,12 +82,14 @@ struct Simulation<'a> {
 }
 
 impl<'a> Simulation<'a> {
-    fn new(rules: &'a Scenario) -> Self {
+    fn new(rules: &'a Scenario, follow_ups: usize) -> Self {
         Self {
             rules,
             world: world::World::default(),
             queues: queues::Queues::new(),
+            rolls: magnitudes::Rolls::new(),
             line: follow_ups::Line::default(),
+            follow_ups_left: Some(follow_ups),
             tick: 0,
             ticks_at_rate: 0,
             phase: None,

@@ -74,7 +74,7 @@ impl<'a> Transaction<'a> {
                 ModifierOp::Override => overridden = Some(term.magnitude),
             }
         }
-        let sum = saturate(self.world[target].attributes[name].base + added);
+        let sum = saturate(self.world[target].attributes[name].base.nearest + added);
         overridden.unwrap_or(saturate(saturate(sum * saturate(1.0 + percent)) * multiplier))
     }
 }

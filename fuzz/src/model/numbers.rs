@@ -2,6 +2,14 @@
 
 use super::fault::{Fault, Outcome, require};
 
+/// A base of this size or more keeps a remainder.
+pub const LARGE: f32 = 1_048_576.0;
+
+/// Whether `part` counts as nothing beside a hit or a cost of `amount`.
+pub fn is_crumb(part: f32, amount: f32) -> bool {
+    part < (amount / 10_000.0).min((amount / LARGE).max(0.25))
+}
+
 /// A number of the file, or its default.
 pub fn number_or(number: Option<f64>, default: f32) -> f32 {
     number.map_or(default, |number| number as f32)

@@ -1,18 +1,21 @@
 //! Launches, flight and impacts.
 
+use std::rc::Rc;
+
 use super::{
     Simulation,
     damage::Strike,
     declared,
-    effects::Context,
+    effects::{Context, Delivery},
     event::Event,
     fault::{Fault, Outcome, require},
-    numbers::{difference, fraction, length},
-    shots::Shot,
+    follow_ups::Errand,
+    numbers::{difference, length},
+    shots::{Contact, Shot, has_area},
     transaction::Transaction,
     world::{Handle, World},
 };
-use crate::scenario::{Motion, Name, Projectile};
+use crate::scenario::{Motion, Name, Scenario};
 
 #[derive(Clone)]
 pub struct Flight {
@@ -20,6 +23,7 @@ pub struct Flight {
     projectile: Name,
     context: Context,
     target: Handle,
+    /// A shot keeps its own.
     position: [f32; 3],
     lifetime_left: u64,
     speed: f32,
@@ -28,13 +32,11 @@ pub struct Flight {
     shot: Option<Shot>,
 }
 
-#[derive(Clone, Copy, PartialEq, serde::Serialize)]
-#[serde(rename_all = "snake_case")]
-enum Incident {
-    Pierced,
-    Hit,
+/// What a tick's flight has come to.
+enum Progress {
+    /// What is in its way, in order. A homing one meets only its target.
+    Met(Vec<Contact>),
     TargetLost,
-    Expired,
 }
 
 impl Flight {
@@ -45,54 +47,43 @@ impl Flight {
             .with("id", self.id)
     }
 
-    /// What befalls it in one tick, and at whom.
-    fn fly(
-        &mut self,
-        definition: &Projectile,
-        world: &World,
-        delta: u64,
-    ) -> Vec<(Handle, Incident)> {
+    fn fly(&mut self, rules: &Scenario, world: &World, delta: u64) -> Progress {
+        let definition = &rules.projectiles[&self.projectile];
         let flown = delta.min(self.lifetime_left);
         self.lifetime_left -= flown;
-        let seconds = (flown as f64 / 1e9) as f32;
-        let mut incidents: Vec<_> = match &mut self.shot {
-            Some(shot) => {
-                let strikes = shot.sweep(definition, world, &mut self.position, self.radius, flown);
-                let incident = |stops| if stops { Incident::Hit } else { Incident::Pierced };
-                strikes.into_iter().map(|(body, stops)| (body, incident(stops))).collect()
-            }
-            None => self.home(world, seconds).map(|it| (self.target, it)).into_iter().collect(),
-        };
-        if self.lifetime_left == 0 && incidents.iter().all(|&(_, it)| it == Incident::Pierced) {
-            incidents.push((self.target, Incident::Expired));
+        if let Some(shot) = &mut self.shot {
+            shot.advance(definition, flown);
+            return Progress::Met(shot.search(rules, definition, world, self.radius));
         }
-        incidents
+        if world.get(self.target).is_none() && !has_area(rules, definition) {
+            return Progress::TargetLost;
+        }
+        let goal = world.last_seen(self.target).position.expect("it had one at the launch");
+        let arrives = self.home(goal, (flown as f64 / 1e9) as f32);
+        Progress::Met(Vec::from_iter(arrives.then_some(Contact { body: self.target, stops: true })))
     }
 
-    fn home(&mut self, world: &World, seconds: f32) -> Option<Incident> {
-        let Some(goal) = world.get(self.target).and_then(|entity| entity.position) else {
-            return Some(Incident::TargetLost);
-        };
+    /// Returns whether it arrives.
+    fn home(&mut self, goal: [f32; 3], seconds: f32) -> bool {
         let step = self.speed * seconds;
         let offset = difference(goal, self.position);
         let distance = length(offset);
         if distance <= step + self.radius {
-            return Some(Incident::Hit);
+            return true;
         }
         for (coordinate, offset) in self.position.iter_mut().zip(offset) {
             *coordinate += offset * (step / distance);
         }
-        None
+        false
     }
 }
 
 impl Transaction<'_> {
     pub fn launch(&mut self, name: &Name, target: Handle, context: &Context) -> Outcome {
         let definition = &self.rules.projectiles[name];
-        let goal = self.world.target(target)?.position;
+        let goal = self.world[target].position;
         let source = context.source.ok_or(Fault::SourceRequired)?;
-        let start = self.world.source(source)?.position;
-        fraction(context.crit_roll)?;
+        let start = self.world.last_seen(source).position;
         let (position, goal) = start.zip(goal).ok_or(Fault::MissingPosition)?;
         let strike = definition.damage.as_ref().map(|hit| {
             let strike = self.sample_hit(hit, target, context)?;
@@ -118,10 +109,17 @@ impl Transaction<'_> {
             speed,
             radius,
             strike,
-            shot: Shot::aim(definition, source, [position, goal], speed, pierce as usize, team),
+            shot: Shot::aim(
+                definition,
+                [source, target],
+                [position, goal],
+                speed,
+                pierce as usize,
+                team,
+            ),
         };
         self.events.push(flight.event(target, "projectile_launched"));
-        self.world.flights.push(flight);
+        self.world.flights.push(flight.into());
         Ok(())
     }
 
@@ -129,7 +127,8 @@ impl Transaction<'_> {
         if let Some(strike) = &flight.strike {
             self.damage(body, strike)?;
         }
-        self.ask_for(&self.rules.projectiles[&flight.projectile].effects, body, &flight.context);
+        let effects = &self.rules.projectiles[&flight.projectile].effects;
+        self.ask_for(effects, body, &flight.context, &Errand::Deliver(Delivery::Impact));
         Ok(())
     }
 }
@@ -137,35 +136,75 @@ impl Transaction<'_> {
 impl Simulation<'_> {
     pub fn advance_projectiles(&mut self, delta: u64) {
         let mut due = Vec::new();
-        for mut flight in std::mem::take(&mut self.world.flights) {
-            let incidents =
-                flight.fly(&self.rules.projectiles[&flight.projectile], &self.world, delta);
-            due.extend(incidents.into_iter().map(|incident| (flight.clone(), incident)));
+        for flight in std::mem::take(&mut self.world.flights) {
+            let mut flight = Rc::unwrap_or_clone(flight);
+            let progress = flight.fly(self.rules, &self.world, delta);
+            due.push((flight.clone(), progress));
             // A finished flight keeps its place under the limit until its own commit.
-            self.world.flights.push(flight);
+            self.world.flights.push(flight.into());
         }
         due.sort_by_key(|(flight, _)| (flight.target, flight.id));
-        for (flight, (entity, incident)) in due {
-            self.commit_incident(&flight, entity, incident);
+        for (flight, progress) in due {
+            match progress {
+                Progress::Met(contacts) => self.commit_contacts(flight, contacts),
+                Progress::TargetLost => self.finish(&flight, flight.target, "target_lost"),
+            }
         }
     }
 
-    fn commit_incident(&mut self, flight: &Flight, entity: Handle, mut incident: Incident) {
-        match (incident, self.world.get(entity)) {
-            (Incident::Pierced, None) => return,
-            (Incident::Hit, None) => incident = Incident::TargetLost,
-            _ => {}
+    fn commit_contacts(&mut self, mut flight: Flight, mut contacts: Vec<Contact>) {
+        let definition = &self.rules.projectiles[&flight.projectile];
+        while !contacts.is_empty() {
+            let Contact { body, stops } = contacts.remove(0);
+            let has_gone = self.world.get(body).is_none();
+            match &mut flight.shot {
+                Some(shot)
+                    if shot.passes_over(self.rules, definition, &self.world, body)
+                        || (has_gone && !stops) =>
+                {
+                    contacts = shot.search(self.rules, definition, &self.world, flight.radius);
+                }
+                Some(shot) if !stops => {
+                    shot.pierced.push(body);
+                    let stored = self.world.flights.iter_mut().find(|it| it.id == flight.id);
+                    *stored.expect("it is still flying") = flight.clone().into();
+                    self.publish(flight.event(body, "projectile_pierced"));
+                    self.strike(&flight, body);
+                }
+                _ if has_gone => {
+                    self.finish(&flight, body, "target_lost");
+                    return self.burst(&flight, body);
+                }
+                _ => {
+                    self.finish(&flight, body, "hit");
+                    return self.strike(&flight, body);
+                }
+            }
         }
-        if incident == Incident::Pierced {
-            self.publish(flight.event(entity, "projectile_pierced"));
-        } else {
-            self.world.flights.retain(|other| other.id != flight.id);
-            self.publish(flight.event(entity, "projectile_finished").with("result", incident));
+        if flight.lifetime_left == 0 {
+            self.finish(&flight, flight.target, "expired");
         }
-        if matches!(incident, Incident::Pierced | Incident::Hit)
-            && let Err(fault) = self.transact(|transaction| transaction.impact(flight, entity))
-        {
-            self.publish(flight.event(entity, "impact_failed").with("result", fault));
+    }
+
+    fn finish(&mut self, flight: &Flight, entity: Handle, result: &str) {
+        self.world.flights.retain(|other| other.id != flight.id);
+        self.publish(flight.event(entity, "projectile_finished").with("result", result));
+    }
+
+    fn strike(&mut self, flight: &Flight, body: Handle) {
+        if let Err(fault) = self.transact(|transaction| transaction.impact(flight, body)) {
+            self.publish(flight.event(body, "impact_failed").with("result", fault));
+            self.burst(flight, body);
         }
+    }
+
+    /// Lands the areas of a flight whose hit does not land.
+    fn burst(&mut self, flight: &Flight, body: Handle) {
+        let effects = &self.rules.projectiles[&flight.projectile].effects;
+        let outcome = self.transact(|transaction| {
+            transaction.ask_for_areas(effects, body, &flight.context);
+            Ok(())
+        });
+        outcome.expect("asking cannot fail");
     }
 }

@@ -1,13 +1,22 @@
-//! The scheduler of persistent effects: capture everything that is due, then pulse, then expire.
+//! The scheduler of persistent effects: capture everything that is due, then pulse and decay, then expire.
 
 use super::{
     Simulation,
-    effects::{Context, Instance},
+    effects::Instance,
     event::Event,
     fault::{Fault, Outcome, require, result},
     transaction::Transaction,
     world::Handle,
 };
+use crate::scenario::{Effect, Expiry};
+
+/// What is due for an instance.
+#[derive(Clone, Copy, PartialEq)]
+enum Work {
+    Pulse(u64),
+    Decay,
+    Expiration,
+}
 
 impl Instance {
     fn earn_pulses(&mut self, period: u64, now: u64) {
@@ -19,6 +28,33 @@ impl Instance {
         }
     }
 
+    /// Takes what is due by `now` off its books, in order of time.
+    fn take_due_work(&mut self, effect: &Effect, now: u64, mut pulses_left: u64) -> Vec<Work> {
+        let expiry = effect.stacking.as_ref().and_then(|stacking| stacking.expiry);
+        let mut work = Vec::new();
+        for stacks in (1..=self.stacks).rev() {
+            if self.captured.period > 0 {
+                self.earn_pulses(self.captured.period, now);
+            }
+            while self.backlog > 0 && pulses_left > 0 {
+                (self.backlog, pulses_left) = (self.backlog - 1, pulses_left - 1);
+                self.pulses_captured += 1;
+                work.push(Work::Pulse(self.pulses_captured));
+            }
+            if self.end > now || self.backlog > 0 {
+                break;
+            }
+            if stacks == 1 || expiry != Some(Expiry::One) {
+                self.expiring = true;
+                work.push(Work::Expiration);
+                break;
+            }
+            self.end = self.end.saturating_add(self.captured.duration);
+            work.push(Work::Decay);
+        }
+        work
+    }
+
     fn pulsed_event(&self, target: Handle, number: u64, outcome: Outcome) -> Event {
         self.event(target, "effect_pulsed").with("number", number).with("result", result(&outcome))
     }
@@ -28,11 +64,19 @@ impl Transaction<'_> {
     /// Suspension and `pulse_blocks` are reported in the event, and are not failures.
     pub fn pulse(&mut self, target: Handle, instance: &Instance, number: u64) -> Outcome {
         let effect = &self.rules.effects[&instance.effect];
-        let allowed = require(!instance.suspended, Fault::Suspended)
-            .and(self.world[target].check_blocks(&effect.pulse_blocks));
+        let bearer = &self.world[target];
+        let allowed = require(!bearer.suspends(effect, instance), Fault::Suspended)
+            .and(bearer.check_blocks(&effect.pulse_blocks));
         if allowed.is_ok() {
-            let context = Context::of(instance.captured.source);
-            self.run_body(effect, target, &instance.captured, instance.stacks, &context)?;
+            let radiates = instance.is_posthumous || !bearer.is_dead(self.rules);
+            let captured = match number {
+                0 => instance.captured.clone(),
+                _ => self.roll_again(effect, target, &instance.captured)?.into(),
+            };
+            self.run_body(effect, target, &captured, instance.stacks)?;
+            if radiates {
+                self.run_area(effect, target, &captured)?;
+            }
         }
         self.events.push(instance.pulsed_event(target, number, allowed));
         Ok(())
@@ -42,43 +86,32 @@ impl Transaction<'_> {
 impl Simulation<'_> {
     pub fn advance_effects(&mut self, delta: u64) {
         self.world.effect_clock += delta;
-        let (pulses, expirations) = self.capture_due_effects();
-        for (handle, number) in pulses {
-            if let Some((target, instance)) = self.world.find_instance(handle)
-                && let Err(fault) =
-                    self.transact(|transaction| transaction.pulse(target, &instance, number))
-            {
-                self.publish(instance.pulsed_event(target, number, Err(fault)));
-            }
-        }
-        for handle in expirations {
-            if let Some((target, instance)) = self.world.find_instance(handle) {
-                self.transact(|transaction| transaction.expire(target, &instance))
-                    .expect("a removal cannot fail");
+        for (handle, work) in self.capture_due_work() {
+            let Some((target, instance)) = self.world.find_instance(handle) else { continue };
+            let outcome = self.transact(|transaction| match work {
+                Work::Pulse(number) => transaction.pulse(target, &instance, number),
+                Work::Decay => transaction.decay(target, &instance),
+                Work::Expiration => transaction.drop_instance(target, &instance, "expired"),
+            });
+            if outcome.is_err() {
+                let Work::Pulse(number) = work else { unreachable!("only a pulse can fail") };
+                self.publish(instance.pulsed_event(target, number, outcome));
             }
         }
     }
 
-    /// Pulses as (handle, number), and expirations, both in entity and then handle order.
-    fn capture_due_effects(&mut self) -> (Vec<(u64, u64)>, Vec<u64>) {
+    /// By entity and then by handle, with the expirations last.
+    fn capture_due_work(&mut self) -> Vec<(u64, Work)> {
         let (now, catch_up) = (self.world.effect_clock, self.catch_up());
-        let (mut pulses, mut expirations) = (Vec::new(), Vec::new());
+        let mut due = Vec::new();
         for target in self.world.handles() {
             for instance in &mut self.world[target].effects {
-                if instance.captured.period > 0 {
-                    instance.earn_pulses(instance.captured.period, now);
-                }
-                for _ in 0..instance.backlog.min(catch_up) {
-                    instance.backlog -= 1;
-                    instance.pulses_captured += 1;
-                    pulses.push((instance.handle, instance.pulses_captured));
-                }
-                if instance.end <= now && instance.backlog == 0 {
-                    instance.expiring = true;
-                    expirations.push(instance.handle);
-                }
+                let effect = &self.rules.effects[&instance.effect];
+                let work = instance.take_due_work(effect, now, catch_up);
+                due.extend(work.into_iter().map(|work| (instance.handle, work)));
             }
         }
-        (pulses, expirations)
+        due.sort_by_key(|&(_, work)| work == Work::Expiration);
+        due
     }
 }

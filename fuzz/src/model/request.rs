@@ -1,8 +1,13 @@
 //! A step with its names resolved, ready to run now or from a queue.
 
 use super::{
-    Simulation, damage::Strike, effects::Context, fault::Outcome, queues::Queue,
-    snapshots::Snapshot, world::Handle,
+    Simulation,
+    damage::Strike,
+    effects::{Context, Delivery},
+    fault::Outcome,
+    queues::Queue,
+    snapshots::Snapshot,
+    world::Handle,
 };
 use crate::scenario::{ChangeOp, Name, Scenario, Table};
 
@@ -60,14 +65,16 @@ impl Simulation<'_> {
             Request::Tag { target, tag, count } => {
                 self.transact(|it| it.change_loose_tag(target, tag, count))
             }
-            Request::Apply { effect, target, ref context } => {
-                self.transact(|it| it.apply_effect(effect, target, context))
-            }
+            Request::Apply { effect, target, ref context } => self.transact(|it| {
+                it.check_parties(target, context)?;
+                it.apply_effect(effect, target, context, Delivery::Whole)
+            }),
             Request::Remove { handle } => self.transact(|it| it.remove_effect(handle)),
             Request::Damage { target, ref strike } => self.transact(|it| it.damage(target, strike)),
-            Request::Launch { projectile, target, ref context } => {
-                self.transact(|it| it.launch(projectile, target, context))
-            }
+            Request::Launch { projectile, target, ref context } => self.transact(|it| {
+                it.check_parties(target, context)?;
+                it.launch(projectile, target, context)
+            }),
             Request::Grant { source, ability, params } => {
                 self.transact(|it| it.grant(source, ability, params))
             }

@@ -75,7 +75,7 @@ impl<'a> Simulation<'a> {
     /// A listener's call is part of the tick or the call that it heard.
     fn begin_direct_call(&mut self) {
         if self.listener_depth == 0 {
-            self.line.joined = 0;
+            self.line.joined_in_loops = 0;
         }
     }
 
@@ -92,7 +92,7 @@ impl<'a> Simulation<'a> {
     fn resolve(&self, action: &'a Action, subject: Option<Handle>) -> Outcome<Request<'a>> {
         let find = |name| self.find(name, subject);
         let find_optional = |name: &'a Option<Name>| name.as_ref().map(find).transpose();
-        let roll = |crit_roll: &Option<f64>| number_or(*crit_roll, 1.0);
+        let roll = |crit_roll: &Option<f64>| crit_roll.map(|roll| roll as f32);
         Ok(match action {
             Action::Destroy { target } => Request::Destroy { target: find(target)? },
             Action::Move { target, position } => {

@@ -1,25 +1,24 @@
-//! How a transaction ends: suspension, interruption, live modifiers, maxima and other deaths.
+//! How a transaction ends: suspension, interruption, live modifiers, maxima and kills.
 
 use std::collections::BTreeSet;
 
 use super::{
-    effects::Instance,
-    fault::Outcome,
-    formula::Formula,
-    transaction::Transaction,
-    world::{Handle, World},
+    effects::Instance, fault::Outcome, formula::Formula, transaction::Transaction, world::Handle,
 };
 use crate::scenario::{Name, Party};
 
 const SUSPENSION_ROUNDS: usize = 8;
 
 impl Transaction<'_> {
-    pub fn settle(&mut self, before: &World) {
-        self.settle_tags();
-        self.settle_attributes();
-        if self.kill_the_drained(before) {
+    pub fn settle(&mut self) {
+        let (mut finished, mut again) = (0, true);
+        while std::mem::take(&mut again) {
             self.settle_tags();
             self.settle_attributes();
+            for kill in self.kills.clone().into_iter().skip(finished) {
+                again |= self.finish_kill(kill);
+                finished += 1;
+            }
         }
     }
 
@@ -46,7 +45,7 @@ impl Transaction<'_> {
     fn suspend_or_resume(&mut self, target: Handle, instance: &Instance) {
         let effect = &self.rules.effects[&instance.effect];
         let suspended = self.world[target].matches_any(&effect.suspended_by);
-        if suspended == instance.suspended {
+        if suspended == instance.suspended || instance.renewed {
             return;
         }
         let (change, kind) =
@@ -63,7 +62,7 @@ impl Transaction<'_> {
     }
 
     /// Does all of `step`, or none of it.
-    fn attempt(&mut self, step: impl FnOnce(&mut Self) -> Outcome) {
+    pub fn attempt(&mut self, step: impl FnOnce(&mut Self) -> Outcome) {
         let mut trial = self.clone();
         if step(&mut trial).is_ok() {
             *self = trial;
@@ -92,29 +91,5 @@ impl Transaction<'_> {
             })
             .map(|modifier| modifier.attribute.clone())
             .collect()
-    }
-
-    /// Returns whether anyone died.
-    fn kill_the_drained(&mut self, before: &World) -> bool {
-        let killed_by_hits = self.killed.len();
-        for (target, name) in self.changed_attributes.clone() {
-            let mut definitions = self.rules.damage.iter();
-            let claim = definitions
-                .find(|(_, it)| it.kills_on_any_write == Some(true) && it.health == name);
-            let [old, new] =
-                [before, &self.world].map(|world| world[target].attributes[&name].value);
-            if let Some((claimant, definition)) = claim
-                && old > 0.0
-                && new <= 0.0
-                && !self.killed.contains(&target)
-                && (definition.reject_dead == Some(false)
-                    || !self.world[target].matches_any(definition.death_tag.as_slice()))
-            {
-                self.attempt(|transaction| transaction.add_death_tag(definition, target));
-                let death = self.kill(definition, target);
-                self.announce_kill(claimant, target, self.last_body_source, death);
-            }
-        }
-        self.killed.len() > killed_by_hits
     }
 }

@@ -5,17 +5,31 @@ use super::{
     numbers::{difference, length},
     world::{Handle, World},
 };
-use crate::scenario::{Motion, Projectile};
+use crate::scenario::{Motion, Projectile, Scenario};
 
 #[derive(Clone)]
 pub struct Shot {
     source: Handle,
+    target: Handle,
     start: [f32; 3],
     velocity: [f32; 3],
     age: u64,
+    /// Its flight in this tick.
+    segment: [[f32; 3]; 2],
     team: Option<Team>,
     pierce: usize,
-    struck: Vec<Handle>,
+    pub pierced: Vec<Handle>,
+}
+
+/// A body in a shot's way.
+#[derive(Clone, Copy)]
+pub struct Contact {
+    pub body: Handle,
+    pub stops: bool,
+}
+
+pub fn has_area(rules: &Scenario, definition: &Projectile) -> bool {
+    definition.effects.iter().any(|effect| rules.effects[effect].area.is_some())
 }
 
 fn gravity(definition: &Projectile) -> [f32; 3] {
@@ -41,7 +55,7 @@ impl Shot {
     /// `None` for a homing projectile.
     pub fn aim(
         definition: &Projectile,
-        source: Handle,
+        [source, target]: [Handle; 2],
         [from, to]: [[f32; 3]; 2],
         speed: f32,
         pierce: usize,
@@ -57,46 +71,72 @@ impl Shot {
             let lift = gravity(definition).map(|pull| pull * ((distance / speed) * 0.5));
             velocity = difference(velocity, lift);
         }
-        Some(Self { source, start: from, velocity, age: 0, team, pierce, struck: Vec::new() })
+        let (segment, pierced) = ([from; 2], Vec::new());
+        Some(Self { source, target, start: from, velocity, age: 0, segment, team, pierce, pierced })
     }
 
-    /// Moves `position`, and returns the bodies struck, each with whether the shot stops in it.
-    pub fn sweep(
-        &mut self,
+    pub fn advance(&mut self, definition: &Projectile, nanoseconds: u64) {
+        self.age += nanoseconds;
+        let (seconds, pull) = ((self.age as f64 / 1e9) as f32, gravity(definition));
+        let end = [0, 1, 2].map(|axis| {
+            self.start[axis] + (self.velocity[axis] + pull[axis] * (seconds * 0.5)) * seconds
+        });
+        self.segment = [self.segment[1], end];
+    }
+
+    /// Whether it passes over `body` because that is dead or has gone.
+    pub fn passes_over(
+        &self,
+        rules: &Scenario,
         definition: &Projectile,
         world: &World,
-        position: &mut [f32; 3],
+        body: Handle,
+    ) -> bool {
+        let takes_dead = || {
+            definition.include_dead == Some(true)
+                || rules.names_death_tag(&[&definition.requires, &definition.requires_any])
+                || definition.effects.iter().any(|effect| rules.is_for_dead(effect))
+        };
+        let bursts_here = body == self.target && has_area(rules, definition);
+        !bursts_here && world.get(body).is_none_or(|it| it.is_dead(rules) && !takes_dead())
+    }
+
+    /// The bodies on this tick's segment, as far as the one that stops it.
+    pub fn search(
+        &self,
+        rules: &Scenario,
+        definition: &Projectile,
+        world: &World,
         radius: f32,
-        nanoseconds: u64,
-    ) -> Vec<(Handle, bool)> {
-        self.age += nanoseconds;
-        let (from, seconds) = (*position, (self.age as f64 / 1e9) as f32);
-        for (axis, pull) in gravity(definition).into_iter().enumerate() {
-            position[axis] =
-                self.start[axis] + (self.velocity[axis] + pull * (seconds * 0.5)) * seconds;
-        }
+    ) -> Vec<Contact> {
         let Projectile { requires, requires_any, blocks, .. } = definition;
-        let radius = f64::from(radius);
-        let mut contacts = Vec::new();
-        for handle in world.handles() {
-            let entity = &world[handle];
-            if handle != self.source
-                && !self.struck.contains(&handle)
-                && entity.check_tags(requires, requires_any, blocks).is_ok()
-                && entity.fits(self.team.as_ref())
-                && let Some(body) = entity.position
-                && let Some(along) = contact(from, *position, body, radius)
+        let mut bodies = world.handles();
+        bodies.retain(|&body| {
+            world[body].check_tags(requires, requires_any, blocks).is_ok()
+                && world[body].fits(self.team.as_ref())
+        });
+        bodies.extend(world.get(self.target).is_none().then_some(self.target));
+        let ([from, to], mut met) = (self.segment, Vec::new());
+        for body in bodies {
+            if body != self.source
+                && !self.pierced.contains(&body)
+                && let Some(position) = world.last_seen(body).position
+                && let Some(along) = contact(from, to, position, radius.into())
+                && !self.passes_over(rules, definition, world, body)
             {
-                contacts.push((along, handle));
+                met.push((along, body));
             }
         }
-        contacts.sort_by(|a, b| a.partial_cmp(b).expect("no contact is at nan"));
-        let most = self.pierce + 1;
-        contacts.truncate(most - self.struck.len());
-        let strike = |(_, body)| {
-            self.struck.push(body);
-            (body, self.struck.len() == most)
-        };
-        contacts.into_iter().map(strike).collect()
+        met.sort_by(|a, b| a.partial_cmp(b).expect("no contact is at nan"));
+        let mut contacts = Vec::new();
+        for (_, body) in met {
+            let is_spent = self.pierced.len() + contacts.len() == self.pierce;
+            let stops = is_spent || world.get(body).is_none();
+            contacts.push(Contact { body, stops });
+            if stops {
+                break;
+            }
+        }
+        contacts
     }
 }

@@ -8,7 +8,7 @@ use super::{
     transaction::Transaction,
     world::{Handle, World},
 };
-use crate::scenario::{Name, Table};
+use crate::scenario::{ChangeOp, Name, Table};
 
 /// Its times are the time left, not deadlines.
 #[derive(Clone)]
@@ -16,6 +16,7 @@ pub struct Snapshot {
     bases: Table<f32>,
     loose_tags: Table<i64>,
     abilities: Table<Grant>,
+    revoked: Table<Grant>,
     shared_cooldowns: Table<u64>,
 }
 
@@ -36,9 +37,10 @@ impl World {
         let entity = self.target(target)?;
         let time_left = |deadline: &u64| deadline.saturating_sub(self.ability_clock);
         Ok(Snapshot {
-            bases: map_values(&entity.attributes, |state| state.base),
+            bases: map_values(&entity.attributes, |state| state.base.nearest),
             loose_tags: map_values(&entity.tags, |count| count.loose),
             abilities: map_values(&entity.abilities, |grant| retime(grant, time_left)),
+            revoked: map_values(&entity.revoked, |grant| retime(grant, time_left)),
             shared_cooldowns: map_values(&entity.shared_cooldowns, time_left),
         })
     }
@@ -51,8 +53,9 @@ impl Transaction<'_> {
             finite(*base)?;
             entity.value(name)?;
         }
+        self.is_restore = true;
         for (name, base) in in_write_order(self.rules, bases) {
-            self.write_base(target, name, base);
+            self.change_attribute(target, name, ChangeOp::Set, base)?;
         }
         Ok(())
     }
@@ -74,6 +77,7 @@ impl Transaction<'_> {
         let deadline = |time_left: &u64| now.saturating_add(*time_left);
         self.world[target].abilities =
             map_values(&snapshot.abilities, |grant| retime(grant, deadline));
+        self.world[target].revoked = map_values(&snapshot.revoked, |grant| retime(grant, deadline));
         self.world[target].shared_cooldowns = map_values(&snapshot.shared_cooldowns, deadline);
         self.end_lifecycle(target, "restored");
         Ok(())

@@ -5,7 +5,7 @@ use super::{
     fault::{Fault, Outcome, require},
     formula::Formula,
     magnitudes::Scope,
-    numbers::{finite, number_or},
+    numbers::{LARGE, finite, number_or},
     transaction::Transaction,
     world::Handle,
 };
@@ -37,7 +37,7 @@ impl Transaction<'_> {
         start: f32,
     ) -> Outcome<Split> {
         let (mut damage, mut absorbed, mut pools_before, mut pools_after) = (start, 0.0, 0.0, 0.0);
-        let mut spent = start <= 0.0;
+        let (mut shield_damage, mut spent) = (0.0, start <= 0.0);
         for stage in stages {
             let scope = Scope {
                 source: strike.source,
@@ -46,6 +46,7 @@ impl Transaction<'_> {
                 carried: strike.captured.as_ref().map(|values| &values.carried),
                 hit_damage: damage,
                 hit_penetration: strike.penetration,
+                ..Scope::default()
             };
             if !self.suits_type(stage, target, strike) || !self.holds(stage.when.as_ref(), scope)? {
                 continue;
@@ -65,7 +66,13 @@ impl Transaction<'_> {
                     let taken = held.max(0.0).min(offered);
                     absorbed += taken;
                     pools_before = finite(pools_before + held)?;
-                    pools_after = finite(pools_after + self.drain(target, pool, taken)?)?;
+                    let written = self.absorb(target, pool, taken)?;
+                    pools_after = finite(pools_after + written.new)?;
+                    // The sums of large pools are too coarse to show a hit.
+                    shield_damage = match pools_before.abs() < LARGE {
+                        true => pools_before - pools_after,
+                        false => shield_damage + written.lost,
+                    };
                     spent = damage - taken <= 0.0;
                     damage - taken
                 }
@@ -81,7 +88,7 @@ impl Transaction<'_> {
                 StageOp::Floor => damage.max(by),
             })?;
         }
-        let shield_damage = pools_before - pools_after;
+        finite(shield_damage)?;
         Ok(Split { final_damage: finite(absorbed + damage)?, shield_damage, to_health: damage })
     }
 

@@ -1,11 +1,15 @@
-//! Commit whole, or leave no trace.
+//! Commit whole, or leave no trace but the rolls.
 
 use super::{
-    Simulation, declared,
+    Simulation,
+    death::Kill,
+    declared,
     event::Event,
     fault::Outcome,
     follow_ups::FollowUp,
+    magnitudes::Rolls,
     tags::declared_tag,
+    triggers::Removal,
     world::{Handle, World},
 };
 use crate::scenario::{Name, Scenario};
@@ -15,17 +19,23 @@ pub struct Transaction<'a> {
     pub rules: &'a Scenario,
     /// A clone, which is dropped if the transaction fails.
     pub world: World,
+    /// They stay spent if it fails.
+    pub rolls: Rolls,
     /// In the order in which each first changed.
     pub changed_attributes: Vec<(Handle, Name)>,
     pub changed_tags: Vec<(Handle, Name)>,
     /// The changes of attributes that live modifiers have yet to see.
     pub unfollowed_changes: Vec<(Handle, Name)>,
-    pub killed: Vec<Handle>,
+    pub kills: Vec<Kill>,
+    pub removals: Vec<Removal>,
     /// Who gets the credit for a death that is no hit's.
     pub last_body_source: Option<Handle>,
     pub follow_ups: Vec<FollowUp>,
-    /// Whether it is a follow-up in a line that has dropped one.
+    /// Whether it is a follow-up in a loop, in a line that has dropped one.
     pub is_cut: bool,
+    /// Whether a trigger on `entity_spawned` asked for it.
+    pub is_birth: bool,
+    pub is_restore: bool,
     /// In the order in which they arose. An operation pushes its own last.
     pub events: Vec<Event>,
 }
@@ -43,21 +53,27 @@ impl<'a> Simulation<'a> {
         let mut transaction = Transaction {
             rules: self.rules,
             world: self.world.clone(),
+            rolls: std::mem::take(&mut self.rolls),
             changed_attributes: Vec::new(),
             changed_tags: Vec::new(),
             unfollowed_changes: Vec::new(),
-            killed: Vec::new(),
+            kills: Vec::new(),
+            removals: Vec::new(),
             last_body_source: None,
             follow_ups: Vec::new(),
             is_cut: false,
+            is_birth: false,
+            is_restore: false,
             events: Vec::new(),
         };
-        body(&mut transaction)?;
-        transaction.settle(&self.world);
+        let outcome = body(&mut transaction);
+        self.rolls = std::mem::take(&mut transaction.rolls);
+        outcome?;
+        transaction.settle();
         let mut events = transaction.changes_since(&self.world);
         self.world = transaction.world;
         events.extend(transaction.events);
-        self.conclude(events, transaction.follow_ups);
+        self.conclude(events, transaction.follow_ups, &transaction.removals);
         Ok(())
     }
 }

@@ -1,6 +1,9 @@
 //! All the state that a transaction can change.
 
-use std::{collections::VecDeque, rc::Rc};
+use std::{
+    collections::{BTreeMap, VecDeque},
+    rc::Rc,
+};
 
 use serde::{Serialize, Serializer};
 
@@ -13,7 +16,7 @@ use super::{
     projectiles::Flight,
     tags::TagCount,
 };
-use crate::scenario::{Table, Trigger};
+use crate::scenario::{Name, OnDeath, Table, Trigger};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Handle {
@@ -37,12 +40,19 @@ pub struct Entity {
     /// In handle order.
     pub effects: Vec<Instance>,
     pub abilities: Table<Grant>,
+    /// Their cooldowns and charges run on.
+    pub revoked: Table<Grant>,
     /// When each group's cooldown ends.
     pub shared_cooldowns: Table<u64>,
     pub lifecycle: Option<Lifecycle>,
     /// Those of its template.
     pub triggers: Rc<[Trigger]>,
-    pub rolls: Counter,
+    pub on_death: Option<OnDeath>,
+    pub lives: Rc<[Name]>,
+    /// The start values that their maxima cut.
+    pub cut_starts: Rc<[(Name, f32)]>,
+    /// Whether its last kill was under the policy `corpse`.
+    pub died_as_corpse: bool,
 }
 
 #[derive(Clone, Default)]
@@ -66,7 +76,9 @@ impl Counter {
 #[derive(Clone, Default)]
 pub struct World {
     pub slots: Vec<Slot>,
-    pub flights: Vec<Flight>,
+    /// Every entity that has been destroyed, as it last was.
+    pub destroyed: Rc<BTreeMap<Handle, Rc<Entity>>>,
+    pub flights: Vec<Rc<Flight>>,
     /// The one queue that is here, because a kill joins it as part of its transaction.
     pub deaths: VecDeque<(u64, Handle)>,
     pub seed: u64,
@@ -81,6 +93,11 @@ pub struct World {
 impl World {
     pub fn get(&self, handle: Handle) -> Option<&Entity> {
         self.slots.get(handle.index).filter(|slot| slot.serial == handle.serial)?.entity.as_deref()
+    }
+
+    /// An entity as it is or, if it has gone, as it last was.
+    pub fn last_seen(&self, handle: Handle) -> &Entity {
+        self.get(handle).unwrap_or_else(|| &self.destroyed[&handle])
     }
 
     /// The handle, unless its entity has gone.

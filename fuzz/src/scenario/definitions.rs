@@ -53,6 +53,7 @@ pub struct Template {
     pub params: Table<Table<f64>>,
     pub triggers: Vec<Trigger>,
     pub effects: Vec<Name>,
+    pub on_death: Option<OnDeath>,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -72,6 +73,7 @@ pub struct Damage {
     #[serde(default)]
     pub stages: Vec<Stage>,
     pub kills_on_any_write: Option<bool>,
+    pub life: Option<bool>,
     pub allow_self: Option<bool>,
     #[serde(default)]
     pub requires_any: Vec<Name>,
@@ -95,11 +97,13 @@ pub enum Mitigation {
     ArmorRatio,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+/// In order of how much each destroys.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum OnDeath {
     Keep,
     Deactivate,
+    Corpse,
     Destroy,
 }
 
@@ -112,6 +116,7 @@ pub struct Effect {
     pub blocks: Vec<Name>,
     pub cancels: Vec<Name>,
     pub changes: Vec<Change>,
+    pub revives: Option<bool>,
     pub add_tags: Vec<Name>,
     pub remove_tags: Vec<Name>,
     pub damage: Option<Hit>,
@@ -127,6 +132,7 @@ pub struct Effect {
     pub stacking: Option<Stacking>,
     pub suspended_by: Vec<Name>,
     pub immune_to: Vec<Name>,
+    pub outlasts_death: Option<bool>,
     pub triggers: Vec<Trigger>,
 }
 
@@ -221,6 +227,7 @@ pub struct Projectile {
     pub blocks: Vec<Name>,
     pub team: Option<Name>,
     pub relation: Option<Relation>,
+    pub include_dead: Option<bool>,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]

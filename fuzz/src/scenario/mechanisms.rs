@@ -53,6 +53,7 @@ pub struct Area {
     pub team: Option<Name>,
     pub relation: Option<Relation>,
     pub include_source: Option<bool>,
+    pub include_dead: Option<bool>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]

@@ -9,6 +9,7 @@
 mod definitions;
 mod file;
 mod host;
+mod life;
 mod mechanisms;
 mod script;
 mod values;
@@ -43,7 +44,35 @@ pub struct Scenario {
     pub steps: Vec<Step>,
 }
 
+impl Template {
+    /// Its own triggers, and then those that its `effects` stand for.
+    pub fn all_triggers(&self) -> impl Iterator<Item = Trigger> {
+        let on_spawn =
+            |effect| Trigger { on: "entity_spawned".into(), effect, ..Trigger::default() };
+        self.triggers.iter().cloned().chain(self.effects.iter().cloned().map(on_spawn))
+    }
+}
+
 impl Scenario {
+    /// A template with all that it inherits.
+    pub fn flat_template(&self, name: &Name) -> Template {
+        let own = self.templates[name].clone();
+        let Some(parent) = &own.extends else { return own };
+        let mut whole = self.flat_template(parent);
+        whole.attributes.extend(own.attributes);
+        for (ability, params) in own.params {
+            whole.params.entry(ability).or_default().extend(params);
+        }
+        whole.tags.extend(own.tags);
+        whole.abilities.extend(own.abilities);
+        whole.triggers.extend(own.triggers);
+        whole.effects.extend(own.effects);
+        whole.position = whole.position.max(own.position);
+        whole.tag_capacity = own.tag_capacity.or(whole.tag_capacity);
+        whole.on_death = own.on_death.or(whole.on_death);
+        whole
+    }
+
     /// The kinds of event that some reaction listens to.
     pub fn heard_events(&self) -> Vec<&str> {
         self.reactions.iter().map(|reaction| reaction.on.as_str()).collect()

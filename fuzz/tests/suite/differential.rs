@@ -25,6 +25,25 @@ fn the_engine_gives_the_models_trace_for_the_example_scenarios() {
     }
 }
 
+#[test]
+fn other_tick_lengths_change_no_count_of_pulses_or_stacks() {
+    for seed in seeds::range(40) {
+        if let Err(failure) = differential::check_pacings(&generate::pacings(seed), seed) {
+            panic!("FUZZ_SEED={seed} fails: {failure}");
+        }
+    }
+}
+
+#[test]
+fn canary_pulses_that_catch_up_holds_back_are_caught_by_other_tick_lengths() {
+    let failure = (0..10).find_map(|seed| {
+        let mut pacings = generate::pacings(seed);
+        pacings.iter_mut().for_each(|scenario| scenario.limits.catch_up = Some(1));
+        differential::check_pacings(&pacings, seed).err()
+    });
+    assert!(matches!(failure, Some(Failure::Pacing(_))), "{failure:?}");
+}
+
 /// The first failure among a few seeds, with `tamper` as the planted fault.
 fn first_failure(tamper: impl Fn(Mode, &mut World) + Copy + Sync) -> Option<Failure> {
     let check = |seed| differential::check_tampered(&Family::Mixed.scenario(seed), seed, tamper);

@@ -65,18 +65,18 @@ fn every_result_and_reason_occurs() {
          non_finite not_found not_granted not_interruptible on_cooldown out_of_range out_of_reach \
          policy_denied projectile_capacity queue_full recursion_limit self_damage source_required \
          stack_limit stale_source stale_target tag_capacity tag_overflow target_dead target_required \
-         immune suspended no_stage_function",
+         immune suspended no_stage_function source_dead",
     );
     assert_values(
         "effect_removed",
         "reason",
-        "removed cancelled expired entity_destroyed overflowed",
+        "removed cancelled expired entity_destroyed overflowed died",
     );
     assert_values("effect_stacked", "disposition", "new added refreshed decayed");
     assert_values(
         "ability_ended",
         "reason",
-        "completed cancelled interrupted revoked restored entity_destroyed",
+        "completed cancelled interrupted revoked restored entity_destroyed died",
     );
     assert_values(
         "damage_applied",
@@ -141,7 +141,7 @@ fn shield_is_read_elsewhere(scenario: &Scenario) -> bool {
 #[test]
 fn the_model_keeps_every_invariant() {
     for (seed, (scenario, trace)) in RUNS.iter().enumerate() {
-        assert_eq!(invariants::check(trace, &scenario.heard_events()), Ok(()), "seed {seed}");
+        assert_eq!(invariants::check(trace, scenario), Ok(()), "seed {seed}");
     }
 }
 
@@ -164,11 +164,7 @@ fn short_and_uniform_inputs_give_scenarios_of_bounded_work() {
                 "{length} of {byte}: {} lines",
                 trace.len()
             );
-            assert_eq!(
-                invariants::check(&trace, &scenario.heard_events()),
-                Ok(()),
-                "{length} of {byte}"
-            );
+            assert_eq!(invariants::check(&trace, &scenario), Ok(()), "{length} of {byte}");
         }
     }
 }

@@ -3,7 +3,7 @@
 use maniple_fuzz::{
     invariants::{self, Rule},
     model,
-    scenario::Scenario,
+    scenario::{Reaction, Scenario},
 };
 use serde_json::{Value, json};
 
@@ -29,13 +29,54 @@ effects.poison = { duration = 2, period = 1, changes = [{ attribute = "health", 
 abilities.pray = { cast_time = 1 }
 "#;
 
-struct Doctored(Vec<Value>);
+/// A troll is killed twice and raised once in between. A boss takes hits that its `f32` cannot show.
+const FIGHT: &str = r#"
+steps = [
+  { do = "spawn", name = "troll", template = "unit" },
+  { do = "spawn", name = "boss", template = "unit", attributes = { health = 1e9 } },
+  { do = "inspect", target = "troll" },
+  { do = "inspect", target = "boss" },
+  { do = "damage", definition = "axe", target = "troll", amount = 130 },
+  { do = "inspect", target = "troll" },
+  { do = "tick" },
+  { do = "apply", effect = "heal", target = "troll" },
+  { do = "apply", effect = "raise", target = "troll" },
+  { do = "damage", definition = "axe", target = "troll", amount = 50 },
+  { do = "apply", effect = "rain", target = "boss" },
+  { do = "tick", delta = 8 },
+  { do = "inspect", target = "boss" },
+]
+attributes.health = { min = 0 }
+templates.unit.attributes = { health = 100 }
+damage.axe.health = "health"
+effects.heal.changes = [{ attribute = "health", magnitude = 5 }]
+effects.raise = { revives = true, changes = [{ attribute = "health", magnitude = 50 }] }
+effects.rain = { duration = 8, period = 1, damage = { definition = "axe", amount = 25 } }
+"#;
+
+struct Doctored(Vec<Value>, Scenario);
 
 impl Doctored {
     fn new() -> Self {
-        let trace = model::run(&Scenario::from_toml(SCENARIO).unwrap());
-        assert_eq!(invariants::check(&trace, &[]), Ok(()));
-        Self(trace)
+        Self::of(SCENARIO)
+    }
+
+    fn of(text: &str) -> Self {
+        let scenario = Scenario::from_toml(text).unwrap();
+        let trace = model::run(&scenario);
+        assert_eq!(invariants::check(&trace, &scenario), Ok(()));
+        Self(trace, scenario)
+    }
+
+    /// The scenario, with a listener for each of these kinds of event.
+    fn hearing(&self, heard: &[&str]) -> Scenario {
+        let listener = |on: &&str| Reaction {
+            on: on.to_string(),
+            filter: Default::default(),
+            times: None,
+            steps: Vec::new(),
+        };
+        Scenario { reactions: heard.iter().map(listener).collect(), ..self.1.clone() }
     }
 
     /// The first line that has these fields.
@@ -74,9 +115,10 @@ impl Doctored {
 
     #[track_caller]
     fn breaks(&self, rule: Rule, heard: &[&str], problem: &str) {
-        let violation = rule.check(&self.0, heard).expect_err("the doctored trace passes");
+        let scenario = self.hearing(heard);
+        let violation = rule.check(&self.0, &scenario).expect_err("the doctored trace passes");
         assert!(violation.problem.contains(problem), "{violation}");
-        assert!(invariants::check(&self.0, heard).is_err());
+        assert!(invariants::check(&self.0, &scenario).is_err());
     }
 }
 
@@ -95,11 +137,7 @@ fn removal(entity: &str) -> Value {
 #[test]
 fn every_recorded_trace_keeps_every_rule() {
     for (case, scenario) in cases() {
-        assert_eq!(
-            invariants::check(&recorded_trace(&case), &scenario.heard_events()),
-            Ok(()),
-            "{case}"
-        );
+        assert_eq!(invariants::check(&recorded_trace(&case), &scenario), Ok(()), "{case}");
     }
 }
 
@@ -195,5 +233,42 @@ fn a_change_starts_where_the_last_ended() {
 
     let overtaken = Doctored::new().move_before(second(), json!({ "entity": "0:1", "old": 100.0 }));
     overtaken.breaks(Rule::UnbrokenChain, &[], "last");
-    assert_eq!(Rule::UnbrokenChain.check(&overtaken.0, &["attribute_changed"]), Ok(()));
+    assert_eq!(
+        Rule::UnbrokenChain.check(&overtaken.0, &overtaken.hearing(&["attribute_changed"])),
+        Ok(())
+    );
+}
+
+#[test]
+fn a_life_ends_in_one_kill() {
+    let (rule, kill) = (Rule::OneKill, || json!({ "event": "entity_killed" }));
+    Doctored::of(FIGHT).twice(kill()).breaks(rule, &[], "twice");
+    Doctored::of(FIGHT).copy_before(kill(), json!({ "effect": "heal" })).breaks(rule, &[], "twice");
+    let unraised =
+        Doctored::of(FIGHT).without(json!({ "effect": "raise" })).without(json!({ "new": 50.0 }));
+    unraised.breaks(rule, &[], "twice");
+    unraised.breaks(rule, &["entity_killed"], "twice");
+}
+
+#[test]
+fn only_an_effect_that_revives_raises_the_dead() {
+    let healed = Doctored::of(FIGHT).set(json!({ "effect": "raise" }), "effect", json!("heal"));
+    healed.breaks(Rule::NoRaising, &[], "raised");
+    healed.breaks(Rule::NoRaising, &["entity_killed"], "raised");
+}
+
+#[test]
+fn pools_lose_what_hits_deal() {
+    let rule = Rule::NoLostDamage;
+    let first_hit = json!({ "final": 130.0 });
+    Doctored::of(FIGHT).set(first_hit, "overkill", json!(29.9)).breaks(rule, &[], "not lost");
+
+    // Eight hits of 25 take 200, and a step of `f32` is 64 here.
+    let ending_with = |loss: f64| {
+        let last_look = json!({ "event": "inspected", "tick": 2 });
+        Doctored::of(FIGHT).set(last_look, "attributes", json!({ "health": 1e9 - loss }))
+    };
+    ending_with(0.0).breaks(rule, &[], "not lost");
+    ending_with(128.0).breaks(rule, &[], "not lost");
+    ending_with(320.0).breaks(rule, &[], "not lost");
 }

@@ -1,6 +1,10 @@
 //! Each optional key really decides something in generated scenarios.
 
-use maniple_fuzz::{generate::Family, model, scenario::Scenario};
+use maniple_fuzz::{
+    generate::{Family, MOST_FOLLOW_UPS},
+    model,
+    scenario::Scenario,
+};
 use toml::Value;
 
 use crate::seeds;
@@ -33,6 +37,12 @@ const KEYS: &str = "
     templates.*.triggers.*.on=attribute_changed  templates.*.triggers.*.on=tag_changed
     templates.*.triggers.*.on=ability_committed";
 
+/// The keys about death, which skirmishes reach.
+const DEATH_KEYS: &str = "
+    damage.*.life  damage.*.kills_on_any_write  damage.*.on_death=corpse  damage.*.reject_dead
+    templates.*.on_death  effects.*.revives  effects.*.remove_tags  effects.*.outlasts_death
+    effects.*.area.include_dead  projectiles.*.include_dead  effects.bomb.triggers.*.name";
+
 /// Takes out a key, or puts a neutral value in its place if it is required. Returns how often.
 fn neutralize(value: &mut Value, path: &[&str]) -> usize {
     match (value, path) {
@@ -53,6 +63,7 @@ fn neutralize(value: &mut Value, path: &[&str]) -> usize {
                 "op" => "scale".into(),
                 "at_limit" => "refresh".into(),
                 "on" => "nothing".into(),
+                "on_death" => "keep".into(),
                 _ => 0.into(),
             };
             1
@@ -64,12 +75,21 @@ fn neutralize(value: &mut Value, path: &[&str]) -> usize {
     }
 }
 
-/// With `FUZZ_CASES` and `--nocapture` it prints in how many of those scenarios each key matters.
 #[test]
 fn every_optional_key_changes_some_trace() {
+    assert_keys_matter(Family::Mixed, KEYS);
+}
+
+#[test]
+fn every_key_about_death_changes_some_trace() {
+    assert_keys_matter(Family::Skirmishes, DEATH_KEYS);
+}
+
+/// With `FUZZ_CASES` and `--nocapture` it prints in how many of those scenarios each key matters.
+fn assert_keys_matter(family: Family, keys: &str) {
     let cases = seeds::setting("FUZZ_CASES");
-    let mut counts: Vec<(&str, u64)> = KEYS.split_whitespace().map(|key| (key, 0)).collect();
-    for scenario in (0..cases.unwrap_or(600)).map(|seed| Family::Mixed.scenario(seed)) {
+    let mut counts: Vec<(&str, u64)> = keys.split_whitespace().map(|key| (key, 0)).collect();
+    for scenario in (0..cases.unwrap_or(600)).map(|seed| family.scenario(seed)) {
         let document = Value::try_from(&scenario).unwrap();
         let mut copy = document.clone();
         let trace = std::cell::LazyCell::new(|| model::run(&scenario));
@@ -79,7 +99,8 @@ fn every_optional_key_changes_some_trace() {
                 let changed: Scenario = changed.try_into().unwrap();
                 // The few long runs would take most of the time, and the short ones are enough.
                 if cases.is_some() || trace.len() < 800 {
-                    *count += u64::from(model::run(&changed) != *trace);
+                    let changed = model::run_within(&changed, MOST_FOLLOW_UPS);
+                    *count += u64::from(changed.as_ref() != Some(&trace));
                 }
             }
         }

@@ -1,16 +1,21 @@
 //! Runs a property on many seeds.
 
 use std::fmt::Display;
+use std::ops::Range;
 use std::panic::{self, RefUnwindSafe};
 use std::{env, fs};
 
 use maniple_fuzz::generate;
 
-/// Checks `FUZZ_CASES` seeds from `FUZZ_SEED` on, or else `usual` seeds from 0. It leaves the
-/// scenario of the first seed that fails in a file.
-pub fn for_each<E: Display>(usual: u64, check: impl Fn(u64) -> Result<(), E> + RefUnwindSafe) {
+/// `FUZZ_CASES` seeds from `FUZZ_SEED` on, or else `usual` seeds from 0.
+pub fn range(usual: u64) -> Range<u64> {
     let first = setting("FUZZ_SEED").unwrap_or(0);
-    for seed in first..first + setting("FUZZ_CASES").unwrap_or(usual) {
+    first..first + setting("FUZZ_CASES").unwrap_or(usual)
+}
+
+/// Checks a [`range`] of seeds. It leaves the scenario of the first that fails in a file.
+pub fn for_each<E: Display>(usual: u64, check: impl Fn(u64) -> Result<(), E> + RefUnwindSafe) {
+    for seed in range(usual) {
         let problem = match panic::catch_unwind(|| check(seed)) {
             Ok(Ok(())) => continue,
             Ok(Err(problem)) => problem.to_string(),

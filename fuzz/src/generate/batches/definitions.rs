@@ -15,7 +15,7 @@ impl Batches<'_> {
         }
         self.draft.define("effects", "census", json!({ "blocks": self.tags.all }));
         self.draft.define("limits", "catch_up", 2.into());
-        self.draft.define("limits", "follow_ups", 700.into());
+        self.draft.define("limits", "follow_ups", 100.into());
         if self.dice.chance(15) {
             let policy = json!({ "id": "teams", "reason": "same side", "deny_if_same": "team" });
             self.draft.append("policies", policy);
@@ -82,6 +82,10 @@ impl Batches<'_> {
             ("bond", buff("modifiers", json!([follower]))),
             ("fickle", fickle),
             ("vaccine", buff("immune_to", json!(["Class.Dot"]))),
+            (
+                "raise",
+                json!({ "revives": true, "changes": [{ "attribute": "health", "op": "set", "magnitude": 30 }] }),
+            ),
             ("cleanse", json!({ "cancels": ["Class"] })),
             ("thorns", json!({ "damage": { "definition": "harm0", "amount": "d4" } })),
         ];
@@ -108,16 +112,16 @@ impl Batches<'_> {
     fn damage_definition(&self) -> Value {
         let dice = self.dice;
         let mut damage = self.gated(json!({
-            "health": "health",
+            "health": if dice.chance(8) { dice.pick(&["mana", "bulk"]) } else { "health" },
             "power": dice.maybe(50, || "power"),
             "power_scale": 0.1,
             "crit_chance": dice.pick(&[json!("crit"), json!(0.25), Value::Null]),
             "allow_self": !dice.chance(10),
             "carry": dice.maybe(50, || ["team"]),
             "death_tag": dice.maybe(70, || "State.Dead"),
-            "on_death": dice.pick(&["destroy", "keep", "deactivate"]),
+            "on_death": dice.pick(&["destroy", "keep", "deactivate", "corpse"]),
             "reject_dead": dice.maybe(25, || false),
-            "kills_on_any_write": dice.maybe(15, || true),
+            "kills_on_any_write": dice.maybe(15, || false),
         }));
         if dice.chance(65) {
             damage["stages"] = dice.some(100, 4, || self.stage()).into();
@@ -185,7 +189,12 @@ impl Batches<'_> {
         let (dice, uses) = (self.dice, Uses::REQUEST);
         let time =
             |usual: f64| if dice.chance(25) { self.amount(usual, uses) } else { usual.into() };
-        let mut effect = self.instant_effect(uses);
+        let mut effect = match dice.chance(15) {
+            true => {
+                json!({ "changes": [{ "attribute": "health", "magnitude": dice.pick(&[-2.0, 1.5]) }] })
+            }
+            false => self.instant_effect(uses),
+        };
         effect["duration"] = time(dice.pick(&[0.5, 0.75]));
         effect["period"] = time(0.25);
         effect["pulse_on_apply"] = json!(dice.maybe(20, || true));
@@ -198,6 +207,7 @@ impl Batches<'_> {
             "by": dice.pick(&["target", "source"]),
             "limit": dice.pick(&[3, 1, 20]),
             "at_limit": dice.pick(&["refresh", "refresh", "remove"]),
+            "expiry": dice.maybe(30, || "one"),
             "overflow": dice.maybe(20, || [self.variant("splash")]),
         })));
         effect["triggers"] = self.triggers(15);
@@ -220,6 +230,7 @@ impl Batches<'_> {
             "nearest": dice.maybe(15, || self.amount(30.0, Uses::REQUEST)),
             "team": dice.maybe(30, || "team"),
             "include_source": dice.switch(),
+            "include_dead": dice.maybe(20, || true),
         }));
         json!({ "area": area, "duration": is_aura.then_some(0.25), "period": is_aura.then_some(0.25) })
     }
@@ -298,7 +309,7 @@ impl Batches<'_> {
         let params = abilities.iter().map(|name| (name, json!({ "level": dice.between(1, 9) })));
         let soldier = json!({
             "attributes": {
-                "health": 4000, "max_health": 4000, "shield": 40, "mana": 2000, "team": 0,
+                "health": 4000, "max_health": dice.pick(&[4000.0, 2e9]), "shield": 40, "mana": 2000, "team": 0,
                 "power": 3, "armor": 2, "crit": 0.3,
                 HOST_POLICY_ATTRIBUTE: self.has_host_code.then_some(1),
             },
@@ -314,6 +325,7 @@ impl Batches<'_> {
             "tags": [RESISTANCE, tags.counted[1]],
             "effects": dice.some(50, 2, || dice.pick(&["boost", "halo", "bond", "fickle"])),
             "triggers": self.triggers(35),
+            "on_death": dice.maybe(30, || "corpse"),
         });
         self.draft.define("templates", "soldier", soldier);
         self.draft.define("templates", "veteran", veteran);

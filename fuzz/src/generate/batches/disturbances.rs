@@ -11,6 +11,9 @@ use super::requests::{Run, Work};
 enum Kind {
     Stat,
     Pool,
+    /// A kill, and then a revival.
+    Death,
+    DeathTag,
     CountedTag,
     BlockedTag,
     RequiredTag,
@@ -46,7 +49,7 @@ impl Batches<'_> {
     /// Adds reactions for a run that is about to be sent.
     pub fn disturb(&mut self, run: &Run) {
         if run.work == Work::LastingEffects && self.dice.chance(50) {
-            self.draft.append("reactions", self.removal());
+            (0..3).for_each(|_| self.draft.append("reactions", self.removal()));
         }
         let kind = self.kind_for(run);
         // One kind, made often, reaches most of what the run reads. Losses would end the run.
@@ -112,12 +115,17 @@ impl Batches<'_> {
         if matches!(run.work, Work::Activations | Work::Rituals) && self.dice.chance(30) {
             return self.dice.pick(&[Regrant, Regrant, Regrant, Revoke, Interrupt, Move, Move]);
         }
+        if run.work == Work::Launches && self.dice.chance(30) {
+            return Request;
+        }
         self.dice.pick(&[
             Stat,
             Stat,
             Stat,
             Stat,
             Pool,
+            Death,
+            DeathTag,
             CountedTag,
             CountedTag,
             BlockedTag,
@@ -162,6 +170,8 @@ impl Batches<'_> {
                 let pool = dice.pick(&["health", "mana", "shield", "team"]);
                 for_a_while(change(pool, "set", 0.0), change(pool, "set", 900.0))
             }
+            Kind::Death => for_a_while(change("health", "set", 0.0), apply("raise")),
+            Kind::DeathTag => for_a_while(tag("State.Dead", 1), tag("State.Dead", -9)),
             Kind::CountedTag => {
                 let name = dice.pick(&[&tags.counted[0], &tags.counted[1], RESISTANCE]);
                 for_a_while(tag(name, 1), tag(name, -2))

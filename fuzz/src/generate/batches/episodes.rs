@@ -85,7 +85,6 @@ impl Batches<'_> {
         let (sources, targets) = match work {
             Work::Areas => (few(), many),
             Work::Rituals => (many, few()),
-            // An entity has room for 32 instances.
             Work::LastingEffects => (few(), dice.pick(&[many, many / 3, 1 + length / 16])),
             _ => (any(), any()),
         };
@@ -94,6 +93,7 @@ impl Batches<'_> {
         for member in &members {
             self.draft.direct(self.spawn(member));
         }
+        members.iter().take(6).for_each(|member| self.draft.inspect(member));
         self.cast = Cast {
             sources: members[..sources].to_vec(),
             targets: members[count - targets..].to_vec(),

@@ -20,7 +20,7 @@ impl Uses {
     pub const REQUEST: Self = Self { rolls: true, value: Some("param.level") };
     pub const REQUIREMENT: Self = Self { rolls: false, ..Self::REQUEST };
     pub const STAGE: Self = Self { rolls: true, value: Some("hit.damage") };
-    /// A follow-up of a trigger or a pulse has no parameters of the request's.
+    /// A follow-up of a trigger or a launch has no parameters of the request's.
     pub const FOLLOW_UP: Self = Self { rolls: true, value: None };
 }
 

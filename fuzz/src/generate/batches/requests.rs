@@ -89,7 +89,7 @@ impl Batches<'_> {
             "attributes": {
                 "power": dice.below(32) as f64 / 4.0,
                 "team": dice.below(12),
-                "health": dice.maybe(8, || dice.pick(&[4, 15, 60])),
+                "health": dice.maybe(14, || dice.pick(&[4, 15, 60, 2, 1_048_580, 1_000_000_000])),
                 "mana": dice.maybe(5, || 6),
             },
         })

@@ -23,9 +23,16 @@ impl Probe<'_> {
     /// A time as a definition gives it, and its length in nanoseconds.
     fn span(&self) -> (Value, u64) {
         if self.dice.chance(30) {
-            let seconds = self.dice.pick(&[0.25_f32, 0.1, 1.7, 0.003]);
-            let nanoseconds = (f64::from(seconds) * 1e9).round() as u64;
-            return (format!("{seconds} * source.one").into(), nanoseconds);
+            let (formula, milliseconds) = self.dice.pick(&[
+                ("0.25", 250),
+                ("0.1", 100),
+                ("1.7", 1700),
+                ("0.003", 3),
+                ("3 * 0.8", 2400),
+                ("0.1 + 0.6", 700),
+                ("1.3 / 1.25", 1040),
+            ]);
+            return (format!("({formula}) * source.one").into(), milliseconds * 1_000_000);
         }
         let nanoseconds = self.dice.pick(&SPANS_NANOSECONDS);
         (duration(nanoseconds), nanoseconds)
@@ -94,6 +101,45 @@ impl Probe<'_> {
         let activate = self.arm(json!({ "charges": { "max": most, "recharge": time } }));
         self.request(&vec![activate.clone(); most + 1]);
         self.cross(&[length, 2 * length], Some(&activate));
+    }
+
+    /// The ability is taken away while its cooldown or its recharge runs.
+    pub fn regrant(&mut self) {
+        let (dice, (time, length)) = (self.dice, self.span());
+        let activate = self.arm(dice.pick(&[
+            json!({ "cooldown": time }),
+            json!({ "charges": { "max": 2, "recharge": time } }),
+        ]));
+        let step = |verb| json!({ "do": verb, "source": "hero", "ability": activate["ability"] });
+        self.request(&[activate.clone(), activate.clone(), step("revoke")]);
+        if dice.chance(40) {
+            self.draft.direct(json!({ "do": "capture", "target": "hero", "as": "unarmed" }));
+            self.spawn("hero", [0.0, 0.0], Value::Null);
+            self.request(&[json!({ "do": "restore", "target": "hero", "snapshot": "unarmed" })]);
+        }
+        let away = length / 2 * dice.below(4) as u64;
+        self.draft.tick(away);
+        self.request(&[step("grant")]);
+        self.cross(&[(2 * length - away - 1) % length + 1], Some(&activate));
+    }
+
+    /// Stacks that decay between pulses, in ticks that hold several of each.
+    pub fn decay(&mut self) {
+        let (dice, (time, period)) = (self.dice, self.span());
+        let (length, stacks) = (self.periods(period), dice.between(2, 4));
+        let bleed = json!({
+            "duration": duration(length), "period": time,
+            "changes": [{ "attribute": "health", "magnitude": -1 }],
+            "modifiers": [{ "attribute": "armor", "magnitude": 2 }],
+            "stacking": { "limit": 4, "expiry": "one" },
+        });
+        self.spawn_pair();
+        let again = apply(&self.define("effects", "bleed", bleed), "foe");
+        self.request(&vec![again.clone(); stacks]);
+        let deadlines = [dice.between(1, stacks - 1), stacks].map(|turn| turn as u64 * length);
+        self.cross(&deadlines, dice.chance(30).then_some(&again));
+        (0..dice.below(4)).for_each(|_| self.draft.tick(0));
+        self.draft.direct(json!({ "do": "destroy", "target": "foe" }));
     }
 
     /// A request whose result depends on whether a lifecycle has ended.

@@ -1,6 +1,6 @@
 //! Counts that stop one short of a limit, reach it, and pass it by one.
 
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::{Probe, apply, hit, launch};
 
@@ -43,10 +43,15 @@ impl Probe<'_> {
             }
             2 => {
                 self.draft.define("limits", "follow_ups", WORLD_LIMIT.into());
-                let area = json!({ "area": { "radius": 2, "effects": ["cut"] } });
-                let blast = self.define("effects", "blast", area);
-                (1..count).for_each(|_| self.spawn("body", [1.0, 1.0], Value::Null));
-                self.request(&[apply(&blast, "foe")]);
+                // The first answer is in no loop, and each later one is.
+                let trigger = json!({
+                    "on": "damage_applied", "effect": "cut", "credit": "other", "chain": true,
+                    "when": format!("source.health >= {}", 499 - count),
+                });
+                let curse = json!({ "duration": 0.25, "triggers": [trigger] });
+                let curse = self.define("effects", "curse", curse);
+                self.request(&[apply(&curse, "foe")]);
+                self.request(&[hit(1.0)]);
             }
             3 => {
                 let key = self.dice.pick(&["per_tick", "pending"]);

@@ -6,6 +6,7 @@
 mod amounts;
 mod deadlines;
 mod limits;
+mod rounding;
 
 use serde_json::{Value, json};
 
@@ -18,7 +19,7 @@ pub fn scenario<'a>(dice: &'a Dice<'a>) -> Scenario {
         probe.number += 1;
         // No clock stands at a round number.
         probe.draft.tick(dice.pick(&[0, 1, 16_666_667, 999_999_999]));
-        match dice.below(20) {
+        match dice.below(26) {
             0..3 => probe.cooldown(),
             3 => probe.recharge(),
             4 => probe.cast(),
@@ -33,7 +34,11 @@ pub fn scenario<'a>(dice: &'a Dice<'a>) -> Scenario {
             15 | 16 => probe.last_health(),
             17 => probe.thresholds(),
             18 => probe.stack_limit(),
-            _ => probe.world_limit(),
+            19 => probe.world_limit(),
+            20 | 21 => probe.crumbs(),
+            22 | 23 => probe.large_value(),
+            24 => probe.regrant(),
+            _ => probe.decay(),
         }
     }
     probe.draft.finish()
@@ -57,7 +62,7 @@ fn common_definitions(dice: &Dice) -> Value {
         } },
         "damage": { "blade": {
             "health": "health", "shield": "shield", "blocks": ["Warded"], "death_tag": "Dead",
-            "on_death": dice.pick(&["keep", "destroy", "deactivate"]),
+            "on_death": dice.pick(&["keep", "destroy", "deactivate", "corpse"]),
             "kills_on_any_write": dice.switch(),
         } },
         "effects": { "cut": { "damage": { "definition": "blade", "amount": 1 } } },
