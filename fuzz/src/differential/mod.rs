@@ -9,16 +9,19 @@ mod host;
 mod layout;
 mod mode;
 mod restores;
+mod state;
 
 use std::sync::LazyLock;
 
 pub use host::add_host_code;
 use maniple::scenario::{FileError, Format, Runner};
-use maniple::{EventKind, SaveError, World};
+use maniple::{Checkpoint, EventKind, SaveError, World};
 pub use mode::Mode;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 pub use restores::{Route, check_restores, check_tampered_restores};
 use serde_json::Value;
+pub use state::Departure;
+use state::State;
 
 use crate::scenario::Scenario;
 use crate::{invariants, model, trace};
@@ -42,8 +45,8 @@ pub enum Failure {
     #[error("in {0:?}, {1}")]
     Trace(Mode, Box<trace::Difference>),
     /// Its state depends on the mode.
-    #[error("in {0:?}, the state hash differs after {1} steps")]
-    State(Mode, usize),
+    #[error("in {0:?}, the state differs after {1} steps: {2}")]
+    State(Mode, usize, Departure),
     /// A count of pulses or stacks depends on the lengths of the ticks.
     #[error("with other tick lengths, {0}")]
     Pacing(Box<trace::Difference>),
@@ -67,23 +70,31 @@ pub fn check_tampered(
     tamper: impl Fn(Mode, &mut World) + Sync,
 ) -> Result<(), Failure> {
     let (plain, padded) = (read(scenario)?, read(&layout::padded(scenario))?);
-    let run = |mode: Mode| play(if mode.padded { &padded } else { &plain }, mode, &tamper);
-
-    let whole = run(Mode::PLAIN);
-    let lines = trace::parse(&whole.trace).expect("a trace is JSON Lines");
+    let mut states = Vec::new();
+    let whole = play(&plain, Mode::PLAIN, &tamper, |_, world| {
+        states.push(State::of(world, Checkpoint::new())?);
+        Ok(())
+    })?;
+    let lines = trace::parse(&whole).expect("a trace is JSON Lines");
     invariants::check(&lines, scenario)?;
     trace::compare(&model::run(scenario), &lines)?;
 
     for mode in Mode::draw(seed) {
-        let found = if mode.is_threaded() { POOL.install(|| run(mode)) } else { run(mode) };
-        let expected = whole.trace.lines().zip(&lines);
+        // A difference in the trace says more, so one in the state waits for the end.
+        let (mut states, mut departure) = (states.iter(), Ok(()));
+        let compare = |steps, world: &World| {
+            if let Some(state) = states.next().filter(|_| departure.is_ok()) {
+                departure = state.compare(world, mode.padded).map_err(|how| (steps, how));
+            }
+            Ok(())
+        };
+        let run = || play(if mode.padded { &padded } else { &plain }, mode, &tamper, compare);
+        let found = if mode.is_threaded() { POOL.install(run) } else { run() }?;
+        let expected = whole.lines().zip(&lines);
         let expected = expected.filter(|(_, line)| mode.traces(kind_of(line)));
-        same_lines(expected.map(|(text, _)| text), found.trace.lines())
+        same_lines(expected.map(|(text, _)| text), found.lines())
             .map_err(|difference| Failure::Trace(mode, difference))?;
-        if let Some((&(steps, _), _)) = whole.hashes.iter().zip(&found.hashes).find(|(a, b)| a != b)
-        {
-            return Err(Failure::State(mode, steps));
-        }
+        departure.map_err(|(steps, how)| Failure::State(mode, steps, how))?;
     }
     Ok(())
 }
@@ -93,8 +104,8 @@ pub fn check_pacings([one, other]: &[Scenario; 2], seed: u64) -> Result<(), Fail
     let mode = Mode::draw(seed)[seed as usize % 2];
     let run = |scenario| {
         let scenario = read(scenario)?;
-        let played = POOL.install(|| play(&scenario, mode, |_, _| {}));
-        Ok::<_, Failure>(trace::parse(&played.trace).expect("a trace is JSON Lines"))
+        let played = POOL.install(|| play(&scenario, mode, |_, _| {}, |_, _| Ok(())))?;
+        Ok::<_, Failure>(trace::parse(&played).expect("a trace is JSON Lines"))
     };
     invariants::check_pacing(&run(one)?, &run(other)?).map_err(Failure::Pacing)
 }
@@ -105,32 +116,27 @@ pub fn read(scenario: &Scenario) -> Result<maniple::scenario::Scenario, FileErro
     maniple::scenario::Scenario::parse(&text, Format::Toml)
 }
 
-struct Played {
-    trace: String,
-    /// The count of steps and the state hash, after each step that ticks and after the last.
-    hashes: Vec<(usize, u64)>,
-}
-
+/// Returns the trace. `visit` gets the count of steps and the world, after each step that ticks and
+/// after the last.
 fn play(
     scenario: &maniple::scenario::Scenario,
     mode: Mode,
     tamper: impl Fn(Mode, &mut World),
-) -> Played {
+    mut visit: impl FnMut(usize, &World) -> Result<(), SaveError>,
+) -> Result<String, SaveError> {
     let mut runner = Runner::new(scenario, mode.options(), Vec::new());
     let shuffler = layout::Shuffler::install(runner.world_mut(), mode.shuffle);
     add_host_code(runner.world_mut());
     tamper(mode, runner.world_mut());
-    let mut hashes = Vec::new();
     for step in 1..=scenario.step_count() {
         let ticks = runner.world().ticks();
         runner.step().expect("a vector takes any write");
         shuffler.shuffle(runner.world_mut(), step as u64);
         if runner.world().ticks() > ticks || step == scenario.step_count() {
-            hashes.push((step, runner.world().state_hash()));
+            visit(step, runner.world())?;
         }
     }
-    let trace = String::from_utf8(runner.with_output(std::mem::take)).expect("a trace is UTF-8");
-    Played { trace, hashes }
+    Ok(String::from_utf8(runner.with_output(std::mem::take)).expect("a trace is UTF-8"))
 }
 
 /// `None` for the script's own lines.

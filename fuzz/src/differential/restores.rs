@@ -5,7 +5,7 @@ use std::mem;
 use maniple::scenario::{Progress, Runner};
 use maniple::{Checkpoint, Save, SaveError, World};
 
-use super::{Failure, Mode, POOL, add_host_code, layout, read, same_lines};
+use super::{Failure, Mode, POOL, State, add_host_code, layout, read, same_lines};
 use crate::scenario::{Action, Scenario};
 
 type Run = Runner<Vec<u8>>;
@@ -26,9 +26,8 @@ pub enum Route {
 /// The uninterrupted run, just after a tick.
 struct Moment {
     progress: Progress,
-    hash: u64,
+    state: State,
     save: Save,
-    checkpoint: Checkpoint,
     /// The trace since the moment before.
     trace: String,
 }
@@ -63,9 +62,9 @@ pub fn check_tampered_restores(
                 let fail = |problem| Failure::Restored(route, moment.progress.steps_run(), problem);
                 restore(run, moment, route).map_err(|error| fail(error.to_string()))?;
                 tamper(run.world_mut());
-                same_state(run, moment).map_err(fail)?;
+                same_state(run, moment, route).map_err(fail)?;
                 for later in moments[place + 1..].iter().take(horizon) {
-                    catch_up(run, later).map_err(fail)?;
+                    catch_up(run, later, route).map_err(fail)?;
                 }
             }
         }
@@ -86,16 +85,15 @@ fn with_single_ticks(scenario: &Scenario) -> Scenario {
 }
 
 fn record(run: &mut Run) -> Result<Vec<Moment>, SaveError> {
-    let mut moments = Vec::new();
+    let mut moments = Vec::<Moment>::new();
     while let Some(trace) = run_through_tick(run) {
         let (world, mut checkpoint) = (run.world(), Checkpoint::new());
         // A checkpoint that is filled again must keep nothing of what it held.
-        if let Some(Moment { checkpoint: earlier, .. }) = moments.get(moments.len() / 2) {
-            checkpoint.clone_from(earlier);
+        if let Some(earlier) = moments.get(moments.len() / 2) {
+            checkpoint.clone_from(&earlier.state.checkpoint);
         }
-        world.checkpoint(&mut checkpoint)?;
-        let (progress, hash, save) = (run.progress(), world.state_hash(), world.save()?);
-        moments.push(Moment { progress, hash, save, checkpoint, trace });
+        let (state, save) = (State::of(world, checkpoint)?, world.save()?);
+        moments.push(Moment { progress: run.progress(), state, save, trace });
     }
     Ok(moments)
 }
@@ -116,27 +114,21 @@ fn restore(run: &mut Run, moment: &Moment, route: Route) -> Result<(), SaveError
     }
     run.set_progress(moment.progress.clone());
     match route {
-        Route::Checkpoint | Route::Rollback => Ok(run.world_mut().restore(&moment.checkpoint)?),
+        Route::Checkpoint | Route::Rollback => {
+            Ok(run.world_mut().restore(&moment.state.checkpoint)?)
+        }
         _ => run.world_mut().load(&Save::from_bytes(moment.save.as_bytes())?),
     }
 }
 
-fn catch_up(run: &mut Run, moment: &Moment) -> Result<(), String> {
+fn catch_up(run: &mut Run, moment: &Moment, route: Route) -> Result<(), String> {
     let trace = run_through_tick(run).unwrap_or_default();
     same_lines(moment.trace.lines(), trace.lines()).map_err(|difference| difference.to_string())?;
-    same_state(run, moment)
+    same_state(run, moment, route)
 }
 
-fn same_state(run: &Run, moment: &Moment) -> Result<(), String> {
-    if run.world().state_hash() == moment.hash {
-        return Ok(());
-    }
-    let expected = moment.checkpoint.view().expect("the checkpoint was filled");
-    let difference = expected.diff(run.world());
-    // The hash covers the rules, to which padding adds.
-    let is_padded = expected.definitions().fingerprint() != run.world().definitions().fingerprint();
-    if is_padded && difference.is_none() {
-        return Ok(());
-    }
-    Err(format!("the state differs after {} steps: {difference:?}", moment.progress.steps_run()))
+fn same_state(run: &Run, moment: &Moment, route: Route) -> Result<(), String> {
+    let steps = moment.progress.steps_run();
+    let verdict = moment.state.compare(run.world(), route == Route::SaveWithOtherIds);
+    verdict.map_err(|departure| format!("the state differs after {steps} steps: {departure}"))
 }

@@ -37,6 +37,7 @@ use crate::scenario::{Effect, Limits, Name, QueueLimits, Scenario, Table};
 use dice::Dice;
 use mechanisms::Mechanisms;
 pub use pruning::MOST_FOLLOW_UPS;
+use pruning::{USUAL_FOLLOW_UPS, pruned};
 
 /// More bytes than any scenario uses.
 const SEED_BYTES: usize = 16 * 1024;
@@ -77,11 +78,11 @@ impl Family {
     fn generate(self, bytes: &mut Unstructured<'_>) -> Scenario {
         let dice = Dice::new(bytes);
         match self {
-            Self::Mixed => pruning::pruned(mixed(&dice)),
+            Self::Mixed => pruned(mixed(&dice), USUAL_FOLLOW_UPS),
             Self::Boundaries => boundaries::scenario(&dice),
-            Self::Batches => pruning::pruned(batches::scenario(&dice)),
-            Self::Skirmishes => pruning::pruned(skirmishes::scenario(&dice)),
-            Self::Piles => pruning::pruned(piles::scenario(&dice)),
+            Self::Batches => pruned(batches::scenario(&dice), MOST_FOLLOW_UPS),
+            Self::Skirmishes => pruned(skirmishes::scenario(&dice), USUAL_FOLLOW_UPS),
+            Self::Piles => pruned(piles::scenario(&dice), USUAL_FOLLOW_UPS),
         }
     }
 }

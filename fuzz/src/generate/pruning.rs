@@ -3,8 +3,9 @@
 use crate::model;
 use crate::scenario::{Magnitude, Scenario};
 
-/// No generated scenario asks for more follow-ups through its areas and triggers.
+/// No generated scenario asks for more follow-ups through its areas and triggers. A batch needs as many.
 pub const MOST_FOLLOW_UPS: usize = 2500;
+pub const USUAL_FOLLOW_UPS: usize = 600;
 
 /// The mildest first.
 const CUTS: [fn(&mut Scenario); 4] = [
@@ -17,9 +18,9 @@ const CUTS: [fn(&mut Scenario); 4] = [
     |scenario| scenario.effects.values_mut().for_each(|effect| effect.area = None),
 ];
 
-pub fn pruned(mut scenario: Scenario) -> Scenario {
+pub fn pruned(mut scenario: Scenario, follow_ups: usize) -> Scenario {
     for cut in CUTS {
-        if !can_multiply(&scenario) || model::run_within(&scenario, MOST_FOLLOW_UPS).is_some() {
+        if !can_multiply(&scenario) || model::run_within(&scenario, follow_ups).is_some() {
             break;
         }
         cut(&mut scenario);

@@ -208,7 +208,7 @@ impl Transaction<'_> {
             captured.modifiers.push(self.capture_modifier(modifier, target, context)?);
         }
         for change in &effect.changes {
-            self.world.last_seen(target).value(&change.attribute)?;
+            self.world.get(target).map(|entity| entity.value(&change.attribute)).transpose()?;
             captured.changes.push(self.sample(&change.magnitude, scope)?);
         }
         let strike = effect.damage.as_ref().map(|hit| self.sample_hit(hit, target, context));

@@ -103,9 +103,10 @@ fn piles_rise_past_64_instances_and_fall_under_32() {
 fn boundaries_meet_large_values_and_crumbs() {
     let sights: &[Sight] = &[
         ("a hit that no `f32` shows", |trace| {
-            in_a_row(trace, |before, hit| {
-                (before["event"] == "step" || before["event"] == "request_completed")
-                    && hit["health_damage"].as_f64() > Some(0.0)
+            let lines = trace.iter().filter(|line| line["event"] != "effect_executed");
+            Vec::from_iter(lines).windows(2).any(|pair| {
+                pair[0]["event"] != "attribute_changed"
+                    && pair[1]["health_damage"].as_f64() > Some(0.0)
             })
         }),
         ("a crumb", |trace| {

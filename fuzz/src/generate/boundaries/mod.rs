@@ -19,7 +19,7 @@ pub fn scenario<'a>(dice: &'a Dice<'a>) -> Scenario {
         probe.number += 1;
         // No clock stands at a round number.
         probe.draft.tick(dice.pick(&[0, 1, 16_666_667, 999_999_999]));
-        match dice.below(26) {
+        match dice.below(28) {
             0..3 => probe.cooldown(),
             3 => probe.recharge(),
             4 => probe.cast(),
@@ -36,8 +36,8 @@ pub fn scenario<'a>(dice: &'a Dice<'a>) -> Scenario {
             18 => probe.stack_limit(),
             19 => probe.world_limit(),
             20 | 21 => probe.crumbs(),
-            22 | 23 => probe.large_value(),
-            24 => probe.regrant(),
+            22..26 => probe.large_value(),
+            26 => probe.regrant(),
             _ => probe.decay(),
         }
     }
