@@ -44,6 +44,14 @@ impl Lives {
         self.candidates.iter().find(|life| life.attribute == attribute)
     }
 
+    /// Whether an entity can have another life beside `attribute`, and so be dead while that is above 0.
+    pub fn has_peer(&self, attribute: AttributeId) -> bool {
+        self.find(attribute).is_some_and(|own| {
+            let peers = self.candidates.iter().filter(|life| life.likelihood == own.likelihood);
+            own.likelihood != Likelihood::Never && peers.count() > 1
+        })
+    }
+
     fn new(rules: &Rules) -> Self {
         let mut naming = BTreeMap::<_, Vec<_>>::new();
         let mut spent = vec![false; rules.attributes.len()];

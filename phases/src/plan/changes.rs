@@ -73,6 +73,7 @@ pub(crate) fn lone_change<'a>(
             && rule.persistence.suspended_by.tags.is_empty()
             && rule.persistence.pulse_blocks.summarised
             && (!attribute.is_health || rules.lives().death_tags.summarised)
+            && !(rules.has_doubtful_lives && rules.lives().has_peer(change.attribute))
             && !state.marks.watched().intersects(ReadSet::attribute(change.attribute))
     })
 }
