@@ -112,7 +112,8 @@ impl Batches<'_> {
     fn damage_definition(&self) -> Value {
         let dice = self.dice;
         let mut damage = self.gated(json!({
-            "health": if dice.chance(8) { dice.pick(&["mana", "bulk"]) } else { "health" },
+            "health": if dice.chance(15) { dice.pick(&["mana", "bulk"]) } else { "health" },
+            "life": self.declares_lives.then_some(true),
             "power": dice.maybe(50, || "power"),
             "power_scale": 0.1,
             "crit_chance": dice.pick(&[json!("crit"), json!(0.25), Value::Null]),

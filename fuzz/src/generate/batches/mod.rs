@@ -33,6 +33,7 @@ pub fn scenario<'a>(dice: &'a Dice<'a>) -> Scenario {
         tags: Tags::draw(dice),
         reads_pools: dice.chance(30),
         has_host_code: dice.chance(25),
+        declares_lives: dice.chance(40),
         is_disturbed: dice.chance(80),
         cast: Cast::default(),
         request_counts: BTreeMap::new(),
@@ -52,6 +53,8 @@ struct Batches<'a> {
     /// Whether formulas read health and mana, which nearly every commit changes.
     reads_pools: bool,
     has_host_code: bool,
+    /// Whether every pool that is hit is life, so that some members have several.
+    declares_lives: bool,
     /// Whether there are reactions. Triggers, and the requests themselves, disturb a run anyway.
     is_disturbed: bool,
     cast: Cast,
