@@ -10,7 +10,7 @@ use maniple::{
 };
 
 /// Every whole number up to this is exact in an `f32`.
-pub const FULL_HEALTH: f32 = 16_000_000.0;
+pub const FULL_HEALTH: f32 = 1_000_000.0;
 
 /// One tick is one period, one cast, one cooldown and one flight.
 pub const TICK: Duration = Duration::from_secs(1);

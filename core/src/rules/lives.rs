@@ -34,6 +34,8 @@ pub struct Life {
 pub struct Lives {
     /// The likeliest first.
     pub candidates: Vec<Life>,
+    /// The one that can be life, if there is no other. It only spares work.
+    pub sole: Option<AttributeId>,
     /// Those of them that are not always an entity's one life.
     pub doubtful: ReadSet,
     pub death_tags: TagList,
@@ -93,7 +95,10 @@ impl Lives {
         let second = candidates.get(1).map_or(Likelihood::Never, |life| life.likelihood);
         let doubtful = candidates.iter().filter(|life| life.likelihood <= second);
         let doubtful = doubtful.map(|life| ReadSet::attribute(life.attribute)).collect();
-        Self { candidates, doubtful, death_tags }
+        let first = candidates
+            .first()
+            .filter(|life| life.likelihood > second && second == Likelihood::Never);
+        Self { sole: first.map(|life| life.attribute), candidates, doubtful, death_tags }
     }
 }
 
@@ -183,7 +188,7 @@ impl Rules {
         self.lives().death_tags.tags.iter().any(|&death| self.tags.matches(death, tag))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn revives(&self, effect: &EffectRule) -> bool {
         effect.revives || effect.remove_tags.iter().any(|&tag| self.is_death_tag(tag))
     }

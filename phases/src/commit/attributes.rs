@@ -74,7 +74,7 @@ pub(crate) fn change_exactly(
 }
 
 /// Takes `amount` from a pool that has no modifiers. To take all that it reads as holding empties it.
-#[inline]
+#[inline(always)]
 pub(crate) fn lower_pool(
     tx: &mut Transaction,
     entity: Entity,
@@ -82,24 +82,36 @@ pub(crate) fn lower_pool(
     address: Address,
     amount: f32,
 ) -> Result<Loss, Fault> {
-    let (held, rule) = (tx.state.storage.read(address), &tx.rules.attributes[attribute.index()]);
-    let bounds = match rule.ceiling {
-        Some(_) if !tx.journal.attributes.is_empty() => {
-            tx.state.bounds(tx.state.target_row(entity)?, rule)
-        }
-        _ => rule.bounds,
+    let (before, rule) = (tx.state.storage.read(address), &tx.rules.attributes[attribute.index()]);
+    let after = max(rule.bounds.min, before - amount);
+    let is_plain = before < LARGE
+        && after > -LARGE
+        && !(rule.is_health && after > 0.0)
+        && tx.journal.attributes.is_empty();
+    let loss = match is_plain && (before - amount).is_finite() {
+        true => Loss { before, after, lost: before - after },
+        false => lower_exactly(tx, entity, attribute, before, amount)?,
     };
+    write_value(tx, entity, attribute, address, loss.after);
+    Ok(loss)
+}
+
+#[inline(never)]
+fn lower_exactly(
+    tx: &mut Transaction,
+    entity: Entity,
+    attribute: AttributeId,
+    held: f32,
+    amount: f32,
+) -> Result<Loss, Fault> {
+    let bounds =
+        tx.state.bounds(tx.state.target_row(entity)?, &tx.rules.attributes[attribute.index()]);
     let change = if amount == held {
         Change::new(ChangeOp::Set, 0.0)
     } else {
         Change::new(ChangeOp::Add, -amount)
     };
-    let after = change.of(held, bounds)?;
-    let loss = match max(held.abs(), after.abs()) >= LARGE || rule.is_health && after > 0.0 {
-        true => change_exactly(tx, (entity, attribute), held, change, bounds)?,
-        false => Loss { before: held, after, lost: held - after },
-    };
-    write_value(tx, entity, attribute, address, loss.after);
+    let loss = change_exactly(tx, (entity, attribute), held, change, bounds)?;
     finite(loss.lost).and(Ok(loss))
 }
 
@@ -109,26 +121,28 @@ fn lives_by(tx: &Transaction, entity: Entity, attribute: AttributeId) -> bool {
 }
 
 /// Whether a write took an entity's life from above 0 to 0 or below, while any other life had some left.
-#[inline]
+#[inline(always)]
 pub(crate) fn is_fatal(
     tx: &Transaction,
     entity: Entity,
     attribute: AttributeId,
     loss: Loss,
 ) -> bool {
-    let is_first = || {
-        tx.state
-            .get(entity)
-            .is_some_and(|unit| unit.lives_by(attribute) && !unit.has_lost_life_but(attribute))
-    };
-    loss.after <= 0.0
+    tx.rules.attributes[attribute.index()].is_health
+        && loss.after <= 0.0
         && loss.before > 0.0
-        && tx.rules.attributes[attribute.index()].is_health
-        && (!tx.rules.has_doubtful_lives || is_first())
+        && (!tx.rules.has_doubtful_lives || is_first_life_lost(tx, entity, attribute))
+}
+
+#[inline(never)]
+fn is_first_life_lost(tx: &Transaction, entity: Entity, attribute: AttributeId) -> bool {
+    tx.state
+        .get(entity)
+        .is_some_and(|unit| unit.lives_by(attribute) && !unit.has_lost_life_but(attribute))
 }
 
 /// Notes the death, if it is one, of a write that is not a hit's on its `health`.
-#[inline]
+#[inline(always)]
 pub(crate) fn note_drain(tx: &mut Transaction, entity: Entity, attribute: AttributeId, loss: Loss) {
     if is_fatal(tx, entity, attribute, loss)
         && !tx.journal.is_restore

@@ -62,8 +62,7 @@ fn write_changes(
     values: &[f32],
     stacks: u16,
 ) -> Result<(), Fault> {
-    let may_revive = rule.revives || !rule.remove_tags.is_empty() || tx.journal.is_birth;
-    let revives = may_revive && (tx.journal.is_birth || tx.rules.revives(rule));
+    let revives = tx.journal.is_birth || tx.rules.revives(rule);
     let had_no_life = revives && has_no_life_left(tx, target);
     for change in &rule.changes {
         if revives
@@ -95,7 +94,7 @@ fn has_no_life_left(tx: &Transaction, entity: Entity) -> bool {
     tx.state.get(entity).is_some_and(EntityRef::has_no_life_left)
 }
 
-#[inline]
+#[inline(always)]
 fn is_life_of_dead(tx: &Transaction, entity: Entity, attribute: AttributeId) -> bool {
     tx.state.get(entity).is_some_and(|unit| unit.is_dead() && unit.lives_by(attribute))
 }

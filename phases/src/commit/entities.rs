@@ -13,6 +13,7 @@ use maniple_core::{
 };
 
 use super::attributes::change_attribute;
+use super::journal::HeldBack;
 use super::lifecycles::end_lifecycle;
 use super::transaction::Transaction;
 use crate::requests::entities::{AddAttribute, BindActor, RemoveAttribute, Spawn};
@@ -84,20 +85,11 @@ pub(crate) fn spawn_into(
     require(state.len() < rules.limits.entities as usize, Fault::EntityCapacity)?;
     let entity = state.add_row(rules, table, spawn.template, spawn.position)?;
     let template = rules.of(spawn.template);
-    let start_values = template.attributes.iter().map(|&(attribute, usual)| {
-        let given = spawn.attributes.iter().find(|given| given.0 == attribute);
-        (attribute, given.map_or(usual, |given| given.1))
-    });
-    start_values
-        .clone()
-        .for_each(|(attribute, value)| state.start_attribute(rules, entity, attribute, value));
+    for &start in &template.attributes {
+        state.start_attribute(rules, entity, start.0, start_value(spawn, start));
+    }
     if template.triggered.contains(EventKind::EntitySpawned) {
-        let unit = state.get(entity).expect("it has just been spawned");
-        let held_back = Vec::from_iter(start_values.filter(|&(attribute, value)| {
-            rules.attributes[attribute.index()].ceiling.is_some()
-                && unit.attribute(attribute) < Some(value)
-        }));
-        tx.journal.held_back = (!held_back.is_empty()).then(|| Arc::new(held_back));
+        tx.journal.held_back = held_back(state, spawn, entity);
     }
     for (column, bytes) in &spawn.columns {
         let words = state.target_row(entity)?.column(*column).expect("the table has its columns");
@@ -107,6 +99,24 @@ pub(crate) fn spawn_into(
         EventData::EntitySpawned(EntitySpawned::internal_new(entity, spawn.template))
     });
     Ok(entity)
+}
+
+#[inline(always)]
+fn start_value(spawn: &Spawn, (attribute, usual): (AttributeId, f32)) -> f32 {
+    spawn.attributes.iter().find(|given| given.0 == attribute).map_or(usual, |given| given.1)
+}
+
+/// The start values that a newborn's maxima have cut, if any.
+#[inline(never)]
+fn held_back(state: &View, spawn: &Spawn, entity: Entity) -> Option<HeldBack> {
+    let unit = state.get(entity)?;
+    let starts =
+        unit.template_rule().attributes.iter().map(|&start| (start.0, start_value(spawn, start)));
+    let cut = Vec::from_iter(starts.filter(|&(attribute, value)| {
+        unit.rules().attributes[attribute.index()].ceiling.is_some()
+            && unit.attribute(attribute) < Some(value)
+    }));
+    (!cut.is_empty()).then(|| Arc::new(cut))
 }
 
 /// What a newborn's maxima now allow of each start value that they had cut.

@@ -237,7 +237,12 @@ fn publish_hit(
     if may_trigger {
         note_for_triggers(tx, &row());
     }
-    log_hit(tx, hit, row);
+    log_hit(
+        tx,
+        hit,
+        #[inline(always)]
+        || row(),
+    );
     Ok(())
 }
 

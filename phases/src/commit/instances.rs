@@ -62,13 +62,10 @@ pub(crate) fn apply_persistent(
         Some((node, stacking)) => (node, restack(tx, body, stacking, node)?),
         None => (create_instance(tx, body)?, Disposition::New),
     };
-    let aura = rule.area.as_ref().map(|_| Aura {
-        crit_roll: application.crit_roll,
-        ability: application.ability,
-        context: application.context.cloned(),
-        is_posthumous: tx.state.is_dead(target),
-    });
-    let captured = tx.state.captures.store(values, hit, aura);
+    let captured = match rule.area {
+        None => tx.state.captures.store(values, hit, None),
+        Some(_) => capture_aura(tx, body, application),
+    };
     let instance = &mut tx.state.edit_effects(target.index()).instances[node];
     (instance.source, instance.captured) = (source, captured);
     let (handle, stacks) = (EffectHandle::new(target, instance.id), instance.stacks);
@@ -96,6 +93,18 @@ pub(crate) fn apply_persistent(
     }
     report(handle, disposition, stacks);
     Ok(())
+}
+
+#[inline(never)]
+fn capture_aura(tx: &mut Transaction, body: &EffectBody, application: &Application) -> Block {
+    let Application { crit_roll, ability, context, .. } = *application;
+    let aura = Aura {
+        crit_roll,
+        ability,
+        context: context.cloned(),
+        is_posthumous: tx.state.is_dead(body.target),
+    };
+    tx.state.captures.store(body.values, body.hit, Some(&aura))
 }
 
 /// Links in a new instance, which has captured nothing yet.

@@ -2,6 +2,7 @@
 
 use maniple_archetypes::add_with;
 use maniple_core::formula::damage::NO_ROLL;
+use maniple_core::formula::rare;
 use maniple_core::rules::Subject;
 use maniple_core::{EffectId, Entity, EventKind, Party, Whose};
 
@@ -128,7 +129,7 @@ impl Matcher<'_> {
                     other,
                     values: occurrence.values,
                     victim: occurrence.target.filter(|_| occurrence.is_death),
-                    held_back: self.held_back.clone(),
+                    held_back: self.held_back.as_ref().map(|held_back| rare(held_back.clone())),
                 }),
                 chain: Chain::default(),
             });

@@ -25,12 +25,17 @@ impl<'a> EntityRef<'a> {
     }
 
     /// Whether its life is 0 or less, or it has a death tag.
-    #[inline]
+    #[inline(always)]
     pub fn is_dead(self) -> bool {
-        self.has_no_life_left() || self.first_match(&self.rules().lives().death_tags).is_some()
+        let lives = self.rules().lives();
+        let is_empty = match lives.sole {
+            Some(life) => self.attribute(life).is_some_and(|value| value <= 0.0),
+            None => self.has_no_life_left(),
+        };
+        is_empty || self.first_match(&lives.death_tags).is_some()
     }
 
-    #[inline(always)]
+    #[inline(never)]
     pub(crate) fn has_no_life_left(self) -> bool {
         self.lives().any(|(_, value)| value <= 0.0)
     }

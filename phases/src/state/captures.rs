@@ -152,12 +152,12 @@ pub(crate) struct Captures {
 maniple_archetypes::clone_in_place!(Captures { words, free, contexts });
 
 impl Captures {
-    #[inline]
+    #[inline(always)]
     pub fn store(
         &mut self,
         values: &[f32],
         hit: Option<CapturedHitRef>,
-        aura: Option<Aura>,
+        aura: Option<&Aura>,
     ) -> Block {
         if values.is_empty() && hit.is_none() && aura.is_none() {
             Block::EMPTY
@@ -166,11 +166,12 @@ impl Captures {
         }
     }
 
+    #[inline(never)]
     fn store_words(
         &mut self,
         values: &[f32],
         hit: Option<CapturedHitRef>,
-        aura: Option<Aura>,
+        aura: Option<&Aura>,
     ) -> Block {
         let mut tail = arrayvec::ArrayVec::<u32, { 7 + MOST_CARRIED + AURA_WORDS }>::new();
         if let Some(CapturedHitRef {
@@ -194,9 +195,10 @@ impl Captures {
             tail.extend(carried[..kept].iter().map(|value| value.to_bits()));
         }
         let hit_words = tail.len();
-        if let Some(Aura { crit_roll, ability, context, is_posthumous }) = aura {
+        if let Some(&Aura { crit_roll, ability, ref context, is_posthumous }) = aura {
             let ability = ability.map_or(NO_ABILITY, AbilityId::to_bits);
-            let context = context.map_or(NO_CONTEXT, |context| self.contexts.insert(context));
+            let context =
+                context.clone().map_or(NO_CONTEXT, |context| self.contexts.insert(context));
             tail.extend([
                 ability | if is_posthumous { POSTHUMOUS } else { 0 },
                 context,

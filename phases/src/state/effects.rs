@@ -65,7 +65,7 @@ impl Instance {
 
     /// Moves `next` past `now`, and returns how many pulses that earns.
     #[inline]
-    pub fn earn(&mut self, period: Option<u64>, now: u64) -> u64 {
+    fn earn(&mut self, period: Option<u64>, now: u64) -> u64 {
         let (Some(period), Some(overdue)) = (period, now.min(self.end).checked_sub(self.next))
         else {
             return 0;
@@ -73,6 +73,15 @@ impl Instance {
         let earned = if overdue < period { 1 } else { overdue / period + 1 };
         self.next += earned * period;
         earned
+    }
+
+    /// Earns the pulses up to `now`, and takes up to `most` of all that it is owed.
+    #[inline(always)]
+    pub fn take_pulses(&mut self, period: Option<u64>, now: u64, most: u64) {
+        let owed = self.earn(period, now).saturating_add(self.backlog.into());
+        let count = owed.min(most);
+        self.pulses += count;
+        self.backlog = (owed - count).min(Self::MOST_BACKLOG.into()) as u32;
     }
 
     /// Counts the pulses that the instance's entry captured up to `now` while it coasted.
@@ -242,12 +251,11 @@ impl Effects {
         wanted: impl Fn(VersionIndex<EffectId>) -> bool,
         mut visit: impl FnMut(u32, &Instance),
     ) {
-        match self.crowd(index).and_then(|crowd| self.pick(crowd, &wanted)) {
-            Some(nodes) => nodes.into_iter().for_each(|node| visit(node, &self.instances[node])),
-            None => self.instances.iter(index).for_each(
-                #[inline(always)]
-                |(node, instance)| visit(node, instance),
-            ),
+        if let Some(nodes) = self.crowd(index).and_then(|crowd| self.pick(crowd, &wanted)) {
+            return rare(nodes).into_iter().for_each(|node| visit(node, &self.instances[node]));
+        }
+        for (node, instance) in self.instances.iter(index) {
+            visit(node, instance);
         }
     }
 

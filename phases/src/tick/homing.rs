@@ -15,17 +15,10 @@ use crate::state::flights::{Body, Status};
 const BATCH: usize = 16;
 
 /// What a flight reads.
-pub(super) type Surroundings<'a> = (&'a Positions, &'a Departed, &'a Rules);
+type Surroundings<'a> = (&'a Positions, &'a Departed, &'a Rules);
 
-/// Where a flight homes to. One with an area flies on to where its target last was.
-#[inline(always)]
-pub(super) fn goal_of(body: &Body, (positions, departed, rules): Surroundings) -> Option<[f32; 3]> {
-    positions.get(body.target).or_else(|| last_goal(body, departed, rules))
-}
-
-#[cold]
-#[inline(never)]
-fn last_goal(body: &Body, departed: &Departed, rules: &Rules) -> Option<[f32; 3]> {
+/// Where the target last was, for a flight with an area, which flies on to there.
+pub(super) fn last_goal(body: &Body, departed: &Departed, rules: &Rules) -> Option<[f32; 3]> {
     departed.get(body.target).filter(|_| rules.of(body.projectile).has_area(rules))?.position()
 }
 
@@ -58,8 +51,8 @@ impl Batch {
         if !rule.homes_plainly {
             return false;
         }
-        let Some(goal) = goal_of(body, (positions, departed, rules)) else {
-            body.status = Status::Finished(FlightResult::TargetLost);
+        let Some(goal) = positions.get(body.target) else {
+            home_on_remains(body, departed, rules, time);
             return false;
         };
         for (axis, (position, goal)) in body.position.into_iter().zip(goal).enumerate() {
@@ -82,6 +75,22 @@ impl Batch {
                 self.position[2][lane],
             ) = (hit, x, y, z);
         }
+    }
+}
+
+/// Flies for `time` seconds toward a target that has gone.
+#[cold]
+#[inline(never)]
+fn home_on_remains(body: &mut Body, departed: &Departed, rules: &Rules, time: f32) {
+    let Some(goal) = last_goal(body, departed, rules) else {
+        return body.status = Status::Finished(FlightResult::TargetLost);
+    };
+    let rule = rules.of(body.projectile);
+    let has_arrived;
+    (has_arrived, body.position) =
+        home(body.position, goal, rule.speed.constant * time, rule.radius.constant);
+    if has_arrived {
+        body.status = Status::Finished(FlightResult::Hit);
     }
 }
 

@@ -249,7 +249,7 @@ fn pierce(
 }
 
 /// A copy, because a listener runs before the hit lands.
-#[inline]
+#[inline(always)]
 fn captured_hit(state: &View, index: usize) -> Option<CapturedHit> {
     let Origin { captured, source, .. } = state.flights.origins[index];
     state.captures.hit(captured, Some(source)).map(CapturedHit::from)

@@ -6,6 +6,7 @@
 use std::ops::Range;
 
 use maniple_core::StackExpiry;
+use maniple_core::formula::rare;
 use maniple_core::rules::Rules;
 
 use crate::read::ahead::{BURST, STEP, burst};
@@ -80,17 +81,16 @@ pub(super) fn earn_pulses(
                 continue;
             }
             _ => {
-                let first_decay = irregular.decays.len();
-                let (earlier, count) =
+                let (earlier, count, decays) =
                     earn(effects, rules, captures, (member, schedule), &mut irregular.decays);
-                let decays = first_decay..irregular.decays.len();
                 let instance = &effects.instances[member.node];
                 (schedule.pulse, schedule.pulses) = match count {
-                    0 if decays.is_empty() => (Pulse::None, 0),
-                    1 if decays.is_empty() && earlier < u32::MAX.into() => {
+                    0 if decays == 0 => (Pulse::None, 0),
+                    1 if decays == 0 && earlier < u32::MAX.into() => {
                         (instance.pulse(), earlier as u32)
                     }
                     _ => {
+                        let decays = irregular.decays.len() - decays..irregular.decays.len();
                         irregular
                             .entries
                             .push((earlier + 1..earlier + 1 + u64::from(count), decays));
@@ -107,7 +107,7 @@ pub(super) fn earn_pulses(
 }
 
 /// Earns an instance's pulses and takes those that run now, and lists the stacks that decay between them.
-/// Gives it its next entry, unless it is expiring.
+/// Gives it its next entry, unless it is expiring. Returns its pulses before and now, and its decays.
 #[inline]
 fn earn(
     effects: &mut Effects,
@@ -115,7 +115,7 @@ fn earn(
     captures: &Captures,
     (member, schedule): (Member, Schedule),
     decays: &mut Vec<u64>,
-) -> (u64, u32) {
+) -> (u64, u32, usize) {
     let (instance, rule, now) =
         (&mut effects.instances[member.node], rules.of(schedule.effect), effects.clock);
     instance.settle(rule, schedule.deadline.saturating_sub(1));
@@ -123,25 +123,29 @@ fn earn(
         .persistence
         .period
         .or_else(|| rule.persistence.period_of(captures.values(instance.captured)));
-    let (earlier, mut budget, mut stacks) =
-        (instance.pulses, u64::from(rules.limits.catch_up), instance.stacks);
-    loop {
-        let owed = instance.earn(period, now).saturating_add(instance.backlog.into());
-        let count = owed.min(budget);
-        (instance.pulses, budget) = (instance.pulses + count, budget - count);
-        instance.backlog = (owed - count).min(Instance::MOST_BACKLOG.into()) as u32;
-        if instance.end > now || instance.backlog > 0 {
-            effects.schedule(member.index, member.node, rule);
-            break;
-        }
-        let expiry = || rule.persistence.stacking.as_ref().map(|stacking| stacking.expiry);
-        if stacks == 1 || expiry() != Some(StackExpiry::One) {
-            instance.backlog = Instance::EXPIRING;
-            break;
-        }
-        let duration = rule.persistence.duration_of(captures.values(instance.captured));
-        (stacks, instance.end) = (stacks - 1, instance.end.saturating_add(duration));
+    let (earlier, most, mut decayed) = (instance.pulses, rules.limits.catch_up.into(), 0);
+    instance.take_pulses(period, now, most);
+    let has_ended = |instance: &Instance| instance.end <= now && instance.backlog == 0;
+    let decays_singly = || {
+        rule.persistence
+            .stacking
+            .as_ref()
+            .is_some_and(|stacking| stacking.expiry == StackExpiry::One)
+    };
+    while has_ended(instance) && usize::from(instance.stacks) > decayed + 1 && rare(decays_singly())
+    {
         decays.push(instance.pulses + 1);
+        instance.end = instance
+            .end
+            .saturating_add(rule.persistence.duration_of(captures.values(instance.captured)));
+        instance.take_pulses(period, now, most - (instance.pulses - earlier));
+        decayed += 1;
     }
-    (earlier, rules.limits.catch_up - budget as u32)
+    let count = (instance.pulses - earlier) as u32;
+    if has_ended(instance) {
+        instance.backlog = Instance::EXPIRING;
+    } else {
+        effects.schedule(member.index, member.node, rule);
+    }
+    (earlier, count, decayed)
 }

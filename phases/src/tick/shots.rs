@@ -10,7 +10,7 @@ use maniple_core::rules::Rules;
 use maniple_core::{Entity, FlightResult};
 use rayon::prelude::*;
 
-use super::homing::goal_of;
+use super::homing::last_goal;
 use crate::read::selector::with_margin;
 use crate::run::engine::{Engine, WorldData};
 use crate::state::flights::{Cargo, Status};
@@ -173,7 +173,10 @@ fn plan_move(
         }
         None if rule.homes_by_samples() => {
             let [speed, radius] = rule.speed_and_radius(state.captures.values(origin.captured));
-            let goal = goal_of(body, (&state.positions, &state.departed, rules));
+            let goal = state
+                .positions
+                .get(body.target)
+                .or_else(|| last_goal(body, &state.departed, rules));
             let homed = goal.map(|goal| home(from, goal, speed * seconds(flown), radius));
             homed.map_or((Some(FlightResult::TargetLost), from), |(hit, end)| {
                 (hit.then_some(FlightResult::Hit), end)

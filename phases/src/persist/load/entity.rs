@@ -340,7 +340,7 @@ fn add_instance(
     let values =
         if readings.is_empty() { magnitudes } else { [&magnitudes[..], &readings].concat().into() };
     let (captured, effect) =
-        (state.captures.store(&values, hit.as_ref().map(CapturedHit::as_ref), aura), effect.held());
+        (state.captures.store(&values, hit.as_ref().map(CapturedHit::as_ref), aura.as_ref()), effect.held());
     let effects = &mut state.effects;
     let instance = Instance { id, end, next, pulses, source, backlog, captured, effect, stacks };
     let node = effects.add(entity.index(), instance);
