@@ -29,6 +29,17 @@ impl SourceValue {
     }
 }
 
+/// When a hit rolls.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Rolling {
+    #[default]
+    Never,
+    /// Its critical is its only roll. The plan works out both results, and so holds whatever else its roller rolls.
+    AtCommit,
+    /// Its stages roll, or come after the critical.
+    InPlan,
+}
+
 #[derive(Clone, Debug)]
 pub struct DamageRule {
     pub constants: Constants,
@@ -58,8 +69,8 @@ pub struct DamageRule {
     pub planned_stages: usize,
     pub kills_on_any_write: bool,
     pub life: Option<bool>,
-    /// Whether its critical chance can be above 0.
-    pub may_crit: bool,
+    /// For a hit that was given a critical roll, and for one that was not.
+    rolling: [Rolling; 2],
     /// What the plan of a hit reads.
     pub reads: ReadSet,
 
@@ -154,8 +165,12 @@ impl DamageRule {
         let is_pure = |stage: &&StageRule| matches!(stage.action, StageAction::Adjust(_));
         let waits =
             |&index: &usize| stages[..index].iter().any(|earlier| stages[index].waits_for(earlier));
-        rules.note_pools(health, shield, authored.life);
+        rules.note_pools(health, shield, authored.life, &death_tag);
         let least = |attribute: AttributeId| rules.attributes[attribute.index()].bounds.min;
+
+        let may_crit = !matches!(source_values[1], SourceValue::Constant(0.0));
+        let given = if stage_reads.rolls() { Rolling::InPlan } else { Rolling::Never };
+        let unrolled = if stages.is_empty() { Rolling::AtCommit } else { Rolling::InPlan };
 
         let DamageDefinition { allow_self, reject_dead, on_death, .. } = *authored;
         Ok(Self {
@@ -176,7 +191,7 @@ impl DamageRule {
             stages_need_source: stage_reads.rolls()
                 || stages.iter().flat_map(StageRule::readings).any(reads_source),
             least: [shield.map_or(f32::NEG_INFINITY, least), least(health)],
-            may_crit: !matches!(source_values[1], SourceValue::Constant(0.0)),
+            rolling: [given, if may_crit { unrolled } else { given }],
             defence,
             source_values,
 
@@ -196,10 +211,10 @@ impl DamageRule {
         })
     }
 
-    /// Whether a hit may roll, if it was given this critical roll.
+    /// How a hit rolls, if it was given this critical roll.
     #[inline(always)]
-    pub fn rolls(&self, crit_roll: f32) -> bool {
-        self.reads.rolls() | (self.may_crit & (crit_roll == NO_ROLL))
+    pub fn rolling(&self, crit_roll: f32) -> Rolling {
+        self.rolling[usize::from(crit_roll == NO_ROLL)]
     }
 
     /// The attributes that a hit writes.

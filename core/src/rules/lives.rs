@@ -6,6 +6,9 @@ use std::collections::BTreeMap;
 use super::{DamageRule, EffectRule, FilterRule, Rules, StageRule};
 use crate::{AttributeId, DamageId, DeathPolicy, ReadSet, TagGate, TagId, TagList, compare_names};
 
+/// The sign of death that every entity shows, in rules where a glance cannot tell.
+const ALWAYS: u64 = 1 << u32::BITS;
+
 const NAMES_OF_LIFE: [&str; 4] = ["health", "hp", "life", "hitpoints"];
 const NAMES_OF_FUEL: [&str; 5] = ["mana", "mp", "energy", "stamina", "rage"];
 
@@ -34,8 +37,7 @@ pub struct Life {
 pub struct Lives {
     /// The likeliest first.
     pub candidates: Vec<Life>,
-    /// The one that can be life, if there is no other. It only spares work.
-    pub sole: Option<AttributeId>,
+
     /// Those of them that are not always an entity's one life.
     pub doubtful: ReadSet,
     pub death_tags: TagList,
@@ -95,10 +97,7 @@ impl Lives {
         let second = candidates.get(1).map_or(Likelihood::Never, |life| life.likelihood);
         let doubtful = candidates.iter().filter(|life| life.likelihood <= second);
         let doubtful = doubtful.map(|life| ReadSet::attribute(life.attribute)).collect();
-        let first = candidates
-            .first()
-            .filter(|life| life.likelihood > second && second == Likelihood::Never);
-        Self { sole: first.map(|life| life.attribute), candidates, doubtful, death_tags }
+        Self { candidates, doubtful, death_tags }
     }
 }
 
@@ -160,22 +159,33 @@ impl Rules {
         self.lives.take();
     }
 
-    /// Notes the pools of a new damage definition.
+    /// Notes the pools and the death tag of a new damage definition.
     pub(super) fn note_pools(
         &mut self,
         health: AttributeId,
         shield: Option<AttributeId>,
         life: Option<bool>,
+        death_tag: &TagList,
     ) {
         self.attributes[health.index()].is_health = true;
         self.has_doubtful_lives |=
             life == Some(false) || *self.first_health.get_or_insert(health) != health;
+        self.signs_of_death |= u64::from(death_tag.bits);
+        if self.has_doubtful_lives || !death_tag.summarised {
+            self.signs_of_death |= ALWAYS;
+        }
         if self.has_doubtful_lives {
             // A shield that is life can kill, so a hit cannot simply overwrite it.
             let shields = self.damage.rules().filter_map(|rule| rule.shield).chain(shield);
             let lethal = shields.filter(|shield| self.attributes[shield.index()].is_health);
             self.consequential |= lethal.map(ReadSet::attribute).collect();
         }
+    }
+
+    /// A quick test that, if it holds, proves that an entity with this `health` and summary of tags lives.
+    #[inline(always)]
+    pub fn is_plainly_alive(&self, health: f32, tag_summary: u32) -> bool {
+        health > 0.0 && (ALWAYS | u64::from(tag_summary)) & self.signs_of_death == 0
     }
 
     /// Whether `attribute` is the life of any entity that could be.

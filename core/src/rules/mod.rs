@@ -25,7 +25,7 @@ pub use ability::{AbilityRule, ChannelRule, ChargeRule, EffectLists};
 pub use area::{AreaRule, FilterRule};
 pub use attribute::AttributeRule;
 pub(crate) use attribute::require_constant_maximum;
-pub use damage::{DamageRule, HitRule, MOST_CARRIED, SourceValue};
+pub use damage::{DamageRule, HitRule, MOST_CARRIED, Rolling, SourceValue};
 pub use effect::{ChangeRule, EffectRule, Persistence, StackingRule};
 pub use lives::{Life, Likelihood, Lives};
 pub use magnitude::{MagnitudeRule, TimeRule};
@@ -67,9 +67,14 @@ pub struct Rules {
     pub(crate) table_names: Names,
     pub(crate) tables: Vec<Arc<TableDefinition>>,
     lives: OnceLock<Lives>,
-    first_health: Option<AttributeId>,
+    /// The first attribute that a damage definition named as `health`.
+    pub first_health: Option<AttributeId>,
+    /// The summary bits of every death tag that there has been.
+    signs_of_death: u64,
     /// The kinds of event that some trigger is on. This and the flags below only spare work.
     pub triggered: EventKinds,
+    /// Those that some trigger is on as their target, and as their source.
+    pub triggered_as: [EventKinds; 2],
     /// Whether a change of tags can suspend an instance or interrupt a lifecycle.
     pub heeds_tags: bool,
     /// The attributes that have consequences.
@@ -105,6 +110,7 @@ impl Rules {
             table_names: Names::new("table"),
             tables: Vec::new(),
             triggered: EventKinds::NONE,
+            triggered_as: [EventKinds::NONE; 2],
             heeds_tags: false,
             consequential: ReadSet::NONE,
             has_grant_params: false,
@@ -114,6 +120,7 @@ impl Rules {
             has_doubtful_lives: false,
             lives: OnceLock::new(),
             first_health: None,
+            signs_of_death: 0,
             grants_triggers: false,
             has_circles: false,
         }

@@ -121,6 +121,7 @@ impl TriggerRule {
             }
         }
         rules.triggered = rules.triggered | on;
+        rules.triggered_as[whose as usize] = rules.triggered_as[whose as usize] | on;
         Ok(rule)
     }
 }

@@ -24,12 +24,31 @@ pub(crate) fn change_attribute(
     op: ChangeOp,
     operand: f32,
 ) -> Result<AttributeOutcome, Fault> {
+    change_unless(tx, entity, attribute, (op, operand), false)
+}
+
+/// The same, but if it `spares_dead`, it leaves the life of the dead as it is.
+#[inline(always)]
+pub(crate) fn change_unless(
+    tx: &mut Transaction,
+    entity: Entity,
+    attribute: AttributeId,
+    (op, operand): (ChangeOp, f32),
+    spares_dead: bool,
+) -> Result<AttributeOutcome, Fault> {
     let row = tx.state.target_row(entity)?;
     finite(operand)?;
     let value_at = locate(row, attribute)?;
     let rule = &tx.rules.attributes[attribute.index()];
     let base_at = if rule.modifiable { row.base(attribute) } else { None };
     let base = tx.state.storage.read(base_at.unwrap_or(value_at));
+    if spares_dead
+        && rule.is_health
+        && !tx.rules.is_plainly_alive(base, row.tag_summary())
+        && is_life_of_dead(tx, entity, attribute)
+    {
+        return Ok(AttributeOutcome::internal_new(base, base));
+    }
     let (change, bounds) = (Change::new(op, operand), tx.state.bounds(row, rule));
     let mut new = change.of(base, bounds)?;
     if max(base.abs(), new.abs()) >= LARGE
@@ -113,6 +132,11 @@ fn lower_exactly(
     };
     let loss = change_exactly(tx, (entity, attribute), held, change, bounds)?;
     finite(loss.lost).and(Ok(loss))
+}
+
+#[inline(never)]
+fn is_life_of_dead(tx: &Transaction, entity: Entity, attribute: AttributeId) -> bool {
+    tx.state.get(entity).is_some_and(|unit| unit.is_dead() && unit.lives_by(attribute))
 }
 
 fn lives_by(tx: &Transaction, entity: Entity, attribute: AttributeId) -> bool {
@@ -200,7 +224,7 @@ pub(crate) fn write_value(
     new: f32,
 ) -> f32 {
     let rule = &tx.rules.attributes[attribute.index()];
-    let old = tx.state.store_value(entity, (attribute, rule), address, new);
+    let old = tx.state.store_value(entity, rule, address, new);
     tx.journal.words.push((address, old));
     if rule.has_consequences || tx.wanted.contains(EventKind::AttributeChanged) {
         note_change(tx, AttributeChanged::internal_new(entity, attribute, old, new));

@@ -1,9 +1,9 @@
 //! The body of an effect: what an instant one does once, and a persistent one at each pulse.
 
 use maniple_core::rules::{AreaRule, EffectRule};
-use maniple_core::{AttributeId, EffectId, Entity, Fault, InstanceId};
+use maniple_core::{EffectId, Entity, Fault, InstanceId};
 
-use super::attributes::change_attribute;
+use super::attributes::change_unless;
 use super::death::clear_death_tags;
 use super::hit::deal_hit;
 use super::journal::Errand;
@@ -65,18 +65,13 @@ fn write_changes(
     let revives = tx.journal.is_birth || tx.rules.revives(rule);
     let had_no_life = revives && has_no_life_left(tx, target);
     for change in &rule.changes {
-        if revives
-            || !tx.rules.attributes[change.attribute.index()].is_health
-            || !is_life_of_dead(tx, target, change.attribute)
-        {
-            change_attribute(
-                tx,
-                target,
-                change.attribute,
-                change.op,
-                change.operand(values, stacks),
-            )?;
-        }
+        change_unless(
+            tx,
+            target,
+            change.attribute,
+            (change.op, change.operand(values, stacks)),
+            !revives,
+        )?;
     }
     for &tag in &rule.remove_tags {
         change_tag(tx, target, tag, -1, 0)?;
@@ -92,11 +87,6 @@ fn write_changes(
 
 fn has_no_life_left(tx: &Transaction, entity: Entity) -> bool {
     tx.state.get(entity).is_some_and(EntityRef::has_no_life_left)
-}
-
-#[inline(always)]
-fn is_life_of_dead(tx: &Transaction, entity: Entity, attribute: AttributeId) -> bool {
-    tx.state.get(entity).is_some_and(|unit| unit.is_dead() && unit.lives_by(attribute))
 }
 
 /// Asks for an area's effects on the entities that it selects.

@@ -4,7 +4,8 @@
 //! alone, and it is made of the same steps. It stops before any other hit.
 
 use maniple_archetypes::{Large, TagSets, add_with, prefetch, prefetch_to_write, prefetch_whole};
-use maniple_core::rules::{DamageRule, Rules};
+use maniple_core::formula::rolls::Dice;
+use maniple_core::rules::{DamageRule, Rolling, Rules};
 use maniple_core::{AttributeId, EventKind, ReadSet};
 
 use super::hit::{plain_landing, screen_hit};
@@ -12,10 +13,10 @@ use super::transaction::Transaction;
 use crate::host::hooks::Host;
 use crate::log::hits::{HitColumns, HitRun, LoggedHit, RefusedHit};
 use crate::log::publisher::Publisher;
+use crate::plan::gamble::Gamble;
 use crate::plan::hit::{HitFacts, plan_hit, shared_hit_reads};
 use crate::plan::plans::{Plan, PlanContext};
 use crate::plan::stages::ROLL_WORDS;
-use crate::read::batch::Rolls;
 use crate::read::hit::{Hit, indexes};
 use crate::requests::damage::BareHit;
 use crate::state::marks::Marks;
@@ -91,15 +92,18 @@ pub(crate) fn commit_plain_hits(
     let (mut count, mut refusals) = (0, 0);
     loop {
         let context = PlanContext { state, rules, policies: &host.policies.planned };
-        let run = Run { rules, words, avoided, shared_reads: shared_hit_reads(context) };
+        let run = Run {
+            rules,
+            words,
+            seed: state.seed,
+            avoided,
+            shared_reads: shared_hit_reads(context),
+        };
         // Debug builds check each plan, and so land one at a time.
         let end = if cfg!(debug_assertions) { most.min(count + 1) } else { most };
         if cfg!(debug_assertions)
             && count < end
             && run.admits(&state.marks, &hits[count], &plans[count]).is_some()
-            && run
-                .rolls_of(&plans[count])
-                .is_none_or(|rolls| state.roll_count(rolls.roller) == { rolls.before })
         {
             let fresh = Hit::requested(state, rules, &hits[count], None)
                 .map(|hit| plan_hit(context, &hit, &mut [0; ROLL_WORDS]));
@@ -111,7 +115,7 @@ pub(crate) fn commit_plain_hits(
             );
         }
         let View { storage, marks, tags, rolls, .. } = &mut **state;
-        count += land_all(
+        count += (if words.is_empty() { land_all::<false> } else { land_all::<true> })(
             &run,
             (storage.numbers_mut(), rolls),
             (marks, tags),
@@ -165,20 +169,13 @@ struct Run<'a> {
     rules: &'a Rules,
     /// Those of the plans.
     words: &'a [u32],
+    seed: u64,
     /// The attributes that it may not write.
     avoided: ReadSet,
     shared_reads: ReadSet,
 }
 
 impl<'a> Run<'a> {
-    /// The rolls of a hit that has no stage, if it made any.
-    #[inline(always)]
-    fn rolls_of(&self, plan: &Plan<HitFacts>) -> Option<Rolls> {
-        let words = self.words.get(plan.first_word as usize..).filter(|_| plan.facts.rolls)?;
-        Some(bytemuck::cast::<_, Rolls>(*words.first_chunk::<ROLL_WORDS>()?))
-            .filter(|rolls| rolls.made > 0)
-    }
-
     /// The rule of a hit that is plain and whose plan holds.
     #[inline(always)]
     fn admits(
@@ -197,8 +194,9 @@ impl<'a> Run<'a> {
 }
 
 /// Lands hits up to the first that is not admitted, is refused, or does not land plainly. Returns how many.
+/// A hit that rolls has words, so a run with none `GAMBLES` on nothing.
 #[inline(never)]
-fn land_all(
+fn land_all<const GAMBLES: bool>(
     run: &Run,
     (pools, counts): (&mut [f32], &mut [u64]),
     (marks, tags): (&Marks, &TagSets),
@@ -227,32 +225,35 @@ fn land_all(
         let facts = &plan.facts;
         let [health, shield] =
             [facts.health, facts.shield].map(|address| address.to_bits() as usize);
-        let held = [pools[shield], pools[health]];
+        let (held, mut assessment, mut rolled) =
+            ([pools[shield], pools[health]], facts.assessment, None);
+        if GAMBLES && facts.rolling != Rolling::Never {
+            let later = hits
+                .get(count + POOLS_AHEAD)
+                .map_or(0, |later| indexes(later.source, later.target)[1]);
+            prefetch_to_write(counts, later as usize);
+            let gamble = Gamble::of(&run.words[plan.first_word as usize..]);
+            if let Some(roller) = gamble.roller(hit.source, hit.target) {
+                // A transaction makes room for the count of one that has never rolled.
+                let Some(made) = counts.get_mut(roller.index() as usize) else { return count };
+                gamble.settle(Dice::new(run.seed, roller, *made), &mut assessment);
+                rolled = Some(made);
+            }
+        }
         let Some(landing) =
-            plain_landing(rule, held, facts.assessment.final_damage, hit.inputs.shield_bypass)
+            plain_landing(rule, held, assessment.final_damage, hit.inputs.shield_bypass)
         else {
             return count;
         };
-        if facts.rolls && !spend_rolls(run, counts, &plans[count..]) {
-            return count;
+        if let Some(made) = rolled {
+            *made = made.wrapping_add(1);
         }
         // Without a shield, its address is that of health.
         (pools[shield], pools[health]) = (landing.shield.after, landing.health.after);
         if let Some(rows) = &mut rows {
             prefetch_whole(rows, rows.len() + 8);
-            add_with(rows, || LoggedHit::new(hit, rule.on_death, facts.assessment, landing));
+            add_with(rows, || LoggedHit::new(hit, rule.on_death, assessment, landing));
         }
     }
     hits.len()
-}
-
-/// Spends the rolls of the first of `plans`, unless its roller has rolled since, or never before.
-#[inline(never)]
-fn spend_rolls(run: &Run, counts: &mut [u64], plans: &[Plan<HitFacts>]) -> bool {
-    if let Some(later) = plans.get(POOLS_AHEAD).and_then(|later| run.rolls_of(later)) {
-        prefetch_to_write(counts, later.roller as usize);
-    }
-    let Some(Rolls { before, made, roller }) = run.rolls_of(&plans[0]) else { return true };
-    let count = counts.get_mut(roller as usize).filter(|count| **count == before);
-    count.map(|count| *count = before.wrapping_add(made.into())).is_some()
 }

@@ -6,9 +6,10 @@
 use std::sync::Arc;
 
 use maniple_archetypes::add_with;
-
 use maniple_core::formula::damage::{Landing, Loss, NO_ROLL, land_plainly, overkill, split};
-use maniple_core::rules::{DamageRule, Rules};
+use maniple_core::formula::finite;
+use maniple_core::formula::rolls::Dice;
+use maniple_core::rules::{DamageRule, Rolling, Rules};
 use maniple_core::{DamageOutcome, Entity, EntityKilled, EventData, EventKind, Fault};
 
 use super::attributes::{is_fatal, lower_pool, note_drain};
@@ -18,11 +19,12 @@ use super::occurrence::Occurrence;
 use super::stages::{Staged, run_stages};
 use super::transaction::{Transaction, plan_holds};
 use crate::log::hits::{Death, HitDetails, HitOrigin, LoggedHit};
+use crate::plan::gamble::Gamble;
 use crate::plan::hit::{HitFacts, HitStep, plan_hit, shared_hit_reads};
 use crate::plan::piece::PlanRef;
 use crate::plan::plans::{Plan, PlanContext, Planned, with_words};
 use crate::plan::stages::StageWords;
-
+use crate::read::batch::Rolls;
 use crate::read::hit::{Hit, indexes};
 use crate::state::rows::require;
 use crate::state::view::View;
@@ -85,7 +87,10 @@ pub(crate) fn hit_plan_holds(
     parties: [u32; 2],
     Planned { plan, words }: Planned<HitFacts>,
 ) -> bool {
-    let rolls = StageWords::of_hit(rule, plan.facts.rolls).rolls(words);
+    let rolls = match plan.facts.rolling {
+        Rolling::InPlan => StageWords::of_hit(rule, Rolling::InPlan).rolls(words),
+        _ => Rolls::NONE,
+    };
     plan_holds(context.state, parties, rolls, || rule.reads | shared_hit_reads(context))
 }
 
@@ -102,7 +107,7 @@ pub(crate) fn deal_hit(
         |context, planned| {
             hit_plan_holds(context, hit.rule, indexes(hit.source, hit.target), planned)
         },
-        || StageWords::of_hit(hit.rule, hit.rolls()).count(),
+        || StageWords::of_hit(hit.rule, hit.rolling()).count(),
         |context, words| plan_hit(context, hit, words),
     );
     match planned {
@@ -113,7 +118,7 @@ pub(crate) fn deal_hit(
 
 #[inline(never)]
 fn plan_and_commit_hit(tx: &mut Transaction, hit: &Hit, report: Report) -> Result<(), Fault> {
-    with_words(StageWords::of_hit(hit.rule, hit.rolls()).count(), |words| {
+    with_words(StageWords::of_hit(hit.rule, hit.rolling()).count(), |words| {
         let plan = &plan_hit(tx.plan_context(), hit, words);
         commit_hit(tx, hit, Planned { plan, words }, report)
     })
@@ -126,7 +131,7 @@ fn commit_hit(
     planned: Planned<HitFacts>,
     report: Report,
 ) -> Result<(), Fault> {
-    let (rule, facts) = (hit.rule, &planned.plan.facts);
+    let (rule, mut facts) = (hit.rule, &planned.plan.facts);
     screen_hit(
         tx.state,
         (tx.rules, rule),
@@ -135,8 +140,14 @@ fn commit_hit(
         #[inline(always)]
         |state, denier| tx.host.judge(state, hit, denier),
     )?;
-    if facts.rolls {
-        spend_planned_rolls(tx, hit, planned);
+    let rolled;
+    match facts.rolling {
+        Rolling::Never => {}
+        Rolling::AtCommit => {
+            rolled = roll_critical(tx, hit, planned)?;
+            facts = &rolled;
+        }
+        Rolling::InPlan => spend_planned_rolls(tx, hit, planned),
     }
     planned.plan.refusal.up_to(HitStep::ASSESSMENT)?;
     let mut staged = Staged::new(facts.assessment.final_damage);
@@ -162,13 +173,28 @@ fn commit_hit(
     )
 }
 
+#[inline(never)]
+fn roll_critical(
+    tx: &mut Transaction,
+    hit: &Hit,
+    planned: Planned<HitFacts>,
+) -> Result<HitFacts, Fault> {
+    let (gamble, mut facts) = (Gamble::of(planned.words), planned.plan.facts);
+    if let Some(roller) = gamble.roller(hit.source, hit.target) {
+        let before = tx.state.roll_count(roller.index());
+        gamble.settle(Dice::new(tx.state.seed, roller, before), &mut facts.assessment);
+        tx.spend_rolls(Rolls { before, made: 1, roller: roller.index() });
+    }
+    finite(facts.assessment.final_damage).and(Ok(facts))
+}
+
 #[inline]
 fn spend_planned_rolls(
     tx: &mut Transaction,
     hit: &Hit,
     Planned { plan, words }: Planned<HitFacts>,
 ) {
-    let mut rolls = StageWords::of_hit(hit.rule, true).rolls(words);
+    let mut rolls = StageWords::of_hit(hit.rule, Rolling::InPlan).rolls(words);
     if tx.host.stages.listed && plan.refusal.step > HitStep::ASSESSMENT {
         // The stages are planned again, and roll then.
         rolls.made =

@@ -42,7 +42,7 @@ pub(crate) fn run_stages(
 ) -> Result<(), Fault> {
     let (rule, Plan { refusal, facts, .. }) = (hit.rule, planned.plan);
     staged.has_force = facts.assessment.pre_mitigation > 0.0;
-    let kept = StageWords::of_hit(rule, facts.rolls);
+    let kept = StageWords::of_hit(rule, facts.rolling);
     let first_late = if tx.host.stages.listed {
         // A plan keeps too little of its stages to list them, so all are planned again.
         staged.damage = facts.assessment.pre_mitigation;

@@ -61,7 +61,12 @@ impl Matcher<'_> {
         for (whose, owner, other) in
             [(Whose::Target, target, source), (Whose::Source, source, target)]
         {
-            let Some(unit) = owner.and_then(|owner| self.state.get(owner)) else { continue };
+            let is_awaited =
+                self.state.definitions.rules().triggered_as[whose as usize].contains(kind);
+            let Some(unit) = owner.filter(|_| is_awaited).and_then(|owner| self.state.get(owner))
+            else {
+                continue;
+            };
             let parties = (whose, unit.entity, other);
             unit.each_trigger_holder(
                 #[inline(always)]

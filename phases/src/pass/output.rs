@@ -1,17 +1,16 @@
 //! What a pass asks for, kept until the merge.
 
 use bytemuck::Pod;
+use maniple_archetypes::add_with;
 use maniple_core::Entity;
 
 use super::receipts::Receipt;
 use crate::requests::abilities::Activate;
 use crate::requests::command::Command;
-
 use crate::requests::damage::LightHit;
 use crate::requests::effects::ApplyEffect;
 use crate::requests::handles::{Column, Handle};
 use crate::run::request::{Queueable, Request};
-use maniple_archetypes::add_with;
 
 /// Each takes the next item of its own list in the [`Output`].
 #[derive(Clone, Copy, PartialEq)]

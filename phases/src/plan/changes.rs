@@ -5,6 +5,7 @@
 
 use arrayvec::ArrayVec;
 use maniple_archetypes::{Address, Glance, Storage, Stride};
+use maniple_core::formula::amount::{LARGE, MOST_TOLERANCE};
 use maniple_core::formula::attribute::{Bounds, Change};
 use maniple_core::formula::finite;
 use maniple_core::rules::{ChangeRule, Rules};
@@ -13,7 +14,6 @@ use maniple_core::{EffectHandle, EffectId, Entity, ReadSet, VersionIndex};
 use crate::log::compact::LoggedPulse;
 use crate::state::due::{Due, Pulse};
 use crate::state::view::View;
-use maniple_core::formula::amount::{LARGE, MOST_TOLERANCE};
 
 pub(crate) const CHANGE_BATCH: usize = 128;
 const SLOTS_AHEAD: usize = 32;

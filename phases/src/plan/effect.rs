@@ -6,7 +6,7 @@ use maniple_archetypes::Row;
 use maniple_core::formula::attribute::Bounds;
 use maniple_core::formula::damage::{Inputs, SourceValues, is_roll};
 use maniple_core::formula::finite;
-use maniple_core::rules::{DamageRule, EffectRule, HitRule, Rules, Step};
+use maniple_core::rules::{DamageRule, EffectRule, HitRule, Rolling, Rules, Step};
 use maniple_core::{AbilityId, Around, Context, DamageId, Entity, Fault, ReadSet};
 
 use super::plans::{Plan, PlanContext, Values, run_program};
@@ -83,10 +83,10 @@ pub(crate) struct LinkedHit<'a> {
 }
 
 impl LinkedHit<'_> {
-    /// Whether it may roll as it lands, if its application was given this roll.
+    /// How it rolls as it lands, if its application was given this roll.
     #[inline]
-    pub fn rolls(&self, crit_roll: f32) -> bool {
-        self.rule.rolls(if self.authored.crit_roll.is_some() { 1.0 } else { crit_roll })
+    pub fn rolling(&self, crit_roll: f32) -> Rolling {
+        self.rule.rolling(if self.authored.crit_roll.is_some() { 1.0 } else { crit_roll })
     }
 }
 

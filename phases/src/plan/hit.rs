@@ -2,13 +2,14 @@
 
 use maniple_archetypes::Address;
 use maniple_core::formula::damage::{Assessment, Inputs, NO_ROLL, assess};
-use maniple_core::formula::rare;
-use maniple_core::rules::DamageRule;
+use maniple_core::formula::{blend, rare};
+use maniple_core::rules::{DamageRule, Rolling};
 use maniple_core::{Around, DenialId, Entity, EventKind, Fault, ReadSet, TagId};
 
+use super::gamble::Gamble;
 use super::plans::{Plan, PlanContext};
 use super::source::SourceColumns;
-use super::stages::{FIRST_STAGE_STEP, StageWords, plan_stages};
+use super::stages::{FIRST_STAGE_STEP, ROLL_WORDS, StageWords, plan_stages};
 use crate::host::policy::{DenyIfSame, MOST_POLICIES};
 use crate::read::batch::{Batch, Refusal};
 use crate::read::entity_ref::EntityRef;
@@ -43,8 +44,7 @@ pub(crate) struct HitFacts {
     pub shield: Address,
     /// Whether a party has a trigger that the hit or its writes could fire.
     pub may_trigger: bool,
-    /// Whether its words begin with rolls.
-    pub rolls: bool,
+    pub rolling: Rolling,
 }
 
 /// What a hit that kills no one can publish.
@@ -77,8 +77,8 @@ pub(crate) struct Hits<const LANES: usize> {
     pub health: [Address; LANES],
     pub shield: [Address; LANES],
     triggering: Mask,
-    /// Whether they may roll. That is so for all of a batch or for none.
-    pub rolls: bool,
+    /// It is the same for all of a batch.
+    pub rolling: Rolling,
 }
 
 impl<const LANES: usize> Hits<LANES> {
@@ -95,7 +95,7 @@ impl<const LANES: usize> Hits<LANES> {
             health: nowhere,
             shield: nowhere,
             triggering: 0,
-            rolls: false,
+            rolling: Rolling::Never,
         }
     }
 
@@ -123,7 +123,9 @@ impl<const LANES: usize> Hits<LANES> {
         hit: &Hit<'a>,
     ) {
         let source = hit.source.filter(|_| {
-            hit.captured.is_none() || needs_captured_source(context, hit.rule) || hit.rolls()
+            hit.captured.is_none()
+                || needs_captured_source(context, hit.rule)
+                || hit.rolling() != Rolling::Never
         });
         batch.set(lane, source, Some(hit.target), hit.context.map(|context| &**context));
         // A source that is not looked up can still be the target.
@@ -159,7 +161,7 @@ impl<const LANES: usize> Hits<LANES> {
         words: &mut [u32],
     ) {
         batch.carry = if is_captured { &rule.carry } else { &[] };
-        let (all, kept) = (mask, StageWords::of_hit(rule, self.rolls));
+        let (all, kept) = (mask, StageWords::of_hit(rule, self.rolling));
         mask = self.admit(batch, rule, is_captured, mask);
         for (step, policy) in (HitStep::POLICIES..).zip(context.policies) {
             batch.step = step;
@@ -173,7 +175,7 @@ impl<const LANES: usize> Hits<LANES> {
         let found = batch.target.locate(&batch.state.storage, rule.health, mask, &mut self.health);
         mask = batch.require(mask, found, Fault::missing_attribute(rule.health));
         batch.step = HitStep::ASSESSMENT;
-        mask = self.assess(batch, rule, is_captured, mask);
+        mask = self.assess(batch, rule, is_captured, mask, words);
         self.triggering = if context.rules.triggered.intersects(HIT_EVENTS) {
             find_triggers(context, batch, mask)
         } else {
@@ -182,7 +184,9 @@ impl<const LANES: usize> Hits<LANES> {
         if rule.planned_stages > 0 {
             plan_stages(batch, rule, 0, &kept, mask, words);
         }
-        kept.keep_rolls(batch, all, words);
+        if self.rolling == Rolling::InPlan {
+            kept.keep_rolls(batch, all, words);
+        }
         batch.carry = &[];
     }
 
@@ -227,6 +231,7 @@ impl<const LANES: usize> Hits<LANES> {
         rule: &DamageRule,
         is_captured: bool,
         mut mask: Mask,
+        words: &mut [u32],
     ) -> Mask {
         let (storage, mut defence) = (&batch.state.storage, [0.0; LANES]);
         self.shield = self.health;
@@ -241,8 +246,10 @@ impl<const LANES: usize> Hits<LANES> {
             let found = batch.target.read_or_recall(batch.state, attribute, mask, &mut defence);
             mask = batch.require(mask, found, Fault::missing_attribute(attribute));
         }
-        if self.rolls {
-            self.roll_criticals(batch, mask);
+        match self.rolling {
+            Rolling::Never => {}
+            Rolling::AtCommit => self.plan_gambles(batch, rule, &defence, mask, words),
+            Rolling::InPlan => self.roll_criticals(batch, mask),
         }
         let finite = in_vectors::<LANES, _>(
             #[inline(always)]
@@ -285,6 +292,51 @@ impl<const LANES: usize> Hits<LANES> {
         batch.require(mask, finite, Fault::NonFinite)
     }
 
+    /// Writes the gamble of each hit in `mask`.
+    #[inline(never)]
+    fn plan_gambles(
+        &self,
+        batch: &mut Batch<LANES>,
+        rule: &DamageRule,
+        defence: &[f32; LANES],
+        mask: Mask,
+        words: &mut [u32],
+    ) {
+        let mut gambles = [[0.0; LANES]; 3];
+        in_vectors::<LANES, _>(
+            #[inline(always)]
+            || {
+                for lane in 0..LANES {
+                    let lucky = Inputs { crit_roll: 0.0, ..self.inputs(batch, lane) };
+                    let (hit, is_finite) =
+                        assess(&rule.constants, &lucky, &self.source.of(lane), defence[lane]);
+                    let final_damage = f32::from_bits(blend(
+                        is_finite,
+                        [hit.final_damage, f32::INFINITY].map(f32::to_bits),
+                    ));
+                    [gambles[0][lane], gambles[1][lane], gambles[2][lane]] =
+                        [hit.crit_chance, hit.pre_mitigation, final_damage];
+                }
+            },
+        );
+        let kept = bytemuck::cast_slice_mut(words.as_chunks_mut::<ROLL_WORDS>().0);
+        each_lane::<LANES>(
+            mask,
+            #[inline(always)]
+            |lane| {
+                let [chance, pre_mitigation, final_damage] =
+                    gambles.each_ref().map(|column| column[lane]);
+                kept[lane] = Gamble {
+                    chance,
+                    pre_mitigation,
+                    final_damage,
+                    by_source: has_lane(batch.source.present, lane).into(),
+                };
+                batch.skip_rolls(lane, (chance > 0.0).into());
+            },
+        );
+    }
+
     /// Rolls for the hits that were given no roll, and have a chance.
     #[inline]
     fn roll_criticals(&mut self, batch: &mut Batch<LANES>, mask: Mask) {
@@ -310,7 +362,7 @@ impl<const LANES: usize> Hits<LANES> {
             };
             return rare(Plan::new(
                 refusal,
-                HitFacts { health, rolls: self.rolls, ..HitFacts::default() },
+                HitFacts { health, rolling: self.rolling, ..HitFacts::default() },
             ));
         }
         let [requested, power, crit_chance, crit_multiplier, pre_mitigation, mitigation] =
@@ -333,7 +385,7 @@ impl<const LANES: usize> Hits<LANES> {
                 health: self.health[lane],
                 shield: self.shield[lane],
                 may_trigger: has_lane(self.triggering, lane),
-                rolls: self.rolls,
+                rolling: self.rolling,
             },
         )
     }
@@ -411,8 +463,8 @@ pub(crate) fn plan_late_stage(
 fn hold_hit<'a>(context: PlanContext, batch: &mut Batch<'a, 1>, hits: &mut Hits<1>, hit: &Hit<'a>) {
     hits.set(context, batch, 0, hit);
     batch.seal(1);
-    hits.rolls = hit.rolls();
-    if hits.rolls {
+    hits.rolling = hit.rolling();
+    if hits.rolling == Rolling::InPlan {
         batch.start_rolling(0, None);
     }
 }

@@ -5,6 +5,7 @@ pub(crate) mod area;
 pub(crate) mod batches;
 pub(crate) mod changes;
 pub(crate) mod effect;
+pub(crate) mod gamble;
 pub(crate) mod hints;
 pub(crate) mod hit;
 pub(crate) mod launch;

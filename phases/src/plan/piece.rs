@@ -5,7 +5,7 @@
 //! write what it read, their marks have it planned again.
 
 use maniple_archetypes::Address;
-use maniple_core::rules::{DamageRule, Held, Rules};
+use maniple_core::rules::{DamageRule, Held, Rolling, Rules};
 use maniple_core::{
     AbilityId, Around, AttributeId, DamageId, EffectId, Entity, ReadSet, VersionIndex,
 };
@@ -137,7 +137,7 @@ impl Piece {
             },
             &|variety| {
                 let (rule, _, crit_roll) = split(variety);
-                rule.rolls(crit_roll)
+                rule.rolling(crit_roll) == Rolling::InPlan
             },
         );
         let (Self { plans, batcher, least }, mut batch, mut hits) =
@@ -156,7 +156,7 @@ impl Piece {
             |batch, hits, variety, jobs| {
                 plans.jobs += jobs.len();
                 let ((rule, is_captured, crit_roll), all) = (split(variety), batch.all);
-                hits.rolls = rule.rolls(crit_roll);
+                hits.rolling = rule.rolling(crit_roll);
                 BatchPlanner { context, batch, hits, plans, jobs }.plan_hits(
                     rule,
                     is_captured,
@@ -281,7 +281,7 @@ fn effect_rolls(rules: &Rules, effect: EffectId, crit_roll: f32) -> bool {
     rule.reads.rolls()
         || Payload::of_effect(rules, rule)
             .hit
-            .is_some_and(|hit| !rule.is_persistent() && hit.rolls(crit_roll))
+            .is_some_and(|hit| !rule.is_persistent() && hit.rolling(crit_roll) == Rolling::InPlan)
 }
 
 fn ability_rolls(rules: &Rules, ability: AbilityId, crit_roll: f32) -> bool {
@@ -411,7 +411,7 @@ impl<'a, const LANES: usize> BatchPlanner<'a, '_, LANES> {
                     );
                 },
             );
-            hits.rolls = hit.rolls(batch.crit_rolls[0]);
+            hits.rolling = hit.rolling(batch.crit_rolls[0]);
             self.plan_hits(hit.rule, true, applying, Some((first, 1)));
         }
         let changed = rule.changes.iter().map(|change| change.attribute);
@@ -426,7 +426,7 @@ impl<'a, const LANES: usize> BatchPlanner<'a, '_, LANES> {
     #[inline(never)]
     fn plan_hits(&mut self, rule: &'a DamageRule, is_captured: bool, mask: Mask, places: Places) {
         let Self { context, batch, hits, plans, jobs } = self;
-        let per_lane = StageWords::of_hit(rule, hits.rolls).count();
+        let per_lane = StageWords::of_hit(rule, hits.rolling).count();
         let first_word = plans.hits.add_words(jobs.len() * per_lane);
         let ((planned, words), written) = (plans.hits.split_mut(), &mut plans.hints.written[..]);
         hits.plan(*context, batch, rule, is_captured, mask, &mut words[first_word..]);
@@ -442,7 +442,7 @@ impl<'a, const LANES: usize> BatchPlanner<'a, '_, LANES> {
             },
         );
         plans.reads |= rule.reads | shared_hit_reads(*context);
-        plans.hints.needs.rolls |= hits.rolls;
+        plans.hints.needs.rolls |= hits.rolling != Rolling::Never;
         plans.hints.needs.triggers |= hits.may_trigger();
     }
 

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use maniple_archetypes::Address;
-use maniple_core::rules::{DamageRule, StageAction, StageRule};
+use maniple_core::rules::{DamageRule, Rolling, StageAction, StageRule};
 use maniple_core::{Fault, TagId};
 
 use crate::read::batch::{Batch, Rolls};
@@ -37,7 +37,8 @@ pub(super) const FIRST_STAGE_STEP: u32 = 1 << 8;
 pub(crate) const ROLL_WORDS: usize = size_of::<Rolls>() / 4;
 const OPERAND_WORDS: usize = size_of::<Operand>() / 4;
 
-/// How the words of a plan lie: its rolls, if it has any, and then an operand for each of some stages.
+/// How the words of a plan lie: its rolls or its gamble, if it has
+/// either, and then an operand for each of some stages.
 #[derive(Clone)]
 pub(crate) struct StageWords {
     roll_words: usize,
@@ -47,8 +48,8 @@ pub(crate) struct StageWords {
 impl StageWords {
     /// For a whole hit. Its pure stages leave no operand, because the plan runs them.
     #[inline]
-    pub fn of_hit(rule: &DamageRule, rolls: bool) -> Self {
-        let roll_words = if rolls { ROLL_WORDS } else { 0 };
+    pub fn of_hit(rule: &DamageRule, rolling: Rolling) -> Self {
+        let roll_words = if rolling != Rolling::Never { ROLL_WORDS } else { 0 };
         Self { roll_words, stages: rule.pure_stages..rule.planned_stages }
     }
 
@@ -77,7 +78,7 @@ impl StageWords {
         mask: Mask,
         words: &mut [u32],
     ) {
-        each_lane::<LANES>(if self.roll_words > 0 { mask } else { 0 }, |lane| {
+        each_lane::<LANES>(mask, |lane| {
             let rolls: [u32; ROLL_WORDS] = bytemuck::cast(batch.take_rolls(lane, true));
             words[lane * self.count()..][..ROLL_WORDS].copy_from_slice(&rolls);
         });

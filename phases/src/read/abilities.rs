@@ -37,6 +37,9 @@ pub(crate) struct Readiness {
 }
 
 impl Readiness {
+    /// With no timer running.
+    pub const RESTED: Self = Self { ready: 0, recharge: None, grant_node: None };
+
     /// Refuses an ability that is on cooldown, or has no charge left.
     #[inline]
     pub fn check(self, rule: &AbilityRule, now: u64) -> Result<(), Fault> {
@@ -61,8 +64,7 @@ impl<'a> EntityRef<'a> {
     pub(crate) fn readiness(self, name: NameSlot, rule: &AbilityRule) -> Option<Readiness> {
         let (timers, index) = (&self.state.timers.0, self.entity.index());
         if timers.is_untouched(index) {
-            let fresh = Readiness { ready: 0, recharge: None, grant_node: None };
-            return self.template_rule().has_ability(name).then_some(fresh);
+            return self.template_rule().has_ability(name).then_some(Readiness::RESTED);
         }
         let (mut own, mut shared, mut recharge) = (None, 0, None);
         for (node, timer) in timers.iter(index) {

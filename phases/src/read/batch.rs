@@ -351,6 +351,13 @@ impl<'a, const LANES: usize> Batch<'a, LANES> {
         self.dice[lane] = Dice::new(self.state.seed, roller, count);
     }
 
+    /// Passes over rolls that the commit will make, so that later ones follow on.
+    #[inline(always)]
+    pub fn skip_rolls(&mut self, lane: usize, count: u64) {
+        self.dice[lane].count = self.dice[lane].count.wrapping_add(count);
+        self.taken[lane] = self.dice[lane].count;
+    }
+
     /// The rolls of a lane since the last call, for a step that `may_roll`.
     #[inline(always)]
     pub fn take_rolls(&mut self, lane: usize, may_roll: bool) -> Rolls {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use maniple_core::formula::damage::{Inputs, SourceValues};
-use maniple_core::rules::{DamageRule, HitRule, Rules};
+use maniple_core::rules::{DamageRule, HitRule, Rolling, Rules};
 use maniple_core::{
     AbilityId, ActorId, AttributeId, Cause, Context, DamageId, EffectId, Entity, Fault, FlightId,
     InstanceId, TagId,
@@ -100,8 +100,8 @@ impl<'a> Hit<'a> {
     }
 
     #[inline(always)]
-    pub fn rolls(&self) -> bool {
-        self.rule.rolls(self.inputs.crit_roll)
+    pub fn rolling(&self) -> Rolling {
+        self.rule.rolling(self.inputs.crit_roll)
     }
 
     #[inline(always)]

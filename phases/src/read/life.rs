@@ -27,15 +27,13 @@ impl<'a> EntityRef<'a> {
     /// Whether its life is 0 or less, or it has a death tag.
     #[inline(always)]
     pub fn is_dead(self) -> bool {
-        let lives = self.rules().lives();
-        let is_empty = match lives.sole {
-            Some(life) => self.attribute(life).is_some_and(|value| value <= 0.0),
-            None => self.has_no_life_left(),
-        };
-        is_empty || self.first_match(&lives.death_tags).is_some()
+        let rules = self.rules();
+        let health = rules.first_health.and_then(|health| self.attribute(health));
+        !rules.is_plainly_alive(health.unwrap_or(1.0), self.row.tag_summary())
+            && self.state.is_dead(self.entity)
     }
 
-    #[inline(never)]
+    #[inline]
     pub(crate) fn has_no_life_left(self) -> bool {
         self.lives().any(|(_, value)| value <= 0.0)
     }
@@ -64,6 +62,8 @@ impl View {
     /// Whether `entity` exists and is dead.
     #[inline(never)]
     pub(crate) fn is_dead(&self, entity: Entity) -> bool {
-        self.get(entity).is_some_and(EntityRef::is_dead)
+        let has_tag =
+            |unit: EntityRef| unit.first_match(&unit.rules().lives().death_tags).is_some();
+        self.get(entity).is_some_and(|unit| unit.has_no_life_left() || has_tag(unit))
     }
 }

@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
+use maniple_core::formula::damage::NO_ROLL;
 use maniple_core::{AbilityId, Context, Entity, LifecycleId, ParamId};
 
 use super::builders::roll_and_context;
-use maniple_core::formula::damage::NO_ROLL;
 
 /// Activates an ability: starts its cast or, without one, commits it.
 ///

@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
+use maniple_core::formula::damage::NO_ROLL;
 use maniple_core::{ActorId, Context, EffectHandle, EffectId, Entity, InstanceId};
 
 use super::builders::roll_and_context;
-use maniple_core::formula::damage::NO_ROLL;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Recipient {

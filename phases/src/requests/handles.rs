@@ -22,9 +22,13 @@ impl WorldId {
 pub struct Handle {
     /// Its place in the order of registration.
     pub(crate) place: u16,
-    /// A hash of its name and size. After a restore, its place can be another's.
-    pub(crate) digest: u32,
-    pub(crate) world: WorldId,
+    /// Its [`key_of`]. After a restore, its place can be another's.
+    pub(crate) key: u64,
+}
+
+/// A hash of a column's or resource's name and size, with the world that registered it above.
+pub(crate) fn key_of(digest: u32, world: WorldId) -> u64 {
+    u64::from(world.0) << u32::BITS | u64::from(digest)
 }
 
 /// It leaves out the world, which differs from run to run.

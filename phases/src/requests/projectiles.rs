@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
+use maniple_core::formula::damage::NO_ROLL;
 use maniple_core::{Context, Entity, FlightId, Impact, ProjectileId};
 
 use super::builders::roll_and_context;
-use maniple_core::formula::damage::NO_ROLL;
 
 /// Launches a projectile from the source's position, and captures the source for its damage.
 ///

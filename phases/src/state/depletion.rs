@@ -1,9 +1,9 @@
 //! Notes the entities that may have fallen or risen, so that a host need not read them all.
 //!
-//! Every write that can leave a value at 0 or less, and every loss of an attribute or an entity, must
-//! make a note. A note too many is harmless, because the host checks each.
+//! Every write that can leave a value at 0 or less, every change of a tag, and every loss of an attribute
+//! or an entity must make a note. A note too many is harmless, because the host checks each.
 
-use maniple_core::{AttributeId, Entity};
+use maniple_core::Entity;
 
 use super::bits::Bits;
 
@@ -39,7 +39,7 @@ impl Depletion {
     }
 
     #[inline]
-    pub fn note_write(&mut self, entity: Entity, _: AttributeId, new: f32) {
+    pub fn note_write(&mut self, entity: Entity, new: f32) {
         if self.is_watching && (new <= 0.0 || self.fallen.contains(entity.index())) {
             self.noted.push(entity);
         }

@@ -9,7 +9,7 @@ use bytemuck::Pod;
 use maniple_core::Fault;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use crate::requests::handles::{Column, Handle, Resource, WorldId};
+use crate::requests::handles::{Column, Handle, Resource, WorldId, key_of};
 
 const LARGEST_COLUMN_BYTES: usize = 1024;
 const MOST_OF_A_KIND: usize = 1024;
@@ -37,25 +37,32 @@ maniple_archetypes::clone_in_place!(HostData {
 /// Which handles a column or a resource takes.
 #[derive(Clone, Copy, Debug)]
 struct Guard {
-    digest: u32,
-    /// The world that registered it. One that came with another world's state has none, and takes the
-    /// handles of any world, because a save or a replay does not say which world wrote it.
-    owner: Option<WorldId>,
+    key: u64,
+    /// The bits of a handle's key that count. One that came with another world's state takes the handles
+    /// of any world, because a save or a replay does not say which world wrote it.
+    mask: u64,
 }
+
+const ANY_WORLD: u64 = u32::MAX as u64;
 
 impl Guard {
     fn new(name: &str, bytes: usize, owner: Option<WorldId>) -> Self {
         let digest = xxh3_64_with_seed(name.to_ascii_lowercase().as_bytes(), bytes as u64);
-        Self { digest: digest as u32, owner }
+        match owner {
+            Some(world) => Self { key: key_of(digest as u32, world), mask: u64::MAX },
+            None => Self { key: digest & ANY_WORLD, mask: ANY_WORLD },
+        }
+    }
+
+    fn handle(self, place: u16, world: WorldId) -> Handle {
+        Handle { place, key: key_of(self.key as u32, world) }
     }
 }
 
 /// The place that `handle` stands for, if the guard there takes it.
 #[inline]
 fn admit(guards: &[Guard], handle: Handle) -> Result<u16, Fault> {
-    let takes = |guard: &&Guard| {
-        guard.digest == handle.digest && guard.owner.is_none_or(|owner| owner == handle.world)
-    };
+    let takes = |guard: &&Guard| (guard.key ^ handle.key) & guard.mask == 0;
     let guard = guards.get(usize::from(handle.place)).filter(takes);
     guard.map(|_| handle.place).ok_or(Fault::InvalidColumn)
 }
@@ -94,7 +101,9 @@ impl HostData {
     /// Makes this the data of `world`. What another world registered then takes the handles of both.
     pub fn adopt(&mut self, world: WorldId) {
         for guard in self.column_guards.iter_mut().chain(&mut self.resource_guards) {
-            guard.owner.take_if(|owner| *owner != world);
+            if guard.key != key_of(guard.key as u32, world) {
+                guard.mask = ANY_WORLD;
+            }
         }
     }
 
@@ -104,8 +113,7 @@ impl HostData {
         world: WorldId,
     ) -> Result<Column<T>, Fault> {
         let place = self.intern_column(name, size_of::<T>(), Some(world))?;
-        let digest = self.column_guards[usize::from(place)].digest;
-        Ok(Column(Handle { place, digest, world }, PhantomData))
+        Ok(Column(self.column_guards[usize::from(place)].handle(place, world), PhantomData))
     }
 
     /// Finds or adds a column that a save or a replay names.
@@ -143,8 +151,7 @@ impl HostData {
         world: WorldId,
     ) -> Result<Resource<T>, Fault> {
         let place = self.intern_resource(name, bytemuck::bytes_of(&initial), Some(world))?;
-        let digest = self.resource_guards[usize::from(place)].digest;
-        Ok(Resource(Handle { place, digest, world }, PhantomData))
+        Ok(Resource(self.resource_guards[usize::from(place)].handle(place, world), PhantomData))
     }
 
     /// Finds or adds a resource that a save or a replay names.

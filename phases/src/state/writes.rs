@@ -19,12 +19,12 @@ impl View {
     pub(crate) fn store_value(
         &mut self,
         entity: Entity,
-        (attribute, rule): (AttributeId, &AttributeRule),
+        rule: &AttributeRule,
         address: Address,
         value: f32,
     ) -> f32 {
         self.marks.mark(entity.index(), rule.read_set);
-        self.depletion.note_write(entity, attribute, value);
+        self.depletion.note_write(entity, value);
         std::mem::replace(self.storage.number_mut(address), value)
     }
 
@@ -50,6 +50,7 @@ impl View {
         let row = self.storage.row(entity).expect("only the living have tags");
         let (index, template) = (entity.index(), rules.of(row.template()));
         self.marks.mark(index, ReadSet::TAGS);
+        self.depletion.note(entity);
         self.tags.set(index, template, tag, count);
         self.storage.set_tag_summary(index, self.tags.summary(index, template, &rules.tags));
     }

@@ -1,19 +1,20 @@
 //! The reads that take a plan: whether an ability could be used, and what a hit takes from its source.
 
 use maniple_archetypes::FloatMode;
-use maniple_core::rules::AbilityRule;
-use maniple_core::{AbilityId, DamageId, Entity, Error, Fault};
+use maniple_core::formula::damage::NO_ROLL;
+use maniple_core::formula::max;
+use maniple_core::rules::{AbilityRule, MagnitudeRule, TimeRule};
+use maniple_core::{AbilityId, DamageId, Entity, Error, Fault, NameSlot};
 
 use crate::plan::activation::{Activation, Extent, find_caster, may_start};
 use crate::plan::source::capture_source;
 use crate::read::abilities::Readiness;
 use crate::read::entity_ref::EntityRef;
+use crate::read::formulas::sample_one;
 use crate::requests::abilities::Activate;
 use crate::requests::damage::CapturedSource;
 use crate::state::grants::name_of;
-use crate::state::rows::require;
 use crate::state::view::View;
-use maniple_core::formula::damage::NO_ROLL;
 
 impl View {
     /// Copies what `definition` reads from `source`, for
@@ -51,57 +52,83 @@ impl View {
     }
 }
 
-/// An ability that an entity has, that is off cooldown and that has a charge left. It is for a caller
-/// that tries it on one target after another.
-pub struct ReadyAbility<'a> {
+/// An ability that an entity has. It is for a caller that plans an activation a tick ahead, and tries
+/// one target after another.
+pub struct Outlook<'a> {
     source: EntityRef<'a>,
     ability: AbilityId,
-    /// The fault is that of an id whose definition was replaced.
-    rule: Result<&'a AbilityRule, Fault>,
+    name: NameSlot,
+    rule: &'a AbilityRule,
     readiness: Readiness,
 }
 
 impl<'a> EntityRef<'a> {
-    /// `None` unless the ability is granted, is off cooldown and has a charge left.
+    /// `None` unless the ability is granted and current.
     #[doc(hidden)]
     #[inline]
-    pub fn ready_ability(self, ability: AbilityId) -> Option<ReadyAbility<'a>> {
-        let rules = self.rules();
-        let (name, rule) = (name_of(rules, ability), rules.current(ability));
-        let latest =
-            rule.or_else(|_| rules.resolve::<AbilityId>(name).map(|id| rules.of(id))).ok()?;
-        let readiness = self.readiness(name, latest)?;
-        readiness.check(latest, self.state.lifecycles.clock).ok()?;
-        Some(ReadyAbility { source: self, ability, rule, readiness })
+    pub fn outlook(self, ability: AbilityId) -> Option<Outlook<'a>> {
+        let (name, rule) = (name_of(self.rules(), ability), self.rules().current(ability).ok()?);
+        Some(Outlook { source: self, ability, name, rule, readiness: self.readiness(name, rule)? })
     }
 }
 
-impl ReadyAbility<'_> {
+impl Outlook<'_> {
+    /// Whether it is off cooldown and has a charge once the clock reads `nanoseconds`.
+    #[inline]
+    pub fn is_ready_at(&self, nanoseconds: u64) -> bool {
+        let mut readiness = self.readiness;
+        readiness.recharge.take_if(|recharge| recharge.deadline <= nanoseconds);
+        readiness.check(self.rule, nanoseconds).is_ok()
+    }
+
     /// Whether [`check`](Self::check) can tell one living target from another.
     #[inline]
     pub fn checks_target(&self) -> bool {
-        self.rule.is_ok_and(|rule| {
-            !rule.target_gate.is_empty()
-                || rule.range.is_some()
-                || rule.costs.iter().any(|(_, amount)| amount.formula.is_some())
-        })
+        !self.rule.target_gate.is_empty()
+            || self.rule.range.is_some()
+            || self.rule.costs.iter().any(|(_, amount)| amount.formula.is_some())
     }
 
-    /// What [`View::can_activate`] says of an activation with no context and a sound critical roll.
+    /// What `can_activate` would say if the entity were not busy, and had no timer running.
     #[inline]
     pub fn check(&self, target: Option<Entity>) -> Result<(), Fault> {
-        let Self { source, ability, rule, ref readiness } = *self;
-        let (rule, activation) = (
-            rule?,
-            Activation {
-                ability,
-                source: source.entity,
-                target,
-                crit_roll: NO_ROLL,
-                context: None,
-            },
-        );
-        require(!source.is_busy(), Fault::Busy)?;
-        may_start(source, rule, readiness, &activation)
+        let Self { source, ability, rule, .. } = *self;
+
+        let activation = Activation {
+            ability,
+            source: source.entity,
+            target,
+            crit_roll: NO_ROLL,
+            context: None,
+        };
+        may_start(source, rule, &Readiness::RESTED, &activation)
+    }
+
+    /// Its range against `target`, which is infinite if it has none.
+    pub fn range(&self, target: Entity) -> f32 {
+        self.rule.range.as_ref().map_or(f32::INFINITY, |range| max(self.sample(range, target), 0.0))
+    }
+
+    /// The longer of the cooldowns that a commit would start now, in nanoseconds.
+    pub fn cooldown(&self) -> u64 {
+        self.time(&self.rule.cooldown).max(self.shared_cooldown())
+    }
+
+    /// The shared cooldown that a commit would start now, in nanoseconds.
+    pub fn shared_cooldown(&self) -> u64 {
+        self.rule.shared_cooldown.as_ref().map_or(0, |(_, time)| self.time(time))
+    }
+
+    /// The entity stands in for its target.
+    fn time(&self, time: &TimeRule) -> u64 {
+        let seconds = time.sampled.as_ref().map(|seconds| self.sample(seconds, self.source.entity));
+        time.nanoseconds(seconds.unwrap_or(0.0))
+    }
+
+    /// It spends no roll, and is 0 if the formula fails.
+    fn sample(&self, magnitude: &MagnitudeRule, target: Entity) -> f32 {
+        let params = self.source.grant_params(self.name).map(|params| &**params);
+        let parties = [self.source.entity, target].map(Some);
+        sample_one(self.source.state, magnitude, parties, params).0.unwrap_or(0.0)
     }
 }

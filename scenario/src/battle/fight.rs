@@ -1,6 +1,7 @@
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
+use maniple_archetypes::FloatMode;
 use maniple_core::{DamageId, Entity, Error, EventKind, EventKinds, Fault, FixedStep, TemplateId};
 use maniple_phases::{Logged, Parallelism, SetSeed, TickReport, View, World};
 
@@ -127,6 +128,7 @@ impl Fight {
     /// A cap refused or dropped work, or put off requests. To go on would falsify the result, so every
     /// later step fails too. The error names the key to raise. Or a listener or the tactics failed.
     pub fn step(&mut self) -> Result<Option<TickReport>, Error> {
+        let _mode = FloatMode::standard();
         self.caps.check()?;
         if self.ending().is_some() {
             return Ok(None);
@@ -297,6 +299,7 @@ impl Fight {
 
     /// The state so far. It hashes the whole world, so it is not for every tick.
     pub fn result(&self) -> BattleResult {
+        let _mode = FloatMode::standard();
         let squads = self.plan.squads.iter().zip(&self.field.fallen);
         let by_squad = squads.map(|(squad, fallen)| squad.count - fallen);
         BattleResult {

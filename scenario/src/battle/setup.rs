@@ -3,6 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use maniple_archetypes::FloatMode;
 use maniple_core::Error;
 
 use super::fight::Fight;
@@ -36,6 +37,7 @@ impl Battle {
     /// # Errors
     /// The first fault in any of them.
     pub fn from_document(document: &Document, options: &BattleOptions) -> Result<Self, FileError> {
+        let _mode = FloatMode::standard();
         Ok(Self { plan: Arc::new(muster::read(document, options)?), tactics: None })
     }
 
@@ -101,6 +103,7 @@ impl Battle {
     /// # Errors
     /// A cap refused a unit, or work that its spawn began. Or an army of a duel starts dead.
     pub fn start(&self, seed: u64) -> Result<Fight, Error> {
+        let _mode = FloatMode::standard();
         Fight::new(Arc::clone(&self.plan), self.tactics.clone(), seed)
     }
 }

@@ -5,6 +5,9 @@ use std::collections::BTreeMap;
 use maniple_archetypes::{Signature, TableId, TagCount};
 use maniple_core::archive::Kind;
 use maniple_core::formula::all_finite;
+use maniple_core::formula::amount::LARGE;
+use maniple_core::formula::attribute::Change;
+use maniple_core::formula::damage::NO_ROLL;
 use maniple_core::rules::{EffectRule, Held, Rules, TemplateRule};
 use maniple_core::time::{LATEST, NEVER};
 use maniple_core::{ChangeOp, Entity, TagId};
@@ -22,9 +25,6 @@ use crate::state::effects::Instance;
 use crate::state::host_data::write_words;
 use crate::state::timers::Timer;
 use crate::state::view::View;
-use maniple_core::formula::amount::LARGE;
-use maniple_core::formula::attribute::Change;
-use maniple_core::formula::damage::NO_ROLL;
 
 /// An archetype takes a whole chunk for its first entity, so a small save could ask for much memory.
 const MOST_ARCHETYPE_BYTES: usize = 512 << 20;
@@ -339,8 +339,10 @@ fn add_instance(
     }
     let values =
         if readings.is_empty() { magnitudes } else { [&magnitudes[..], &readings].concat().into() };
-    let (captured, effect) =
-        (state.captures.store(&values, hit.as_ref().map(CapturedHit::as_ref), aura.as_ref()), effect.held());
+    let (captured, effect) = (
+        state.captures.store(&values, hit.as_ref().map(CapturedHit::as_ref), aura.as_ref()),
+        effect.held(),
+    );
     let effects = &mut state.effects;
     let instance = Instance { id, end, next, pulses, source, backlog, captured, effect, stacks };
     let node = effects.add(entity.index(), instance);
