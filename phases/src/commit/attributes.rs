@@ -5,12 +5,11 @@ use maniple_core::formula::amount::{Amount, LARGE, MOST_TOLERANCE, is_crumb};
 use maniple_core::formula::attribute::{Bounds, Change};
 use maniple_core::formula::damage::Loss;
 use maniple_core::formula::{finite, max};
-use maniple_core::rules::EffectRule;
+use maniple_core::rules::{DamageRule, EffectRule};
 use maniple_core::{
     AttributeChanged, AttributeId, AttributeOutcome, ChangeOp, Entity, EventKind, Fault,
 };
 
-use super::death::is_tagged_dead;
 use super::journal::{Kill, Write};
 use super::transaction::Transaction;
 use crate::state::rows::locate;
@@ -163,6 +162,12 @@ fn is_first_life_lost(tx: &Transaction, entity: Entity, attribute: AttributeId) 
     tx.state
         .get(entity)
         .is_some_and(|unit| unit.lives_by(attribute) && !unit.has_lost_life_but(attribute))
+}
+
+/// Whether an entity has the death tag of a definition that rejects the dead.
+fn is_tagged_dead(tx: &Transaction, rule: &DamageRule, entity: Entity) -> bool {
+    rule.reject_dead
+        && tx.state.get(entity).is_some_and(|unit| unit.first_match(&rule.death_tag).is_some())
 }
 
 /// Notes the death, if it is one, of a write that is not a hit's on its `health`.

@@ -71,12 +71,6 @@ pub(crate) fn emit_death(
     }
 }
 
-/// Whether an entity has the death tag of a definition that rejects the dead.
-pub(crate) fn is_tagged_dead(tx: &Transaction, rule: &DamageRule, entity: Entity) -> bool {
-    rule.reject_dead
-        && tx.state.get(entity).is_some_and(|unit| unit.first_match(&rule.death_tag).is_some())
-}
-
 /// Declares a death that no hit caused. Returns false if there is none after all.
 pub(crate) fn die_of_write(tx: &mut Transaction, entity: Entity, definition: DamageId) -> bool {
     let rule = tx.rules.of(definition);
