@@ -69,6 +69,11 @@ pub use maniple_phases::{AbilitySnapshot, AttributeSnapshot, EntitySnapshot};
 
 // Checkpoints, saves and replays.
 pub use maniple_phases::{Checkpoint, Difference, Divergence, Playback, Replay, Save, SaveError};
+pub use maniple_phases::{EventHistory, FrameEvents};
+
+// Patches.
+pub use maniple_core::Migration;
+pub use maniple_phases::{PatchError, PatchReport};
 
 // Errors.
 pub use maniple_core::{DefinitionError, DefinitionProblem, Error, Fault, HostError};
@@ -107,6 +112,8 @@ mod manual {
     struct HostData;
     #[doc = include_str!("../docs/ordering.md")]
     struct Ordering;
+    #[doc = include_str!("../docs/patches.md")]
+    struct Patches;
     #[doc = include_str!("../docs/projectiles.md")]
     struct Projectiles;
     #[doc = include_str!("../docs/rollback.md")]

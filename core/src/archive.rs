@@ -1,16 +1,22 @@
 //! Definitions by kind and number, for saves and replays, which treat all kinds alike.
 
 mod fingerprint;
+mod migration;
+mod rebase;
+mod rename;
 mod stored;
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+pub use self::migration::Migration;
+pub use self::rebase::{Named, differences, rebase};
+pub use self::rename::{unknown_name, with_new_names};
 pub use self::stored::{Stored, migrate_limits};
 use crate::canonical::Form;
 use crate::definition_error::{At, Checked, require};
 pub use crate::kind::Kind;
-use crate::names::Names;
+use crate::names::{Names, VACANCY};
 use crate::registry::Shelf;
 pub use crate::registry::{FORGOTTEN, index_of};
 use crate::rules::{AbilityRule, DamageRule, EffectRule, ProjectileRule, Rules, TemplateRule};
@@ -38,18 +44,29 @@ macro_rules! shelves {
                 }
             }
 
+            /// Lets what `compile` compiles name what is unloaded.
+            fn with_unloaded<T>(&mut self, compile: impl FnOnce(&mut Self) -> T) -> T {
+                $(self.$registry.reveal_unloaded(true);)+
+                let result = compile(self);
+                $(self.$registry.reveal_unloaded(false);)+
+                result
+            }
+
+            /// Whether [`push_text`](Self::push_text) would take `text`.
+            fn try_text(&mut self, kind: Kind, text: &str) -> Checked<()> {
+                self.with_unloaded(|rules| match kind {
+                    $(Kind::$kind => $rule::compile(&parse(text)?, rules).map(drop),)+
+                    _ => Err(DefinitionProblem::invalid("this kind has no versions").into()),
+                })
+            }
+
             /// Adds `text` as a retired version of `name`. It may name what is unloaded.
             fn push_text(&mut self, kind: Kind, name: &str, id: Option<u32>, text: &str) -> Checked<u32> {
-                let reveal = |rules: &mut Self, revealed| {
-                    $(rules.$registry.reveal_unloaded(revealed);)+
-                };
                 match kind {
                     $(Kind::$kind => {
                         let authored = parse(text)?;
-                        reveal(self, true);
-                        let rule = $rule::compile(&authored, self);
-                        reveal(self, false);
-                        self.$registry.push_retired(name, id, authored, rule?)
+                        let rule = self.with_unloaded(|rules| $rule::compile(&authored, rules))?;
+                        self.$registry.push_retired(name, id, authored, rule)
                     })+
                     _ => Err(DefinitionProblem::invalid("this kind has no versions").into()),
                 }
@@ -116,6 +133,21 @@ impl<'a> Archive<'a> {
         self.names(kind).get(name)
     }
 
+    /// The place of `name`, if it is loaded.
+    pub fn loaded_place(self, kind: Kind, name: &str) -> Option<u32> {
+        let is_loaded = |&place: &u32| match self.0.rules().shelf(kind) {
+            Some(_) => self.current(kind, place).is_some(),
+            None => !name.starts_with(VACANCY),
+        };
+        self.place(kind, name).filter(is_loaded)
+    }
+
+    /// Each name that is loaded, after its place.
+    fn loaded_names(self, kind: Kind) -> impl Iterator<Item = (u32, &'a str)> {
+        let names = (0..).map_while(move |place| self.name(kind, place));
+        names.filter_map(move |name| Some((self.loaded_place(kind, name)?, name)))
+    }
+
     /// How many versions are held, current or retired.
     pub fn version_count(self, kind: Kind) -> u32 {
         self.0.rules().shelf(kind).map_or(0, Shelf::index_count)
@@ -164,6 +196,14 @@ impl<'a> Archive<'a> {
 
     fn form(self, kind: Kind, version: u32) -> Option<Form> {
         self.0.rules().shelf(kind)?.form(version)
+    }
+
+    /// A hash of the tables that an application of a version looks up, or 0 if there is none.
+    pub fn tables_digest(self, kind: Kind, version: u32) -> u32 {
+        let rule = (kind == Kind::Effect).then(|| self.0.rules().effects.rule(version));
+        let formulas = rule.iter().flat_map(|rule| rule.program.formulas());
+        let tables = Vec::from_iter(formulas.flat_map(|(formula, _)| formula.tables()));
+        if tables.is_empty() { 0 } else { Form::of(&tables).digest() as u32 | 1 }
     }
 
     /// The tables, in the order in which they were defined.
@@ -295,9 +335,7 @@ impl Changes {
     /// # Errors
     /// They are not changes to these definitions.
     pub fn apply(self, definitions: &mut Definitions) -> Checked<()> {
-        for (name, attribute) in self.attributes {
-            definitions.define(&name, attribute)?;
-        }
+        definitions.rules_mut().add_attributes(self.attributes)?;
         for (name, table) in self.tables {
             definitions.define_table(&name, table)?;
         }

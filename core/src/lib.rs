@@ -31,6 +31,7 @@ mod schema;
 mod tags;
 pub mod time;
 
+pub use archive::Migration;
 pub use authored::{
     AbilityDefinition, Area, Around, AtLimit, AttributeDefinition, Change, ChangeOp, Channel,
     Charges, Cost, DamageDefinition, DamageStage, DeathPolicy, DefinitionSet, EffectDefinition,

@@ -10,6 +10,9 @@ pub(crate) const MOST_NAMES: usize = i16::MAX as usize;
 
 const LONGEST_NAME: usize = 256;
 
+/// Begins the name that holds the place of an attribute or a tag which a patch has removed.
+pub(crate) const VACANCY: &str = "(removed) ";
+
 /// Orders names by their lower-cased bytes, which is what "by name" means in every rule.
 pub fn compare_names(left: &str, right: &str) -> Ordering {
     left.bytes()

@@ -41,6 +41,11 @@ pub fn index_of(version: u32) -> usize {
     usize::from(version as u16)
 }
 
+/// The id of the next version at the index of `version`.
+pub(crate) fn next_at_index(version: u32) -> u32 {
+    version + NEXT_AT_INDEX
+}
+
 #[derive(Clone, Debug)]
 struct Version<Rule> {
     rule: Rule,
@@ -213,7 +218,7 @@ impl<Authored, Rule> Registry<Authored, Rule> {
         let own = released.clone().take(MOST_RESERVED).find(|old| Some(old.slot) == slot);
         let is_any_due = !has_room || self.released.len() > MOST_RESERVED;
         match own.or(released.next().filter(|_| is_any_due)) {
-            Some(old) => Ok(old.id + NEXT_AT_INDEX),
+            Some(old) => Ok(next_at_index(old.id)),
             None if has_room => Ok(self.versions.len() as u32),
             None => {
                 Err(DefinitionProblem::too_many("versions of one kind in use", MOST_INDEXES).into())

@@ -1,7 +1,10 @@
 //! The horde game of docs/tutorial.md. A player plays it, and a spectator gets each input five frames
 //! late and rolls back. Both end in the same state. Run it with `cargo run --example horde`.
+//!
+//! With `-- --live [FILE]` it plays in real time instead, and reloads its rules when their file changes.
 
 mod game;
+mod live;
 
 use game::{HERO, Input};
 use maniple::scenario::{Format, parse_definitions};
@@ -51,6 +54,11 @@ fn watch(inputs: &[Input]) -> Result<(World, u32), HostError> {
 }
 
 fn main() -> Result<(), HostError> {
+    let mut arguments = std::env::args_os().skip(1);
+    if arguments.next().is_some_and(|first| first == "--live") {
+        let own = concat!(env!("CARGO_MANIFEST_DIR"), "/examples/horde/rules.toml");
+        return live::play(arguments.next().unwrap_or(own.into()).into());
+    }
     let player = play(&inputs())?;
     let (spectator, rollbacks) = watch(&inputs())?;
     let mut loaded = World::new(rules()?);

@@ -1,3 +1,5 @@
+use std::collections::BTreeMap;
+
 use super::{Archive, Kind};
 use crate::Definitions;
 use crate::canonical::Form;
@@ -13,24 +15,33 @@ impl Definitions {
     }
 
     fn work_out_fingerprint(&self) -> u64 {
-        let (archive, rules) = (Archive(self), self.rules());
-        let named = |kind: &str, name: &str, digest: u64| Form::of(&(kind, name, digest)).digest();
-        let mut digests = vec![Form::of(&rules.limits).digest()];
-        for &kind in [Kind::Attribute, Kind::Tag].iter().chain(Kind::VERSIONED) {
-            digests.extend((0..archive.name_count(kind)).filter_map(|place| {
-                let digest = match kind {
-                    Kind::Tag => 0,
-                    Kind::Attribute => {
-                        Form::of(&rules.authored_attributes[place as usize]).digest()
-                    }
-                    _ => archive.digest(kind, archive.current(kind, place)?)?,
-                };
-                Some(named(kind.name(), archive.name(kind, place)?, digest))
-            }));
-        }
-        let tables = archive.tables();
-        digests.extend(tables.map(|(name, table)| named("table", name, Form::of(table).digest())));
+        let named = |((kind, _), (name, digest))| Form::of(&(kind, name, digest)).digest();
+        let mut digests = Vec::from_iter(Archive(self).digests().into_iter().map(named));
+        digests.push(Form::of(self.limits()).digest());
         digests.sort_unstable();
         Form::of(&digests).digest()
+    }
+}
+
+impl<'a> Archive<'a> {
+    /// The name and the hash of all that is loaded, by its kind and its name in lower case.
+    pub(super) fn digests(self) -> BTreeMap<(&'static str, String), (&'a str, u64)> {
+        let mut digests = BTreeMap::new();
+        let mut add = |kind, name: &'a str, digest| {
+            digests.insert((kind, name.to_ascii_lowercase()), (name, digest));
+        };
+        for &kind in [Kind::Attribute, Kind::Tag].iter().chain(Kind::VERSIONED) {
+            for (place, name) in self.loaded_names(kind) {
+                let digest = match kind {
+                    Kind::Attribute => {
+                        Some(Form::of(&self.0.rules().authored_attributes[place as usize]).digest())
+                    }
+                    _ => self.current(kind, place).and_then(|version| self.digest(kind, version)),
+                };
+                add(kind.name(), name, digest.unwrap_or(0));
+            }
+        }
+        self.tables().for_each(|(name, table)| add("table", name, Form::of(table).digest()));
+        digests
     }
 }

@@ -6,7 +6,8 @@ mod order;
 use std::sync::{Arc, OnceLock};
 
 use crate::definition_error::{At, Checked};
-use crate::names::Names;
+use crate::kind::Kind;
+use crate::names::{Names, VACANCY};
 use crate::registry::Shelf;
 use crate::rules::{self, Likelihood, Rules};
 use crate::{
@@ -192,6 +193,7 @@ mod sealed {
     use super::*;
 
     pub trait Id: Copy {
+        const KIND: Kind;
         fn find(rules: &Rules, name: &str) -> Checked<Self>;
         fn name(self, rules: &Rules) -> Option<&Arc<str>>;
         fn all(rules: &Rules) -> Vec<Self>;
@@ -229,10 +231,12 @@ pub trait Definition: sealed::Define<<Self as Definition>::Id> {
 pub trait Replaceable: Definition {}
 
 macro_rules! append_only_ids {
-    ($($id:ident in $($field:ident).+,)+) => {$(
+    ($($id:ident of $kind:ident in $($field:ident).+,)+) => {$(
         impl NamedId for $id {}
 
         impl sealed::Id for $id {
+            const KIND: Kind = Kind::$kind;
+
             fn find(rules: &Rules, name: &str) -> Checked<Self> {
                 rules.$($field).+.find(name).map(Self::from_bits)
             }
@@ -242,17 +246,18 @@ macro_rules! append_only_ids {
             }
 
             fn all(rules: &Rules) -> Vec<Self> {
-                (0..Names::len(&rules.$($field).+) as u32).map(Self::from_bits).collect()
+                let ids = (0..Names::len(&rules.$($field).+) as u32).map(Self::from_bits);
+                ids.filter(|id| id.name(rules).is_some_and(|name| !name.starts_with(VACANCY))).collect()
             }
         }
     )+};
 }
 
 append_only_ids! {
-    AttributeId in attribute_names,
-    TagId in tags.names,
-    ParamId in params,
-    CooldownGroupId in groups,
+    AttributeId of Attribute in attribute_names,
+    TagId of Tag in tags.names,
+    ParamId of Param in params,
+    CooldownGroupId of Group in groups,
 }
 
 impl Definition for AttributeDefinition {
@@ -279,7 +284,7 @@ impl sealed::Define<AttributeId> for AttributeDefinition {
 }
 
 macro_rules! versioned {
-    ($($definition:ident, $id:ident, $rule:ident in $registry:ident $(after $prepare:ident)? $(naming $parts:ident)? $(if $check:ident then $link:ident)?;)+) => {$(
+    ($($definition:ident, $id:ident of $kind:ident, $rule:ident in $registry:ident $(after $prepare:ident)? $(naming $parts:ident)? $(if $check:ident then $link:ident)?;)+) => {$(
         impl NamedId for $id {}
         impl ReplaceableId for $id {}
         impl Replaceable for $definition {}
@@ -289,6 +294,8 @@ macro_rules! versioned {
         }
 
         impl sealed::Id for $id {
+            const KIND: Kind = Kind::$kind;
+
             fn find(rules: &Rules, name: &str) -> Checked<Self> {
                 rules.$registry.find(name).map(|(_, version)| Self::from_bits(version))
             }
@@ -347,10 +354,10 @@ macro_rules! versioned {
 }
 
 versioned! {
-    DamageDefinition, DamageId, DamageRule in damage;
-    ProjectileDefinition, ProjectileId, ProjectileRule in projectiles naming parts;
-    EffectDefinition, EffectId, EffectRule in effects naming parts
+    DamageDefinition, DamageId of Damage, DamageRule in damage;
+    ProjectileDefinition, ProjectileId of Projectile, ProjectileRule in projectiles naming parts;
+    EffectDefinition, EffectId of Effect, EffectRule in effects naming parts
         if refuse_self_dependence then add_dependencies;
-    AbilityDefinition, AbilityId, AbilityRule in abilities;
-    TemplateDefinition, TemplateId, TemplateRule in templates after inherited;
+    AbilityDefinition, AbilityId of Ability, AbilityRule in abilities;
+    TemplateDefinition, TemplateId of Template, TemplateRule in templates after inherited;
 }

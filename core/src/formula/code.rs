@@ -25,7 +25,7 @@ pub enum Reading {
 }
 
 /// What an instruction does.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Operation {
     /// Loads a number.
     Constant(f32),
@@ -56,7 +56,7 @@ pub enum Operation {
 }
 
 /// One step of a formula.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Instruction {
     /// What it does.
     pub operation: Operation,
@@ -78,6 +78,14 @@ pub struct Formula {
 }
 
 impl Formula {
+    /// The tables that it looks up.
+    pub fn tables(&self) -> impl Iterator<Item = &TableDefinition> {
+        self.code.iter().filter_map(|instruction| match &instruction.operation {
+            Operation::Table(table) => Some(&**table),
+            _ => None,
+        })
+    }
+
     /// Everything that it may read, in the order of its text.
     pub fn readings(&self) -> impl Iterator<Item = Reading> {
         let readings = self.code.iter().flat_map(|instruction| match instruction.operation {

@@ -30,34 +30,69 @@ pub(crate) fn require_constant_maximum(constant: bool) -> Checked<()> {
     require(constant, "an attribute that is another's maximum must itself have constant bounds")
 }
 
+fn constant_bounds(authored: &AttributeDefinition) -> Checked<Bounds> {
+    let mut bounds = Bounds::NONE;
+    bounds.min = optional(&authored.min, |&min| number(min)).at("min")?.unwrap_or(bounds.min);
+    if let Some(NumberOrAttribute::Number(max)) = authored.max {
+        bounds.max = number(max).at("max")?;
+    }
+    Ok(bounds)
+}
+
 impl Rules {
     pub(crate) fn add_attribute(
         &mut self,
         name: &str,
         authored: AttributeDefinition,
     ) -> Checked<AttributeId> {
-        let mut bounds = Bounds::NONE;
-        bounds.min = optional(&authored.min, |&min| number(min)).at("min")?.unwrap_or(bounds.min);
-        let mut ceiling = None;
-        match &authored.max {
-            None => {}
-            Some(NumberOrAttribute::Number(max)) => bounds.max = number(*max).at("max")?,
-            Some(NumberOrAttribute::Attribute(max)) => {
-                let max = self.attribute(max).at("max")?;
-                require_constant_maximum(self.attributes[max.index()].ceiling.is_none())
-                    .at("max")?;
-                require(
-                    !authored.modifiable,
-                    "an attribute whose maximum is another attribute cannot be modifiable",
-                )
-                .at("modifiable")?;
-                ceiling = Some(max);
-            }
+        let (bounds, ceiling) = (constant_bounds(&authored)?, self.ceiling_of(&authored)?);
+        let id = self.push_attribute(name, authored, bounds)?;
+        self.set_ceiling(id, ceiling);
+        Ok(id)
+    }
+
+    /// Adds attributes whose maxima may come later among them. After an error, some have been added.
+    pub(crate) fn add_attributes(
+        &mut self,
+        all: Vec<(String, AttributeDefinition)>,
+    ) -> Checked<()> {
+        let mut added = Vec::new();
+        for (name, authored) in all {
+            require(self.attribute_names.get(&name).is_none(), "it is given twice").at(&name)?;
+            let bounds = constant_bounds(&authored).at(&name)?;
+            added.push(self.push_attribute(&name, authored, bounds)?);
         }
+        for id in added {
+            let ceiling = self.ceiling_of(&self.authored_attributes[id.index()]);
+            self.set_ceiling(id, ceiling.at(self.attribute_name(id))?);
+        }
+        Ok(())
+    }
+
+    fn ceiling_of(&self, authored: &AttributeDefinition) -> Checked<Option<AttributeId>> {
+        let Some(NumberOrAttribute::Attribute(max)) = &authored.max else { return Ok(None) };
+        let max = self.attribute(max).at("max")?;
+        let own = &self.authored_attributes[max.index()].max;
+        require_constant_maximum(!matches!(own, Some(NumberOrAttribute::Attribute(_))))
+            .at("max")?;
+        require(
+            !authored.modifiable,
+            "an attribute whose maximum is another attribute cannot be modifiable",
+        )
+        .at("modifiable")?;
+        Ok(Some(max))
+    }
+
+    fn push_attribute(
+        &mut self,
+        name: &str,
+        authored: AttributeDefinition,
+        bounds: Bounds,
+    ) -> Checked<AttributeId> {
         let id = AttributeId::from_bits(self.attribute_names.intern(name)?);
         self.attributes.push(AttributeRule {
             bounds,
-            ceiling,
+            ceiling: None,
             modifiable: authored.modifiable,
             followers: Vec::new(),
 
@@ -68,15 +103,19 @@ impl Rules {
             read_set: ReadSet::attribute(id),
         });
         self.authored_attributes.push(authored);
-        if let Some(ceiling) = ceiling {
-            let followers = &self.attributes[ceiling.index()].followers;
-            let place = followers
-                .partition_point(|&other| compare_names(self.attribute_name(other), name).is_lt());
-            self.attributes[ceiling.index()].followers.insert(place, id);
-            self.attributes[ceiling.index()].has_consequences = true;
-            self.consequential |= ReadSet::attribute(ceiling);
-        }
         Ok(id)
+    }
+
+    fn set_ceiling(&mut self, id: AttributeId, ceiling: Option<AttributeId>) {
+        let Some(ceiling) = ceiling else { return };
+        let (followers, name) =
+            (&self.attributes[ceiling.index()].followers, self.attribute_name(id));
+        let place = followers
+            .partition_point(|&other| compare_names(self.attribute_name(other), name).is_lt());
+        self.attributes[id.index()].ceiling = Some(ceiling);
+        self.attributes[ceiling.index()].followers.insert(place, id);
+        self.attributes[ceiling.index()].has_consequences = true;
+        self.consequential |= ReadSet::attribute(ceiling);
     }
 
     pub(super) fn attribute_name(&self, attribute: AttributeId) -> &str {

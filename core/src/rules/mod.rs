@@ -30,6 +30,7 @@ pub use effect::{ChangeRule, EffectRule, Persistence, StackingRule};
 pub use lives::{Life, Likelihood, Lives};
 pub use magnitude::{MagnitudeRule, TimeRule};
 pub use modifier::ModifierRule;
+pub(crate) use parser::is_in_word;
 pub use program::{Program, Step};
 pub use projectile::{ProjectileRule, ShotRule};
 pub use reroll::Reroll;

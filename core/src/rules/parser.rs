@@ -30,7 +30,7 @@ pub(super) fn parse(text: &str, rules: &mut Rules) -> Checked<Expression> {
     if parser.rest.is_empty() { Ok(expression) } else { Err(parser.expected("an operator")) }
 }
 
-fn is_in_word(character: char) -> bool {
+pub(crate) fn is_in_word(character: char) -> bool {
     character.is_alphanumeric() || matches!(character, '_' | '.')
 }
 

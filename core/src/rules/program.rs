@@ -29,6 +29,16 @@ impl Program {
         program
     }
 
+    /// Each formula that it samples, with the index of its value.
+    pub fn formulas(&self) -> impl Iterator<Item = (&Formula, u16)> {
+        self.steps.iter().filter_map(|step| match step {
+            Step::Sample(formula, index) | Step::TrySample(formula, index) => {
+                Some((&**formula, *index))
+            }
+            _ => None,
+        })
+    }
+
     pub(super) fn require(&mut self, attribute: AttributeId) {
         self.steps.push(Step::Require(attribute));
     }

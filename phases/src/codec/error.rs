@@ -85,10 +85,17 @@ pub enum SaveError {
     },
 }
 
-fn list(missing: &[(&'static str, String)]) -> String {
+pub(crate) fn list(missing: &[(&'static str, String)]) -> String {
     const MOST_LISTED: usize = 10;
-    let mut names: Vec<_> =
-        missing.iter().take(MOST_LISTED).map(|(kind, name)| format!("{kind} {name:?}")).collect();
+    let mut names: Vec<_> = missing
+        .iter()
+        .take(MOST_LISTED)
+        .map(
+            |(kind, name)| {
+                if name.is_empty() { (*kind).to_owned() } else { format!("{kind} {name:?}") }
+            },
+        )
+        .collect();
     if missing.len() > MOST_LISTED {
         names.push(format!("and {} more", missing.len() - MOST_LISTED));
     }

@@ -7,6 +7,7 @@ use super::names::Space;
 /// What a save's numbers for names are in the world that restores it.
 pub(crate) struct Renumbering(pub Vec<(Space, u32)>);
 
+#[derive(Clone, Copy)]
 pub(crate) struct Reader<'a> {
     pub rest: &'a [u8],
     /// `None` if the file holds the world's own numbers, as a replay's inputs do.

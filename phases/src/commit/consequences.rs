@@ -14,7 +14,7 @@ use super::tags::change_tag;
 use super::transaction::Transaction;
 
 /// Instances that suspend each other in a circle would never come to rest.
-const MOST_ROUNDS: usize = 8;
+pub(crate) const MOST_ROUNDS: usize = 8;
 
 #[inline(never)]
 pub(crate) fn draw_consequences(tx: &mut Transaction) {

@@ -3,13 +3,17 @@
 
 mod entity;
 
+use std::sync::Arc;
+
 use maniple_core::formula::damage::is_roll;
 use maniple_core::rules::{Held, RuleId, Rules};
 use maniple_core::time::LATEST;
-use maniple_core::{Context, DeathId, Entity, Limits};
+use maniple_core::{Context, DeathId, Definitions, Entity, Limits, Migration};
 
 use self::entity::add_entity;
-use super::catalog::host_data_error;
+use super::adoption::{adopt_catalog, host_data_error};
+use super::edits::Edits;
+use super::migrate::{Migrated, Migrator};
 use super::walk::SavedFlight;
 use crate::codec::error::{Loaded, ensure, invalid};
 use crate::codec::field::{Field, read_added};
@@ -18,6 +22,7 @@ use crate::requests::damage::{Damage, NO_VERSION};
 use crate::requests::remains::Remains;
 use crate::state::captures::CapturedHit;
 use crate::state::flights::{Body, Origin, Status};
+use crate::state::host_data::HostData;
 use crate::state::queues::{Fifo, Queues};
 use crate::state::view::{Counters, View};
 
@@ -80,12 +85,47 @@ fn read_queues(reader: &mut Reader) -> Loaded<Queues> {
     Ok(queues)
 }
 
+/// A state from a save, and what it took to bring it under its definitions.
+pub(crate) struct Restored {
+    pub state: View,
+    pub edits: Edits,
+    pub migrated: Migrated,
+}
+
+/// The state in the save `file`, with these definitions and registrations of host data.
+pub(crate) fn read_save(
+    definitions: Arc<Definitions>,
+    host_data: &HostData,
+    file: &[u8],
+    migration: &Migration,
+) -> Loaded<Restored> {
+    let (mut empty, mut reader) = (View::new(definitions), Reader::new(file));
+    empty.host_data = host_data.clone();
+    let (names, edits) = adopt_catalog(&mut empty, &mut reader, migration)?;
+    if reader.format == 1 {
+        // The reasons that policies had given are no state.
+        Vec::<(String, String)>::read(&mut reader)?;
+    }
+    let read = |witness: Option<&View>| {
+        let (mut state, mut reader) = (empty.clone(), Reader { names: Some(&names), ..reader });
+        let mut migrator = Migrator::new(&empty.definitions, &edits, migration, witness)?;
+        read_state(&mut state, &mut reader, &mut migrator)?;
+        ensure(reader.rest.is_empty(), "more follows its end")?;
+        Loaded::Ok((state, migrator.done, migrator.needs_witness))
+    };
+    let (state, migrated, _) = match read(None)? {
+        (witness, _, true) => read(Some(&witness))?,
+        whole => whole,
+    };
+    Ok(Restored { state, edits, migrated })
+}
+
 /// Fills an empty state, whose definitions have adopted the save's catalog.
-pub(crate) fn read_state(state: &mut View, reader: &mut Reader) -> Loaded<()> {
+fn read_state(state: &mut View, reader: &mut Reader, migrator: &mut Migrator) -> Loaded<()> {
     let definitions = state.definitions.clone();
     let rules = definitions.rules();
     (state.tick, state.effects.clock) = Field::read(reader)?;
-    state.lifecycles.clock = state.effects.clock;
+    (state.lifecycles.clock, migrator.now) = (state.effects.clock, state.effects.clock);
     ensure(state.effects.clock <= LATEST, "its clock is past 292 years")?;
     (state.counters, state.seed) = Field::read(reader)?;
     state.own_rolls = read_added(reader)?;
@@ -101,26 +141,36 @@ pub(crate) fn read_state(state: &mut View, reader: &mut Reader) -> Loaded<()> {
         set.map_err(|_| host_data_error(name, value.len(), sizes))?;
     }
 
-    state.queues = read_queues(reader)?;
+    let names = reader.names.map(|names| migrator.edits.forgetting_the_lost(names));
+    let mut of_queues = Reader { names: names.as_ref(), ..*reader };
+    state.queues = read_queues(&mut of_queues)?;
+    reader.rest = &reader.rest[reader.rest.len() - of_queues.rest.len()..];
     check_ids(state.queues.death.iter().map(|(id, _)| id.get()), deaths)?;
     for _ in 0..reader.count()? {
-        add_flight(state, rules, Field::read(reader)?)?;
+        let flight = SavedFlight::read(reader)?;
+        if migrator.spares(&flight)? {
+            add_flight(state, rules, flight)?;
+        }
     }
     check_ids(state.flights.origins.iter().map(|origin| origin.id.get()), flights)?;
 
-    for (entity, remains) in read_added::<Vec<(Entity, Remains)>>(reader)? {
+    for (entity, mut remains) in read_added::<Vec<(Entity, Remains)>>(reader)? {
+        migrator.remains(&mut remains);
         *state.departed.record_of(entity) = remains;
     }
 
     let (slots, mut archetype_bytes) = (reader.count()?, 0);
     ensure(slots <= Limits::MOST_ENTITIES as usize, "it has too many slots")?;
-    for _ in 0..slots {
-        match Field::read(reader)? {
-            (_, 0) => return Err(invalid("a slot has the serial 0")),
-            (false, serial) => state.storage.append_vacant(serial),
-            (true, serial) => {
-                add_entity(state, rules, serial, Field::read(reader)?, &mut archetype_bytes)?
-            }
+    for index in 0..slots as u32 {
+        let (is_alive, serial) = <(bool, u32)>::read(reader)?;
+        let entity = Entity::from_parts(index, serial);
+        let entity = entity.ok_or_else(|| invalid("a slot has the serial 0"))?;
+        if let Some(mut saved) = is_alive.then(|| Field::read(reader)).transpose()?
+            && migrator.entity(entity, &mut saved)?
+        {
+            add_entity(state, rules, serial, saved, &mut archetype_bytes)?;
+        } else {
+            state.storage.append_vacant(serial);
         }
     }
     state.summarise_all_tags(rules);

@@ -3,12 +3,15 @@
 //! One walk over logical state feeds the hash, the diff and saves. State that belongs to an entity is
 //! a field of [`entity::SavedEntity`], and any other is listed in [`walk`]. [`load`] puts both back.
 
+mod adoption;
 pub(crate) mod catalog;
 pub(crate) mod diff;
+mod edits;
 mod entity;
 pub(crate) mod hash;
 pub(crate) mod in_use;
 pub(crate) mod load;
+pub(crate) mod migrate;
 pub(crate) mod names;
 pub(crate) mod replay;
 mod walk;

@@ -71,17 +71,28 @@ pub(crate) fn capture_source(
     definition: DamageId,
     source: Entity,
 ) -> Result<CapturedSource, Fault> {
-    let (rule, mut batch, mut columns) =
-        (state.definitions.rules().current(definition)?, Batch::new(state), SourceColumns::new());
+    state.definitions.rules().current(definition)?;
     state.source_row(source)?;
-    batch.hold(Some(source), None, None, ReadSet::NONE);
+    let captured = capture_values(state, definition, Some(source))?;
+    Ok(CapturedSource { remains: Some(copy_of(state, source)), ..captured })
+}
+
+/// What a version that is held reads from a source, which may have gone.
+pub(crate) fn capture_values(
+    state: &View,
+    definition: DamageId,
+    source: Option<Entity>,
+) -> Result<CapturedSource, Fault> {
+    let (rule, mut batch, mut columns) =
+        (state.definitions.rules().of(definition), Batch::new(state), SourceColumns::new());
+    batch.hold(source, None, None, ReadSet::NONE);
+    batch.outlives_parties = true;
     columns.capture(&mut batch, rule, 1);
     batch.refusals[0].any()?;
     let carried = std::array::from_fn(|index| {
         if index < rule.carry.len() { batch.carried[index][0] } else { CapturedSource::NOT_CARRIED }
     });
-    let remains = Some(copy_of(state, source));
-    Ok(CapturedSource { definition, entity: Some(source), values: columns.of(0), carried, remains })
+    Ok(CapturedSource { definition, entity: source, values: columns.of(0), carried, remains: None })
 }
 
 /// All of a source that exists, for the host to hold.

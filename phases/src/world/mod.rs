@@ -8,6 +8,8 @@ mod definitions;
 mod depletion;
 mod host_data;
 mod listening;
+pub(crate) mod migration;
+pub(crate) mod patch;
 pub(crate) mod playback;
 mod recording;
 pub(crate) mod save;

@@ -7,14 +7,14 @@ use std::collections::HashMap;
 use std::time::Duration;
 
 use maniple_archetypes::FloatMode;
-use maniple_core::Definitions;
 use maniple_core::archive::Changes;
+use maniple_core::{Definitions, Migration};
 
 use self::stand_ins::{StandIns, feed};
 use self::tape::Tape;
 use super::World;
 use super::checkpoint::Checkpoint;
-use super::save::Save;
+use super::save::{Save, write_save};
 use crate::codec::entry::{Entry, from_json};
 use crate::codec::error::{Loaded, SaveError, ensure, invalid};
 use crate::codec::field::Field;
@@ -105,6 +105,11 @@ fn last_restores(file: &[u8], mut reader: Reader) -> HashMap<u64, u64> {
     }
 }
 
+/// A load that had anything to follow is recorded by its result. In format 1 none followed.
+fn load(world: &mut World, save: &Save) -> Loaded<()> {
+    world.load_with(save, &Migration::new().with_following(false)).map(drop)
+}
+
 impl Player {
     fn hash(&self) -> u64 {
         match self.tape.format {
@@ -151,7 +156,7 @@ impl Player {
             Entry::Hosts(hosts) => self.stand_ins.replace(world, &self.tape, hosts)?,
             Entry::Load(save) => {
                 let save = Save::from_bytes(save)?;
-                world.load(&save)?;
+                load(world, &save)?;
                 self.keep(place, |_| Ok(Kept::Save(save)))?;
             }
             Entry::Save => self.keep(place, |world| world.save().map(Kept::Save))?,
@@ -163,7 +168,7 @@ impl Player {
             Entry::Restore(copy) => {
                 match self.kept.get(&copy).ok_or_else(|| invalid("it restores what it lacks"))? {
                     Kept::Checkpoint(checkpoint) => world.restore(checkpoint)?,
-                    Kept::Save(save) => world.load(save)?,
+                    Kept::Save(save) => load(world, save)?,
                 }
                 if self.last_restores.get(&copy) == Some(&place) {
                     self.kept.remove(&copy);
@@ -194,9 +199,9 @@ impl Player {
         // Of two retired versions that are alike, a load may have chosen another than the recorded world
         // used. If that one's index is taken now, the state finds it a new one as any load does.
         let save =
-            changes.displace_any(world.definitions()).then(|| world.write_save()).transpose()?;
+            changes.displace_any(world.definitions()).then(|| write_save(world)).transpose()?;
         world.edit_definitions(|definitions| changes.apply(definitions))?;
-        save.map_or(Ok(()), |save| world.load(&save))
+        save.map_or(Ok(()), |save| load(world, &save))
     }
 
     /// How the world differs from the recording, which may have `hash` here.

@@ -5,7 +5,7 @@ use maniple_core::archive::{Archive, Mark};
 use maniple_core::{Error, EventKind, Fault};
 
 use super::World;
-use super::save::Save;
+use super::save::{Save, write_save};
 use crate::codec::entry::{Entry, Hosts, Listening};
 use crate::codec::envelope::MOST_BYTES;
 use crate::codec::error::SaveError;
@@ -70,12 +70,20 @@ impl World {
         if recorder.restored(copy) {
             self.mark_definitions();
             self.record_hash();
-        } else if recorder.has_room() {
-            match self.write_save() {
+        } else {
+            self.record_anew();
+            recorder.copied(copy, || Entry::Checkpoint);
+        }
+    }
+
+    /// Stores the definitions and the state whole, for a change that a player could not make.
+    pub(super) fn record_anew(&self) {
+        let recorder = &self.parts.host.recorder;
+        if recorder.has_room() {
+            match write_save(self) {
                 Ok(save) => self.write_start(&save),
                 Err(_) => recorder.tape().into_iter().for_each(|mut tape| tape.cut()),
             }
-            recorder.copied(copy, || Entry::Checkpoint);
         }
     }
 

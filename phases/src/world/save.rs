@@ -1,15 +1,16 @@
 use maniple_archetypes::FloatMode;
+use maniple_core::Migration;
 
 use super::World;
+use super::migration::PatchReport;
 use crate::codec::entry::Entry;
 use crate::codec::envelope::{HEADER, MOST_BYTES, checksum_of, enveloped};
-use crate::codec::error::{SaveError, ensure};
+use crate::codec::error::SaveError;
 use crate::codec::field::Field;
-use crate::codec::reader::Reader;
 use crate::codec::writer::{Writer, plain};
 use crate::host::recorder::CopyId;
-use crate::persist::catalog::{Catalog, adopt_catalog};
-use crate::persist::load::read_state;
+use crate::persist::catalog::Catalog;
+use crate::persist::load::{Restored, read_save};
 use crate::persist::names::Keys;
 use crate::state::view::View;
 
@@ -36,47 +37,56 @@ impl World {
     /// Host code has failed, or the save would pass [`Save::MOST_BYTES`].
     pub fn save(&self) -> Result<Save, SaveError> {
         self.require_sound()?;
-        let save = self.write_save()?;
+        let save = write_save(self)?;
         self.parts.host.recorder.copied(save.id(), || Entry::Save);
         Ok(save)
     }
 
-    pub(super) fn write_save(&self) -> Result<Save, SaveError> {
-        let _mode = FloatMode::standard();
-        let (mut catalog, mut body) = (Catalog::new(self), Vec::new());
-        let renumber = |space, number| catalog.place(space, number);
-        Keys::new(self).walk(&mut Writer { bytes: &mut body, renumber });
-        let mut bytes = vec![0; HEADER];
-        catalog.entries.write("", &mut plain(&mut bytes));
-        bytes.append(&mut body);
-        ENVELOPE.seal(bytes).map(Save)
-    }
-
-    /// Takes on the state in `save`, and forgets a failure of host code. No rule runs and no event
-    /// is published.
+    /// Takes on the state in `save`, and forgets a failure of host code.
     ///
     /// The world keeps its definitions, listeners, policies, log and parallelism, and its handles to
-    /// host columns and resources stay valid. A definition that was edited since the save counts as
-    /// [replaced](Self::replace).
+    /// host columns and resources stay valid. What was edited since the save counts as
+    /// [patched](Self::patch). No rule runs and no event is published, but to give the living an effect
+    /// that their template has gained.
     ///
     /// # Errors
     /// The save needs names that are not defined, has host data of other sizes, or holds no valid
     /// state. The world is then as it was.
     pub fn load(&mut self, save: &Save) -> Result<(), SaveError> {
-        let _mode = FloatMode::standard();
-        let mut state = View::new(self.definitions.clone());
-        state.host_data = self.host_data.clone();
-        let mut reader = Reader::new(&save.0);
-        let names = adopt_catalog(&mut state, &mut reader)?;
-        if reader.format == 1 {
-            // The reasons that policies had given are no state.
-            Vec::<(String, String)>::read(&mut reader)?;
-        }
-        let mut reader = Reader { names: Some(&names), ..reader };
-        read_state(&mut state, &mut reader)?;
-        ensure(reader.rest.is_empty(), "more follows its end")?;
-        self.replace_state(|own| *own = state);
-        self.record_load(save);
-        Ok(())
+        self.load_with(save, &Migration::new()).map(drop)
     }
+
+    /// Like [`load`](Self::load), with names that were renamed or dropped since the save.
+    ///
+    /// # Errors
+    /// As for `load`. Also the world has an old name of `migration`, or lacks a new one.
+    pub fn load_with(
+        &mut self,
+        save: &Save,
+        migration: &Migration,
+    ) -> Result<PatchReport, SaveError> {
+        let _mode = FloatMode::standard();
+        migration.check(&self.definitions)?;
+        let Restored { state, edits, migrated } =
+            read_save(self.definitions.clone(), &self.host_data, &save.0, migration)?;
+        self.replace_state(|own| *own = state);
+        if edits.needs_migration {
+            self.record_anew()
+        } else {
+            self.record_load(save)
+        }
+        let names = [Vec::new(), Vec::from_iter(edits.changed), Vec::from_iter(edits.removed)];
+        Ok(self.finish_migration(names, migrated))
+    }
+}
+
+pub(super) fn write_save(state: &View) -> Result<Save, SaveError> {
+    let _mode = FloatMode::standard();
+    let (mut catalog, mut body) = (Catalog::new(state), Vec::new());
+    let renumber = |space, number| catalog.place(space, number);
+    Keys::new(state).walk(&mut Writer { bytes: &mut body, renumber });
+    let mut bytes = vec![0; HEADER];
+    catalog.entries.write("", &mut plain(&mut bytes));
+    bytes.append(&mut body);
+    ENVELOPE.seal(bytes).map(Save)
 }

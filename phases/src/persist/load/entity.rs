@@ -75,8 +75,9 @@ pub(super) fn add_entity(
     for saved in &attributes {
         ensure(all_finite([saved.base, saved.value]), "an attribute is not finite")?;
         let row = state.target_row(entity).map_err(no_room)?;
+        // The base comes last, for an attribute that has ceased to be modifiable.
         let places =
-            [(row.base(saved.attribute), saved.base), (row.value(saved.attribute), saved.value)];
+            [(row.value(saved.attribute), saved.value), (row.base(saved.attribute), saved.base)];
         for (address, value) in places {
             address.into_iter().for_each(|address| state.storage.write(address, value));
         }
