@@ -12,7 +12,9 @@ pub use maniple_phases::{Parallelism, TickReport, World};
 
 // Reading it.
 pub use maniple_core::{Lifecycle, LifecycleStage};
-pub use maniple_phases::{AbilityState, EffectState, EntityRef, Query, Selected, Selector, View};
+pub use maniple_phases::{
+    AbilityState, EffectState, EntityRef, Query, Selected, Selector, View, ZoneState,
+};
 pub use maniple_phases::{AttributeBreakdown, ModifierStanding, ModifierState};
 
 // Handles and ids.
@@ -24,21 +26,22 @@ pub use maniple_core::{
 
 // Definitions.
 pub use maniple_core::{
-    AbilityDefinition, Area, Around, AtLimit, AttributeDefinition, Change, ChangeOp, Channel,
-    Charges, Cost, DamageDefinition, DamageStage, DeathPolicy, Definition, DefinitionSet,
-    Definitions, EffectDefinition, Hit, Limits, Magnitude, Mitigation, Modifier, ModifierOp,
-    Motion, NamedId, NumberOrAttribute, Operand, Party, ProjectileDefinition, QueueLimits,
-    Relation, Replaceable, ReplaceableId, SharedCooldown, Span, StackBy, StackExpiry, Stacking,
-    StageOp, TableDefinition, TemplateDefinition, Trigger, Whose,
+    AbilityChange, AbilityDefinition, AbilityOp, Aim, Area, Around, AtLimit, AttributeDefinition,
+    Burst, Change, ChangeOp, Channel, Charges, Cost, DamageDefinition, DamageStage, DeathPolicy,
+    Definition, DefinitionSet, Definitions, Dispel, EffectDefinition, Fan, Hit, Limits, Magnitude,
+    Mitigation, Modifier, ModifierOp, Motion, Movement, NamedId, NumberOrAttribute, Operand, Party,
+    Place, ProjectileDefinition, QueueLimits, Relation, Replaceable, ReplaceableId, SharedCooldown,
+    Span, StackBy, StackExpiry, Stacking, StageOp, Summon, TableDefinition, TemplateDefinition,
+    Trigger, Whose,
 };
 
 // Requests.
 pub use maniple_core::{Context, Impact};
 pub use maniple_phases::{
     Activate, AddAttribute, ApplyEffect, BindActor, Cancel, CancelFlight, CapturedSource,
-    ChangeAttribute, ChangeTag, Command, Damage, Destroy, Grant, Interrupt, Launch, Queueable,
-    Queued, RemoveAttribute, RemoveEffect, ReportImpact, Request, RestoreAttributes, RestoreState,
-    Revoke, SetPosition, SetSeed, Spawn, UnbindActor,
+    ChangeAbility, ChangeAttribute, ChangeTag, Command, Damage, Destroy, Grant, Interrupt, Launch,
+    Queueable, Queued, RemoveAttribute, RemoveEffect, ReportImpact, Request, RestoreAttributes,
+    RestoreState, Revoke, SetPosition, SetSeed, Spawn, UnbindActor,
 };
 
 // Their results.
@@ -51,9 +54,10 @@ pub use maniple_core::{
 pub use maniple_core::{
     AbilityEnded, AbilityFailed, AbilityGrant, AbilityPulsed, AbilityRun, ActivationCompleted,
     AttributeChanged, ChainCut, Completion, DeactivationRequested, EffectApplied, EffectExecuted,
-    EffectFailed, EffectPulsed, EffectRemoved, EffectStacked, EffectSuspension, EndReason,
-    EntityDestroyed, EntityKilled, EntitySpawned, Event, EventData, EventKind, EventKinds, Flight,
-    FlightResult, ImpactFailed, ProjectileFinished, ReactorRefused, RemovalReason, TagChanged,
+    EffectFailed, EffectLanded, EffectPulsed, EffectRemoved, EffectStacked, EffectSuspension,
+    EndReason, EntityDestroyed, EntityKilled, EntitySpawned, Event, EventData, EventKind,
+    EventKinds, Flight, FlightResult, ImpactFailed, MoveStarted, ProjectileFinished,
+    ReactorRefused, RemovalReason, TagChanged, ZoneChanged,
 };
 pub use maniple_phases::{Events, ListenerId, Logged, LoggedHit, LoggedPulse, Reactor};
 

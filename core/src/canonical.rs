@@ -11,9 +11,10 @@ use serde::ser::{self, Impossible, Serializer};
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::{
-    AbilityDefinition, Area, AttributeDefinition, Change, Channel, Charges, Cost, DamageDefinition,
-    DamageStage, EffectDefinition, Hit, Limits, Magnitude, Modifier, ProjectileDefinition,
-    QueueLimits, SharedCooldown, Stacking, TableDefinition, TemplateDefinition, Trigger,
+    AbilityChange, AbilityDefinition, Area, AttributeDefinition, Change, Channel, Charges, Cost,
+    DamageDefinition, DamageStage, Dispel, EffectDefinition, Fan, Hit, Limits, Magnitude, Modifier,
+    Movement, ProjectileDefinition, QueueLimits, SharedCooldown, Stacking, Summon, TableDefinition,
+    TemplateDefinition, Trigger,
 };
 
 /// A value in canonical form.
@@ -112,6 +113,7 @@ macro_rules! blanks {
 }
 
 blanks! {
+    AbilityChange: "{}",
     AbilityDefinition: "{}",
     Area: "{}",
     AttributeDefinition: "{}",
@@ -121,15 +123,19 @@ blanks! {
     Cost: r#"{"attribute": "", "amount": 0}"#,
     DamageDefinition: "{}",
     DamageStage: r#"{"op": "scale"}"#,
+    Dispel: "{}",
     EffectDefinition: "{}",
+    Fan: r#"{"count": 0, "angle": 0}"#,
     Hit: r#"{"definition": "", "amount": 0}"#,
     Limits: "{}",
     Magnitude named "Long": r#"{"of": "source."}"#,
     Modifier: r#"{"attribute": "", "magnitude": 0}"#,
+    Movement: "{}",
     ProjectileDefinition: r#"{"speed": 0, "lifetime": 0}"#,
     QueueLimits: "{}",
     SharedCooldown: r#"{"group": "", "duration": 0}"#,
     Stacking: "{}",
+    Summon: "{}",
     TableDefinition: "{}",
     TemplateDefinition: "{}",
     Trigger: r#"{"on": "entity_spawned", "effect": ""}"#,

@@ -43,6 +43,10 @@ pub struct Context {
     pub impact: Option<Impact>,
     /// The values that `param.NAME` magnitudes read. The first of a name counts.
     pub params: Vec<(ParamId, f32)>,
+    /// The point that the request is aimed at.
+    pub point: Option<[f32; 3]>,
+    /// The way that it is aimed, from its source, if it has no point.
+    pub direction: Option<[f32; 3]>,
 }
 
 builders!(Context {
@@ -51,6 +55,8 @@ builders!(Context {
     with_ability: some ability(AbilityId),
     with_origin: some origin([f32; 3]),
     with_impact: some impact(Impact),
+    with_point: some point([f32; 3]),
+    with_direction: some direction([f32; 3]),
 });
 
 impl Context {
@@ -67,6 +73,16 @@ impl Context {
         self
     }
 
+    /// A copy of `context`, or of an empty one, with these parameters in place of any of their names.
+    #[doc(hidden)]
+    pub fn extended(
+        context: Option<&Self>,
+        params: impl IntoIterator<Item = (ParamId, f32)>,
+    ) -> Self {
+        let copy = context.cloned().unwrap_or_default();
+        params.into_iter().fold(copy, |context, (param, value)| context.with_param(param, value))
+    }
+
     /// The value of a parameter.
     #[inline]
     pub fn param(&self, param: ParamId) -> Option<f32> {
@@ -78,6 +94,8 @@ impl Context {
     #[inline]
     pub fn is_finite(&self) -> bool {
         self.origin.is_none_or(all_finite)
+            && self.point.is_none_or(all_finite)
+            && self.direction.is_none_or(all_finite)
             && self
                 .impact
                 .as_ref()

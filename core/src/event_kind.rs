@@ -35,12 +35,16 @@ macro_rules! with_events {
             ActivationRequestCompleted activation_request_completed "activation_request_completed" ActivationCompleted
                 "A queued activation ran. Its `request_completed` follows.",
             RequestCompleted request_completed "request_completed" Completion "A queued request ran, well or not.",
-            EffectSuspended effect_suspended "effect_suspended" EffectSuspension "A tag put an instance out of action.",
+            EffectSuspended effect_suspended "effect_suspended" EffectSuspension "An instance was put out of action.",
             EffectResumed effect_resumed "effect_resumed" EffectSuspension "An instance is in action again.",
             EffectFailed effect_failed "effect_failed" EffectFailed "A follow-up was refused.",
             ProjectilePierced projectile_pierced "projectile_pierced" Flight "A shot struck an entity and flies on.",
             ChainCut chain_cut "chain_cut" ChainCut "Follow-ups were dropped.",
             ReactorRefused reactor_refused "reactor_refused" ReactorRefused "A reactor passed a refusal on.",
+            EffectLanded effect_landed "effect_landed" EffectLanded "An instant effect ran on the ground, or a zone pulsed.",
+            ZoneOpened zone_opened "zone_opened" ZoneChanged "A zone began.",
+            ZoneClosed zone_closed "zone_closed" ZoneChanged "A zone ended.",
+            MoveStarted move_started "move_started" MoveStarted "An effect moves an entity.",
         }
     };
 }

@@ -102,7 +102,7 @@ faults! {
     60 "not_granted" NotGranted "the entity does not have the ability",
     61 "already_granted" AlreadyGranted "the entity already has the ability",
     62 "busy" Busy "the entity is already casting or channelling",
-    63 "awaiting_destruction" AwaitingDestruction "the source waits in the death queue",
+    63 "awaiting_destruction" AwaitingDestruction "the entity waits in the death queue",
     64 "out_of_reach" OutOfReach "the target is beyond the ability's range",
     65 "on_cooldown" OnCooldown "the ability is on cooldown",
     66 "no_charges" NoCharges "the ability has no charges left",
@@ -111,6 +111,8 @@ faults! {
     69 "lifecycle_changed" LifecycleChanged "another lifecycle has replaced the one that the request was queued for",
     70 "not_interruptible" NotInterruptible "the ability cannot be interrupted",
     71 "source_dead" SourceDead "the source is a corpse",
+    72 "too_close" TooClose "the target is within the ability's minimum range",
+    73 "unmet" Unmet "the ability's `when` does not hold",
 
     80 "invalid_snapshot" InvalidSnapshot "the snapshot has an unknown name or version, or a bad entry",
     81 "entity_capacity" EntityCapacity "the world has no room for more entities or archetypes",

@@ -33,11 +33,12 @@ pub mod time;
 
 pub use archive::Migration;
 pub use authored::{
-    AbilityDefinition, Area, Around, AtLimit, AttributeDefinition, Change, ChangeOp, Channel,
-    Charges, Cost, DamageDefinition, DamageStage, DeathPolicy, DefinitionSet, EffectDefinition,
-    Hit, Magnitude, Mitigation, Modifier, ModifierOp, Motion, NumberOrAttribute, Operand, Party,
-    ProjectileDefinition, Relation, SharedCooldown, Span, StackBy, StackExpiry, Stacking, StageOp,
-    TableDefinition, TemplateDefinition, Trigger, Whose,
+    AbilityChange, AbilityDefinition, AbilityOp, Aim, Area, Around, AtLimit, AttributeDefinition,
+    Burst, Change, ChangeOp, Channel, Charges, Cost, DamageDefinition, DamageStage, DeathPolicy,
+    DefinitionSet, Dispel, EffectDefinition, Fan, Hit, Magnitude, Mitigation, Modifier, ModifierOp,
+    Motion, Movement, NumberOrAttribute, Operand, Party, Place, ProjectileDefinition, Relation,
+    SharedCooldown, Span, StackBy, StackExpiry, Stacking, StageOp, Summon, TableDefinition,
+    TemplateDefinition, Trigger, Whose,
 };
 pub use context::{Cause, Context, Impact};
 pub use definition_error::{DefinitionError, DefinitionProblem};
@@ -47,9 +48,10 @@ pub use error::{Error, HostError};
 pub use event::{
     AbilityEnded, AbilityFailed, AbilityGrant, AbilityPulsed, AbilityRun, ActivationCompleted,
     AttributeChanged, ChainCut, Completion, DeactivationRequested, EffectApplied, EffectExecuted,
-    EffectFailed, EffectPulsed, EffectRemoved, EffectStacked, EffectSuspension, EndReason,
-    EntityDestroyed, EntityKilled, EntitySpawned, Event, EventData, Flight, FlightResult,
-    ImpactFailed, ProjectileFinished, ReactorRefused, RemovalReason, TagChanged,
+    EffectFailed, EffectLanded, EffectPulsed, EffectRemoved, EffectStacked, EffectSuspension,
+    EndReason, EntityDestroyed, EntityKilled, EntitySpawned, Event, EventData, Flight,
+    FlightResult, ImpactFailed, MoveStarted, ProjectileFinished, ReactorRefused, RemovalReason,
+    TagChanged, ZoneChanged,
 };
 pub use event_kind::{EventKind, EventKinds};
 pub use fault::Fault;

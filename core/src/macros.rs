@@ -35,7 +35,8 @@ macro_rules! named_enum {
     };
 }
 
-/// Declares builder methods. `set` assigns a field, `some` fills an option and `push` extends a list.
+/// Declares builder methods. `set` assigns a field, `some` fills an option, `push` extends a list and
+/// `named` adds to a map.
 macro_rules! builders {
     ($type:ty { $($method:ident: $how:ident $field:ident($value:ty),)+ }) => {
         impl $type {
@@ -47,6 +48,14 @@ macro_rules! builders {
         #[must_use]
         pub fn $method(mut self, value: $value) -> Self {
             self.$field.push(value.into());
+            self
+        }
+    };
+    (@method named $method:ident $field:ident $value:ty) => {
+        #[doc = concat!("Sets an entry of [`", stringify!($field), "`](field@Self::", stringify!($field), ").")]
+        #[must_use]
+        pub fn $method(mut self, name: impl Into<String>, value: $value) -> Self {
+            self.$field.insert(name.into(), value.into());
             self
         }
     };

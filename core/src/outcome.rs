@@ -34,6 +34,8 @@ named_enum! {
         Overflowed = "overflowed",
         /// It was no application: a stack's time ran out.
         Decayed = "decayed",
+        /// It was no application: a dispel or a hit took stacks.
+        Reduced = "reduced",
     }
 }
 
@@ -106,6 +108,8 @@ record! {
         damage_type: Option<TagId>,
         /// What each stage that applied did, if the world lists stages and the definition has any.
         stages: Option<Arc<Vec<StageOutcome>>>,
+        /// Where the target was, if it has a position.
+        position: Option<[f32; 3]>,
         /// The ability, effect or projectile behind the hit.
         cause: Cause,
         /// What the host attached to the request.
@@ -163,6 +167,7 @@ impl DamageOutcome {
             target_actor: None,
             damage_type: None,
             stages: None,
+            position: None,
             cause: Cause::default(),
             context: None,
         }
@@ -267,6 +272,8 @@ record! {
         stage: LifecycleStage,
         /// The time until the cast commits or the channel ends.
         time_left: Duration,
+        /// The whole length of that cast or channel.
+        duration: Duration,
         /// How many channel pulses have run.
         pulses: u64,
         /// The activation's critical roll, or 1 if it gave none.

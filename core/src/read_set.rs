@@ -24,6 +24,9 @@ impl ReadSet {
     /// Its next rolls.
     pub const DICE: Self = Self(1 << 5);
 
+    /// What an area hands to those that it selects: its centre, and its values.
+    pub const AREA: Self = Self(1 << 6);
+
     /// The value of one attribute.
     #[inline]
     pub const fn attribute(attribute: AttributeId) -> Self {

@@ -56,7 +56,7 @@ pub(crate) fn from_text(text: &str) -> Option<u64> {
 ///
 /// An `f32` cannot hold 2.4, and a formula rounds at each step. So a sample that is not whole
 /// milliseconds stands for the shortest decimal within two steps of it.
-pub(crate) fn from_sample(seconds: f32, least: u64) -> u64 {
+pub fn from_sample(seconds: f32, least: u64) -> u64 {
     let nearest = |unit: u64| {
         ((f64::from(seconds) * (SECOND / unit) as f64 + 0.5) as u64).saturating_mul(unit)
     };

@@ -3,6 +3,20 @@ use serde::{Deserialize, Serialize};
 use super::Magnitude;
 use crate::Span;
 
+named_enum! {
+    /// What an ability is aimed at.
+    #[derive(Default)]
+    Aim {
+        /// An entity, if it needs a target at all.
+        #[default]
+        Entity = "entity",
+        /// A point or a direction. An entity stands for where it is at the activation.
+        Point = "point",
+        /// An entity if the activation names one, or else a point or a direction.
+        Either = "either",
+    }
+}
+
 /// What an ability takes from its source as it commits.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
@@ -146,6 +160,18 @@ pub struct AbilityDefinition {
     pub optional_effects: Vec<String>,
     /// Pulses after the commit.
     pub channel: Option<Channel>,
+    /// What its target is.
+    pub aim: Aim,
+    /// How far away the target must be.
+    pub min_range: Option<Magnitude>,
+    /// It is refused unless this is above 0.
+    pub when: Option<Magnitude>,
+    /// Tags that the source holds during the cast and the channel.
+    pub holds: Vec<String>,
+    /// Whether it can be used during another ability's cast or channel. It must then have neither.
+    pub while_busy: bool,
+    /// Tags by which effects can change its cooldown, charges and parameters.
+    pub classes: Vec<String>,
 }
 
 impl AbilityDefinition {
@@ -170,6 +196,12 @@ impl AbilityDefinition {
             self_effects: Vec::new(),
             target_effects: Vec::new(),
             channel: None,
+            aim: Aim::Entity,
+            min_range: None,
+            when: None,
+            holds: Vec::new(),
+            while_busy: false,
+            classes: Vec::new(),
         }
     }
 }
@@ -199,4 +231,10 @@ builders!(AbilityDefinition {
     with_self_effect: push self_effects(impl Into<String>),
     with_target_effect: push target_effects(impl Into<String>),
     with_channel: some channel(Channel),
+    with_aim: set aim(Aim),
+    with_min_range: some min_range(impl Into<Magnitude>),
+    with_when: some when(impl Into<Magnitude>),
+    with_held_tag: push holds(impl Into<String>),
+    with_while_busy: set while_busy(bool),
+    with_class: push classes(impl Into<String>),
 });

@@ -3,7 +3,7 @@ use serde::{Deserialize, Serialize};
 use super::Magnitude;
 
 named_enum! {
-    /// The centre of an area.
+    /// One of the two parties of an effect.
     #[derive(Default)]
     Around {
         /// The effect's target.
@@ -26,7 +26,7 @@ named_enum! {
     }
 }
 
-/// The last step of an effect's body: it selects entities, nearest first, and each gets effects in a
+/// A step of an effect's body: it selects entities, nearest first, and each gets effects in a
 /// transaction of its own.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
@@ -59,6 +59,15 @@ pub struct Area {
     pub include_source: bool,
     /// Whether the dead can be selected.
     pub include_dead: bool,
+    /// An entity is selected only if this is above 0, with the entity as its target. It cannot roll.
+    pub when: Option<Magnitude>,
+    /// Sorts the selected by this, the lowest first, in place of by distance.
+    pub order: Option<Magnitude>,
+    /// How many of them are kept, from the first in order.
+    pub limit: Option<Magnitude>,
+    /// Makes it a chain: after the target, it takes the first in order around the last one taken, up to this
+    /// many times, and no one twice.
+    pub jumps: Option<Magnitude>,
 }
 
 impl Area {
@@ -91,4 +100,8 @@ builders!(Area {
     with_blocking_tag: push blocks(impl Into<String>),
     with_include_source: set include_source(bool),
     with_include_dead: set include_dead(bool),
+    with_when: some when(impl Into<Magnitude>),
+    with_order: some order(impl Into<Magnitude>),
+    with_limit: some limit(impl Into<Magnitude>),
+    with_jumps: some jumps(impl Into<Magnitude>),
 });

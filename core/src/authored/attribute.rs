@@ -29,6 +29,8 @@ pub struct AttributeDefinition {
     /// Whether effects can put modifiers on it. Health, shields, costs and attributes that another
     /// attribute bounds cannot be modifiable.
     pub modifiable: bool,
+    /// Whether it keeps its share of the attribute that is its `max`, as that changes.
+    pub keeps_percentage: bool,
 }
 
 impl AttributeDefinition {
@@ -42,4 +44,5 @@ builders!(AttributeDefinition {
     with_min: some min(f32),
     with_max: some max(impl Into<NumberOrAttribute>),
     with_modifiable: set modifiable(bool),
+    with_keeps_percentage: set keeps_percentage(bool),
 });

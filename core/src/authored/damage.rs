@@ -176,6 +176,13 @@ pub struct Hit {
     pub damage_type: Option<String>,
     /// The critical roll, in place of the request's or the world's.
     pub crit_roll: Option<Magnitude>,
+    /// The damage types that `type_from` or `type_by` picks from. If none is picked, `type` holds.
+    #[serde(default)]
+    pub types: Vec<String>,
+    /// Picks the first of `types` for which the source matches the tag of that name under this one.
+    pub type_from: Option<String>,
+    /// Picks the one of `types` at this place, counted from 0.
+    pub type_by: Option<Magnitude>,
 }
 
 impl Hit {
@@ -188,6 +195,9 @@ impl Hit {
             shield_bypass: Magnitude::default(),
             damage_type: None,
             crit_roll: None,
+            types: Vec::new(),
+            type_from: None,
+            type_by: None,
         }
     }
 }
@@ -197,4 +207,7 @@ builders!(Hit {
     with_shield_bypass: set shield_bypass(impl Into<Magnitude>),
     with_damage_type: some damage_type(impl Into<String>),
     with_crit_roll: some crit_roll(impl Into<Magnitude>),
+    with_type_choice: push types(impl Into<String>),
+    with_type_from: some type_from(impl Into<String>),
+    with_type_by: some type_by(impl Into<Magnitude>),
 });

@@ -1,6 +1,11 @@
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
-use super::{Area, ChangeOp, Hit, Magnitude, Trigger};
+use super::{
+    AbilityChange, Area, ChangeOp, DamageStage, Dispel, Hit, Magnitude, Movement, SharedCooldown,
+    Summon, Trigger,
+};
 use crate::Span;
 
 named_enum! {
@@ -54,6 +59,8 @@ named_enum! {
         All = "all",
         /// One goes, and the next one's duration starts at that moment.
         One = "one",
+        /// Each application is an instance with its own time, and the limit is for their stacks together.
+        Each = "each",
     }
 }
 
@@ -96,7 +103,7 @@ pub struct Modifier {
     pub op: ModifierOp,
     /// The operand.
     pub magnitude: Magnitude,
-    /// Whether the magnitude follows the target's attributes, in place of being sampled once.
+    /// Whether the magnitude follows what it reads, in place of being sampled once.
     #[serde(default)]
     pub live: bool,
     /// Of an attribute's modifiers in one group, only the strongest counts.
@@ -148,6 +155,8 @@ pub struct Stacking {
     pub expiry: StackExpiry,
     /// Effects that the target gets when an application finds the instance at its limit.
     pub overflow: Vec<String>,
+    /// How many stacks an application brings: 1 by default. With less, it succeeds and does nothing.
+    pub stacks: Option<Magnitude>,
 }
 
 impl Stacking {
@@ -162,6 +171,7 @@ impl Stacking {
             extend: None,
             expiry: StackExpiry::All,
             overflow: Vec::new(),
+            stacks: None,
         }
     }
 }
@@ -180,12 +190,13 @@ builders!(Stacking {
     with_extend: some extend(impl Into<Span>),
     with_expiry: set expiry(StackExpiry),
     with_overflow: push overflow(impl Into<String>),
+    with_stacks: some stacks(impl Into<Magnitude>),
 });
 
 /// Something that is done to an entity: at once, or over time if it has a [`duration`](Self::duration).
 ///
-/// Its *body* is `changes`, `remove_tags`, `add_tags`, `damage`, `projectile` and `area`, in that order. An
-/// instant effect runs the body once, and a persistent one on each pulse.
+/// Its *body* is the keys from `dispels` to `destroys`, in that order. An instant effect runs the body once,
+/// and a persistent one on each pulse.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
@@ -200,8 +211,14 @@ pub struct EffectDefinition {
     pub blocks: Vec<String>,
     /// Unless this is above 0, an application succeeds and does nothing.
     pub when: Option<Magnitude>,
+    /// A cooldown of the target's. While it runs, an application succeeds and does nothing. Any other starts it.
+    pub shared_cooldown: Option<SharedCooldown>,
+    /// Parameters that are sampled once, before all else, for this effect and all that it leads to.
+    pub params: BTreeMap<String, Magnitude>,
     /// Ends the target's other instances that have a class which one of these tags matches.
     pub cancels: Vec<String>,
+    /// Takes some instances or stacks from the target.
+    pub dispels: Vec<Dispel>,
     /// Changes to the target's attributes.
     pub changes: Vec<Change>,
     /// Whether its changes can raise the dead, who then lose their death tag.
@@ -212,10 +229,27 @@ pub struct EffectDefinition {
     pub add_tags: Vec<String>,
     /// A hit on the target. If it is refused, so is the whole transaction.
     pub damage: Option<Hit>,
+    /// Changes to the target's cooldowns, charges and grants.
+    pub ability_changes: Vec<AbilityChange>,
+    /// Whether it interrupts the target's cast or channel, if that can be interrupted.
+    pub interrupts: bool,
+    /// Moves the target or the source.
+    #[serde(rename = "move")]
+    pub movement: Option<Movement>,
     /// A projectile from the source to the target. Only an instant effect can have one.
     pub projectile: Option<String>,
+    /// New entities.
+    pub spawn: Option<Summon>,
     /// Effects for the entities nearby.
     pub area: Option<Area>,
+    /// An ability that the source then activates on the target.
+    pub activates: Option<String>,
+    /// Effects that the target then gets. They read the values of the hit as `event.NAME`.
+    pub target_effects: Vec<String>,
+    /// Effects that the source then gets, with the same values.
+    pub source_effects: Vec<String>,
+    /// Whether the target joins the death queue, with no kill. One that is already there refuses the effect.
+    pub destroys: bool,
     /// How long an instance lasts. The keys below need it.
     pub duration: Option<Span>,
     /// The time between pulses.
@@ -240,6 +274,30 @@ pub struct EffectDefinition {
     pub triggers: Vec<Trigger>,
     /// Whether the instance stays when its target dies under the policy `corpse`.
     pub outlasts_death: bool,
+    /// Whether it stays on the ground where it lands, in place of on its target.
+    pub zone: bool,
+    /// Effects that the target gets as a new instance begins.
+    pub on_start: Vec<String>,
+    /// Effects that the target gets as an instance ends. They read its stacks and the reason as `event.NAME`.
+    pub on_end: Vec<String>,
+    /// Of its instances on one target, or its zones over one entity, only the strongest by this is in action.
+    pub strength: Option<Magnitude>,
+    /// How much damage an instance absorbs. It ends when that is spent.
+    pub shield: Option<Magnitude>,
+    /// Steps that it adds to each hit on the target's life.
+    pub stages: Vec<DamageStage>,
+    /// Of several instances' stages and shields, those with a higher one come first, and then the older.
+    pub priority: i32,
+    /// The instance is suspended whenever this is not above 0.
+    pub active_when: Option<Magnitude>,
+    /// The instance ends as soon as this is not above 0.
+    pub lasts_while: Option<Magnitude>,
+    /// Abilities that the target has while the instance is in action.
+    pub abilities: Vec<String>,
+    /// Whether each pulse samples the body afresh, and the period follows what it reads.
+    pub live: bool,
+    /// Whether an instance that ends between two pulses runs a last one, for the share of a period that it lasted.
+    pub partial_pulse: bool,
 }
 
 impl EffectDefinition {
@@ -274,4 +332,27 @@ builders!(EffectDefinition {
     with_trigger: push triggers(Trigger),
     with_revives: set revives(bool),
     with_outlasts_death: set outlasts_death(bool),
+    with_shared_cooldown: some shared_cooldown(SharedCooldown),
+    with_param: named params(impl Into<Magnitude>),
+    with_dispel: push dispels(Dispel),
+    with_ability_change: push ability_changes(AbilityChange),
+    with_interrupts: set interrupts(bool),
+    with_movement: some movement(Movement),
+    with_spawn: some spawn(Summon),
+    with_activates: some activates(impl Into<String>),
+    with_target_effect: push target_effects(impl Into<String>),
+    with_source_effect: push source_effects(impl Into<String>),
+    with_destroys: set destroys(bool),
+    with_zone: set zone(bool),
+    with_on_start: push on_start(impl Into<String>),
+    with_on_end: push on_end(impl Into<String>),
+    with_strength: some strength(impl Into<Magnitude>),
+    with_shield: some shield(impl Into<Magnitude>),
+    with_stage: push stages(DamageStage),
+    with_priority: set priority(i32),
+    with_active_when: some active_when(impl Into<Magnitude>),
+    with_lasts_while: some lasts_while(impl Into<Magnitude>),
+    with_ability: push abilities(impl Into<String>),
+    with_live: set live(bool),
+    with_partial_pulse: set partial_pulse(bool),
 });

@@ -1,6 +1,6 @@
 use serde::{Deserialize, Serialize};
 
-use super::{Hit, Magnitude, Relation};
+use super::{Area, Hit, Magnitude, Place, Relation};
 use crate::Span;
 
 named_enum! {
@@ -18,6 +18,43 @@ named_enum! {
         Ballistic = "ballistic",
     }
 }
+
+named_enum! {
+    /// When a straight or ballistic projectile that has not been stopped lands its effects on the ground.
+    Burst {
+        /// Where it was aimed, or where its lifetime ends if that is sooner.
+        Arrival = "arrival",
+        /// Where its lifetime ends.
+        Expiry = "expiry",
+        /// It does not.
+        Never = "never",
+    }
+}
+
+/// Several shots from one launch, evenly spread.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Fan {
+    /// How many, up to 1,024.
+    pub count: Magnitude,
+    /// The degrees between the first and the last. With 360 they make a ring.
+    pub angle: Magnitude,
+    /// Which way is up. They are turned about it: `[0, 0, 1]` by default.
+    pub up: Option<[f32; 3]>,
+}
+
+impl Fan {
+    /// A fan in the plane of x and y.
+    pub fn new(count: impl Into<Magnitude>, angle: impl Into<Magnitude>) -> Self {
+        Self { count: count.into(), angle: angle.into(), up: None }
+    }
+}
+
+builders!(Fan {
+    with_up: some up([f32; 3]),
+});
 
 /// Something that flies to a target and may deal damage there. Its magnitudes are sampled at launch.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -63,6 +100,17 @@ pub struct ProjectileDefinition {
     /// Whether it strikes the dead.
     #[serde(default)]
     pub include_dead: bool,
+    /// When it bursts. By default, one that is aimed at a point does on arrival, if an effect can land there.
+    pub burst: Option<Burst>,
+    /// Makes each launch several shots.
+    pub fan: Option<Fan>,
+    /// Where a projectile of any motion starts: at the source by default.
+    pub origin: Option<Place>,
+    /// What is added to that position.
+    pub offset: Option<[f32; 3]>,
+    /// Has one that homes, or that the host flies, go on from each victim to the next. It needs `jumps`,
+    /// and has no `effects` of its own.
+    pub chain: Option<Area>,
 }
 
 impl ProjectileDefinition {
@@ -83,6 +131,11 @@ impl ProjectileDefinition {
             team: None,
             relation: Relation::Other,
             include_dead: false,
+            burst: None,
+            fan: None,
+            origin: None,
+            offset: None,
+            chain: None,
         }
     }
 
@@ -104,4 +157,9 @@ builders!(ProjectileDefinition {
     with_requires_any: push requires_any(impl Into<String>),
     with_blocking_tag: push blocks(impl Into<String>),
     with_include_dead: set include_dead(bool),
+    with_burst: some burst(Burst),
+    with_fan: some fan(Fan),
+    with_origin: some origin(Place),
+    with_offset: some offset([f32; 3]),
+    with_chain: some chain(Area),
 });

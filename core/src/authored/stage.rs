@@ -1,6 +1,6 @@
 use serde::{Deserialize, Serialize};
 
-use super::Magnitude;
+use super::{Magnitude, SharedCooldown};
 
 named_enum! {
     /// What a stage does to the damage `d` so far.
@@ -20,7 +20,7 @@ named_enum! {
     }
 }
 
-/// One step of a damage definition's own formula.
+/// One step of a damage definition's own formula, or one that an effect adds to the hits on its bearer.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
@@ -32,7 +32,7 @@ pub struct DamageStage {
     pub by: Option<Magnitude>,
     /// For `ratio`, the operand that halves the damage: 100 by default.
     pub constant: Option<f32>,
-    /// For `absorb`, the target's attribute that takes the damage.
+    /// For `absorb`, the target's attribute that takes the damage. In an effect, its own `shield` by default.
     pub pool: Option<String>,
     /// For `host`, the name of the function.
     pub name: Option<String>,
@@ -43,6 +43,14 @@ pub struct DamageStage {
     pub against: Option<String>,
     /// It applies only if this is above 0.
     pub when: Option<Magnitude>,
+    /// In an effect: a cooldown of the bearer's that it obeys, and starts as it applies.
+    pub shared_cooldown: Option<SharedCooldown>,
+    /// In an effect: whether the instance loses a stack each time that it applies.
+    #[serde(default)]
+    pub spends_stack: bool,
+    /// In an effect: what the bearer gets after a hit that it applied to.
+    #[serde(default)]
+    pub effects: Vec<String>,
 }
 
 impl DamageStage {
@@ -58,6 +66,9 @@ impl DamageStage {
             damage_type: None,
             against: None,
             when: None,
+            shared_cooldown: None,
+            spends_stack: false,
+            effects: Vec::new(),
         }
     }
 
@@ -78,4 +89,7 @@ builders!(DamageStage {
     with_damage_type: some damage_type(impl Into<String>),
     with_against: some against(impl Into<String>),
     with_when: some when(impl Into<Magnitude>),
+    with_shared_cooldown: some shared_cooldown(SharedCooldown),
+    with_spends_stack: set spends_stack(bool),
+    with_effect: push effects(impl Into<String>),
 });

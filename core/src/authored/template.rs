@@ -30,6 +30,8 @@ pub struct TemplateDefinition {
     pub effects: Vec<String>,
     /// What its death does, in place of the damage definition's policy.
     pub on_death: Option<DeathPolicy>,
+    /// How far its body reaches from its position, for ranges, areas and shots.
+    pub radius: Option<f32>,
 }
 
 impl TemplateDefinition {
@@ -49,6 +51,7 @@ impl TemplateDefinition {
             triggers: Vec::new(),
             effects: Vec::new(),
             on_death: None,
+            radius: None,
         }
     }
 
@@ -98,6 +101,7 @@ impl TemplateDefinition {
             position: self.position || parent.position,
             tag_capacity: self.tag_capacity.or(parent.tag_capacity),
             on_death: self.on_death.or(parent.on_death),
+            radius: self.radius.or(parent.radius),
             ..self
         }
     }
@@ -118,4 +122,5 @@ builders!(TemplateDefinition {
     with_position: set position(bool),
     with_tag_capacity: some tag_capacity(u32),
     with_on_death: some on_death(DeathPolicy),
+    with_radius: some radius(f32),
 });

@@ -37,20 +37,25 @@ impl DefinitionSet {
         for (name, table) in &self.tables {
             definitions.define_table(name, table.clone())?;
         }
-        define_all(&mut definitions, &self.damage)?;
 
         // These name each other in every direction, so all names come first.
         self.refuse_circles_of_effects()?;
         reserve_all(&mut definitions.rules.effects, "effects", self.effects.keys())?;
         reserve_all(&mut definitions.rules.abilities, "abilities", self.abilities.keys())?;
-        definitions.rules.effects_are_coming = true;
+        let templates = self.templates_in_order()?;
+        for name in &templates {
+            definitions.rules.templates.reserve(name).at(name).at("templates")?;
+        }
+        definitions.rules.names_are_coming = true;
+        define_all(&mut definitions, &self.damage)?;
         define_all(&mut definitions, &self.projectiles)?;
         define_all(&mut definitions, &self.effects)?;
-        definitions.rules.effects_are_coming = false;
+        definitions.rules.names_are_coming = false;
         define_all(&mut definitions, &self.abilities)?;
-        for name in self.templates_in_order()? {
+        for name in templates {
             definitions.define(name, self.templates[name].clone())?;
         }
+        self.refuse_misuse(&definitions)?;
         Ok(definitions)
     }
 

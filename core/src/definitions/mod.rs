@@ -1,6 +1,7 @@
 //! Checked definitions, and how they are added one by one or as a set.
 
 mod compile;
+mod misuse;
 mod order;
 
 use std::sync::{Arc, OnceLock};
@@ -326,7 +327,7 @@ macro_rules! versioned {
 
             $(fn check_circles(&self, rules: &Rules, name: &str) -> Checked<()> {
                 // Nothing can lead to a new name, and a set has been checked as a whole.
-                if rules.$registry.slot_named(name).is_none() || rules.effects_are_coming {
+                if rules.$registry.slot_named(name).is_none() || rules.names_are_coming {
                     return Ok(());
                 }
                 rules.refuse_circle((stringify!($registry), name), self.$parts())

@@ -55,10 +55,14 @@ fn leads_back(part: Key) -> Checked<()> {
 }
 
 impl EffectDefinition {
-    /// Its triggers are left out: they wait for an event, and have their own guard against loops.
+    /// Its triggers, stages and `on_end` are left out: they wait for an event, and have their own guard against loops.
     pub(super) fn parts(&self) -> Vec<Key<'_>> {
         let named = (self.area.iter().flat_map(|area| &area.effects))
-            .chain(self.stacking.iter().flat_map(|stacking| &stacking.overflow));
+            .chain(self.stacking.iter().flat_map(|stacking| &stacking.overflow))
+            .chain(self.spawn.iter().flat_map(|spawn| &spawn.effects))
+            .chain(
+                [&self.target_effects, &self.source_effects, &self.on_start].into_iter().flatten(),
+            );
         keys("effects", named).chain(keys("projectiles", &self.projectile)).collect()
     }
 }

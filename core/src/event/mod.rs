@@ -53,7 +53,7 @@ with_events!(declare_events);
 
 impl EventData {
     /// The entity that the event is about: the target of a hit, effect or projectile, or the source
-    /// of an ability. Completions have none.
+    /// of an ability or of what is on the ground. Completions have none.
     pub fn entity(&self) -> Option<Entity> {
         Some(match self {
             Self::EntitySpawned(event) => event.entity,
@@ -80,6 +80,9 @@ impl EventData {
             Self::AbilityEnded(event) => event.run.entity,
             Self::AbilityFailed(event) => event.entity,
             Self::ReactorRefused(event) => event.entity?,
+            Self::MoveStarted(event) => event.entity,
+            Self::EffectLanded(event) => event.source?,
+            Self::ZoneOpened(zone) | Self::ZoneClosed(zone) => zone.source?,
             Self::ActivationRequestCompleted(_) | Self::RequestCompleted(_) | Self::ChainCut(_) => {
                 return None;
             }

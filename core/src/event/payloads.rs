@@ -1,9 +1,10 @@
 use std::sync::Arc;
+use std::time::Duration;
 
 use crate::{
     AbilityId, ActorId, AttributeId, Cause, Context, DamageId, DeathId, Disposition, EffectHandle,
-    EffectId, Entity, EventKind, Fault, FlightId, LifecycleId, Outcome, ProjectileId, RequestId,
-    TagId, TemplateId,
+    EffectId, Entity, EventKind, Fault, FlightId, InstanceId, LifecycleId, Outcome, ProjectileId,
+    RequestId, TagId, TemplateId,
 };
 
 named_enum! {
@@ -13,7 +14,7 @@ named_enum! {
         Expired = "expired",
         /// A request removed it.
         Removed = "removed",
-        /// Another effect cancelled its class.
+        /// Another effect cancelled or dispelled it.
         Cancelled = "cancelled",
         /// Its entity was destroyed.
         EntityDestroyed = "entity_destroyed",
@@ -21,6 +22,10 @@ named_enum! {
         Overflowed = "overflowed",
         /// Its entity died under the policy `corpse`.
         Died = "died",
+        /// Hits used up its shield or its stacks.
+        Spent = "spent",
+        /// Its `lasts_while` no longer held.
+        Lapsed = "lapsed",
     }
 }
 
@@ -35,6 +40,8 @@ named_enum! {
         Expired = "expired",
         /// The host cancelled it.
         Cancelled = "cancelled",
+        /// It came down on the ground.
+        Landed = "landed",
     }
 }
 
@@ -179,10 +186,13 @@ record! {
         projectile: ProjectileId,
         /// Who launched it.
         source: Entity,
-        /// Whom it is aimed at or, after an impact that the host reported, whom it struck.
+        /// Whom it is aimed at or, after an impact that the host reported, whom it struck. For one that is
+        /// aimed at a point and has struck no one, it is the source.
         target: Entity,
         /// Where it is.
         position: [f32; 3],
+        /// The point that it is aimed at, if it has no target.
+        point: Option<[f32; 3]>,
     }
 }
 
@@ -219,6 +229,8 @@ record! {
         cause: Cause,
         /// What the host attached to the request.
         context: Option<Arc<Context>>,
+        /// The owner of the source, if that is a summon. The kill is credited to it.
+        owner: Option<Entity>,
     }
 }
 
@@ -353,5 +365,51 @@ record! {
         entity: Option<Entity>,
         /// Why.
         fault: Fault,
+    }
+}
+
+record! {
+    /// An instant effect ran at a point, or a zone pulsed.
+    EffectLanded {
+        /// Where.
+        point: [f32; 3],
+        /// The source.
+        source: Option<Entity>,
+        /// The effect definition.
+        effect: EffectId,
+    }
+}
+
+record! {
+    /// A zone that began or ended.
+    ZoneChanged {
+        /// Its id, which is counted with those of effect instances.
+        id: InstanceId,
+        /// Where it is.
+        point: [f32; 3],
+        /// The source.
+        source: Option<Entity>,
+        /// The effect definition.
+        effect: EffectId,
+    }
+}
+
+record! {
+    /// An effect moves an entity, or asks the host to.
+    MoveStarted {
+        /// Who moves.
+        entity: Entity,
+        /// The effect's source.
+        source: Option<Entity>,
+        /// The effect definition.
+        effect: EffectId,
+        /// Where the move begins.
+        from: [f32; 3],
+        /// Where it ends.
+        to: [f32; 3],
+        /// How long it takes.
+        duration: Duration,
+        /// Whether it is left to the host.
+        by_host: bool,
     }
 }

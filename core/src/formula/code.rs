@@ -4,10 +4,34 @@
 use std::sync::Arc;
 
 use super::arithmetic::Arithmetic;
-use crate::{Around, AttributeId, ParamId, ReadSet, TableDefinition, TagBit, TagId};
+use crate::{Around, AttributeId, NameSlot, ParamId, ReadSet, TableDefinition, TagBit, TagId};
 
 /// The most registers that a formula within the limits on nesting can need.
 pub const MOST_REGISTERS: usize = 192;
+
+/// Which of an entity's instances are meant.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Family {
+    /// Those of the effect with this name.
+    Effect(NameSlot),
+    /// Those with a class that this tag matches.
+    Class(TagId),
+}
+
+/// What a formula asks of some instances.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Tally {
+    /// The sum of their stacks.
+    Stacks,
+    /// The same for those from the formula's source.
+    OwnStacks,
+    /// How many there are.
+    Count,
+    /// The sum of what is left of their shields.
+    Shield,
+    /// The seconds that are left of the longest.
+    TimeLeft,
+}
 
 /// A value that a formula takes from the world.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -18,6 +42,12 @@ pub enum Reading {
     Tag(Around, TagId, TagBit),
     /// A parameter of the request.
     Param(ParamId),
+    /// A parameter that an area or a chain gives.
+    Area(ParamId),
+    /// Something about a party's instances.
+    Instances(Around, Tally, Family),
+    /// How far the source is from the target, or else from the point.
+    Distance,
     /// In a damage stage, the damage so far.
     Damage,
     /// In a damage stage, the hit's penetration.

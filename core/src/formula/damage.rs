@@ -184,6 +184,18 @@ pub struct Loss {
     pub lost: f32,
 }
 
+impl Loss {
+    /// What it and `other` did to their pools in all.
+    pub fn plus(self, other: Self) -> Self {
+        let sum = |left: f32, right: f32| min(left + right, f32::MAX);
+        Self {
+            before: sum(self.before, other.before),
+            after: sum(self.after, other.after),
+            lost: sum(self.lost, other.lost),
+        }
+    }
+}
+
 /// What a hit leaves of its target's shield and health.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Landing {

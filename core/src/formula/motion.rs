@@ -88,6 +88,49 @@ pub fn cone_cosine(angle: f32) -> f32 {
     (rest * (1..=10).rev().fold(1.0, nest)) as f32
 }
 
+/// The point `distance` from `start` along `path`, or `start` if the path has no length.
+pub fn along(start: [f32; 3], path: [f32; 3], distance: f32) -> [f32; 3] {
+    let whole = length(path);
+    if whole > 0.0 {
+        std::array::from_fn(|axis| start[axis] + path[axis] / whole * distance)
+    } else {
+        start
+    }
+}
+
+/// `point` moved by `path`.
+pub fn shifted(point: [f32; 3], path: [f32; 3]) -> [f32; 3] {
+    std::array::from_fn(|axis| point[axis] + path[axis])
+}
+
+/// The degrees by which the shot at `place` among `count` is turned, in a fan of `angle`.
+pub fn turn_in_fan(place: usize, count: usize, angle: f32) -> f32 {
+    let (place, count) = (place as f32, count as f32);
+    if angle >= 360.0 {
+        let turn = 360.0 * place / count;
+        if turn > 180.0 { turn - 360.0 } else { turn }
+    } else if count > 1.0 {
+        angle * (place / (count - 1.0) - 0.5)
+    } else {
+        0.0
+    }
+}
+
+/// `path` turned about `up` by `degrees`, which are within ±180.
+pub fn turned(path: [f32; 3], up: [f32; 3], degrees: f32) -> [f32; 3] {
+    if degrees == 0.0 {
+        return path;
+    }
+    let (cosine, sine) =
+        (cone_cosine(2.0 * degrees.abs()), cone_cosine(2.0 * (90.0 - degrees.abs()).abs()));
+    let ([x, y, z], up) = (path, along([0.0; 3], up, 1.0));
+    let across = [up[1] * z - up[2] * y, up[2] * x - up[0] * z, up[0] * y - up[1] * x];
+    let rise = ((up[0] * x + up[1] * y) + up[2] * z) * (1.0 - cosine);
+    std::array::from_fn(|axis| {
+        (path[axis] * cosine + across[axis] * sine.copysign(degrees)) + up[axis] * rise
+    })
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

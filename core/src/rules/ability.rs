@@ -1,8 +1,9 @@
-use super::check::{count, list, optional};
+use super::check::{count, list, optional, refuse_keys};
 use super::{MagnitudeRule, Program, Rules, TimeRule};
-use crate::definition_error::{At, Checked};
+use crate::definition_error::{At, Checked, require};
 use crate::{
-    AbilityDefinition, AttributeId, Channel, CooldownGroupId, NameSlot, ReadSet, TagGate, TagList,
+    AbilityDefinition, Aim, AttributeId, Channel, CooldownGroupId, NameSlot, ReadSet, TagGate,
+    TagId, TagList,
 };
 
 #[derive(Clone, Debug)]
@@ -63,7 +64,17 @@ pub struct AbilityRule {
     pub optional_effects: Vec<NameSlot>,
     pub effects: EffectLists,
     pub channel: Option<ChannelRule>,
-    /// Whether an activation must name a target.
+    pub aim: Aim,
+    pub min_range: Option<MagnitudeRule>,
+    pub when: Option<MagnitudeRule>,
+    pub holds: Vec<TagId>,
+    pub while_busy: bool,
+    pub classes: Vec<TagId>,
+    /// Whether it has a range, a minimum range or a `when`.
+    pub has_conditions: bool,
+    /// Whether one of the times that its commit starts is sampled.
+    pub samples_cooldowns: bool,
+    /// Whether an activation must name a target or, if it can be aimed at one, a point.
     pub needs_target: bool,
     /// Whether a check of it asks nothing of tags, positions or formulas.
     pub is_ungated: bool,
@@ -88,7 +99,9 @@ impl AbilityRule {
             || authored.channel.as_ref().is_some_and(|channel| !channel.target_effects.is_empty())
             || !target_gate.is_empty()
             || !authored.optional_effects.is_empty()
-            || authored.range.is_some();
+            || authored.range.is_some()
+            || authored.min_range.is_some()
+            || authored.aim != Aim::Entity;
         rules.heeds_tags |= !authored.interrupted_by.is_empty();
         let costs = list(&authored.costs, |cost| {
             Ok((
@@ -96,10 +109,7 @@ impl AbilityRule {
                 MagnitudeRule::requirement(&cost.amount, rules).at("amount")?,
             ))
         });
-        let shared_cooldown = optional(&authored.shared_cooldown, |shared| {
-            let group = CooldownGroupId::from_bits(rules.groups.intern(&shared.group).at("group")?);
-            Ok((group, TimeRule::compile(&shared.duration, 0, rules).at("duration")?))
-        });
+        let shared_cooldown = rules.shared_cooldown(&authored.shared_cooldown);
         let charges = optional(&authored.charges, |charges| {
             let max = count(charges.max).at("max")?;
             let recharge = TimeRule::compile(&charges.recharge, 1, rules).at("recharge")?;
@@ -115,7 +125,7 @@ impl AbilityRule {
             cooldown: optional(&authored.cooldown, |time| TimeRule::compile(time, 0, rules))
                 .at("cooldown")?
                 .unwrap_or_default(),
-            shared_cooldown: shared_cooldown.at("shared_cooldown")?,
+            shared_cooldown: shared_cooldown?,
             charges: charges.at("charges")?,
             cast_time: optional(&authored.cast_time, |time| TimeRule::compile(time, 0, rules))
                 .at("cast_time")?
@@ -128,6 +138,18 @@ impl AbilityRule {
             effects: EffectLists::compile(&authored.self_effects, &authored.target_effects, rules)?,
             channel: optional(&authored.channel, |channel| ChannelRule::compile(channel, rules))
                 .at("channel")?,
+            aim: authored.aim,
+            min_range: optional(&authored.min_range, |range| {
+                MagnitudeRule::requirement(range, rules)
+            })
+            .at("min_range")?,
+            when: optional(&authored.when, |when| MagnitudeRule::condition(when, rules))
+                .at("when")?,
+            holds: rules.tag_ids(&authored.holds).at("holds")?,
+            while_busy: authored.while_busy,
+            classes: rules.tag_ids(&authored.classes).at("classes")?,
+            has_conditions: false,
+            samples_cooldowns: false,
             needs_target,
             is_ungated: false,
             is_free: false,
@@ -137,7 +159,42 @@ impl AbilityRule {
             reads: ReadSet::NONE,
         };
         rule.link();
+        rule.check_shape(rules)?;
         Ok(rule)
+    }
+
+    fn check_shape(&self, rules: &Rules) -> Checked<()> {
+        let has_cast = self.cast_time.least > 0 || self.cast_time.sampled.is_some();
+        let lasts = has_cast || self.channel.is_some();
+        require(lasts || self.holds.is_empty(), "it needs a `cast_time` or a `channel`")
+            .at("holds")?;
+        require(!lasts || !self.while_busy, "it can have no `cast_time` or `channel` of its own")
+            .at("while_busy")?;
+        let of_cast = self.source_gate.blocks.tags.iter().filter(|_| has_cast);
+        let of_channel = self.channel.iter().flat_map(|channel| &channel.blocks.tags);
+        let mut stops = self.interrupted_by.tags.iter().chain(of_cast).chain(of_channel);
+        let stops_itself =
+            stops.any(|&query| self.holds.iter().any(|&held| rules.tags.matches(query, held)));
+        require(!stops_itself, "the ability would stop itself").at("holds")?;
+        if let (Some(least), Some(most)) = (&self.min_range, &self.range) {
+            let is_sampled = least.formula.is_some() || most.formula.is_some();
+            require(is_sampled || least.constant <= most.constant, "it is beyond the `range`")
+                .at("min_range")?;
+        }
+        require(
+            !self.reads.intersects(ReadSet::AREA),
+            "only the effects of an area can read `area.`",
+        )?;
+        let gate = &self.target_gate;
+        let lists = [
+            ("target_requires", &gate.requires),
+            ("target_requires_any", &gate.any),
+            ("target_blocks", &gate.blocks),
+        ];
+        refuse_keys(
+            lists.map(|(key, list)| (key, self.aim == Aim::Point && !list.tags.is_empty())),
+            "a point has no tags",
+        )
     }
 
     fn link(&mut self) {
@@ -165,16 +222,25 @@ impl AbilityRule {
         let has_gates = !self.source_gate.is_empty()
             || !self.target_gate.is_empty()
             || !self.interrupted_by.tags.is_empty();
+        let measures = self.range.is_some() || self.min_range.is_some();
+        self.has_conditions = measures || self.when.is_some();
+        self.samples_cooldowns = !self.commit_program.steps.is_empty();
         self.is_ungated = !has_gates
-            && self.range.is_none()
+            && !self.has_conditions
+            && self.aim == Aim::Entity
             && self.costs.iter().all(|(_, amount)| amount.formula.is_none());
         let has_cooldown = self.cooldown.least > 0
             || self.cooldown.sampled.is_some()
             || self.shared_cooldown.is_some();
         self.is_free = self.costs.is_empty() && !has_cooldown && self.charges.is_none();
-        let requirements = self.range.iter().chain(self.costs.iter().map(|(_, amount)| amount));
+        let requirements = self
+            .range
+            .iter()
+            .chain(&self.min_range)
+            .chain(&self.when)
+            .chain(self.costs.iter().map(|(_, amount)| amount));
         self.reads = ReadSet::ROW
-            | ReadSet::POSITION.only_if(self.range.is_some())
+            | ReadSet::POSITION.only_if(measures)
             | self.source_gate.reads()
             | self.interrupted_by.reads()
             | self.target_gate.reads()

@@ -1,7 +1,13 @@
-use super::check::{list, not_negative, optional};
+use super::check::{list, not_negative, optional, refuse_keys, whole};
 use super::{MagnitudeRule, Rules};
 use crate::definition_error::{At, Checked, require};
-use crate::{Area, Around, AttributeId, Magnitude, NameSlot, Relation, TagGate};
+use crate::formula::code::Reading;
+use crate::{Area, Around, AttributeId, Magnitude, NameSlot, ParamId, ReadSet, Relation, TagGate};
+
+pub(super) const AREA_VALUES: [&str; 3] = ["distance", "count", "hop"];
+const AREA_PARAMS: [&str; 3] = ["area.distance", "area.count", "area.hop"];
+
+pub const MOST_JUMPS: u16 = 1024;
 
 /// Which entities an area selects or a shot strikes.
 #[derive(Clone, Debug)]
@@ -44,6 +50,12 @@ pub struct AreaRule {
     pub around: Around,
     pub filter: FilterRule,
     pub include_source: bool,
+    pub when: Option<MagnitudeRule>,
+    pub order: Option<MagnitudeRule>,
+    pub limit: Option<MagnitudeRule>,
+    pub jumps: Option<MagnitudeRule>,
+    /// Whether it has none of those four.
+    pub is_plain: bool,
 }
 
 impl AreaRule {
@@ -51,13 +63,35 @@ impl AreaRule {
         let Area { ref radius, ref angle, ref size, ref nearest, around, include_source, .. } =
             *authored;
         require(
-            radius.is_some() || size.is_some() || nearest.is_some(),
+            radius.is_some() || size.is_some() || nearest.is_some() || authored.jumps.is_some(),
             "an area needs a `radius`, a `size` or `nearest`",
         )?;
         require(radius.is_none() || size.is_none(), "an area has a `radius` or a `size`, not both")
             .at("size")?;
         require(radius.is_some() || angle.is_none(), "a cone needs a `radius`").at("angle")?;
-        require(!authored.effects.is_empty(), "an area needs `effects`")?;
+        if authored.jumps.is_some() {
+            let keys = [
+                ("angle", angle.is_some()),
+                ("limit", authored.limit.is_some()),
+                ("around", around == Around::Source),
+            ];
+            refuse_keys(
+                keys,
+                "a chain goes from the target to one entity after another, so it has no such key",
+            )?;
+        }
+        let when =
+            optional(&authored.when, |when| MagnitudeRule::condition(when, rules)).at("when")?;
+        let order =
+            optional(&authored.order, |order| MagnitudeRule::compile(order, rules)).at("order")?;
+        for (key, formula) in [("when", &when), ("order", &order)] {
+            let known = rules.area_params().map(|[distance, ..]| distance);
+            let is_early =
+                |reading| matches!(reading, Reading::Area(param) if Some(param) != known);
+            let reads_early = formula.iter().flat_map(MagnitudeRule::readings).any(is_early);
+            require(!reads_early, "of an area's values, only `area.distance` is known here")
+                .at(key)?;
+        }
         let (effects, around) = (
             rules.effect_slots(&authored.effects).at("effects")?,
             if angle.is_some() { Around::Source } else { around },
@@ -82,13 +116,72 @@ impl AreaRule {
                 captured,
             )?,
             include_source,
+            is_plain: when.is_none()
+                && order.is_none()
+                && authored.limit.is_none()
+                && authored.jumps.is_none(),
+            when,
+            order,
+            limit: optional(&authored.limit, |count| {
+                MagnitudeRule::captured(count, rules, captured)?.checked(head_count)
+            })
+            .at("limit")?,
+            jumps: optional(&authored.jumps, |count| {
+                MagnitudeRule::captured(count, rules, captured)?.checked(whole(0, MOST_JUMPS))
+            })
+            .at("jumps")?,
         })
     }
 
     /// Its numbers, in the order of their places among an application's values.
     pub fn magnitudes(&self) -> impl Iterator<Item = &MagnitudeRule> {
         let shape = self.radius.iter().chain(&self.angle).chain(self.size.iter().flatten());
-        shape.chain(&self.nearest).chain(self.filter.team.iter().map(|team| &team.1))
+        shape
+            .chain(&self.nearest)
+            .chain(self.filter.team.iter().map(|team| &team.1))
+            .chain(&self.limit)
+            .chain(&self.jumps)
+    }
+}
+
+impl Rules {
+    pub(super) fn declare_area_params(&mut self) -> Checked<Vec<ParamId>> {
+        self.has_area_readers = true;
+        list(&AREA_PARAMS, |name| self.params.intern(name).map(ParamId::from_bits))
+    }
+
+    /// The parameters of an area's distance, count and hop, if any rule reads one.
+    pub fn area_params(&self) -> Option<[ParamId; 3]> {
+        let [distance, count, hop] =
+            AREA_PARAMS.map(|name| self.params.get(name).map(ParamId::from_bits));
+        Some([distance?, count?, hop?])
+    }
+
+    /// Whether an area must hand on its centre and its values to the effect with this name.
+    pub fn wants_area(&self, effect: NameSlot) -> bool {
+        self.has_area_readers && self.reads_area(effect, 2)
+    }
+
+    /// It looks `depth` steps into what the effect hands its parameters to, but not into another area.
+    fn reads_area(&self, effect: NameSlot, depth: u32) -> bool {
+        let Some(rule) = self.effects.resolve(effect).map(|version| self.effects.rule(version))
+        else {
+            return false;
+        };
+        let shot = rule
+            .projectile
+            .and_then(|name| self.projectiles.resolve(name))
+            .map(|version| self.projectiles.rule(version));
+        let hits = rule.damage.iter().chain(shot.iter().flat_map(|shot| &shot.damage));
+        let stages = hits
+            .filter_map(|hit| self.damage.resolve(hit.definition))
+            .map(|version| self.damage.rule(version).reads);
+        let reads: ReadSet =
+            stages.chain(shot.map(|shot| shot.reads)).chain([rule.all_reads]).collect();
+        let mut later =
+            rule.later_effects().chain(shot.iter().flat_map(|shot| shot.effects.iter().copied()));
+        reads.intersects(ReadSet::AREA)
+            || depth > 0 && later.any(|effect| self.reads_area(effect, depth - 1))
     }
 }
 

@@ -11,14 +11,17 @@ pub struct AttributeRule {
     /// The attribute whose value is the maximum.
     pub ceiling: Option<AttributeId>,
     pub modifiable: bool,
+    pub keeps_percentage: bool,
     /// The attributes that have this one as their ceiling, by name.
     pub followers: Vec<AttributeId>,
 
     /// The attributes that some live modifier derives from this one, by name.
     pub dependents: Vec<AttributeId>,
+    /// Whether some instance may have to be reviewed as it changes.
+    pub is_followed: bool,
     /// Whether some damage definition has ever named it as `health`, so that it may be life.
     pub is_health: bool,
-    /// Whether it has followers or dependents, so that a transaction must look at its changes.
+    /// Whether anything follows it, so that a transaction must look at its changes.
     pub has_consequences: bool,
     /// Whether some modifier of it is in a group.
     pub has_groups: bool,
@@ -89,11 +92,18 @@ impl Rules {
         authored: AttributeDefinition,
         bounds: Bounds,
     ) -> Checked<AttributeId> {
+        require(
+            matches!(authored.max, Some(NumberOrAttribute::Attribute(_))) || !authored.keeps_percentage,
+            "it needs a `max` that is an attribute",
+        )
+        .at("keeps_percentage")?;
         let id = AttributeId::from_bits(self.attribute_names.intern(name)?);
         self.attributes.push(AttributeRule {
             bounds,
             ceiling: None,
             modifiable: authored.modifiable,
+            keeps_percentage: authored.keeps_percentage,
+            is_followed: false,
             followers: Vec::new(),
 
             dependents: Vec::new(),

@@ -1,11 +1,14 @@
 //! The checks and look-ups that every kind of definition shares.
 
-use super::Rules;
+use std::collections::BTreeMap;
+
+use super::{MagnitudeRule, Rules, TimeRule};
 use crate::definition_error::{At, Checked, require};
 use crate::formula::is_fraction;
 use crate::tags::Reader;
 use crate::{
-    AttributeId, DefinitionProblem, NameSlot, TagBit, TagGate, TagId, TagList, TagShortcut,
+    AttributeId, CooldownGroupId, DefinitionProblem, Magnitude, NameSlot, ParamId, Registry,
+    SharedCooldown, TagBit, TagGate, TagId, TagList, TagShortcut, compare_names,
 };
 
 /// The most entries in one list of a definition.
@@ -48,6 +51,40 @@ pub(super) fn list<T, U>(
         return Err(DefinitionProblem::too_many("entries in a list", LONGEST_LIST).into());
     }
     entries.iter().enumerate().map(|(place, entry)| compile(entry).at(place)).collect()
+}
+
+/// Compiles the entries of a map in the order of their names, whatever their case.
+pub(super) fn by_name<T, U>(
+    entries: &BTreeMap<String, T>,
+    mut compile: impl FnMut(&str, &T) -> Checked<U>,
+) -> Checked<Vec<U>> {
+    let mut entries = list(&Vec::from_iter(entries), |&entry| Ok(entry))?;
+    entries.sort_by(|left, right| compare_names(left.0, right.0));
+    for pair in entries.windows(2) {
+        require(compare_names(pair[0].0, pair[1].0).is_lt(), "the name is given twice")
+            .at(pair[1].0)?;
+    }
+    entries.into_iter().map(|(name, entry)| compile(name, entry).at(name)).collect()
+}
+
+pub(super) fn vector(parts: &[f32; 3]) -> Checked<[f32; 3]> {
+    list(parts, |&part| number(part)).map(|parts| [parts[0], parts[1], parts[2]])
+}
+
+/// A check for a whole number within these bounds.
+pub(super) fn whole(least: u16, most: u16) -> impl Fn(f32) -> Checked<f32> + Copy {
+    move |count| {
+        let fits = (f32::from(least)..=most.into()).contains(&count) && count.fract() == 0.0;
+        require(fits, &format!("must be a whole number from {least} to {most}")).and(Ok(count))
+    }
+}
+
+/// Refuses the first of `keys` that is given.
+pub(super) fn refuse_keys<const COUNT: usize>(
+    keys: [(&str, bool); COUNT],
+    reason: &str,
+) -> Checked<()> {
+    keys.into_iter().try_for_each(|(key, given)| require(!given, reason).at(key))
 }
 
 impl Rules {
@@ -115,8 +152,48 @@ impl Rules {
     }
 
     pub(super) fn effect_slot(&self, name: &str) -> Checked<NameSlot> {
-        let coming = self.effects.slot_named(name).filter(|_| self.effects_are_coming);
-        coming.map_or_else(|| Ok(self.effects.find(name)?.0), Ok)
+        self.slot_in(&self.effects, name)
+    }
+
+    /// The slot of a name that is loaded, or that is still to come in a set.
+    pub(super) fn slot_in<Authored, Rule>(
+        &self,
+        registry: &Registry<Authored, Rule>,
+        name: &str,
+    ) -> Checked<NameSlot> {
+        let coming = registry.slot_named(name).filter(|_| self.names_are_coming);
+        coming.map_or_else(|| Ok(registry.find(name)?.0), Ok)
+    }
+
+    pub(super) fn group(&mut self, name: &str) -> Checked<CooldownGroupId> {
+        self.groups.intern(name).map(CooldownGroupId::from_bits)
+    }
+
+    pub(super) fn shared_cooldown(
+        &mut self,
+        authored: &Option<SharedCooldown>,
+    ) -> Checked<Option<(CooldownGroupId, TimeRule)>> {
+        optional(authored, |shared| {
+            Ok((
+                self.group(&shared.group).at("group")?,
+                TimeRule::compile(&shared.duration, 0, self).at("duration")?,
+            ))
+        })
+        .at("shared_cooldown")
+    }
+
+    /// Parameters and their magnitudes, by name.
+    pub(super) fn param_list(
+        &mut self,
+        authored: &BTreeMap<String, Magnitude>,
+    ) -> Checked<Vec<(ParamId, MagnitudeRule)>> {
+        by_name(authored, |name, magnitude| {
+            Ok((
+                ParamId::from_bits(self.params.intern(name)?),
+                MagnitudeRule::compile(magnitude, self)?,
+            ))
+        })
+        .at("params")
     }
 
     /// A gate whose keys are `requires`, `requires_any` and `blocks`, after `prefix`.

@@ -131,7 +131,7 @@ impl DamageRule {
         let death_tag = optional(&authored.death_tag, |name| rules.tag(name)).at("death_tag")?;
         let death_tag = rules.watch_all(death_tag.into_iter().collect());
 
-        let stages = list(&authored.stages, |stage| StageRule::compile(stage, health, rules))
+        let stages = list(&authored.stages, |stage| StageRule::of_definition(stage, health, rules))
             .at("stages")?;
         let is_plain =
             shield.is_none() && authored.mitigation == Mitigation::None && constants.minimum == 0.0;
@@ -159,7 +159,10 @@ impl DamageRule {
         let reads_source = |reading| {
             matches!(
                 reading,
-                Reading::Attribute(Around::Source, _) | Reading::Tag(Around::Source, ..)
+                Reading::Attribute(Around::Source, _)
+                    | Reading::Tag(Around::Source, ..)
+                    | Reading::Instances(..)
+                    | Reading::Distance
             )
         };
         let is_pure = |stage: &&StageRule| matches!(stage.action, StageAction::Adjust(_));
@@ -260,6 +263,8 @@ pub struct HitRule {
     pub shield_bypass: MagnitudeRule,
     pub damage_type: Option<TagId>,
     pub crit_roll: Option<MagnitudeRule>,
+    /// The types to pick from, and the place of the one that is picked.
+    choice: Option<(Vec<TagId>, MagnitudeRule)>,
 }
 
 impl HitRule {
@@ -275,7 +280,44 @@ impl HitRule {
             shield_bypass: MagnitudeRule::captured(&authored.shield_bypass, rules, captured)
                 .and_then(|bypass| bypass.checked(fraction))
                 .at("shield_bypass")?,
+            choice: Self::choice(authored, rules)?
+                .map(|(types, place)| (types, place.kept_at(captured))),
         })
+    }
+
+    fn choice(authored: &Hit, rules: &mut Rules) -> Checked<Option<(Vec<TagId>, MagnitudeRule)>> {
+        let types = rules.tag_ids(&authored.types).at("types")?;
+        let pickers =
+            usize::from(authored.type_from.is_some()) + usize::from(authored.type_by.is_some());
+        require(
+            pickers == usize::from(!types.is_empty()),
+            "`types` goes with one of `type_from` and `type_by`",
+        )?;
+        let place = match (&authored.type_from, &authored.type_by) {
+            (Some(parent), _) => {
+                let tags = list(&authored.types, |name| rules.tag(&format!("{parent}.{name}")))
+                    .at("types")?;
+                MagnitudeRule::first_match(&tags, rules)
+            }
+            (_, Some(place)) => MagnitudeRule::compile(place, rules).at("type_by")?,
+            _ => return Ok(None),
+        };
+        Ok(Some((types, place)))
+    }
+
+    /// The type of the hit of an application that captured these values.
+    #[inline(always)]
+    pub fn type_of(&self, captured: &[f32]) -> Option<TagId> {
+        let Some((types, place)) = &self.choice else { return self.damage_type };
+        let place = place.value(captured);
+        types.get(place as usize).copied().filter(|_| place >= 0.0).or(self.damage_type)
+    }
+
+    /// Its numbers but for its critical roll.
+    pub(super) fn numbers(&self) -> impl Iterator<Item = &MagnitudeRule> {
+        [&self.amount, &self.penetration, &self.shield_bypass]
+            .into_iter()
+            .chain(self.choice.iter().map(|choice| &choice.1))
     }
 
     /// Has a sampled roll kept after the `captured` values of its effect or projectile.
@@ -285,7 +327,7 @@ impl HitRule {
 
     /// Its numbers, in the order in which they are sampled.
     pub(super) fn magnitudes(&self) -> impl Iterator<Item = &MagnitudeRule> {
-        [&self.amount, &self.penetration, &self.shield_bypass].into_iter().chain(&self.crit_roll)
+        self.numbers().chain(&self.crit_roll)
     }
 
     /// The inputs of an application that captured these values.

@@ -1,15 +1,17 @@
-use super::check::{count, list, optional};
+use super::check::{list, optional};
+use super::trigger::HIT_VALUES;
 use super::{
-    AreaRule, HitRule, MagnitudeRule, ModifierRule, Program, Reroll, Rules, TimeRule, TriggerRule,
+    AbilityChangeRule, AreaRule, DispelRule, HitRule, MagnitudeRule, MoveRule, Persistence,
+    Program, Reroll, Review, Rules, SummonRule, TimeRule,
 };
-use crate::definition_error::{At, Checked, require};
-
-use crate::Around;
+use crate::definition_error::{At, Checked};
 use crate::formula::code::Reading;
 use crate::{
-    AtLimit, AttributeId, ChangeOp, EffectDefinition, EffectId, NameSlot, ReadSet, Span, StackBy,
-    StackExpiry, Stacking, TagGate, TagId, TagList, time,
+    Around, AttributeId, ChangeOp, CooldownGroupId, DefinitionProblem, EffectDefinition, EffectId,
+    NameSlot, ParamId, Place, ReadSet, TagGate, TagId,
 };
+
+const MOST_CAPTURED: usize = 8192;
 
 #[derive(Clone, Debug)]
 pub struct ChangeRule {
@@ -19,70 +21,12 @@ pub struct ChangeRule {
 }
 
 impl ChangeRule {
-    /// The operand in a body that captured these values, and runs with this many stacks.
+    /// The operand in a body that captured these values, and runs with this weight.
     #[inline]
-    pub fn operand(&self, captured: &[f32], stacks: u16) -> f32 {
+    pub fn operand(&self, captured: &[f32], weight: f32) -> f32 {
         let magnitude = self.magnitude.value(captured);
-        if self.op == ChangeOp::Add { magnitude * f32::from(stacks) } else { magnitude }
+        if self.op == ChangeOp::Add { magnitude * weight } else { magnitude }
     }
-}
-
-#[derive(Clone, Debug)]
-pub struct StackingRule {
-    pub by: StackBy,
-    pub limit: u16,
-    pub refresh_duration: bool,
-    pub reset_period: bool,
-    pub at_limit: AtLimit,
-    /// The most time that applications can build up, if they add to it.
-    pub extend: Option<TimeRule>,
-    pub expiry: StackExpiry,
-    pub overflow: Vec<NameSlot>,
-}
-
-impl StackingRule {
-    fn compile(authored: &Stacking, rules: &mut Rules) -> Checked<Self> {
-        let Stacking { by, refresh_duration, reset_period, at_limit, expiry, .. } = *authored;
-        let rejects = at_limit == AtLimit::Reject;
-        require(!rejects || authored.overflow.is_empty(), "a rejected application has no overflow")
-            .at("overflow")?;
-        let extend = optional(&authored.extend, |most| match most {
-            Span::Infinite => Ok(TimeRule { least: time::LATEST, sampled: None }),
-            _ => TimeRule::compile(most, 1, rules),
-        });
-        Ok(Self {
-            by,
-            limit: count(authored.limit).at("limit")?,
-            refresh_duration,
-            reset_period,
-            at_limit,
-            extend: extend.at("extend")?,
-            expiry,
-            overflow: rules.effect_slots(&authored.overflow).at("overflow")?,
-        })
-    }
-}
-
-/// What only a persistent effect has. An instant effect's is empty, but for its `classes`.
-#[derive(Clone, Debug)]
-pub struct Persistence {
-    /// [`time::NEVER`] if it is infinite, 1 if it is sampled, and 0 for an instant effect.
-    pub duration: u64,
-    pub sampled_duration: Option<MagnitudeRule>,
-    /// `None` also if it is sampled.
-    pub period: Option<u64>,
-    pub sampled_period: Option<MagnitudeRule>,
-    pub pulse_on_apply: bool,
-    pub pulse_blocks: TagList,
-    pub modifiers: Vec<ModifierRule>,
-    pub grants: Vec<TagId>,
-    pub classes: Vec<TagId>,
-    pub stacking: Option<StackingRule>,
-    pub suspended_by: TagList,
-    pub immune_to: Vec<TagId>,
-    pub triggers: Vec<TriggerRule>,
-    pub outlasts_death: bool,
-    pub reroll: Option<Reroll>,
 }
 
 #[derive(Clone, Debug)]
@@ -98,6 +42,33 @@ pub struct EffectRule {
     pub damage: Option<HitRule>,
     pub projectile: Option<NameSlot>,
     pub persistence: Persistence,
+    pub params: Vec<(ParamId, MagnitudeRule)>,
+    pub shared_cooldown: Option<(CooldownGroupId, TimeRule)>,
+    pub dispels: Vec<DispelRule>,
+    pub ability_changes: Vec<AbilityChangeRule>,
+    pub interrupts: bool,
+    pub movement: Option<MoveRule>,
+    pub spawn: Option<SummonRule>,
+    pub activates: Option<NameSlot>,
+    pub target_effects: Vec<NameSlot>,
+    pub source_effects: Vec<NameSlot>,
+    pub destroys: bool,
+    /// The parameter for each of its hit's values, if later effects get them.
+    pub hit_params: Vec<ParamId>,
+    /// Whether its body goes on after its hit.
+    pub has_sequel: bool,
+    /// Whether it has `params` or a shared cooldown, which come before its plan.
+    pub has_prelude: bool,
+    /// Whether an instance keeps the roll, the ability and the context of its application.
+    pub keeps_application: bool,
+    /// What it samples on the ground, if it can land there.
+    pub ground_program: Option<Program>,
+    /// Whether it has an area, a spawn or a zone, which land even if its target is lost.
+    pub bursts: bool,
+    /// Whether a projectile that comes down on the ground lands it.
+    pub lands: bool,
+    /// What any of its formulas reads.
+    pub all_reads: ReadSet,
     /// How many magnitudes an application resolves and keeps.
     pub captured: u16,
     /// What an application checks and samples once its `when` holds.
@@ -117,91 +88,199 @@ impl EffectRule {
     }
 
     pub(crate) fn compile(authored: &EffectDefinition, rules: &mut Rules) -> Checked<Self> {
-        check_shape(authored)?;
-        let mut captured = 0;
-        let mut persistence = Persistence::compile(authored, rules, &mut captured)?;
+        authored.check_shape()?;
+        // The places of captured values are in the order in which they are sampled.
+        let captured = &mut 0;
+        let mut persistence = Persistence::compile(authored, rules, captured)?;
         let changes = list(&authored.changes, |change| {
             Ok(ChangeRule {
                 attribute: rules.attribute(&change.attribute).at("attribute")?,
                 op: change.op,
-                magnitude: MagnitudeRule::captured(&change.magnitude, rules, &mut captured)
+                magnitude: MagnitudeRule::captured(&change.magnitude, rules, captured)
                     .at("magnitude")?,
             })
         })
         .at("changes")?;
-
-        // The places of captured values are in the order in which they are sampled.
-        let damage = optional(&authored.damage, |hit| HitRule::compile(hit, rules, &mut captured))
+        let damage = optional(&authored.damage, |hit| HitRule::compile(hit, rules, captured))
             .at("damage")?;
-        let extend = persistence.stacking.as_mut().and_then(|stacking| stacking.extend.as_mut());
-        let times = [&mut persistence.sampled_duration, &mut persistence.sampled_period];
-        for time in times.into_iter().chain(extend.map(|most| &mut most.sampled)) {
-            *time = time.take().map(|seconds| seconds.kept_at(&mut captured));
-        }
-        let area = optional(&authored.area, |area| AreaRule::compile(area, rules, &mut captured))
-            .at("area")?;
-        if authored.period.is_some() {
-            let of_hit = damage.iter().flat_map(|hit| hit.magnitudes().take(3));
-            let of_area = area.iter().flat_map(AreaRule::magnitudes);
-            let body = changes.iter().map(|change| &change.magnitude).chain(of_hit).chain(of_area);
-            let crit_roll = damage.as_ref().and_then(|hit| hit.crit_roll.as_ref());
-            persistence.reroll = Reroll::link(body, crit_roll, &mut captured)?;
-            rules.has_auras |= area.is_some();
-        }
-        let damage = damage.map(|hit| hit.with_roll_after(captured));
+        persistence.keep_times(captured);
+        let has_later = !authored.target_effects.is_empty() || !authored.source_effects.is_empty();
         let gate =
             rules.tag_gate("", [&authored.requires, &authored.requires_any, &authored.blocks])?;
-        let when =
-            optional(&authored.when, |when| MagnitudeRule::compile(when, rules)).at("when")?;
+        let bursts = authored.area.is_some() || authored.spawn.is_some() || authored.zone;
+        let can_land = authored.zone
+            || authored.duration.is_none() && (authored.acts_on_place() || authored.hands_on());
         let mut rule = Self {
-            program: Program::default(),
-            reads: ReadSet::NONE,
-            touches_target: false,
-            is_constant: false,
-            area,
-            gate,
-            when,
+            area: optional(&authored.area, |area| AreaRule::compile(area, rules, captured))
+                .at("area")?,
+            dispels: list(&authored.dispels, |dispel| DispelRule::compile(dispel, rules, captured))
+                .at("dispels")?,
+            ability_changes: list(&authored.ability_changes, |change| {
+                AbilityChangeRule::compile(change, rules, captured)
+            })
+            .at("ability_changes")?,
+            movement: optional(&authored.movement, |movement| {
+                MoveRule::compile(movement, rules, captured)
+            })
+            .at("move")?,
+            spawn: optional(&authored.spawn, |spawn| SummonRule::compile(spawn, rules, captured))
+                .at("spawn")?,
+            shared_cooldown: rules
+                .shared_cooldown(&authored.shared_cooldown)?
+                .map(|(group, time)| (group, time.kept_at(captured))),
+            when: optional(&authored.when, |when| MagnitudeRule::compile(when, rules))
+                .at("when")?,
+            params: rules.param_list(&authored.params)?,
             cancels: rules.tag_ids(&authored.cancels).at("cancels")?,
-            changes,
             revives: authored.revives,
             remove_tags: rules.tag_ids(&authored.remove_tags).at("remove_tags")?,
             add_tags: rules.tag_ids(&authored.add_tags).at("add_tags")?,
-            damage,
             projectile: optional(&authored.projectile, |name| Ok(rules.projectiles.find(name)?.0))
                 .at("projectile")?,
+            interrupts: authored.interrupts,
+            activates: optional(&authored.activates, |name| rules.slot_in(&rules.abilities, name))
+                .at("activates")?,
+            target_effects: rules.effect_slots(&authored.target_effects).at("target_effects")?,
+            source_effects: rules.effect_slots(&authored.source_effects).at("source_effects")?,
+            destroys: authored.destroys,
+            hit_params: rules.event_params(if has_later && damage.is_some() {
+                HIT_VALUES
+            } else {
+                &[]
+            })?,
+            has_sequel: authored.acts_on_place()
+                || authored.hands_on()
+                || authored.movement.is_some()
+                || !authored.ability_changes.is_empty()
+                || authored.interrupts
+                || authored.destroys,
+            has_prelude: !authored.params.is_empty() || authored.shared_cooldown.is_some(),
+            ground_program: can_land.then(Program::default),
+            bursts,
+            lands: can_land
+                && (bursts || authored.acts_on_place())
+                && gate.requires.tags.is_empty()
+                && gate.any.tags.is_empty(),
+            gate,
+            changes,
+            damage,
             persistence,
-            captured,
+            captured: 0,
+            program: Program::default(),
+            reads: ReadSet::NONE,
+            all_reads: ReadSet::NONE,
+            touches_target: false,
+            is_constant: false,
+            keeps_application: false,
         };
-        rule.link();
+        rule.persistence.finish(authored, rules, captured)?;
+        if authored.period.is_some() && !authored.live {
+            let crit_roll = rule.damage.as_ref().and_then(|hit| hit.crit_roll.as_ref());
+            rule.persistence.reroll = Reroll::link(rule.body_numbers(), crit_roll, captured)?;
+        }
+        if usize::from(*captured) > MOST_CAPTURED {
+            return Err(DefinitionProblem::too_many("formulas in an effect", MOST_CAPTURED).into());
+        }
+        (rule.captured, rule.damage) =
+            (*captured, rule.damage.map(|hit| hit.with_roll_after(*captured)));
+        if authored.live {
+            let crit_roll = rule.damage.iter().flat_map(|hit| &hit.crit_roll);
+            rule.persistence.reroll =
+                Some(Reroll::afresh(Program::sampling(rule.body_numbers().chain(crit_roll))));
+        }
+        rule.link(authored.live);
         rules.has_pulsing_hits |= rule.is_persistent() && rule.damage.is_some();
+        rules.has_auras |= rule.keeps_application;
+        if rule.all_reads.intersects(ReadSet::AREA) {
+            rules.declare_area_params()?;
+        }
         Ok(rule)
     }
 
-    fn link(&mut self) {
-        let (program, persistence) = (&mut self.program, &self.persistence);
-        for modifier in &persistence.modifiers {
-            program.require(modifier.attribute);
-            modifier.follows.iter().for_each(|&followed| program.require(followed));
-            program.sample((!modifier.live).then_some(&modifier.magnitude));
+    /// The numbers of its body, but for a critical roll.
+    fn body_numbers(&self) -> impl Iterator<Item = &MagnitudeRule> {
+        let changes = self.changes.iter().map(|change| &change.magnitude);
+        let of_hit = self.damage.iter().flat_map(HitRule::numbers);
+        changes.chain(of_hit).chain(self.step_numbers(true))
+    }
+
+    /// Those that come after its times: for an entity, or for the ground.
+    fn step_numbers(&self, has_entity: bool) -> impl Iterator<Item = &MagnitudeRule> {
+        let dispels = self.dispels.iter().flat_map(DispelRule::magnitudes);
+        let on_entity =
+            dispels.chain(self.ability_changes.iter().flat_map(AbilityChangeRule::magnitudes));
+        let movement = self
+            .movement
+            .iter()
+            .filter(move |movement| has_entity || movement.who == Around::Source);
+        (self.area.iter().flat_map(AreaRule::magnitudes))
+            .chain(on_entity.filter(move |_| has_entity))
+            .chain(movement.flat_map(MoveRule::magnitudes))
+            .chain(self.spawn.iter().flat_map(SummonRule::magnitudes))
+    }
+
+    /// What it samples, in order: on an entity, or on the ground.
+    fn program_for(&self, has_entity: bool) -> Program {
+        let (mut program, persistence) = (Program::default(), &self.persistence);
+        if has_entity {
+            for modifier in &persistence.modifiers {
+                program.require(modifier.attribute);
+                modifier.follows.iter().for_each(|&followed| program.require(followed));
+                program.sample((!modifier.live).then_some(&modifier.magnitude));
+            }
+            for change in &self.changes {
+                program.require(change.attribute);
+                program.sample([&change.magnitude]);
+            }
+            program.sample(self.damage.iter().flat_map(HitRule::magnitudes));
         }
-        for change in &self.changes {
-            program.require(change.attribute);
-            program.sample([&change.magnitude]);
-        }
-        program.sample(self.damage.iter().flat_map(HitRule::magnitudes));
-        program.sample(&persistence.sampled_duration);
-        program.sample(&persistence.sampled_period);
-        program.sample(persistence.sampled_extend());
-        program.sample(self.area.iter().flat_map(AreaRule::magnitudes));
+        program.sample(persistence.times().chain(self.step_numbers(has_entity)));
+        program.sample(
+            self.shared_cooldown.iter().filter(|_| has_entity).flat_map(|shared| &shared.1.sampled),
+        );
+        program.sample(persistence.last_numbers());
         program.steps.extend(persistence.reroll.iter().flat_map(Reroll::steps));
-        let when = self.when.as_ref().map_or(ReadSet::NONE, MagnitudeRule::reads);
-        self.reads = ReadSet::ROW | self.gate.reads() | when | program.reads;
+        program
+    }
+
+    /// The effects that get the parameters of its application as they are.
+    pub(super) fn later_effects(&self) -> impl Iterator<Item = NameSlot> {
+        let Persistence { on_start, on_end, .. } = &self.persistence;
+        let lists = [&self.target_effects, &self.source_effects, on_start, on_end];
+        lists.into_iter().chain(self.spawn.iter().map(|spawn| &spawn.effects)).flatten().copied()
+    }
+
+    fn link(&mut self, is_live: bool) {
+        self.program = self.program_for(true);
+        self.ground_program = self.ground_program.as_ref().map(|_| self.program_for(false));
+        let (persistence, when) =
+            (&self.persistence, self.when.as_ref().map_or(ReadSet::NONE, MagnitudeRule::reads));
+        self.reads = ReadSet::ROW | self.gate.reads() | when | self.program.reads;
+        let places = self
+            .movement
+            .iter()
+            .map(|movement| movement.place)
+            .chain(self.spawn.iter().map(|spawn| spawn.at));
+        self.all_reads = (self.params.iter().map(|param| param.1.reads()))
+            .chain(persistence.review.iter().map(Review::reads))
+            .chain(persistence.wards.iter().map(|ward| ward.stage.reads()))
+            .chain(places.map(|place| ReadSet::AREA.only_if(place == Place::Point)))
+            .chain([self.reads])
+            .collect();
+        self.keeps_application = self.is_persistent()
+            && (self.has_sequel
+                || is_live
+                || !persistence.on_end.is_empty()
+                || persistence.review.is_some()
+                || !persistence.wards.is_empty());
         self.is_constant = self.gate.is_empty()
             && self.when.is_none()
             && self.damage.is_none()
-            && self.captured == 0;
+            && self.captured == 0
+            && !self.has_prelude;
         self.touches_target = self.is_persistent()
             || !self.cancels.is_empty()
+            || !self.dispels.is_empty()
             || !self.changes.is_empty()
             || self.revives
             || !self.remove_tags.is_empty()
@@ -230,7 +309,9 @@ impl EffectRule {
         let has_more = !self.remove_tags.is_empty()
             || !self.add_tags.is_empty()
             || self.damage.is_some()
-            || self.area.is_some()
+            || self.has_sequel
+            || !self.dispels.is_empty()
+            || self.persistence.review.is_some()
             || self.revives
             || self.persistence.reroll.is_some();
         match &self.changes[..] {
@@ -241,113 +322,13 @@ impl EffectRule {
 }
 
 impl Rules {
-    /// Whether the effect with this name is loaded and has an area.
-    pub fn has_area(&self, effect: NameSlot) -> bool {
-        self.resolve(effect).is_ok_and(|effect: EffectId| self.of(effect).area.is_some())
-    }
-}
-
-/// Checks that the keys fit together as an instant or as a persistent effect.
-fn check_shape(authored: &EffectDefinition) -> Checked<()> {
-    if authored.duration.is_some() {
-        require(authored.projectile.is_none(), "only an instant effect can launch a projectile")
-            .at("projectile")?;
-        let pulses = authored.pulse_on_apply
-            || !authored.changes.is_empty()
-            || authored.revives
-            || !authored.remove_tags.is_empty()
-            || !authored.add_tags.is_empty()
-            || authored.damage.is_some()
-            || authored.area.is_some();
-        return require(
-            !pulses || authored.period.is_some(),
-            "a persistent effect with `changes`, `revives`, tags to add or remove, `damage`, `area` or `pulse_on_apply` needs a `period`",
-        );
-    }
-    let persistent_keys = [
-        ("period", authored.period.is_some()),
-        ("pulse_on_apply", authored.pulse_on_apply),
-        ("pulse_blocks", !authored.pulse_blocks.is_empty()),
-        ("modifiers", !authored.modifiers.is_empty()),
-        ("grants", !authored.grants.is_empty()),
-        ("stacking", authored.stacking.is_some()),
-        ("suspended_by", !authored.suspended_by.is_empty()),
-        ("immune_to", !authored.immune_to.is_empty()),
-        ("triggers", !authored.triggers.is_empty()),
-        ("outlasts_death", authored.outlasts_death),
-    ];
-    persistent_keys
-        .into_iter()
-        .try_for_each(|(key, given)| require(!given, "the effect needs a `duration`").at(key))
-}
-
-impl Persistence {
-    fn compile(
-        authored: &EffectDefinition,
-        rules: &mut Rules,
-        captured: &mut u16,
-    ) -> Checked<Self> {
-        let duration = match &authored.duration {
-            None => TimeRule::default(),
-            Some(Span::Infinite) => TimeRule { least: time::NEVER, sampled: None },
-            Some(duration) => TimeRule::compile(duration, 1, rules).at("duration")?,
-        };
-        let stacking =
-            optional(&authored.stacking, |stacking| StackingRule::compile(stacking, rules))
-                .at("stacking")?;
-        let modifiers =
-            list(&authored.modifiers, |modifier| ModifierRule::compile(modifier, rules, captured));
-        let period = optional(&authored.period, |period| TimeRule::compile(period, 1, rules))
-            .at("period")?;
-
-        let persistence = Self {
-            duration: duration.least,
-            sampled_duration: duration.sampled,
-            period: period
-                .as_ref()
-                .filter(|period| period.sampled.is_none())
-                .map(|period| period.least),
-            sampled_period: period.and_then(|period| period.sampled),
-            pulse_on_apply: authored.pulse_on_apply,
-            modifiers: modifiers.at("modifiers")?,
-            pulse_blocks: rules.tag_list(&authored.pulse_blocks).at("pulse_blocks")?,
-            grants: rules.tag_ids(&authored.grants).at("grants")?,
-            classes: rules.tag_ids(&authored.classes).at("classes")?,
-            stacking,
-            suspended_by: rules.tag_list(&authored.suspended_by).at("suspended_by")?,
-            immune_to: rules.tag_ids(&authored.immune_to).at("immune_to")?,
-            triggers: TriggerRule::compile_all(&authored.triggers, rules)?,
-            outlasts_death: authored.outlasts_death,
-            reroll: None,
-        };
-        let suspends = |&grant| {
-            persistence.suspended_by.tags.iter().any(|&query| rules.tags.matches(query, grant))
-        };
-        require(!persistence.grants.iter().any(suspends), "the effect would suspend itself")
-            .at("grants")?;
-        rules.heeds_tags |= !authored.suspended_by.is_empty();
-        rules.has_immunities |= !authored.immune_to.is_empty();
-        rules.grants_triggers |= !authored.triggers.is_empty();
-        Ok(persistence)
+    /// Whether the effect with this name is loaded, and lands in part even if its target is lost.
+    pub fn bursts(&self, effect: NameSlot) -> bool {
+        self.resolve(effect).is_ok_and(|effect: EffectId| self.of(effect).bursts)
     }
 
-    /// The limit on extension, if it is sampled.
-    fn sampled_extend(&self) -> Option<&MagnitudeRule> {
-        self.stacking.as_ref()?.extend.as_ref()?.sampled.as_ref()
-    }
-
-    /// The duration of an application that captured these values.
-    #[inline(always)]
-    pub fn duration_of(&self, captured: &[f32]) -> u64 {
-        self.sampled_duration
-            .as_ref()
-            .map_or(self.duration, |seconds| time::from_sample(seconds.value(captured), 1))
-    }
-
-    /// The period of an application that captured these values.
-    #[inline(always)]
-    pub fn period_of(&self, captured: &[f32]) -> Option<u64> {
-        self.period
-            .or_else(|| Some(time::from_sample(self.sampled_period.as_ref()?.value(captured), 1)))
+    /// Whether the effect with this name is loaded, and a projectile lands it on the ground.
+    pub fn lands(&self, effect: NameSlot) -> bool {
+        self.resolve(effect).is_ok_and(|effect: EffectId| self.of(effect).lands)
     }
 }

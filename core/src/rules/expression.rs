@@ -11,8 +11,9 @@ const SAFE_BOUND: f64 = f32::MAX as f64 / 2.0;
 /// An operation and its operands.
 pub(super) struct Expression(pub Operation, pub Vec<Expression>);
 
-pub(super) const FUNCTIONS: [&str; 12] = [
+pub(super) const FUNCTIONS: [&str; 13] = [
     "min", "max", "clamp", "abs", "floor", "ceil", "sqrt", "pow", "if", "random", "chance", "roll",
+    "distance",
 ];
 
 /// The operation with this name or sign, and how many operands it takes.
@@ -102,6 +103,11 @@ impl Expression {
             Operation::Read(Reading::Tag(..)) | Operation::Matchup(_) => (1.0, ReadSet::TAGS),
             Operation::Read(Reading::Attribute(_, read)) => (largest, ReadSet::attribute(read)),
             Operation::Read(Reading::Param(_)) => (largest, ReadSet::PARAMS),
+            Operation::Read(Reading::Area(_)) => (largest, ReadSet::PARAMS | ReadSet::AREA),
+            Operation::Read(Reading::Instances(..)) => (largest, ReadSet::INSTANCES),
+            Operation::Read(Reading::Distance) => {
+                (f64::INFINITY, ReadSet::POSITION | ReadSet::PARAMS)
+            }
             Operation::Read(_) => (largest, ReadSet::NONE),
             Operation::Arithmetic(arithmetic) => (arithmetic.bound(bounds), ReadSet::NONE),
             Operation::EndIf => (Arithmetic::Select.bound(bounds), ReadSet::NONE),

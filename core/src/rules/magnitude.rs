@@ -7,8 +7,10 @@ use super::parser::{is_table_name, parse};
 use crate::authored::unlike_a_duration;
 use crate::definition_error::{At, Checked, require};
 use crate::formula::code::{Formula, Reading};
+use crate::tags::Reader;
 use crate::{
-    Around, DefinitionProblem, Magnitude, Operand, ParamId, ReadSet, Span, TableDefinition, time,
+    Around, DefinitionProblem, Magnitude, Operand, ParamId, ReadSet, Span, TableDefinition, TagId,
+    time,
 };
 
 #[derive(Clone, Debug)]
@@ -75,9 +77,43 @@ impl MagnitudeRule {
         Ok(self)
     }
 
+    /// The place of the first of `tags` that the source matches, or else their number.
+    pub(super) fn first_match(tags: &[TagId], rules: &mut Rules) -> Self {
+        let (count, mut best) = (tags.len() as f32, Expression::constant(0.0));
+        for (place, &tag) in tags.iter().enumerate() {
+            let held = Expression::read(Reading::Tag(
+                Around::Source,
+                tag,
+                rules.watch(tag, Reader::Formula),
+            ));
+            best = Expression::apply(
+                "max",
+                vec![
+                    best,
+                    Expression::apply("*", vec![held, Expression::constant(count - place as f32)]),
+                ],
+            );
+        }
+        let formula = Expression::apply("-", vec![Expression::constant(count), best]).link();
+        Self { formula: Some(Arc::new(formula)), constant: 0.0, captured_at: 0 }
+    }
+
+    /// Gives it a place even if it is a constant, so that an instance can change its value.
+    pub(super) fn variable_at(self, captured: &mut u16) -> Self {
+        let formula =
+            self.formula.or_else(|| Some(Arc::new(Expression::constant(self.constant).link())));
+        Self { formula, ..self }.kept_at(captured)
+    }
+
+    /// Compiles a magnitude that is read without changing anything.
+    pub(super) fn condition(authored: &Magnitude, rules: &mut Rules) -> Checked<Self> {
+        let rule = Self::compile(authored, rules)?;
+        require(!rule.reads().rolls(), "this cannot roll").and(Ok(rule))
+    }
+
     pub(super) fn kept_at(self, captured: &mut u16) -> Self {
         let captured_at = *captured;
-        *captured += u16::from(self.formula.is_some());
+        *captured = captured.saturating_add(self.formula.is_some().into());
         Self { captured_at, ..self }
     }
 
@@ -92,7 +128,7 @@ impl MagnitudeRule {
         self.formula.as_ref().map_or(ReadSet::NONE, |formula| formula.reads)
     }
 
-    pub(super) fn readings(&self) -> impl Iterator<Item = Reading> {
+    pub fn readings(&self) -> impl Iterator<Item = Reading> {
         self.formula.iter().flat_map(|formula| formula.readings())
     }
 

@@ -14,29 +14,38 @@ mod lives;
 mod magnitude;
 mod modifier;
 mod parser;
+mod persistence;
 mod program;
 mod projectile;
 mod reroll;
+mod review;
+mod shape;
 mod stage;
+mod steps;
 mod template;
 mod trigger;
+mod ward;
 
 pub use ability::{AbilityRule, ChannelRule, ChargeRule, EffectLists};
-pub use area::{AreaRule, FilterRule};
+pub use area::{AreaRule, FilterRule, MOST_JUMPS};
 pub use attribute::AttributeRule;
 pub(crate) use attribute::require_constant_maximum;
 pub use damage::{DamageRule, HitRule, MOST_CARRIED, Rolling, SourceValue};
-pub use effect::{ChangeRule, EffectRule, Persistence, StackingRule};
+pub use effect::{ChangeRule, EffectRule};
 pub use lives::{Life, Likelihood, Lives};
 pub use magnitude::{MagnitudeRule, TimeRule};
 pub use modifier::ModifierRule;
 pub(crate) use parser::is_in_word;
+pub use persistence::{Persistence, StackingRule};
 pub use program::{Program, Step};
-pub use projectile::{ProjectileRule, ShotRule};
+pub use projectile::{ChainRule, ProjectileRule, ShotRule};
 pub use reroll::Reroll;
+pub use review::{Review, Stir};
 pub use stage::{StageAction, StageRule};
+pub use steps::{AbilityChangeRule, DispelRule, MoveRule, SummonRule};
 pub use template::TemplateRule;
 pub use trigger::{Subject, TriggerRule};
+pub use ward::{Round, WardRule};
 
 use std::sync::{Arc, OnceLock};
 
@@ -62,8 +71,8 @@ pub struct Rules {
     pub(crate) authored_attributes: Vec<AttributeDefinition>,
     pub(crate) params: Names,
     pub(crate) groups: Names,
-    /// Whether a definition may name an effect that has only its name so far.
-    pub(crate) effects_are_coming: bool,
+    /// Whether a definition may name one that has only its name so far.
+    pub(crate) names_are_coming: bool,
     pub(crate) modifier_groups: Names,
     pub(crate) table_names: Names,
     pub(crate) tables: Vec<Arc<TableDefinition>>,
@@ -84,6 +93,12 @@ pub struct Rules {
     pub has_immunities: bool,
     pub has_pulsing_hits: bool,
     pub has_auras: bool,
+    pub has_wards: bool,
+    pub has_reviews: bool,
+
+    has_area_readers: bool,
+    /// No template's radius is greater.
+    pub widest_body: f32,
     /// Whether a hit's `health` can be other than its target's one life.
     pub has_doubtful_lives: bool,
     pub grants_triggers: bool,
@@ -106,7 +121,7 @@ impl Rules {
             authored_attributes: Vec::new(),
             params: Names::new("parameter"),
             groups: Names::new("cooldown group"),
-            effects_are_coming: false,
+            names_are_coming: false,
             modifier_groups: Names::new("modifier group"),
             table_names: Names::new("table"),
             tables: Vec::new(),
@@ -118,6 +133,10 @@ impl Rules {
             has_immunities: false,
             has_pulsing_hits: false,
             has_auras: false,
+            has_wards: false,
+            has_reviews: false,
+            has_area_readers: false,
+            widest_body: 0.0,
             has_doubtful_lives: false,
             lives: OnceLock::new(),
             first_health: None,

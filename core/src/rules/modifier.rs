@@ -15,6 +15,9 @@ pub struct ModifierRule {
     pub live: bool,
     /// The attributes that it then reads.
     pub follows: Vec<AttributeId>,
+    /// Whether it is live but reads more than the target's attributes. It is then captured, and sampled
+    /// again at each review.
+    pub is_reviewed: bool,
     pub group: Option<u32>,
 }
 
@@ -31,18 +34,19 @@ impl ModifierRule {
         )
         .at("attribute")?;
         let magnitude = MagnitudeRule::compile(&authored.magnitude, rules).at("magnitude")?;
-        let live = authored.live && magnitude.formula.is_some();
-        let follows = magnitude.readings().filter(|_| live).map(|reading| match reading {
+        let is_live = authored.live && magnitude.formula.is_some();
+        require(!(is_live && magnitude.reads().rolls()), "a live modifier cannot roll")
+            .at("magnitude")?;
+        let follows = magnitude.readings().filter(|_| is_live).map(|reading| match reading {
             Reading::Attribute(Around::Target, attribute) => Some(attribute),
             _ => None,
         });
-        let follows =
-            follows.collect::<Option<_>>().filter(|_| !(live && magnitude.reads().rolls()));
-        require(
-            follows.is_some(),
-            "a live modifier can read only `target.` attributes, and cannot roll",
-        )
-        .at("magnitude")?;
+        let follows = follows.collect::<Option<_>>();
+        let (live, is_reviewed) = (is_live && follows.is_some(), follows.is_none());
+        let own = Reading::Attribute(Around::Target, attribute);
+        let follows_itself = is_reviewed && magnitude.readings().any(|reading| reading == own);
+        require(!follows_itself, &format!("`{}` would depend on itself", authored.attribute))
+            .at("magnitude")?;
         let group =
             optional(&authored.group, |name| rules.modifier_groups.intern(name)).at("group")?;
         rules.attributes[attribute.index()].has_groups |= group.is_some();
@@ -53,6 +57,7 @@ impl ModifierRule {
             magnitude,
             live,
             follows: follows.unwrap_or_default(),
+            is_reviewed,
             group,
         })
     }

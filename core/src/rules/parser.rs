@@ -1,11 +1,12 @@
 //! Reads a formula's text.
 
 use super::Rules;
+use super::area::AREA_VALUES;
 use super::expression::{Expression, FUNCTIONS, operation};
-use super::trigger::EVENT_VALUES;
+use super::trigger::{END_VALUES, EVENT_VALUES};
 use crate::authored::narrow;
 use crate::definition_error::{Checked, require};
-use crate::formula::code::{Operation, Reading};
+use crate::formula::code::{Family, Operation, Reading, Tally};
 use crate::tags::Reader;
 use crate::{Around, DefinitionError, DefinitionProblem, ParamId, likely_spelling};
 
@@ -14,6 +15,16 @@ const DEEPEST_NESTING: usize = 32;
 
 /// From the loosest to the tightest. A longer sign comes before one that it starts with.
 const LEVELS: [&[&str]; 3] = [&["<=", ">=", "==", "!=", "<", ">"], &["+", "-"], &["*", "/"]];
+
+/// What can be asked of a party, with a name in brackets.
+const QUESTIONS: [(&str, Option<Tally>); 6] = [
+    ("has", None),
+    ("stacks", Some(Tally::Stacks)),
+    ("own_stacks", Some(Tally::OwnStacks)),
+    ("count", Some(Tally::Count)),
+    ("shield", Some(Tally::Shield)),
+    ("time_left", Some(Tally::TimeLeft)),
+];
 
 struct Parser<'a> {
     rest: &'a str,
@@ -156,6 +167,8 @@ impl<'a> Parser<'a> {
         }
         match word.split_once('.') {
             Some((owner, name)) => self.reading(owner, name).map(Expression::read),
+            // A table of this name takes a value.
+            None if word.eq_ignore_ascii_case("distance") && self.eat("()") => Ok(Expression::read(Reading::Distance)),
             None if self.eat("(") => self.call(word),
             None => Err(DefinitionProblem::invalid(format!(
                 "`{word}` cannot stand alone in a formula: write `source.{word}`, `target.{word}` or `param.{word}`"
@@ -172,10 +185,21 @@ impl<'a> Parser<'a> {
             ("param", _) => {
                 return Ok(Reading::Param(ParamId::from_bits(self.rules.params.intern(name)?)));
             }
-            ("event", value) if EVENT_VALUES.contains(&value) => {
+            ("event", value) if EVENT_VALUES.contains(&value) || END_VALUES.contains(&value) => {
                 return self.rules.event_param(value).map(Reading::Param);
             }
-            ("event", _) => return Err(unknown("value of an event", name, EVENT_VALUES)),
+            ("event", _) => {
+                return Err(unknown(
+                    "value of an event",
+                    name,
+                    EVENT_VALUES.into_iter().chain(END_VALUES),
+                ));
+            }
+            ("area", value) => {
+                let place = AREA_VALUES.iter().position(|known| *known == value);
+                let place = place.ok_or_else(|| unknown("value of an area", name, AREA_VALUES))?;
+                return Ok(Reading::Area(self.rules.declare_area_params()?[place]));
+            }
             ("hit", "damage") => return Ok(Reading::Damage),
             ("hit", "penetration") => return Ok(Reading::Penetration),
             ("hit", _) => return Err(unknown("value of a hit", name, ["damage", "penetration"])),
@@ -183,18 +207,31 @@ impl<'a> Parser<'a> {
                 return Err(unknown(
                     "owner of a value",
                     owner,
-                    ["source", "target", "param", "event", "hit"],
+                    ["source", "target", "param", "event", "hit", "area"],
                 ));
             }
         };
-        if !(bare.eq_ignore_ascii_case("has") && self.eat("(")) {
+        if !self.eat("(") {
             return Ok(Reading::Attribute(party, self.rules.attribute(name)?));
         }
+        let asked = QUESTIONS.iter().find(|known| known.0.eq_ignore_ascii_case(name));
+        let &(_, tally) =
+            asked.ok_or_else(|| unknown("question", name, QUESTIONS.map(|known| known.0)))?;
         let bare = self.word();
         let name = self.name(bare)?;
         self.close()?;
-        let tag = self.rules.tag(name)?;
-        Ok(Reading::Tag(party, tag, self.rules.watch(tag, Reader::Formula)))
+        Ok(match tally {
+            None => {
+                let tag = self.rules.tag(name)?;
+                Reading::Tag(party, tag, self.rules.watch(tag, Reader::Formula))
+            }
+            Some(Tally::Count) => {
+                Reading::Instances(party, Tally::Count, Family::Class(self.rules.tag(name)?))
+            }
+            Some(tally) => {
+                Reading::Instances(party, tally, Family::Effect(self.rules.effect_slot(name)?))
+            }
+        })
     }
 
     fn call(&mut self, name: &str) -> Checked<Expression> {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::MagnitudeRule;
-use crate::formula::code::Formula;
+use crate::formula::code::{Formula, Reading};
 use crate::{AttributeId, ReadSet};
 
 #[derive(Clone, Debug)]
@@ -37,6 +37,11 @@ impl Program {
             }
             _ => None,
         })
+    }
+
+    /// All that its formulas may read.
+    pub fn readings(&self) -> impl Iterator<Item = Reading> {
+        self.formulas().flat_map(|(formula, _)| formula.readings())
     }
 
     pub(super) fn require(&mut self, attribute: AttributeId) {

@@ -1,10 +1,66 @@
-use super::check::{list, not_negative, number, optional};
-use super::{FilterRule, HitRule, MagnitudeRule, Program, Rules, TimeRule};
+use super::check::{not_negative, optional, refuse_keys, vector, whole};
+use super::{AreaRule, FilterRule, HitRule, MagnitudeRule, Program, Rules, TimeRule};
 use crate::definition_error::{At, Checked, require};
 use crate::formula::max;
-use crate::{Magnitude, Motion, NameSlot, ProjectileDefinition, ReadSet};
+use crate::formula::motion::length;
+use crate::{Area, Burst, Fan, Magnitude, Motion, NameSlot, Place, ProjectileDefinition, ReadSet};
 
 const MOST_PIERCED: f32 = 1024.0;
+const MOST_IN_FAN: u16 = 1024;
+
+#[derive(Clone, Debug)]
+pub struct FanRule {
+    count: MagnitudeRule,
+    angle: MagnitudeRule,
+    pub up: [f32; 3],
+}
+
+impl FanRule {
+    fn compile(authored: &Fan, rules: &mut Rules, captured: &mut u16) -> Checked<Self> {
+        let up = vector(&authored.up.unwrap_or([0.0, 0.0, 1.0])).at("up")?;
+        require(length(up).is_normal(), "it must have a length").at("up")?;
+        let opening = |degrees| {
+            require((0.0..=360.0).contains(&degrees), "must be within 0 to 360").and(Ok(degrees))
+        };
+        Ok(Self {
+            count: MagnitudeRule::captured(&authored.count, rules, captured)
+                .and_then(|count| count.checked(whole(1, MOST_IN_FAN)))
+                .at("count")?,
+            angle: MagnitudeRule::captured(&authored.angle, rules, captured)
+                .and_then(|angle| angle.checked(opening))
+                .at("angle")?,
+            up,
+        })
+    }
+
+    /// The count and angle of a launch that captured these values.
+    pub fn shape(&self, captured: &[f32]) -> (usize, f32) {
+        (
+            self.count.value(captured).clamp(1.0, MOST_IN_FAN.into()) as usize,
+            max(self.angle.value(captured), 0.0),
+        )
+    }
+}
+
+/// How a projectile finds its next target. Its numbers are sampled at each jump.
+#[derive(Clone, Debug)]
+pub struct ChainRule {
+    pub area: AreaRule,
+    pub sampled: u16,
+    pub program: Program,
+}
+
+impl ChainRule {
+    fn compile(authored: &Area, rules: &mut Rules) -> Checked<Self> {
+        require(authored.jumps.is_some(), "a chain needs `jumps`")?;
+        require(authored.effects.is_empty(), "each victim gets the projectile's own `effects`")
+            .at("effects")?;
+        rules.declare_area_params()?;
+        let mut sampled = 0;
+        let area = AreaRule::compile(authored, rules, &mut sampled)?;
+        Ok(Self { program: Program::sampling(area.magnitudes()), area, sampled })
+    }
+}
 
 /// What only a straight or ballistic projectile has.
 #[derive(Clone, Debug)]
@@ -12,6 +68,8 @@ pub struct ShotRule {
     pub gravity: Option<[f32; 3]>,
     pub pierce: MagnitudeRule,
     pub filter: FilterRule,
+    pub burst: Option<Burst>,
+    pub fan: Option<FanRule>,
 }
 
 #[derive(Clone, Debug)]
@@ -25,6 +83,9 @@ pub struct ProjectileRule {
     pub damage: Option<HitRule>,
     pub effects: Vec<NameSlot>,
     pub shot: Option<ShotRule>,
+    pub origin: Place,
+    pub offset: Option<[f32; 3]>,
+    pub chain: Option<ChainRule>,
     /// How many magnitudes a launch samples and keeps.
     pub captured: u16,
     /// What a launch samples for its hit, and then for its flight.
@@ -48,13 +109,32 @@ impl ProjectileRule {
         let effects = rules.effect_slots(&authored.effects).at("effects")?;
         let shot = ShotRule::compile(authored, rules, &mut captured)?;
         let damage = damage.map(|hit| hit.with_roll_after(captured));
-        let of_shot = shot
-            .iter()
-            .flat_map(|shot| shot.filter.team.iter().map(|team| &team.1).chain([&shot.pierce]));
+        let of_shot = shot.iter().flat_map(|shot| {
+            shot.filter
+                .team
+                .iter()
+                .map(|team| &team.1)
+                .chain([&shot.pierce])
+                .chain(shot.fan.iter().flat_map(|fan| [&fan.count, &fan.angle]))
+        });
+        require(
+            shot.is_none() || authored.chain.is_none(),
+            "it needs the motion `homing` or `host`",
+        )
+        .at("chain")?;
+        let origin = authored.origin.unwrap_or(Place::Source);
+        if origin == Place::Point {
+            rules.declare_area_params()?;
+        }
         let hit_program = Program::sampling(damage.iter().flat_map(HitRule::magnitudes));
         let flight_program = Program::sampling([&speed, &radius].into_iter().chain(of_shot));
         Ok(Self {
-            reads: hit_program.reads
+            origin,
+            offset: optional(&authored.offset, vector).at("offset")?,
+            chain: optional(&authored.chain, |chain| ChainRule::compile(chain, rules))
+                .at("chain")?,
+            reads: ReadSet::AREA.only_if(origin == Place::Point)
+                | hit_program.reads
                 | flight_program.reads
                 | Program::sampling(&lifetime.sampled).reads,
             hit_program,
@@ -77,15 +157,18 @@ impl ProjectileRule {
         self.motion == Motion::Homing && !self.homes_plainly
     }
 
-    /// Whether one of its effects has an area.
-    pub fn has_area(&self, rules: &Rules) -> bool {
-        self.effects.iter().any(|&effect| rules.has_area(effect))
+    /// Whether one of its effects lands even without its target.
+    pub fn bursts(&self, rules: &Rules) -> bool {
+        self.effects.iter().any(|&effect| rules.bursts(effect))
     }
 
     /// Whether its flights need more than a body and an origin.
     #[inline]
     pub fn has_cargo(&self) -> bool {
-        self.shot.is_some() || !self.effects.is_empty() || self.homes_by_samples()
+        self.shot.is_some()
+            || !self.effects.is_empty()
+            || self.homes_by_samples()
+            || self.chain.is_some()
     }
 
     /// The speed and radius of a launch that captured these values.
@@ -116,6 +199,8 @@ impl ShotRule {
         require(gravity.is_none() || ballistic, "only a ballistic projectile has gravity")
             .at("gravity")?;
         if !ballistic && motion != Motion::Straight {
+            let keys = [("fan", authored.fan.is_some()), ("burst", authored.burst.is_some())];
+            refuse_keys(keys, "it needs the motion `straight` or `ballistic`")?;
             let plain = authored.pierce == Magnitude::default()
                 && filter.gate.is_empty()
                 && filter.team.is_none()
@@ -126,7 +211,7 @@ impl ShotRule {
             )
             .and(Ok(None));
         }
-        optional(&gravity, |gravity| list(gravity, |&part| number(part))).at("gravity")?;
+        optional(&gravity, vector).at("gravity")?;
         let is_positive = |number: &Magnitude| number.of.is_some() || number.base > 0.0;
         require(
             is_positive(&authored.radius),
@@ -139,7 +224,9 @@ impl ShotRule {
         };
         let pierce = MagnitudeRule::captured(&authored.pierce, rules, captured)
             .and_then(|pierce| pierce.checked(count));
-        Ok(Some(Self { gravity, pierce: pierce.at("pierce")?, filter }))
+        let fan =
+            optional(&authored.fan, |fan| FanRule::compile(fan, rules, captured)).at("fan")?;
+        Ok(Some(Self { gravity, pierce: pierce.at("pierce")?, filter, burst: authored.burst, fan }))
     }
 
     /// How many bodies it passes through, if its launch captured these values.

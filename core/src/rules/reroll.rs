@@ -3,7 +3,7 @@
 
 use std::sync::Arc;
 
-use super::{MagnitudeRule, Step};
+use super::{MagnitudeRule, Program, Step};
 use crate::DefinitionProblem;
 use crate::definition_error::Checked;
 use crate::formula::code::{Formula, Instruction, Operation};
@@ -19,9 +19,16 @@ pub struct Reroll {
     /// What they read. These are the last of the instance's values.
     readings: Vec<Arc<Formula>>,
     first_reading: u16,
+    /// For a live effect, all that a pulse samples, in place of the above.
+    pub afresh: Option<Program>,
 }
 
 impl Reroll {
+    /// For a body that each pulse samples afresh.
+    pub(super) fn afresh(program: Program) -> Self {
+        Self { afresh: Some(program), ..Self::default() }
+    }
+
     /// For those of a body's `magnitudes` that roll. It takes places among `captured`.
     pub(super) fn link<'a>(
         magnitudes: impl Iterator<Item = &'a MagnitudeRule>,
@@ -34,7 +41,7 @@ impl Reroll {
             reroll.formulas.extend(formula.zip(Some(magnitude.captured_at)));
         }
         reroll.crit_roll = crit_roll.map_or(Ok(None), |roll| reroll.detach(roll))?;
-        *captured += reroll.readings.len() as u16;
+        *captured = captured.saturating_add(reroll.readings.len() as u16);
         Ok((!reroll.formulas.is_empty() || reroll.crit_roll.is_some()).then_some(reroll))
     }
 
@@ -59,7 +66,8 @@ impl Reroll {
                 return Err(DefinitionProblem::too_many(what, MOST_READINGS).into());
             }
             self.readings.extend(known.is_none().then(|| Arc::new(reading)));
-            instruction.operation = Operation::Captured(self.first_reading + index as u16);
+            instruction.operation =
+                Operation::Captured(self.first_reading.saturating_add(index as u16));
         }
         Ok(Some(formula))
     }

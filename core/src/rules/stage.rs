@@ -1,6 +1,6 @@
 use std::sync::Arc;
 
-use super::check::{number, optional};
+use super::check::{number, optional, refuse_keys};
 use super::{MagnitudeRule, Rules};
 use crate::definition_error::{At, Checked, require};
 use crate::formula::code::Reading;
@@ -12,6 +12,8 @@ use crate::{AttributeId, DamageStage, ReadSet, StageOp, TagBit, TagId};
 pub enum StageAction {
     Adjust(Adjustment),
     Absorb(AttributeId),
+    /// The instance that has the stage absorbs.
+    Shield,
     Host(Arc<str>),
 }
 
@@ -29,11 +31,25 @@ pub struct StageRule {
 }
 
 impl StageRule {
-    pub(super) fn compile(
+    pub(super) fn of_definition(
         authored: &DamageStage,
         health: AttributeId,
         rules: &mut Rules,
     ) -> Checked<Self> {
+        let DamageStage { op, ref pool, ref shared_cooldown, spends_stack, ref effects, .. } =
+            *authored;
+        let keys = [
+            ("shared_cooldown", shared_cooldown.is_some()),
+            ("spends_stack", spends_stack),
+            ("effects", !effects.is_empty()),
+        ];
+        refuse_keys(keys, "only an effect's stage has this key")?;
+        require(op != StageOp::Absorb || pool.is_some(), "the op `absorb` needs a `pool`")?;
+        let rule = Self::compile(authored, rules)?;
+        require(rule.pool() != Some(health), "a pool cannot be health").at("pool").and(Ok(rule))
+    }
+
+    pub(super) fn compile(authored: &DamageStage, rules: &mut Rules) -> Checked<Self> {
         let DamageStage { op, constant, ref pool, ref name, .. } = *authored;
         for (key, given, owner) in [
             ("constant", constant.is_some(), StageOp::Ratio),
@@ -43,16 +59,13 @@ impl StageRule {
             require(!given || op == owner, &format!("only the op `{owner}` has this key"))
                 .at(key)?;
             require(
-                given || op != owner || op == StageOp::Ratio,
+                given || op != owner || op != StageOp::Host,
                 &format!("the op `{op}` needs a `{key}`"),
             )?;
         }
         let action = match (op, pool, name) {
-            (_, Some(pool), _) => {
-                let pool = rules.pool_attribute(pool).at("pool")?;
-                require(pool != health, "a pool cannot be health").at("pool")?;
-                StageAction::Absorb(pool)
-            }
+            (_, Some(pool), _) => StageAction::Absorb(rules.pool_attribute(pool).at("pool")?),
+            (StageOp::Absorb, ..) => StageAction::Shield,
             (_, _, Some(name)) => StageAction::Host(name.as_str().into()),
             (StageOp::Ratio, ..) => {
                 let constant = number(constant.unwrap_or(100.0)).at("constant")?;

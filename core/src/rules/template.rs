@@ -1,7 +1,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::check::{list, number};
+use super::check::{list, not_negative, number};
 use super::{Rules, TriggerRule};
 use crate::definition_error::{At, Checked, require};
 use crate::{
@@ -23,6 +23,7 @@ pub struct TemplateRule {
     pub position: bool,
     pub tag_capacity: u32,
     pub on_death: Option<DeathPolicy>,
+    pub radius: f32,
     /// The parameters of each grant that has any.
     pub params: Vec<(NameSlot, Arc<Context>)>,
     pub triggers: Vec<TriggerRule>,
@@ -77,8 +78,11 @@ impl TemplateRule {
             triggers,
             position: authored.position,
             on_death: authored.on_death,
+            radius: not_negative(authored.radius.unwrap_or(0.0)).at("radius")?,
             tag_capacity,
         };
+        require(rule.position || rule.radius == 0.0, "it needs `position = true`").at("radius")?;
+        rules.widest_body = rules.widest_body.max(rule.radius);
         rule.link_tags(&rules.tags);
         rules.has_grant_params |= !rule.params.is_empty();
         Ok(rule)

@@ -20,6 +20,21 @@ pub(super) const EVENT_VALUES: [&str; 9] = [
     "new",
 ];
 
+pub(super) const HIT_VALUES: &[&str] = EVENT_VALUES.split_at(7).0;
+
+/// What an instance's `on_end` is given: its stacks and its shield, and then 1 or 0 for each reason.
+pub(super) const END_VALUES: [&str; 9] = [
+    "stacks",
+    "shield",
+    "expired",
+    "removed",
+    "cancelled",
+    "overflowed",
+    "died",
+    "spent",
+    "lapsed",
+];
+
 /// What an event is about.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Subject {
@@ -52,7 +67,7 @@ impl TriggerRule {
     pub(super) fn compile(authored: &Trigger, rules: &mut Rules) -> Checked<Self> {
         let Trigger { on, whose, to, credit, chain, .. } = *authored;
         let (kind, has_source, values) = match on {
-            EventKind::DamageApplied => (Some(Kind::Damage), true, &EVENT_VALUES[..7]),
+            EventKind::DamageApplied => (Some(Kind::Damage), true, HIT_VALUES),
             EventKind::EntityKilled => (Some(Kind::Damage), true, &[][..]),
             EventKind::EffectExecuted | EventKind::EffectApplied => {
                 (Some(Kind::Effect), true, &[][..])
@@ -108,10 +123,10 @@ impl TriggerRule {
             to,
             credit,
             chain,
-            params: list(values, |value| rules.event_param(value))?,
+            params: rules.event_params(values)?,
         };
         for reading in rule.when.iter().flat_map(MagnitudeRule::readings) {
-            if let Reading::Param(param) = reading {
+            if let Reading::Param(param) | Reading::Area(param) = reading {
                 let name = rules.params.name(param.to_bits()).map_or("", |name| name);
                 require(
                     rule.params.contains(&param),
@@ -127,6 +142,10 @@ impl TriggerRule {
 }
 
 impl Rules {
+    pub(super) fn event_params(&mut self, values: &[&str]) -> Checked<Vec<ParamId>> {
+        list(values, |value| self.event_param(value))
+    }
+
     pub(super) fn event_param(&mut self, value: &str) -> Checked<ParamId> {
         self.params.intern(&format!("event.{value}")).map(ParamId::from_bits)
     }

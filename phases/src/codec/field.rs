@@ -74,10 +74,11 @@ macro_rules! fields {
             $unstored: Default::default(),
         });
     };
-    ($type:ty { $($field:ident,)+ .. }) => {
-        $crate::codec::field::fields!(@with $type, reader, [$($field)+] [] [..] {
+    ($type:ty { $($field:ident,)+ .. } $(added { $($added:ident),+ })?) => {
+        $crate::codec::field::fields!(@with $type, reader, [$($field)+] [$($($added)+)?] [..] {
             let mut value = Self::default();
             $(value.$field = $crate::codec::field::Field::read(reader)?;)+
+            $($(value.$added = $crate::codec::field::read_added(reader)?;)+)?
             value
         });
     };
@@ -174,7 +175,7 @@ leaves! { |value, label, sink, reader|
     ActorId: sink.number(label, value.0), reader.number().map(ActorId);
     InstanceId, LifecycleId, FlightId, DeathId: sink.number(label, value.get()),
         in_range(Self::new(reader.number()?));
-    ChangeOp, FlightResult: sink.choice(label, *value as u8, value.name()),
+    ChangeOp, AbilityOp, FlightResult: sink.choice(label, *value as u8, value.name()),
         in_range(Self::ALL.get(u32::read(reader)? as usize).copied());
     ColumnNumber: sink.name(label, Space::Column, value.0.into()),
         in_range(reader.name(Space::Column)?.try_into().ok().map(Self));

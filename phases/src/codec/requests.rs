@@ -6,7 +6,9 @@ use maniple_core::{Context, Impact};
 use super::error::{Loaded, ensure};
 use super::field::{Field, Label, Sink, fields, variants};
 use super::reader::Reader;
-use crate::requests::abilities::{Activate, Cancel, Grant, Interrupt, Revoke};
+use crate::requests::abilities::{
+    Activate, Cancel, ChangeAbility, Grant, Interrupt, Operands, Revoke,
+};
 use crate::requests::command::{AbilityRequest, Command, PersistentRequest, ToCommand};
 use crate::requests::damage::{Attachments, BareHit, CapturedSource, Damage};
 use crate::requests::effects::{ApplyEffect, Recipient, RemoveEffect};
@@ -24,10 +26,11 @@ use crate::requests::snapshots::{
 use crate::state::captures::{Aura, CapturedHit};
 
 fields!(Impact { point, normal, detail, .. });
-fields!(Context { source_actor, source_id, ability, origin, impact, params, .. });
+fields!(Context { source_actor, source_id, ability, origin, impact, params, .. } added { point, direction });
+fields!(Operands { cooldown, shared_cooldown, charges, params });
 fields!(Inputs { amount, penetration, crit_roll, shield_bypass });
 fields!(SourceValues { power, crit_chance, crit_multiplier });
-fields!(Remains { attributes, tags, position });
+fields!(Remains { attributes, tags, position, owner });
 fields!(CapturedSource { definition, entity, values, carried } added { remains });
 fields!(Aura { crit_roll, ability, context, is_posthumous });
 fields!(CapturedHit { source, crit_roll, ability, context });
@@ -161,9 +164,11 @@ requests! {
     20 RestoreState { target, snapshot },
     21 RestoreAttributes { target, snapshot },
     22 SetSeed { seed },
+    23 ChangeAbility { source, ability, op, operands },
 }
 
 variants!(PersistentRequest { 0 ApplyEffect(request), 1 RemoveEffect(request) });
 variants!(AbilityRequest {
     0 Activate(request), 1 Grant(request), 2 Revoke(request), 3 Cancel(request), 4 Interrupt(request),
+    5 ChangeAbility(request),
 });

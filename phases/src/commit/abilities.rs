@@ -3,17 +3,19 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use maniple_core::formula::max;
+use maniple_core::formula::motion::{along, shifted};
+use maniple_core::formula::{all_finite, max};
 use maniple_core::rules::{AbilityRule, ChannelRule, EffectLists, TimeRule};
 use maniple_core::{
-    AbilityPulsed, AbilityRun, AttributeId, ChangeOp, Context, EndReason, Entity, EventData,
+    AbilityPulsed, AbilityRun, Aim, AttributeId, ChangeOp, Context, EndReason, Entity, EventData,
     EventKind, Fault, LifecycleId, NameSlot, ReadSet, TemplateId,
 };
 
 use super::attributes::change_attribute;
-use super::effects::{apply_effect, emit_failure};
-use super::grants::{restart_timer, set_timer};
-use super::lifecycles::emit_end;
+use super::effects::apply_effect;
+use super::lifecycles::{change_held_tags, drop_lifecycle, emit_end};
+use super::sequel::emit_failure;
+use super::timers::{restart_timer, set_group, set_note, set_timer};
 use super::transaction::{Transaction, plan_holds};
 use crate::plan::activation::{
     Activation, Extent, check_activation, find_caster, least_left, plan_activation,
@@ -22,12 +24,13 @@ use crate::plan::effect::Delivery;
 use crate::plan::piece::PlanRef;
 use crate::plan::plans::{FreshPlan, Planned};
 use crate::read::abilities::Readiness;
+use crate::read::formulas::sample_one;
 use crate::read::hit::indexes;
 use crate::requests::abilities::Activate;
 use crate::state::grants::name_of;
 use crate::state::lifecycles::Run;
-use crate::state::rows::require;
-use crate::state::timers::Timer;
+use crate::state::rows::{NOBODY, require};
+use crate::state::timers::{Note, Timer};
 
 /// An activation or a cast that has met its requirements.
 struct Admitted<'a> {
@@ -84,8 +87,10 @@ pub(crate) fn activate(
     request: &Activate,
     ahead: PlanRef,
 ) -> Result<LifecycleId, Fault> {
-    let activation @ Activation { ability, source, .. } = Activation::requested(request);
-    tx.rules.current(ability)?;
+    let activation = Activation::requested(request);
+    if tx.rules.current(activation.ability)?.aim != Aim::Entity {
+        return activate_aimed(tx, request);
+    }
     admit(
         tx,
         &activation,
@@ -93,34 +98,74 @@ pub(crate) fn activate(
         ahead,
         #[inline(always)]
         |tx, admitted| {
-            let (&Admitted { rule, values, .. }, context) =
-                (admitted, context_with_grant(tx, request, admitted));
-            let activation = Activation { context: context.as_deref(), ..activation };
-            let (id, cast_time, now) = (
-                LifecycleId::issue(&mut tx.state.counters.lifecycles),
-                rule.cast_time.value(values),
-                tx.state.lifecycles.clock,
-            );
-            let run = move |pulses| new_run(activation, id, now + cast_time, pulses, rule, values);
-            if cast_time > 0 {
-                tx.emit(EventKind::AbilityStarted, |_| {
-                    EventData::AbilityStarted(AbilityRun::internal_new(source, ability, id))
-                });
-            } else {
-                commit_run(
-                    tx,
-                    &activation,
-                    admitted,
-                    #[inline(always)]
-                    || run(Some(0)),
-                )?;
-            }
-            if cast_time > 0 || rule.channel.is_some() {
-                tx.state.lifecycles.begin(source, run((cast_time == 0).then_some(0)), rule);
-            }
-            Ok(id)
+            let context = context_with_grant(tx, request, admitted);
+            start(tx, Activation { context: context.as_deref(), ..activation }, admitted)
         },
     )
+}
+
+/// For an ability that can be aimed at a point. Its effects read that point, so they have no plan ahead.
+#[inline(never)]
+fn activate_aimed(tx: &mut Transaction, request: &Activate) -> Result<LifecycleId, Fault> {
+    let activation @ Activation { source, target, .. } = Activation::requested(request);
+    admit(tx, &activation, Extent::Start, PlanRef::NONE, |tx, admitted| {
+        let mut context = context_with_grant(tx, request, admitted).map(Cow::into_owned);
+        if admitted.rule.aim == Aim::Either && target.is_some() {
+            return start(tx, Activation { context: context.as_ref(), ..activation }, admitted);
+        }
+        let aimed = Arc::make_mut(context.get_or_insert_default());
+        let position = |entity| tx.state.positions.get(entity).ok_or(Fault::MissingPosition);
+        let point = match (target, aimed.point, aimed.direction, &admitted.rule.range) {
+            (Some(target), ..) => position(target)?,
+            (None, Some(point), ..) => point,
+            (None, None, direction, None) => {
+                shifted(position(source)?, direction.unwrap_or_default())
+            }
+            (None, None, direction, Some(range)) => {
+                let range = sample_one(tx.state, range, [Some(source), None], Some(aimed)).0?;
+                along(position(source)?, direction.unwrap_or_default(), max(range, 0.0))
+            }
+        };
+        require(all_finite(point), Fault::NonFinite)?;
+        aimed.direction.take_if(|_| target.is_some() || aimed.point.is_some());
+        aimed.point = Some(point);
+        start(tx, Activation { target: None, context: context.as_ref(), ..activation }, admitted)
+    })
+}
+
+/// Begins the cast of an activation that has been admitted, or else commits it.
+#[inline(always)]
+fn start(
+    tx: &mut Transaction,
+    activation: Activation,
+    admitted: &Admitted,
+) -> Result<LifecycleId, Fault> {
+    let (Activation { ability, source, .. }, &Admitted { rule, values, .. }) =
+        (activation, admitted);
+    let (id, cast_time, now) = (
+        LifecycleId::issue(&mut tx.state.counters.lifecycles),
+        rule.cast_time.value(values),
+        tx.state.lifecycles.clock,
+    );
+    let run = move |pulses| new_run(activation, id, now + cast_time, pulses, rule, values);
+    if cast_time > 0 {
+        tx.emit(EventKind::AbilityStarted, |_| {
+            EventData::AbilityStarted(AbilityRun::internal_new(source, ability, id))
+        });
+    } else {
+        commit_run(
+            tx,
+            &activation,
+            admitted,
+            #[inline(always)]
+            || run(Some(0)),
+        )?;
+    }
+    if cast_time > 0 || rule.channel.is_some() {
+        change_held_tags(tx, source, rule, 1)?;
+        tx.state.lifecycles.begin(source, run((cast_time == 0).then_some(0)), rule);
+    }
+    Ok(id)
 }
 
 #[inline]
@@ -139,7 +184,18 @@ fn new_run(
         .channel
         .as_ref()
         .map_or([0.0; 2], |channel| [seconds(&channel.duration), seconds(&channel.period)]);
-    Run { id, ability, target, start, pulses, sampled, crit_roll, context: context.cloned() }
+    let sampled_cast = seconds(&rule.cast_time);
+    Run {
+        id,
+        ability,
+        target,
+        start,
+        pulses,
+        sampled,
+        sampled_cast,
+        crit_roll,
+        context: context.cloned(),
+    }
 }
 
 pub(crate) fn commit_cast(
@@ -159,7 +215,7 @@ pub(crate) fn commit_cast(
             commit_run(tx, &activation, admitted, || Run { pulses: Some(0), ..run.clone() })?;
             match admitted.rule.channel {
                 Some(_) => count_pulses(tx, source, 0),
-                None => _ = tx.state.lifecycles.end(source.index()),
+                None => _ = drop_lifecycle(tx, source),
             }
             Ok(())
         },
@@ -204,9 +260,8 @@ fn commit_run(
         pay(tx, source, rule, admitted.name, admitted.readiness, admitted.values)?;
     }
     apply_lists(tx, &rule.effects, activation, admitted.effects)?;
-    if !rule.optional_effects.is_empty()
-        && let Some(target) = target
-    {
+    if !rule.optional_effects.is_empty() {
+        let target = target.unwrap_or(NOBODY);
         let delivery =
             if tx.journal.has_killed(target) { Delivery::Burst } else { Delivery::FollowUp };
         tx.ask_for_all(&rule.optional_effects, target, &activation.application(), delivery);
@@ -246,7 +301,10 @@ fn pay(
     if let Some((group, time)) = &rule.shared_cooldown
         && let duration @ 1.. = time.value(values)
     {
-        set_timer(tx, source, Timer::group(*group, now + duration));
+        match time.sampled {
+            None => set_timer(tx, source, Timer::group(*group, now + duration, Some(name))),
+            Some(_) => set_group(tx, source, *group, [duration; 2]),
+        }
     }
     if let own @ 1.. = rule.cooldown.value(values) {
         match readiness.grant_node {
@@ -264,6 +322,9 @@ fn pay(
             readiness.recharge.map_or((now + interval, 0), |timer| (timer.deadline, timer.spent));
         set_timer(tx, source, Timer::recharge(name, deadline, spent + 1));
     }
+    if rule.samples_cooldowns | readiness.has_notes {
+        note_lengths(tx, source, rule, name, values);
+    }
     for (attribute, amount) in &rule.costs {
         let paid = change_attribute(
             tx,
@@ -277,6 +338,25 @@ fn pay(
         }
     }
     Ok(())
+}
+
+/// Keeps the whole lengths that the definition does not tell.
+#[inline(never)]
+fn note_lengths(
+    tx: &mut Transaction,
+    source: Entity,
+    rule: &AbilityRule,
+    name: NameSlot,
+    values: &[f32],
+) {
+    let sampled = |time: &TimeRule| time.sampled.as_ref().map(|_| time.value(values));
+    set_note(tx, source, (Note::Length, name.0), sampled(&rule.cooldown));
+    set_note(
+        tx,
+        source,
+        (Note::RechargeLength, name.0),
+        rule.charges.as_ref().and_then(|charges| sampled(&charges.recharge)),
+    );
 }
 
 /// A cost that a rounding error had made too great leaves no debt.
@@ -305,9 +385,14 @@ fn apply_lists(
 ) -> Result<(), Fault> {
     let application = activation.application();
     for (offset, &effect) in lists.effects.iter().enumerate() {
-        let recipient =
-            if offset < lists.on_source { Some(activation.source) } else { activation.target };
-        let recipient = recipient.ok_or(Fault::TargetRequired)?;
+        let recipient = match activation.target {
+            _ if offset < lists.on_source => activation.source,
+            Some(target) => target,
+            None => {
+                ahead = PlanRef::NONE;
+                NOBODY
+            }
+        };
         if !tx.journal.killed.is_empty() && tx.journal.has_killed(recipient) {
             tx.ask_for_all(&[effect], recipient, &application, Delivery::Burst);
         } else {

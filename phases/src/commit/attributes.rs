@@ -5,7 +5,7 @@ use maniple_core::formula::amount::{Amount, LARGE, MOST_TOLERANCE, is_crumb};
 use maniple_core::formula::attribute::{Bounds, Change};
 use maniple_core::formula::damage::Loss;
 use maniple_core::formula::{finite, max};
-use maniple_core::rules::{DamageRule, EffectRule};
+use maniple_core::rules::{DamageRule, EffectRule, Stir};
 use maniple_core::{
     AttributeChanged, AttributeId, AttributeOutcome, ChangeOp, Entity, EventKind, Fault,
 };
@@ -242,15 +242,32 @@ fn note_change(tx: &mut Transaction, change: AttributeChanged) {
     if change.old == change.new {
         return;
     }
-    let changed = (change.entity, change.attribute);
-    if !tx.rules.attributes[change.attribute.index()].dependents.is_empty()
-        && !tx.journal.followed.contains(&changed)
-    {
+    let (changed, rule) =
+        ((change.entity, change.attribute), &tx.rules.attributes[change.attribute.index()]);
+    if rule.is_followed {
+        tx.stir(change.entity, Stir::Attribute(change.attribute));
+    }
+    if !rule.dependents.is_empty() && !tx.journal.followed.contains(&changed) {
         tx.journal.followed.push_back(changed);
     }
     let changes = &mut tx.journal.attributes;
     match changes.iter_mut().find(|other| (other.entity, other.attribute) == changed) {
         Some(earlier) => earlier.new = change.new,
-        None => changes.push(change),
+        None => changes.push(change.clone()),
     }
+    for &follower in &rule.followers {
+        if tx.rules.attributes[follower.index()].keeps_percentage && change.old > 0.0 {
+            keep_percentage(tx, follower, &change);
+        }
+    }
+}
+
+#[cold]
+fn keep_percentage(tx: &mut Transaction, follower: AttributeId, maximum: &AttributeChanged) {
+    let Some(value) = tx.state.get(maximum.entity).and_then(|unit| unit.attribute(follower)) else {
+        return;
+    };
+    let scaled = f64::from(value) * f64::from(max(maximum.new, 0.0)) / f64::from(maximum.old);
+    // The only possible fault is a result that is not finite, and then the value stays.
+    _ = change_attribute(tx, maximum.entity, follower, ChangeOp::Set, scaled as f32);
 }

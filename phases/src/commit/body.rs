@@ -1,16 +1,15 @@
 //! The body of an effect: what an instant one does once, and a persistent one at each pulse.
 
-use maniple_core::rules::{AreaRule, EffectRule};
+use maniple_core::rules::EffectRule;
 use maniple_core::{EffectId, Entity, Fault, InstanceId};
 
 use super::attributes::change_unless;
 use super::death::clear_death_tags;
-use super::hit::deal_hit;
-use super::journal::Errand;
+use super::hit::{Report, deal_hit};
+use super::removal::dispel;
 use super::tags::change_tag;
 use super::transaction::Transaction;
-use crate::plan::area::{area_selector, select_victims};
-use crate::plan::effect::{Application, Delivery};
+
 use crate::plan::piece::PlanRef;
 use crate::read::entity_ref::EntityRef;
 use crate::read::hit::Hit;
@@ -23,23 +22,24 @@ pub(crate) struct EffectBody<'a> {
     pub rule: &'a EffectRule,
     pub target: Entity,
     pub source: Option<Entity>,
-    /// The instance that pulses, and its stacks.
-    pub instance: Option<(InstanceId, u16)>,
+    /// The instance that pulses, and its weight: its stacks, or in a partial pulse a share of them.
+    pub instance: Option<(InstanceId, f32)>,
     pub values: &'a [f32],
     pub hit: Option<CapturedHitRef<'a>>,
 }
 
-/// Runs all of a body but its projectile and its area. `ahead` is the plan of its hit.
+/// Runs a body up to and including its hit. `ahead` is the plan of its hit.
 #[inline(always)]
 pub(crate) fn run_body(
     tx: &mut Transaction,
     body: &EffectBody,
     ahead: PlanRef,
+    report: Report,
 ) -> Result<(), Fault> {
-    let (rule, stacks) = (body.rule, body.instance.map_or(1, |(_, stacks)| stacks));
+    let (rule, weight) = (body.rule, body.instance.map_or(1.0, |(_, weight)| weight));
     tx.journal.author = body.source;
     if rule.touches_target {
-        write_changes(tx, rule, body.target, body.values, stacks)?;
+        write_changes(tx, rule, body.target, body.values, weight)?;
         // The dead would refuse the hit, and that would undo their death.
         if tx.journal.has_killed(body.target) {
             return Ok(());
@@ -47,9 +47,9 @@ pub(crate) fn run_body(
     }
     if let Some((authored, captured)) = rule.damage.as_ref().zip(body.hit) {
         let mut hit = Hit::authored(tx.rules, authored, body.values, captured, body.target)
-            .with_stacks(stacks);
+            .with_weight(weight);
         (hit.effect, hit.instance) = (Some(body.effect), body.instance.map(|(id, _)| id));
-        deal_hit(tx, &hit, ahead, None)?;
+        deal_hit(tx, &hit, ahead, report)?;
     }
     Ok(())
 }
@@ -60,8 +60,11 @@ fn write_changes(
     rule: &EffectRule,
     target: Entity,
     values: &[f32],
-    stacks: u16,
+    weight: f32,
 ) -> Result<(), Fault> {
+    for entry in &rule.dispels {
+        dispel(tx, entry, (tx.journal.author, target), values);
+    }
     let revives = tx.journal.is_birth || tx.rules.revives(rule);
     let had_no_life = revives && has_no_life_left(tx, target);
     for change in &rule.changes {
@@ -69,7 +72,7 @@ fn write_changes(
             tx,
             target,
             change.attribute,
-            (change.op, change.operand(values, stacks)),
+            (change.op, change.operand(values, weight)),
             !revives,
         )?;
     }
@@ -77,6 +80,7 @@ fn write_changes(
         change_tag(tx, target, tag, -1, 0)?;
     }
     if (rule.revives || had_no_life) && !has_no_life_left(tx, target) {
+        tx.state.marks.is_reshuffled = true;
         clear_death_tags(tx, target);
     }
     for &tag in &rule.add_tags {
@@ -87,34 +91,4 @@ fn write_changes(
 
 fn has_no_life_left(tx: &Transaction, entity: Entity) -> bool {
     tx.state.get(entity).is_some_and(EntityRef::has_no_life_left)
-}
-
-/// Asks for an area's effects on the entities that it selects.
-#[inline(never)]
-pub(crate) fn spread(
-    tx: &mut Transaction,
-    area: &AreaRule,
-    target: Entity,
-    application: &Application,
-    values: &[f32],
-) -> Result<(), Fault> {
-    let selector = area_selector(tx.state, area, application.source, target, values)?;
-    // No follow-up could be queued, and to count them all would multiply the work by the crowd.
-    if tx.journal.is_cut {
-        return Ok(());
-    }
-    let mut victims = std::mem::take(&mut tx.journal.selected);
-    let (rules, takes_dead) = (tx.rules, tx.rules.takes_dead(&area.filter));
-    let seeks_dead = takes_dead || area.effects.iter().any(|&effect| rules.is_for_dead(effect));
-    select_victims(tx.state, area, &selector, values, seeks_dead, &mut victims);
-    for victim in &victims {
-        for &effect in &area.effects {
-            let is_for_all = seeks_dead && (takes_dead || rules.is_for_dead(effect));
-            let errand =
-                if is_for_all { Errand::Deliver(Delivery::FollowUp) } else { Errand::Living };
-            tx.ask_for(effect, victim.entity, application, errand);
-        }
-    }
-    tx.journal.selected = victims;
-    Ok(())
 }

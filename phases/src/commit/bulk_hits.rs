@@ -47,9 +47,9 @@ pub(crate) fn allows_bulk_hits(host: &Host, publisher: &Publisher) -> bool {
 /// The attributes whose writes lead to more, other than by a hit that kills.
 pub(crate) fn entangled_attributes(rules: &Rules) -> ReadSet {
     let ids = (0..).map(AttributeId::from_bits);
-    let followed = ids
-        .zip(&rules.attributes)
-        .filter(|(_, rule)| !rule.followers.is_empty() || !rule.dependents.is_empty());
+    let followed = ids.zip(&rules.attributes).filter(|(_, rule)| {
+        !rule.followers.is_empty() || !rule.dependents.is_empty() || rule.is_followed
+    });
     let mut entangled: ReadSet = followed.map(|(id, _)| ReadSet::attribute(id)).collect();
     if rules.has_doubtful_lives {
         entangled |= rules.consequential | rules.lives().doubtful;
@@ -145,6 +145,9 @@ pub(crate) fn commit_plain_hits(
     waiting.drain(..count);
     state.queues.damage.waiting = waiting;
     counts.refused += refusals as u64;
+    if keeps && state.positions.count() > 0 {
+        log.hits.add_positions(applies > 0, count - refusals, &state.positions);
+    }
     let events = applies * (count - refusals) + completes * count;
     if !keeps {
         log.dropped += events as u64;
@@ -159,7 +162,7 @@ pub(crate) fn commit_plain_hits(
             events,
         );
     } else {
-        refused.truncate(refused.len() - refusals);
+        log.hits.refused.truncate(log.hits.refused.len() - refusals);
     }
     count
 }

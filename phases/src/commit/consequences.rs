@@ -2,15 +2,15 @@
 
 use maniple_core::rules::ModifierRule;
 use maniple_core::{
-    AttributeChanged, AttributeId, ChangeOp, EffectHandle, EffectId, EffectSuspension, EndReason,
-    Entity, EventData, EventKind, TagId, VersionIndex,
+    AttributeChanged, AttributeId, ChangeOp, EffectId, EndReason, Entity, VersionIndex,
 };
 
-use super::attributes::{change_attribute, recompute, recompute_modified};
+use super::attributes::{change_attribute, recompute};
 use super::death::{die_of_write, lay_out};
 use super::journal::Kill;
 use super::lifecycles::end_lifecycle;
-use super::tags::change_tag;
+use super::reviews::run_chores;
+use super::suspension::{is_allowed, set_suspended};
 use super::transaction::Transaction;
 
 /// Instances that suspend each other in a circle would never come to rest.
@@ -18,7 +18,7 @@ pub(crate) const MOST_ROUNDS: usize = 8;
 
 #[inline(never)]
 pub(crate) fn draw_consequences(tx: &mut Transaction) {
-    let (mut is_unsettled, mut done) = (tx.journal.has_changes(), 0);
+    let (mut is_unsettled, mut done, mut rounds) = (tx.journal.has_changes(), 0, 0);
     loop {
         if std::mem::take(&mut is_unsettled) {
             settle(tx);
@@ -30,7 +30,10 @@ pub(crate) fn draw_consequences(tx: &mut Transaction) {
             done += 1;
         }
         if !is_unsettled {
-            return;
+            if tx.journal.chores.is_empty() {
+                return;
+            }
+            is_unsettled = run_chores(tx, &mut rounds);
         }
     }
 }
@@ -84,14 +87,19 @@ fn clamp_followers(tx: &mut Transaction) {
 /// Suspends and resumes an entity's instances, and interrupts its lifecycle, as its tags now call for.
 fn update_suspensions(tx: &mut Transaction, entity: Entity) {
     let (rules, mut nodes) = (tx.rules, std::mem::take(&mut tx.journal.nodes));
-    let heeds =
-        |effect: VersionIndex<EffectId>| !rules.of(effect).persistence.suspended_by.tags.is_empty();
+    let heeds = |effect: VersionIndex<EffectId>| {
+        let persistence = &rules.of(effect).persistence;
+        !persistence.suspended_by.tags.is_empty() && persistence.review.is_none()
+    };
     tx.state.effects.each(entity.index(), heeds, |node, instance| {
         nodes.extend(heeds(instance.effect).then_some(node))
     });
     for _ in 0..MOST_ROUNDS {
-        if !nodes.iter().fold(false, |changed, &node| suspend_or_resume(tx, entity, node) | changed)
-        {
+        let mut update = |node: u32| {
+            let rule = rules.of(tx.state.effects.instances[node].effect);
+            set_suspended(tx, entity, node, !is_allowed(tx.state, rule, entity, node))
+        };
+        if !nodes.iter().fold(false, |changed, &node| update(node) | changed) {
             break;
         }
     }
@@ -100,44 +108,10 @@ fn update_suspensions(tx: &mut Transaction, entity: Entity) {
     if let Some((unit, run)) = tx.state.get(entity).zip(tx.state.lifecycles.active(entity.index()))
         && unit.first_match(&tx.rules.of(run.ability).interrupted_by).is_some()
     {
+        let held_tags = !tx.rules.of(run.ability).holds.is_empty();
         end_lifecycle(tx, entity, EndReason::Interrupted);
+        if held_tags {
+            update_suspensions(tx, entity);
+        }
     }
-}
-
-/// Returns whether the instance changed.
-fn suspend_or_resume(tx: &mut Transaction, entity: Entity, node: u32) -> bool {
-    let instance = &tx.state.effects.instances[node];
-    let (handle, effect) = (EffectHandle::new(entity, instance.id), tx.rules.id(instance.effect));
-    let rule = tx.rules.of(effect);
-    let suspend = tx
-        .state
-        .get(entity)
-        .is_some_and(|unit| unit.first_match(&rule.persistence.suspended_by).is_some());
-    let grants = &rule.persistence.grants;
-    if suspend == tx.state.suspended.contains(node)
-        || !(suspend || has_room_for(tx, entity, grants) && !tx.state.effects.is_superseded(node))
-    {
-        return false;
-    }
-    tx.state.store_suspension(entity.index(), node, suspend);
-    grants.iter().for_each(|&tag| _ = change_tag(tx, entity, tag, 0, if suspend { -1 } else { 1 }));
-    recompute_modified(tx, rule, entity);
-    let change = EffectSuspension::internal_new(handle, effect);
-    match suspend {
-        true => tx.emit(EventKind::EffectSuspended, |_| EventData::EffectSuspended(change)),
-        false => tx.emit(EventKind::EffectResumed, |_| EventData::EffectResumed(change)),
-    }
-    true
-}
-
-/// Whether one more count of each of `tags` would fit.
-fn has_room_for(tx: &Transaction, entity: Entity, tags: &[TagId]) -> bool {
-    let Some(unit) = tx.state.get(entity) else { return false };
-    let count = |place: usize| {
-        unit.tag_count(tags[place]) as usize
-            + tags[..=place].iter().filter(|&&tag| tag == tags[place]).count()
-    };
-    let new = (0..tags.len()).filter(|&place| count(place) == 1).count();
-    (0..tags.len()).all(|place| count(place) <= u16::MAX.into())
-        && (new == 0 || unit.tags().count() + new <= unit.template_rule().tag_capacity as usize)
 }

@@ -13,6 +13,7 @@ use super::tags::change_tag;
 use super::transaction::Transaction;
 use crate::log::hits::Death;
 use crate::read::entity_ref::EntityRef;
+use crate::state::view::View;
 
 /// Returns whether there was a tag to add.
 pub(crate) fn add_death_tag(
@@ -36,23 +37,37 @@ pub(crate) fn follow_death_policy(
     tag_added: bool,
 ) -> Death {
     let policy = death_policy(tx, rule, entity);
-    let (state, index) = (&mut *tx.state, entity.index());
-    let is_full = state.queues.death.len() >= tx.rules.limits.queue(Queue::Death).pending as usize;
+
     let (result, id) = match policy {
-        DeathPolicy::Deactivate => {
-            (DeathResult::DeactivationRequested, Some(DeathId::issue(&mut state.counters.deaths)))
-        }
-        DeathPolicy::Destroy if is_full => (DeathResult::QueueFull, None),
-        DeathPolicy::Destroy => {
-            let id = DeathId::issue(&mut state.counters.deaths);
-            tx.journal.writes.push(Write::Doomed { index, already: state.doomed.contains(index) });
-            state.queues.death.push_back((id, entity));
-            state.doomed.insert(index);
+        DeathPolicy::Deactivate => (
+            DeathResult::DeactivationRequested,
+            Some(DeathId::issue(&mut tx.state.counters.deaths)),
+        ),
+        DeathPolicy::Destroy => doom(tx, entity).map_or((DeathResult::QueueFull, None), |id| {
             (DeathResult::DestructionQueued, Some(id))
-        }
+        }),
         _ => (DeathResult::None, None),
     };
     Death { tag_added, result, id }
+}
+
+/// Puts an entity in the death queue, unless that is full.
+#[inline]
+pub(crate) fn doom(tx: &mut Transaction, entity: Entity) -> Option<DeathId> {
+    let (state, index) = (&mut *tx.state, entity.index());
+    (state.queues.death.len() < tx.rules.limits.queue(Queue::Death).pending as usize).then(|| {
+        let id = DeathId::issue(&mut state.counters.deaths);
+        tx.journal.writes.push(Write::Doomed { index, already: state.doomed.contains(index) });
+        state.queues.death.push_back((id, entity));
+        state.doomed.insert(index);
+        id
+    })
+}
+
+/// The owner that a kill by `source` is credited to.
+#[inline]
+pub(crate) fn credited(state: &View, source: Option<Entity>) -> Option<Entity> {
+    source.and_then(|source| state.owner_of(source))
 }
 
 /// `killed` is only built if it is wanted.
@@ -61,9 +76,9 @@ pub(crate) fn emit_death(
     tx: &mut Transaction,
     entity: Entity,
     death: Death,
-    killed: impl FnOnce() -> EntityKilled,
+    killed: impl FnOnce(&View) -> EntityKilled,
 ) {
-    tx.emit(EventKind::EntityKilled, |_| EventData::EntityKilled(killed()));
+    tx.emit(EventKind::EntityKilled, |state| EventData::EntityKilled(killed(state)));
     if let (DeathResult::DeactivationRequested, Some(id)) = (death.result, death.id) {
         tx.emit(EventKind::DeactivationRequested, |_| {
             EventData::DeactivationRequested(DeactivationRequested::internal_new(entity, id))
@@ -80,8 +95,15 @@ pub(crate) fn die_of_write(tx: &mut Transaction, entity: Entity, definition: Dam
     // The write stands, so a tag that does not fit is left out.
     let tag_added = add_death_tag(tx, rule, entity) == Ok(true);
     let (death, author) = (follow_death_policy(tx, rule, entity, tag_added), tx.journal.author);
-    emit_death(tx, entity, death, || {
-        EntityKilled::internal_new(entity, author, definition, Cause::default(), None)
+    emit_death(tx, entity, death, |state| {
+        EntityKilled::internal_new(
+            entity,
+            author,
+            definition,
+            Cause::default(),
+            None,
+            credited(state, author),
+        )
     });
     true
 }

@@ -1,25 +1,31 @@
 //! The commit of an application.
 
+use std::sync::Arc;
+
 use maniple_core::formula::damage::{Inputs, NO_ROLL};
+use maniple_core::formula::motion::canonical;
 use maniple_core::rules::EffectRule;
 use maniple_core::{
-    ActorId, EffectExecuted, EffectFailed, EffectId, EffectOutcome, Entity, EventData, EventKind,
-    Fault, ReadSet, RemovalReason,
+    ActorId, Context, EffectExecuted, EffectId, EffectLanded, EffectOutcome, Entity, EventData,
+    EventKind, Fault, ReadSet, RemovalReason,
 };
 
-use super::body::{EffectBody, run_body, spread};
-use super::flights::launch;
+use super::body::{EffectBody, run_body};
 use super::instances::apply_persistent;
 use super::removal::{cancel_classes, remove_instance};
+use super::sequel::run_whole_body;
+use super::timers::{is_group_running, set_group};
 use super::transaction::{Transaction, plan_holds};
+use super::zones::close_zone;
 use crate::host::receiver::{ReceivedEffect, ReceivedHit};
 use crate::plan::effect::{
-    Application, Delivery, EffectFacts, Payload, effect_reads, is_sure, plan_effect,
+    Application, Delivery, EffectFacts, Payload, effect_reads, is_sure, plan_effect, plan_on_ground,
 };
 use crate::plan::piece::PlanRef;
 use crate::plan::plans::{Plan, Planned, with_words};
 use crate::plan::source::copy_of;
 use crate::read::batch::Batch;
+use crate::read::formulas::sample_one;
 use crate::read::hit::{Hit, indexes};
 use crate::requests::damage::CapturedSource;
 use crate::requests::effects::RemoveEffect;
@@ -27,7 +33,8 @@ use crate::state::captures::{CapturedHit, CapturedHitRef};
 use crate::state::rows::{NOBODY, require};
 use crate::state::view::View;
 
-/// `report` begins as the outcome of an effect that does not apply.
+/// `report` begins as the outcome of an effect that does not apply. The target `NOBODY` is the ground, and has
+/// no plan ahead.
 #[inline(always)]
 pub(crate) fn apply_effect(
     tx: &mut Transaction,
@@ -91,6 +98,9 @@ fn plan_and_commit_effect(
             report,
         );
     }
+    if rule.has_prelude || target == NOBODY {
+        return apply_after_prelude(tx, effect, target, application, report);
+    }
     with_words(
         Payload::of_effect(tx.rules, rule).words(),
         #[inline(always)]
@@ -107,6 +117,75 @@ fn plan_and_commit_effect(
             )
         },
     )
+}
+
+/// The context of an application with an effect's `params`, if it has any.
+fn with_params(
+    tx: &mut Transaction,
+    rule: &EffectRule,
+    target: Option<Entity>,
+    application: &Application,
+) -> Result<Option<Arc<Context>>, Fault> {
+    if rule.params.is_empty() {
+        return Ok(application.context.cloned());
+    }
+    let mut context = Context::extended(application.context(), []);
+    for (param, magnitude) in &rule.params {
+        let (value, rolls) =
+            sample_one(tx.state, magnitude, [application.source, target], application.context());
+        tx.spend_rolls(rolls);
+        context = context.with_param(*param, value?);
+    }
+    Ok(Some(Arc::new(context)))
+}
+
+/// For an effect with a shared cooldown or `params`, and for any on the ground.
+#[inline(never)]
+fn apply_after_prelude(
+    tx: &mut Transaction,
+    effect: EffectId,
+    target: Entity,
+    application: &Application,
+    report: Option<&mut EffectOutcome>,
+) -> Result<(), Fault> {
+    let (rule, entity) = (tx.rules.of(effect), (target != NOBODY).then_some(target));
+    let ground = match entity {
+        Some(target) => require(
+            application.delivery != Delivery::Request || tx.state.contains(target),
+            Fault::StaleTarget,
+        )
+        .and(Ok(None))?,
+        None => {
+            tx.state
+                .point_of(application.source, application.context())
+                .ok_or(Fault::StaleTarget)?;
+            Some(rule.ground_program.as_ref().ok_or(Fault::TargetRequired)?)
+        }
+    };
+    let cooldown = rule.shared_cooldown.as_ref().filter(|_| tx.state.contains(target));
+    if cooldown.is_some_and(|(group, _)| is_group_running(tx, target, *group)) {
+        return Ok(());
+    }
+    let context = with_params(tx, rule, entity, application)?;
+    let application = &Application { context: context.as_ref(), ..*application };
+    with_words(Payload::of_effect(tx.rules, rule).words(), |words| {
+        let plan = &match ground {
+            Some(program) => plan_on_ground(tx.state, rule, program, application, words),
+            None => plan_effect(tx.plan_context(), rule, entity, application, words),
+        };
+        if let Some((group, time)) = cooldown.filter(|_| plan.facts.applies) {
+            set_group(tx, target, *group, [time.value(bytemuck::cast_slice(words)); 2]);
+        }
+        commit_effect(
+            tx,
+            (effect, rule),
+            target,
+            application,
+            Planned { plan, words },
+            PlanRef::NONE,
+            report,
+        )
+    })
 }
 
 /// `hit_plan` is that of its hit.
@@ -133,69 +212,50 @@ fn commit_effect(
         if rule.is_persistent() {
             return apply_persistent(tx, &body(), application, report);
         }
-        let is_whole = application.delivery != Delivery::Burst;
-        if is_whole {
-            cancel_classes(tx, rule, target, None);
+        if rule.has_sequel {
+            return execute_whole(tx, &body(), application, hit_plan);
         }
-        tx.emit(EventKind::EffectExecuted, |_| {
-            EventData::EffectExecuted(EffectExecuted::internal_new(target, source, effect))
-        });
-        if is_whole {
-            if let Err(fault) = run_body(tx, &body(), hit_plan) {
-                survive_refusal(tx, effect, target, application, fault)?;
-            }
-            if let Some(projectile) = rule.projectile {
-                launch(tx, tx.rules.resolve(projectile)?, target, application, Some(effect))?;
-            }
-        }
-        if let Some(area) = &rule.area {
-            spread(tx, area, target, application, values)?;
-        }
+        begin_instant(tx, &body(), true);
+        run_body(tx, &body(), hit_plan, None)?;
     }
     Ok(())
 }
 
-/// Lets the area of a projectile's effect land, although its target refused the effect's hit. These
-/// faults come before a hit writes anything.
-#[cold]
-fn survive_refusal(
+#[inline(always)]
+fn begin_instant(
     tx: &mut Transaction,
-    effect: EffectId,
-    target: Entity,
-    application: &Application,
-    fault: Fault,
-) -> Result<(), Fault> {
-    use Fault::*;
-    let is_refusal = matches!(
-        fault,
-        SelfDamage | PolicyDenied { .. } | MissingTag { .. } | BlockedTag { .. } | TargetDead
-    );
-    require(
-        is_refusal
-            && application.delivery == Delivery::Strike
-            && tx.rules.of(effect).area.is_some(),
-        fault,
-    )?;
-    emit_failure(tx, effect, target, application, fault);
-    Ok(())
+    &EffectBody { effect, rule, target, source, .. }: &EffectBody,
+    is_whole: bool,
+) {
+    if is_whole {
+        cancel_classes(tx, rule, target, None);
+    }
+    tx.emit(EventKind::EffectExecuted, |_| {
+        EventData::EffectExecuted(EffectExecuted::internal_new(target, source, effect))
+    });
 }
 
-/// Says that one effect of a transaction which goes on was refused.
-pub(crate) fn emit_failure(
+#[inline(never)]
+fn execute_whole(
     tx: &mut Transaction,
-    effect: EffectId,
-    target: Entity,
+    body: &EffectBody,
     application: &Application,
-    fault: Fault,
-) {
-    tx.emit(EventKind::EffectFailed, |_| {
-        EventData::EffectFailed(EffectFailed::internal_new(
-            target,
-            application.source,
-            effect,
-            fault,
-        ))
-    });
+    hit_plan: PlanRef,
+) -> Result<(), Fault> {
+    if body.target == NOBODY {
+        tx.emit(EventKind::EffectLanded, |state| {
+            let point =
+                state.point_of(body.source, application.context()).expect("the ground has a point");
+            EventData::EffectLanded(EffectLanded::internal_new(
+                canonical(point),
+                body.source,
+                body.effect,
+            ))
+        });
+    } else {
+        begin_instant(tx, body, application.delivery != Delivery::Burst);
+    }
+    run_whole_body(tx, body, application, hit_plan)
 }
 
 /// Gives the receiver an instant effect on an actor that has no entity, and returns whether it applies.
@@ -208,9 +268,11 @@ pub(crate) fn deliver(
 ) -> Result<bool, Fault> {
     let rule = tx.rules.of(effect);
     require(
-        !rule.is_persistent() && rule.projectile.is_none() && rule.area.is_none(),
+        !rule.is_persistent() && !rule.has_sequel && rule.shared_cooldown.is_none(),
         Fault::TargetRequired,
     )?;
+    let context = with_params(tx, rule, None, application)?;
+    let application = &Application { context: context.as_ref(), ..*application };
     let payload = Payload::of_effect(tx.rules, rule);
     let words = &mut vec![0; payload.words()];
     let Plan { refusal, facts: EffectFacts { applies, rolls }, .. } =
@@ -279,6 +341,9 @@ fn receive_hit(
 }
 
 pub(crate) fn remove_effect(tx: &mut Transaction, request: &RemoveEffect) -> Result<(), Fault> {
+    if !tx.state.zones.by_id.is_empty() && close_zone(tx, request.id, RemovalReason::Removed) {
+        return Ok(());
+    }
     let View { owners, storage, effects, .. } = &mut *tx.state;
     let entity = request.entity.or_else(|| owners.find(storage, effects, request.id));
     let entity = entity.filter(|&entity| tx.state.contains(entity)).ok_or(Fault::NotFound)?;

@@ -6,13 +6,14 @@ use std::sync::Arc;
 use maniple_archetypes::{Signature, TableId};
 use maniple_core::archive::index_of;
 use maniple_core::formula::{all_finite, finite};
-use maniple_core::rules::{Rules, TemplateRule};
+use maniple_core::rules::{Rules, Stir, TemplateRule};
 use maniple_core::{
     ActorId, AttributeId, ChangeOp, EffectHandle, EffectRemoved, EndReason, Entity,
     EntityDestroyed, EntitySpawned, EventData, EventKind, Fault, RemovalReason,
 };
 
 use super::attributes::change_attribute;
+use super::endings::follow_end;
 use super::journal::HeldBack;
 use super::lifecycles::end_lifecycle;
 use super::transaction::Transaction;
@@ -175,11 +176,20 @@ pub(crate) fn destroy(tx: &mut Transaction, entity: Entity, is_nested: bool) -> 
                 reason,
             ))
         });
+        if !tx.rules.of(instance.effect).persistence.on_end.is_empty() {
+            follow_end(tx, entity, &instance, RemovalReason::EntityDestroyed);
+        }
         tx.state.captures.release(instance.captured);
         tx.state.effects.abandon(node);
     }
     end_lifecycle(tx, entity, EndReason::EntityDestroyed);
-    if is_nested || tx.state.effects.count + tx.state.flights.count() > 0 {
+    if !tx.state.dependants.is_empty() {
+        tx.stir(entity, Stir::Destruction);
+    }
+    let View { effects, flights, zones, .. } = &*tx.state;
+    if is_nested
+        || effects.count + flights.count() + zones.by_id.len() + tx.journal.follow_ups.len() > 0
+    {
         tx.state.keep_remains(entity);
     }
     let actor = tx.state.unbind_actor(entity);

@@ -1,7 +1,7 @@
 //! The two ends of a transaction.
 
 use super::consequences::draw_consequences;
-use super::journal::Write;
+use super::journal::{RareWrite, Write};
 use super::transaction::Transaction;
 use super::triggers::match_triggers;
 use crate::state::view::{Counters, View};
@@ -9,7 +9,7 @@ use crate::state::view::{Counters, View};
 /// Ends a transaction that succeeded, and does what was put off because it could not be undone.
 #[inline(always)]
 pub(crate) fn commit(tx: &mut Transaction) {
-    if tx.journal.has_changes() | !tx.journal.killed.is_empty() {
+    if tx.journal.has_changes() | (tx.journal.killed.len() | tx.journal.chores.len() != 0) {
         draw_consequences(tx);
     }
     if !tx.journal.occurrences.is_empty() || tx.journal.has_changes() {
@@ -35,6 +35,7 @@ fn settle_instances(tx: &mut Transaction) {
     while let Some(old) = tx.journal.restacked.pop() {
         captures.release(old.captured);
     }
+    tx.journal.rare.clear();
 }
 
 /// Puts the state back as it was when it had these `counters`. Its rolls and the marks of its
@@ -56,6 +57,7 @@ pub(crate) fn roll_back(tx: &mut Transaction, counters: Counters) {
     journal.occurrences.clear();
     journal.follow_ups.clear();
     journal.followed.clear();
+    journal.chores.clear();
     journal.close();
 }
 
@@ -82,6 +84,20 @@ fn undo(tx: &mut Transaction, write: Write) {
             state.effects.superseded.remove(node);
             state.suspended.set(node, was_suspended);
         }
+        Write::Stacks { node, old } => state.effects.instances[node].stacks = old,
+        Write::Rare => match tx.journal.rare.pop().expect("a rare write is kept") {
+            RareWrite::Captured { index, node, place, old } => {
+                _ = state.store_captured(index, node, place, old)
+            }
+            RareWrite::Moved { entity, position, glide } => {
+                state.store_position(entity, position);
+                state.store_glide(entity, glide);
+            }
+            RareWrite::Params { entity, ability, old } => {
+                state.store_grant_params(tx.rules, entity, ability, old)
+            }
+            RareWrite::ZoneOpened(id) => _ = state.remove_zone(id),
+        },
         Write::Launched => {
             state.flights.bodies.pop();
             let origin = state.flights.origins.pop().expect("a launch adds a flight");

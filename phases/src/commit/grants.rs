@@ -1,35 +1,23 @@
-//! Granting and revoking abilities, and setting their timers.
+//! Granting and revoking abilities.
 
-use maniple_archetypes::add_with;
+use std::sync::Arc;
+
 use maniple_core::formula::finite;
+use maniple_core::rules::Stir;
 use maniple_core::{
-    AbilityGrant, AbilityId, EndReason, Entity, EventData, EventKind, Fault, NameSlot,
+    AbilityGrant, AbilityId, Context, EndReason, Entity, EventData, EventKind, Fault, NameSlot,
 };
 
-use super::journal::Write;
 use super::lifecycles::end_lifecycle;
+use super::timers::{set_note, set_timer};
 use super::transaction::Transaction;
 use crate::requests::abilities::{Grant, Revoke};
 use crate::state::grants::name_of;
 use crate::state::rows::require;
-use crate::state::timers::{Timer, TimerKey};
-
-#[inline(never)]
-pub(crate) fn set_timer(tx: &mut Transaction, entity: Entity, timer: Timer) {
-    let old = tx.state.store_timer(tx.rules, entity, timer.key(), Some(timer));
-    tx.journal.writes.push(Write::Timer { entity, key: timer.key(), old });
-}
-
-#[inline]
-pub(crate) fn restart_timer(tx: &mut Transaction, node: u32, deadline: u64) {
-    let timer = &mut tx.state.timers.0[node];
-    let old = timer.deadline;
-    timer.deadline = deadline;
-    add_with(&mut tx.journal.writes, || Write::TimerRestarted { node, old });
-}
+use crate::state::timers::{Note, Timer, TimerKey};
 
 /// The ability's name, and whether the entity has it.
-fn find_grant(
+pub(crate) fn find_grant(
     tx: &Transaction,
     entity: Entity,
     ability: AbilityId,
@@ -43,18 +31,39 @@ fn find_grant(
 pub(crate) fn grant(tx: &mut Transaction, request: &Grant) -> Result<(), Fault> {
     let Grant { source: entity, ability, ref params } = *request;
     let (name, granted) = find_grant(tx, entity, ability)?;
-    require(!granted, Fault::AlreadyGranted)?;
+    let is_lent = tx.state.get(entity).is_some_and(|unit| unit.note(Note::Lent, name.0).is_some());
+    require(!granted || is_lent, Fault::AlreadyGranted)?;
     for &(param, value) in params.iter().flat_map(|context| &context.params) {
         require(!tx.state.definitions.name(param).is_empty(), Fault::UnknownId)?;
         finite(value)?;
     }
-    tx.state.store_grant_params(tx.rules, entity, name, params.clone());
+    if is_lent {
+        tx.state.store_grant_params(tx.rules, entity, name, params.clone());
+        set_note(tx, entity, (Note::Lent, name.0), None);
+    } else {
+        give(tx, entity, name, params.clone());
+    }
+    Ok(())
+}
+
+fn latest(tx: &Transaction, name: NameSlot) -> AbilityId {
+    AbilityId::from_bits(tx.rules.abilities.latest(name))
+}
+
+/// Grants an ability that the entity lacks. No fault may follow.
+pub(crate) fn give(
+    tx: &mut Transaction,
+    entity: Entity,
+    name: NameSlot,
+    params: Option<Arc<Context>>,
+) {
+    let ability = latest(tx, name);
+    tx.state.store_grant_params(tx.rules, entity, name, params);
     let earlier = tx.state.store_timer(tx.rules, entity, TimerKey::Revoked(name), None);
     set_timer(tx, entity, Timer::grant(name, earlier.map_or(0, |timer| timer.deadline)));
     tx.emit(EventKind::AbilityGranted, |_| {
         EventData::AbilityGranted(AbilityGrant::internal_new(entity, ability))
     });
-    Ok(())
 }
 
 pub(crate) fn revoke(
@@ -63,6 +72,16 @@ pub(crate) fn revoke(
 ) -> Result<(), Fault> {
     let (name, granted) = find_grant(tx, entity, ability)?;
     require(granted, Fault::NotGranted)?;
+    take_away(tx, entity, name);
+    // An effect may lend it.
+    tx.stir(entity, Stir::Instances);
+    Ok(())
+}
+
+/// Revokes an ability that the entity has. No fault may follow.
+pub(crate) fn take_away(tx: &mut Transaction, entity: Entity, name: NameSlot) {
+    let ability = latest(tx, name);
+    set_note(tx, entity, (Note::Lent, name.0), None);
     tx.state.forget_params_of(entity.index(), name);
     // Its cooldown and its spent charges wait for the next grant.
     let grant = tx.state.store_timer(tx.rules, entity, TimerKey::Grant(name), None);
@@ -80,5 +99,4 @@ pub(crate) fn revoke(
     tx.emit(EventKind::AbilityRevoked, |_| {
         EventData::AbilityRevoked(AbilityGrant::internal_new(entity, ability))
     });
-    Ok(())
 }

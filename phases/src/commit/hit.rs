@@ -6,18 +6,21 @@
 use std::sync::Arc;
 
 use maniple_archetypes::add_with;
-use maniple_core::formula::damage::{Landing, Loss, NO_ROLL, land_plainly, overkill, split};
+use maniple_core::formula::damage::{
+    Assessment, Landing, Loss, NO_ROLL, land_plainly, overkill, split,
+};
 use maniple_core::formula::finite;
 use maniple_core::formula::rolls::Dice;
-use maniple_core::rules::{DamageRule, Rolling, Rules};
+use maniple_core::rules::{DamageRule, Rolling, Round, Rules};
 use maniple_core::{DamageOutcome, Entity, EntityKilled, EventData, EventKind, Fault};
 
 use super::attributes::{is_fatal, lower_pool, note_drain};
-use super::death::{add_death_tag, death_policy, emit_death, follow_death_policy};
+use super::death::{add_death_tag, credited, death_policy, emit_death, follow_death_policy};
 use super::journal::Kill;
 use super::occurrence::Occurrence;
 use super::stages::{Staged, run_stages};
 use super::transaction::{Transaction, plan_holds};
+use super::wards::Warded;
 use crate::log::hits::{Death, HitDetails, HitOrigin, LoggedHit};
 use crate::plan::gamble::Gamble;
 use crate::plan::hit::{HitFacts, HitStep, plan_hit, shared_hit_reads};
@@ -156,9 +159,11 @@ fn commit_hit(
     }
     let pools = [facts.shield, facts.health].map(|address| tx.state.storage.read(address));
     let plain = plain_landing(rule, pools, staged.damage, hit.inputs.shield_bypass);
-    let Some(landing) =
-        plain.filter(|_| tx.journal.attributes.is_empty() && !tx.heeds(rule.written))
-    else {
+    let Some(landing) = plain.filter(|_| {
+        tx.journal.attributes.is_empty()
+            && !tx.heeds(rule.written)
+            && !(facts.may_trigger & tx.rules.has_wards)
+    }) else {
         return land_in_full(tx, hit, facts, staged, report);
     };
     // Without a shield, its address is that of health.
@@ -212,7 +217,7 @@ fn row_of(hit: &Hit, facts: &HitFacts, staged: &Staged, mut landing: Landing) ->
     LoggedHit::of(hit, assessment, landing)
 }
 
-/// Lands a hit that may kill, meets a large value or a ceiling that has moved, or whose writes lead to more.
+/// Lands a hit that may kill, meets a ward, a large value or a ceiling that has moved, or whose writes lead to more.
 #[inline(never)]
 fn land_in_full(
     tx: &mut Transaction,
@@ -221,25 +226,68 @@ fn land_in_full(
     staged: Staged,
     report: Report,
 ) -> Result<(), Fault> {
-    let (rule, target, mut shield) = (hit.rule, hit.target, Loss::default());
-    let held = rule.shield.map_or(0.0, |_| tx.state.storage.read(facts.shield));
-    let [absorbed, to_health] = split(staged.damage, hit.inputs.shield_bypass, held);
-    if let Some(attribute) = rule.shield {
-        shield = lower_pool(tx, target, attribute, facts.shield, absorbed)?;
-        note_drain(tx, target, attribute, shield);
-    }
-    let health = lower_pool(tx, target, rule.health, facts.health, to_health)?;
-    let row = row_of(
-        hit,
-        facts,
-        &staged,
-        Landing { shield, health, overkill: overkill(to_health, health.before) },
-    );
+    let (rule, target) = (hit.rule, hit.target);
+    let row = match (facts.may_trigger && tx.rules.has_wards).then(|| Warded::of(tx, hit)).flatten()
+    {
+        Some(warded) => land_through(tx, hit, facts, staged, warded)?,
+        None => {
+            let (shield, [_, to_health]) = lower_shield(tx, hit, facts, staged.damage)?;
+            row_of(hit, facts, &staged, lower_health(tx, hit, facts, shield, to_health)?)
+        }
+    };
+    let health = row.health();
     if is_fatal(tx, target, rule.health, health) {
         let row = row.with_kill(Some(death_policy(tx, rule, target)));
         return conclude(tx, hit, row, facts.may_trigger | tx.rules.grants_triggers, report);
     }
     publish_hit(tx, hit, facts, || row.clone(), report)
+}
+
+/// Returns what the definition's own shield lost, and how `damage` is split between it and health.
+#[inline(always)]
+fn lower_shield(
+    tx: &mut Transaction,
+    hit: &Hit,
+    facts: &HitFacts,
+    damage: f32,
+) -> Result<(Loss, [f32; 2]), Fault> {
+    let held = hit.rule.shield.map_or(0.0, |_| tx.state.storage.read(facts.shield));
+    let (parts, mut shield) = (split(damage, hit.inputs.shield_bypass, held), Loss::default());
+    if let Some(attribute) = hit.rule.shield {
+        shield = lower_pool(tx, hit.target, attribute, facts.shield, parts[0])?;
+        note_drain(tx, hit.target, attribute, shield);
+    }
+    Ok((shield, parts))
+}
+
+#[inline(always)]
+fn lower_health(
+    tx: &mut Transaction,
+    hit: &Hit,
+    facts: &HitFacts,
+    shield: Loss,
+    damage: f32,
+) -> Result<Landing, Fault> {
+    let health = lower_pool(tx, hit.target, hit.rule.health, facts.health, damage)?;
+    Ok(Landing { shield, health, overkill: overkill(damage, health.before) })
+}
+
+#[inline(never)]
+fn land_through(
+    tx: &mut Transaction,
+    hit: &Hit,
+    facts: &HitFacts,
+    staged: Staged,
+    mut warded: Warded,
+) -> Result<LoggedHit, Fault> {
+    let damage = warded.run(tx, hit, Round::Adjust, staged.damage)?;
+    let (shield, [absorbed, left]) = lower_shield(tx, hit, facts, damage)?;
+    warded.passing = damage * hit.inputs.shield_bypass;
+    let left = warded.run(tx, hit, Round::Last, left)?;
+    let landing = lower_health(tx, hit, facts, staged.pools.plus(shield).plus(warded.pools), left)?;
+    warded.finish(tx, hit);
+    let final_damage = finite(((staged.absorbed + absorbed) + warded.absorbed) + left)?;
+    Ok(LoggedHit::of(hit, Assessment { final_damage, ..facts.assessment }, landing))
 }
 
 /// The end of a hit that kills no one.
@@ -280,8 +328,13 @@ fn log_hit(tx: &mut Transaction, hit: &Hit, row: impl FnOnce() -> LoggedHit) -> 
     }
     let stamp = tx.publisher.stamp(tx.state);
     let is_kept = tx.publisher.log.push_hit(stamp, row);
-    if is_kept && let Some(origin) = HitOrigin::of(hit) {
-        tx.publisher.log.hits.add_origin(origin);
+    if is_kept {
+        if let Some(origin) = HitOrigin::of(hit) {
+            tx.publisher.log.hits.add_origin(origin);
+        }
+        if let Some(position) = tx.state.positions.get(hit.target) {
+            tx.publisher.log.hits.add_position(position);
+        }
     }
     tx.journal.logged[usize::from(is_kept)] += 1;
     is_kept
@@ -330,7 +383,8 @@ fn conclude(
         stages,
     };
     let details = (!details.is_empty()).then_some(details);
-    let outcome = || row.outcome(HitOrigin::of(hit).as_ref(), details.as_ref());
+    let position = tx.state.positions.get(hit.target);
+    let outcome = || row.outcome(HitOrigin::of(hit).as_ref(), details.as_ref(), position);
     if let Some(report) = report {
         *report = Some(outcome());
     }
@@ -344,13 +398,14 @@ fn conclude(
         tx.publisher.log.hits.add_details(details);
     }
     if killed {
-        emit_death(tx, hit.target, death, || {
+        emit_death(tx, hit.target, death, |state| {
             EntityKilled::internal_new(
                 hit.target,
                 hit.source,
                 hit.definition,
                 hit.cause(),
                 hit.context.cloned(),
+                credited(state, hit.source),
             )
         });
     }

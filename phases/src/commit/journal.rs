@@ -5,16 +5,18 @@ use std::num::NonZeroU32;
 use std::sync::Arc;
 
 use maniple_archetypes::{Address, TagCount};
+use maniple_core::rules::Stir;
 use maniple_core::{
-    AbilityId, AttributeChanged, AttributeId, Context, DamageId, EffectId, Entity, Event, NameSlot,
-    StageOutcome, TagChanged, TagId,
+    AbilityId, AttributeChanged, AttributeId, Context, DamageId, EffectId, Entity, Event,
+    InstanceId, NameSlot, StageOutcome, TagChanged, TagId,
 };
 
 use super::occurrence::Occurrence;
 use crate::plan::effect::Delivery;
-use crate::read::selector::Selected;
+use crate::read::selector::{Selected, Selector};
 use crate::read::triggers::TriggerHolder;
 use crate::state::effects::Instance;
+use crate::state::glides::Glide;
 use crate::state::timers::{Timer, TimerKey};
 
 /// One write, with what it takes to undo it. Steps that come after the last possible fault leave none.
@@ -56,11 +58,33 @@ pub(crate) enum Write {
         node: u32,
         was_suspended: bool,
     },
+    Stacks {
+        node: u32,
+        old: u16,
+    },
+    /// It is the last of the journal's `rare`.
+    Rare,
     Launched,
     Doomed {
         index: u32,
         already: bool,
     },
+}
+
+/// The writes that are too large for a [`Write`].
+pub(crate) enum RareWrite {
+    Captured { index: u32, node: u32, place: u16, old: f32 },
+    Moved { entity: Entity, position: [f32; 3], glide: Option<Glide> },
+    Params { entity: Entity, ability: NameSlot, old: Option<Arc<Context>> },
+    ZoneOpened(InstanceId),
+}
+
+/// What is left for the end of a transaction, because it cannot be undone.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Chore {
+    Interrupt,
+    /// The instances that follow the entity must be looked at.
+    Review(Stir),
 }
 
 /// An application that a transaction asks for, and that runs after it as a transaction of its own.
@@ -82,6 +106,36 @@ pub(crate) enum Errand {
     /// An area selected its target, and passes over one that is dead by its turn.
     Living,
     Trigger(Firing),
+    /// An instance has ended with its bearer.
+    Mourn(Delivery),
+    /// It applies no effect. Its target is `NOBODY`, and its effect is the [deed](deed_of) of the one that asked.
+    Deed(Box<Deed>),
+}
+
+pub(crate) enum Deed {
+    /// An area that a death set off selects.
+    Select {
+        effect: EffectId,
+        target: Entity,
+        region: Selector,
+        values: Vec<f32>,
+    },
+    Spawn {
+        effect: EffectId,
+        position: [f32; 3],
+        attributes: Vec<(AttributeId, f32)>,
+        lifetime: u64,
+        owner: Option<Entity>,
+    },
+    Activate {
+        ability: NameSlot,
+        target: Option<Entity>,
+    },
+}
+
+/// Names have 15 bits. In a chain, the deeds of an effect count as another effect.
+pub(crate) fn deed_of(effect: NameSlot) -> NameSlot {
+    NameSlot(effect.0 ^ 1 << 15)
 }
 
 /// The follow-ups that led to one, as the last links of three lists in the queue.
@@ -130,7 +184,9 @@ pub(crate) struct Journal {
     /// How many events went straight to the log and were dropped, and how many were kept.
     pub logged: [u32; 2],
     pub restacked: Vec<Instance>,
-    /// Whether an instance may have been written, which leaves work for the end.
+    pub rare: Vec<RareWrite>,
+    pub chores: Vec<(Entity, Chore)>,
+    /// Whether an instance may have been written, or a rare write made, which leaves work for the end.
     pub has_instances: bool,
     /// In the order in which each first changed, and only if a listener, the log or a rule cares.
     pub attributes: Vec<AttributeChanged>,
@@ -147,6 +203,8 @@ pub(crate) struct Journal {
     pub is_restore: bool,
     /// Whether this is a trigger on a spawn, to which the newborn is not dead whatever its life.
     pub is_birth: bool,
+    /// Whether a death has set this off, so that its area waits to select.
+    pub is_mourning: bool,
     /// What the stages of the last hit did, if they are listed.
     pub stages: Vec<StageOutcome>,
     /// Working space for an area.
@@ -173,6 +231,12 @@ impl Journal {
     #[inline]
     pub fn has_killed(&self, entity: Entity) -> bool {
         self.killed.iter().any(|kill| kill.entity == entity)
+    }
+
+    pub fn add_rare(&mut self, write: RareWrite) {
+        self.has_instances = true;
+        self.writes.push(Write::Rare);
+        self.rare.push(write);
     }
 
     /// Whether a committed transaction has left anything to publish or to follow it.

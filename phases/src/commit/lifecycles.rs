@@ -4,6 +4,9 @@ use maniple_core::{
     AbilityEnded, AbilityRun, EndReason, Entity, EventData, EventKind, Fault, LifecycleId,
 };
 
+use maniple_core::rules::AbilityRule;
+
+use super::tags::change_tag;
 use super::transaction::Transaction;
 use crate::state::lifecycles::Run;
 use crate::state::rows::require;
@@ -15,10 +18,35 @@ pub(crate) fn emit_end(tx: &mut Transaction, run: AbilityRun, reason: EndReason)
     });
 }
 
-/// Ends the active lifecycle, if there is one. No fault may follow.
+/// Adds or takes the tags that a run holds.
+#[inline]
+pub(crate) fn change_held_tags(
+    tx: &mut Transaction,
+    source: Entity,
+    rule: &AbilityRule,
+    change: i64,
+) -> Result<(), Fault> {
+    rule.holds.iter().try_for_each(|&tag| change_tag(tx, source, tag, 0, change).map(drop))
+}
+
+/// Takes away the active lifecycle, if there is one, with its tags. No fault may follow.
+#[inline]
+pub(crate) fn drop_lifecycle(tx: &mut Transaction, source: Entity) -> Option<Run> {
+    let run = tx.state.lifecycles.end(source.index())?;
+    change_held_tags(tx, source, tx.rules.of(run.ability), -1).expect("a count can always fall");
+    Some(run)
+}
+
+/// The same, with its event.
 #[inline]
 pub(crate) fn end_lifecycle(tx: &mut Transaction, source: Entity, reason: EndReason) {
-    if let Some(run) = tx.state.lifecycles.end(source.index()) {
+    // The tags of an entity that is destroyed publish nothing.
+    let ended = if reason == EndReason::EntityDestroyed {
+        tx.state.lifecycles.end(source.index())
+    } else {
+        drop_lifecycle(tx, source)
+    };
+    if let Some(run) = ended {
         emit_end(tx, run.identity(source), reason);
     }
 }

@@ -1,13 +1,14 @@
 //! Ending effect instances, and their stacks.
 
 use maniple_archetypes::add_with;
-use maniple_core::rules::{EffectRule, Persistence, Rules};
+use maniple_core::rules::{DispelRule, EffectRule, MagnitudeRule, Rules, Stir};
 use maniple_core::{
     Disposition, EffectHandle, EffectId, EffectRemoved, EffectStacked, Entity, EventData,
     EventKind, Fault, RemovalReason, StackBy, VersionIndex,
 };
 
 use super::attributes::recompute_modified;
+use super::endings::follow_end;
 use super::journal::Write;
 use super::tags::change_tag;
 use super::transaction::Transaction;
@@ -53,6 +54,10 @@ pub(crate) fn remove_instance(
     let (instance, index) = (&tx.state.effects.instances[node], target.index());
     let (handle, effect) = (EffectHandle::new(target, instance.id), tx.rules.id(instance.effect));
     let has_triggers = tx.rules.grants_triggers && has_last_word(tx, target, node);
+    if !tx.rules.of(effect).persistence.on_end.is_empty() {
+        follow_end(tx, target, &{ tx.state.effects.instances[node] }, reason);
+    }
+    tx.stir(target, Stir::Instances);
     let previous = tx.state.edit_effects(index).unlink(index, node);
     tx.journal.has_instances = true;
     add_with(&mut tx.journal.writes, || Write::InstanceRemoved { index, node, previous });
@@ -149,8 +154,7 @@ pub(crate) fn expire_inert(
     node: u32,
 ) -> Option<EffectRemoved> {
     let instance @ Instance { id, captured, .. } = state.effects.instances[node];
-    let Persistence { grants, modifiers, .. } = &rules.of(instance.effect).persistence;
-    let is_inert = grants.is_empty() && modifiers.is_empty();
+    let is_inert = rules.of(instance.effect).persistence.is_inert && !rules.has_reviews;
     (is_inert && !rules.triggered.contains(EventKind::EffectRemoved)).then(|| {
         state.captures.release(captured);
         state.edit_effects(target.index()).discard(target.index(), node);
@@ -162,14 +166,59 @@ pub(crate) fn expire_inert(
     })
 }
 
-/// Takes away one of several stacks. The scheduler has already given the next its time.
-pub(crate) fn decay(tx: &mut Transaction, target: Entity, node: u32) {
+/// Takes away `count` stacks, which is above 0. With its last the instance ends, for `reason`.
+pub(crate) fn take_stacks(
+    tx: &mut Transaction,
+    target: Entity,
+    node: u32,
+    count: u16,
+    reason: RemovalReason,
+) {
     let instance = &mut tx.state.edit_effects(target.index()).instances[node];
-    instance.stacks -= 1;
-    let (handle, effect, stacks) =
-        (EffectHandle::new(target, instance.id), tx.rules.id(instance.effect), instance.stacks);
+    let old = instance.stacks;
+    if count >= old {
+        return remove_instance(tx, target, node, reason);
+    }
+    instance.stacks -= count;
+    let (handle, effect) = (EffectHandle::new(target, instance.id), tx.rules.id(instance.effect));
+    tx.journal.writes.push(Write::Stacks { node, old });
+    tx.stir(target, Stir::Instances);
     recompute_modified(tx, tx.rules.of(effect), target);
-    emit_stacked(tx, handle, effect, Disposition::Decayed, stacks);
+    let disposition =
+        if reason == RemovalReason::Expired { Disposition::Decayed } else { Disposition::Reduced };
+    emit_stacked(tx, handle, effect, disposition, old - count);
+}
+
+/// One entry of the `dispels` of an application from `source` that captured these `values`.
+#[inline(never)]
+pub(crate) fn dispel(
+    tx: &mut Transaction,
+    rule: &DispelRule,
+    (source, target): (Option<Entity>, Entity),
+    values: &[f32],
+) {
+    let mut nodes = std::mem::take(&mut tx.journal.nodes);
+    tx.state.each_in_family(target, rule.family, |node, instance| {
+        nodes.extend(
+            (!instance.is_expiring() && (!rule.own || source == { instance.source }))
+                .then_some(node),
+        )
+    });
+    if !rule.oldest_first {
+        nodes.reverse();
+    }
+    let most = |number: &Option<MagnitudeRule>| {
+        number.as_ref().map_or(usize::MAX, |number| number.value(values) as usize)
+    };
+    let mut left = most(&rule.stacks);
+    for node in nodes.drain(..).take(most(&rule.count)) {
+        let count = left.min(tx.state.effects.instances[node].stacks.into());
+        if count > 0 {
+            take_stacks(tx, target, node, count as u16, RemovalReason::Cancelled);
+        }
+        left -= count;
+    }
+    tx.journal.nodes = nodes;
 }
 
 #[inline]

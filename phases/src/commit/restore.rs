@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use maniple_core::formula::finite;
+use maniple_core::rules::Stir;
 use maniple_core::time::LATEST;
 use maniple_core::{
     AttributeId, ChangeOp, Context, Definitions, EndReason, Entity, Fault, NameSlot, NamedId,
@@ -129,6 +130,8 @@ pub(crate) fn restore_state(
     }
     tx.state.timers.0.replace(target.index(), timers);
     end_lifecycle(tx, target, EndReason::Restored);
+    // Its effects lend it their abilities again.
+    tx.stir(target, Stir::Instances);
     Ok(())
 }
 
@@ -185,7 +188,7 @@ fn timers_of(
     }
     for (group, time_left) in resolve(&snapshot.shared_cooldowns_ns, finder(&tx.state.definitions))?
     {
-        timers.push(Timer::group(group, now + time_left));
+        timers.push(Timer::group(group, now + time_left, None));
     }
     timers.sort_unstable_by_key(Timer::key);
     Ok(timers)

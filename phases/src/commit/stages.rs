@@ -110,6 +110,7 @@ fn run_stage(
         StageAction::Host(ref name) => {
             unsigned_zero(max(tx.host.ask_stage(tx.state, name, hit, damage, by)?, 0.0))
         }
+        StageAction::Shield => unreachable!("a damage definition has no shield of its own"),
         StageAction::Absorb(pool) => {
             let taken = absorbed(
                 damage,

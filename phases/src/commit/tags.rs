@@ -3,6 +3,8 @@
 use maniple_archetypes::TagCount;
 use maniple_core::{Entity, EventKind, Fault, TagChanged, TagId, TagOutcome};
 
+use maniple_core::rules::Stir;
+
 use super::journal::Write;
 use super::transaction::Transaction;
 use crate::state::rows::require;
@@ -36,6 +38,7 @@ pub(crate) fn change_tag(
         tx.state.store_tag(tx.rules, entity, tag, new);
 
         if tx.wanted.contains(EventKind::TagChanged) || tx.rules.heeds_tags {
+            tx.stir(entity, Stir::Tags);
             match tx
                 .journal
                 .tags

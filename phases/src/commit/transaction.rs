@@ -5,10 +5,10 @@ use std::fmt::Debug;
 
 use maniple_archetypes::{Address, add_with};
 use maniple_core::formula::rare;
-use maniple_core::rules::Rules;
-use maniple_core::{Entity, Event, EventData, EventKind, EventKinds, NameSlot, ReadSet};
+use maniple_core::rules::{Rules, Stir};
+use maniple_core::{EffectId, Entity, Event, EventData, EventKind, EventKinds, NameSlot, ReadSet};
 
-use super::journal::{Chain, Errand, FollowUp, Journal};
+use super::journal::{Chain, Chore, Deed, Errand, FollowUp, Journal, deed_of};
 use super::occurrence::Occurrence;
 use crate::host::hooks::Host;
 use crate::log::publisher::Publisher;
@@ -16,6 +16,7 @@ use crate::log::store::Stamp;
 use crate::plan::effect::{Application, Delivery};
 use crate::plan::plans::{Plan, PlanContext, Planned, with_words};
 use crate::read::batch::Rolls;
+use crate::state::rows::NOBODY;
 use crate::state::view::View;
 
 /// How the work of a tick was planned.
@@ -174,7 +175,21 @@ impl Transaction<'_> {
         });
     }
 
-    /// Asks for each of `effects`, or in a burst for those that have an area.
+    /// Asks for a deed of `effect`'s as a follow-up.
+    pub fn ask_for_deed(&mut self, effect: EffectId, application: &Application, deed: Deed) {
+        let name = self.rules.effects.held_slot(effect.to_bits()).expect("the effect is running");
+        self.ask_for(deed_of(name), NOBODY, application, Errand::Deed(Box::new(deed)));
+    }
+
+    /// Has the instances that follow `entity` reviewed at the end.
+    #[inline]
+    pub fn stir(&mut self, entity: Entity, stir: Stir) {
+        if self.rules.has_reviews {
+            rare(&mut self.journal.chores).push((entity, Chore::Review(stir)));
+        }
+    }
+
+    /// Asks for each of `effects`, or in a burst for those that have one.
     #[inline]
     pub fn ask_for_all(
         &mut self,
@@ -184,7 +199,7 @@ impl Transaction<'_> {
         delivery: Delivery,
     ) {
         for &effect in effects {
-            if delivery != Delivery::Burst || self.rules.has_area(effect) {
+            if delivery != Delivery::Burst || self.rules.bursts(effect) {
                 self.ask_for(effect, target, application, Errand::Deliver(delivery));
             }
         }

@@ -57,10 +57,35 @@ struct Matcher<'a> {
 
 impl Matcher<'_> {
     fn fire(&mut self, occurrence: &Occurrence) {
-        let &Occurrence { kind, target, source, removed, .. } = occurrence;
-        for (whose, owner, other) in
-            [(Whose::Target, target, source), (Whose::Source, source, target)]
+        let &Occurrence { kind, target, source, .. } = occurrence;
+        match source
+            .filter(|_| kind == EventKind::EntityKilled)
+            .and_then(|source| self.state.owner_of(source))
         {
+            None => self.fire_for(
+                occurrence,
+                [(Whose::Target, target, source), (Whose::Source, source, target)],
+            ),
+            owner => self.fire_for(
+                occurrence,
+                rare([
+                    (Whose::Target, target, owner),
+                    (Whose::Source, source, target),
+                    (Whose::Source, owner, target),
+                ]),
+            ),
+        }
+    }
+
+    /// Each of `roles` has the entity whose triggers may fire, and then the other.
+    #[inline(always)]
+    fn fire_for<const COUNT: usize>(
+        &mut self,
+        occurrence: &Occurrence,
+        roles: [(Whose, Option<Entity>, Option<Entity>); COUNT],
+    ) {
+        let &Occurrence { kind, removed, .. } = occurrence;
+        for (whose, owner, other) in roles {
             let is_awaited =
                 self.state.definitions.rules().triggered_as[whose as usize].contains(kind);
             let Some(unit) = owner.filter(|_| is_awaited).and_then(|owner| self.state.get(owner))

@@ -25,7 +25,15 @@ struct Progress {
     hit_runs: usize,
     pulses: usize,
     pulse_runs: usize,
-    by_kind: [usize; EventKind::ALL.len()],
+    by_kind: ByKind,
+}
+
+struct ByKind([usize; EventKind::ALL.len()]);
+
+impl Default for ByKind {
+    fn default() -> Self {
+        Self([0; _])
+    }
 }
 
 impl<'a> Events<'a> {
@@ -82,8 +90,8 @@ impl Iterator for Events<'_> {
                     if let Some(pulse) = pulse.filter(|pulse| pulse.is_regular()) {
                         return event(EventData::EffectPulsed(pulse.event()));
                     }
-                    read.by_kind[kind as usize] += 1;
-                    return event(log.columns.get(kind, read.by_kind[kind as usize] - 1));
+                    read.by_kind.0[kind as usize] += 1;
+                    return event(log.columns.get(kind, read.by_kind.0[kind as usize] - 1));
                 }
             }
         }

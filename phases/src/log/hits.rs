@@ -1,10 +1,10 @@
-//! How the log keeps a hit: a row of what every hit has, and two more for what few have.
+//! How the log keeps a hit: a row of what every hit has, and three more for what not all have.
 
 use std::ops::Range;
 use std::sync::Arc;
 
-use maniple_archetypes::{Large, add_with, prefetch_whole};
-use maniple_core::formula::damage::{Assessment, Inputs, Landing};
+use maniple_archetypes::{Large, Positions, add_with, prefetch_whole};
+use maniple_core::formula::damage::{Assessment, Inputs, Landing, Loss};
 use maniple_core::{
     AbilityId, ActorId, Completion, Context, DamageId, DamageOutcome, DeathId, DeathPolicy,
     DeathResult, EffectId, Entity, Event, EventData, EventKind, EventKinds, Fault, FlightId,
@@ -33,6 +33,7 @@ pub struct LoggedHit {
 const HAS_ORIGIN: u8 = 1;
 const HAS_DETAILS: u8 = 2;
 const KILLED: u8 = 4;
+const HAS_POSITION: u8 = 8;
 
 /// The part of a hit's cause that is no definition.
 #[derive(Clone)]
@@ -221,6 +222,11 @@ impl LoggedHit {
         self.landing.health.lost
     }
 
+    #[inline]
+    pub(crate) fn health(&self) -> Loss {
+        self.landing.health
+    }
+
     /// Health before the hit.
     #[doc(hidden)]
     #[inline]
@@ -251,6 +257,7 @@ impl LoggedHit {
         &self,
         origin: Option<&HitOrigin>,
         details: Option<&HitDetails>,
+        position: Option<[f32; 3]>,
     ) -> DamageOutcome {
         let parties = (self.source, self.target);
         let mut outcome = DamageOutcome::from_parts(
@@ -260,7 +267,8 @@ impl LoggedHit {
             &self.assessment,
             &self.landing,
         );
-        (outcome.damage_type, outcome.killed) = (self.damage_type(), self.killed());
+        (outcome.damage_type, outcome.killed, outcome.position) =
+            (self.damage_type(), self.killed(), position);
         (outcome.cause.ability, outcome.cause.effect) = (self.ability_with(origin), self.effect());
         if let Some(HitOrigin { instance, flight, context }) = origin.cloned() {
             (outcome.cause.instance, outcome.cause.flight, outcome.context) =
@@ -289,6 +297,8 @@ pub(crate) struct HitColumns {
     pub applied: Vec<LoggedHit>,
     origins: Vec<HitOrigin>,
     details: Vec<HitDetails>,
+    /// For `applied` and `completed` together.
+    positions: Vec<[f32; 3]>,
     /// The hits of runs that logged their completions alone.
     pub completed: Vec<LoggedHit>,
     pub refused: Vec<RefusedHit>,
@@ -307,6 +317,25 @@ impl HitColumns {
         self.applied.last_mut().expect("a hit was logged").flags |= HAS_ORIGIN;
         prefetch_whole(&self.origins, self.origins.len() + 16);
         self.origins.add(origin);
+    }
+
+    /// Gives the last hit its target's position.
+    #[inline]
+    pub fn add_position(&mut self, position: [f32; 3]) {
+        self.applied.last_mut().expect("a hit was logged").flags |= HAS_POSITION;
+        self.positions.push(position);
+    }
+
+    /// Gives the last `count` hits that were applied, or else completed, their targets' positions.
+    #[inline(never)]
+    pub fn add_positions(&mut self, applies: bool, count: usize, positions: &Positions) {
+        let rows = if applies { &mut self.applied } else { &mut self.completed };
+        let first = rows.len() - count;
+        self.positions.extend(
+            rows[first..]
+                .iter_mut()
+                .filter_map(|row| positions.get(row.target).inspect(|_| row.flags |= HAS_POSITION)),
+        );
     }
 
     /// Gives the last hit its details.
@@ -337,6 +366,7 @@ impl HitColumns {
                 .with_cause(damage_type, cause.ability, cause.effect)
                 .with_kill(outcome.killed.then_some(death_policy))
         });
+        outcome.position.into_iter().for_each(|position| self.add_position(position));
         if cause.instance.is_some() || cause.flight.is_some() || context.is_some() {
             self.add_origin(HitOrigin { instance: cause.instance, flight: cause.flight, context });
         }
@@ -355,10 +385,12 @@ impl HitColumns {
         let flags = self.applied.pop().expect("a hit was logged").flags;
         self.origins.pop_if(|_| flags & HAS_ORIGIN != 0);
         self.details.pop_if(|_| flags & HAS_DETAILS != 0);
+        self.positions.pop_if(|_| flags & HAS_POSITION != 0);
     }
 
     pub(super) fn clear(&mut self) {
-        let Self { applied, origins, details, completed, refused } = self;
+        let Self { applied, origins, details, positions, completed, refused } = self;
+        positions.clear();
         applied.clear();
         origins.clear();
         details.clear();
@@ -384,6 +416,8 @@ pub(super) struct HitReader {
     applied: usize,
     origins: usize,
     details: usize,
+    /// It is only kept up by the reads of whole outcomes.
+    positions: usize,
     completed: usize,
     refused: usize,
     pub run: HitRun,
@@ -421,7 +455,21 @@ impl HitReader {
     #[inline]
     pub fn next_lone(&mut self, hits: &HitColumns) -> DamageOutcome {
         let (row, origin, details) = self.parts_of_lone(hits);
-        row.outcome(origin, details)
+        row.outcome(origin, details, self.position_of(hits, row, true))
+    }
+
+    /// A row that is not `fresh` was the last to be asked about.
+    #[inline]
+    fn position_of(
+        &mut self,
+        hits: &HitColumns,
+        row: &LoggedHit,
+        is_fresh: bool,
+    ) -> Option<[f32; 3]> {
+        (row.flags & HAS_POSITION != 0).then(|| {
+            self.positions += usize::from(is_fresh);
+            hits.positions[self.positions - 1]
+        })
     }
 
     /// The run's next event, and the number of its request.
@@ -460,14 +508,23 @@ impl HitReader {
     pub fn next_in_run(&mut self, hits: &HitColumns) -> Option<Event> {
         let (number, step) = self.step_in_run(hits)?;
         let id = RequestId::new(Queue::Damage, number);
-        let event =
-            |data| Some(Event::internal_new(self.run.tick, Some(Phase::Damage), Some(id), data));
+        let tick = self.run.tick;
+        let event = |data| Some(Event::internal_new(tick, Some(Phase::Damage), Some(id), data));
         let ([source, target], result) = match step {
             RunStep::Applied(row) => {
-                return event(EventData::DamageApplied(row.outcome(None, None)));
+                return event(EventData::DamageApplied(row.outcome(
+                    None,
+                    None,
+                    self.position_of(hits, row, true),
+                )));
             }
             RunStep::Completed(row) => {
-                ([row.source, Some(row.target)], Ok(Outcome::Damage(row.outcome(None, None))))
+                let position =
+                    self.position_of(hits, row, !self.run.kinds.contains(EventKind::DamageApplied));
+                (
+                    [row.source, Some(row.target)],
+                    Ok(Outcome::Damage(row.outcome(None, None, position))),
+                )
             }
             RunStep::Refused(refused) => (refused.parties, Err(refused.fault)),
         };

@@ -16,8 +16,10 @@ use crate::codec::requests::SpentCharges;
 use crate::read::entity_ref::EntityRef;
 use crate::state::captures::{Aura, CapturedHit};
 use crate::state::effects::Instance;
+use crate::state::glides::Glide;
 use crate::state::lifecycles::Run;
-use crate::state::timers::{Timer, TimerKey};
+use crate::state::summons::Tenure;
+use crate::state::timers::{Note, Timer, TimerKey};
 
 /// Declares a struct that is a [`Field`]. A field after `=>` is one that format 1 lacks.
 macro_rules! saved {
@@ -65,6 +67,13 @@ saved! {
         remainders: Vec<(AttributeId, f64)>,
         /// The time left on the cooldown of each ability that was revoked.
         revoked: Vec<(NameSlot, u64)>,
+        lent: Vec<NameSlot>,
+        /// The notes on the cooldown and the recharge of an ability, as far as those run. 0 is for none.
+        lengths: Vec<(NameSlot, (u64, u64))>,
+        /// The starter of a shared cooldown that runs, or else its length.
+        group_lengths: Vec<(CooldownGroupId, (Option<NameSlot>, u64))>,
+        tenure: Option<Tenure>,
+        glide: Option<Glide>,
     }
 
     SavedAttribute {
@@ -119,7 +128,9 @@ saved! {
     }
 }
 
-fields!(Run { ability, id, target, start, pulses, sampled, crit_roll, context });
+fields!(Run { ability, id, target, start, pulses, sampled, crit_roll, context } added { sampled_cast });
+fields!(Tenure { owner, end });
+fields!(Glide { from, to, start, end });
 
 /// Writes slots, with one set of buffers for all.
 pub(super) struct Slots<'a> {
@@ -227,8 +238,12 @@ impl<'a> Slots<'a> {
             });
         }
 
-        let mut rare =
-            RareEntity { is_corpse: state.corpses.contains(index), ..RareEntity::default() };
+        let mut rare = RareEntity {
+            is_corpse: state.corpses.contains(index),
+            tenure: state.tenures.get(&index).copied(),
+            glide: state.glides.get(&entity).copied(),
+            ..RareEntity::default()
+        };
         rare.remainders.extend(state.remainders.0.iter(index).map(|(_, &own)| own));
         saved.abilities.clear();
         saved.recharges.clear();
@@ -245,18 +260,63 @@ impl<'a> Slots<'a> {
                 }
                 (TimerKey::Group(_) | TimerKey::Revoked(_), 0) | (TimerKey::Sample(_), _) => {}
                 (TimerKey::Revoked(ability), left) => rare.revoked.push((ability, left)),
-                (TimerKey::Group(group), left) => saved.shared_cooldowns.push((group, left)),
+                (TimerKey::Group(group), left) => {
+                    saved.shared_cooldowns.push((group, left));
+                    let length = timer
+                        .starter()
+                        .is_none()
+                        .then(|| unit.note(Note::GroupLength, group.to_bits() as u16))
+                        .flatten();
+                    rare.group_lengths.extend(
+                        (timer.starter().is_some() || length.is_some())
+                            .then_some((group, (timer.starter(), length.unwrap_or(0)))),
+                    );
+                }
+                // Notes come after the timers that they are about.
+                (TimerKey::Note(note, number), _) => {
+                    rare.add_note(saved, note, NameSlot(number), timer.deadline)
+                }
             }
         }
         saved.abilities.sort_unstable_by_key(|saved| key(Kind::Ability, saved.ability.0.into()));
         saved.recharges.sort_unstable_by_key(|saved| key(Kind::Ability, saved.ability.0.into()));
         saved.shared_cooldowns.sort_unstable_by_key(|saved| key(Kind::Group, saved.0.to_bits()));
-        saved.rare =
-            (rare.is_corpse || rare.remainders.len() + rare.revoked.len() > 0).then(|| {
-                rare.remainders.sort_unstable_by_key(|own| key(Kind::Attribute, own.0.to_bits()));
-                rare.revoked.sort_unstable_by_key(|own| key(Kind::Ability, own.0.0.into()));
-                rare
-            });
+        saved.rare = (!rare.is_empty()).then(|| {
+            rare.remainders.sort_unstable_by_key(|own| key(Kind::Attribute, own.0.to_bits()));
+            rare.revoked.sort_unstable_by_key(|own| key(Kind::Ability, own.0.0.into()));
+            rare.lent.sort_unstable_by_key(|own| key(Kind::Ability, own.0.into()));
+            rare.lengths.sort_unstable_by_key(|own| key(Kind::Ability, own.0.0.into()));
+            rare.group_lengths.sort_unstable_by_key(|own| key(Kind::Group, own.0.to_bits()));
+            rare
+        });
+    }
+}
+
+impl RareEntity {
+    fn is_empty(&self) -> bool {
+        let Self { is_corpse, remainders, revoked, lent, lengths, group_lengths, tenure, glide } =
+            self;
+        let listed =
+            remainders.len() + revoked.len() + lent.len() + lengths.len() + group_lengths.len();
+        !is_corpse && listed == 0 && tenure.is_none() && glide.is_none()
+    }
+
+    /// Keeps a note on an ability, if it still counts.
+    fn add_note(&mut self, saved: &SavedEntity, note: Note, name: NameSlot, value: u64) {
+        let is_cooling =
+            saved.abilities.iter().any(|grant| grant.ability == name && grant.cooldown > 0)
+                || self.revoked.iter().any(|own| own.0 == name);
+        match note {
+            Note::Lent => self.lent.push(name),
+            Note::Length if is_cooling && value > 0 => self.lengths.push((name, (value, 0))),
+            Note::RechargeLength if saved.recharges.iter().any(|own| own.ability == name) => {
+                match self.lengths.iter_mut().find(|own| own.0 == name) {
+                    Some(own) => own.1.1 = value,
+                    None => self.lengths.push((name, (0, value))),
+                }
+            }
+            _ => {}
+        }
     }
 }
 

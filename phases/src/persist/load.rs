@@ -6,8 +6,8 @@ mod entity;
 use std::sync::Arc;
 
 use maniple_core::formula::damage::is_roll;
-use maniple_core::rules::{Held, RuleId, Rules};
-use maniple_core::time::LATEST;
+use maniple_core::rules::{Held, MOST_JUMPS, RuleId, Rules};
+use maniple_core::time::{LATEST, NEVER};
 use maniple_core::{Context, DeathId, Definitions, Entity, Limits, Migration};
 
 use self::entity::add_entity;
@@ -24,7 +24,9 @@ use crate::state::captures::CapturedHit;
 use crate::state::flights::{Body, Origin, Status};
 use crate::state::host_data::HostData;
 use crate::state::queues::{Fifo, Queues};
+use crate::state::rows::NOBODY;
 use crate::state::view::{Counters, View};
+use crate::state::zones::Zone;
 
 /// No world counts this far, and from here no counter can overflow.
 const MOST_COUNTED: u64 = 1 << 62;
@@ -159,6 +161,10 @@ fn read_state(state: &mut View, reader: &mut Reader, migrator: &mut Migrator) ->
         *state.departed.record_of(entity) = remains;
     }
 
+    let zones = read_added::<Vec<Zone>>(reader)?;
+    check_ids(zones.iter().map(|zone| zone.id.get()), instances)?;
+    zones.into_iter().try_for_each(|zone| add_zone(state, rules, zone))?;
+
     let (slots, mut archetype_bytes) = (reader.count()?, 0);
     ensure(slots <= Limits::MOST_ENTITIES as usize, "it has too many slots")?;
     for index in 0..slots as u32 {
@@ -186,6 +192,24 @@ fn read_state(state: &mut View, reader: &mut Reader, migrator: &mut Migrator) ->
     Ok(())
 }
 
+fn add_zone(state: &mut View, rules: &Rules, zone: Zone) -> Loaded<()> {
+    let (rule, now) = (rule_of(rules, zone.effect)?, state.effects.clock);
+    let fits = rule.persistence.zone
+        && zone.values.len() == usize::from(rule.captured)
+        && zone.values[..rule.magnitude_count()].iter().all(|value| value.is_finite())
+        && zone.context.point == Some(zone.point)
+        && zone.pulses <= MOST_COUNTED
+        && rule
+            .persistence
+            .period_of(&zone.values)
+            .map_or(zone.next == NEVER, |period| zone.next <= now + period);
+    ensure(fits, "a zone does not fit its definition")?;
+    check_handed_on(zone.crit_roll, Some(&zone.context))?;
+    zone.ability.map(|ability| rule_of(rules, ability)).transpose()?;
+    state.add_zone(zone);
+    Ok(())
+}
+
 fn add_flight(state: &mut View, rules: &Rules, saved: SavedFlight) -> Loaded<()> {
     let SavedFlight {
         projectile,
@@ -208,9 +232,11 @@ fn add_flight(state: &mut View, rules: &Rules, saved: SavedFlight) -> Loaded<()>
     effect.map(|effect| rule_of(rules, effect)).transpose()?;
     let fits = magnitudes.len() == usize::from(rule.captured)
         && magnitudes.iter().all(|magnitude| magnitude.is_finite())
-        && cargo.as_ref().map(|cargo| cargo.id) == rule.has_cargo().then_some(id)
+        && cargo.as_ref().map_or(!rule.has_cargo() && target != NOBODY, |cargo| cargo.id == id)
         && cargo.as_ref().is_none_or(|cargo| {
-            cargo.pierced.len() <= rule.shot.as_ref().map_or(0, |shot| shot.pierce_of(&magnitudes))
+            let jumps = rule.chain.as_ref().map_or(0, |_| MOST_JUMPS.into());
+            cargo.pierced.len()
+                <= rule.shot.as_ref().map_or(jumps, |shot| shot.pierce_of(&magnitudes))
         });
     ensure(fits, "a projectile does not fit its definition")?;
     if let Some(cargo) = &cargo {

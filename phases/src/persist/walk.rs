@@ -10,13 +10,16 @@ use crate::codec::field::{Field, Label, Sink, fields, write_added, write_items, 
 use crate::requests::damage::{Damage, NO_VERSION};
 use crate::requests::remains::Remains;
 use crate::state::captures::CapturedHit;
-use crate::state::flights::{Body, Cargo, Origin, Status};
+use crate::state::flights::{Body, Cargo, Course, Origin, Status};
 use crate::state::queues::{Fifo, Queues};
 use crate::state::view::{Counters, View};
+use crate::state::zones::Zone;
 
 fields!(Counters { instances, lifecycles, flights, deaths });
 
-fields!(Cargo { id, start, velocity, age, pierced, crit_roll, ability, context });
+fields!(Cargo { id, start, velocity, age, pierced, crit_roll, ability, context } added { course });
+fields!(Course { goal, lands, arrives });
+fields!(Zone { id, effect, source, point, end, next, pulses, values, crit_roll, ability, context });
 
 saved! {
     SavedFlight {
@@ -53,6 +56,7 @@ pub(super) fn write_shared(state: &View, sink: &mut impl Sink) {
         host_data,
         queues,
         flights,
+        zones,
         // These are written entity by entity, but for their clocks and counts.
         storage,
         effects,
@@ -67,6 +71,8 @@ pub(super) fn write_shared(state: &View, sink: &mut impl Sink) {
         rolls: _,
         corpses: _,
         remainders: _,
+        tenures: _,
+        glides: _,
         // These are written as far as anything refers to them.
         departed: _,
         // These are derived, or are no state.
@@ -76,6 +82,8 @@ pub(super) fn write_shared(state: &View, sink: &mut impl Sink) {
         phase: _,
         denials: _,
         owners: _,
+        agenda: _,
+        dependants: _,
         depletion: _,
         marks: _,
     } = state;
@@ -103,6 +111,9 @@ pub(super) fn write_shared(state: &View, sink: &mut impl Sink) {
         saved_flight(state, body, origin).write("", sink)
     });
     write_added(&referred_remains(state), "departed", sink);
+    if sink.format() > 1 {
+        write_list("zones", zones.by_id.values(), sink);
+    }
     storage.slot_count().write("slots", sink);
 }
 

@@ -5,19 +5,21 @@ use std::sync::Arc;
 
 use maniple_core::formula::amount::{LARGE, is_crumb};
 use maniple_core::formula::damage::is_roll;
-use maniple_core::formula::max;
 use maniple_core::formula::motion::{length, offset};
+use maniple_core::formula::{max, rare};
 use maniple_core::rules::{AbilityRule, Rules};
-use maniple_core::{AbilityId, Around, AttributeId, Context, Entity, Fault, NameSlot, ReadSet};
+use maniple_core::{
+    AbilityId, Aim, Around, AttributeId, Context, Entity, Fault, NameSlot, ReadSet,
+};
 
 use super::effect::{Application, Delivery, check_requests};
 use super::plans::{Plan, Values, run_program, with_words};
 use crate::read::abilities::Readiness;
 use crate::read::batch::{Batch, Refusal, Rolls};
 use crate::read::entity_ref::EntityRef;
-use crate::read::formulas::{evaluate, sample};
+use crate::read::formulas::{evaluate, holding, sample};
 use crate::read::lanes::{Mask, each_lane, lanes_where};
-use crate::read::parties::Parties;
+
 use crate::requests::abilities::Activate;
 use crate::state::grants::name_of;
 use crate::state::lifecycles::Run;
@@ -131,7 +133,8 @@ pub(crate) fn plan_activations<const LANES: usize>(
 fn meet_requirements<const LANES: usize>(batch: &mut Batch<LANES>, rule: &AbilityRule) -> Mask {
     let (state, mut mask) = (batch.state, batch.require_party(Around::Source, batch.all));
     if rule.needs_target {
-        mask = batch.require(mask, batch.target.named, Fault::TargetRequired);
+        let aimed = if rule.aim == Aim::Entity { 0 } else { aimed_lanes(batch, mask) };
+        mask = batch.require(mask, batch.target.named | aimed, Fault::TargetRequired);
     }
     mask = check_requests(batch, mask);
     mask = batch.pass_gate(Around::Source, &rule.source_gate, mask);
@@ -141,21 +144,67 @@ fn meet_requirements<const LANES: usize>(batch: &mut Batch<LANES>, rule: &Abilit
         });
     }
     mask = batch.pass_gate(Around::Target, &rule.target_gate, mask);
-    let Some(range) = &rule.range else { return mask };
-    let (mut distances, mut ranges) = ([0.0; LANES], [0.0; LANES]);
+    if !rule.has_conditions {
+        return mask;
+    }
+    if rule.range.is_some() || rule.min_range.is_some() {
+        mask = meet_ranges(batch, rule, mask);
+    }
+    let held = holding(batch, &rule.when, mask);
+    batch.require(mask & !batch.refused, held, Fault::Unmet)
+}
+
+/// The lanes of `mask` that have a point or a direction.
+#[inline(never)]
+fn aimed_lanes<const LANES: usize>(batch: &Batch<LANES>, mask: Mask) -> Mask {
+    let is_aimed = |context: &Context| context.point.or(context.direction).is_some();
+    mask & lanes_where::<LANES>(|lane| batch.context(lane).is_some_and(is_aimed))
+}
+
+/// A range is between the edges of two bodies. A direction is always within it.
+#[inline(always)]
+fn meet_ranges<const LANES: usize>(
+    batch: &mut Batch<LANES>,
+    rule: &AbilityRule,
+    mut mask: Mask,
+) -> Mask {
+    let (state, mut distances, mut ranges, mut directed) =
+        (batch.state, [0.0; LANES], [0.0; LANES], 0);
     mask = batch.run(mask, |batch, lane| {
-        let position = |parties: &Parties<LANES>| {
-            state.positions.get(parties.entity(lane)).ok_or(Fault::MissingPosition)
+        let position = |entity| state.positions.get(entity).ok_or(Fault::MissingPosition);
+        let from = position(batch.source.entity(lane))?;
+        let to = match (batch.target.entities[lane], batch.context(lane)) {
+            (Some(target), _) => position(target)?,
+            (None, context) => {
+                directed |=
+                    Mask::from(context.is_some_and(|context| context.direction.is_some())) << lane;
+                rare(context.and_then(|context| context.point).unwrap_or(from))
+            }
         };
-        distances[lane] = length(offset(position(&batch.source)?, position(&batch.target)?));
+        distances[lane] = length(offset(from, to));
         Ok(())
     });
-    mask = sample(batch, range, mask, &mut ranges);
-    batch.require(
-        mask,
-        lanes_where::<LANES>(|lane| distances[lane] <= max(ranges[lane], 0.0)),
-        Fault::OutOfReach,
-    )
+    if state.definitions.rules().widest_body > 0.0 {
+        each_lane::<LANES>(mask, |lane| {
+            let [ours, theirs] = [&batch.source, &batch.target]
+                .map(|parties| parties.entities[lane].map_or(0.0, |entity| state.body_of(entity)));
+            distances[lane] = max(distances[lane] - (ours + theirs), 0.0);
+        });
+    }
+    if let Some(range) = &rule.range {
+        mask = sample(batch, range, mask, &mut ranges);
+        let within = lanes_where::<LANES>(|lane| distances[lane] <= max(ranges[lane], 0.0));
+        mask = batch.require(mask, within | directed, Fault::OutOfReach);
+    }
+    if let Some(least) = &rule.min_range {
+        mask = sample(batch, least, mask, &mut ranges);
+        mask = batch.require(
+            mask,
+            lanes_where::<LANES>(|lane| distances[lane] >= ranges[lane]) | directed,
+            Fault::TooClose,
+        );
+    }
+    mask
 }
 
 /// Plans one activation. `words` are as many as the ability samples.
@@ -184,7 +233,7 @@ pub(crate) fn find_caster<'a>(
 ) -> Result<(EntityRef<'a>, Readiness), Fault> {
     let source = state.get(source).ok_or(Fault::StaleSource)?;
     let readiness = source.readiness(name, rule).ok_or(Fault::NotGranted)?;
-    require(extent == Extent::Cast || !source.is_busy(), Fault::Busy)?;
+    require(extent == Extent::Cast || !source.is_busy() || rule.while_busy, Fault::Busy)?;
     Ok((source, readiness))
 }
 

@@ -223,7 +223,8 @@ impl ChangePlanner {
             let instance = Some(&state.effects.instances[entry.member.node])
                 .filter(|instance| !instance.is_abandoned())?;
             let change = &rules.of(entry.schedule.effect).changes[0];
-            let operand = change.operand(state.captures.values(instance.captured), instance.stacks);
+            let operand =
+                change.operand(state.captures.values(instance.captured), instance.stacks.into());
             let varied = Change::new(change.op, finite(operand).ok()?);
             (self.plans[turn].change, self.plans[turn].floor) =
                 (varied, floor_of(linked.is_life, varied));

@@ -6,7 +6,7 @@ use maniple_archetypes::Row;
 use maniple_core::formula::attribute::Bounds;
 use maniple_core::formula::damage::{Inputs, SourceValues, is_roll};
 use maniple_core::formula::finite;
-use maniple_core::rules::{DamageRule, EffectRule, HitRule, Rolling, Rules, Step};
+use maniple_core::rules::{DamageRule, EffectRule, HitRule, Program, Rolling, Rules, Step};
 use maniple_core::{AbilityId, Around, Context, DamageId, Entity, Fault, ReadSet};
 
 use super::plans::{Plan, PlanContext, Values, run_program};
@@ -14,7 +14,8 @@ use super::source::SourceColumns;
 use crate::read::batch::{Batch, Refusal, Rolls};
 use crate::read::formulas::holding;
 use crate::read::lanes::{Mask, each_lane, has_lane, lanes_where};
-use crate::state::captures::CapturedHitRef;
+use crate::state::captures::{Aura, CapturedHitRef};
+use crate::state::view::View;
 
 /// How an effect comes to its target.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -24,7 +25,7 @@ pub(crate) enum Delivery {
     FollowUp,
     /// From a projectile. Its area lands even if its hit is refused.
     Strike,
-    /// Nothing but its area lands, so its target need not exist.
+    /// Nothing but its area, its spawn or its zone lands, so its target need not exist.
     Burst,
 }
 
@@ -39,6 +40,15 @@ pub(crate) struct Application<'a> {
 }
 
 impl<'a> Application<'a> {
+    /// The one that an instance from `source` has kept.
+    #[inline]
+    pub fn kept(
+        source: Option<Entity>,
+        &Aura { crit_roll, ability, ref context, .. }: &'a Aura,
+    ) -> Self {
+        Self { source, crit_roll, context: context.as_ref(), ability, delivery: Delivery::FollowUp }
+    }
+
     #[inline(always)]
     pub fn set<const LANES: usize>(
         &self,
@@ -49,6 +59,11 @@ impl<'a> Application<'a> {
         batch.set(lane, self.source, target, self.context.map(|context| &**context));
         batch.crit_rolls[lane] = self.crit_roll;
         batch.outlives_parties = self.delivery != Delivery::Request;
+    }
+
+    #[inline]
+    pub fn context(&self) -> Option<&'a Context> {
+        self.context.map(|context| &**context)
     }
 
     /// Makes `batch` one of this alone, for a plan with these `reads`.
@@ -293,5 +308,22 @@ pub(crate) fn plan_effect(
     let checked = check_requests(&mut batch, 1);
     let applying =
         plan_effects(&mut batch, context.rules, rule, checked, &mut SourceColumns::new(), words);
+    effect_plan(&mut batch, rule, applying, 0)
+}
+
+/// Plans an application to the ground, which has only the steps of this `program`.
+pub(crate) fn plan_on_ground(
+    state: &View,
+    rule: &EffectRule,
+    program: &Program,
+    application: &Application,
+    words: &mut [u32],
+) -> Plan<EffectFacts> {
+    let mut batch = Batch::new(state);
+    application.hold(&mut batch, None, rule.reads);
+    let checked = check_requests(&mut batch, 1);
+    let mask = holding(&mut batch, &rule.when, checked);
+    let applying =
+        run_program(&mut batch, program, mask, &mut Values::new(words, rule.captured.into()));
     effect_plan(&mut batch, rule, applying, 0)
 }

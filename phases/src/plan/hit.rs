@@ -3,16 +3,17 @@
 use maniple_archetypes::Address;
 use maniple_core::formula::damage::{Assessment, Inputs, NO_ROLL, assess};
 use maniple_core::formula::{blend, rare};
-use maniple_core::rules::{DamageRule, Rolling};
-use maniple_core::{Around, DenialId, Entity, EventKind, Fault, ReadSet, TagId};
+use maniple_core::rules::{DamageRule, MagnitudeRule, Rolling};
+use maniple_core::{Around, Context, DenialId, Entity, EventKind, Fault, ReadSet, TagId};
 
 use super::gamble::Gamble;
 use super::plans::{Plan, PlanContext};
 use super::source::SourceColumns;
 use super::stages::{FIRST_STAGE_STEP, ROLL_WORDS, StageWords, plan_stages};
 use crate::host::policy::{DenyIfSame, MOST_POLICIES};
-use crate::read::batch::{Batch, Refusal};
+use crate::read::batch::{Batch, Refusal, Rolls};
 use crate::read::entity_ref::EntityRef;
+use crate::read::formulas::sample;
 use crate::read::hit::Hit;
 use crate::read::lanes::{Mask, each_lane, has_lane, in_vectors, lanes_where};
 use crate::read::parties::Parties;
@@ -42,7 +43,7 @@ pub(crate) struct HitFacts {
     pub health: Address,
     /// Without a shield it is that of health.
     pub shield: Address,
-    /// Whether a party has a trigger that the hit or its writes could fire.
+    /// Whether a party has a trigger that the hit or its writes could fire, or the target has a ward.
     pub may_trigger: bool,
     pub rolling: Rolling,
 }
@@ -54,7 +55,8 @@ const HIT_EVENTS: [EventKind; 2] = [EventKind::DamageApplied, EventKind::Attribu
 #[inline]
 pub(crate) fn shared_hit_reads(context: PlanContext) -> ReadSet {
     let judged = context.policies.iter().map(|policy| ReadSet::attribute(policy.attribute()));
-    ReadSet::INSTANCES.only_if(context.rules.grants_triggers) | judged.collect()
+    ReadSet::INSTANCES.only_if(context.rules.grants_triggers | context.rules.has_wards)
+        | judged.collect()
 }
 
 /// Whether the plan of a hit with this rule looks at a source that is captured.
@@ -181,6 +183,12 @@ impl<const LANES: usize> Hits<LANES> {
         } else {
             0
         };
+        if context.rules.has_wards {
+            each_lane::<LANES>(mask, |lane| {
+                self.triggering |=
+                    Mask::from(batch.target.unit(batch.state, lane).is_warded()) << lane
+            });
+        }
         if rule.planned_stages > 0 {
             plan_stages(batch, rule, 0, &kept, mask, words);
         }
@@ -467,4 +475,20 @@ fn hold_hit<'a>(context: PlanContext, batch: &mut Batch<'a, 1>, hits: &mut Hits<
     if hits.rolling == Rolling::InPlan {
         batch.start_rolling(0, None);
     }
+}
+
+/// The value of one of a ward's magnitudes, in a hit that has come to `damage`. The parameters of its instance
+/// come before those of the hit.
+pub(crate) fn sample_in_hit(
+    context: PlanContext,
+    (hit, damage): (&Hit, f32),
+    magnitude: &MagnitudeRule,
+    own: Option<&Context>,
+) -> (Option<f32>, Rolls) {
+    let (mut batch, mut value) = (Batch::new(context.state), [0.0]);
+    batch.hold(hit.source, Some(hit.target), own, magnitude.reads());
+    (batch.granted, batch.damage, batch.penetration) =
+        ([hit.context.map(|context| &**context)], [damage], [hit.inputs.penetration]);
+    let is_sound = sample(&mut batch, magnitude, 1, &mut value) != 0;
+    (is_sound.then_some(value[0]), batch.take_rolls(0, magnitude.reads().rolls()))
 }

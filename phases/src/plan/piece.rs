@@ -359,7 +359,8 @@ impl<'a, const LANES: usize> BatchPlanner<'a, '_, LANES> {
 
     #[inline(never)]
     fn plan_requested_effect(&mut self, effect: EffectId) {
-        self.plans.jobs += self.jobs.len();
+        self.plans.jobs +=
+            if self.context.rules.of(effect).has_prelude { 0 } else { self.jobs.len() };
         check_requests(self.batch, self.batch.all);
         self.plan_effect(effect, self.batch.all, None);
     }
@@ -369,6 +370,9 @@ impl<'a, const LANES: usize> BatchPlanner<'a, '_, LANES> {
     fn plan_effect(&mut self, effect: EffectId, mask: Mask, places: Places) {
         let (rules, Self { batch, hits, plans, jobs, .. }) = (self.context.rules, &mut *self);
         let rule = rules.of(effect);
+        if rule.has_prelude {
+            return;
+        }
         let payload = Payload::of_effect(rules, rule);
         let (per_lane, hit) = (payload.words(), payload.hit.filter(|_| !rule.is_persistent()));
         let first_word = plans.effects.add_words(jobs.len() * per_lane);
@@ -407,7 +411,7 @@ impl<'a, const LANES: usize> BatchPlanner<'a, '_, LANES> {
                         batch,
                         lane,
                         payload.inputs(hit.authored, values.of(lane)),
-                        hit.authored.damage_type,
+                        hit.authored.type_of(values.of(lane)),
                     );
                 },
             );

@@ -1,13 +1,13 @@
 //! What all plans have in common, and where those that are made ahead wait.
 
 use maniple_archetypes::{Address, lengthen, prefetch};
-use maniple_core::Fault;
 use maniple_core::formula::code::Formula;
 use maniple_core::formula::rare;
 use maniple_core::rules::{Program, Rules, Step};
+use maniple_core::{Context, Entity, Fault};
 
 use crate::host::policy::DenyIfSame;
-use crate::read::batch::{Batch, Refusal};
+use crate::read::batch::{Batch, Refusal, Rolls};
 use crate::read::formulas::evaluate;
 use crate::read::lanes::{Mask, each_lane};
 use crate::state::view::View;
@@ -243,4 +243,18 @@ fn try_sample<const LANES: usize>(
     batch.pardon(failed);
     each_lane::<LANES>(failed, |lane| column[lane] = f32::INFINITY);
     values.keep(index.into(), mask, &column);
+}
+
+/// Runs `program` between two parties that need not exist, into `words`.
+pub(crate) fn sample_program(
+    state: &View,
+    program: &Program,
+    (source, target): (Option<Entity>, Option<Entity>),
+    context: Option<&Context>,
+    words: &mut [u32],
+) -> (Result<(), Fault>, Rolls) {
+    let (mut batch, count) = (Batch::new(state), words.len());
+    batch.hold(source, target, context, program.reads);
+    run_program(&mut batch, program, 1, &mut Values::new(words, count));
+    (batch.refusals[0].any(), batch.take_rolls(0, program.reads.rolls()))
 }

@@ -4,12 +4,12 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use maniple_core::rules::AbilityRule;
-use maniple_core::{AbilityId, Context, Entity, Fault, Lifecycle, NameSlot};
+use maniple_core::{AbilityId, Context, CooldownGroupId, Entity, Fault, Lifecycle, NameSlot};
 
 use super::entity_ref::EntityRef;
 use crate::state::lifecycles::Run;
 use crate::state::rows::require;
-use crate::state::timers::{Timer, TimerKey};
+use crate::state::timers::{Note, Timer, TimerKey};
 use crate::state::view::View;
 
 /// An ability that an entity has, as it stands.
@@ -20,10 +20,14 @@ pub struct AbilityState {
     pub ability: AbilityId,
     /// The longer wait of its own and its shared cooldown.
     pub cooldown: Duration,
+    /// The whole length of that wait, or 0 if there is none.
+    pub cooldown_length: Duration,
     /// The charges that are left, if it has charges.
     pub charges: Option<u32>,
     /// The time until the next charge returns, if one is spent.
     pub recharge: Option<Duration>,
+    /// The whole length of that return.
+    pub recharge_length: Option<Duration>,
 }
 
 /// One entity's timers for one ability, at this moment.
@@ -34,11 +38,13 @@ pub(crate) struct Readiness {
     pub recharge: Option<Timer>,
     /// Where the grant's timer is, unless the entity still shares its template's.
     pub grant_node: Option<u32>,
+    /// Whether the entity has a note on any ability.
+    pub has_notes: bool,
 }
 
 impl Readiness {
     /// With no timer running.
-    pub const RESTED: Self = Self { ready: 0, recharge: None, grant_node: None };
+    pub const RESTED: Self = Self { ready: 0, recharge: None, grant_node: None, has_notes: false };
 
     /// Refuses an ability that is on cooldown, or has no charge left.
     #[inline]
@@ -66,7 +72,7 @@ impl<'a> EntityRef<'a> {
         if timers.is_untouched(index) {
             return self.template_rule().has_ability(name).then_some(Readiness::RESTED);
         }
-        let (mut own, mut shared, mut recharge) = (None, 0, None);
+        let (mut own, mut shared, mut recharge, mut has_notes) = (None, 0, None, false);
         for (node, timer) in timers.iter(index) {
             match timer.key() {
                 TimerKey::Grant(other) if other == name => own = Some((node, timer.deadline)),
@@ -79,11 +85,12 @@ impl<'a> EntityRef<'a> {
                 {
                     shared = timer.deadline
                 }
+                TimerKey::Note(..) => has_notes = true,
                 _ => {}
             }
         }
         let (node, own) = own?;
-        Some(Readiness { ready: own.max(shared), recharge, grant_node: Some(node) })
+        Some(Readiness { ready: own.max(shared), recharge, grant_node: Some(node), has_notes })
     }
 
     fn ability_named(self, name: NameSlot) -> Option<AbilityState> {
@@ -93,12 +100,64 @@ impl<'a> EntityRef<'a> {
         let time_left = |deadline: u64| {
             Duration::from_nanos(deadline.saturating_sub(self.state.lifecycles.clock))
         };
+        let shared =
+            rule.shared_cooldown.as_ref().map(|(group, time)| self.group_wait(*group, time.least));
+        let [_, length] = shared
+            .into_iter()
+            .fold(self.own_wait(name), |own, shared| if shared[0] > own[0] { shared } else { own });
+        let recharge = readiness.recharge.map(|recharge| time_left(recharge.deadline));
+        let interval = self
+            .note(Note::RechargeLength, name.0)
+            .or(rule.charges.as_ref().map(|charges| charges.recharge.least));
         Some(AbilityState {
             ability,
             cooldown: time_left(readiness.ready),
+            cooldown_length: Duration::from_nanos(length),
             charges: readiness.charges(rule).map(u32::from),
-            recharge: readiness.recharge.map(|recharge| time_left(recharge.deadline)),
+            recharge,
+            recharge_length: recharge
+                .zip(interval)
+                .map(|(left, whole)| left.max(Duration::from_nanos(whole))),
         })
+    }
+
+    pub(crate) fn timer(self, key: TimerKey) -> Option<Timer> {
+        self.state.timers.get(self.entity.index(), self.template_rule(), key)
+    }
+
+    pub(crate) fn note(self, note: Note, number: u16) -> Option<u64> {
+        self.timer(TimerKey::Note(note, number)).map(|timer| timer.deadline)
+    }
+
+    /// The nanoseconds that are left of a timer, and its whole length, which is 0 once it has run.
+    fn wait(self, timer: Option<Timer>, length: u64) -> [u64; 2] {
+        let left =
+            timer.map_or(0, |timer| timer.deadline.saturating_sub(self.state.lifecycles.clock));
+        [left, if left == 0 { 0 } else { length.max(left) }]
+    }
+
+    /// That for an ability's own cooldown.
+    pub(crate) fn own_wait(self, name: NameSlot) -> [u64; 2] {
+        let constant = self
+            .rules()
+            .resolve(name)
+            .map_or(0, |ability: AbilityId| self.rules().of(ability).cooldown.least);
+        self.wait(
+            self.timer(TimerKey::Grant(name)),
+            self.note(Note::Length, name.0).unwrap_or(constant),
+        )
+    }
+
+    /// That for a group. `usual` is the length of one that came from a snapshot or an old save.
+    pub(crate) fn group_wait(self, group: CooldownGroupId, usual: u64) -> [u64; 2] {
+        let timer = self.timer(TimerKey::Group(group));
+        let length = match timer.and_then(|timer| timer.starter()) {
+            Some(name) => self.rules().resolve(name).ok().and_then(|ability: AbilityId| {
+                Some(self.rules().of(ability).shared_cooldown.as_ref()?.1.least)
+            }),
+            None => self.note(Note::GroupLength, group.to_bits() as u16),
+        };
+        self.wait(timer, length.unwrap_or(usual))
     }
 
     /// The state of one ability, if it is granted and loaded.

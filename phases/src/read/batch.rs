@@ -177,6 +177,11 @@ impl<'a, const LANES: usize> Batch<'a, LANES> {
         if party == Around::Source { &mut self.source } else { &mut self.target }
     }
 
+    #[inline]
+    pub fn context(&self, lane: usize) -> Option<&'a Context> {
+        self.contexts[lane]
+    }
+
     /// Runs a step that looks at one lane at a time.
     #[inline(always)]
     pub fn run(

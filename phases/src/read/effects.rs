@@ -25,9 +25,13 @@ pub struct EffectState {
     pub stacks: u32,
     /// The time until it ends, or `None` if it never does.
     pub time_left: Option<Duration>,
+    /// The whole length of its latest application, and at least the time left. `None` if it never ends.
+    pub duration: Option<Duration>,
+    /// What is left of its shield, if it has one.
+    pub shield: Option<f32>,
     /// Whether it ends in the phase that is running. It can no longer be removed or stacked.
     pub expiring: bool,
-    /// Whether a tag has put it out of action.
+    /// Whether it is out of action.
     pub suspended: bool,
 }
 
@@ -52,18 +56,38 @@ impl<'a> EntityRef<'a> {
         );
     }
 
+    /// Whether one of its instances that are in action adds stages to hits.
+    #[inline]
+    pub(crate) fn is_warded(self) -> bool {
+        let (mut is_warded, has_wards) = (false, |effect: &Persistence| !effect.wards.is_empty());
+        self.each_active_effect(has_wards, |effect| {
+            is_warded |= has_wards(&self.rules().of(effect).persistence)
+        });
+        is_warded
+    }
+
     /// Its effect instances, in handle order.
     pub fn effects(self) -> impl Iterator<Item = EffectState> + 'a {
         let effects = &self.state.effects;
-        effects.instances.iter(self.entity.index()).map(move |(node, instance)| EffectState {
-            handle: EffectHandle::new(self.entity, instance.id),
-            effect: self.rules().id(instance.effect),
-            source: instance.source,
-            stacks: instance.stacks.into(),
-            time_left: (instance.end != NEVER)
-                .then(|| Duration::from_nanos(instance.end.saturating_sub(effects.clock))),
-            expiring: instance.is_expiring(),
-            suspended: self.state.suspended.contains(node),
+        effects.instances.iter(self.entity.index()).map(move |(node, instance)| {
+            let (persistence, values) = (
+                &self.rules().of(instance.effect).persistence,
+                self.state.captures.values(instance.captured),
+            );
+            let time_left = (instance.end != NEVER)
+                .then(|| Duration::from_nanos(instance.end.saturating_sub(effects.clock)));
+            EffectState {
+                handle: EffectHandle::new(self.entity, instance.id),
+                effect: self.rules().id(instance.effect),
+                source: instance.source,
+                stacks: instance.stacks.into(),
+                time_left,
+                duration: time_left
+                    .map(|left| left.max(Duration::from_nanos(persistence.duration_of(values)))),
+                shield: persistence.shield_of(values),
+                expiring: instance.is_expiring(),
+                suspended: self.state.suspended.contains(node),
+            }
         })
     }
 }

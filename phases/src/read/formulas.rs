@@ -4,7 +4,10 @@
 //! the lanes that have come that way can fail or roll, so a branch that is not taken does neither.
 
 use maniple_core::formula::arithmetic::{Arithmetic, look_up, power};
-use maniple_core::formula::code::{Formula, Instruction, MOST_REGISTERS, Operation, Reading};
+use maniple_core::formula::code::{
+    Family, Formula, Instruction, MOST_REGISTERS, Operation, Reading, Tally,
+};
+use maniple_core::formula::motion::{length, offset};
 use maniple_core::formula::rolls::Dice;
 use maniple_core::formula::unsigned_zero;
 use maniple_core::rules::MagnitudeRule;
@@ -58,11 +61,23 @@ pub(crate) fn holding<const LANES: usize>(
 pub(crate) fn sample_one(
     state: &View,
     magnitude: &MagnitudeRule,
-    [source, target]: [Option<Entity>; 2],
+    parties: [Option<Entity>; 2],
     context: Option<&Context>,
+) -> (Result<f32, Fault>, Rolls) {
+    sample_with(state, magnitude, parties, [context, None])
+}
+
+/// The same, with a second context for the parameters that the first lacks.
+#[inline]
+pub(crate) fn sample_with(
+    state: &View,
+    magnitude: &MagnitudeRule,
+    [source, target]: [Option<Entity>; 2],
+    [context, granted]: [Option<&Context>; 2],
 ) -> (Result<f32, Fault>, Rolls) {
     let (mut batch, mut value) = (Batch::new(state), [0.0]);
     batch.hold(source, target, context, magnitude.reads());
+    batch.granted = [granted];
     sample(&mut batch, magnitude, 1, &mut value);
     (batch.refusals[0].any().and(Ok(value[0])), batch.take_rolls(0, magnitude.reads().rolls()))
 }
@@ -204,12 +219,54 @@ fn read<const LANES: usize>(
             let lacking = batch.require_party(party, mask & !found);
             mask = found | batch.require(lacking, 0, Fault::missing_attribute(attribute));
         }
-        Reading::Param(param) => mask = batch.read_param(param, mask, column),
+        Reading::Param(param) | Reading::Area(param) => {
+            mask = batch.read_param(param, mask, column)
+        }
+        Reading::Instances(party, tally, family) => {
+            mask = read_tallies(batch, (party, tally, family), mask, column)
+        }
+        Reading::Distance => mask = read_distances(batch, mask, column),
         Reading::Damage => *column = batch.damage,
         Reading::Penetration => *column = batch.penetration,
     }
     column.iter_mut().for_each(|value| *value = unsigned_zero(*value));
     mask
+}
+
+#[inline(never)]
+fn read_tallies<const LANES: usize>(
+    batch: &mut Batch<LANES>,
+    (party, tally, family): (Around, Tally, Family),
+    mask: Mask,
+    column: &mut [f32; LANES],
+) -> Mask {
+    let (state, mask) = (batch.state, batch.require_party(party, mask));
+    each_lane::<LANES>(mask, |lane| {
+        let source = batch.source.entities[lane];
+        column[lane] = state.tally(batch.parties(party).entity(lane), tally, family, source);
+    });
+    mask
+}
+
+#[inline(never)]
+fn read_distances<const LANES: usize>(
+    batch: &mut Batch<LANES>,
+    mask: Mask,
+    column: &mut [f32; LANES],
+) -> Mask {
+    let (state, mask) = (batch.state, batch.require_party(Around::Source, mask));
+    batch.run(mask, |batch, lane| {
+        let source = batch.source.entity(lane);
+        let goal = match batch.target.entities[lane] {
+            Some(target) => state.last_position(target),
+            None => Some(
+                state.point_of(Some(source), batch.context(lane)).ok_or(Fault::TargetRequired)?,
+            ),
+        };
+        let (from, to) = state.last_position(source).zip(goal).ok_or(Fault::MissingPosition)?;
+        column[lane] = length(offset(from, to));
+        Ok(())
+    })
 }
 
 #[inline(always)]

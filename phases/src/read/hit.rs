@@ -89,7 +89,7 @@ impl<'a> Hit<'a> {
             target,
             source,
             inputs: authored.inputs(magnitudes, crit_roll),
-            damage_type: authored.damage_type,
+            damage_type: authored.type_of(magnitudes),
             captured: Some((values, carried)),
             context,
             ability,
@@ -105,8 +105,8 @@ impl<'a> Hit<'a> {
     }
 
     #[inline(always)]
-    pub fn with_stacks(mut self, stacks: u16) -> Self {
-        self.inputs.amount *= f32::from(stacks);
+    pub fn with_weight(mut self, weight: f32) -> Self {
+        self.inputs.amount *= weight;
         self
     }
 

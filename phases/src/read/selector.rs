@@ -1,6 +1,6 @@
 //! Finding entities by where they are.
 
-use maniple_archetypes::{FloatMode, add_with, with_widest_vectors};
+use maniple_archetypes::{FloatMode, Positions, add_with, with_widest_vectors};
 use maniple_core::Entity;
 use maniple_core::formula::motion::{cone_cosine, length, offset};
 
@@ -70,6 +70,33 @@ impl Selector {
         Self { except: Some(entity), ..self }
     }
 
+    #[inline]
+    pub(crate) fn centre(&self) -> [f32; 3] {
+        self.centre
+    }
+
+    pub(crate) fn around(&self, centre: [f32; 3]) -> Self {
+        Self { centre, ..self.clone() }
+    }
+
+    /// The region that holds the centres of the bodies of this radius which touch it. A cone keeps its angle.
+    pub(crate) fn widened(&self, by: f32) -> Self {
+        let shape = if let Shape::Box { size } = self.shape {
+            Shape::Box { size: size.map(|edge| edge + 2.0 * by) }
+        } else {
+            self.shape
+        };
+        Self { shape, radius: self.radius + by, ..self.clone() }
+    }
+
+    /// Whether it holds `entity`, at this position.
+    pub(crate) fn holds(&self, entity: Entity, position: [f32; 3]) -> bool {
+        let to = offset(self.centre, position);
+        length(to) <= self.radius
+            && self.has_in_shape(to, length(to))
+            && Some(entity) != self.except
+    }
+
     #[inline(always)]
     fn has_in_shape(&self, to: [f32; 3], distance: f32) -> bool {
         match self.shape {
@@ -104,7 +131,7 @@ impl Selector {
 
     /// How far the region goes from its centre on each axis.
     #[inline]
-    fn extents(&self) -> [f32; 3] {
+    pub(crate) fn extents(&self) -> [f32; 3] {
         if let Shape::Box { size } = self.shape {
             size.map(|edge| edge * 0.5)
         } else {
@@ -128,7 +155,7 @@ impl View {
     #[inline]
     pub fn select(&self, selector: &Selector, query: &Query, found: &mut Vec<Selected>) {
         let _mode = FloatMode::standard();
-        self.select_accepted(selector, found, |entity| {
+        selector.search(&self.positions, found, |entity| {
             query.is_empty() || self.get(entity).is_some_and(|unit| query.matches(unit))
         });
     }
@@ -145,26 +172,28 @@ impl View {
         accept: impl Fn(Entity) -> bool,
     ) {
         let _mode = FloatMode::standard();
-        self.select_accepted(selector, found, |entity| {
+        selector.search(&self.positions, found, |entity| {
             let is_accepted = accept(entity);
             FloatMode::reset();
             is_accepted
         });
     }
+}
 
-    /// The thread's floating-point mode is the standard one, and `accept` keeps it so.
+impl Selector {
+    /// Fills `found` from `positions`. The thread's floating-point mode is the standard one, and `accept` keeps it so.
     #[inline]
-    pub(crate) fn select_accepted(
+    pub(crate) fn search(
         &self,
-        selector: &Selector,
+        positions: &Positions,
         found: &mut Vec<Selected>,
         accept: impl Fn(Entity) -> bool,
     ) {
-        match self.positions.begin_search() {
-            true => self.select_by_scan(selector, found, accept),
-            false => self.select_in_grid(selector, found, accept),
+        match positions.begin_search() {
+            true => self.scan(positions, found, accept),
+            false => self.search_grid(positions, found, accept),
         }
-        keep_nearest(found, selector.most);
+        keep_nearest(found, self.most);
         let is_sorted = match found.len() {
             0..=1 => true,
             2..=16 => sort_by_counting::<16>(found),
@@ -177,41 +206,41 @@ impl View {
         }
     }
 
-    /// Fills `found` with at least the nearest that `selector` keeps, from a look at every position.
+    /// Fills `found` with at least the nearest that it keeps, from a look at every position.
     #[inline(never)]
-    fn select_by_scan(
+    fn scan(
         &self,
-        selector: &Selector,
+        positions: &Positions,
         found: &mut Vec<Selected>,
         accept: impl Fn(Entity) -> bool,
     ) {
-        let mut within = selector.radius;
-        if let Shape::Box { .. } = selector.shape {
-            within = length(selector.extents());
+        let mut within = self.radius;
+        if let Shape::Box { .. } = self.shape {
+            within = length(self.extents());
         }
         found.clear();
-        self.positions.scan(selector.centre, with_margin(within), |point| {
-            selector.offer(point, within, &accept, found);
-            if found.len() > selector.most.saturating_mul(2) {
-                keep_nearest(found, selector.most);
+        positions.scan(self.centre, with_margin(within), |point| {
+            self.offer(point, within, &accept, found);
+            if found.len() > self.most.saturating_mul(2) {
+                keep_nearest(found, self.most);
                 within = found.iter().map(|selected| selected.distance).fold(0.0, f32::max);
             }
             with_margin(within)
         });
     }
 
-    /// Fills `found` with at least the nearest that `selector` keeps, from the index.
+    /// Fills `found` with at least the nearest that it keeps, from the index.
     #[inline]
-    fn select_in_grid(
+    fn search_grid(
         &self,
-        selector: &Selector,
+        positions: &Positions,
         found: &mut Vec<Selected>,
         accept: impl Fn(Entity) -> bool,
     ) {
-        let Selector { centre, radius, most, .. } = *selector;
-        let extents = selector.extents();
-        let mut reach = if most < self.len() {
-            self.positions.spacing() * (most as f32 + 1.0).sqrt() * 0.5
+        let Selector { centre, radius, most, .. } = *self;
+        let extents = self.extents();
+        let mut reach = if most < positions.count() {
+            positions.spacing() * (most as f32 + 1.0).sqrt() * 0.5
         } else {
             f32::INFINITY
         };
@@ -227,11 +256,11 @@ impl View {
             let within = if reach < radius { reach } else { radius };
             found.clear();
             let sphere = (centre, with_margin(within));
-            let saw_all = self.positions.search_near(
+            let saw_all = positions.search_near(
                 corners,
                 sphere,
                 #[inline(always)]
-                |point| selector.offer(point, within, &accept, found),
+                |point| self.offer(point, within, &accept, found),
             );
             if found.len() >= most || reach == f32::INFINITY {
                 break;

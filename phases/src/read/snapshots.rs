@@ -8,7 +8,7 @@ use super::entity_ref::EntityRef;
 use crate::requests::snapshots::{
     AbilitySnapshot, AttributeSnapshot, EntitySnapshot, SNAPSHOT_VERSION,
 };
-use crate::state::timers::TimerKey;
+use crate::state::timers::{Note, TimerKey};
 use crate::state::view::View;
 
 impl EntityRef<'_> {
@@ -60,7 +60,14 @@ impl View {
         };
         for timer in unit.timers() {
             let time_left = timer.deadline.saturating_sub(now);
-            match timer.key() {
+            let key = match timer.key() {
+                // What an effect lends is no part of the entity, but its cooldown is.
+                TimerKey::Grant(name) if unit.note(Note::Lent, name.0).is_some() => {
+                    TimerKey::Revoked(name)
+                }
+                key => key,
+            };
+            match key {
                 TimerKey::Grant(name) => {
                     let ability = abilities.entry(named(name)).or_default();
                     let params =
@@ -95,7 +102,10 @@ impl View {
                 TimerKey::Revoked(name) if time_left > 0 => {
                     revoked.entry(named(name)).or_default().cooldown_ns = time_left
                 }
-                TimerKey::Group(_) | TimerKey::Sample(_) | TimerKey::Revoked(_) => {}
+                TimerKey::Group(_)
+                | TimerKey::Sample(_)
+                | TimerKey::Revoked(_)
+                | TimerKey::Note(..) => {}
             }
         }
         let tags = unit

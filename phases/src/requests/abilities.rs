@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use maniple_core::formula::damage::NO_ROLL;
-use maniple_core::{AbilityId, Context, Entity, LifecycleId, ParamId};
+use maniple_core::{AbilityId, AbilityOp, Context, Entity, LifecycleId, ParamId};
 
-use super::builders::roll_and_context;
+use super::builders::{aimed, roll_and_context};
 
 /// Activates an ability: starts its cast or, without one, commits it.
 ///
@@ -14,7 +14,8 @@ use super::builders::roll_and_context;
 ///
 /// Faults: `definition_changed`, `stale_source`, `not_granted`, `busy`, `awaiting_destruction`,
 /// `target_required`, `stale_target`, `non_finite`, `out_of_range` (the roll), `missing_tag` and
-/// `blocked_tag` (the source's, then the target's), `missing_position`, `out_of_reach`, `on_cooldown`,
+/// `blocked_tag` (the source's, then the target's), `missing_position`, `out_of_reach`, `too_close`,
+/// `unmet`, `on_cooldown`,
 /// `no_charges`, `missing_attribute` and `insufficient` for each cost, and those of its effects.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Activate {
@@ -37,6 +38,19 @@ impl Activate {
     #[inline]
     pub fn with_target(self, target: Entity) -> Self {
         Self { target: Some(target), ..self }
+    }
+
+    /// Aims it at a point, for an ability whose `aim` allows that.
+    #[must_use]
+    pub fn with_point(self, point: [f32; 3]) -> Self {
+        Self { context: aimed(self.context, Some(point), None), ..self }
+    }
+
+    /// Aims it at the point that is the ability's `range` from the source in this direction. With no
+    /// range, the direction's own length counts.
+    #[must_use]
+    pub fn with_direction(self, direction: [f32; 3]) -> Self {
+        Self { context: aimed(self.context, None, Some(direction)), ..self }
     }
 }
 
@@ -82,6 +96,61 @@ impl Revoke {
     /// Takes `ability` from `source`.
     pub fn new(source: Entity, ability: AbilityId) -> Self {
         Self { source, ability }
+    }
+}
+
+/// Changes the cooldown that runs, the charges that are left or the parameters of one grant.
+///
+/// Faults: `definition_changed`, `stale_source`, `not_granted`, `unknown_id`, `non_finite`.
+#[derive(Clone, Debug, PartialEq)]
+pub struct ChangeAbility {
+    pub(crate) source: Entity,
+    pub(crate) ability: AbilityId,
+    pub(crate) op: AbilityOp,
+    pub(crate) operands: Arc<Operands>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Operands {
+    pub cooldown: Option<f32>,
+    pub shared_cooldown: Option<f32>,
+    pub charges: Option<f32>,
+    pub params: Vec<(ParamId, f32)>,
+}
+
+impl ChangeAbility {
+    /// Changes `source`'s grant of `ability` by `op`, with the operands that are then set.
+    pub fn new(source: Entity, ability: AbilityId, op: AbilityOp) -> Self {
+        Self { source, ability, op, operands: Arc::default() }
+    }
+
+    fn with(mut self, set: impl FnOnce(&mut Operands)) -> Self {
+        set(Arc::make_mut(&mut self.operands));
+        self
+    }
+
+    /// Sets the operand for the seconds that are left on its own cooldown, and until its next charge.
+    #[must_use]
+    pub fn with_cooldown(self, operand: f32) -> Self {
+        self.with(|operands| operands.cooldown = Some(operand))
+    }
+
+    /// Sets the operand for the seconds that are left on its shared cooldown.
+    #[must_use]
+    pub fn with_shared_cooldown(self, operand: f32) -> Self {
+        self.with(|operands| operands.shared_cooldown = Some(operand))
+    }
+
+    /// Sets the operand for the charges that are left.
+    #[must_use]
+    pub fn with_charges(self, operand: f32) -> Self {
+        self.with(|operands| operands.charges = Some(operand))
+    }
+
+    /// Adds an operand for a parameter. One that the grant lacks counts as 0.
+    #[must_use]
+    pub fn with_param(self, param: ParamId, operand: f32) -> Self {
+        self.with(|operands| operands.params.push((param, operand)))
     }
 }
 

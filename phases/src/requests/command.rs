@@ -1,6 +1,6 @@
 //! Enums of requests.
 
-use super::abilities::{Activate, Cancel, Grant, Interrupt, Revoke};
+use super::abilities::{Activate, Cancel, ChangeAbility, Grant, Interrupt, Revoke};
 use super::damage::Damage;
 use super::effects::{ApplyEffect, RemoveEffect};
 use super::entities::{
@@ -46,7 +46,7 @@ macro_rules! with_request_enums {
                 Spawn, Destroy, SetPosition, AddAttribute, RemoveAttribute, BindActor, UnbindActor,
                 ChangeAttribute, ChangeTag, ApplyEffect, RemoveEffect, Damage, Launch, ReportImpact,
                 CancelFlight, Grant, Revoke, Activate, Cancel, Interrupt, RestoreState,
-                RestoreAttributes, SetSeed,
+                RestoreAttributes, SetSeed, ChangeAbility,
             }
         }
         $callback! {
@@ -55,7 +55,7 @@ macro_rules! with_request_enums {
         }
         $callback! {
             /// What the ability queue holds.
-            AbilityRequest { Activate, Grant, Revoke, Cancel, Interrupt }
+            AbilityRequest { Activate, Grant, Revoke, Cancel, Interrupt, ChangeAbility }
         }
     };
 }

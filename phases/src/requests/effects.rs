@@ -5,7 +5,8 @@ use std::sync::Arc;
 use maniple_core::formula::damage::NO_ROLL;
 use maniple_core::{ActorId, Context, EffectHandle, EffectId, Entity, InstanceId};
 
-use super::builders::roll_and_context;
+use super::builders::{aimed, roll_and_context};
+use super::handles::NOBODY;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Recipient {
@@ -16,7 +17,13 @@ pub(crate) enum Recipient {
 impl Recipient {
     #[inline]
     pub fn entity(self) -> Option<Entity> {
-        if let Self::Entity(entity) = self { Some(entity) } else { None }
+        if let Self::Entity(entity) = self
+            && entity != NOBODY
+        {
+            Some(entity)
+        } else {
+            None
+        }
     }
 }
 
@@ -49,6 +56,12 @@ impl ApplyEffect {
         }
     }
 
+    /// Lands `effect` on the ground. It fails with `target_required` unless it is a zone, or is instant and
+    /// has a step that needs no entity.
+    pub fn at_point(effect: EffectId, point: [f32; 3]) -> Self {
+        Self { context: aimed(None, Some(point), None), ..Self::new(effect, NOBODY) }
+    }
+
     /// Applies `effect` to the entity that `actor` is bound to when the request runs.
     ///
     /// If it is bound to none, an instant effect goes to the
@@ -75,7 +88,7 @@ impl ApplyEffect {
 
 roll_and_context!(ApplyEffect, crit_roll, context);
 
-/// Ends an effect instance, with all its stacks.
+/// Ends an effect instance with all its stacks, or a zone.
 ///
 /// Fault: `not_found` if it has ended or is expiring.
 #[derive(Clone, Debug, PartialEq)]

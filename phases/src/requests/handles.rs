@@ -1,5 +1,6 @@
 //! The host's handles to its own data.
 
+use maniple_core::Entity;
 use std::fmt;
 use std::marker::PhantomData;
 use std::sync::atomic::{AtomicU32, Ordering};
@@ -68,3 +69,7 @@ handles! {
     /// It belongs to that world, as a [`Column`] does.
     Resource,
 }
+
+/// The handle of no entity. It is the target of what is aimed at the ground, and the roller of a request that
+/// has no party.
+pub(crate) const NOBODY: Entity = Entity::from_parts(u32::MAX, 1).unwrap();

@@ -5,9 +5,10 @@ use std::sync::Arc;
 use maniple_core::formula::damage::NO_ROLL;
 use maniple_core::{Context, Entity, FlightId, Impact, ProjectileId};
 
-use super::builders::roll_and_context;
+use super::builders::{aimed, roll_and_context};
+use super::handles::NOBODY;
 
-/// Launches a projectile from the source's position, and captures the source for its damage.
+/// Launches a projectile, and captures the source for its damage. Of a fan it returns the first flight.
 ///
 /// Faults: `definition_changed`, `stale_target`, `stale_source`, `non_finite`, `out_of_range` (the
 /// roll), `missing_position`, those of its magnitudes and the capture, `out_of_range` (a ballistic
@@ -26,6 +27,19 @@ impl Launch {
     #[inline]
     pub fn new(projectile: ProjectileId, source: Entity, target: Entity) -> Self {
         Self { projectile, source, target, crit_roll: NO_ROLL, context: None }
+    }
+
+    /// Launches `projectile` from `source` at a point.
+    pub fn at_point(projectile: ProjectileId, source: Entity, point: [f32; 3]) -> Self {
+        Self { context: aimed(None, Some(point), None), ..Self::new(projectile, source, NOBODY) }
+    }
+
+    /// Launches `projectile` at the point that is `direction` from `source`.
+    pub fn toward(projectile: ProjectileId, source: Entity, direction: [f32; 3]) -> Self {
+        Self {
+            context: aimed(None, None, Some(direction)),
+            ..Self::new(projectile, source, NOBODY)
+        }
     }
 }
 
@@ -46,6 +60,11 @@ impl ReportImpact {
     /// Reports that `flight` struck `target`.
     pub fn new(flight: FlightId, target: Entity) -> Self {
         Self { flight, target, impact: None }
+    }
+
+    /// Reports that `flight` came down at `point` and struck no one, so that its effects land there.
+    pub fn on_ground(flight: FlightId, point: [f32; 3]) -> Self {
+        Self { flight, target: NOBODY, impact: Some(Impact::new(point, [0.0; 3], 0)) }
     }
 
     /// Sets where it struck. The hit's context gets it, and the projectile is put at its point.

@@ -1,7 +1,7 @@
 //! An entity as rules last saw it, for whatever it set going.
 
 use maniple_core::formula::all_finite;
-use maniple_core::{AttributeId, Definitions, TagId, TagTree, compare_names};
+use maniple_core::{AttributeId, Definitions, Entity, TagId, TagTree, compare_names};
 
 /// It can come from a file or from another world, so its reads trust nothing.
 #[derive(Debug, Default, PartialEq)]
@@ -9,9 +9,10 @@ pub(crate) struct Remains {
     pub attributes: Vec<(AttributeId, f32)>,
     pub tags: Vec<TagId>,
     pub position: Option<[f32; 3]>,
+    pub owner: Option<Entity>,
 }
 
-maniple_archetypes::clone_in_place!(Remains { attributes, tags, position });
+maniple_archetypes::clone_in_place!(Remains { attributes, tags, position, owner });
 
 impl Remains {
     pub fn attribute(&self, attribute: AttributeId) -> Option<f32> {

@@ -8,7 +8,7 @@ use std::num::NonZeroU32;
 
 use maniple_core::{Entity, NameSlot};
 
-use crate::commit::journal::{Chain, Errand, FollowUp};
+use crate::commit::journal::{Chain, Deed, Errand, FollowUp};
 
 #[derive(Clone, Copy)]
 struct Link {
@@ -65,6 +65,12 @@ impl Chains {
         follow_up.chain.loops & (self.dropped > 0)
     }
 
+    /// Notes that an area selects, which adds nothing to its chain. Returns the same.
+    pub(super) fn begin_selection(&mut self, follow_up: &FollowUp) -> bool {
+        self.running = Some(Running { chain: follow_up.chain, own: None });
+        follow_up.chain.loops & (self.dropped > 0)
+    }
+
     /// Ends a line, and returns how many it dropped.
     #[inline]
     pub(super) fn end(&mut self) -> u64 {
@@ -115,6 +121,11 @@ impl Chains {
 
     fn admit(&mut self, follow_up: &mut FollowUp, mut chain: Chain, most: u32) -> bool {
         let effect = follow_up.effect;
+        if matches!(&follow_up.errand, Errand::Deed(deed) if matches!(**deed, Deed::Select { .. }))
+        {
+            follow_up.chain = chain;
+            return true;
+        }
         if let Errand::Trigger(firing) = &follow_up.errand {
             let is_first_death = firing.victim.is_some_and(|victim| self.is_first_death(victim));
             let guarding = if firing.victim.is_some() { chain.deaths } else { chain.guards };

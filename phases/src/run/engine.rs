@@ -139,6 +139,8 @@ impl Engine<'_> {
         let _mode = FloatMode::standard();
         if self.parts.state.phase.is_none() && self.parts.depth == 0 {
             self.parts.scratch.follow_ups.chains.joined = 0;
+        } else {
+            self.parts.state.marks.is_reshuffled = true;
         }
         let result = body(self);
         if self.parts.state.phase.is_none() {

@@ -4,7 +4,7 @@ use maniple_core::rules::Rules;
 use maniple_core::{Fault, Queue, RequestId};
 
 use super::request::{Enqueue, Queueable};
-use crate::requests::abilities::{Activate, Cancel, Grant, Interrupt, Revoke};
+use crate::requests::abilities::{Activate, Cancel, ChangeAbility, Grant, Interrupt, Revoke};
 use crate::requests::command::Command;
 use crate::requests::damage::Damage;
 use crate::requests::damage::LightHit;
@@ -42,6 +42,7 @@ queued_in! {
     Activate: Ability ability,
     Grant: Ability ability,
     Revoke: Ability ability,
+    ChangeAbility: Ability ability,
 }
 
 /// These note which lifecycle is active as they are queued.
@@ -128,6 +129,7 @@ impl Enqueue for Command {
             Self::Damage(request) => request.enqueue(state, rules),
             Self::Grant(request) => request.enqueue(state, rules),
             Self::Revoke(request) => request.enqueue(state, rules),
+            Self::ChangeAbility(request) => request.enqueue(state, rules),
             Self::Activate(request) => request.enqueue(state, rules),
             Self::Cancel(request) => request.enqueue(state, rules),
             Self::Interrupt(request) => request.enqueue(state, rules),

@@ -6,9 +6,10 @@ use maniple_core::{
     LifecycleId, Outcome, TagOutcome,
 };
 
+use super::activation::run_activation;
 use super::engine::{Engine, WorldData};
 use super::request::{Execute, Request};
-use crate::commit::abilities::activate;
+use crate::commit::ability_changes::change_ability;
 use crate::commit::attributes::change_attribute;
 use crate::commit::effects::{apply_effect, deliver, remove_effect};
 use crate::commit::entities::{
@@ -26,7 +27,7 @@ use crate::plan::hints::Needs;
 use crate::plan::piece::PlanRef;
 use crate::read::ahead::Ahead;
 use crate::read::hit::{Hit, indexes};
-use crate::requests::abilities::{Activate, Cancel, Grant, Interrupt, Revoke};
+use crate::requests::abilities::{Activate, Cancel, ChangeAbility, Grant, Interrupt, Revoke};
 use crate::requests::command::{AbilityRequest, Command, PersistentRequest, with_request_enums};
 use crate::requests::damage::{Attachments, BareHit, Damage};
 use crate::requests::effects::{ApplyEffect, Recipient, RemoveEffect};
@@ -37,6 +38,7 @@ use crate::requests::entities::{
 use crate::requests::projectiles::{CancelFlight, Launch, ReportImpact};
 use crate::requests::seed::SetSeed;
 use crate::requests::snapshots::{RestoreAttributes, RestoreState};
+use crate::state::rows::NOBODY;
 use crate::state::view::View;
 
 /// For each request: its output, the parties that its completion names, its work, and perhaps what to
@@ -113,10 +115,10 @@ requests! { |request, engine, state, rules, ahead|
         };
     Damage -> DamageOutcome, [request.hit.source, Some(request.hit.target)],
         run_reported_hit(engine, &request.hit, Some(&request.attachments), PlanRef::NONE);
-    Launch -> FlightId, [Some(request.source), Some(request.target)], run_launch(engine, request),
+    Launch -> FlightId, [Some(request.source), Some(request.target).filter(|&target| target != NOBODY)], run_launch(engine, request),
         Needs { positions: true, ..Needs::NONE }
             .load_unplanned(state, indexes(Some(request.source), request.target), ahead);
-    ReportImpact -> (), [None, Some(request.target)],
+    ReportImpact -> (), [None, Some(request.target).filter(|&target| target != NOBODY)],
         report_impact(&mut engine.parts.state, request);
     CancelFlight -> (), [None, None], cancel_flight(&mut engine.parts.state, request.flight);
     Grant -> (), [Some(request.source), None], engine.transact(|tx| grant(tx, request));
@@ -127,6 +129,7 @@ requests! { |request, engine, state, rules, ahead|
             let parties = indexes(Some(request.source), request.target.unwrap_or(request.source));
             Needs { caster: true, instances: true, ..Needs::NONE }.load_unplanned(state, parties, ahead);
         };
+    ChangeAbility -> (), [Some(request.source), None], engine.transact(|tx| change_ability(tx, request));
     Cancel -> LifecycleId, [Some(request.source), None],
         engine.transact(|tx| stop(tx, request.source, request.expected, EndReason::Cancelled));
     Interrupt -> LifecycleId, [Some(request.source), None],
@@ -277,18 +280,4 @@ pub(crate) fn run_reported_hit(
     let mut outcome = None;
     run_hit(engine, hit, attachments, ahead, Some(&mut outcome))?;
     Ok(outcome.expect("a hit that lands is reported"))
-}
-
-#[inline(always)]
-pub(crate) fn run_activation(
-    engine: &mut Engine,
-    request: &Activate,
-    ahead: PlanRef,
-) -> Result<LifecycleId, Fault> {
-    let result = engine.transact(
-        #[inline(always)]
-        |tx| activate(tx, request, ahead),
-    );
-    result
-        .inspect_err(|&fault| engine.publish_failure(request.source, request.ability, None, fault))
 }

@@ -1,5 +1,6 @@
 //! Running requests: blocks, publication, listeners and follow-ups.
 
+pub(crate) mod activation;
 pub(crate) mod blocks;
 pub(crate) mod calls;
 mod chains;
@@ -11,3 +12,4 @@ pub(crate) mod listeners;
 pub(crate) mod publish;
 pub(crate) mod reactor;
 pub(crate) mod request;
+pub(crate) mod survivors;

@@ -108,7 +108,7 @@ impl From<CapturedHitRef<'_>> for CapturedHit {
     }
 }
 
-/// What an instance with an area hands on to those that it selects.
+/// What an instance keeps of its application, for the effects that it leads to.
 #[derive(Clone, Debug)]
 pub(crate) struct Aura {
     pub crit_roll: f32,
@@ -265,6 +265,14 @@ impl Captures {
     #[inline]
     pub fn values(&self, block: Block) -> &[f32] {
         bytemuck::cast_slice(self.parts(block).0)
+    }
+
+    pub fn replace_value(&mut self, block: Block, place: u16, value: f32) -> f32 {
+        debug_assert!(usize::from(place) < self.values(block).len());
+        f32::from_bits(std::mem::replace(
+            &mut self.words[block.0 as usize + 1 + usize::from(place)],
+            value.to_bits(),
+        ))
     }
 
     /// Copies the magnitudes in `block` into as many `words`, so that they outlast a write.

@@ -1,6 +1,6 @@
 //! The remains of destroyed entities, so that what they set going keeps its source.
 //!
-//! Only remains that an instance or a flight refers to are state. The others linger until a sweep, and
+//! Only remains that an instance, a zone or a flight refers to are state. The others linger until a sweep, and
 //! no rule can reach them.
 
 use std::collections::HashMap;

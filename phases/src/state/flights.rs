@@ -9,6 +9,7 @@ use maniple_core::{
 };
 
 use super::captures::Block;
+use crate::requests::handles::NOBODY;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Status {
@@ -22,6 +23,7 @@ pub(crate) enum Status {
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Body {
     pub position: [f32; 3],
+    /// `NOBODY` if it is aimed at a point.
     pub target: Entity,
     pub lifetime: u64,
     pub projectile: VersionIndex<ProjectileId>,
@@ -46,11 +48,22 @@ pub(crate) struct Cargo {
     pub velocity: [f32; 3],
     /// The nanoseconds that it has flown, if its body alone does not say how it moves.
     pub age: u64,
-    /// Whom it has passed through.
+    /// Whom it has passed through or, in a chain, come from.
     pub pierced: Vec<Entity>,
     pub crit_roll: f32,
     pub ability: Option<AbilityId>,
     pub context: Option<Arc<Context>>,
+    pub course: Option<Course>,
+}
+
+/// For a flight that is aimed at a point, or that ends on the ground.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Course {
+    pub goal: [f32; 3],
+    /// Whether its effects land where its lifetime ends.
+    pub lands: bool,
+    /// Whether that lifetime is the time to its goal.
+    pub arrives: bool,
 }
 
 #[derive(Debug, Default)]
@@ -83,13 +96,24 @@ impl Flights {
     #[inline]
     pub fn describe(&self, rules: &Rules, place: usize) -> Flight {
         let (body, origin) = (&self.bodies[place], &self.origins[place]);
+        let (target, point) = if body.target == NOBODY {
+            (origin.source, self.goal_of(origin.id))
+        } else {
+            (body.target, None)
+        };
         Flight::internal_new(
             origin.id,
             rules.id(body.projectile),
             origin.source,
-            body.target,
+            target,
             canonical(body.position),
+            point,
         )
+    }
+
+    #[cold]
+    fn goal_of(&self, id: FlightId) -> Option<[f32; 3]> {
+        Some(canonical(self.cargo_of(id)?.course?.goal))
     }
 
     /// Closes the gaps once they are a fifth of all places.

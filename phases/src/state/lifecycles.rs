@@ -25,6 +25,8 @@ pub(crate) struct Run {
     pub pulses: Option<u64>,
     /// What the channel's duration and period came to, if they are sampled.
     pub sampled: [f32; 2],
+    /// The same for the cast.
+    pub sampled_cast: f32,
     pub crit_roll: f32,
     pub context: Option<Arc<Context>>,
 }
@@ -36,10 +38,16 @@ impl Run {
     }
 
     pub fn describe(&self, entity: Entity, rule: &AbilityRule, now: u64) -> Lifecycle {
-        let (stage, deadline) = match (self.pulses, &rule.channel) {
-            (None, _) => (LifecycleStage::Casting, self.start),
-            (Some(_), Some(channel)) => (LifecycleStage::Channelling, self.end(channel)),
-            (Some(_), None) => (LifecycleStage::Completed, now),
+        let (stage, deadline, length) = match (self.pulses, &rule.channel) {
+            (None, _) => {
+                (LifecycleStage::Casting, self.start, rule.cast_time.nanoseconds(self.sampled_cast))
+            }
+            (Some(_), Some(channel)) => (
+                LifecycleStage::Channelling,
+                self.end(channel),
+                channel.duration.nanoseconds(self.sampled[0]),
+            ),
+            (Some(_), None) => (LifecycleStage::Completed, now, 0),
         };
         let (time_left, pulses) =
             (Duration::from_nanos(deadline.saturating_sub(now)), self.pulses.unwrap_or(0));
@@ -51,6 +59,7 @@ impl Run {
             target,
             stage,
             time_left,
+            Duration::from_nanos(length).max(time_left),
             pulses,
             crit_roll.min(1.0),
             self.context.clone(),

@@ -21,6 +21,8 @@ pub(crate) struct Marks {
     folded: Folded,
     /// The members of `entities`.
     marked: Vec<u32>,
+    /// Whether someone may have moved, been spawned or come back to life since this was cleared.
+    pub is_reshuffled: bool,
 }
 
 #[derive(Debug)]

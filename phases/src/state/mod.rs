@@ -1,17 +1,20 @@
 //! The state of a world, as flat columns and pools, and the raw writes to it. No gameplay rule lives here.
 
 mod actors;
+pub(crate) mod agenda;
 mod bits;
 pub(crate) mod captures;
 pub(crate) mod cohorts;
 mod crowds;
 pub(crate) mod denials;
 pub(crate) mod departed;
+mod dependants;
 mod depletion;
 pub(crate) mod due;
 pub(crate) mod due_list;
 pub(crate) mod effects;
 pub(crate) mod flights;
+pub(crate) mod glides;
 pub(crate) mod grants;
 pub(crate) mod host_data;
 pub(crate) mod lifecycles;
@@ -21,8 +24,10 @@ pub(crate) mod queues;
 pub(crate) mod remainders;
 mod remains;
 pub(crate) mod rows;
+pub(crate) mod summons;
 pub(crate) mod timed;
 mod timeline;
 pub(crate) mod timers;
 pub(crate) mod view;
 mod writes;
+pub(crate) mod zones;

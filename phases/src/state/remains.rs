@@ -22,6 +22,7 @@ impl View {
         remains.tags.clear();
         remains.tags.extend(held.map(|(tag, _)| tag));
         remains.position = self.positions.get(entity);
+        remains.owner = self.tenures.get(&entity.index()).and_then(|tenure| tenure.owner);
     }
 
     /// Keeps the remains of an entity that is about to be destroyed.
@@ -60,7 +61,10 @@ impl View {
         let flights = (self.flights.bodies.iter().zip(&self.flights.origins))
             .filter(|(body, _)| body.status != Status::Gone)
             .flat_map(|(body, origin)| [origin.source, body.target]);
-        let named = instances.filter_map(|(_, instance)| instance.source).chain(flights);
+        let named = instances
+            .filter_map(|(_, instance)| instance.source)
+            .chain(flights)
+            .chain(self.zones.by_id.values().filter_map(|zone| zone.source));
         let gone = named.filter(|&entity| self.storage.row(entity).is_none());
         gone.for_each(|entity| {
             referred.extend(self.departed.places.get(&entity).map(|&place| (place, entity)))
@@ -71,8 +75,12 @@ impl View {
 
     #[inline]
     pub(crate) fn has_remains_to_sweep(&self) -> bool {
-        let visits =
-            || self.storage.slot_count() as usize + self.effects.count + self.flights.count();
+        let visits = || {
+            self.storage.slot_count() as usize
+                + self.effects.count
+                + self.flights.count()
+                + self.zones.by_id.len()
+        };
         let Departed { places, kept, .. } = &self.departed;
         places.len() > 2 * kept && places.len() > visits() / VISITS_FOR_EACH
     }

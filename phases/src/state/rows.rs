@@ -9,9 +9,7 @@ use maniple_core::rules::AttributeRule;
 use maniple_core::{AttributeId, Context, Entity, Fault};
 
 use super::view::View;
-
-/// The handle of no entity. It is the roller of a request that has no party.
-pub(crate) const NOBODY: Entity = Entity::from_parts(u32::MAX, 1).unwrap();
+pub(crate) use crate::requests::handles::NOBODY;
 
 /// `fault`, unless `condition` holds.
 #[inline]

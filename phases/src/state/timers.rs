@@ -16,6 +16,20 @@ pub(crate) enum TimerKey {
     Sample(NameSlot),
     /// The cooldown that an ability had when it was revoked.
     Revoked(NameSlot),
+    Note(Note, u16),
+}
+
+/// What few grants and groups have beside their deadlines. It is for an ability's name or a group's number.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Note {
+    /// The grant is an effect's, and ends with it.
+    Lent = 3,
+    /// The whole length of a cooldown that was sampled or changed. It counts only while that runs.
+    Length,
+    /// The same for a group that has no starter.
+    GroupLength,
+    /// The same for a sampled recharge.
+    RechargeLength,
 }
 
 /// Names have 15 bits, which leaves one to mark the other kinds.
@@ -24,7 +38,7 @@ const GROUP: u16 = 1 << 15;
 #[derive(Clone, Copy, Debug)]
 #[repr(C, packed(4))]
 pub(crate) struct Timer {
-    /// In a sample it is a length of time.
+    /// In a sample or a note it is a length of time.
     pub deadline: u64,
     name: u16,
     /// A count in a recharge. In the other kinds it tells them apart.
@@ -41,8 +55,23 @@ impl Timer {
         Self { deadline, name: ability.0, spent }
     }
 
-    pub fn group(group: CooldownGroupId, deadline: u64) -> Self {
-        Self { deadline, name: group.to_bits() as u16 | GROUP, spent: 0 }
+    /// `starter` is the ability whose constant is its whole length.
+    #[inline]
+    pub fn group(group: CooldownGroupId, deadline: u64, starter: Option<NameSlot>) -> Self {
+        Self {
+            deadline,
+            name: group.to_bits() as u16 | GROUP,
+            spent: starter.map_or(0, |name| name.0 | GROUP),
+        }
+    }
+
+    /// Of a group.
+    pub fn starter(&self) -> Option<NameSlot> {
+        self.spent.checked_sub(GROUP).map(NameSlot)
+    }
+
+    pub fn note(note: Note, number: u16, value: u64) -> Self {
+        Self { deadline: value, name: number | GROUP, spent: note as u16 }
     }
 
     /// `interval` is above 0.
@@ -57,11 +86,15 @@ impl Timer {
     #[inline(always)]
     pub fn key(&self) -> TimerKey {
         match (self.name, self.spent) {
-            (name @ GROUP.., 0) => {
+            (name @ GROUP.., 0 | GROUP..) => {
                 TimerKey::Group(CooldownGroupId::from_bits((name - GROUP).into()))
             }
             (name @ GROUP.., 1) => TimerKey::Sample(NameSlot(name - GROUP)),
-            (name @ GROUP.., _) => TimerKey::Revoked(NameSlot(name - GROUP)),
+            (name @ GROUP.., 2) => TimerKey::Revoked(NameSlot(name - GROUP)),
+            (name @ GROUP.., note) => {
+                let notes = [Note::RechargeLength, Note::Lent, Note::Length, Note::GroupLength];
+                TimerKey::Note(notes[usize::from(note - 2) % 4], name - GROUP)
+            }
             (name, 0) => TimerKey::Grant(NameSlot(name)),
             (name, _) => TimerKey::Recharge(NameSlot(name)),
         }

@@ -4,23 +4,28 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use maniple_archetypes::{Aligned, Positions, Storage, TableId, TagSets};
-use maniple_core::{Context, Definitions, NameSlot, Phase};
+use maniple_core::{Context, Definitions, Entity, NameSlot, Phase};
 
 use super::actors::Actors;
+use super::agenda::Agenda;
 use super::bits::Bits;
 use super::captures::Captures;
 use super::denials::Denials;
 use super::departed::Departed;
+use super::dependants::Dependants;
 use super::depletion::Depletion;
 use super::effects::Effects;
 use super::flights::Flights;
+use super::glides::Glide;
 use super::host_data::HostData;
 use super::lifecycles::Lifecycles;
 use super::marks::Marks;
 use super::owners::Owners;
 use super::queues::Queues;
 use super::remainders::Remainders;
+use super::summons::Tenure;
 use super::timers::Timers;
+use super::zones::Zones;
 
 /// How many ids of each kind were issued.
 #[derive(Clone, Copy, Debug, Default)]
@@ -59,6 +64,12 @@ pub struct View {
     pub(crate) suspended: Bits,
     /// By entity index and ability, the parameters of each grant that differ from its template's.
     pub(crate) grant_params: BTreeMap<(u32, NameSlot), Option<Arc<Context>>>,
+    pub(crate) zones: Zones,
+    /// By entity index.
+    pub(crate) tenures: BTreeMap<u32, Tenure>,
+    pub(crate) glides: BTreeMap<Entity, Glide>,
+    pub(crate) agenda: Agenda,
+    pub(crate) dependants: Dependants,
     pub(crate) depletion: Depletion,
     pub(crate) marks: Marks,
     pub(crate) seed: u64,
@@ -94,6 +105,11 @@ maniple_archetypes::clone_in_place!(View {
     remainders,
     suspended,
     grant_params,
+    zones,
+    tenures,
+    glides,
+    agenda,
+    dependants,
     marks,
     depletion,
     seed,
@@ -128,6 +144,11 @@ impl View {
             remainders: Remainders::default(),
             suspended: Bits::default(),
             grant_params: BTreeMap::new(),
+            zones: Zones::default(),
+            tenures: BTreeMap::new(),
+            glides: BTreeMap::new(),
+            agenda: Agenda::default(),
+            dependants: Dependants::default(),
             depletion: Default::default(),
             marks: Marks::default(),
             seed: 0,

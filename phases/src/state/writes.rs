@@ -72,6 +72,12 @@ impl View {
         self.positions.shift(entity, position.map(unsigned_zero))
     }
 
+    /// Replaces one of the values that an instance captured, and returns the old one.
+    pub(crate) fn store_captured(&mut self, index: u32, node: u32, place: u16, value: f32) -> f32 {
+        let block = self.edit_effects(index).instances[node].captured;
+        self.captures.replace_value(block, place, value)
+    }
+
     /// The instances, in order to change those of the entity in slot `index`.
     #[inline]
     pub(crate) fn edit_effects(&mut self, index: u32) -> &mut Effects {
@@ -149,6 +155,10 @@ impl View {
         self.remainders.0.reset(index);
         self.store_rolls(index, 0);
         self.forget_grant_params(index);
+        if self.tenures.len() | self.glides.len() != 0 {
+            self.remove_tenure(entity);
+            self.store_glide(entity, None);
+        }
         let displaced = self.storage.destroy(entity);
         self.mark_rows(entity, displaced);
     }

@@ -5,6 +5,7 @@ use std::time::Duration;
 use maniple_archetypes::FloatMode;
 use maniple_core::{Fault, Phase, Queue, time};
 
+use super::agenda::{has_due_turns, run_turns};
 use super::damage::run_damage;
 use super::deaths::run_deaths;
 use super::effects::{SchedulerScratch, advance_effects, has_due_effects};
@@ -74,6 +75,7 @@ impl Tick<'_, '_> {
         self.drain(PersistentEffects, Queue::PersistentEffect, run_queue::<PersistentRequest>)?;
         self.engine.parts.state.effects.clock += delta;
         self.step(PersistentEffects, has_due_effects, |engine| advance_effects(engine, &mut scratch.scheduler))?;
+        self.step(PersistentEffects, has_due_turns, run_turns)?;
         self.step(ProjectileImpacts, has_flights, |engine| advance_projectiles(engine, &mut scratch.flights, delta))?;
         self.drain(Damage, Queue::Damage, run_damage)?;
         self.drain(DeathHandling, Queue::Death, run_deaths)?;

@@ -10,6 +10,7 @@ use maniple_core::rules::Rules;
 
 use crate::state::departed::Departed;
 use crate::state::flights::{Body, Status};
+use crate::state::rows::NOBODY;
 
 /// No more loads than this can be under way at once.
 const BATCH: usize = 16;
@@ -19,7 +20,7 @@ type Surroundings<'a> = (&'a Positions, &'a Departed, &'a Rules);
 
 /// Where the target last was, for a flight with an area, which flies on to there.
 pub(super) fn last_goal(body: &Body, departed: &Departed, rules: &Rules) -> Option<[f32; 3]> {
-    departed.get(body.target).filter(|_| rules.of(body.projectile).has_area(rules))?.position()
+    departed.get(body.target).filter(|_| rules.of(body.projectile).bursts(rules))?.position()
 }
 
 #[derive(Default)]
@@ -82,6 +83,10 @@ impl Batch {
 #[cold]
 #[inline(never)]
 fn home_on_remains(body: &mut Body, departed: &Departed, rules: &Rules, time: f32) {
+    // One that is aimed at a point has moved with the shots.
+    if body.target == NOBODY {
+        return;
+    }
     let Some(goal) = last_goal(body, departed, rules) else {
         return body.status = Status::Finished(FlightResult::TargetLost);
     };

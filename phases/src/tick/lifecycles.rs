@@ -3,7 +3,7 @@
 use maniple_core::EndReason;
 
 use crate::commit::abilities::{commit_cast, pulse_channel};
-use crate::commit::lifecycles::stop;
+use crate::commit::lifecycles::{drop_lifecycle, stop};
 use crate::plan::activation::{Activation, Extent};
 use crate::plan::piece::{Piece, PlanRef};
 use crate::read::ahead::STEP;
@@ -82,7 +82,7 @@ fn advance_lifecycle(engine: &mut Engine, wake: &Wake, plan: PlanRef) {
             (Some(_), None) => stop(tx, source, None, EndReason::Completed).map(drop),
         });
         if let Err(fault) = result {
-            engine.parts.state.lifecycles.end(source.index());
+            _ = engine.transact(|tx| Ok(drop_lifecycle(tx, source)));
             engine.publish_failure(source, run.ability, Some(wake.id), fault);
         }
     }

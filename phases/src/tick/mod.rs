@@ -1,5 +1,6 @@
 //! The phases of a tick.
 
+pub(crate) mod agenda;
 pub(crate) mod coordinator;
 pub(crate) mod damage;
 pub(crate) mod deaths;

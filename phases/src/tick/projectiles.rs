@@ -4,12 +4,13 @@
 use std::borrow::Cow;
 
 use maniple_core::{
-    EffectId, Entity, EventData, EventKind, Flight, FlightResult, ImpactFailed, ProjectileFinished,
+    EffectId, Entity, EventData, EventKind, Fault, Flight, FlightResult, ImpactFailed,
+    ProjectileFinished,
 };
 
 use super::homing::fly;
 use super::shots::{Passage, Shots, Strike, move_shots, passes_over};
-use crate::commit::flights::{deliver_cargo, strike};
+use crate::commit::flights::{deliver_cargo, jump, land, strike};
 use crate::plan::effect::Delivery;
 use crate::plan::parallelism::for_pieces;
 use crate::plan::piece::{Piece, PlanRef};
@@ -20,11 +21,11 @@ use crate::requests::damage::NO_VERSION;
 use crate::run::blocks::Planning;
 use crate::run::engine::{Engine, WorldData};
 use crate::state::captures::CapturedHit;
-use crate::state::flights::{Origin, Status};
+use crate::state::flights::{Course, Flights, Origin, Status};
 use crate::state::view::View;
 
-/// A projectile samples at most its hit's three numbers, its speed, radius, team and piercing.
-const MOST_LAUNCH_VALUES: usize = 7;
+/// A projectile samples at most its hit's four numbers, its speed, radius, team and piercing, and two for its fan.
+const MOST_LAUNCH_VALUES: usize = 10;
 const PIECE: usize = 4096;
 const LEAST_PARALLEL: usize = 16_384;
 
@@ -189,6 +190,9 @@ fn commit_flight(
         .and_then(|(passage, strikes)| pierce(engine, passage, strikes, values, &mut ending));
     let Some(mut result) = ending else { return };
     let (hit, state) = (captured_hit(&engine.parts.state, index), &mut engine.parts.state);
+    if result == FlightResult::Expired {
+        result = come_down(&mut state.flights, index);
+    }
     let mut flight = state.flights.describe(engine.rules, index);
     flight.target = stop.unwrap_or(flight.target);
     state.flights.bodies[index].status = Status::Gone;
@@ -205,7 +209,44 @@ fn commit_flight(
         run_strike(engine, &flight, index, values, hit.as_ref(), plan);
     } else if has_arrived {
         burst(engine, &flight);
+    } else if result == FlightResult::Landed {
+        _ = engine.transact(|tx| {
+            land(tx, &flight);
+            Ok(())
+        });
     }
+    if has_arrived && engine.rules.of(flight.projectile).chain.is_some() {
+        let effect = effect_behind(&engine.parts.state, index);
+        if let Err(fault) = engine.transact(|tx| jump(tx, &flight, effect)) {
+            publish_refusal(engine, &flight, fault);
+        }
+    }
+}
+
+/// How a flight whose lifetime is over ends. One that arrives is put exactly where it was aimed.
+#[inline(never)]
+fn come_down(flights: &mut Flights, index: usize) -> FlightResult {
+    let course = flights.cargo_of(flights.origins[index].id).and_then(|cargo| cargo.course);
+    let Some(Course { goal, arrives, .. }) = course.filter(|course| course.lands) else {
+        return FlightResult::Expired;
+    };
+    if arrives {
+        flights.bodies[index].position = goal;
+    }
+    FlightResult::Landed
+}
+
+#[inline]
+fn effect_behind(state: &View, index: usize) -> Option<EffectId> {
+    let effect = state.flights.origins[index].effect;
+    (effect != NO_VERSION).then(|| EffectId::from_bits(effect))
+}
+
+#[inline]
+fn publish_refusal(engine: &mut Engine, flight: &Flight, fault: Fault) {
+    engine.publish(EventKind::ImpactFailed, || {
+        EventData::ImpactFailed(ImpactFailed::internal_new(flight.clone(), fault))
+    });
 }
 
 /// Commits the strikes that a shot passes through, and returns the body that stops it. If one has died
@@ -264,18 +305,16 @@ fn run_strike(
     captured: Option<&CapturedHit>,
     plan: PlanRef,
 ) {
-    let (rules, effect) = (engine.rules, engine.parts.state.flights.origins[index].effect);
+    let (rules, effect) = (engine.rules, effect_behind(&engine.parts.state, index));
     let hit =
         rules.of(flight.projectile).damage.as_ref().zip(captured).map(|(authored, captured)| {
             let mut hit = Hit::authored(rules, authored, values, captured.as_ref(), flight.target);
             hit.flight = Some(flight.id);
-            hit.effect = (effect != NO_VERSION).then(|| EffectId::from_bits(effect));
+            hit.effect = effect;
             hit
         });
     if let Err(fault) = engine.transact(|tx| strike(tx, flight, hit.as_ref(), plan)) {
-        engine.publish(EventKind::ImpactFailed, || {
-            EventData::ImpactFailed(ImpactFailed::internal_new(flight.clone(), fault))
-        });
+        publish_refusal(engine, flight, fault);
         burst(engine, flight);
     }
 }

@@ -1,12 +1,14 @@
 //! Running the pulses that the scheduler found to be due.
 
 use maniple_archetypes::Group;
-use maniple_core::{EffectHandle, EffectPulsed, Entity, EventData, EventKind, ReadSet};
+use maniple_core::{
+    EffectHandle, EffectPulsed, Entity, EventData, EventKind, ReadSet, RemovalReason,
+};
 
 use super::scheduler::Irregular;
 use crate::commit::bulk_pulses::{allows_bulk_pulses, commit_lone_changes};
 use crate::commit::instances::pulse;
-use crate::commit::removal::decay;
+use crate::commit::removal::take_stacks;
 use crate::plan::changes::{CHANGE_BATCH, ChangePlanner, lone_change};
 use crate::plan::piece::{Piece, PlanRef, Plans};
 use crate::plan::plans::PlanContext;
@@ -92,7 +94,7 @@ impl<'a> Pulsing<'a> {
             let mut decays = &self.irregular.decays[decays];
             for number in numbers {
                 run_decays(engine, entry, &mut decays, number);
-                run_pulse(engine, entry, number, plan);
+                run_pulse(engine, entry, (number, 1.0), plan);
             }
             run_decays(engine, entry, &mut decays, u64::MAX);
             index += 1;
@@ -136,7 +138,7 @@ fn plan_pulses(context: PlanContext, due: &[Due], piece: &mut Piece) {
             let hit = state.captures.hit(captured, source)?;
             Some(
                 Hit::authored(rules, authored, state.captures.values(captured), hit, target)
-                    .with_stacks(stacks),
+                    .with_weight(stacks.into()),
             )
         },
     );
@@ -158,16 +160,23 @@ fn run_decays(engine: &mut Engine, due: &Due, decays: &mut &[u64], number: u64) 
 fn run_decay(engine: &mut Engine, due: &Due) {
     if let Some(entity) = bearer(&engine.parts.state, due) {
         _ = engine.transact(|tx| {
-            decay(tx, entity, due.member.node);
+            // The scheduler has already given the next stack its time.
+            take_stacks(tx, entity, due.member.node, 1, RemovalReason::Expired);
             Ok(())
         });
     }
 }
 
 #[inline]
-fn run_pulse(engine: &mut Engine, due: &Due, number: u64, plan: PlanRef) {
+pub(super) fn run_pulse(
+    engine: &mut Engine,
+    due: &Due,
+    (number, share): (u64, f32),
+    plan: PlanRef,
+) {
     let Some(entity) = bearer(&engine.parts.state, due) else { return };
-    if let result @ Err(_) = engine.transact(|tx| pulse(tx, entity, due.member.node, number, plan))
+    if let result @ Err(_) =
+        engine.transact(|tx| pulse(tx, (entity, due.member.node), (number, share), plan))
     {
         let (handle, effect) =
             (EffectHandle::new(entity, due.member.id), engine.rules.id(due.schedule.effect));

@@ -12,11 +12,13 @@ use crate::requests::command::{AbilityRequest, PersistentRequest};
 use crate::requests::effects::ApplyEffect;
 use crate::requests::entities::{ChangeAttribute, ChangeTag};
 use crate::requests::snapshots::{RestoreAttributes, RestoreState};
+use crate::run::activation::run_activation;
 use crate::run::blocks::Planning;
 use crate::run::engine::Engine;
-use crate::run::execute::{resolve_effect, run_activation, run_effect};
+use crate::run::execute::{resolve_effect, run_effect};
 use crate::run::request::{Execute, Request};
 use crate::state::queues::{Fifo, Queues};
+use crate::state::rows::NOBODY;
 
 /// A request as its queue holds it.
 pub(super) trait Waiting: Request + Sync + Sized {
@@ -76,7 +78,11 @@ impl Waiting for ChangeTag {
 fn effect_job<'a>(context: PlanContext, request: &'a ApplyEffect) -> Option<EffectJob<'a>> {
     context.rules.current(request.effect).ok()?;
     let (application, target) = resolve_effect(context.state, request);
-    Some(EffectJob { effect: request.effect, target: target.ok()?, application })
+    Some(EffectJob {
+        effect: request.effect,
+        target: target.ok().filter(|&target| target != NOBODY)?,
+        application,
+    })
 }
 
 impl Waiting for ApplyEffect {

@@ -1,5 +1,5 @@
 //! Straight and ballistic projectiles: a read-only pass finds what each one's segment strikes. It
-//! also moves the homing ones that have a speed or radius of their own.
+//! also moves the homing ones that have a speed or radius of their own, or are aimed at a point.
 
 use std::ops::Range;
 
@@ -14,6 +14,7 @@ use super::homing::last_goal;
 use crate::read::selector::with_margin;
 use crate::run::engine::{Engine, WorldData};
 use crate::state::flights::{Cargo, Status};
+use crate::state::rows::NOBODY;
 use crate::state::view::View;
 
 const PIECE: usize = 256;
@@ -104,7 +105,7 @@ pub(super) fn passes_over(state: &View, rules: &Rules, place: usize, body: Entit
             || rule.effects.iter().any(|&effect| rules.is_for_dead(effect))
     };
     state.get(body).is_none_or(|unit| unit.is_dead() && !takes_dead())
-        && !(body == flight.target && rule.has_area(rules))
+        && !(body == flight.target && rule.bursts(rules))
 }
 
 /// Adds what a shot strikes on `segment`, in order, and returns whether the last of them stops it.
@@ -127,10 +128,14 @@ fn find_strikes(
                 && state.get(entity).is_none_or(|unit| unit.passes(&shot.filter, values))
                 && !passes_over(state, rules, place, entity)
         };
-        strikes.extend(sweep(segment, position, radius).filter(is_struck).zip(Some(entity)));
+        strikes.extend(
+            sweep(segment, position, radius + state.body_of(entity))
+                .filter(is_struck)
+                .zip(Some(entity)),
+        );
     };
     if segment.into_iter().all(all_finite) {
-        state.positions.search_along(segment, with_margin(radius), &mut meet);
+        state.positions.search_along(segment, with_margin(radius + rules.widest_body), &mut meet);
         if !rule.effects.is_empty() && !state.contains(body.target) {
             state.last_position(body.target).into_iter().for_each(|last| meet((body.target, last)));
         }
@@ -170,6 +175,9 @@ fn plan_move(
                     .then_some(FlightResult::Hit),
                 to,
             )
+        }
+        None if body.target == NOBODY => {
+            (None, travel(cargo.start, cargo.velocity, [0.0; 3], seconds(age)))
         }
         None if rule.homes_by_samples() => {
             let [speed, radius] = rule.speed_and_radius(state.captures.values(origin.captured));

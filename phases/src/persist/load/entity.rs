@@ -22,8 +22,9 @@ use crate::persist::entity::{
 use crate::persist::names::issued;
 use crate::state::captures::{Aura, CapturedHit};
 use crate::state::effects::Instance;
+use crate::state::glides::Glide;
 use crate::state::host_data::write_words;
-use crate::state::timers::Timer;
+use crate::state::timers::{Note, Timer};
 use crate::state::view::View;
 
 /// An archetype takes a whole chunk for its first entity, so a small save could ask for much memory.
@@ -67,7 +68,16 @@ pub(super) fn add_entity(
         rolls,
         rare,
     } = saved;
-    let RareEntity { is_corpse, remainders, revoked: _ } = rare.unwrap_or_default();
+    let RareEntity {
+        is_corpse,
+        remainders,
+        tenure,
+        glide,
+        revoked: _,
+        lent: _,
+        lengths: _,
+        group_lengths: _,
+    } = rare.unwrap_or_default();
     let rule = rule_of(rules, template)?;
     ensure(state.len() < rules.limits.entities as usize, "it passes the limit on entities")?;
     let entity = state.storage.append_living(table, template, serial).map_err(no_room)?;
@@ -99,6 +109,16 @@ pub(super) fn add_entity(
         ensure(all_finite(position), "a position is not finite")?;
         state.positions.set(entity, position);
     }
+    tenure.into_iter().for_each(|tenure| state.add_tenure(entity, tenure));
+    if let Some(Glide { from, to, start, end }) = glide {
+        let is_sound = rule.position
+            && all_finite(from)
+            && all_finite(to)
+            && start <= state.effects.clock
+            && start < end;
+        ensure(is_sound, "a move is out of range")?;
+        state.store_glide(entity, glide);
+    }
     if let Some(actor) = actor {
         ensure(state.actors.entity(actor).is_none(), "an actor is bound twice")?;
         state.actors.bind(actor, entity);
@@ -118,6 +138,12 @@ pub(super) fn add_entity(
             rules.has_circles && state.closes_circle(rules, rules.of(saved.effect), entity);
         ensure(!circles, "an attribute depends on itself")?;
         add_instance(state, rules, entity, saved)?;
+    }
+    if let Some(run) = &lifecycle {
+        rule_of(rules, run.ability)?
+            .holds
+            .iter()
+            .for_each(|&tag| *granted.entry(tag).or_default() += 1);
     }
     add_tags(state, rule, entity, tags, &granted)?;
     fit_to_bounds(state, rules, entity, &attributes);
@@ -250,7 +276,30 @@ fn timers_of(state: &View, saved: &SavedEntity) -> Loaded<Vec<Timer>> {
     }
     for &(group, left) in &saved.shared_cooldowns {
         check_name(state, Kind::Group, group.to_bits())?;
-        timers.push(Timer::group(group, deadline(left)?));
+        let known =
+            saved.rare.iter().flat_map(|rare| &rare.group_lengths).find(|own| own.0 == group);
+        let (starter, length) = known.map_or((None, 0), |own| own.1);
+        starter.map(|name| check_name(state, Kind::Ability, name.0.into())).transpose()?;
+        timers.push(Timer::group(group, deadline(left)?, starter));
+        timers.extend(
+            (known.is_some() && starter.is_none()).then(|| {
+                Timer::note(Note::GroupLength, group.to_bits() as u16, length.min(LATEST))
+            }),
+        );
+    }
+    for &name in saved.rare.iter().flat_map(|rare| &rare.lent) {
+        ensure(
+            saved.abilities.iter().any(|grant| grant.ability == name),
+            "an ability is lent, but not granted",
+        )?;
+        timers.push(Timer::note(Note::Lent, name.0, 0));
+    }
+    for &(name, (cooldown, recharge)) in saved.rare.iter().flat_map(|rare| &rare.lengths) {
+        check_name(state, Kind::Ability, name.0.into())?;
+        let notes = [(Note::Length, cooldown), (Note::RechargeLength, recharge)]
+            .into_iter()
+            .filter(|note| note.1 > 0);
+        timers.extend(notes.map(|(note, length)| Timer::note(note, name.0, length.min(LATEST))));
     }
     sort_distinct(&mut timers, Timer::key).and(Ok(timers))
 }
@@ -322,7 +371,10 @@ fn add_instance(
         && in_rhythm
         && (1..=most_stacks).contains(&stacks)
         && end <= now.saturating_add(longest)
-        && (!suspended || !persistence.suspended_by.tags.is_empty())
+        && !persistence.zone
+        && (!suspended
+            || !persistence.suspended_by.tags.is_empty()
+            || persistence.review.is_some())
         && pulses <= MOST_COUNTED
         && backlog <= Instance::MOST_BACKLOG
         && magnitudes.len() == rule.magnitude_count()
@@ -332,7 +384,7 @@ fn add_instance(
     let RareInstance { readings, aura } =
         rare.unwrap_or_else(|| rare_of_format_1(rule, hit.as_ref()));
     let fits = magnitudes.len() + readings.len() == usize::from(rule.captured)
-        && aura.is_some() == rule.area.is_some();
+        && aura.is_some() == rule.keeps_application;
     ensure(fits, "an effect instance does not fit its definition")?;
     if let Some(aura) = &aura {
         check_handed_on(aura.crit_roll, aura.context.as_deref())?;
@@ -349,6 +401,11 @@ fn add_instance(
     let node = effects.add(entity.index(), instance);
     state.suspended.set(node, suspended);
     effects.schedule(entity.index(), node, rule);
+    if let Some(source) = source
+        .filter(|_| persistence.review.as_ref().is_some_and(|review| !review.of_source.is_empty()))
+    {
+        state.add_dependant(source, entity, id);
+    }
     Ok(())
 }
 
@@ -357,7 +414,7 @@ fn add_instance(
 fn rare_of_format_1(rule: &EffectRule, hit: Option<&CapturedHit>) -> RareInstance {
     RareInstance {
         readings: vec![f32::INFINITY; usize::from(rule.captured) - rule.magnitude_count()],
-        aura: rule.area.as_ref().map(|_| Aura {
+        aura: rule.keeps_application.then(|| Aura {
             crit_roll: NO_ROLL,
             ability: hit.and_then(|hit| hit.ability),
             context: hit.and_then(|hit| hit.context.clone()),

@@ -1,0 +1,253 @@
+//! What only a whole set shows: uses that would always fail, and keys that would never be acted on.
+
+use super::Definitions;
+use crate::definition_error::{At, Checked, require};
+use crate::formula::code::{Family, Reading};
+use crate::rules::{EffectRule, MagnitudeRule};
+use crate::{
+    AbilityChange, AbilityDefinition, Aim, Around, Burst, DefinitionSet, Dispel, EffectDefinition,
+    EffectId, EventKind, ReadSet, Summon, TemplateDefinition, Trigger,
+};
+
+/// Checks each entry of the list under `key`.
+fn each<T>(key: &str, entries: &[T], check: impl Fn(&T) -> Checked<()>) -> Checked<()> {
+    entries.iter().enumerate().try_for_each(|(place, entry)| check(entry).at(place)).at(key)
+}
+
+impl DefinitionSet {
+    /// `definitions` are this set, compiled.
+    pub(super) fn refuse_misuse(&self, definitions: &Definitions) -> Checked<()> {
+        for (name, projectile) in &self.projectiles {
+            let lands =
+                |effect: &String| definitions.effect(effect).is_ok_and(|(_, rule)| rule.lands);
+            let is_idle =
+                projectile.burst == Some(Burst::Expiry) && !projectile.effects.iter().any(lands);
+            require(!is_idle, "none of its `effects` can land on the ground")
+                .at("burst")
+                .at(name)
+                .at("projectiles")?;
+        }
+        for (name, effect) in &self.effects {
+            definitions.check_effect(name, effect).at(name).at("effects")?;
+        }
+        for (name, ability) in &self.abilities {
+            definitions.check_ability(ability).at(name).at("abilities")?;
+        }
+        for (name, template) in &self.templates {
+            definitions.check_template(template).at(name).at("templates")?;
+        }
+        Ok(())
+    }
+}
+
+impl Definitions {
+    fn effect(&self, name: &str) -> Checked<(&EffectDefinition, &EffectRule)> {
+        let id: EffectId = self.id(name)?;
+        Ok((self.get(id).expect("it is current"), self.rules.of(id)))
+    }
+
+    fn check_template(&self, template: &TemplateDefinition) -> Checked<()> {
+        each("triggers", &template.triggers, |trigger| self.check_trigger(trigger))?;
+        each("effects", &template.effects, |effect| self.check_outside_area(effect))
+    }
+
+    fn check_effect(&self, name: &str, effect: &EffectDefinition) -> Checked<()> {
+        each("triggers", &effect.triggers, |trigger| {
+            require(
+                trigger.on != EventKind::EntitySpawned,
+                "an entity has no effect yet as it is spawned",
+            )
+            .at("on")?;
+            self.check_trigger(trigger)
+        })?;
+        each("dispels", &effect.dispels, |dispel| self.check_dispel(dispel))?;
+        each("ability_changes", &effect.ability_changes, |change| {
+            self.check_ability_change(change)
+        })?;
+        effect.spawn.iter().try_for_each(|spawn| self.check_summon(spawn)).at("spawn")?;
+        let pulses = effect.period.is_some();
+        require(pulses || effect.pulse_blocks.is_empty(), "it needs a `period`")
+            .at("pulse_blocks")?;
+        let resets = effect.stacking.as_ref().is_some_and(|stacking| stacking.reset_period);
+        require(pulses || !resets, "it needs a `period`").at("reset_period").at("stacking")?;
+        for (key, names) in [
+            ("target_effects", &effect.target_effects),
+            ("on_start", &effect.on_start),
+            ("on_end", &effect.on_end),
+        ] {
+            each(key, if effect.zone { names } else { &[] }, |later| self.check_on_ground(later))?;
+        }
+        let (_, rule) = self.effect(name)?;
+        let conditions = rule
+            .persistence
+            .review
+            .iter()
+            .flat_map(|review| review.active_when.iter().chain(&review.lasts_while));
+        let readings = conditions
+            .chain(&rule.when)
+            .flat_map(MagnitudeRule::readings)
+            .chain(rule.program.readings());
+        for reading in readings {
+            if let Reading::Instances(_, _, Family::Effect(slot)) = reading {
+                self.check_has_instances(
+                    self.rules.effects.slot_name(slot).map_or("", |name| name),
+                )?;
+            }
+        }
+        Ok(())
+    }
+
+    fn check_ability(&self, ability: &AbilityDefinition) -> Checked<()> {
+        let on_target = |effect: &String| {
+            // What may also land on an entity can have steps for one.
+            let serves_both =
+                ability.aim == Aim::Either && self.effect(effect)?.1.ground_program.is_some();
+            if ability.aim != Aim::Entity && !serves_both {
+                self.check_on_ground(effect)?;
+            }
+            self.check_outside_area(effect)
+        };
+        each("self_effects", &ability.self_effects, |effect| self.check_outside_area(effect))?;
+        each("target_effects", &ability.target_effects, on_target)?;
+        each("optional_effects", &ability.optional_effects, on_target)?;
+        ability
+            .channel
+            .iter()
+            .try_for_each(|channel| {
+                each("self_effects", &channel.self_effects, |effect| {
+                    self.check_outside_area(effect)
+                })?;
+                each("target_effects", &channel.target_effects, on_target)
+            })
+            .at("channel")
+    }
+
+    fn check_trigger(&self, trigger: &Trigger) -> Checked<()> {
+        match (trigger.on, &trigger.name) {
+            (EventKind::EffectApplied | EventKind::EffectRemoved, Some(name)) => {
+                self.check_has_instances(name)
+            }
+            (EventKind::EffectExecuted, Some(name)) => {
+                let reason = format!("`{name}` has a `duration`, so its event is effect_applied");
+                require(!self.effect(name)?.1.is_persistent(), &reason)
+            }
+            _ => Ok(()),
+        }
+        .at("name")?;
+
+        self.check_outside_area(&trigger.effect).at("effect")
+    }
+
+    fn check_has_instances(&self, name: &str) -> Checked<()> {
+        let rule = self.effect(name)?.1;
+        require(
+            rule.is_persistent() && !rule.persistence.zone,
+            &format!("no entity can have an instance of `{name}`, which is instant or a zone"),
+        )
+    }
+
+    fn check_outside_area(&self, name: &str) -> Checked<()> {
+        let rule = self.effect(name)?.1;
+        let reads = rule
+            .params
+            .iter()
+            .map(|param| param.1.reads())
+            .chain([rule.reads])
+            .collect::<ReadSet>();
+        require(
+            !reads.intersects(ReadSet::AREA),
+            &format!("`{name}` reads `area.`, so only an area or a chain can apply it"),
+        )
+    }
+
+    fn check_on_ground(&self, name: &str) -> Checked<()> {
+        let (effect, rule) = self.effect(name)?;
+        let needs = |key: &str| {
+            format!(
+                "`{name}` lands on a point, but its `{key}` needs an entity: give that to the effects of an `area`"
+            )
+        };
+        require(
+            !rule.is_persistent() || effect.zone,
+            &format!("`{name}` lands on a point, so it needs `zone = true`"),
+        )?;
+        effect
+            .entity_steps()
+            .into_iter()
+            .chain(effect.entity_rules())
+            .try_for_each(|(key, given)| require(!given, &needs(key)))?;
+        let Some(program) = &rule.ground_program else {
+            return require(false, &format!("`{name}` does nothing on a point"));
+        };
+        let own = rule
+            .when
+            .iter()
+            .chain(rule.params.iter().map(|param| &param.1))
+            .flat_map(MagnitudeRule::readings);
+        let reads_target = own.chain(program.readings()).any(|reading| {
+            matches!(
+                reading,
+                Reading::Attribute(Around::Target, _)
+                    | Reading::Tag(Around::Target, ..)
+                    | Reading::Instances(Around::Target, ..)
+            )
+        });
+        require(!reads_target, &format!("`{name}` lands on a point, so it cannot read `target.`"))
+    }
+
+    fn check_dispel(&self, dispel: &Dispel) -> Checked<()> {
+        dispel.effect.iter().try_for_each(|name| self.check_has_instances(name)).at("effect")
+    }
+
+    fn check_ability_change(&self, change: &AbilityChange) -> Checked<()> {
+        let rules = &self.rules;
+        let all =
+            || rules.abilities.current_versions().map(|version| rules.abilities.rule(version));
+        if let Some(class) = &change.class {
+            let query = self.id(class)?;
+            let is_used = all()
+                .flat_map(|ability| &ability.classes)
+                .any(|&class| rules.tags.matches(query, class));
+            require(is_used, "no ability has this among its `classes`").at("class")?;
+        }
+        if let Some(name) = change.ability.as_ref().filter(|_| change.charges.is_some()) {
+            let has_charges = rules.abilities.rule(rules.abilities.find(name)?.1).charges.is_some();
+            require(has_charges, &format!("`{name}` has no charges")).at("charges")?;
+        }
+        if let Some(name) = &change.group {
+            let effects =
+                rules.effects.current_versions().map(|version| rules.effects.rule(version));
+            let of_effects = effects.flat_map(|effect| {
+                effect
+                    .persistence
+                    .wards
+                    .iter()
+                    .map(|ward| &ward.shared_cooldown)
+                    .chain([&effect.shared_cooldown])
+            });
+            let (group, mut shared) = (
+                self.id(name)?,
+                all().map(|ability| &ability.shared_cooldown).chain(of_effects).flatten(),
+            );
+            require(
+                shared.any(|shared| shared.0 == group),
+                "nothing has a `shared_cooldown` in this group",
+            )
+            .at("group")?;
+        }
+        Ok(())
+    }
+
+    fn check_summon(&self, summon: &Summon) -> Checked<()> {
+        let template = self.rules.templates.rule(self.rules.templates.find(&summon.template)?.1);
+        for name in summon.attributes.keys() {
+            let attribute = self.id(name)?;
+            let has_it = template.attributes.iter().any(|start| start.0 == attribute);
+            require(has_it, &format!("the template `{}` lacks this attribute", summon.template))
+                .at(name)
+                .at("attributes")?;
+        }
+        require(template.position || summon.offsets.is_empty(), "the template has no position")
+            .at("offsets")
+    }
+}

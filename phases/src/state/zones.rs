@@ -1,0 +1,92 @@
+//! Persistent effects that lie on the ground.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use maniple_core::time::NEVER;
+use maniple_core::{AbilityId, Context, EffectId, Entity, InstanceId};
+
+use super::agenda::Turn;
+use super::view::View;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Zone {
+    pub id: InstanceId,
+    pub effect: EffectId,
+    pub source: Option<Entity>,
+    pub point: [f32; 3],
+    pub end: u64,
+    /// When the next pulse is earned, or `NEVER` without a period.
+    pub next: u64,
+    pub pulses: u64,
+    /// What its application captured.
+    pub values: Vec<f32>,
+    pub crit_roll: f32,
+    pub ability: Option<AbilityId>,
+    /// It has the point too.
+    pub context: Arc<Context>,
+}
+
+impl Zone {
+    /// Its entry in the agenda.
+    pub fn turn(&self) -> (u64, Turn) {
+        if self.next <= self.end && self.next != NEVER {
+            (self.next, Turn::ZonePulse(self.id))
+        } else {
+            (self.end, Turn::ZoneEnd(self.id))
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Zones {
+    pub by_id: BTreeMap<InstanceId, Zone>,
+    /// Those that have a strength, by effect and by their first coordinate.
+    ranked: BTreeSet<(u32, i32, u64)>,
+    /// None of those has reached further from its point.
+    pub widest: f32,
+}
+
+/// Bits that sort as the numbers do.
+fn ordered(value: f32) -> i32 {
+    let bits = value.to_bits() as i32;
+    bits ^ (bits >> 31 & i32::MAX)
+}
+
+fn rank(zone: &Zone) -> (u32, i32, u64) {
+    (zone.effect.to_bits(), ordered(zone.point[0]), zone.id.get())
+}
+
+impl Zones {
+    /// The zones of `effect` that have a strength, and whose first coordinate is within these two.
+    pub fn ranked_between(
+        &self,
+        effect: EffectId,
+        [low, high]: [f32; 2],
+    ) -> impl Iterator<Item = &Zone> {
+        let range =
+            (effect.to_bits(), ordered(low), 0)..=(effect.to_bits(), ordered(high), u64::MAX);
+        self.ranked.range(range).filter_map(|key| self.by_id.get(&InstanceId::new(key.2)?))
+    }
+}
+
+impl View {
+    pub(crate) fn add_zone(&mut self, zone: Zone) {
+        let rule = self.definitions.rules().of(zone.effect);
+        if let Some(area) = rule.area.as_ref().filter(|_| rule.persistence.strength.is_some()) {
+            let extent = area.radius.iter().chain(area.size.iter().flat_map(|size| size.first()));
+            self.zones.widest =
+                extent.map(|extent| extent.value(&zone.values)).fold(self.zones.widest, f32::max);
+            self.zones.ranked.insert(rank(&zone));
+        }
+        self.agenda.add(zone.turn());
+        self.zones.by_id.insert(zone.id, zone);
+    }
+
+    pub(crate) fn remove_zone(&mut self, id: InstanceId) -> Option<Zone> {
+        let zone = self.zones.by_id.remove(&id)?;
+        self.zones.ranked.remove(&rank(&zone));
+        self.agenda.remove(zone.turn());
+        Some(zone)
+    }
+}
