@@ -114,6 +114,8 @@ mod manual {
     struct Events;
     #[doc = include_str!("../docs/host-data.md")]
     struct HostData;
+    #[doc = include_str!("../docs/places.md")]
+    struct Places;
     #[doc = include_str!("../docs/ordering.md")]
     struct Ordering;
     #[doc = include_str!("../docs/patches.md")]

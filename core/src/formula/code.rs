@@ -33,6 +33,17 @@ pub enum Tally {
     TimeLeft,
 }
 
+impl Tally {
+    /// Every one.
+    pub const ALL: [Self; 5] =
+        [Self::Stacks, Self::OwnStacks, Self::Count, Self::Shield, Self::TimeLeft];
+
+    /// As a formula writes it.
+    pub fn name(self) -> &'static str {
+        ["stacks", "own_stacks", "count", "shield", "time_left"][self as usize]
+    }
+}
+
 /// A value that a formula takes from the world.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Reading {

@@ -93,7 +93,8 @@ impl Rules {
         bounds: Bounds,
     ) -> Checked<AttributeId> {
         require(
-            matches!(authored.max, Some(NumberOrAttribute::Attribute(_))) || !authored.keeps_percentage,
+            matches!(authored.max, Some(NumberOrAttribute::Attribute(_)))
+                || !authored.keeps_percentage,
             "it needs a `max` that is an attribute",
         )
         .at("keeps_percentage")?;

@@ -16,16 +16,6 @@ const DEEPEST_NESTING: usize = 32;
 /// From the loosest to the tightest. A longer sign comes before one that it starts with.
 const LEVELS: [&[&str]; 3] = [&["<=", ">=", "==", "!=", "<", ">"], &["+", "-"], &["*", "/"]];
 
-/// What can be asked of a party, with a name in brackets.
-const QUESTIONS: [(&str, Option<Tally>); 6] = [
-    ("has", None),
-    ("stacks", Some(Tally::Stacks)),
-    ("own_stacks", Some(Tally::OwnStacks)),
-    ("count", Some(Tally::Count)),
-    ("shield", Some(Tally::Shield)),
-    ("time_left", Some(Tally::TimeLeft)),
-];
-
 struct Parser<'a> {
     rest: &'a str,
     rules: &'a mut Rules,
@@ -214,9 +204,14 @@ impl<'a> Parser<'a> {
         if !self.eat("(") {
             return Ok(Reading::Attribute(party, self.rules.attribute(name)?));
         }
-        let asked = QUESTIONS.iter().find(|known| known.0.eq_ignore_ascii_case(name));
-        let &(_, tally) =
-            asked.ok_or_else(|| unknown("question", name, QUESTIONS.map(|known| known.0)))?;
+        let tally = Tally::ALL.into_iter().find(|tally| tally.name().eq_ignore_ascii_case(name));
+        if tally.is_none() && !name.eq_ignore_ascii_case("has") {
+            return Err(unknown(
+                "question",
+                name,
+                Tally::ALL.map(Tally::name).into_iter().chain(["has"]),
+            ));
+        }
         let bare = self.word();
         let name = self.name(bare)?;
         self.close()?;

@@ -88,7 +88,10 @@ impl Review {
                 }
                 Reading::Param(_) | Reading::Area(_) => continue,
                 _ => {
-                    return require(false, "what is live cannot follow `distance()` or `time_left`");
+                    return require(
+                        false,
+                        "what is live cannot follow `distance()` or `time_left`",
+                    );
                 }
             };
             if party == Around::Source { &mut self.of_source } else { &mut self.of_bearer }

@@ -37,7 +37,8 @@ impl View {
     }
 
     /// What a formula whose source is `source` reads. An entity that has gone has no instance.
-    pub(crate) fn tally(
+    #[doc(hidden)]
+    pub fn tally(
         &self,
         entity: Entity,
         tally: Tally,

@@ -1,7 +1,8 @@
 use maniple_core::{Entity, Fault};
 use maniple_phases::{
-    Activate, ApplyEffect, Cancel, ChangeAttribute, ChangeTag, Command, Damage, Destroy, Grant,
-    Interrupt, Launch, RemoveEffect, RestoreAttributes, RestoreState, Revoke, SetPosition,
+    Activate, ApplyEffect, Cancel, ChangeAbility, ChangeAttribute, ChangeTag, Command, Damage,
+    Destroy, Grant, Interrupt, Launch, RemoveEffect, RestoreAttributes, RestoreState, Revoke,
+    SetPosition,
 };
 
 use super::progress::Progress;
@@ -23,9 +24,12 @@ impl Progress {
             }
             Request::Tag { target, tag, count } => ChangeTag::new(find(target)?, tag, count).into(),
             Request::Apply { effect, target, source, ref context, crit_roll } => {
-                let mut apply = crit_roll
-                    .into_iter()
-                    .fold(ApplyEffect::new(effect, find(target)?), ApplyEffect::with_crit_roll);
+                // The context has the aim.
+                let apply = target
+                    .map_or(Ok(ApplyEffect::at_point(effect, [0.0; 3])), |target| {
+                        Ok(ApplyEffect::new(effect, find(target)?))
+                    })?;
+                let mut apply = crit_roll.into_iter().fold(apply, ApplyEffect::with_crit_roll);
                 if let Some(source) = source {
                     apply = apply.with_source(find(source)?);
                 }
@@ -54,8 +58,13 @@ impl Progress {
                 }
                 damage_type.into_iter().fold(damage, Damage::with_damage_type).into()
             }
-            Request::Launch { projectile, source, target, crit_roll } => {
-                let launch = Launch::new(projectile, find(source)?, find(target)?);
+            Request::Launch { projectile, source, target, ref context, crit_roll } => {
+                let source = find(source)?;
+                let launch = match target {
+                    Some(target) => Launch::new(projectile, source, find(target)?),
+                    None => Launch::at_point(projectile, source, [0.0; 3]),
+                };
+                let launch = context.iter().cloned().fold(launch, Launch::with_context);
                 crit_roll.into_iter().fold(launch, Launch::with_crit_roll).into()
             }
             Request::Seed { seed } => maniple_phases::SetSeed::new(seed).into(),
@@ -79,6 +88,22 @@ impl Progress {
                     activate = activate.with_context(context.clone());
                 }
                 activate.into()
+            }
+            Request::ChangeAbility { source, ability, op, operands, ref params } => {
+                let setters = [
+                    ChangeAbility::with_cooldown,
+                    ChangeAbility::with_shared_cooldown,
+                    ChangeAbility::with_charges,
+                ];
+                let change = ChangeAbility::new(find(source)?, ability, op);
+                let change = setters
+                    .into_iter()
+                    .zip(operands)
+                    .fold(change, |change, (set, operand)| operand.into_iter().fold(change, set));
+                params
+                    .iter()
+                    .fold(change, |change, &(param, operand)| change.with_param(param, operand))
+                    .into()
             }
             Request::Cancel { source } => Cancel::new(find(source)?).into(),
             Request::Interrupt { source } => Interrupt::new(find(source)?).into(),

@@ -107,6 +107,31 @@ impl<'a> Reader<'a> {
         }
         Ok((!context.params.is_empty()).then(|| Arc::new(context)))
     }
+
+    /// The parameters of a step, with its `point` or its `direction`.
+    pub fn aimed_params(&mut self, keys: &mut Table) -> Read<Option<Arc<Context>>> {
+        let (mut context, point, direction) =
+            (self.params(keys)?, keys.optional("point")?, keys.optional("direction")?);
+        if point.and(direction).is_some() {
+            return Err(keys.error(
+                &["direction"],
+                FileProblem::invalid("give a `point` or a `direction`, not both"),
+            ));
+        }
+        if point.or(direction).is_some() {
+            let context = Arc::make_mut(context.get_or_insert_default());
+            (context.point, context.direction) = (point, direction);
+        }
+        Ok(context)
+    }
+
+    /// The `target` of a step, which needs one unless its `context` is aimed.
+    pub fn target(&mut self, keys: &mut Table, context: Option<&Context>) -> Read<Option<Who>> {
+        match context.and_then(|context| context.point.or(context.direction)) {
+            Some(_) => self.maybe_who(keys, "target"),
+            None => self.who(keys, "target").map(Some),
+        }
+    }
 }
 
 pub(super) fn count(keys: &mut Table, what: &'static str, most: u32) -> Read<Option<u32>> {

@@ -2,7 +2,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use maniple_core::{
-    AbilityId, AttributeId, ChangeOp, Context, DamageId, EffectId, InstanceId, ProjectileId, TagId,
+    AbilityId, AbilityOp, AttributeId, ChangeOp, Context, DamageId, EffectId, InstanceId, ParamId,
+    ProjectileId, TagId,
 };
 use maniple_phases::{AttributeSnapshot, Spawn};
 
@@ -55,7 +56,8 @@ pub(crate) enum Request {
     },
     Apply {
         effect: EffectId,
-        target: Who,
+        /// `None` if its context has a point.
+        target: Option<Who>,
         source: Option<Who>,
         context: Option<Arc<Context>>,
         crit_roll: Option<f32>,
@@ -76,7 +78,9 @@ pub(crate) enum Request {
     Launch {
         projectile: ProjectileId,
         source: Who,
-        target: Who,
+        /// `None` if its context has a point or a direction.
+        target: Option<Who>,
+        context: Option<Arc<Context>>,
         crit_roll: Option<f32>,
     },
     Seed {
@@ -97,6 +101,14 @@ pub(crate) enum Request {
         target: Option<Who>,
         context: Option<Arc<Context>>,
         crit_roll: Option<f32>,
+    },
+    ChangeAbility {
+        source: Who,
+        ability: AbilityId,
+        op: AbilityOp,
+        /// For its own cooldown, its shared one and its charges.
+        operands: [Option<f32>; 3],
+        params: Vec<(ParamId, f32)>,
     },
     Cancel {
         source: Who,

@@ -38,7 +38,7 @@ impl Reader<'_> {
 }
 
 /// Each value of `do`, and how its keys are read.
-pub(super) const VERBS: [(&str, ReadAction); 20] = [
+pub(super) const VERBS: [(&str, ReadAction); 21] = [
     ("spawn", |reader, keys| reader.spawn(keys)),
     ("destroy", |reader, keys| direct(Request::Destroy { target: reader.who(keys, "target")? })),
     ("move", |reader, keys| {
@@ -59,11 +59,12 @@ pub(super) const VERBS: [(&str, ReadAction); 20] = [
         queueable(Request::Tag { target, tag, count: keys.optional("count")?.unwrap_or(1) }, keys)
     }),
     ("apply", |reader, keys| {
+        let (effect, context) = (reader.id(keys, "effect")?, reader.aimed_params(keys)?);
         let request = Request::Apply {
-            effect: reader.id(keys, "effect")?,
-            target: reader.who(keys, "target")?,
+            effect,
+            target: reader.target(keys, context.as_deref())?,
             source: reader.maybe_who(keys, "source")?,
-            context: reader.params(keys)?,
+            context,
             crit_roll: keys.optional("crit_roll")?,
         };
         queueable(request, keys)
@@ -92,10 +93,12 @@ pub(super) const VERBS: [(&str, ReadAction); 20] = [
     }),
     ("seed", |_, keys| direct(Request::Seed { seed: keys.required("value")? })),
     ("launch", |reader, keys| {
+        let (projectile, context) = (reader.id(keys, "projectile")?, reader.aimed_params(keys)?);
         direct(Request::Launch {
-            projectile: reader.id(keys, "projectile")?,
+            projectile,
             source: reader.who(keys, "source")?,
-            target: reader.who(keys, "target")?,
+            target: reader.target(keys, context.as_deref())?,
+            context,
             crit_roll: keys.optional("crit_roll")?,
         })
     }),
@@ -112,8 +115,22 @@ pub(super) const VERBS: [(&str, ReadAction); 20] = [
             source: reader.who(keys, "source")?,
             ability: reader.id(keys, "ability")?,
             target: reader.maybe_who(keys, "target")?,
-            context: reader.params(keys)?,
+            context: reader.aimed_params(keys)?,
             crit_roll: keys.optional("crit_roll")?,
+        };
+        queueable(request, keys)
+    }),
+    ("change_ability", |reader, keys| {
+        let request = Request::ChangeAbility {
+            source: reader.who(keys, "source")?,
+            ability: reader.id(keys, "ability")?,
+            op: keys.optional("op")?.unwrap_or_default(),
+            operands: [
+                keys.optional("cooldown")?,
+                keys.optional("shared_cooldown")?,
+                keys.optional("charges")?,
+            ],
+            params: reader.params(keys)?.map(|context| context.params.clone()).unwrap_or_default(),
         };
         queueable(request, keys)
     }),

@@ -5,7 +5,9 @@
 
 use maniple_core::Around;
 use maniple_core::formula::arithmetic::{Arithmetic, look_up, power};
+use maniple_core::formula::code::Family;
 use maniple_core::formula::code::{Formula, Instruction, Operation, Reading};
+use maniple_core::formula::motion::{length, offset};
 use maniple_core::formula::rolls::Dice;
 use maniple_core::rules::MagnitudeRule;
 use maniple_phases::PolicyQuery;
@@ -147,6 +149,23 @@ impl<'a> Slate<'a> {
             }
             Reading::Param(id) => {
                 Some(valued(format!("param.{}", names.name(id)), query.context()?.param(id)?))
+            }
+            Reading::Area(id) => {
+                Some(valued(names.name(id).to_owned(), query.context()?.param(id)?))
+            }
+            Reading::Instances(around, tally, family) => {
+                let ((word, body), rules) = (party(around)?, names.rules());
+                let name = match family {
+                    Family::Effect(slot) => rules.effects.slot_name(slot)?,
+                    Family::Class(tag) => names.name(tag),
+                };
+                let value = query.view().tally(body.entity(), tally, family, query.source());
+                Some(valued(format!("{word}.{}({name})", tally.name()), value))
+            }
+            Reading::Distance => {
+                let [from, to] =
+                    [Around::Source, Around::Target].map(|around| party(around)?.1.position());
+                Some(valued("distance()".to_owned(), length(offset(from?, to?))))
             }
             Reading::Tag(around, id, _) => {
                 let (word, body) = party(around)?;

@@ -2,7 +2,7 @@
 
 use maniple_core::{
     AbilityRun, DamageOutcome, DeathId, Definitions, EffectHandle, EffectId, Entity, Event,
-    EventData, Fault, Flight, LifecycleId, Phase,
+    EventData, Fault, Flight, FlightResult, LifecycleId, Phase,
 };
 
 /// Every field that some library event has.
@@ -12,7 +12,7 @@ pub(crate) const FIELDS: &[&str] = &[
     "entity", "event", "final", "handle", "health_damage", "id", "killed", "lifecycle", "mitigation",
     "new", "number", "old", "overkill", "phase", "power", "pre_mitigation", "projectile", "queue",
     "reason", "requested", "result", "shield_damage", "source", "stacks", "tag", "template", "tick",
-    "dropped", "type",
+    "dropped", "type", "owner", "x", "y", "z", "duration_ns", "by_host",
 ];
 
 #[derive(Clone, Copy, Debug)]
@@ -63,6 +63,10 @@ pub(crate) trait Fields: Sized {
         self.with("tick", tick).with("phase", phase.map(Phase::name)).with("event", event)
     }
 
+    fn with_point(&mut self, [x, y, z]: [f32; 3]) -> &mut Self {
+        self.with("x", x).with("y", y).with("z", z)
+    }
+
     fn with_result<T>(&mut self, result: &Result<T, Fault>) -> &mut Self {
         self.with("result", result.as_ref().map_or_else(|fault| fault.name(), |_| "ok"))
     }
@@ -105,6 +109,26 @@ pub(crate) fn describe(event: &Event, names: &Definitions, line: &mut impl Field
         }
         EventData::ProjectileLaunched(data) | EventData::ProjectilePierced(data) => {
             flight(line, names, data)
+        }
+        EventData::ProjectileFinished(data) if data.result == FlightResult::Landed => {
+            flight(line, names, &data.flight)
+                .with("result", data.result.name())
+                .with_point(data.flight.position)
+        }
+        EventData::EffectLanded(data) => {
+            line.with("effect", names.name(data.effect)).with_point(data.point)
+        }
+        EventData::ZoneOpened(data) | EventData::ZoneClosed(data) => line
+            .with("effect", names.name(data.effect))
+            .with("handle", data.id.get())
+            .with_point(data.point),
+        EventData::MoveStarted(data) => (line.with("source", data.source))
+            .with("effect", names.name(data.effect))
+            .with_point(data.to)
+            .with("duration_ns", data.duration.as_nanos() as u64)
+            .with("by_host", data.by_host),
+        EventData::EntityKilled(data) if data.owner.is_some() => {
+            line.with("source", data.source).with("owner", data.owner)
         }
         EventData::ProjectileFinished(data) => {
             flight(line, names, &data.flight).with("result", data.result.name())
