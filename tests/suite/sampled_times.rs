@@ -177,12 +177,12 @@ fn a_save_with_a_sample_out_of_range_is_refused() {
 }
 
 #[test]
-fn the_hash_shows_a_sample_only_while_a_return_waits_for_it() {
+fn the_hash_shows_a_sample_only_while_it_times_a_return() {
     type Ending = fn(&mut World, Entity);
     let same_first = [[4.0, 1.0], [4.0, 2.0]];
     let cases: [(_, Ending); 2] = [
-        // At 4 s each has one charge out, which is due at 5 s.
-        ([[3.0, 2.0], [1.0, 4.0]], |world, _| _ = world.tick(4 * SECOND).unwrap()),
+        // At 5 s each has all its charges back.
+        ([[3.0, 2.0], [1.0, 4.0]], |world, _| _ = world.tick(5 * SECOND).unwrap()),
         (same_first, |world, _| _ = world.replace("dash", with_recharge(SECOND)).unwrap()),
     ];
     for (waits, ending) in cases {

@@ -20,18 +20,6 @@ named_enum! {
     }
 }
 
-impl AbilityOp {
-    #[doc(hidden)]
-    pub fn apply(self, value: f32, operand: f32) -> f32 {
-        crate::formula::unsigned_zero(match self {
-            Self::Add => value + operand,
-            Self::Set => operand,
-            Self::Multiply => value * operand,
-            Self::AtLeast => crate::formula::max(value, operand),
-        })
-    }
-}
-
 /// A change to the abilities that the target has: to all of them, unless a key picks some.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]

@@ -298,6 +298,9 @@ fn pay(
     values: &[f32],
 ) -> Result<(), Fault> {
     let now = tx.state.lifecycles.clock;
+    if rule.samples_cooldowns | readiness.has_notes {
+        note_lengths(tx, source, (rule, name), readiness.recharge.is_some(), values);
+    }
     if let Some((group, time)) = &rule.shared_cooldown
         && let duration @ 1.. = time.value(values)
     {
@@ -322,9 +325,7 @@ fn pay(
             readiness.recharge.map_or((now + interval, 0), |timer| (timer.deadline, timer.spent));
         set_timer(tx, source, Timer::recharge(name, deadline, spent + 1));
     }
-    if rule.samples_cooldowns | readiness.has_notes {
-        note_lengths(tx, source, rule, name, values);
-    }
+
     for (attribute, amount) in &rule.costs {
         let paid = change_attribute(
             tx,
@@ -345,18 +346,19 @@ fn pay(
 fn note_lengths(
     tx: &mut Transaction,
     source: Entity,
-    rule: &AbilityRule,
-    name: NameSlot,
+    (rule, name): (&AbilityRule, NameSlot),
+    is_recharging: bool,
     values: &[f32],
 ) {
     let sampled = |time: &TimeRule| time.sampled.as_ref().map(|_| time.value(values));
     set_note(tx, source, (Note::Length, name.0), sampled(&rule.cooldown));
-    set_note(
-        tx,
-        source,
-        (Note::RechargeLength, name.0),
-        rule.charges.as_ref().and_then(|charges| sampled(&charges.recharge)),
-    );
+    let recharge = match is_recharging {
+        true => {
+            tx.state.get(source).and_then(|unit| unit.sampled_recharge(name, rule.charges.as_ref()))
+        }
+        false => rule.charges.as_ref().and_then(|charges| sampled(&charges.recharge)),
+    };
+    set_note(tx, source, (Note::RechargeLength, name.0), recharge);
 }
 
 /// A cost that a rounding error had made too great leaves no debt.

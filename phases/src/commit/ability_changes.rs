@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use maniple_core::formula::finite;
+use maniple_core::formula::{finite, max, unsigned_zero};
 use maniple_core::rules::{AbilityChangeRule, AbilityRule, ChargeRule};
 use maniple_core::time::{LATEST, from_sample};
 use maniple_core::{
@@ -94,6 +94,15 @@ fn unit<'a>(tx: &'a Transaction, entity: Entity) -> EntityRef<'a> {
     tx.state.get(entity).expect("the caller found the entity")
 }
 
+fn changed(op: AbilityOp, value: f32, operand: f32) -> f32 {
+    unsigned_zero(match op {
+        AbilityOp::Add => value + operand,
+        AbilityOp::Set => operand,
+        AbilityOp::Multiply => value * operand,
+        _ => max(value, operand),
+    })
+}
+
 /// What `op` makes of the nanoseconds that are left of a wait, and of its whole length.
 fn changed_wait([left, length]: [u64; 2], op: AbilityOp, operand: f32) -> [u64; 2] {
     let scaled = |time: u64| (((time as f64 * f64::from(operand)) + 0.5) as u64).min(LATEST);
@@ -156,6 +165,7 @@ fn change_grant(
         change_group(tx, entity, (*group, time.least), op, operand);
     }
     if let Some(charges) = &rule.charges {
+        settle_recharge(tx, entity, name, rule);
         // To lock an ability is not to hold up its charges.
         if let Some(operand) = operands.cooldown.filter(|_| op != AbilityOp::AtLeast)
             && let Some(Timer { deadline, spent, .. }) = recharge_of(tx, entity, name, rule)
@@ -179,7 +189,7 @@ fn change_grant(
         let old = unit(tx, entity).grant_params(name).cloned();
         let mut new = Context::extended(old.as_deref(), []);
         for &(param, operand) in &operands.params {
-            let value = finite(op.apply(new.param(param).unwrap_or(0.0), operand))?;
+            let value = finite(changed(op, new.param(param).unwrap_or(0.0), operand))?;
             match new.params.iter_mut().find(|own| own.0 == param) {
                 Some(own) => own.1 = value,
                 None => new.params.push((param, value)),
@@ -189,6 +199,15 @@ fn change_grant(
         tx.journal.add_rare(RareWrite::Params { entity, ability: name, old });
     }
     Ok(())
+}
+
+/// Writes down the charges that have returned, and the length of the return that is under way.
+fn settle_recharge(tx: &mut Transaction, entity: Entity, name: NameSlot, rule: &AbilityRule) {
+    if let Some(timer) = recharge_of(tx, entity, name, rule) {
+        let length = unit(tx, entity).sampled_recharge(name, rule.charges.as_ref());
+        set_note(tx, entity, (Note::RechargeLength, name.0), length);
+        set_timer(tx, entity, timer);
+    }
 }
 
 fn recharge_of(
@@ -209,8 +228,8 @@ fn change_charges(
 ) -> Result<(), Fault> {
     let running = recharge_of(tx, entity, name, rule);
     let old = running.map_or(0, |timer| timer.spent);
-    let spent =
-        charges.max - op.apply((charges.max - old).into(), operand).min(charges.max.into()) as u16;
+    let spent = charges.max
+        - changed(op, (charges.max - old).into(), operand).min(charges.max.into()) as u16;
     if spent == 0 {
         clear_timer(tx, entity, TimerKey::Recharge(name));
         return Ok(());
@@ -227,8 +246,10 @@ fn change_charges(
         let interval = charges.recharge.nanoseconds(seconds);
         let sample = charges.recharge.sampled.as_ref().map(|_| interval);
         sample.into_iter().for_each(|sample| set_timer(tx, entity, Timer::sample(name, sample)));
-        set_note(tx, entity, (Note::RechargeLength, name.0), sample);
-        deadline.get_or_insert(tx.state.lifecycles.clock + interval);
+        if deadline.is_none() {
+            set_note(tx, entity, (Note::RechargeLength, name.0), sample);
+            deadline = Some(tx.state.lifecycles.clock + interval);
+        }
     }
     deadline
         .into_iter()

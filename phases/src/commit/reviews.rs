@@ -78,7 +78,9 @@ fn run_own(tx: &mut Transaction, chores: &[(Entity, Chore)], round: &mut Round) 
         }
     }
     let mut after = 0;
-    while let Some((id, bearer, node)) = tx.state.next_dependant(entity, after) {
+    while let Some((id, bearer, node)) =
+        tx.state.dependants.next((&tx.state.storage, &tx.state.effects), entity, after)
+    {
         after = id;
         if is_stirred(&review_of(tx, node).of_source) {
             round.strongest.clear();
@@ -100,7 +102,12 @@ fn review(tx: &mut Transaction, bearer: Entity, node: u32, round: &mut Round) {
     let (instance, review) = (tx.state.effects.instances[node], review_of(tx, node));
     let (rule, source) = (tx.rules.of(instance.effect), instance.source);
     if let Some(source) = source.filter(|_| !review.of_source.is_empty()) {
-        tx.state.add_dependant(source, bearer, instance.id);
+        tx.state.dependants.add(
+            (&tx.state.storage, &tx.state.effects),
+            source,
+            bearer,
+            instance.id,
+        );
     }
     if let Some(lasts_while) = review.lasts_while.as_ref().filter(|_| !instance.is_expiring()) {
         let has_source =

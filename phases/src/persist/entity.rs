@@ -256,7 +256,11 @@ impl<'a> Slots<'a> {
                     params: unit.grant_params(ability).cloned(),
                 }),
                 (TimerKey::Recharge(ability), _) => {
-                    saved.recharges.extend(settled_recharge(unit, ability, timer))
+                    let Some((recharge, length)) = settled_recharge(unit, ability, timer) else {
+                        continue;
+                    };
+                    saved.recharges.push(recharge);
+                    rare.lengths.extend(length.map(|length| (ability, (0, length))));
                 }
                 (TimerKey::Group(_) | TimerKey::Revoked(_), 0) | (TimerKey::Sample(_), _) => {}
                 (TimerKey::Revoked(ability), left) => rare.revoked.push((ability, left)),
@@ -308,11 +312,10 @@ impl RareEntity {
                 || self.revoked.iter().any(|own| own.0 == name);
         match note {
             Note::Lent => self.lent.push(name),
-            Note::Length if is_cooling && value > 0 => self.lengths.push((name, (value, 0))),
-            Note::RechargeLength if saved.recharges.iter().any(|own| own.ability == name) => {
+            Note::Length if is_cooling && value > 0 => {
                 match self.lengths.iter_mut().find(|own| own.0 == name) {
-                    Some(own) => own.1.1 = value,
-                    None => self.lengths.push((name, (0, value))),
+                    Some(own) => own.1.0 = value,
+                    None => self.lengths.push((name, (value, 0))),
                 }
             }
             _ => {}
@@ -320,7 +323,12 @@ impl RareEntity {
     }
 }
 
-fn settled_recharge(unit: EntityRef, name: NameSlot, recharge: Timer) -> Option<SavedRecharge> {
+/// It comes with the whole length of the return under way, if that was sampled.
+fn settled_recharge(
+    unit: EntityRef,
+    name: NameSlot,
+    recharge: Timer,
+) -> Option<(SavedRecharge, Option<u64>)> {
     let (abilities, lifecycles) = (&unit.rules().abilities, &unit.state.lifecycles);
     let running = lifecycles.active(unit.entity.index()).map(|run| run.ability.to_bits());
     let running = running.filter(|&version| abilities.slot(version) == Some(name));
@@ -328,13 +336,19 @@ fn settled_recharge(unit: EntityRef, name: NameSlot, recharge: Timer) -> Option<
         abilities.resolve(name).filter(|&current| running.is_none_or(|own| own == current));
     let charges = current.and_then(|current| abilities.rule(current).charges.as_ref());
     let (timers, index) = (&unit.state.timers, unit.entity.index());
+    let length = timers.sampled_length(
+        index,
+        recharge,
+        charges,
+        if current.is_some() { lifecycles.clock } else { 0 },
+    );
     let recharge = match current {
         Some(_) => timers.recharged(index, recharge, charges, lifecycles.clock)?,
         None => recharge,
     };
     let sample = timers.sample_behind(index, recharge, charges).unwrap_or(0);
     let spent = SpentCharges { count: recharge.spent.into(), sample };
-    Some(SavedRecharge { ability: name, spent, deadline: recharge.deadline })
+    Some((SavedRecharge { ability: name, spent, deadline: recharge.deadline }, length))
 }
 
 #[inline(always)]

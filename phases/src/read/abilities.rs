@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use maniple_core::rules::AbilityRule;
+use maniple_core::rules::{AbilityRule, ChargeRule};
 use maniple_core::{AbilityId, Context, CooldownGroupId, Entity, Fault, Lifecycle, NameSlot};
 
 use super::entity_ref::EntityRef;
@@ -107,7 +107,7 @@ impl<'a> EntityRef<'a> {
             .fold(self.own_wait(name), |own, shared| if shared[0] > own[0] { shared } else { own });
         let recharge = readiness.recharge.map(|recharge| time_left(recharge.deadline));
         let interval = self
-            .note(Note::RechargeLength, name.0)
+            .sampled_recharge(name, rule.charges.as_ref())
             .or(rule.charges.as_ref().map(|charges| charges.recharge.least));
         Some(AbilityState {
             ability,
@@ -127,6 +127,17 @@ impl<'a> EntityRef<'a> {
 
     pub(crate) fn note(self, note: Note, number: u16) -> Option<u64> {
         self.timer(TimerKey::Note(note, number)).map(|timer| timer.deadline)
+    }
+
+    /// The whole length of the return of a charge that is under way, if it was sampled.
+    pub(crate) fn sampled_recharge(self, name: NameSlot, rule: Option<&ChargeRule>) -> Option<u64> {
+        let recharge = self.timer(TimerKey::Recharge(name))?;
+        self.state.timers.sampled_length(
+            self.entity.index(),
+            recharge,
+            rule,
+            self.state.lifecycles.clock,
+        )
     }
 
     /// The nanoseconds that are left of a timer, and its whole length, which is 0 once it has run.

@@ -1,10 +1,5 @@
 //! The forced moves that are under way.
 
-use maniple_core::Entity;
-
-use super::agenda::Turn;
-use super::view::View;
-
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Glide {
     pub from: [f32; 3],
@@ -23,14 +18,5 @@ impl Glide {
         let share = (now - self.start) as f64 / (self.end - self.start) as f64;
         let [from, to] = [self.from, self.to].map(|point| point.map(f64::from));
         std::array::from_fn(|axis| (from[axis] + (to[axis] - from[axis]) * share) as f32)
-    }
-}
-
-impl View {
-    /// Sets or ends an entity's move, and returns the old one.
-    pub(crate) fn store_glide(&mut self, entity: Entity, glide: Option<Glide>) -> Option<Glide> {
-        let Some(glide) = glide else { return self.glides.remove(&entity) };
-        self.agenda.add((0, Turn::Moves));
-        self.glides.insert(entity, glide)
     }
 }

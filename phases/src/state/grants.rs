@@ -5,7 +5,7 @@ use std::sync::Arc;
 use maniple_core::rules::{Rules, TemplateRule};
 use maniple_core::{AbilityId, Context, Entity, NameSlot};
 
-use super::timers::{Timer, TimerKey};
+use super::timers::{Note, Timer, TimerKey};
 use super::view::View;
 
 /// The name that an issued ability id is a version of. Grants are by name, so they outlast replacement.
@@ -38,6 +38,10 @@ impl View {
         for index in 0..self.storage.slot_count() {
             let Some((entity, row)) = self.storage.occupant(index) else { continue };
             if let Some(timer) = self.timers.get(index, rules.of(row.template()), key) {
+                let length =
+                    self.timers.sampled_length(index, timer, charges, self.lifecycles.clock);
+                let note = length.map(|length| Timer::note(Note::RechargeLength, name.0, length));
+                self.store_timer(rules, entity, TimerKey::Note(Note::RechargeLength, name.0), note);
                 let timer = self.timers.recharged(index, timer, charges, self.lifecycles.clock);
                 self.store_timer(rules, entity, key, timer);
                 if timer

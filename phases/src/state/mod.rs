@@ -28,6 +28,7 @@ pub(crate) mod summons;
 pub(crate) mod timed;
 mod timeline;
 pub(crate) mod timers;
+mod turns;
 pub(crate) mod view;
 mod writes;
 pub(crate) mod zones;

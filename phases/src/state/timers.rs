@@ -28,7 +28,7 @@ pub(crate) enum Note {
     Length,
     /// The same for a group that has no starter.
     GroupLength,
-    /// The same for a sampled recharge.
+    /// The same for the return that a recharge was last written with, if that was sampled.
     RechargeLength,
 }
 
@@ -164,6 +164,21 @@ impl Timers {
             return None;
         }
         let key = TimerKey::Sample(NameSlot(recharge.name));
+        self.0.iter(index).find(|(_, timer)| timer.key() == key).map(|(_, timer)| timer.deadline)
+    }
+
+    /// The whole length of the return that is under way at `now`, if it was sampled.
+    pub fn sampled_length(
+        &self,
+        index: u32,
+        recharge: Timer,
+        rule: Option<&ChargeRule>,
+        now: u64,
+    ) -> Option<u64> {
+        if recharge.deadline <= now {
+            return self.sample_behind(index, recharge, rule);
+        }
+        let key = TimerKey::Note(Note::RechargeLength, recharge.name);
         self.0.iter(index).find(|(_, timer)| timer.key() == key).map(|(_, timer)| timer.deadline)
     }
 

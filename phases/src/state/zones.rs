@@ -7,7 +7,6 @@ use maniple_core::time::NEVER;
 use maniple_core::{AbilityId, Context, EffectId, Entity, InstanceId};
 
 use super::agenda::Turn;
-use super::view::View;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Zone {
@@ -58,6 +57,19 @@ fn rank(zone: &Zone) -> (u32, i32, u64) {
 }
 
 impl Zones {
+    /// One that has a strength comes with how far it reaches on the first axis.
+    pub(super) fn insert(&mut self, zone: Zone, reach: Option<f32>) {
+        if let Some(reach) = reach {
+            self.widest = self.widest.max(reach);
+            self.ranked.insert(rank(&zone));
+        }
+        self.by_id.insert(zone.id, zone);
+    }
+
+    pub(super) fn remove(&mut self, id: InstanceId) -> Option<Zone> {
+        self.by_id.remove(&id).inspect(|zone| _ = self.ranked.remove(&rank(zone)))
+    }
+
     /// The zones of `effect` that have a strength, and whose first coordinate is within these two.
     pub fn ranked_between(
         &self,
@@ -67,26 +79,5 @@ impl Zones {
         let range =
             (effect.to_bits(), ordered(low), 0)..=(effect.to_bits(), ordered(high), u64::MAX);
         self.ranked.range(range).filter_map(|key| self.by_id.get(&InstanceId::new(key.2)?))
-    }
-}
-
-impl View {
-    pub(crate) fn add_zone(&mut self, zone: Zone) {
-        let rule = self.definitions.rules().of(zone.effect);
-        if let Some(area) = rule.area.as_ref().filter(|_| rule.persistence.strength.is_some()) {
-            let extent = area.radius.iter().chain(area.size.iter().flat_map(|size| size.first()));
-            self.zones.widest =
-                extent.map(|extent| extent.value(&zone.values)).fold(self.zones.widest, f32::max);
-            self.zones.ranked.insert(rank(&zone));
-        }
-        self.agenda.add(zone.turn());
-        self.zones.by_id.insert(zone.id, zone);
-    }
-
-    pub(crate) fn remove_zone(&mut self, id: InstanceId) -> Option<Zone> {
-        let zone = self.zones.by_id.remove(&id)?;
-        self.zones.ranked.remove(&rank(&zone));
-        self.agenda.remove(zone.turn());
-        Some(zone)
     }
 }

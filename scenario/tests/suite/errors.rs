@@ -20,7 +20,7 @@ fn a_bad_definition_names_its_line_key_and_cause() {
         ("\n[atributes.a]", "f:2: atributes: unknown key `atributes`; did you mean `attributes`?"),
         ("[[step]]", "f:1: step: unknown key `step`; did you mean `steps`?"),
         ("[attributes.a]\nmin = 0\nmx = 1", "f:3: attributes.a.mx: unknown key `mx`; did you mean `max`?"),
-        ("[attributes.a]\nceiling = 1", "f:2: attributes.a.ceiling: unknown key `ceiling`; expected one of min, max, modifiable"),
+        ("[attributes.a]\nceiling = 1", "f:2: attributes.a.ceiling: unknown key `ceiling`; expected one of min, max, modifiable, keeps_percentage"),
         ("[attributes.a]\nmin = \"0\"", "f:2: attributes.a.min: expected a number, found the text \"0\""),
         ("[attributes.a]\nmax = 2020-01-01", "f:2: attributes.a.max: expected a number or the name of an attribute, found a date or time"),
         ("[attributes.a]\nmodifiable = 1", "f:2: attributes.a.modifiable: expected true or false, found 1"),

@@ -404,7 +404,7 @@ fn add_instance(
     if let Some(source) = source
         .filter(|_| persistence.review.as_ref().is_some_and(|review| !review.of_source.is_empty()))
     {
-        state.add_dependant(source, entity, id);
+        state.dependants.add((&state.storage, &state.effects), source, entity, id);
     }
     Ok(())
 }
