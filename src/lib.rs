@@ -11,7 +11,8 @@ pub use maniple_core::{FixedStep, Phase, Queue};
 pub use maniple_phases::{Parallelism, TickReport, World};
 
 // Reading it.
-pub use maniple_core::{Lifecycle, LifecycleStage};
+pub use maniple_core::{Estimate, Lifecycle, LifecycleStage, LinkedMagnitude};
+pub use maniple_phases::Preview;
 pub use maniple_phases::{
     AbilityState, EffectState, EntityRef, Query, Selected, Selector, View, ZoneState,
 };
@@ -112,6 +113,8 @@ mod manual {
     struct Entities;
     #[doc = include_str!("../docs/events.md")]
     struct Events;
+    #[doc = include_str!("../docs/hud.md")]
+    struct Hud;
     #[doc = include_str!("../docs/host-data.md")]
     struct HostData;
     #[doc = include_str!("../docs/places.md")]

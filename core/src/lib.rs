@@ -55,6 +55,7 @@ pub use event::{
 };
 pub use event_kind::{EventKind, EventKinds};
 pub use fault::Fault;
+pub use formula::odds::Estimate;
 pub use ids::{
     AbilityId, AttributeId, CooldownGroupId, DamageId, DeathId, DenialId, EffectHandle, EffectId,
     FlightId, InstanceId, LifecycleId, ParamId, ProjectileId, TagId, TemplateId,
@@ -68,5 +69,6 @@ pub use outcome::{
 pub use phase::{Phase, Queue, RequestId};
 pub use read_set::ReadSet;
 pub use registry::{NameSlot, Registry, VersionIndex};
+pub use rules::LinkedMagnitude;
 pub use tags::{TagBit, TagGate, TagList, TagShortcut, TagTree};
 pub use time::FixedStep;

@@ -1,31 +1,29 @@
 use maniple::*;
 
 pub const HERO: ActorId = ActorId(1);
-const CURSOR: ActorId = ActorId(2);
 
-/// The point that the player shoots at in one frame, if any.
+/// The point that the player aims at in one frame, if any.
 pub type Input = Option<[f32; 3]>;
 
 pub fn start(rules: Definitions, seed: u64) -> Result<World, HostError> {
     let mut world = World::new(rules);
     world.apply(SetSeed::new(seed))?;
-    for (actor, template) in [(HERO, "hero"), (CURSOR, "cursor")] {
-        let entity = world.spawn(world.definitions().id(template)?)?;
-        world.apply(BindActor::new(actor, entity))?;
-    }
+    let hero = world.spawn(world.definitions().id("hero")?)?;
+    world.apply(BindActor::new(HERO, hero))?;
     Ok(world)
 }
 
 pub fn frame(world: &mut World, input: Input) -> Result<(), HostError> {
-    if let (Some(hero), Some(cursor)) = (world.bound_entity(HERO), world.bound_entity(CURSOR)) {
+    if let Some(hero) = world.bound_entity(HERO) {
         if world.ticks().is_multiple_of(120) {
             spawn_wave(world)?;
         }
         chase(world, hero)?;
         if let Some(point) = input {
-            let shoot = world.definitions().id("shoot")?;
-            world.apply(SetPosition::new(cursor, point))?;
-            world.queue(Activate::new(hero, shoot).with_target(cursor))?;
+            for name in ["shoot", "plant"] {
+                let ability = world.definitions().id(name)?;
+                world.queue(Activate::new(hero, ability).with_point(point))?;
+            }
         }
     }
     world.tick(delta(world))?;

@@ -20,7 +20,7 @@ fn rules() -> Result<Definitions, HostError> {
 
 /// A shot every 75 frames, to each side in turn.
 fn inputs() -> Vec<Input> {
-    let sides = [[1.0, 0.0, 0.0], [0.0, 1.0, 0.0], [-1.0, 0.0, 0.0], [0.0, -1.0, 0.0]];
+    let sides = [[6.0, 0.0, 0.0], [0.0, 6.0, 0.0], [-6.0, 0.0, 0.0], [0.0, -6.0, 0.0]];
     (0..FRAMES).map(|frame| (frame % 75 == 0).then(|| sides[frame / 75 % 4])).collect()
 }
 
@@ -89,7 +89,9 @@ mod tests {
     fn every_ghoul_that_is_gone_has_paid_its_bounty() {
         let world = play(&inputs()).unwrap();
         let (hero, experience) = (world.bound_entity(HERO), world.definitions().id("experience"));
-        let fallen = 5 * 12 - (world.len() - 2);
+        let ghouls =
+            maniple::Query::new().with_attribute(world.definitions().id("bounty").unwrap());
+        let fallen = 5 * 12 - world.entities(&ghouls).count();
         assert!(fallen >= 3);
         assert_eq!(world.attribute(hero.unwrap(), experience.unwrap()), Ok(5.0 * fallen as f32));
     }

@@ -63,4 +63,5 @@ pub use world::checkpoint::Checkpoint;
 pub use world::migration::PatchReport;
 pub use world::patch::PatchError;
 pub use world::playback::{Divergence, Playback};
+pub use world::preview::Preview;
 pub use world::save::Save;

@@ -3,11 +3,14 @@
 use std::collections::BTreeMap;
 
 use super::{Definition, Definitions};
-use crate::definition_error::{At, Checked};
+use crate::definition_error::{At, Checked, require};
 use crate::registry::Shelf;
 use crate::{
-    AttributeDefinition, DefinitionError, DefinitionSet, NumberOrAttribute, compare_names,
+    AttributeDefinition, DefinitionError, DefinitionSet, NumberOrAttribute, TagId, compare_names,
 };
+
+/// Twice as many as there can be tags.
+const MOST_COUNTERPARTS: usize = 1 << 16;
 
 impl DefinitionSet {
     /// Checks and compiles the set.
@@ -22,6 +25,7 @@ impl DefinitionSet {
         for (place, tag) in tags {
             definitions.declare_tag(tag).at(place).at("tags")?;
         }
+        self.declare_counterparts(&mut definitions)?;
         let follows = |attribute: &AttributeDefinition| {
             matches!(attribute.max, Some(NumberOrAttribute::Attribute(_)))
         };
@@ -57,6 +61,39 @@ impl DefinitionSet {
         }
         self.refuse_misuse(&definitions)?;
         Ok(definitions)
+    }
+
+    /// Declares each of a hit's `types` under its `type_from`, and under each `against` of its damage definition.
+    /// What is unknown is left for the hit to refuse.
+    fn declare_counterparts(&self, definitions: &mut Definitions) -> Checked<()> {
+        let hits = self
+            .effects
+            .values()
+            .flat_map(|effect| &effect.damage)
+            .chain(self.projectiles.values().flat_map(|shot| &shot.damage));
+        let mut names = Vec::new();
+        for hit in hits.filter(|hit| !hit.types.is_empty()) {
+            let damage =
+                self.damage.iter().filter(|(name, _)| name.eq_ignore_ascii_case(&hit.definition));
+            let parents = damage
+                .flat_map(|(_, damage)| &damage.stages)
+                .flat_map(|stage| &stage.against)
+                .chain(&hit.type_from);
+            let is_declared = |name: &&String| definitions.id::<TagId>(name).is_ok();
+            for parent in parents.filter(is_declared) {
+                names.extend(
+                    hit.types.iter().filter(is_declared).map(|name| format!("{parent}.{name}")),
+                );
+                require(
+                    names.len() <= MOST_COUNTERPARTS,
+                    "the `types` of hits declare too many tags",
+                )
+                .at("tags")?;
+            }
+            names.sort_by(|left, right| compare_names(left, right));
+            names.dedup();
+        }
+        names.iter().try_for_each(|name| definitions.declare_tag(name).map(drop)).at("tags")
     }
 
     /// Refuses a chain of maxima by its cause, where the order of definition would call a name unknown.

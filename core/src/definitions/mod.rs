@@ -10,11 +10,12 @@ use crate::definition_error::{At, Checked};
 use crate::kind::Kind;
 use crate::names::{Names, VACANCY};
 use crate::registry::Shelf;
-use crate::rules::{self, Likelihood, Rules};
+use crate::rules::{self, Likelihood, LinkedMagnitude, Rules};
 use crate::{
     AbilityDefinition, AbilityId, AttributeDefinition, AttributeId, CooldownGroupId,
-    DamageDefinition, DamageId, DefinitionError, EffectDefinition, EffectId, Limits, ParamId,
-    ProjectileDefinition, ProjectileId, TableDefinition, TagId, TemplateDefinition, TemplateId,
+    DamageDefinition, DamageId, DefinitionError, EffectDefinition, EffectId, Limits, Magnitude,
+    ParamId, ProjectileDefinition, ProjectileId, TableDefinition, TagId, TemplateDefinition,
+    TemplateId,
 };
 
 /// A game's checked definitions: attributes, tags, damage, projectiles, effects, abilities and templates.
@@ -143,6 +144,17 @@ impl Definitions {
     /// Every id of one kind that is current, in the order in which the names were declared.
     pub fn ids<I: NamedId>(&self) -> Vec<I> {
         I::all(&self.rules)
+    }
+
+    /// Looks up the names in a magnitude, so that a world can estimate it. It changes nothing.
+    ///
+    /// # Errors
+    /// It is no valid formula, or has a name that is not declared.
+    pub fn link(
+        &self,
+        magnitude: impl Into<Magnitude>,
+    ) -> Result<LinkedMagnitude, DefinitionError> {
+        LinkedMagnitude::new(&magnitude.into(), &self.rules)
     }
 
     /// The attributes that can be an entity's life, the likeliest first.

@@ -69,6 +69,15 @@ impl Arithmetic {
         }
     }
 
+    /// How many operands it takes.
+    pub(crate) fn operands(self) -> usize {
+        match self {
+            Self::Abs | Self::Floor | Self::Ceil | Self::Sqrt => 1,
+            Self::Clamp | Self::Select => 3,
+            _ => 2,
+        }
+    }
+
     /// Whether finite operands can give a result that is not.
     pub(crate) fn can_overflow(self) -> bool {
         matches!(self, Self::Add | Self::Subtract | Self::Multiply | Self::Divide | Self::Sqrt)

@@ -10,6 +10,7 @@ pub mod code;
 pub mod damage;
 
 pub mod motion;
+pub mod odds;
 pub mod rolls;
 pub mod stage;
 

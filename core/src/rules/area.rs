@@ -5,7 +5,7 @@ use crate::formula::code::Reading;
 use crate::{Area, Around, AttributeId, Magnitude, NameSlot, ParamId, ReadSet, Relation, TagGate};
 
 pub(super) const AREA_VALUES: [&str; 3] = ["distance", "count", "hop"];
-const AREA_PARAMS: [&str; 3] = ["area.distance", "area.count", "area.hop"];
+pub(super) const AREA_PARAMS: [&str; 3] = ["area.distance", "area.count", "area.hop"];
 
 pub const MOST_JUMPS: u16 = 1024;
 

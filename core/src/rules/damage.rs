@@ -308,8 +308,14 @@ impl HitRule {
     /// The type of the hit of an application that captured these values.
     #[inline(always)]
     pub fn type_of(&self, captured: &[f32]) -> Option<TagId> {
+        self.type_by(|place| place.value(captured))
+    }
+
+    /// Its type, if `sample` gives the value of its choice.
+    #[inline(always)]
+    pub fn type_by(&self, sample: impl FnOnce(&MagnitudeRule) -> f32) -> Option<TagId> {
         let Some((types, place)) = &self.choice else { return self.damage_type };
-        let place = place.value(captured);
+        let place = sample(place);
         types.get(place as usize).copied().filter(|_| place >= 0.0).or(self.damage_type)
     }
 

@@ -19,24 +19,24 @@ pub(super) const FUNCTIONS: [&str; 13] = [
 /// The operation with this name or sign, and how many operands it takes.
 pub(super) fn operation(name: &str) -> Option<(Operation, usize)> {
     use Arithmetic::*;
-    let (arithmetic, operands) = match name {
-        "+" => (Add, 2),
-        "-" => (Subtract, 2),
-        "*" => (Multiply, 2),
-        "/" => (Divide, 2),
-        "<" => (Less, 2),
-        "<=" => (AtMost, 2),
-        ">" => (Greater, 2),
-        ">=" => (AtLeast, 2),
-        "==" => (Equal, 2),
-        "!=" => (Unequal, 2),
-        "min" => (Min, 2),
-        "max" => (Max, 2),
-        "clamp" => (Clamp, 3),
-        "abs" => (Abs, 1),
-        "floor" => (Floor, 1),
-        "ceil" => (Ceil, 1),
-        "sqrt" => (Sqrt, 1),
+    let arithmetic = match name {
+        "+" => Add,
+        "-" => Subtract,
+        "*" => Multiply,
+        "/" => Divide,
+        "<" => Less,
+        "<=" => AtMost,
+        ">" => Greater,
+        ">=" => AtLeast,
+        "==" => Equal,
+        "!=" => Unequal,
+        "min" => Min,
+        "max" => Max,
+        "clamp" => Clamp,
+        "abs" => Abs,
+        "floor" => Floor,
+        "ceil" => Ceil,
+        "sqrt" => Sqrt,
         "pow" => return Some((Operation::Power, 2)),
         "if" => return Some((Operation::EndIf, 3)),
         "random" => return Some((Operation::Random, 0)),
@@ -44,7 +44,7 @@ pub(super) fn operation(name: &str) -> Option<(Operation, usize)> {
         "roll" => return Some((Operation::Dice, 2)),
         _ => return None,
     };
-    Some((Operation::Arithmetic(arithmetic), operands))
+    Some((Operation::Arithmetic(arithmetic), arithmetic.operands()))
 }
 
 impl Expression {

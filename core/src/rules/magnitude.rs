@@ -4,13 +4,13 @@ use super::Rules;
 use super::check::{list, not_negative, number};
 use super::expression::Expression;
 use super::parser::{is_table_name, parse};
+use super::scope::Scope;
 use crate::authored::unlike_a_duration;
 use crate::definition_error::{At, Checked, require};
 use crate::formula::code::{Formula, Reading};
 use crate::tags::Reader;
 use crate::{
-    Around, DefinitionProblem, Magnitude, Operand, ParamId, ReadSet, Span, TableDefinition, TagId,
-    time,
+    Around, DefinitionProblem, Magnitude, Operand, ReadSet, Span, TableDefinition, TagId, time,
 };
 
 #[derive(Clone, Debug)]
@@ -25,6 +25,10 @@ pub struct MagnitudeRule {
 impl MagnitudeRule {
     /// Compiles a magnitude of a damage stage, which may read the hit.
     pub(super) fn in_stage(authored: &Magnitude, rules: &mut Rules) -> Checked<Self> {
+        Self::in_scope(authored, &mut Scope::Defining(rules))
+    }
+
+    fn in_scope(authored: &Magnitude, rules: &mut Scope) -> Checked<Self> {
         let Some(operand) = &authored.of else {
             return Ok(Self { formula: None, constant: number(authored.base)?, captured_at: 0 });
         };
@@ -34,9 +38,7 @@ impl MagnitudeRule {
         let mut formula = match operand {
             Operand::Source(name) => attribute(Around::Source, name).at("of")?,
             Operand::Target(name) => attribute(Around::Target, name).at("of")?,
-            Operand::Param(name) => Expression::read(Reading::Param(ParamId::from_bits(
-                rules.params.intern(name).at("of")?,
-            ))),
+            Operand::Param(name) => Expression::read(Reading::Param(rules.param(name).at("of")?)),
             Operand::Formula(text) => parse(text, rules)?,
         };
         let (base, scale) =
@@ -53,11 +55,14 @@ impl MagnitudeRule {
     }
 
     pub(super) fn compile(authored: &Magnitude, rules: &mut Rules) -> Checked<Self> {
-        let rule = Self::in_stage(authored, rules)?;
-        let reads_hit = rule
+        Self::in_stage(authored, rules)?.outside_stage()
+    }
+
+    fn outside_stage(self) -> Checked<Self> {
+        let reads_hit = self
             .readings()
             .any(|reading| matches!(reading, Reading::Damage | Reading::Penetration));
-        require(!reads_hit, "only a damage stage can read `hit.`").and(Ok(rule))
+        require(!reads_hit, "only a damage stage can read `hit.`").and(Ok(self))
     }
 
     /// Compiles a magnitude and, unless it is a constant, gives it the next place among `captured`.
@@ -139,6 +144,16 @@ impl MagnitudeRule {
     }
 }
 
+/// A magnitude whose names have been looked up, for `View::estimate`.
+#[derive(Clone, Debug)]
+pub struct LinkedMagnitude(#[doc(hidden)] pub MagnitudeRule);
+
+impl LinkedMagnitude {
+    pub(crate) fn new(authored: &Magnitude, rules: &Rules) -> Checked<Self> {
+        MagnitudeRule::in_scope(authored, &mut Scope::Asking(rules))?.outside_stage().map(Self)
+    }
+}
+
 /// A time that is constant, or sampled in seconds.
 #[derive(Clone, Debug, Default)]
 pub struct TimeRule {
@@ -155,7 +170,7 @@ impl TimeRule {
                 let sampled = Some(MagnitudeRule::compile(seconds, rules)?);
                 // A save may add brackets, which count toward the limits.
                 if let Some(Operand::Formula(text)) = &seconds.of {
-                    parse(&unlike_a_duration(seconds.around(text)), rules)?;
+                    parse(&unlike_a_duration(seconds.around(text)), &mut Scope::Defining(rules))?;
                 }
                 Self { least, sampled }
             }

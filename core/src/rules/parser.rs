@@ -1,14 +1,14 @@
 //! Reads a formula's text.
 
-use super::Rules;
 use super::area::AREA_VALUES;
 use super::expression::{Expression, FUNCTIONS, operation};
+use super::scope::Scope;
 use super::trigger::{END_VALUES, EVENT_VALUES};
 use crate::authored::narrow;
 use crate::definition_error::{Checked, require};
 use crate::formula::code::{Family, Operation, Reading, Tally};
-use crate::tags::Reader;
-use crate::{Around, DefinitionError, DefinitionProblem, ParamId, likely_spelling};
+
+use crate::{Around, DefinitionError, DefinitionProblem, likely_spelling};
 
 const LONGEST_FORMULA: usize = 1024;
 const DEEPEST_NESTING: usize = 32;
@@ -18,15 +18,15 @@ const LEVELS: [&[&str]; 3] = [&["<=", ">=", "==", "!=", "<", ">"], &["+", "-"], 
 
 struct Parser<'a> {
     rest: &'a str,
-    rules: &'a mut Rules,
+    rules: Scope<'a>,
     depth: usize,
 }
 
-pub(super) fn parse(text: &str, rules: &mut Rules) -> Checked<Expression> {
+pub(super) fn parse(text: &str, rules: &mut Scope) -> Checked<Expression> {
     if text.len() > LONGEST_FORMULA {
         return Err(DefinitionProblem::too_many("bytes in a formula", LONGEST_FORMULA).into());
     }
-    let mut parser = Parser { rest: text.trim(), rules, depth: 0 };
+    let mut parser = Parser { rest: text.trim(), rules: rules.reborrow(), depth: 0 };
     let expression = parser.level(0)?;
     if parser.rest.is_empty() { Ok(expression) } else { Err(parser.expected("an operator")) }
 }
@@ -173,10 +173,10 @@ impl<'a> Parser<'a> {
             ("source", _) => Around::Source,
             ("target", _) => Around::Target,
             ("param", _) => {
-                return Ok(Reading::Param(ParamId::from_bits(self.rules.params.intern(name)?)));
+                return self.rules.param(name).map(Reading::Param);
             }
             ("event", value) if EVENT_VALUES.contains(&value) || END_VALUES.contains(&value) => {
-                return self.rules.event_param(value).map(Reading::Param);
+                return self.rules.param(&format!("event.{value}")).map(Reading::Param);
             }
             ("event", _) => {
                 return Err(unknown(
@@ -188,7 +188,7 @@ impl<'a> Parser<'a> {
             ("area", value) => {
                 let place = AREA_VALUES.iter().position(|known| *known == value);
                 let place = place.ok_or_else(|| unknown("value of an area", name, AREA_VALUES))?;
-                return Ok(Reading::Area(self.rules.declare_area_params()?[place]));
+                return self.rules.area_param(place).map(Reading::Area);
             }
             ("hit", "damage") => return Ok(Reading::Damage),
             ("hit", "penetration") => return Ok(Reading::Penetration),
@@ -218,7 +218,7 @@ impl<'a> Parser<'a> {
         Ok(match tally {
             None => {
                 let tag = self.rules.tag(name)?;
-                Reading::Tag(party, tag, self.rules.watch(tag, Reader::Formula))
+                Reading::Tag(party, tag, self.rules.bit(tag))
             }
             Some(Tally::Count) => {
                 Reading::Instances(party, Tally::Count, Family::Class(self.rules.tag(name)?))

@@ -143,10 +143,6 @@ impl TriggerRule {
 
 impl Rules {
     pub(super) fn event_params(&mut self, values: &[&str]) -> Checked<Vec<ParamId>> {
-        list(values, |value| self.event_param(value))
-    }
-
-    pub(super) fn event_param(&mut self, value: &str) -> Checked<ParamId> {
-        self.params.intern(&format!("event.{value}")).map(ParamId::from_bits)
+        list(values, |value| self.params.intern(&format!("event.{value}")).map(ParamId::from_bits))
     }
 }

@@ -184,6 +184,11 @@ impl<'a> EntityRef<'a> {
         })
     }
 
+    /// The parameters of its grant of `ability`, if that has any.
+    pub fn params(self, ability: AbilityId) -> Option<&'a Context> {
+        self.grant_params(self.rules().abilities.slot(ability.to_bits())?).map(|params| &**params)
+    }
+
     /// The parameters of an ability that the entity has.
     #[inline]
     pub(crate) fn grant_params(self, ability: NameSlot) -> Option<&'a Arc<Context>> {

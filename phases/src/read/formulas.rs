@@ -9,9 +9,9 @@ use maniple_core::formula::code::{
 };
 use maniple_core::formula::motion::{length, offset};
 use maniple_core::formula::rolls::Dice;
-use maniple_core::formula::unsigned_zero;
+use maniple_core::formula::{finite, unsigned_zero};
 use maniple_core::rules::MagnitudeRule;
-use maniple_core::{Around, Context, Entity, Fault};
+use maniple_core::{Around, Context, Entity, Fault, ReadSet};
 
 use super::batch::{Batch, Rolls};
 use super::lanes::{Mask, each_lane, in_vectors, lanes_where};
@@ -80,6 +80,20 @@ pub(crate) fn sample_with(
     batch.granted = [granted];
     sample(&mut batch, magnitude, 1, &mut value);
     (batch.refusals[0].any().and(Ok(value[0])), batch.take_rolls(0, magnitude.reads().rolls()))
+}
+
+/// One value as a formula between these parties would read it. A tag must have its bit.
+pub(crate) fn read_one(
+    state: &View,
+    reading: Reading,
+    [source, target]: [Option<Entity>; 2],
+    [context, granted]: [Option<&Context>; 2],
+) -> Result<f32, Fault> {
+    let (mut batch, mut value) = (Batch::new(state), [0.0]);
+    batch.hold(source, target, context, ReadSet::NONE);
+    batch.granted = [granted];
+    read(&mut batch, reading, 1, &mut value);
+    batch.refusals[0].any().and(finite(value[0]))
 }
 
 #[inline]

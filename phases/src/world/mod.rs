@@ -11,6 +11,7 @@ mod listening;
 pub(crate) mod migration;
 pub(crate) mod patch;
 pub(crate) mod playback;
+pub(crate) mod preview;
 mod recording;
 pub(crate) mod save;
 
