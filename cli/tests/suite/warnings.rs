@@ -99,3 +99,48 @@ fn the_bare_command_points_to_the_first_steps_and_shells_complete_the_rest() {
         assert!(folder.run(&format!("completions {shell}")).stdout.contains("strict"), "{shell}");
     }
 }
+
+#[test]
+fn every_recipe_passes_a_strict_check() {
+    let recipes = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../examples/abilities"));
+    let mut count = 0;
+    for path in recipes.unwrap().map(|entry| entry.unwrap().path()) {
+        let folder = Folder::new("recipes").with("recipe.toml", std::fs::read(&path).unwrap());
+        let ended = folder.run("check recipe.toml --strict");
+        assert_eq!(ended.status, 0, "{}: {ended:?}", path.display());
+        count += 1;
+    }
+    assert_eq!(count, 29);
+}
+
+#[test]
+fn what_only_a_later_step_of_an_effect_names_is_used() {
+    let file = r#"abilities = { howl = {}, lent = {}, hurried = {}, idle = {} }
+        templates.wolf = {}
+        templates.ghost = {}
+        steps = [{ do = "spawn", name = "orc", template = "orc" }, { do = "apply", effect = "all", target = "orc" }]
+        [effects]
+        spare = {}
+        first = {}
+        last = {}
+        mine = {}
+        yours = {}
+        young = {}
+        warded = {}
+        all.duration = 9
+        all.period = 1
+        all.damage = { definition = "axe", amount = 1 }
+        all.activates = "howl"
+        all.abilities = ["lent"]
+        all.ability_changes = [{ ability = "hurried", cooldown = 1 }]
+        all.on_start = ["first"]
+        all.on_end = ["last"]
+        all.source_effects = ["mine"]
+        all.target_effects = ["yours"]
+        all.spawn = { template = "wolf", effects = ["young"] }
+        all.stages = [{ op = "scale", effects = ["warded"] }]"#;
+    assert_eq!(
+        warnings("later-steps", file),
+        ["5 abilities.idle", "7 templates.ghost", "10 effects.spare"]
+    );
+}

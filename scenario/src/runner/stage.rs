@@ -8,8 +8,8 @@ use std::io::Write;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use maniple_core::{Entity, Event, EventData, Fault, RequestId};
-use maniple_phases::{Reactor, Spawn};
+use maniple_core::{Entity, Event, EventData, Fault, RequestId, TemplateId};
+use maniple_phases::{Query, Reactor, Spawn, View};
 
 use super::filter;
 use super::host::Host;
@@ -97,15 +97,18 @@ impl<W: Write> Stage<W> {
                     }
                 }
             }
+            Action::Find { name, template, owner } => {
+                self.find_all(host, name, *template, owner.map(find).transpose()?)?;
+            }
             Action::Capture { target, snapshot } => {
                 let captured = host.snapshot(find(*target)?).map_err(|error| error.fault())?;
                 self.progress().snapshots[*snapshot] = Some(captured.into());
             }
             Action::Tick { count, delta } => self.tick(host, *count, *delta)?,
-            Action::Inspect { target } => {
+            Action::Inspect { target, full } => {
                 let target = find(*target)?;
                 let mut trace = self.catch_up(host);
-                trace.inspected(host.get(target).ok_or(Fault::StaleTarget)?);
+                trace.inspected(host.get(target).ok_or(Fault::StaleTarget)?, *full);
             }
             Action::Request { request, queued } => {
                 let command = self.progress().command(request, subject)?;
@@ -128,6 +131,27 @@ impl<W: Write> Stage<W> {
             Err(_) => progress.unbound = None,
         }
         spawned.map(drop).map_err(|error| error.fault())
+    }
+
+    /// Gives the names `NAME[0]`, `NAME[1]` and so on afresh, in handle order.
+    fn find_all(
+        &self,
+        view: &View,
+        name: &str,
+        template: TemplateId,
+        owner: Option<Entity>,
+    ) -> Result<(), Fault> {
+        let mut found: Vec<_> = (view.entities(&Query::new()))
+            .filter(|unit| unit.template() == template)
+            .filter(|unit| owner.is_none() || unit.owner() == owner)
+            .map(|unit| unit.entity())
+            .collect();
+        found.sort_unstable();
+        let mut progress = self.progress();
+        for (index, slot) in self.scenario.script.entities.members(name) {
+            progress.entities[slot] = found.get(index as usize).copied();
+        }
+        if found.is_empty() { Err(Fault::NotFound) } else { Ok(()) }
     }
 
     fn tick(&self, host: &mut impl Host, count: u32, delta: Option<Duration>) -> Result<(), Fault> {

@@ -56,7 +56,7 @@ impl Reader<'_> {
         let field = *(FIELDS.iter().find(|field| field.eq_ignore_ascii_case(key)))
             .ok_or_else(|| FileProblem::unknown("field", key, FIELDS))?;
         match (field, &wanted) {
-            ("entity" | "source", Wanted::Word(name)) => {
+            ("entity" | "source" | "owner", Wanted::Word(name)) => {
                 return Ok((field, Wanted::Entity(self.entity(name, keys, &["where", key]))));
             }
             ("phase", Wanted::Word(name)) if Phase::from_name(name).is_none() => {
@@ -81,7 +81,7 @@ fn check_declared(
         "definition" => definitions.id::<DamageId>(name).map(drop),
         "effect" => definitions.id::<EffectId>(name).map(drop),
         "projectile" => definitions.id::<ProjectileId>(name).map(drop),
-        "tag" => definitions.id::<TagId>(name).map(drop),
+        "tag" | "type" => definitions.id::<TagId>(name).map(drop),
         "template" => definitions.id::<TemplateId>(name).map(drop),
         _ => Ok(()),
     }

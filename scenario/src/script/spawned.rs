@@ -4,12 +4,12 @@ use std::collections::BTreeMap;
 
 use maniple_core::likely_spelling;
 
-use super::names::Mention;
+use super::names::{Mention, as_member};
 use super::step::Action;
 use super::{Scenario, Script};
 use crate::{Document, FileError, FileProblem};
 
-/// The names that spawns give, in lower case.
+/// The names that `spawn` and `find` give, in lower case.
 #[derive(Default)]
 struct Spawned {
     singles: Vec<String>,
@@ -17,14 +17,21 @@ struct Spawned {
     groups: BTreeMap<String, u32>,
 }
 
+/// The count of a group that a `find` names, which only the run can tell.
+const UNKNOWN_COUNT: u32 = u32::MAX;
+
 impl Spawned {
     fn of(script: &Script) -> Self {
         let mut spawned = Self::default();
         let in_reactions = script.reactions.iter().flat_map(|reaction| &reaction.steps);
         for step in script.steps.iter().chain(in_reactions) {
-            let Action::Spawn { name, count, .. } = &step.action else { continue };
+            let (name, count) = match &step.action {
+                Action::Spawn { name, count, .. } => (name, *count),
+                Action::Find { name, .. } => (name, Some(UNKNOWN_COUNT)),
+                _ => continue,
+            };
             let name = name.to_ascii_lowercase();
-            match *count {
+            match count {
                 None => spawned.singles.push(name),
                 Some(0) => {}
                 Some(count) => {
@@ -40,9 +47,8 @@ impl Spawned {
     fn has(&self, name: &str) -> bool {
         let name = name.to_ascii_lowercase();
         let is_member = || {
-            let (group, digits) = name.strip_suffix(']')?.rsplit_once('[')?;
-            let index: u32 = digits.parse().ok()?;
-            Some(index < *self.groups.get(group)? && index.to_string() == digits)
+            let (group, index) = as_member(&name)?;
+            Some(index < *self.groups.get(group)?)
         };
         self.singles.binary_search(&name).is_ok() || is_member() == Some(true)
     }
@@ -52,6 +58,9 @@ impl Spawned {
         let singles = self.singles.iter().map(String::as_str);
         let group = likely_spelling(stem, self.groups.keys().map(String::as_str));
         let hint = match (group, likely_spelling(name, singles)) {
+            (Some(group), _) if self.groups[group] == UNKNOWN_COUNT => {
+                format!("; there are `{group}[0]`, `{group}[1]` and so on")
+            }
             (Some(group), _) => {
                 format!("; there are `{group}[0]` to `{group}[{}]`", self.groups[group] - 1)
             }

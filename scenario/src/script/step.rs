@@ -3,7 +3,7 @@ use std::time::Duration;
 
 use maniple_core::{
     AbilityId, AbilityOp, AttributeId, ChangeOp, Context, DamageId, EffectId, InstanceId, ParamId,
-    ProjectileId, TagId,
+    ProjectileId, TagId, TemplateId,
 };
 use maniple_phases::{AttributeSnapshot, Spawn};
 
@@ -27,9 +27,10 @@ pub(crate) enum Who {
 #[derive(Debug)]
 pub(crate) enum Action {
     Spawn { name: String, spawn: Spawn, count: Option<u32> },
+    Find { name: String, template: TemplateId, owner: Option<Who> },
     Capture { target: Who, snapshot: NameSlot },
     Tick { count: u32, delta: Option<Duration> },
-    Inspect { target: Who },
+    Inspect { target: Who, full: bool },
     Request { request: Request, queued: bool },
 }
 

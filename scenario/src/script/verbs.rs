@@ -38,8 +38,12 @@ impl Reader<'_> {
 }
 
 /// Each value of `do`, and how its keys are read.
-pub(super) const VERBS: [(&str, ReadAction); 21] = [
+pub(super) const VERBS: [(&str, ReadAction); 22] = [
     ("spawn", |reader, keys| reader.spawn(keys)),
+    ("find", |reader, keys| {
+        let (name, template) = (keys.required("name")?, reader.id(keys, "template")?);
+        Ok(Action::Find { name, template, owner: reader.maybe_who(keys, "owner")? })
+    }),
     ("destroy", |reader, keys| direct(Request::Destroy { target: reader.who(keys, "target")? })),
     ("move", |reader, keys| {
         let target = reader.who(keys, "target")?;
@@ -158,7 +162,10 @@ pub(super) const VERBS: [(&str, ReadAction); 21] = [
         queueable(Request::RestoreAttributes { target, values }, keys)
     }),
     ("tick", |_, keys| tick(keys)),
-    ("inspect", |reader, keys| Ok(Action::Inspect { target: reader.who(keys, "target")? })),
+    ("inspect", |reader, keys| {
+        let target = reader.who(keys, "target")?;
+        Ok(Action::Inspect { target, full: keys.optional("full")?.unwrap_or(false) })
+    }),
 ];
 
 fn direct(request: Request) -> Read<Action> {

@@ -1,5 +1,7 @@
 //! What the trace says about each event. A reaction's `where` sees the same fields.
 
+use std::time::Duration;
+
 use maniple_core::{
     AbilityRun, DamageOutcome, DeathId, Definitions, EffectHandle, EffectId, Entity, Event,
     EventData, Fault, Flight, FlightResult, LifecycleId, Phase,
@@ -42,6 +44,13 @@ fields_from! {
     Number(f32),
     Word(&'a str),
     Entity(Entity),
+}
+
+/// In nanoseconds.
+impl From<Duration> for Field<'_> {
+    fn from(time: Duration) -> Self {
+        Self::Whole(time.as_nanos() as u64)
+    }
 }
 
 impl<'a, T: Into<Field<'a>>> From<Option<T>> for Field<'a> {
@@ -125,7 +134,7 @@ pub(crate) fn describe(event: &Event, names: &Definitions, line: &mut impl Field
         EventData::MoveStarted(data) => (line.with("source", data.source))
             .with("effect", names.name(data.effect))
             .with_point(data.to)
-            .with("duration_ns", data.duration.as_nanos() as u64)
+            .with("duration_ns", data.duration)
             .with("by_host", data.by_host),
         EventData::EntityKilled(data) if data.owner.is_some() => {
             line.with("source", data.source).with("owner", data.owner)

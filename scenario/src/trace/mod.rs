@@ -1,6 +1,7 @@
 //! The trace: one line of JSON for each event and step.
 
 mod fields;
+mod inspection;
 mod line;
 
 use std::io::{self, Write};
@@ -49,36 +50,8 @@ impl<W: Write> Trace<W> {
         });
     }
 
-    pub fn inspected(&mut self, unit: EntityRef) {
-        let view = unit.view();
-        let names = view.definitions();
-        self.write(|line| {
-            line.with_header(view.ticks(), view.phase(), "inspected").with("entity", unit.entity());
-            line.key("attributes").object(|line| {
-                unit.attributes().for_each(|(id, value)| line.key(names.name(id)).value(value));
-            });
-            line.key("tags").object(|line| {
-                unit.tags().for_each(|(id, count)| line.key(names.name(id)).value(count));
-            });
-            line.key("effects").list(|line| {
-                for state in unit.effects() {
-                    line.item().object(|line| {
-                        line.with("handle", state.handle.id().get())
-                            .with("effect", names.name(state.effect))
-                            .with("stacks", state.stacks);
-                    });
-                }
-            });
-            line.key("abilities").object(|line| {
-                for state in unit.abilities() {
-                    line.key(names.name(state.ability)).object(|line| {
-                        line.with("cooldown_ns", state.cooldown.as_nanos() as u64)
-                            .with("charges", state.charges);
-                    });
-                }
-            });
-            line.with("lifecycle", unit.lifecycle().map(|lifecycle| lifecycle.id.get()));
-        });
+    pub fn inspected(&mut self, unit: EntityRef, full: bool) {
+        self.write(|line| inspection::describe(unit, full, line));
     }
 
     fn write(&mut self, fill: impl FnOnce(&mut Line)) {

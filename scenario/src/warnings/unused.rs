@@ -17,11 +17,21 @@ use crate::Document;
 
 /// Each table of definitions that a host can ask for, and the keys that name one of them.
 const REQUESTED: [(&str, &[&str]); 5] = [
-    ("abilities", &["ability", "abilities"]),
+    ("abilities", &["ability", "abilities", "activates"]),
     ("damage", &["definition"]),
     (
         "effects",
-        &["effect", "effects", "self_effects", "target_effects", "optional_effects", "overflow"],
+        &[
+            "effect",
+            "effects",
+            "self_effects",
+            "target_effects",
+            "source_effects",
+            "optional_effects",
+            "overflow",
+            "on_start",
+            "on_end",
+        ],
     ),
     ("projectiles", &["projectile"]),
     ("templates", &["template", "extends"]),

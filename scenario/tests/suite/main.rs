@@ -5,6 +5,7 @@ mod caps;
 mod conformance;
 mod errors;
 mod falls;
+mod inspecting;
 mod manoeuvres;
 mod parts;
 mod reading;
