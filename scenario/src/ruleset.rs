@@ -46,6 +46,8 @@ pub struct Ruleset {
     policies: Vec<PolicyEntry>,
     /// Where each template that a roster made was written.
     pub(crate) rows: Arc<BTreeMap<TemplateId, RowOrigin>>,
+    /// What the rosters left out, each with its advice.
+    pub(crate) notes: Arc<[(FileError, &'static str)]>,
 }
 
 #[derive(Clone, Debug)]
@@ -148,7 +150,7 @@ impl Ruleset {
             Ok(policy)
         });
         let policies = policies.collect::<Result<_, FileError>>()?;
-        Ok(Self { definitions, fixed_step, policies, rows: Arc::default() })
+        Ok(Self { definitions, fixed_step, policies, rows: Arc::default(), notes: Arc::default() })
     }
 }
 

@@ -36,7 +36,7 @@ class Battle:
         self.__setstate__(((source, scale, [*(values or {}).items()], sheet), []))
 
     def __getstate__(self) -> tuple[Any, ...]:
-        return self._origin, self._battle.roster_texts()
+        return self._origin, self._battle.roster_contents()
 
     def __setstate__(self, state: tuple[Any, ...]) -> None:
         self._origin, rosters = state

@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 
 use maniple::scenario::{self, BattleOptions, Ending, Study};
 use pyo3::prelude::*;
+use pyo3::pybacked::PyBackedBytes;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 use serde_json::json;
 
@@ -30,21 +31,21 @@ impl Battle {
         scale: f64,
         values: Vec<(String, f64)>,
         roster: Option<PathBuf>,
-        roster_texts: Vec<(String, String)>,
+        roster_contents: Vec<(String, PyBackedBytes)>,
     ) -> Result<Self> {
         let mut options = BattleOptions::new().with_scale(scale);
         options = roster.into_iter().fold(options, BattleOptions::with_roster);
         for (key, value) in values {
             options = options.with_value(key, value);
         }
-        for (name, text) in roster_texts {
-            options = options.with_roster_text(name, text);
+        for (name, bytes) in roster_contents {
+            options = options.with_roster_text(name, bytes);
         }
         Ok(Self(scenario::Battle::from_document(&parse(&source)?, &options)?))
     }
 
-    fn roster_texts(&self) -> Vec<(&str, &str)> {
-        self.0.roster_texts().collect()
+    fn roster_contents(&self) -> Vec<(&str, &[u8])> {
+        self.0.roster_contents().collect()
     }
 
     fn armies(&self) -> Vec<&str> {

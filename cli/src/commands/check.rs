@@ -13,7 +13,7 @@ use crate::wording::counted;
 pub struct Check {
     /// A .toml or .json file, or a folder with a battle.toml
     file: PathBuf,
-    /// A CSV file to read in place of a battle's roster
+    /// A CSV file or a workbook to read in place of a battle's roster
     #[arg(long, value_name = "PATH")]
     roster: Option<PathBuf>,
     /// Fail if there is a warning
@@ -27,8 +27,9 @@ impl Check {
         let (ruleset, summary) = summarize(&document, self.roster.as_deref())?;
         let warnings = ruleset.warnings(&document);
         warn(&warnings);
-        if self.strict && !warnings.is_empty() {
-            let warnings = counted(warnings.len() as u64, "warning", "warnings");
+        let mistakes = warnings.iter().filter(|warning| !warning.is_note()).count();
+        if self.strict && mistakes > 0 {
+            let warnings = counted(mistakes as u64, "warning", "warnings");
             return Err(Failure::Call(format!("{}: {warnings}", document.name())));
         }
         Ok(writeln!(io::stdout(), "{}: ok: {summary}", document.name())?)

@@ -7,7 +7,10 @@ use crate::output::Output;
 
 /// Prints `check`'s warnings on standard error. The work goes on if that is closed.
 pub(super) fn warn(warnings: &[Warning]) {
-    warnings.iter().for_each(|warning| _ = writeln!(io::stderr(), "warning: {warning:#}"));
+    for warning in warnings {
+        let label = if warning.is_note() { "note" } else { "warning" };
+        _ = writeln!(io::stderr(), "{label}: {warning:#}");
+    }
 }
 
 /// Prints the results of some work as one output, so that they are kept if standard output fails.

@@ -1,16 +1,23 @@
 //! Values that replace cells of a roster. Their keys are a row's name, a dot and a heading.
 
-use maniple_core::likely_spelling;
+use std::collections::BTreeSet;
+
+use maniple_core::{Definitions, likely_spelling};
 
 use super::options::PendingValue;
 use crate::document::{Replacement, after_name};
-use crate::roster::{Content, Entry, Purpose, RosterTable, heading_key, read_dice};
+use crate::roster::{Content, Entry, Layout, Purpose, heading_key, read_dice};
 
 /// Writes `pending` into each row that it names, and says if there was one. If its key is close to
 /// a cell's, it is given a better reason for not being found.
-pub(super) fn set(entries: &mut [Entry], table: &RosterTable, pending: &mut PendingValue) -> bool {
+pub(super) fn set(
+    entries: &mut [Entry],
+    layout: &Layout,
+    definitions: &Definitions,
+    pending: &mut PendingValue,
+) -> bool {
     let (key, value) = (pending.key, pending.value);
-    let columns = table.columns();
+    let (table, columns) = (layout.table, &layout.columns);
     let headings: Vec<_> = (columns.iter().filter(|(purpose, _)| !purpose.is_list()))
         .map(|&(_, heading)| heading)
         .chain(table.count_column.as_deref())
@@ -19,14 +26,17 @@ pub(super) fn set(entries: &mut [Entry], table: &RosterTable, pending: &mut Pend
     for entry in entries.iter_mut() {
         let Some(wanted) = after_name(key, &entry.name).map(heading_key) else { continue };
         if !headings.iter().any(|heading| heading_key(heading) == wanted) {
-            let mut known = headings.clone();
-            known.dedup();
+            let (mut known, mut seen) = (headings.clone(), BTreeSet::new());
+            known.retain(|heading| seen.insert(heading_key(heading)));
             let known = known.join("`, `");
             pending.reason =
                 Some(format!("the columns of numbers that the battle reads are `{known}`"));
             continue;
         }
-        if let Err(reason) = write(entry, table, &wanted, value) {
+        let written = write(entry, layout, &wanted, value).and_then(|()| {
+            layout.compute(entry, Some(&wanted), definitions).map_err(|error| error.to_string())
+        });
+        if let Err(reason) = written {
             pending.reason = Some(reason);
             return false;
         }
@@ -45,7 +55,7 @@ pub(super) fn set(entries: &mut [Entry], table: &RosterTable, pending: &mut Pend
 /// `wanted` is the key of the cell's heading.
 fn write(
     entry: &mut Entry,
-    table: &RosterTable,
+    layout: &Layout,
     wanted: &str,
     value: &Replacement,
 ) -> Result<(), String> {
@@ -53,14 +63,14 @@ fn write(
         Replacement::Number(number) => Ok(*number),
         Replacement::Text(text) => Err(format!("`{text}` is not a number")),
     };
-    if table.count_column.as_deref().is_some_and(|heading| heading_key(heading) == wanted) {
+    if layout.table.count_column.as_deref().is_some_and(|heading| heading_key(heading) == wanted) {
         let count = number()?;
         if count < 0.0 || count.fract() != 0.0 {
             return Err(format!("{count} is not a count of units"));
         }
         entry.count = Some(count as u64);
     }
-    for ((purpose, heading), content) in table.columns().into_iter().zip(&mut entry.values) {
+    for ((purpose, heading), content) in layout.columns.iter().copied().zip(&mut entry.values) {
         *content = match (purpose, value) {
             _ if heading_key(heading) != wanted || purpose.is_list() => continue,
             (Purpose::Dice { .. }, Replacement::Text(text)) => Content::Dice(

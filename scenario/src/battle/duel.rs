@@ -52,7 +52,7 @@ impl Battle {
             squads: Vec::new(),
             units: count.saturating_mul(2),
             roster_files: whole.roster_files.clone(),
-            roster_texts: whole.roster_texts.clone(),
+            roster_contents: whole.roster_contents.clone(),
             ..*whole
         };
         for (army, (kind, side)) in kinds.into_iter().zip(sides).enumerate() {

@@ -32,6 +32,7 @@ pub(super) fn read(document: &Document, options: &BattleOptions) -> Result<Plan,
         return Err(value.into_error(document));
     }
     ruleset.rows = Arc::new(rosters.iter().flat_map(Roster::origins).collect());
+    ruleset.notes = rosters.iter().flat_map(|roster| roster.notes.clone()).collect();
 
     let scope = Scope::new(document, ruleset.definitions());
     let health = scope.at("health").id(&table.health)?;
@@ -47,7 +48,7 @@ pub(super) fn read(document: &Document, options: &BattleOptions) -> Result<Plan,
         units: 0,
         cap_events: caps::telling_events(ruleset.definitions()),
         roster_files: rosters.iter().map(|roster| roster.path.clone()).collect(),
-        roster_texts: rosters.iter().map(|own| (own.name.clone(), own.text.clone())).collect(),
+        roster_contents: rosters.iter().map(Roster::contents).collect(),
     };
     let mut muster = Muster { plan, rosters, options, groups: Vec::new() };
     for (army, table) in table.armies.iter().enumerate() {

@@ -24,7 +24,7 @@ impl PendingValue<'_> {
 #[derive(Clone, Debug, Default)]
 pub struct BattleOptions {
     pub(super) roster: Option<PathBuf>,
-    pub(super) roster_texts: BTreeMap<String, String>,
+    pub(super) roster_contents: BTreeMap<String, Vec<u8>>,
     pub(super) scale: Option<f64>,
     values: Vec<(String, Replacement)>,
 }
@@ -42,11 +42,12 @@ impl BattleOptions {
         self
     }
 
-    /// Takes `text` as the CSV of the roster called `name`, whose file is then not read.
+    /// Takes `text` as the file of the roster called `name`, which is then not read. It can also be
+    /// the bytes of a workbook.
     #[must_use]
     #[doc(hidden)]
-    pub fn with_roster_text(mut self, name: impl Into<String>, text: impl Into<String>) -> Self {
-        self.roster_texts.insert(name.into(), text.into());
+    pub fn with_roster_text(mut self, name: impl Into<String>, text: impl AsRef<[u8]>) -> Self {
+        self.roster_contents.insert(name.into(), text.as_ref().to_vec());
         self
     }
 

@@ -34,7 +34,7 @@ pub(crate) struct Plan {
     pub lists_falls: bool,
     pub roster_files: Vec<PathBuf>,
     /// The name and the CSV of each roster.
-    pub roster_texts: Vec<(String, std::sync::Arc<str>)>,
+    pub roster_contents: Vec<(String, std::sync::Arc<[u8]>)>,
 }
 
 impl Plan {

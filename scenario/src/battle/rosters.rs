@@ -5,21 +5,28 @@ use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use encoding_rs::{Encoding, UTF_8};
 use maniple_core::{Definitions, TemplateDefinition, TemplateId, compare_names};
 
 use super::options::{BattleOptions, PendingValue};
 use super::orders::Scope;
 use super::plan::Army;
 use super::{cells, row};
-use crate::roster::{Content, Entry, Place, RosterError, RosterTable, RowOrigin};
+use crate::roster::{
+    Content, Entry, Findings, Layout, Omission, Place, RosterError, RosterFile, RosterTable,
+    RowOrigin, Source,
+};
 use crate::{Document, FileError, FileProblem, document};
 
 pub(super) struct Roster {
     pub name: String,
     pub path: PathBuf,
-    pub text: Arc<str>,
+    bytes: Arc<[u8]>,
+    source: Arc<Source>,
     /// By their values, so that neither a name nor the order of the spreadsheet reaches a result.
     pub rows: Vec<RosterRow>,
+    /// What was left out, each with its advice.
+    pub notes: Vec<(FileError, &'static str)>,
 }
 
 pub(super) struct RosterRow {
@@ -32,13 +39,13 @@ pub(super) struct RosterRow {
 impl Roster {
     /// Each row's template, and where the row is.
     pub(super) fn origins(&self) -> impl Iterator<Item = (TemplateId, RowOrigin)> {
-        let file: Arc<str> = self.path.display().to_string().into();
-        self.rows.iter().map(move |row| {
-            (
-                row.template,
-                RowOrigin { file: file.clone(), text: self.text.clone(), place: row.place },
-            )
-        })
+        let origin = |row: &RosterRow| RowOrigin { source: self.source.clone(), place: row.place };
+        self.rows.iter().map(move |row| (row.template, origin(row)))
+    }
+
+    /// Its name, and the bytes of its file.
+    pub(super) fn contents(&self) -> (String, Arc<[u8]>) {
+        (self.name.clone(), self.bytes.clone())
     }
 }
 
@@ -52,20 +59,39 @@ pub(super) fn read(
 ) -> Result<Roster, FileError> {
     let scope = Scope::new(document, definitions).at("rosters").at(name);
     let base = row::base_template(&scope, table)?;
+    scope.at("name_column").require(!table.name_column.all().is_empty(), "the list is empty")?;
+    let layout = Layout::new(table, definitions)
+        .map_err(|(heading, problem)| scope.at("computed").at(heading).invalid(problem))?;
+    let encoding =
+        table.encoding.as_ref().map_or(Some(UTF_8), |own| Encoding::for_label(own.as_bytes()));
+    let encoding = encoding.ok_or_else(|| {
+        scope.at("encoding").invalid("expected an encoding, such as `windows-1252` or `shift_jis`")
+    })?;
     let folder = Path::new(document.name()).parent().unwrap_or(Path::new(""));
     let path = options.roster.clone().unwrap_or_else(|| folder.join(&table.file));
     let file = path.display().to_string();
-    let given = options.roster_texts.get(name).map(|text| text.clone().into_bytes());
+    let given = options.roster_contents.get(name).cloned();
     let bytes =
         given.map_or_else(|| read_bytes(&path), Ok).map_err(|problem| match options.roster {
             Some(_) => FileError::new(&file, problem),
             None => scope.at("file").invalid(format!("{file}: {problem}")),
         })?;
-    let text = document::as_text(&file, &bytes)?;
-    let rows = (table.read(text))
-        .and_then(|entries| define_rows(entries, table, &base, armies, pending, definitions))
-        .map_err(|error| error.in_file(&file, text))?;
-    Ok(Roster { name: name.clone(), path, text: text.into(), rows })
+
+    let mut findings = Findings::default();
+    let opened = RosterFile::open(&file, &bytes, encoding, &layout, &mut findings)?;
+    let armies: Vec<_> = armies.iter().map(|army| &*army.name).collect();
+    let mut entries = opened.entries(&layout, &armies, definitions, &mut findings);
+    pending.retain_mut(|value| !cells::set(&mut entries, &layout, definitions, value));
+    let rows = define_rows(entries, &layout, &base, pending, definitions, &mut findings);
+    let source = Arc::new(opened.source);
+    let notes = findings.finish().map_err(|error| source.error(&error))?;
+    if rows.is_empty() {
+        let cause = notes.first().map_or(String::new(), |(note, _)| format!("; {note}"));
+        let problem = format!("no row is a unit of this battle{cause}");
+        return Err(FileError::new(&file, FileProblem::invalid(problem)));
+    }
+    let notes = notes.iter().map(|(note, advice)| (source.error(note), *advice)).collect();
+    Ok(Roster { name: name.clone(), path, bytes: bytes.into(), source, rows, notes })
 }
 
 fn read_bytes(path: &Path) -> Result<Vec<u8>, FileProblem> {
@@ -74,66 +100,82 @@ fn read_bytes(path: &Path) -> Result<Vec<u8>, FileProblem> {
 
 fn define_rows(
     mut entries: Vec<Entry>,
-    table: &RosterTable,
+    layout: &Layout,
     base: &TemplateDefinition,
-    armies: &[Army],
     pending: &mut Vec<PendingValue>,
     definitions: &mut Definitions,
-) -> Result<Vec<RosterRow>, RosterError> {
-    pending.retain_mut(|value| !cells::set(&mut entries, table, value));
+    findings: &mut Findings,
+) -> Vec<RosterRow> {
     entries.sort_by(|left, right| compare_names(&left.name, &right.name));
-    // One unit can serve in several armies, with a row for each.
-    let mut kinds: Vec<_> =
-        entries.chunk_by(|left, right| left.name.eq_ignore_ascii_case(&right.name)).collect();
+    let mut kinds: Vec<_> = (entries
+        .chunk_by(|left, right| left.name.eq_ignore_ascii_case(&right.name)))
+    .map(|namesakes| one_for_each_army(namesakes, layout, findings))
+    .collect();
     // The names now order only the kinds that are alike in all else.
     kinds.sort_by_cached_key(|namesakes| {
-        let postings = namesakes.iter().map(|entry| (army(entry, table, armies).ok(), entry.count));
+        let postings = namesakes.iter().map(|entry| (entry.army, entry.count));
         let values = namesakes[0].values.iter().map(Content::sort_key);
         (Vec::from_iter(values), BTreeSet::from_iter(postings))
     });
     let mut rows = Vec::new();
     for namesakes in kinds {
-        let first = &namesakes[0];
-        let in_name = |entry: &Entry, problem: String| {
-            RosterError::in_column(entry.place, &table.name_column, problem)
-        };
-        let mut template = row::template(first, table, base, definitions)?;
-        pending.retain_mut(|value| !row::set_value(&mut template, &first.name, value));
-        let template =
-            (definitions.define(&first.name, template)).map_err(|error| match error.path() {
-                [_, _, _, attribute] => {
-                    RosterError::new(first.place, format!("`{attribute}`: {}", error.problem()))
-                }
-                [_, _, key, ..] => {
-                    RosterError::new(first.place, format!("`{key}`: {}", error.problem()))
-                }
-                _ => in_name(first, error.problem().to_string()),
-            })?;
-        let mut rows_by_army = BTreeMap::new();
-        for entry in namesakes {
-            let army = army(entry, table, armies)?;
-            let name = &entry.name;
-            if let Some(row) = rows_by_army.insert(army, entry.place.row) {
-                return Err(in_name(entry, format!("`{name}` is also in row {row}")));
-            }
-            if entry.values != first.values {
-                let row = first.place.row;
-                let problem = format!("`{name}` has other values in row {row}; rename one of them");
-                return Err(in_name(entry, problem));
-            }
-            rows.push(RosterRow { template, army, count: entry.count, place: entry.place });
+        if !findings.is_before_error(namesakes[0].place) {
+            continue;
         }
+        let defined = define(namesakes[0], layout, base, pending, definitions);
+        let Some(template) = findings.check(defined) else { continue };
+        rows.extend(namesakes.iter().map(|&&Entry { army, count, place, .. }| RosterRow {
+            template,
+            army,
+            count,
+            place,
+        }));
     }
-    Ok(rows)
+    rows
 }
 
-fn army(entry: &Entry, table: &RosterTable, armies: &[Army]) -> Result<Option<usize>, RosterError> {
-    let (Some(name), Some(column)) = (&entry.army, &table.army_column) else { return Ok(None) };
-    let lower = name.to_lowercase();
-    let place = armies.iter().position(|army| army.name.to_lowercase() == lower);
-    place.map(Some).ok_or_else(|| {
-        let known: Vec<_> = armies.iter().map(|army| &*army.name).collect();
-        let problem = FileProblem::unknown("army", name, &known);
-        RosterError::in_column(entry.place, column, problem.to_string())
+/// One unit can serve in several armies, with a row for each. A row that repeats another adds nothing.
+fn one_for_each_army<'a>(
+    namesakes: &'a [Entry],
+    layout: &Layout,
+    findings: &mut Findings,
+) -> Vec<&'a Entry> {
+    let (first, mut by_army, mut kept) = (&namesakes[0], BTreeMap::new(), Vec::new());
+    for entry in namesakes {
+        let (name, earlier) = (&entry.name, *by_army.entry(entry.army).or_insert(entry));
+        if entry.values != first.values {
+            let problem = format!(
+                "`{name}` has other values in row {}; rename one of them, or make `name_column` a \
+                 list of columns that tell them apart",
+                first.place.row
+            );
+            findings.refuse(layout.in_name(entry.place, problem));
+        } else if entry.count != earlier.count {
+            let problem =
+                format!("`{name}` is also in row {}, with another count", earlier.place.row);
+            findings.refuse(layout.in_name(entry.place, problem));
+        } else if earlier.place == entry.place {
+            kept.push(entry);
+        } else if entry.count.is_some() {
+            findings.leave_out(Omission::Repeat, entry.place, name);
+        }
+    }
+    kept
+}
+
+fn define(
+    entry: &Entry,
+    layout: &Layout,
+    base: &TemplateDefinition,
+    pending: &mut Vec<PendingValue>,
+    definitions: &mut Definitions,
+) -> Result<TemplateId, RosterError> {
+    let mut template = row::template(entry, &layout.columns, base, definitions)?;
+    pending.retain_mut(|value| !row::set_value(&mut template, &entry.name, value));
+    definitions.define(&entry.name, template).map_err(|error| match error.path() {
+        [_, _, _, key] | [_, _, key, ..] => {
+            RosterError::new(entry.place, format!("`{key}`: {}", error.problem()))
+        }
+        _ => layout.in_name(entry.place, error.problem().to_string()),
     })
 }

@@ -30,15 +30,16 @@ pub(super) fn base_template(
 
 pub(super) fn template(
     entry: &Entry,
-    table: &RosterTable,
+    columns: &[(Purpose, &str)],
     base: &TemplateDefinition,
     definitions: &Definitions,
 ) -> Result<TemplateDefinition, RosterError> {
     let mut template = base.clone();
-    let columns = table.columns();
     for (&(purpose, column), content) in columns.iter().zip(&entry.values) {
         // A column can serve several abilities, of which the unit needs only one.
-        let serves = |&(other, heading): &(_, _)| heading == column && !lacks(&template, other);
+        let serves = |&(other, heading): &(_, _)| {
+            heading == column && !matches!(other, Purpose::Operand) && !lacks(&template, other)
+        };
         if lacks(&template, purpose) && columns.iter().any(serves) {
             continue;
         }
@@ -46,7 +47,7 @@ pub(super) fn template(
             .map_err(|problem| RosterError::in_column(entry.place, column, problem))?;
     }
     // A row's lists must not take the room that effects need for their tags.
-    let listed = (template.tags.len() - base.tags.len()) as u32;
+    let listed = template.tags.len().saturating_sub(base.tags.len()) as u32;
     let capacity = template.tag_capacity.unwrap_or(TemplateDefinition::DEFAULT_TAG_CAPACITY);
     template.tag_capacity = Some(capacity.saturating_add(listed));
     Ok(template)
@@ -82,7 +83,12 @@ fn fill(
                 }
             }
         }
-        (Purpose::Abilities | Purpose::Tags { .. }, _) => {}
+        (Purpose::Tags { parent: Some(tag) }, &Content::Flag(is_set)) => {
+            definitions.id::<TagId>(tag).map_err(|error| error.problem().to_string())?;
+            template.tags.retain(|own| !own.eq_ignore_ascii_case(tag));
+            template.tags.extend(is_set.then(|| tag.to_owned()));
+        }
+        (Purpose::Abilities | Purpose::Tags { .. } | Purpose::Operand, _) => {}
         (Purpose::Attribute(name), _) => put(&mut template.attributes, name, content, 0)?,
         (Purpose::Param { ability, .. } | Purpose::Dice { ability, .. }, _)
             if lacks(template, purpose) =>

@@ -68,10 +68,10 @@ impl Battle {
         self.plan.roster_files.iter().map(AsRef::as_ref)
     }
 
-    /// The name and the CSV of each roster, for [`BattleOptions::with_roster_text`].
+    /// The name and the bytes of each roster, for [`BattleOptions::with_roster_text`].
     #[doc(hidden)]
-    pub fn roster_texts(&self) -> impl Iterator<Item = (&str, &str)> {
-        self.plan.roster_texts.iter().map(|(name, text)| (&**name, &**text))
+    pub fn roster_contents(&self) -> impl Iterator<Item = (&str, &[u8])> {
+        self.plan.roster_contents.iter().map(|(name, bytes)| (&**name, &**bytes))
     }
 
     /// The armies' names, in the file's order.

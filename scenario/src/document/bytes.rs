@@ -1,7 +1,10 @@
 //! From a file to its text, within the limit on size.
 
+use std::borrow::Cow;
 use std::fs::File;
 use std::io::Read;
+
+use encoding_rs::Encoding;
 
 use super::error::{FileError, FileProblem};
 
@@ -22,10 +25,17 @@ pub(super) fn check_size(bytes: usize) -> Result<(), FileProblem> {
     Ok(())
 }
 
-/// The error names the line of the first byte that is not UTF-8.
-pub(crate) fn as_text<'a>(name: &str, bytes: &'a [u8]) -> Result<&'a str, FileError> {
-    str::from_utf8(bytes).map_err(|error| {
-        FileError::new(name, FileProblem::NotUtf8)
-            .at_offset(&String::from_utf8_lossy(bytes), error.valid_up_to())
-    })
+/// A byte order mark, of UTF-8 or UTF-16, comes before `encoding`. The error names the line of the
+/// first byte that is no text.
+pub(crate) fn as_text<'a>(
+    name: &str,
+    bytes: &'a [u8],
+    encoding: &'static Encoding,
+) -> Result<Cow<'a, str>, FileError> {
+    let (text, _, is_malformed) = encoding.decode(bytes);
+    let malformed = text.find(char::REPLACEMENT_CHARACTER).filter(|_| is_malformed);
+    match malformed.or_else(|| text.find('\0')) {
+        Some(offset) => Err(FileError::new(name, FileProblem::NotUtf8).at_offset(&text, offset)),
+        None => Ok(text),
+    }
 }

@@ -25,7 +25,7 @@ pub enum FileProblem {
     /// Its extension names no format.
     #[error("the file's name must end in .toml or .json")]
     UnknownFormat,
-    /// Its bytes are not UTF-8.
+    /// Its bytes are neither UTF-8, nor UTF-16 after a byte order mark.
     #[error("the file is not UTF-8 text; save it as UTF-8")]
     NotUtf8,
     /// It is not well formed.
@@ -162,6 +162,11 @@ impl FileError {
     pub(crate) fn new(file: &str, problem: FileProblem) -> Self {
         let file = file.to_owned();
         Self(Box::new(Details { file, line: None, excerpt: None, path: Vec::new(), problem }))
+    }
+
+    pub(crate) fn with_problem(mut self, problem: FileProblem) -> Self {
+        self.0.problem = problem;
+        self
     }
 
     pub(crate) fn at_path(mut self, path: Vec<String>) -> Self {

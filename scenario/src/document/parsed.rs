@@ -3,6 +3,7 @@
 use std::fs::File;
 use std::path::Path;
 
+use encoding_rs::UTF_8;
 use maniple_archetypes::FloatMode;
 
 use super::bytes::{self, as_text, read_bytes};
@@ -46,14 +47,14 @@ impl Document {
     /// Reads a `.toml` or `.json` file.
     ///
     /// # Errors
-    /// It has another extension, cannot be read, passes a limit, or is not UTF-8 or not well formed.
+    /// It has another extension, cannot be read, passes a limit, or is not Unicode or not well formed.
     pub fn load(path: impl AsRef<Path>) -> Result<Self, FileError> {
         let path = path.as_ref();
         let name = path.display().to_string();
         let fail = |problem| FileError::new(&name, problem);
         let file = File::open(path).map_err(|error| fail(FileProblem::unreadable(&error)))?;
         let format = Format::of(path).ok_or_else(|| fail(FileProblem::UnknownFormat))?;
-        Self::parse(&name, as_text(&name, &read_bytes(file).map_err(fail)?)?, format)
+        Self::parse(&name, &as_text(&name, &read_bytes(file).map_err(fail)?, UTF_8)?, format)
     }
 
     /// Parses `text`. Errors call it `name`.

@@ -4,10 +4,20 @@
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Purpose<'a> {
     Abilities,
-    Tags { parent: Option<&'a str> },
-    Dice { ability: &'a str, name: &'a str },
-    Param { ability: &'a str, name: &'a str },
+    Tags {
+        parent: Option<&'a str>,
+    },
+    Dice {
+        ability: &'a str,
+        name: &'a str,
+    },
+    Param {
+        ability: &'a str,
+        name: &'a str,
+    },
     Attribute(&'a str),
+    /// What a computed column reads, or comes to.
+    Operand,
 }
 
 impl Purpose<'_> {
@@ -16,7 +26,7 @@ impl Purpose<'_> {
     }
 
     pub(super) fn is_numeric(self) -> bool {
-        matches!(self, Self::Param { .. } | Self::Attribute(_))
+        matches!(self, Self::Param { .. } | Self::Attribute(_) | Self::Operand)
     }
 }
 
@@ -27,6 +37,8 @@ pub(crate) enum Content {
     Number(f32),
     Dice([f32; 3]),
     List(Vec<String>),
+    /// Whether the unit has the column's own tag.
+    Flag(bool),
 }
 
 impl Content {
@@ -36,6 +48,7 @@ impl Content {
             Self::Empty => None,
             Self::Number(number) => Some(([number.to_bits(); 3], &[])),
             Self::Dice(parts) => Some((parts.map(f32::to_bits), &[])),
+            Self::Flag(is_set) => Some(([u32::from(*is_set); 3], &[])),
             Self::List(names) => Some(([0; 3], names)),
         }
     }

@@ -8,23 +8,49 @@ use crate::{FileError, FileProblem};
 /// Where a row is.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Place {
-    /// Of its first byte.
+    /// Of its first byte, in a text file.
     pub offset: usize,
     /// As a spreadsheet numbers it: blank rows count, and line breaks in cells do not.
     pub row: usize,
 }
 
+/// What holds a roster's rows.
+#[derive(Debug)]
+pub(crate) enum Source {
+    Text {
+        file: String,
+        text: String,
+    },
+    #[cfg(feature = "workbooks")]
+    Sheet {
+        file: String,
+        name: String,
+    },
+}
+
+impl Source {
+    pub(crate) fn error(&self, error: &RosterError) -> FileError {
+        match self {
+            Self::Text { file, text } => FileError::new(file, FileProblem::invalid(error))
+                .at_offset(text, error.place.offset),
+            #[cfg(feature = "workbooks")]
+            Self::Sheet { file, name } => {
+                FileError::new(file, FileProblem::invalid(format!("sheet `{name}`, {error}")))
+            }
+        }
+    }
+}
+
 /// A row and the file that holds it.
 #[derive(Clone, Debug)]
 pub(crate) struct RowOrigin {
-    pub file: Arc<str>,
-    pub text: Arc<str>,
+    pub source: Arc<Source>,
     pub place: Place,
 }
 
 impl RowOrigin {
     pub(crate) fn error(&self, problem: String) -> FileError {
-        RosterError::new(self.place, problem).in_file(&self.file, &self.text)
+        self.source.error(&RosterError::new(self.place, problem))
     }
 }
 
@@ -42,10 +68,6 @@ impl RosterError {
 
     pub(crate) fn in_column(place: Place, column: &str, problem: impl Into<String>) -> Self {
         Self { place, column: Some(column.to_owned()), problem: problem.into() }
-    }
-
-    pub(crate) fn in_file(&self, file: &str, text: &str) -> FileError {
-        FileError::new(file, FileProblem::invalid(self)).at_offset(text, self.place.offset)
     }
 }
 

@@ -53,6 +53,15 @@ pub(super) enum Unreadable {
     Either(f64, f64),
 }
 
+/// A yes or a no, as people type it and as spreadsheets in the commonest languages save it.
+pub(super) fn truth(cell: &str) -> Option<bool> {
+    let cell = cell.to_lowercase();
+    let is_any = |words: &str| words.split(' ').any(|word| word == cell);
+    let yes = "true yes wahr vrai verdadero verdadeiro vero waar prawda истина";
+    let no = "false no falsch faux falso onwaar fałsz ложь";
+    [(yes, true), (no, false)].into_iter().find_map(|(words, value)| is_any(words).then_some(value))
+}
+
 fn read(cell: &str, decimal: char, thousands: char) -> Option<f64> {
     let (cell, divisor) = match cell.strip_suffix('%') {
         Some(percent) => (percent.trim_end(), 100.0),

@@ -1,69 +1,12 @@
-//! Finds the table in a CSV file: its separator, its header and the rows under that.
+//! Finds the table among a file's rows: its header, and the rows of units under that.
+
+use std::cmp::Reverse;
 
 use maniple_core::likely_spelling;
 
-use super::error::{Place, RosterError};
-
-const SEPARATORS: [u8; 4] = *b",;\t|";
-/// How far down the header can be, in rows that are not blank.
-const MOST_TITLE_ROWS: usize = 100;
-/// Each row becomes a template, and there can be no more of those.
-const MOST_ROWS: usize = i16::MAX as usize;
-
-pub(super) struct Row {
-    pub place: Place,
-    pub cells: Vec<String>,
-}
-
-/// The wanted columns of a table, in the order in which they were asked for.
-pub(super) struct Sheet {
-    pub separator: u8,
-    pub rows: Vec<Row>,
-}
-
-impl Sheet {
-    /// The header is the first row that names every one of `columns`, with any separator.
-    pub(super) fn read(text: &str, columns: &[&str]) -> Result<Self, RosterError> {
-        let keys: Vec<_> = columns.iter().map(|column| key(column)).collect();
-        let (separator, header) = find_header(text, &keys)
-            .ok_or_else(|| RosterError::new(Place { offset: 0, row: 1 }, "the file is empty"))?;
-        let header_keys: Vec<_> = header.cells.iter().map(|cell| key(cell)).collect();
-        let positions = (columns.iter().zip(&keys))
-            .map(|(column, key)| position(&header, &header_keys, column, key))
-            .collect::<Result<Vec<_>, _>>()?;
-        let width = filled_width(&header.cells);
-
-        let mut rows = Vec::new();
-        for row in read_rows(text, separator) {
-            let Row { place, cells } = row?;
-            if place.offset <= header.place.offset {
-                continue;
-            }
-            let refuse = |problem: String| Err(RosterError::new(place, problem));
-            if rows.len() == MOST_ROWS {
-                return refuse(format!("too many rows: the limit is {MOST_ROWS}"));
-            }
-            // Either way the cells may have slid under other headings.
-            let filled = filled_width(&cells);
-            if filled > header.cells.len() {
-                return refuse(format!(
-                    "it has {filled} cells, but the header has {width}; \
-                     put quotes around a cell that holds a `{}`",
-                    char::from(separator).escape_default()
-                ));
-            }
-            if let Some(missing) = positions.iter().find(|&&position| position >= cells.len()) {
-                return refuse(format!("it ends before column `{}`", header.cells[*missing]));
-            }
-            let cells = positions.iter().map(|&position| cells[position].clone()).collect();
-            rows.push(Row { place, cells });
-        }
-        if rows.is_empty() {
-            return Err(RosterError::new(header.place, "there are no rows under this header"));
-        }
-        Ok(Self { separator, rows })
-    }
-}
+use super::error::RosterError;
+use super::findings::{Findings, Omission};
+use super::grid::{Field, MOST_ROWS, MOST_TITLE_ROWS, Merge, Row};
 
 /// A heading without the differences that people do not see: case, spaces and underscores.
 pub(crate) fn key(heading: &str) -> String {
@@ -71,74 +14,145 @@ pub(crate) fn key(heading: &str) -> String {
     heading.chars().filter(kept).flat_map(char::to_lowercase).collect()
 }
 
-fn filled_width(cells: &[String]) -> usize {
-    cells.iter().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1)
+/// The columns that a battle reads, each once.
+#[derive(Default)]
+pub(super) struct Wanted<'a> {
+    headings: Vec<&'a str>,
+    keys: Vec<String>,
 }
 
-/// The row that names the most `keys`, so that a misspelt heading can be pointed at.
-fn find_header(text: &str, keys: &[String]) -> Option<(u8, Row)> {
-    let candidates = SEPARATORS.into_iter().flat_map(|separator| {
-        let rows = read_rows(text, separator).map_while(Result::ok).take(MOST_TITLE_ROWS + 1);
-        rows.map(move |row| (separator, row))
-    });
-    candidates.min_by_key(|(_, row)| {
-        let headings: Vec<_> = row.cells.iter().map(|cell| key(cell)).collect();
-        let missing = keys.iter().filter(|key| !headings.contains(key)).count();
-        let width = if missing == 0 { 0 } else { filled_width(&row.cells) };
-        (missing, std::cmp::Reverse(width), row.place.offset)
-    })
+impl<'a> Wanted<'a> {
+    /// The column's index in the rows of a [`Sheet`].
+    pub(super) fn add(&mut self, heading: &'a str) -> usize {
+        let key = key(heading);
+        self.keys.iter().position(|own| *own == key).unwrap_or_else(|| {
+            self.headings.push(heading);
+            self.keys.push(key);
+            self.keys.len() - 1
+        })
+    }
 }
 
-fn position(header: &Row, keys: &[String], column: &str, key: &str) -> Result<usize, RosterError> {
-    let mut found = (0..keys.len()).filter(|&position| keys[position] == key);
-    let problem = match (found.next(), found.next()) {
-        (Some(position), None) => return Ok(position),
-        (Some(first), Some(second)) => {
-            format!("columns {} and {} are both called `{column}`", first + 1, second + 1)
+/// The row that names the most of the wanted columns, so that a misspelt heading can be pointed at.
+pub(super) struct Header {
+    row: Row,
+    keys: Vec<String>,
+    pub missing: usize,
+}
+
+impl Header {
+    pub(super) fn find(rows: impl Iterator<Item = Row>, wanted: &Wanted) -> Option<Self> {
+        let candidates = rows.take(MOST_TITLE_ROWS + 1).map(|row| {
+            let heading = |field: &Field| match field.merge {
+                Merge::Beside => String::new(),
+                _ => key(&field.text),
+            };
+            let keys: Vec<_> = row.fields.iter().map(heading).collect();
+            let missing = wanted.keys.iter().filter(|key| !keys.contains(key)).count();
+            Self { row, keys, missing }
+        });
+        candidates.min_by_key(Self::rank)
+    }
+
+    /// The least is the likeliest header.
+    pub(super) fn rank(&self) -> impl Ord + use<> {
+        let width = if self.missing == 0 { 0 } else { self.row.filled().count() };
+        (self.missing, Reverse(width), self.row.place.row)
+    }
+
+    fn position(&self, column: &str, key: &str) -> Result<usize, RosterError> {
+        let mut found = (0..self.keys.len()).filter(|&position| self.keys[position] == key);
+        let headings = self.row.fields.iter().map(|field| &*field.text);
+        let problem = match (found.next(), found.next()) {
+            (Some(position), None) => return Ok(position),
+            (Some(first), Some(second)) => {
+                format!("columns {} and {} are both called `{column}`", first + 1, second + 1)
+            }
+            (None, _) => match likely_spelling(column, headings) {
+                Some(close) => format!("there is no column `{column}`; did you mean `{close}`?"),
+                None => format!("there is no column `{column}`"),
+            },
+        };
+        Err(RosterError::new(self.row.place, problem))
+    }
+}
+
+/// The wanted columns of a table.
+pub(super) struct Sheet {
+    /// `None` for a workbook.
+    pub separator: Option<u8>,
+    pub rows: Vec<Row>,
+}
+
+impl Sheet {
+    /// Takes those of `rows` that are under `header` and may be units.
+    pub(super) fn read(
+        header: &Header,
+        rows: impl Iterator<Item = Result<Row, RosterError>>,
+        separator: Option<u8>,
+        wanted: &Wanted,
+        findings: &mut Findings,
+    ) -> Result<Self, RosterError> {
+        let positions = (wanted.headings.iter().zip(&wanted.keys))
+            .map(|(column, key)| header.position(column, key))
+            .collect::<Result<Vec<_>, _>>()?;
+        let (top, mut kept) = (header.row.place, Vec::new());
+        let rows = rows.filter(|row| !matches!(row, Ok(row) if row.place.row <= top.row));
+        let mut rows = rows.peekable();
+        if rows.peek().is_none() {
+            return Err(RosterError::new(top, "there are no rows under this header"));
         }
-        (None, _) => match likely_spelling(column, header.cells.iter().map(String::as_str)) {
-            Some(close) => format!("there is no column `{column}`; did you mean `{close}`?"),
-            None => format!("there is no column `{column}`"),
-        },
-    };
-    Err(RosterError::new(header.place, problem))
-}
-
-/// The rows that are not blank, with their cells trimmed.
-fn read_rows(text: &str, separator: u8) -> impl Iterator<Item = Result<Row, RosterError>> {
-    let mut builder = csv::ReaderBuilder::new();
-    let builder = builder.delimiter(separator).has_headers(false).flexible(true);
-    let mut reader = builder.from_reader(text.as_bytes());
-    let mut record = csv::StringRecord::new();
-    let (mut counted, mut line, mut breaks_in_cells) = (0, 1, 0);
-    std::iter::from_fn(move || {
-        loop {
-            // The reader's own line count leaves out the blank lines before a record.
-            let after_last = &text[reader.position().byte() as usize..];
-            let start = text.len() - after_last.trim_start_matches(['\r', '\n']).len();
-            line += line_breaks(&text[counted..start]);
-            counted = start;
-            let place = Place { offset: start, row: line.saturating_sub(breaks_in_cells) };
-            match reader.read_record(&mut record) {
-                Ok(true) => {}
-                Ok(false) => return None,
-                Err(error) => return Some(Err(RosterError::new(place, error.to_string()))),
+        for row in rows.by_ref().take(MOST_ROWS) {
+            let Some(row) = findings.check(row) else { continue };
+            let field = |position: usize| row.fields.get(position).cloned().unwrap_or_default();
+            let fields: Vec<_> = positions.iter().copied().map(field).collect();
+            let picked = Row { place: row.place, fields };
+            let headings = picked.fields.iter().map(|field| key(&field.text));
+            if is_section(&row, &picked) || headings.eq(wanted.keys.iter().map(String::as_str)) {
+                continue;
             }
-            let breaks: usize = record.iter().map(line_breaks).sum();
-            breaks_in_cells += breaks;
-            // The reader lets an open quote swallow the rows after it.
-            let source = &text[start..reader.position().byte() as usize];
-            if breaks > 0 && source.matches('"').count() % 2 == 1 {
-                return Some(Err(RosterError::new(place, "a quote is opened and never closed")));
+            let mut filled = row.filled();
+            let first = filled.next().map_or("", |field| &field.text);
+            let is_alone = filled.next().is_none() && positions.len() > 1;
+            if is_alone || picked.filled().next().is_none() {
+                findings.leave_out(Omission::Remark, row.place, first);
+                continue;
             }
-            let cells: Vec<_> = record.iter().map(|cell| cell.trim().to_owned()).collect();
-            if filled_width(&cells) > 0 {
-                return Some(Ok(Row { place, cells }));
+            match separator.and_then(|separator| misfit(&row, &header.row, &positions, separator)) {
+                Some(problem) => findings.refuse(RosterError::new(row.place, problem)),
+                None => kept.push(picked),
             }
         }
-    })
+        if let Some(extra) = rows.next() {
+            let problem = format!("too many rows: the limit is {MOST_ROWS}");
+            return Err(RosterError::new(extra?.place, problem));
+        }
+        Ok(Self { separator, rows: kept })
+    }
 }
 
-fn line_breaks(text: &str) -> usize {
-    text.matches(['\r', '\n']).count() - text.matches("\r\n").count()
+/// Whether the row is a heading within the table, such as `# Orc`. `#1 Guard` with values is a unit.
+fn is_section(row: &Row, picked: &Row) -> bool {
+    let mut filled = row.filled();
+    let Some(first) = filled.next() else { return true };
+    let is_alone = filled.next().is_none();
+    let is_number = |field: &Field| field.text.starts_with(|sign: char| sign.is_ascii_digit());
+    let spans = row.fields.iter().any(|field| field.merge == Merge::Beside);
+    let is_marked = first.text.starts_with('#');
+    (is_alone && (is_marked || spans))
+        || (first.text.starts_with("# ") && !picked.filled().any(is_number))
+}
+
+/// Why the cells of a line of text may have slid under other headings.
+fn misfit(row: &Row, header: &Row, positions: &[usize], separator: u8) -> Option<String> {
+    let filled = row.filled_width();
+    if filled > header.fields.len() {
+        return Some(format!(
+            "it has {filled} cells, but the header has {}; put quotes around a cell that holds a `{}`",
+            header.filled_width(),
+            char::from(separator).escape_default()
+        ));
+    }
+    let missing = positions.iter().filter(|&&position| position >= row.fields.len()).min()?;
+    Some(format!("it ends before column `{}`", header.fields[*missing].text))
 }

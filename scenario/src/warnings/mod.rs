@@ -24,6 +24,9 @@ pub enum WarningKind {
     Unused,
     /// A template or a row of a roster whose life starts at 0 or less.
     StartsDead,
+    /// Rows of a roster that give no unit, such as those of other armies. This is [a
+    /// note](Warning::is_note).
+    RowsLeftOut,
 }
 
 /// A likely mistake. It prints as a [`FileError`] does, and then its advice.
@@ -38,6 +41,11 @@ impl Warning {
     /// What it is about.
     pub fn kind(&self) -> WarningKind {
         self.kind
+    }
+
+    /// Whether it only tells what was done, and is most likely no mistake.
+    pub fn is_note(&self) -> bool {
+        self.kind == WarningKind::RowsLeftOut
     }
 
     /// The file's path, or the name that its text was given.
@@ -97,6 +105,11 @@ impl Ruleset {
                 warnings.push(Warning { kind, place, advice });
             }
         }
+        warnings.extend(self.notes.iter().map(|(place, advice)| Warning {
+            kind: WarningKind::RowsLeftOut,
+            place: place.clone(),
+            advice: (*advice).to_owned(),
+        }));
         let file = |warning: &Warning| {
             (warning.file() != document.name()).then(|| warning.file().to_owned())
         };

@@ -15,3 +15,5 @@ mod stories;
 mod studies;
 mod targets;
 mod timing;
+#[cfg(feature = "workbooks")]
+mod workbooks;

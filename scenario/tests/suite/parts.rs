@@ -36,7 +36,7 @@ fn a_battle_with_the_texts_of_its_rosters_reads_no_file() {
     let copy = Document::parse("nowhere/border.toml", document.text(), Format::Toml).unwrap();
     assert!(Battle::from_document(&copy, &small()).is_err());
     let options =
-        here.roster_texts().fold(small(), |own, (name, text)| own.with_roster_text(name, text));
+        here.roster_contents().fold(small(), |own, (name, text)| own.with_roster_text(name, text));
     let there = Battle::from_document(&copy, &options).unwrap();
     assert_eq!(there.start(1).unwrap().finish(), here.start(1).unwrap().finish());
 }

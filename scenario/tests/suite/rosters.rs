@@ -28,11 +28,11 @@ count_column = "Count"
 attributes = { health = "Hit Points", weapon = "Damage" }
 "#;
 
-const HEADER: &str = "Name,Army,Count,Hit Points,Damage\n";
-const ROWS: &str = "Ox,Red,2,1250,7.5\n\"Hen, Wild\",Blue,9,30,\nOx,Blue,1,1250,7.5\n";
+pub const HEADER: &str = "Name,Army,Count,Hit Points,Damage\n";
+pub const ROWS: &str = "Ox,Red,2,1250,7.5\n\"Hen, Wild\",Blue,9,30,\nOx,Blue,1,1250,7.5\n";
 
 /// Each test has a `folder` of its own, since they run at once.
-fn load(folder: &str, keys: &str, roster: impl AsRef<[u8]>) -> Result<Battle, FileError> {
+pub fn load(folder: &str, keys: &str, roster: impl AsRef<[u8]>) -> Result<Battle, FileError> {
     let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("rosters").join(folder);
     fs::create_dir_all(&folder).unwrap();
     fs::write(folder.join("battle.toml"), [BATTLE, keys].concat()).unwrap();
@@ -40,7 +40,7 @@ fn load(folder: &str, keys: &str, roster: impl AsRef<[u8]>) -> Result<Battle, Fi
     Battle::load(folder.join("battle.toml"))
 }
 
-fn values(battle: &Battle, name: &str) -> [f32; 2] {
+pub fn values(battle: &Battle, name: &str) -> [f32; 2] {
     let definitions = battle.ruleset().definitions();
     let template = definitions.get::<TemplateDefinition>(definitions.id(name).unwrap());
     // The base template's spelling of a name is kept.
@@ -73,6 +73,9 @@ fn a_roster_as_spreadsheets_save_it_gives_the_same_fight() {
         format!("\u{feff}{}", clean.replace('\n', "\r\n")),
         format!("\u{feff}\"Name\"{}", &clean[4..]),
         clean.replace('\n', "\r"),
+        format!("{HEADER}# Beasts\n{ROWS}# Birds, if any,,,\n{HEADER}"),
+        format!("{HEADER}Beasts,,,,\n{ROWS}{ROWS}Total,,12,2530,15\nChecked in spring"),
+        format!("{clean}Elk,Green,some,?,\nOx,Green,1,9,9\n"),
         format!("The levy; spring,,,,\n\n{}", clean.replace('\n', "\n,,,,\n\n")),
         clean.replace("Hit Points", "HIT_POINTS").replace("Name", "name").replace("Red", "RED"),
         clean.replace("1250", "\"1,250.00\"").replace(",2,", ",2.0,"),
@@ -104,10 +107,9 @@ fn a_bad_row_is_refused_with_its_row_and_column() {
         ("Elk,Red,1.5,9,1", "row 6, column `Count`: `1.5` is not a count of units"),
         ("Elk,Rde,1,9,1", "row 6, column `Army`: unknown army `Rde`; did you mean `Red`?"),
         (",Red,1,9,1", "row 6, column `Name`: the cell is empty"),
-        ("OX,Red,1,1250,7.5", "row 6, column `Name`: `OX` is also in row 2"),
+        ("OX,Red,1,1250,7.5", "row 6, column `Name`: `OX` is also in row 2, with another count"),
         ("\"Hen, Wild\",Red,1,31,", "`Hen, Wild` has other values in row 3"),
         ("Recruit,Red,1,9,1", "row 6, column `Name`: template `recruit` is already defined"),
-        ("Total,Red,12,2530,15", "`Total` looks like a row of sums"),
         ("Elk,Red,1,9,1,5", "row 6: it has 6 cells, but the header has 5"),
         ("Elk,Red,1,9", "row 6: it ends before column `Damage`"),
         ("Elk,Red,1,9,\"1\nYak,Red,1,9,1", "row 6: a quote is opened and never closed"),
@@ -135,6 +137,129 @@ fn a_bad_roster_file_is_refused_with_its_cause() {
     }
     let error = load("files", "", [HEADER.as_bytes(), b"B\xe4r,Red,1,9,1"].concat()).unwrap_err();
     assert!(error.to_string().contains("levy.csv:2: the file is not UTF-8"), "{error}");
+}
+
+#[test]
+fn text_in_utf16_or_in_a_named_encoding_is_read() {
+    let text = format!("\u{feff}{HEADER}Bär,Red,1,9,1\nHen,Blue,1,3,1").replace(',', "\t");
+    for order in [u16::to_le_bytes, u16::to_be_bytes] {
+        let bytes: Vec<_> = text.encode_utf16().flat_map(order).collect();
+        assert_eq!(values(&load("utf16", "", bytes).unwrap(), "Bär"), [9.0, 1.0]);
+    }
+    let bytes = [HEADER.as_bytes(), b"B\xe4r,Red,1,9,1\nHen,Blue,1,3,1"].concat();
+    let battle = load("utf16", "encoding = 'windows-1252'", bytes).unwrap();
+    assert_eq!(values(&battle, "Bär"), [9.0, 1.0]);
+}
+
+#[test]
+fn the_error_is_of_the_first_bad_row_whatever_is_wrong_with_the_later_ones() {
+    let rows = [
+        "Yak,Red,1,,1",
+        "Recruit,Red,1,9,1",
+        "Ox,Red,7,1250,7.5",
+        "Elk,Rde,1,9,1",
+        "Ant,Red,1,lots,1",
+        "Bee,Red,1,9,1,5",
+        "Asp,Red,1,,0",
+    ];
+    for first in 0..rows.len() {
+        let mut rows = rows;
+        rows.rotate_left(first);
+        let error = load("first", "", [HEADER, ROWS, &rows.join("\n")].concat()).unwrap_err();
+        assert_eq!(error.line(), Some(5), "{error}");
+    }
+}
+
+fn with_options(keys: &str, roster: &str, options: BattleOptions) -> Result<Battle, FileError> {
+    let document = Document::parse("battle.toml", &[BATTLE, keys].concat(), Format::Toml)?;
+    Battle::from_document(&document, &options.with_roster_text("levy", roster))
+}
+
+#[test]
+fn rows_that_are_left_out_get_one_note_of_each_kind() {
+    let notes = |keys: &str| {
+        let extra =
+            "# Others\nElk,Green,1,9,1\nYak,Grey,1,9,1\nBirds\nOx,Red,2,1250,7.5\nSum,,9,9,9";
+        let battle = with_options(keys, &[HEADER, ROWS, extra].concat(), BattleOptions::new());
+        let document = Document::parse("battle.toml", BATTLE, Format::Toml).unwrap();
+        let notes = battle.unwrap().ruleset().warnings(&document);
+        assert!(notes.iter().all(|note| note.is_note()));
+        Vec::from_iter(notes.iter().map(|note| note.message()))
+    };
+    let expected = [
+        "row 6: left out 2 rows of armies that the battle does not name: `Green`, `Grey`",
+        "row 8: left out 1 row with no values: `Birds`",
+        "row 9: left out 1 row that an earlier row already has, count and all: `Ox`",
+        "row 10: left out 1 row of sums: `Sum`",
+    ];
+    assert_eq!(notes(""), expected);
+    assert_eq!(notes("other_armies = ['green', 'Grey']"), expected[1..]);
+}
+
+#[test]
+fn an_army_that_is_one_letter_off_can_be_listed_as_another() {
+    let roster = [HEADER, ROWS, "Elk,Reed,1,9,1"].concat();
+    assert!(load("near", "", &roster).unwrap_err().to_string().contains("`other_armies`"));
+    assert_eq!(load("near", "other_armies = ['Reed']", &roster).unwrap().units(), 12);
+}
+
+#[test]
+fn a_name_can_come_from_two_columns() {
+    let roster = [HEADER, "Ox,Red,1,9,1\nOx,Blue,1,8,2"].concat();
+    let battle = load("names", "name_column = ['Army', 'Name']", roster).unwrap();
+    assert_eq!([values(&battle, "Red Ox"), values(&battle, "Blue Ox")], [[9.0, 1.0], [8.0, 2.0]]);
+}
+
+#[test]
+fn true_and_false_are_numbers_and_give_a_columns_tag() {
+    let text = BATTLE.replace("rate = 1", "rate = 1\ntags = ['flying', 'tier.1']")
+        + "tags = { flying = 'Flies', tier = 'Tier' }";
+    let roster = "Name,Army,Count,Hit Points,Damage,Flies,Tier\n\
+        Hen,Red,1,9,True,TRUE,1\nOx,Blue,1,9,FALSCH,no,-\nBat,Blue,1,9,yes,x,False";
+    let options = BattleOptions::new().with_roster_text("levy", roster);
+    let document = Document::parse("battle.toml", &text, Format::Toml).unwrap();
+    let battle = Battle::from_document(&document, &options).unwrap();
+    let definitions = battle.ruleset().definitions();
+    for (name, weapon, tags) in
+        [("Hen", 1.0, &["flying", "tier.1"][..]), ("Ox", 0.0, &[]), ("Bat", 1.0, &["flying"])]
+    {
+        let template = definitions.get::<TemplateDefinition>(definitions.id(name).unwrap());
+        assert_eq!(template.unwrap().tags, tags);
+        assert_eq!(values(&battle, name)[1], weapon);
+    }
+}
+
+const COMPUTED: &str = r#"
+computed.Damage = "max(Blow, 'Shot (m)') * Rate of Fire"
+computed."Hit Points" = "10 * Damage - Blow"
+"#;
+const OPERANDS: &str =
+    "Name,Army,Count,Blow,Shot (m),Rate of Fire\nOx,Red,1,-4,6,0.5\nHen,Blue,1,,2,2\n";
+
+#[test]
+fn a_computed_column_follows_the_cells_that_are_set() {
+    let ox = |options| values(&with_options(COMPUTED, OPERANDS, options).unwrap(), "Ox");
+    assert_eq!(ox(BattleOptions::new()), [34.0, 3.0]);
+    assert_eq!(ox(BattleOptions::new().with_value("Ox.Blow", 8.0)), [32.0, 4.0]);
+    assert_eq!(ox(BattleOptions::new().with_value("Ox.Damage", 5.0)), [54.0, 5.0]);
+    assert_eq!(values(&load("computed", COMPUTED, OPERANDS).unwrap(), "Hen"), [40.0, 4.0]);
+}
+
+#[test]
+fn a_bad_formula_of_a_column_is_refused_with_its_cause() {
+    let table = [
+        ("Blow +", "computed.Damage: the formula needs"),
+        ("Blow + 2d6", "can neither roll"),
+        ("Damage * 2", "depends on itself"),
+        ("mux(Blow, 1)", "did you mean `max`?"),
+        ("Blwo", "there is no column `Blwo`; did you mean `Blow`?"),
+        ("1 / (Blow + 4)", "row 2, column `Damage`: its formula divides by 0"),
+    ];
+    for (formula, expected) in table {
+        let keys = format!("computed = {{ Damage = '{formula}', 'Hit Points' = '9' }}");
+        let error = load("formulas", &keys, OPERANDS).unwrap_err();
+        assert!(error.to_string().contains(expected), "{error}");
+    }
 }
 
 /// The rows stand in one file of ranks, and the raiders strike the nearest.

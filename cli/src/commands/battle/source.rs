@@ -45,7 +45,11 @@ fn assignment(text: &str) -> Result<(String, String), &'static str> {
 }
 
 fn is_roster(path: &Path) -> bool {
-    path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("csv"))
+    let is_one_of = |ending: &std::ffi::OsStr| {
+        let endings = ["csv", "tsv", "xlsx", "xlsm", "xls", "ods"];
+        endings.iter().any(|own| ending.eq_ignore_ascii_case(own))
+    };
+    path.extension().is_some_and(is_one_of)
 }
 
 /// Reads a file of rules. A spreadsheet is what a newcomer has at hand, so that gets a way forward.
