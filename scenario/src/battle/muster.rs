@@ -108,7 +108,7 @@ impl<'a> Muster<'a> {
             orders.places += if shares_formation(group) { shared_places } else { 0 };
         }
         let units = self.plan.units - units_before;
-        scope.at("units").require(units > 0, "the army has no units")?;
+        scope.at("units").require(units > 0, &rosters::no_units(&self.rosters))?;
         // The margin keeps 0.07 of 100 at 7, which the product just passes.
         let losses = (units as f64 * table.breaks_at.unwrap_or(1.0) - 1e-6).ceil();
         self.plan.armies[army].breaking_losses = (losses as usize).max(1);

@@ -94,6 +94,13 @@ pub(super) fn read(
     Ok(Roster { name: name.clone(), path, bytes: bytes.into(), source, rows, notes })
 }
 
+/// Why an army is empty, with what the rosters left out, where its rows may be.
+pub(super) fn no_units(rosters: &[Roster]) -> String {
+    let note = rosters.iter().flat_map(|roster| &roster.notes).next();
+    let cause = note.map_or(String::new(), |(note, _)| format!("; {note}"));
+    format!("the army has no units{cause}")
+}
+
 fn read_bytes(path: &Path) -> Result<Vec<u8>, FileProblem> {
     document::read_bytes(File::open(path).map_err(|error| FileProblem::unreadable(&error))?)
 }

@@ -70,7 +70,7 @@ impl Document {
             Format::Toml => toml::parse(text),
             Format::Json => json::parse(text),
         }
-        .map_err(|(offset, problem)| fail(offset, problem))?;
+        .map_err(|(offset, problem)| fail(offset, with_lookalike(problem, text, offset)))?;
         if !matches!(root.value, Value::Table(_)) {
             return Err(fail(root.offset, root.value.is_not("a table of keys")));
         }
@@ -118,5 +118,25 @@ impl Document {
             None => error,
         }
         .at_path(path)
+    }
+}
+
+/// Text that was pasted from a page or typed in a word processor has signs that only look right. One
+/// in the line of a syntax error is its likely cause.
+fn with_lookalike(problem: FileProblem, text: &str, offset: usize) -> FileProblem {
+    let FileProblem::Syntax { reason } = &problem else { return problem };
+    let start = text[..text.floor_char_boundary(offset)].rfind('\n').map_or(0, |end| end + 1);
+    let cure =
+        text[start..].lines().next().unwrap_or_default().chars().find_map(|sign| match sign {
+            '\u{a0}' | '\u{202f}' | '\u{3000}' | '\u{200b}' => {
+                Some("a special space; type a plain one")
+            }
+            '“' | '”' | '„' | '‘' | '’' => Some("a curly quote; type a straight one"),
+            '\u{2212}' | '\u{2013}' => Some("a dash; type `-` for a minus"),
+            _ => None,
+        });
+    match cure {
+        Some(cure) => FileProblem::Syntax { reason: format!("{reason}; the line has {cure}") },
+        None => problem,
     }
 }

@@ -18,14 +18,15 @@ pub(super) fn allegiance(
     others: &[String],
 ) -> Result<Allegiance, RosterError> {
     let name = cell.words()?;
-    let lower = name.to_lowercase();
+    let (lower, typed) = (name.to_lowercase(), key(&name));
     if name.is_empty() {
         return Err(cell.error("is empty"));
     }
-    if let Some(army) = armies.iter().position(|army| army.to_lowercase() == lower) {
+    let exact = armies.iter().position(|army| army.to_lowercase() == lower);
+    if let Some(army) = exact.or_else(|| armies.iter().position(|army| key(army) == typed)) {
         return Ok(Allegiance::Army(army));
     }
-    if others.iter().any(|other| other.to_lowercase() == lower) {
+    if others.iter().any(|other| key(other) == typed) {
         return Ok(Allegiance::Listed);
     }
     let Some(close) = armies.iter().find(|army| is_near_miss(&name, army)) else {
@@ -53,7 +54,7 @@ fn is_near_miss(name: &str, army: &str) -> bool {
         typed.len().abs_diff(known.len()) <= 4 * slips
             && strsim::osa_distance(&typed, &known) <= slips
     };
-    typed == known || (!is_series && is_close())
+    !is_series && is_close()
 }
 
 #[cfg(test)]
@@ -65,9 +66,9 @@ mod tests {
         let slips = [
             ("Rde", "Red"),
             ("Orc", "Orcs"),
-            ("Night-Elves", "Night Elves"),
+            ("Night-Elfs", "Night Elves"),
             ("Bizantine", "Byzantines"),
-            ("Team1", "Team 1"),
+            ("Legion.", "Legion"),
             ("Taem 1", "Team 1"),
         ];
         let others = [

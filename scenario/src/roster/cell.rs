@@ -1,6 +1,7 @@
 //! One cell, read as what its column is for.
 
 use maniple_core::{Definitions, TagId};
+use unicode_normalization::UnicodeNormalization;
 
 use super::content::{Content, Purpose};
 use super::dice;
@@ -42,9 +43,10 @@ impl<'a> Cell<'a> {
         Err(self.error(problem))
     }
 
-    /// The text, with each run of spaces and line breaks as one space.
+    /// The text, with each run of spaces and line breaks as one space, and each accent joined to
+    /// its letter as a keyboard types it.
     pub(super) fn words(self) -> Result<String, RosterError> {
-        Ok(self.text()?.split_whitespace().collect::<Vec<_>>().join(" "))
+        Ok(self.text()?.split_whitespace().collect::<Vec<_>>().join(" ").nfc().collect())
     }
 
     fn number(self) -> Result<f64, RosterError> {
@@ -81,7 +83,12 @@ impl<'a> Cell<'a> {
             Purpose::Abilities | Purpose::Tags { .. } => {
                 let items = text.split(['|', ',', ';', '\n', '\r']).map(str::trim);
                 let items = items.filter(|item| !matches!(*item, "" | "-" | "–" | "—"));
-                let items: Vec<_> = items.map(str::to_owned).collect();
+                // Rows are ordered by their values, so what has one meaning gets one spelling.
+                let mut items: Vec<_> = items.map(str::to_ascii_lowercase).collect();
+                if matches!(purpose, Purpose::Tags { .. }) {
+                    items.sort_unstable();
+                    items.dedup();
+                }
                 Ok(if items.is_empty() { Content::Empty } else { Content::List(items) })
             }
             Purpose::Dice { .. } => {

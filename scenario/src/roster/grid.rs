@@ -19,6 +19,10 @@ impl Row {
         self.fields.iter().rposition(|field| !field.text.is_empty()).map_or(0, |last| last + 1)
     }
 
+    pub(super) fn has_number(&self) -> bool {
+        self.filled().any(|field| field.text.starts_with(|sign: char| sign.is_ascii_digit()))
+    }
+
     /// The cells that someone has filled in, so not those that a merged cell covers.
     pub(super) fn filled(&self) -> impl Iterator<Item = &Field> {
         self.fields.iter().filter(|field| !field.text.is_empty() && field.merge == Merge::None)

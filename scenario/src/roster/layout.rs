@@ -117,6 +117,10 @@ impl<'a> Layout<'a> {
         if sums.contains(&key(&label).trim_end_matches(':')) {
             return leave_out(Omission::Sums, &label);
         }
+        // Such as the units of measure under the headings.
+        if label.is_empty() && !row.has_number() {
+            return leave_out(Omission::Remark, row.filled().next().map_or("", |own| &own.text));
+        }
         let army = match self.army.map(cell) {
             None => None,
             Some(cell) => match armies::allegiance(cell, armies, &self.table.other_armies)? {

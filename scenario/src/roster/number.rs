@@ -21,7 +21,13 @@ pub(super) struct Readings {
 
 impl Readings {
     pub(super) fn of(cell: &str) -> Self {
-        Self { with_point: read(cell, '.', ','), with_comma: read(cell, ',', '.') }
+        // East Asian keyboards type the wide forms of ASCII.
+        let narrow = |sign: char| match sign {
+            '！'..='～' => char::from((u32::from(sign) - 0xfee0) as u8),
+            _ => sign,
+        };
+        let cell: String = cell.chars().map(narrow).collect();
+        Self { with_point: read(&cell, '.', ','), with_comma: read(&cell, ',', '.') }
     }
 
     /// The mark that the cell proves, by making sense with no other.
@@ -110,6 +116,7 @@ mod tests {
             ("0,125", 0.125),
             (".5", 0.5),
             ("+3", 3.0),
+            ("１２．５", 12.5),
             ("\u{2212}2,5", -2.5),
             ("1,234.5", 1234.5),
             ("1.234,5", 1234.5),

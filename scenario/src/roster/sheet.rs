@@ -3,15 +3,19 @@
 use std::cmp::Reverse;
 
 use maniple_core::likely_spelling;
+use unicode_normalization::UnicodeNormalization;
 
 use super::error::RosterError;
 use super::findings::{Findings, Omission};
 use super::grid::{Field, MOST_ROWS, MOST_TITLE_ROWS, Merge, Row};
 
-/// A heading without the differences that people do not see: case, spaces and underscores.
+/// A heading without the differences that people do not see: case, spaces, underscores, and the
+/// ways to write one letter.
 pub(crate) fn key(heading: &str) -> String {
-    let kept = |letter: &char| !letter.is_whitespace() && !matches!(letter, '_' | '-');
-    heading.chars().filter(kept).flat_map(char::to_lowercase).collect()
+    let kept = |letter: &char| {
+        !letter.is_whitespace() && !matches!(letter, '_' | '-' | '\u{200b}' | '\u{feff}')
+    };
+    heading.nfkc().filter(kept).flat_map(char::to_lowercase).collect()
 }
 
 /// The columns that a battle reads, each once.
@@ -136,11 +140,9 @@ fn is_section(row: &Row, picked: &Row) -> bool {
     let mut filled = row.filled();
     let Some(first) = filled.next() else { return true };
     let is_alone = filled.next().is_none();
-    let is_number = |field: &Field| field.text.starts_with(|sign: char| sign.is_ascii_digit());
     let spans = row.fields.iter().any(|field| field.merge == Merge::Beside);
     let is_marked = first.text.starts_with('#');
-    (is_alone && (is_marked || spans))
-        || (first.text.starts_with("# ") && !picked.filled().any(is_number))
+    (is_alone && (is_marked || spans)) || (first.text.starts_with("# ") && !picked.has_number())
 }
 
 /// Why the cells of a line of text may have slid under other headings.

@@ -75,6 +75,7 @@ fn a_roster_as_spreadsheets_save_it_gives_the_same_fight() {
         clean.replace('\n', "\r"),
         format!("{HEADER}# Beasts\n{ROWS}# Birds, if any,,,\n{HEADER}"),
         format!("{HEADER}Beasts,,,,\n{ROWS}{ROWS}Total,,12,2530,15\nChecked in spring"),
+        format!("{HEADER},,,(points),per blow\n{}", ROWS.replace("Red", "Ｒｅｄ")),
         format!("{clean}Elk,Green,some,?,\nOx,Green,1,9,9\n"),
         format!("The levy; spring,,,,\n\n{}", clean.replace('\n', "\n,,,,\n\n")),
         clean.replace("Hit Points", "HIT_POINTS").replace("Name", "name").replace("Red", "RED"),
@@ -126,6 +127,7 @@ fn a_bad_roster_file_is_refused_with_its_cause() {
     let table = [
         (HEADER.replace("Hit Points", "Hit Pionts") + ROWS, "did you mean `Hit Pionts`?"),
         (HEADER.replace('\n', ",DAMAGE\n") + ROWS, "columns 5 and 6 are both called `Damage`"),
+        ([HEADER, &ROWS.replace("Red", "Crimson")].concat(), "does not name: `Crimson`"),
         (HEADER.to_owned(), "there are no rows under this header"),
         (String::new(), "the file is empty"),
         (format!("{HEADER}Ox,Red,1e15,9,1"), "too many units in a battle"),
@@ -226,6 +228,36 @@ fn true_and_false_are_numbers_and_give_a_columns_tag() {
         let template = definitions.get::<TemplateDefinition>(definitions.id(name).unwrap());
         assert_eq!(template.unwrap().tags, tags);
         assert_eq!(values(&battle, name)[1], weapon);
+    }
+}
+
+#[test]
+fn the_case_and_order_of_a_cells_tags_change_no_result() {
+    let text = BATTLE.replace("rate = 1", "rate = 1\ntags = ['calm', 'mild', 'wild']")
+        + "tags_column = 'Tags'";
+    let fight = |tags: &str| {
+        let roster = format!(
+            "Name,Army,Count,Hit Points,Damage,Tags\n\
+             Hen,Red,3,9,1,{tags}\nOx,Red,2,19,2,mild\nBat,Blue,4,9,3,"
+        );
+        let document = Document::parse("battle.toml", &text, Format::Toml).unwrap();
+        let options = BattleOptions::new().with_roster_text("levy", roster);
+        Battle::from_document(&document, &options).unwrap().start(1).unwrap().finish().unwrap()
+    };
+    assert_eq!(fight("wild|calm"), fight("calm|wild"));
+    assert_eq!(fight("WILD"), fight("wild"));
+}
+
+#[test]
+fn a_battle_file_in_utf16_is_read_and_a_pasted_sign_is_named() {
+    let path = Path::new(env!("CARGO_TARGET_TMPDIR")).join("utf16.toml");
+    let units = ["\u{feff}", BATTLE].concat();
+    fs::write(&path, Vec::from_iter(units.encode_utf16().flat_map(u16::to_le_bytes))).unwrap();
+    assert_eq!(Document::load(path).unwrap().text(), BATTLE);
+    for (line, cause) in [("rate\u{a0}=\u{a0}1", "a special space"), ("a = “b”", "a curly quote")]
+    {
+        let error = Document::parse("battle.toml", line, Format::Toml).unwrap_err();
+        assert!(error.to_string().contains(cause), "{error}");
     }
 }
 
