@@ -324,3 +324,24 @@ fn a_game_can_be_patched_for_as_long_as_it_runs() {
     }
     assert!(most < 100, "{most} versions are held");
 }
+
+#[test]
+fn an_endless_effect_with_stages_or_an_end_follows_a_patch_and_keeps_its_parameters() {
+    let text = |share: f32| {
+        format!(
+            r#"attributes.health = {{}}
+            damage.hit.health = "health"
+            templates.hero.attributes.health = 500
+            effects.ward = {{ duration = "infinite", stages = [{{ op = "scale", by = {share} }}], on_end = ["gift"] }}
+            effects.gift.changes = [{{ attribute = "health", magnitude = "param.gift" }}]"#
+        )
+    };
+    let mut world = world_of(&text(0.5));
+    let hero = world.spawn(world.id("hero")).unwrap();
+    let context = Context::new().with_param(world.id("gift"), 7.0);
+    let ward = world.apply(world.effect("ward", hero).with_context(context)).unwrap();
+    world.patch(parse_definitions(&text(0.25), Format::Toml).unwrap()).unwrap();
+    world.apply(world.hit("hit", hero, 100.0)).unwrap();
+    world.apply(RemoveEffect::new(ward.handle.unwrap())).unwrap();
+    assert_eq!(world.value(hero, "health"), 500.0 - 25.0 + 7.0);
+}

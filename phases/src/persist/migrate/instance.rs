@@ -109,7 +109,7 @@ impl Migrator<'_> {
         };
         values.truncate(rule.captured.into());
         let readings = values.split_off(rule.magnitude_count());
-        let aura = rule.area.as_ref().and(Some(handed));
+        let aura = rule.keeps_application.then_some(handed);
         Ok(SavedInstance {
             effect,
             stacks: old.stacks.min(persistence.stacking.as_ref().map_or(1, |own| own.limit)),
