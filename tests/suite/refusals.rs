@@ -244,3 +244,206 @@ fn an_unwrapped_error_shows_its_message() {
     let error = world.restore(&Checkpoint::new()).unwrap_err();
     assert_eq!(format!("{error:?}"), format!("{error} (not_found)"));
 }
+
+#[test]
+fn bad_places_are_refused_at_their_line() {
+    assert_refusals(
+        r#"
+        [abilities.a]; aim = "ground" => 6: abilities.a.aim: unknown
+        [abilities.a]; aim = "point"; target_requires = ["Fire"] => 7: abilities.a.target_requires: a point has no tags
+        [abilities.a]; range = 2; min_range = 3 => 7: abilities.a.min_range: it is beyond the `range`
+        [abilities.a]; min_range = -1 => 6: abilities.a.min_range: cannot be negative
+        [templates.a]; radius = 1 => 6: templates.a.radius: it needs `position = true`
+        [templates.a]; position = true; radius = -1 => 7: templates.a.radius: cannot be negative
+        [effects.a]; zone = true => 6: effects.a.zone: the effect needs a `duration`
+        [effects.a]; zone = true; duration = 1; shield = 1 => 8: effects.a.shield: a zone is on no entity
+        [effects.a]; zone = true; duration = 1; period = 1; interrupts = true => 9: effects.a.interrupts: a zone is on no entity
+        [effects.a]; zone = true; duration = 1; strength = 1 => 8: effects.a.strength: it needs an `area`
+        [effects.a.move]; distance = 1 => 5: effects.a.move: a move needs one of `to` and `from`
+        [effects.a.move]; from = "source" => 6: effects.a.move.from: it needs a `distance`
+        [effects.a.move]; to = "target" => 6: effects.a.move.to: it is the place of the one that moves
+        [effects.a.move]; to = "home" => 6: effects.a.move.to: unknown
+        [effects.a.move]; to = "source"; who = "all" => 7: effects.a.move.who: unknown
+        [effects.a.move]; to = "source"; distance = -1 => 7: effects.a.move.distance: cannot be negative
+        [effects.a.move]; to = "source"; duration = "infinite" => 7: effects.a.move.duration:
+        [effects.a.move]; to = "source"; by_host = 1 => 7: effects.a.move.by_host:
+        [effects.a.move]; to = "point"; mutual = true => 7: effects.a.move.mutual: it needs `to` or `from` to be the source
+        "#,
+    );
+}
+
+#[test]
+fn what_a_point_cannot_take_is_refused_where_it_is_aimed() {
+    let aimed = |rows: &str| {
+        rows.replace(" => ", r#"; [abilities.a]; aim = "point"; target_effects = ["e"] => 8: abilities.a.target_effects.0: "#)
+    };
+    assert_refusals(&aimed(
+        r#"
+        effects.e.damage = { definition = "plain", amount = 1 } => `e` lands on a point, but its `damage` needs an entity
+        effects.e.requires = ["Fire"] => `e` lands on a point, but its `requires` needs an entity
+        effects.e.duration = 1 => `e` lands on a point, so it needs `zone = true`
+        effects.e = {} => `e` does nothing on a point
+        effects = { f = {}, e.area = { radius = "target.might", effects = ["f"] } } => `e` lands on a point, so it cannot read `target.`
+        effects = { f.interrupts = true, e.target_effects = ["f"] } => `f` lands on a point, but its `interrupts` needs an entity
+        "#,
+    ));
+    assert_refusals(
+        r#"
+        effects.e.activates = "b"; abilities.b.range = 1; abilities.a = { aim = "point", target_effects = ["e"] } => 7: abilities.a.target_effects.0: `e` lands on a point, so `b`, which it activates, needs an `aim`
+        effects.e.destroys = true; [effects.a]; zone = true; duration = 1; on_end = ["e"] => 9: effects.a.on_end.0: `e` lands on a point
+        "#,
+    );
+}
+
+#[test]
+fn bad_selections_are_refused_at_their_line() {
+    let area = |rows: &str| {
+        rows.replace("AREA", r#"effects.e = {}; [effects.a.area]; effects = ["e"]; radius = 1"#)
+    };
+    assert_refusals(&area(
+        r#"
+        AREA; when = "1d6" => 9: effects.a.area.when: this cannot roll
+        AREA; order = "area.count" => 9: effects.a.area.order: of an area's values, only `area.distance`
+        AREA; limit = 0 => 9: effects.a.area.limit: must be at least 1
+        AREA; jumps = 1025 => 9: effects.a.area.jumps: must be a whole number from 0 to 1024
+        AREA; jumps = 1; limit = 1 => 10: effects.a.area.limit: a chain goes from the target
+        AREA; jumps = 1; exclude_target = true => 10: effects.a.area.exclude_target: a chain goes from the target
+        AREA; exclude_target = true; [effects.a]; zone = true; duration = 1; period = 1 => 9: effects.a.area.exclude_target: a zone is on no entity
+        AREA; when = "target.stacks(e)" => 6: effects.a: no entity can have an instance of `e`
+        [effects.a]; when = "area.size" => 6: effects.a.when: unknown value of an area
+        [effects.a]; params.x = "hit.damage" => 6: effects.a.params.x: only a damage stage can read `hit.`
+        [abilities.a]; cooldown = "area.hop" => 5: abilities.a: only the effects of an area can read `area.`
+        effects.e.when = "area.hop"; [abilities.a]; self_effects = ["e"] => 7: abilities.a.self_effects.0: `e` reads `area.`
+        "#,
+    ));
+}
+
+#[test]
+fn bad_flights_are_refused_at_their_line() {
+    let flight = |rows: &str| {
+        let rows = rows.replace("SHOT", r#"HOMING; motion = "straight"; radius = 1"#);
+        rows.replace("HOMING", "[projectiles.a]; speed = 1; lifetime = 1")
+    };
+    assert_refusals(&flight(
+        r#"
+        HOMING; origin = "sky" => 8: projectiles.a.origin: unknown
+        HOMING; offset = [0, 0, inf] => 8: projectiles.a.offset
+        HOMING; fan = { count = 2, angle = 9 } => 8: projectiles.a.fan: it needs the motion `straight` or `ballistic`
+        HOMING; burst = "arrival" => 8: projectiles.a.burst: it needs the motion `straight` or `ballistic`
+        HOMING; chain.radius = 1 => 8: projectiles.a.chain: a chain needs `jumps`
+        SHOT; chain.jumps = 1 => 10: projectiles.a.chain: it needs the motion `homing` or `host`
+        SHOT; burst = "expiry" => 10: projectiles.a.burst: none of its `effects` can land on the ground
+        SHOT; fan = { count = 0, angle = 9 } => 10: projectiles.a.fan.count: must be a whole number from 1
+        SHOT; fan = { count = 2, angle = 361 } => 10: projectiles.a.fan.angle: must be within 0 to 360
+        SHOT; fan = { count = 2, angle = 9, up = [0, 0, 0] } => 10: projectiles.a.fan.up: it must have a length
+        "#,
+    ));
+}
+
+#[test]
+fn bad_summons_are_refused_at_their_line() {
+    let spawn = |rows: &str| {
+        rows.replace("SPAWN", r#"templates.t = {}; [effects.a.spawn]; template = "t""#)
+    };
+    assert_refusals(&spawn(
+        r#"
+        [effects.a.spawn]; count = 1 => 5: effects.a.spawn: `template` is missing
+        [effects.a.spawn]; template = "t" => 6: effects.a.spawn.template: unknown template
+        SPAWN; count = 0 => 8: effects.a.spawn.count: must be a whole number from 1 to 1024
+        SPAWN; at = "home" => 8: effects.a.spawn.at: unknown
+        SPAWN; at = "source" => 8: effects.a.spawn.at: the template has no position
+        SPAWN; offsets = [[1, 0, 0]] => 8: effects.a.spawn.offsets: the template has no position
+        SPAWN; lifetime = 0 => 8: effects.a.spawn.lifetime:
+        SPAWN; attributes.might = 1 => 8: effects.a.spawn.attributes.might: the template `t` lacks this attribute
+        SPAWN; effects = ["e"] => 8: effects.a.spawn.effects.0: unknown effect
+        SPAWN; owned = "no" => 8: effects.a.spawn.owned:
+        "#,
+    ));
+}
+
+#[test]
+fn bad_rules_for_instances_are_refused_at_their_line() {
+    let lasting = |rows: &str| rows.replace("LASTING", "[effects.a]; duration = 1");
+    assert_refusals(&lasting(
+        r#"
+        effects.e = {}; [effects.a]; on_start = ["e"] => 7: effects.a.on_start: the effect needs a `duration`
+        [effects.a]; shield = 1 => 6: effects.a.shield: the effect needs a `duration`
+        LASTING; on_end = ["e"] => 7: effects.a.on_end.0: unknown effect
+        LASTING; shield = -1 => 7: effects.a.shield: cannot be negative
+        LASTING; priority = 1 => 7: effects.a.priority: it needs a `shield` or `stages`
+        LASTING; stages = [{ op = "absorb" }] => 7: effects.a.stages.0: the op `absorb` needs a `pool`
+        LASTING; stages = [{ op = "scale", against = "Resist" }] => 7: effects.a.stages.0.against: only a damage definition's stage
+        LASTING; active_when = "1d6" => 7: effects.a.active_when: this cannot roll
+        LASTING; lasts_while = "distance()" => 7: effects.a.lasts_while: what is live cannot follow
+        LASTING; abilities = ["b"] => 7: effects.a.abilities.0: unknown ability
+        LASTING; live = true => 7: effects.a.live: it needs a `period`
+        LASTING; partial_pulse = true => 7: effects.a.partial_pulse: it needs a `period`
+        LASTING; stacking.stacks = 0 => 7: effects.a.stacking.stacks: must be a whole number from 1
+        LASTING; stacking.expiry = "each"; strength = 1 => 8: effects.a.strength: stacks with a time each all count
+        LASTING; destroys = true => 5: effects.a: a persistent effect with a body
+        [effects.a]; dispels = [{ count = 1 }] => 6: effects.a.dispels.0: a dispel needs one of `effect` and `class`
+        [effects.a]; dispels = [{ class = "Fire", count = 0 }] => 6: effects.a.dispels.0.count: must be a whole number from 1
+        [effects.a]; dispels = [{ class = "Fire", stacks = 0.5 }] => 6: effects.a.dispels.0.stacks: must be a whole number from 1
+        [damage.a]; health = "health"; stages = [{ op = "scale", spends_stack = true }] => 7: damage.a.stages.0.spends_stack: only an effect's stage
+        [effects.a.damage]; definition = "plain"; amount = 1; types = ["Fire"] => 5: effects.a.damage: `types` goes with one of
+        [effects.a.damage]; definition = "plain"; amount = 1; type_by = 0 => 5: effects.a.damage
+        "#,
+    ));
+}
+
+#[test]
+fn a_percentage_of_no_maximum_is_refused_at_its_line() {
+    let error = parse_definitions("[attributes.a]\nkeeps_percentage = true", Format::Toml);
+    assert_eq!(error.unwrap_err().line(), Some(2));
+}
+
+#[test]
+fn bad_rules_for_abilities_are_refused_at_their_line() {
+    let change =
+        |rows: &str| rows.replace("CHANGE", "abilities.b = {}; [[effects.a.ability_changes]]");
+    assert_refusals(&change(
+        r#"
+        [abilities.a]; when = "1d6" => 6: abilities.a.when: this cannot roll
+        [abilities.a]; holds = ["Fire"] => 6: abilities.a.holds: it needs a `cast_time` or a `channel`
+        [abilities.a]; cast_time = 1; interrupted_by = ["Fire"]; holds = ["Fire"] => 8: abilities.a.holds: the ability would stop itself
+        [abilities.a]; cast_time = 1; while_busy = true => 7: abilities.a.while_busy: it can have no `cast_time`
+        [abilities.a]; classes = ["Ice"] => 6: abilities.a.classes.0: unknown tag
+        [abilities.a.channel]; duration = 1; period = 1; when = "1d6" => 8: abilities.a.channel.when: this cannot roll
+        [effects.a]; activates = "b" => 6: effects.a.activates: unknown ability
+        [effects.a]; source_effects = ["e"] => 6: effects.a.source_effects.0: unknown effect
+        [effects.a]; shared_cooldown = { group = "g", duration = -1 } => 6: effects.a.shared_cooldown.duration:
+        CHANGE; ability = "b" => 6: effects.a.ability_changes.0: it needs a `cooldown`, `charges` or `params`
+        CHANGE; cooldown = 1; op = "halve" => 8: effects.a.ability_changes.0.op: unknown
+        CHANGE; cooldown = 1; like_cast = true => 8: effects.a.ability_changes.0.like_cast: it needs a `class`
+        CHANGE; cooldown = 1; ability = "b"; class = "Fire" => 9: effects.a.ability_changes.0.class: give an `ability` or a `class`
+        CHANGE; group = "g"; charges = 1 => 8: effects.a.ability_changes.0.charges: a change to a `group` has only a `cooldown`
+        "#,
+    ));
+}
+
+#[test]
+fn what_would_never_be_acted_on_is_refused_at_its_line() {
+    let short = |rows: &str| {
+        let rows = rows.replace("CHANGE", "abilities.b = {}; [[effects.a.ability_changes]]");
+        rows.replace("TRIGGER", r#"effects = { e = {}, lasting.duration = 1, reads.when = "event.final" }; [[templates.a.triggers]]"#)
+    };
+    assert_refusals(&short(
+        r#"
+        TRIGGER; effect = "e"; on = "zone_opened" => 8: templates.a.triggers.0.on: a trigger can be on
+        TRIGGER; effect = "e"; on = "effect_removed"; name = "e" => 9: templates.a.triggers.0.name: no entity can have an instance of `e`
+        TRIGGER; effect = "e"; on = "effect_executed"; name = "lasting" => 9: templates.a.triggers.0.name: `lasting` has a `duration`
+        TRIGGER; effect = "reads"; on = "entity_killed" => 7: templates.a.triggers.0.effect: `reads` reads `event.final`, which the event entity_killed lacks
+        effects.e.when = "event.old"; [templates.a]; effects = ["e"] => 7: templates.a.effects.0: `e` reads `event.old`, which the event entity_spawned lacks
+        effects.e = {}; [effects.a]; duration = 1; triggers = [{ on = "entity_spawned", effect = "e" }] => 8: effects.a.triggers.0.on: an entity has no effect yet
+        [effects.a]; duration = 1; pulse_blocks = ["Fire"] => 7: effects.a.pulse_blocks: it needs a `period`
+        [effects.a]; duration = 1; stacking.reset_period = true => 7: effects.a.stacking.reset_period: it needs a `period`
+        effects.e = {}; [effects.a]; dispels = [{ effect = "e" }] => 7: effects.a.dispels.0.effect: no entity can have an instance of `e`
+        effects.e.classes = ["Fire"]; [effects.a]; dispels = [{ class = "Fire" }] => 7: effects.a.dispels.0.class: no effect that lasts on an entity
+        effects.e = {}; [effects.a]; params.x = "target.stacks(e)" => 6: effects.a: no entity can have an instance of `e`
+        effects.e = {}; [abilities.a]; when = "source.stacks(e)" => 6: abilities.a: no entity can have an instance of `e`
+        CHANGE; cooldown = 1; class = "Fire" => 8: effects.a.ability_changes.0.class: no ability has this among its `classes`
+        CHANGE; ability = "b"; charges = 1 => 8: effects.a.ability_changes.0.charges: `b` has no charges
+        CHANGE; cooldown = 1; group = "g" => 8: effects.a.ability_changes.0.group: nothing has a `shared_cooldown` in this group
+        "#,
+    ));
+}

@@ -88,6 +88,8 @@ pub struct Channel {
     /// Tags on the source that make the next pulse fail, which ends the channel.
     #[serde(default)]
     pub blocks: Vec<String>,
+    /// Unless this is above 0 a pulse fails, which ends the channel. It cannot roll.
+    pub when: Option<Magnitude>,
     /// Effects that each pulse applies to the source.
     #[serde(default)]
     pub self_effects: Vec<String>,
@@ -104,6 +106,7 @@ impl Channel {
             duration,
             period,
             blocks: Vec::new(),
+            when: None,
             self_effects: Vec::new(),
             target_effects: Vec::new(),
         }
@@ -111,6 +114,7 @@ impl Channel {
 }
 
 builders!(Channel {
+    with_when: some when(impl Into<Magnitude>),
     with_blocking_tag: push blocks(impl Into<String>),
     with_self_effect: push self_effects(impl Into<String>),
     with_target_effect: push target_effects(impl Into<String>),

@@ -57,6 +57,8 @@ pub struct Area {
     pub relation: Relation,
     /// Whether the source can be selected.
     pub include_source: bool,
+    /// Whether the effect's target is left out, as for a splash around it.
+    pub exclude_target: bool,
     /// Whether the dead can be selected.
     pub include_dead: bool,
     /// An entity is selected only if this is above 0, with the entity as its target. It cannot roll.
@@ -99,6 +101,7 @@ builders!(Area {
     with_requires_any: push requires_any(impl Into<String>),
     with_blocking_tag: push blocks(impl Into<String>),
     with_include_source: set include_source(bool),
+    with_exclude_target: set exclude_target(bool),
     with_include_dead: set include_dead(bool),
     with_when: some when(impl Into<Magnitude>),
     with_order: some order(impl Into<Magnitude>),

@@ -31,6 +31,8 @@ pub struct Movement {
     pub distance: Option<Magnitude>,
     /// How long the move takes: no time by default.
     pub duration: Option<Span>,
+    /// Whether the source makes the same move, toward or away from the target.
+    pub mutual: bool,
     /// Whether the engine only publishes `move_started`, and leaves the move to the host's physics.
     pub by_host: bool,
 }
@@ -51,5 +53,6 @@ builders!(Movement {
     with_who: set who(Around),
     with_distance: some distance(impl Into<Magnitude>),
     with_duration: some duration(impl Into<Span>),
+    with_mutual: set mutual(bool),
     with_by_host: set by_host(bool),
 });

@@ -1,12 +1,14 @@
 //! What only a whole set shows: uses that would always fail, and keys that would never be acted on.
 
+use std::collections::BTreeSet;
+
 use super::Definitions;
 use crate::definition_error::{At, Checked, require};
 use crate::formula::code::{Family, Reading};
-use crate::rules::{EffectRule, MagnitudeRule};
+use crate::rules::{EffectRule, MagnitudeRule, values_of};
 use crate::{
-    AbilityChange, AbilityDefinition, Aim, Around, Burst, DefinitionSet, Dispel, EffectDefinition,
-    EffectId, EventKind, ReadSet, Summon, TemplateDefinition, Trigger,
+    AbilityChange, AbilityDefinition, AbilityId, Aim, Burst, DefinitionSet, Dispel,
+    EffectDefinition, EffectId, EventKind, Place, ReadSet, Summon, TemplateDefinition, Trigger,
 };
 
 /// Checks each entry of the list under `key`.
@@ -31,7 +33,7 @@ impl DefinitionSet {
             definitions.check_effect(name, effect).at(name).at("effects")?;
         }
         for (name, ability) in &self.abilities {
-            definitions.check_ability(ability).at(name).at("abilities")?;
+            definitions.check_ability(name, ability).at(name).at("abilities")?;
         }
         for (name, template) in &self.templates {
             definitions.check_template(template).at(name).at("templates")?;
@@ -48,7 +50,10 @@ impl Definitions {
 
     fn check_template(&self, template: &TemplateDefinition) -> Checked<()> {
         each("triggers", &template.triggers, |trigger| self.check_trigger(trigger))?;
-        each("effects", &template.effects, |effect| self.check_outside_area(effect))
+        each("effects", &template.effects, |effect| {
+            self.check_outside_area(effect)?;
+            self.check_event_values(effect, EventKind::EntitySpawned)
+        })
     }
 
     fn check_effect(&self, name: &str, effect: &EffectDefinition) -> Checked<()> {
@@ -83,21 +88,22 @@ impl Definitions {
             .review
             .iter()
             .flat_map(|review| review.active_when.iter().chain(&review.lasts_while));
-        let readings = conditions
-            .chain(&rule.when)
-            .flat_map(MagnitudeRule::readings)
-            .chain(rule.program.readings());
-        for reading in readings {
-            if let Reading::Instances(_, _, Family::Effect(slot)) = reading {
-                self.check_has_instances(
-                    self.rules.effects.slot_name(slot).map_or("", |name| name),
-                )?;
-            }
-        }
-        Ok(())
+        let of_area = rule.area.iter().flat_map(|area| area.when.iter().chain(&area.order));
+        let readings = conditions.chain(of_area).flat_map(MagnitudeRule::readings);
+        self.check_readings(readings.chain(rule.readings(&rule.program)))
     }
 
-    fn check_ability(&self, ability: &AbilityDefinition) -> Checked<()> {
+    fn check_readings(&self, mut readings: impl Iterator<Item = Reading>) -> Checked<()> {
+        readings.try_for_each(|reading| match reading {
+            Reading::Instances(_, _, Family::Effect(slot)) => {
+                self.check_has_instances(self.rules.effects.slot_name(slot).map_or("", |name| name))
+            }
+            _ => Ok(()),
+        })
+    }
+
+    fn check_ability(&self, name: &str, ability: &AbilityDefinition) -> Checked<()> {
+        self.check_readings(self.rules.of(self.id::<AbilityId>(name)?).readings())?;
         let on_target = |effect: &String| {
             // What may also land on an entity can have steps for one.
             let serves_both =
@@ -134,14 +140,28 @@ impl Definitions {
             _ => Ok(()),
         }
         .at("name")?;
+        self.check_outside_area(&trigger.effect).at("effect")?;
+        self.check_event_values(&trigger.effect, trigger.on).at("effect")
+    }
 
-        self.check_outside_area(&trigger.effect).at("effect")
+    /// Refuses an effect that reads a value which this kind of event lacks.
+    fn check_event_values(&self, name: &str, on: EventKind) -> Checked<()> {
+        let rule = self.effect(name)?.1;
+        rule.readings(&rule.program).try_for_each(|reading| {
+            let Reading::Param(param) = reading else { return Ok(()) };
+            let read = self.rules.params.name(param.to_bits()).map_or("", |name| name);
+            let is_given =
+                read.strip_prefix("event.").is_none_or(|own| values_of(on).contains(&own));
+            require(
+                is_given || rule.params.iter().any(|own| own.0 == param),
+                &format!("`{name}` reads `{read}`, which the event {on} lacks"),
+            )
+        })
     }
 
     fn check_has_instances(&self, name: &str) -> Checked<()> {
-        let rule = self.effect(name)?.1;
         require(
-            rule.is_persistent() && !rule.persistence.zone,
+            self.effect(name)?.1.has_instances(),
             &format!("no entity can have an instance of `{name}`, which is instant or a zone"),
         )
     }
@@ -160,7 +180,18 @@ impl Definitions {
         )
     }
 
+    /// Checks an effect that lands on a point, and the `target_effects` that follow it there.
     fn check_on_ground(&self, name: &str) -> Checked<()> {
+        let (mut open, mut seen) = (vec![name], BTreeSet::new());
+        while let Some(name) = open.pop() {
+            self.check_one_on_ground(name)?;
+            let later = self.effect(name)?.0.target_effects.iter().map(String::as_str);
+            open.extend(later.filter(|&later| seen.insert(later)));
+        }
+        Ok(())
+    }
+
+    fn check_one_on_ground(&self, name: &str) -> Checked<()> {
         let (effect, rule) = self.effect(name)?;
         let needs = |key: &str| {
             format!(
@@ -179,24 +210,28 @@ impl Definitions {
         let Some(program) = &rule.ground_program else {
             return require(false, &format!("`{name}` does nothing on a point"));
         };
-        let own = rule
-            .when
-            .iter()
-            .chain(rule.params.iter().map(|param| &param.1))
-            .flat_map(MagnitudeRule::readings);
-        let reads_target = own.chain(program.readings()).any(|reading| {
-            matches!(
-                reading,
-                Reading::Attribute(Around::Target, _)
-                    | Reading::Tag(Around::Target, ..)
-                    | Reading::Instances(Around::Target, ..)
-            )
-        });
-        require(!reads_target, &format!("`{name}` lands on a point, so it cannot read `target.`"))
+        let reads_target = rule.readings(program).any(Reading::is_of_target);
+        require(!reads_target, &format!("`{name}` lands on a point, so it cannot read `target.`"))?;
+        let Some(ability) = &effect.activates else { return Ok(()) };
+        let rule = self.rules.of(self.id::<AbilityId>(ability)?);
+        require(
+            rule.aim != Aim::Entity || !rule.needs_target,
+            &format!(
+                "`{name}` lands on a point, so `{ability}`, which it activates, needs an `aim`"
+            ),
+        )
     }
 
     fn check_dispel(&self, dispel: &Dispel) -> Checked<()> {
-        dispel.effect.iter().try_for_each(|name| self.check_has_instances(name)).at("effect")
+        dispel.effect.iter().try_for_each(|name| self.check_has_instances(name)).at("effect")?;
+        let Some(class) = &dispel.class else { return Ok(()) };
+        let (rules, query) = (&self.rules, self.id(class)?);
+        let is_used = (rules.effects.current_versions().map(|version| rules.effects.rule(version)))
+            .filter(|effect| effect.has_instances())
+            .flat_map(|effect| &effect.persistence.classes)
+            .any(|&class| rules.tags.matches(query, class));
+        require(is_used, "no effect that lasts on an entity has this among its `classes`")
+            .at("class")
     }
 
     fn check_ability_change(&self, change: &AbilityChange) -> Checked<()> {
@@ -247,7 +282,8 @@ impl Definitions {
                 .at(name)
                 .at("attributes")?;
         }
-        require(template.position || summon.offsets.is_empty(), "the template has no position")
-            .at("offsets")
+        let reason = "the template has no position";
+        require(template.position || summon.at == Place::Target, reason).at("at")?;
+        require(template.position || summon.offsets.is_empty(), reason).at("offsets")
     }
 }

@@ -65,6 +65,18 @@ pub enum Reading {
     Penetration,
 }
 
+impl Reading {
+    /// Whether it needs an entity as the target.
+    pub(crate) fn is_of_target(self) -> bool {
+        matches!(
+            self,
+            Self::Attribute(Around::Target, _)
+                | Self::Tag(Around::Target, ..)
+                | Self::Instances(Around::Target, ..)
+        )
+    }
+}
+
 /// What an instruction does.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Operation {

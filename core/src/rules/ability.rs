@@ -1,6 +1,7 @@
 use super::check::{count, list, optional, refuse_keys};
 use super::{MagnitudeRule, Program, Rules, TimeRule};
 use crate::definition_error::{At, Checked, require};
+use crate::formula::code::Reading;
 use crate::{
     AbilityDefinition, Aim, AttributeId, Channel, CooldownGroupId, NameSlot, ReadSet, TagGate,
     TagId, TagList,
@@ -33,6 +34,7 @@ pub struct ChannelRule {
     pub duration: TimeRule,
     pub period: TimeRule,
     pub blocks: TagList,
+    pub when: Option<MagnitudeRule>,
     pub effects: EffectLists,
 }
 
@@ -42,6 +44,8 @@ impl ChannelRule {
             duration: TimeRule::compile(&authored.duration, 1, rules).at("duration")?,
             period: TimeRule::compile(&authored.period, 1, rules).at("period")?,
             blocks: rules.tag_list(&authored.blocks).at("blocks")?,
+            when: optional(&authored.when, |when| MagnitudeRule::condition(when, rules))
+                .at("when")?,
             effects: EffectLists::compile(&authored.self_effects, &authored.target_effects, rules)?,
         })
     }
@@ -182,7 +186,7 @@ impl AbilityRule {
                 .at("min_range")?;
         }
         require(
-            !self.reads.intersects(ReadSet::AREA),
+            !self.readings().any(|reading| matches!(reading, Reading::Area(_))),
             "only the effects of an area can read `area.`",
         )?;
         let gate = &self.target_gate;
@@ -195,6 +199,19 @@ impl AbilityRule {
             lists.map(|(key, list)| (key, self.aim == Aim::Point && !list.tags.is_empty())),
             "a point has no tags",
         )
+    }
+
+    fn requirements(&self) -> impl Iterator<Item = &MagnitudeRule> {
+        let costs = self.costs.iter().map(|(_, amount)| amount);
+        self.range.iter().chain(&self.min_range).chain(&self.when).chain(costs)
+    }
+
+    /// What its own formulas read.
+    pub(crate) fn readings(&self) -> impl Iterator<Item = Reading> {
+        let of_channel = self.channel.iter().flat_map(|channel| &channel.when);
+        (self.requirements().chain(of_channel).flat_map(MagnitudeRule::readings))
+            .chain(self.start_program.readings())
+            .chain(self.commit_program.readings())
     }
 
     fn link(&mut self) {
@@ -233,18 +250,12 @@ impl AbilityRule {
             || self.cooldown.sampled.is_some()
             || self.shared_cooldown.is_some();
         self.is_free = self.costs.is_empty() && !has_cooldown && self.charges.is_none();
-        let requirements = self
-            .range
-            .iter()
-            .chain(&self.min_range)
-            .chain(&self.when)
-            .chain(self.costs.iter().map(|(_, amount)| amount));
         self.reads = ReadSet::ROW
             | ReadSet::POSITION.only_if(measures)
             | self.source_gate.reads()
             | self.interrupted_by.reads()
             | self.target_gate.reads()
-            | requirements.map(MagnitudeRule::reads).collect()
+            | self.requirements().map(MagnitudeRule::reads).collect()
             | self.start_program.reads
             | self.commit_program.reads;
     }

@@ -50,6 +50,7 @@ pub struct AreaRule {
     pub around: Around,
     pub filter: FilterRule,
     pub include_source: bool,
+    pub exclude_target: bool,
     pub when: Option<MagnitudeRule>,
     pub order: Option<MagnitudeRule>,
     pub limit: Option<MagnitudeRule>,
@@ -74,6 +75,7 @@ impl AreaRule {
                 ("angle", angle.is_some()),
                 ("limit", authored.limit.is_some()),
                 ("around", around == Around::Source),
+                ("exclude_target", authored.exclude_target),
             ];
             refuse_keys(
                 keys,
@@ -116,6 +118,7 @@ impl AreaRule {
                 captured,
             )?,
             include_source,
+            exclude_target: authored.exclude_target,
             is_plain: when.is_none()
                 && order.is_none()
                 && authored.limit.is_none()

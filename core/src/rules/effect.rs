@@ -87,6 +87,11 @@ impl EffectRule {
         self.persistence.duration != 0
     }
 
+    /// Whether an entity can bear it.
+    pub(crate) fn has_instances(&self) -> bool {
+        self.is_persistent() && !self.persistence.zone
+    }
+
     pub(crate) fn compile(authored: &EffectDefinition, rules: &mut Rules) -> Checked<Self> {
         authored.check_shape()?;
         // The places of captured values are in the order in which they are sampled.
@@ -241,6 +246,12 @@ impl EffectRule {
         program.sample(persistence.last_numbers());
         program.steps.extend(persistence.reroll.iter().flat_map(Reroll::steps));
         program
+    }
+
+    /// What an application reads: in its `params`, its `when` and then this one of its programs.
+    pub(crate) fn readings(&self, program: &Program) -> impl Iterator<Item = Reading> {
+        let first = self.params.iter().map(|param| &param.1).chain(&self.when);
+        first.flat_map(MagnitudeRule::readings).chain(program.readings())
     }
 
     /// The effects that get the parameters of its application as they are.

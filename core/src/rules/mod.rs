@@ -45,6 +45,7 @@ pub use review::{Review, Stir};
 pub use stage::{StageAction, StageRule};
 pub use steps::{AbilityChangeRule, DispelRule, MoveRule, SummonRule};
 pub use template::TemplateRule;
+pub(crate) use trigger::values_of;
 pub use trigger::{Subject, TriggerRule};
 pub use ward::{Round, WardRule};
 

@@ -114,6 +114,8 @@ impl EffectDefinition {
             refuse_keys(self.entity_steps(), reason)?;
             refuse_keys(self.instance_keys(), reason)?;
             require(self.cancels.is_empty(), reason).at("cancels")?;
+            let excludes = self.area.as_ref().is_some_and(|area| area.exclude_target);
+            require(!excludes, "a zone is on no entity").at("exclude_target").at("area")?;
             let is_round = self.area.as_ref().is_some_and(|area| {
                 area.around == Around::Target
                     && area.angle.is_none()

@@ -137,6 +137,7 @@ pub struct MoveRule {
     pub distance: Option<MagnitudeRule>,
     /// 0 for none.
     pub duration: TimeRule,
+    pub mutual: bool,
     pub by_host: bool,
 }
 
@@ -146,13 +147,15 @@ impl MoveRule {
         rules: &mut Rules,
         captured: &mut u16,
     ) -> Checked<Self> {
-        let Movement { who, to, from, ref distance, ref duration, by_host } = *authored;
+        let Movement { who, to, from, ref distance, ref duration, mutual, by_host } = *authored;
         let place = to
             .xor(from)
             .ok_or_else(|| DefinitionProblem::invalid("a move needs one of `to` and `from`"))?;
         require(from.is_none() || distance.is_some(), "it needs a `distance`").at("from")?;
         require(place.name() != who.name(), "it is the place of the one that moves")
             .at(if to.is_some() { "to" } else { "from" })?;
+        require(!mutual || place == Place::Source, "it needs `to` or `from` to be the source")
+            .at("mutual")?;
         Ok(Self {
             who,
             place,
@@ -162,6 +165,7 @@ impl MoveRule {
                 .at("duration")?
                 .unwrap_or_default()
                 .kept_at(captured),
+            mutual,
             by_host,
         })
     }

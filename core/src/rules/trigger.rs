@@ -35,6 +35,15 @@ pub(super) const END_VALUES: [&str; 9] = [
     "lapsed",
 ];
 
+/// The values that a trigger on this kind of event gets.
+pub(crate) fn values_of(on: EventKind) -> &'static [&'static str] {
+    match on {
+        EventKind::DamageApplied => HIT_VALUES,
+        EventKind::AttributeChanged | EventKind::TagChanged => &EVENT_VALUES[7..],
+        _ => &[],
+    }
+}
+
 /// What an event is about.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Subject {
@@ -66,17 +75,15 @@ impl TriggerRule {
 
     pub(super) fn compile(authored: &Trigger, rules: &mut Rules) -> Checked<Self> {
         let Trigger { on, whose, to, credit, chain, .. } = *authored;
-        let (kind, has_source, values) = match on {
-            EventKind::DamageApplied => (Some(Kind::Damage), true, HIT_VALUES),
-            EventKind::EntityKilled => (Some(Kind::Damage), true, &[][..]),
-            EventKind::EffectExecuted | EventKind::EffectApplied => {
-                (Some(Kind::Effect), true, &[][..])
-            }
-            EventKind::EffectRemoved => (Some(Kind::Effect), false, &[][..]),
-            EventKind::EntitySpawned => (None, false, &[][..]),
-            EventKind::AttributeChanged => (Some(Kind::Attribute), false, &EVENT_VALUES[7..]),
-            EventKind::TagChanged => (Some(Kind::Tag), false, &EVENT_VALUES[7..]),
-            EventKind::AbilityCommitted => (Some(Kind::Ability), true, &[][..]),
+        let (kind, has_source) = match on {
+            EventKind::DamageApplied => (Some(Kind::Damage), true),
+            EventKind::EntityKilled => (Some(Kind::Damage), true),
+            EventKind::EffectExecuted | EventKind::EffectApplied => (Some(Kind::Effect), true),
+            EventKind::EffectRemoved => (Some(Kind::Effect), false),
+            EventKind::EntitySpawned => (None, false),
+            EventKind::AttributeChanged => (Some(Kind::Attribute), false),
+            EventKind::TagChanged => (Some(Kind::Tag), false),
+            EventKind::AbilityCommitted => (Some(Kind::Ability), true),
             _ => {
                 let reason = "a trigger can be on damage_applied, entity_killed, effect_executed, effect_applied, \
                     effect_removed, entity_spawned, attribute_changed, tag_changed or ability_committed";
@@ -123,7 +130,7 @@ impl TriggerRule {
             to,
             credit,
             chain,
-            params: rules.event_params(values)?,
+            params: rules.event_params(values_of(on))?,
         };
         for reading in rule.when.iter().flat_map(MagnitudeRule::readings) {
             if let Reading::Param(param) | Reading::Area(param) = reading {

@@ -25,6 +25,7 @@ use crate::plan::piece::PlanRef;
 use crate::plan::plans::{FreshPlan, Planned};
 use crate::read::abilities::Readiness;
 use crate::read::formulas::sample_one;
+use crate::read::formulas::sample_with;
 use crate::read::hit::indexes;
 use crate::requests::abilities::Activate;
 use crate::state::grants::name_of;
@@ -422,6 +423,11 @@ pub(crate) fn pulse_channel(
     require(!unit.is_awaiting_destruction(), Fault::AwaitingDestruction)?;
     require(run.target.is_none_or(|target| tx.state.contains(target)), Fault::StaleTarget)?;
     unit.pass_blocks(&channel.blocks)?;
+    if let Some(when) = &channel.when {
+        let contexts = [run.context.as_deref(), None];
+        let (value, _) = sample_with(tx.state, when, [Some(source), run.target], contexts);
+        require(value? > 0.0, Fault::Unmet)?;
+    }
     apply_lists(tx, &channel.effects, &Activation::of_run(source, run), PlanRef::NONE)?;
     count_pulses(tx, source, number);
     tx.emit(EventKind::AbilityPulsed, |_| {

@@ -95,7 +95,8 @@ fn ask_victims(
     if area.jumps.is_some() {
         first_hop = select_chain(tx, search, (region, target), &mut victims);
     } else {
-        search.select(tx.state, region, &[], &mut victims);
+        let excluded = area.exclude_target.then_some(target);
+        search.select(tx.state, region, excluded.as_slice(), &mut victims);
         if !area.is_plain {
             put_in_order(tx, search, &mut victims);
             victims.truncate(

@@ -5,7 +5,7 @@ use std::time::Duration;
 use maniple_core::formula::motion::{along, canonical, length, offset};
 use maniple_core::formula::{all_finite, max};
 use maniple_core::rules::MoveRule;
-use maniple_core::{Around, EventData, EventKind, Fault, MoveStarted};
+use maniple_core::{Around, Entity, EventData, EventKind, Fault, MoveStarted};
 
 use super::body::EffectBody;
 use super::journal::RareWrite;
@@ -21,7 +21,7 @@ pub(crate) fn run_move(
     rule: &MoveRule,
     application: &Application,
 ) -> Result<(), Fault> {
-    let EffectBody { effect, source, target, values, .. } = *body;
+    let EffectBody { source, target, .. } = *body;
     let entity =
         if rule.who == Around::Source { source.ok_or(Fault::SourceRequired)? } else { target };
     if !tx.state.contains(entity) {
@@ -29,6 +29,22 @@ pub(crate) fn run_move(
     }
     let from = tx.state.positions.get(entity).ok_or(Fault::MissingPosition)?;
     let place = tx.state.place(rule.place, (source, target), application.context())?;
+    begin_move(tx, body, rule, entity, [from, place])?;
+    match source.filter(|&source| rule.mutual && source != entity && tx.state.contains(source)) {
+        Some(source) => begin_move(tx, body, rule, source, [place, from]),
+        None => Ok(()),
+    }
+}
+
+/// Moves `entity`, which is at `from`, toward or away from `place`.
+fn begin_move(
+    tx: &mut Transaction,
+    body: &EffectBody,
+    rule: &MoveRule,
+    entity: Entity,
+    [from, place]: [[f32; 3]; 2],
+) -> Result<(), Fault> {
+    let EffectBody { effect, source, values, .. } = *body;
     let to =
         canonical(match rule.distance.as_ref().map(|distance| max(distance.value(values), 0.0)) {
             Some(distance) if rule.is_away => along(from, offset(place, from), distance),

@@ -203,7 +203,8 @@ impl Forecast<'_> {
             sum =
                 sum.plus(&self.effects(&launched, &projectile.effects, Recipient::LaterVictim)?)?;
         }
-        if let Some(area) = &rule.area {
+        let can_select = |area: &&AreaRule| !area.exclude_target || recipient == Recipient::Other;
+        if let Some(area) = rule.area.as_ref().filter(can_select) {
             sum = sum.plus(&self.area(setting, area)?)?;
         }
         let mut after = setting.clone();
