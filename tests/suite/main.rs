@@ -1,5 +1,6 @@
 //! The rules of the engine, proved through the public API. Most tests play with `game.toml`.
 
+mod abilities_of_games;
 mod actors;
 mod amounts;
 mod battle;
