@@ -1,7 +1,5 @@
 //! Files: definitions, scenarios and battles in TOML or JSON.
 
-#[doc(hidden)]
-pub use maniple_scenario::StudyPart;
 #[cfg(feature = "schema")]
 pub use maniple_scenario::json_schema;
 pub use maniple_scenario::{
@@ -13,7 +11,13 @@ pub use maniple_scenario::{ArmyChange, Comparison, Matchup, Matrix, Standing};
 pub use maniple_scenario::{
     ArmyResult, Battle, BattleOptions, BattleResult, Ending, Fight, TemplateResult, Unit,
 };
+pub use maniple_scenario::{Cycle, Dominated, MatchupChange, MatrixComparison, Misfit, Rating};
+pub use maniple_scenario::{DeedCounter, Deeds, DuelError, DuelSize};
 pub use maniple_scenario::{Document, FileError, FileProblem, Format, Ruleset, parse_definitions};
+pub use maniple_scenario::{EvenPoint, Gate, GateCheck, GateVerdict, Sweep, SweepPoint};
 pub use maniple_scenario::{HitStep, HitStory, Story, Watch};
 pub use maniple_scenario::{Progress, RunOptions, Runner, Scenario, Tracing};
+pub use maniple_scenario::{Setting, SettingError};
+#[doc(hidden)]
+pub use maniple_scenario::{StudyPart, percent};
 pub use maniple_scenario::{Warning, WarningKind};

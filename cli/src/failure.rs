@@ -1,9 +1,10 @@
 use std::io::{self, ErrorKind, Write};
 use std::process::ExitCode;
 
-use maniple::scenario::{FileError, StudyError};
+use maniple::scenario::{FileError, Gate, GateVerdict, StudyError};
 
 use crate::output::OutputError;
+use crate::wording::printable;
 
 /// Why a command stopped.
 #[derive(Debug, thiserror::Error)]
@@ -19,6 +20,9 @@ pub enum Failure {
     Study(#[from] StudyError),
     #[error("{0}")]
     Diverged(maniple::Divergence),
+    /// A gate that did not pass.
+    #[error("{}", printable(&.0.headline))]
+    Gate(Gate),
     #[error("cannot write the output: {0}")]
     Output(#[from] io::Error),
     #[error("{0}")]
@@ -42,7 +46,8 @@ impl Failure {
             Self::Output(error) if error.kind() == ErrorKind::BrokenPipe => {
                 return ExitCode::SUCCESS;
             }
-            Self::Output(_) | Self::Late(_) | Self::Diverged(_) => 1,
+            Self::Gate(gate) if gate.verdict == GateVerdict::TooFewRuns => 3,
+            Self::Output(_) | Self::Late(_) | Self::Diverged(_) | Self::Gate(_) => 1,
             Self::File(_)
             | Self::Call(_)
             | Self::Fight(_)

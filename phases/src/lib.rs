@@ -56,6 +56,7 @@ pub use requests::snapshots::{
 pub use run::listeners::ListenerId;
 pub use run::reactor::Reactor;
 pub use run::request::{Queueable, Queued, Request};
+pub use state::audit::{AuditRow, AuditedAction};
 pub use state::view::View;
 pub use tick::report::TickReport;
 pub use world::World;

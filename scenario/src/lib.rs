@@ -17,9 +17,10 @@ mod trace;
 mod warnings;
 
 pub use battle::{
-    Aim, ArmyResult, Battle, BattleOptions, BattleResult, Ending, Fight, TemplateResult, Turn, Unit,
+    Aim, ArmyResult, Battle, BattleOptions, BattleResult, DuelError, DuelSize, Ending, Fight,
+    TemplateResult, Turn, Unit,
 };
-pub use document::{Document, FileError, FileProblem, Format};
+pub use document::{Document, FileError, FileProblem, Format, Setting, SettingError};
 pub use ruleset::{Ruleset, load_definitions, parse_definitions};
 pub use runner::{Progress, RunOptions, Runner, Tracing};
 #[cfg(feature = "schema")]
@@ -27,8 +28,9 @@ pub use schema::json_schema;
 pub use script::Scenario;
 pub use story::{HitStep, HitStory, Story, Watch};
 pub use study::{
-    AbilityDamage, ArmyChange, ArmyStudy, Comparison, DurationBin, Durations, Matchup, Matrix,
-    Mean, Outlier, Rate, Refusal, Standing, Study, StudyError, StudyPart, StudyResult,
-    TemplateStudy, UnusedAbility,
+    AbilityDamage, ArmyChange, ArmyStudy, Comparison, Cycle, DeedCounter, Deeds, Dominated,
+    DurationBin, Durations, EvenPoint, Gate, GateCheck, GateVerdict, Matchup, MatchupChange,
+    Matrix, MatrixComparison, Mean, Misfit, Outlier, Rate, Rating, Refusal, Standing, Study,
+    StudyError, StudyPart, StudyResult, Sweep, SweepPoint, TemplateStudy, UnusedAbility, percent,
 };
 pub use warnings::{Warning, WarningKind};

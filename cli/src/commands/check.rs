@@ -41,6 +41,7 @@ fn summarize(document: &Document, roster: Option<&Path>) -> Result<(Ruleset, Str
     if document.has_key("battle") || roster.is_some() {
         let options = roster.into_iter().fold(BattleOptions::new(), BattleOptions::with_roster);
         let battle = Battle::from_document(document, &options)?;
+        battle.check_expectations()?;
         let forces = [(battle.armies().len(), "army", "armies"), (battle.units(), "unit", "units")];
         return Ok((battle.ruleset().clone(), contents(battle.ruleset(), &forces)));
     }

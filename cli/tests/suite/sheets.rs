@@ -29,7 +29,8 @@ fn a_name_stays_text_whichever_separator_splits_the_sheet() {
         for sheet in sheets("csv-formulas", name) {
             assert!(cells(&sheet, b',').contains(&written.to_owned()), "{sheet}");
             for cell in b",;\t".iter().flat_map(|&separator| cells(&sheet, separator)) {
-                assert!(!cell.trim_start().starts_with(['=', '+', '-', '@']), "{cell}");
+                let is_formula = cell.trim_start().starts_with(['=', '+', '-', '@']);
+                assert!(!is_formula || cell.parse::<f64>().is_ok(), "{cell}");
             }
         }
     }

@@ -52,7 +52,8 @@ fn a_sweep_with_no_step_keeps_counts_whole_and_says_if_no_value_is_even() {
     assert_eq!(values("Ox.Damage=0..1")[..3], [0.0, 0.1, 0.2]);
     // Two oxen or more always win.
     let table = folder.run("battle . --runs 20 --sweep Ox.Count=2..4").stdout;
-    assert!(table.contains("None of these values makes the wins even"), "{table}");
+    assert!(table.contains("makes the wins even: Red leads at each; try lower values"), "{table}");
+    assert_eq!(values("Ox.Count=1..12"), [1.0, 3.0, 5.0, 7.0, 9.0, 11.0, 12.0]);
 }
 
 #[test]
@@ -111,7 +112,7 @@ fn a_sweep_of_five_runs_calls_no_value_uneven() {
     let folder = farm("sweep-few");
     let is_uneven = |runs| {
         let table = folder.run(&format!("battle . --runs {runs} --sweep Ox.Count=2..4")).stdout;
-        table.contains("None of these values makes the wins even")
+        table.contains("No value of Ox.Count from 2 to 4 makes the wins even")
     };
     assert_eq!([4, 5, 6].map(is_uneven), [false, false, true]);
 }
@@ -129,7 +130,7 @@ fn a_bad_study_is_refused_before_it_fights_or_writes() {
         ("--set Henn.Count=1", "did you mean `Hen`?"),
         ("--sweep Ox.Count=1..2:0.5", "1.5 is not a count of units"),
         ("--side 3", "--side needs --duel or --matrix"),
-        ("--after notes.txt", "a .csv roster, or KEY=VALUE"),
+        ("--after notes.txt", "a roster, or KEY=VALUE"),
         ("--set Ox.Count=2d6", "`2d6` is not a number"),
         ("--set Ox.Damage=1,5", "`1,5` is not a number"),
         ("--set templates.Ox.attributes.health=lots", "`lots` is not a number"),

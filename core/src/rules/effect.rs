@@ -92,6 +92,12 @@ impl EffectRule {
         self.is_persistent() && !self.persistence.zone
     }
 
+    /// Whether an audit notes that it has applied. Of any other effect, the hit tells that.
+    #[inline]
+    pub fn is_audited(&self) -> bool {
+        self.is_persistent() || self.projectile.is_some() || !self.changes.is_empty()
+    }
+
     pub(crate) fn compile(authored: &EffectDefinition, rules: &mut Rules) -> Checked<Self> {
         authored.check_shape()?;
         // The places of captured values are in the order in which they are sampled.

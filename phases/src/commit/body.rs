@@ -4,6 +4,7 @@ use maniple_core::rules::EffectRule;
 use maniple_core::{EffectId, Entity, Fault, InstanceId};
 
 use super::attributes::change_unless;
+use super::audit::audit_change;
 use super::death::clear_death_tags;
 use super::hit::{Report, deal_hit};
 use super::removal::dispel;
@@ -39,7 +40,7 @@ pub(crate) fn run_body(
     let (rule, weight) = (body.rule, body.instance.map_or(1.0, |(_, weight)| weight));
     tx.journal.author = body.source;
     if rule.touches_target {
-        write_changes(tx, rule, body.target, body.values, weight)?;
+        write_changes(tx, body.effect, rule, body.target, body.values, weight)?;
         // The dead would refuse the hit, and that would undo their death.
         if tx.journal.has_killed(body.target) {
             return Ok(());
@@ -57,6 +58,7 @@ pub(crate) fn run_body(
 #[inline(never)]
 fn write_changes(
     tx: &mut Transaction,
+    effect: EffectId,
     rule: &EffectRule,
     target: Entity,
     values: &[f32],
@@ -68,13 +70,16 @@ fn write_changes(
     let revives = tx.journal.is_birth || tx.rules.revives(rule);
     let had_no_life = revives && has_no_life_left(tx, target);
     for change in &rule.changes {
-        change_unless(
+        let outcome = change_unless(
             tx,
             target,
             change.attribute,
             (change.op, change.operand(values, weight)),
             !revives,
         )?;
+        if tx.state.audit.is_on {
+            audit_change(tx, effect, target, change.attribute, outcome);
+        }
     }
     for &tag in &rule.remove_tags {
         change_tag(tx, target, tag, -1, 0)?;

@@ -4,12 +4,14 @@ use std::sync::Arc;
 
 use maniple_core::formula::damage::{Inputs, NO_ROLL};
 use maniple_core::formula::motion::canonical;
+use maniple_core::formula::rare;
 use maniple_core::rules::EffectRule;
 use maniple_core::{
     ActorId, Context, EffectExecuted, EffectId, EffectLanded, EffectOutcome, Entity, EventData,
     EventKind, Fault, ReadSet, RemovalReason,
 };
 
+use super::audit::audit_try;
 use super::body::{EffectBody, run_body};
 use super::instances::apply_persistent;
 use super::removal::{cancel_classes, remove_instance};
@@ -202,6 +204,9 @@ fn commit_effect(
     let Plan { refusal, facts: EffectFacts { applies, rolls }, .. } = *planned.plan;
     tx.spend_rolls(rolls);
     refusal.any()?;
+    if tx.state.audit.is_on {
+        audit_try(rare(&mut *tx), effect, target, application, applies);
+    }
     if applies {
         report.iter_mut().for_each(|outcome| outcome.applied = true);
         let ((values, hit), source) = (

@@ -98,6 +98,7 @@ fn undo(tx: &mut Transaction, write: Write) {
             }
             RareWrite::ZoneOpened(id) => _ = state.remove_zone(id),
         },
+        Write::Audited => _ = state.audit.rows.pop(),
         Write::Launched => {
             state.flights.bodies.pop();
             let origin = state.flights.origins.pop().expect("a launch adds a flight");

@@ -65,6 +65,7 @@ pub(crate) enum Write {
     /// It is the last of the journal's `rare`.
     Rare,
     Launched,
+    Audited,
     Doomed {
         index: u32,
         already: bool,

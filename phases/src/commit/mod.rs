@@ -4,6 +4,7 @@ pub(crate) mod abilities;
 pub(crate) mod ability_changes;
 pub(crate) mod areas;
 pub(crate) mod attributes;
+mod audit;
 pub(crate) mod body;
 pub(crate) mod bulk_hits;
 pub(crate) mod bulk_pulses;

@@ -85,6 +85,7 @@ pub(super) fn write_shared(state: &View, sink: &mut impl Sink) {
         agenda: _,
         dependants: _,
         depletion: _,
+        audit: _,
         marks: _,
     } = state;
     tick.write("ticks", sink);

@@ -2,6 +2,7 @@
 
 mod actors;
 pub(crate) mod agenda;
+pub(crate) mod audit;
 mod bits;
 pub(crate) mod captures;
 pub(crate) mod cohorts;

@@ -8,6 +8,7 @@ use maniple_core::{Context, Definitions, Entity, NameSlot, Phase};
 
 use super::actors::Actors;
 use super::agenda::Agenda;
+use super::audit::Audit;
 use super::bits::Bits;
 use super::captures::Captures;
 use super::denials::Denials;
@@ -71,6 +72,7 @@ pub struct View {
     pub(crate) agenda: Agenda,
     pub(crate) dependants: Dependants,
     pub(crate) depletion: Depletion,
+    pub(crate) audit: Audit,
     pub(crate) marks: Marks,
     pub(crate) seed: u64,
     /// By entity index: how many rolls it has made.
@@ -112,6 +114,7 @@ maniple_archetypes::clone_in_place!(View {
     dependants,
     marks,
     depletion,
+    audit,
     seed,
     rolls,
     own_rolls,
@@ -150,6 +153,7 @@ impl View {
             agenda: Agenda::default(),
             dependants: Dependants::default(),
             depletion: Default::default(),
+            audit: Audit::default(),
             marks: Marks::default(),
             seed: 0,
             rolls: Aligned::default(),

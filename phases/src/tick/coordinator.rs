@@ -44,6 +44,7 @@ pub(crate) fn tick(
     let delta = time::nanoseconds(delta).ok_or(Fault::OutOfRange)?;
     require(state.effects.clock + delta <= time::LATEST, Fault::OutOfRange)?;
     state.tick += 1;
+    state.audit.forget();
     (shared.follow_ups.chains.joined, shared.counts) = (0, PlanCounts::default());
     report.tick = state.tick;
     let result = Tick { engine, report }.run_phases(scratch, delta);

@@ -39,7 +39,9 @@ impl<'a> Pulsing<'a> {
         irregular: &'a Irregular,
         has_hits: bool,
     ) -> Self {
-        let bulk = allows_bulk_pulses(engine.rules, &engine.parts.publisher).then_some(planner);
+        let bulk = (allows_bulk_pulses(engine.rules, &engine.parts.publisher)
+            && !engine.parts.state.audit.is_on)
+            .then_some(planner);
         Self { bulk, linked_under: None, is_fresh: true, has_hits, irregular }
     }
 

@@ -1,6 +1,7 @@
 //! The public face of the engine.
 
 mod abilities;
+mod audit;
 mod bulk;
 pub(crate) mod checkpoint;
 mod comparison;

@@ -2,10 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use maniple_core::{Definitions, likely_spelling};
+use maniple_core::{Definitions, TemplateDefinition, likely_spelling};
 
+use super::cost::as_written;
 use super::options::PendingValue;
-use crate::document::{Replacement, after_name};
+use super::row::inherited;
+use crate::document::{Edit, Replacement, Unit, after_name};
 use crate::roster::{Content, Entry, Layout, Purpose, heading_key, read_dice};
 
 /// Writes `pending` into each row that it names, and says if there was one. If its key is close to
@@ -13,10 +15,11 @@ use crate::roster::{Content, Entry, Layout, Purpose, heading_key, read_dice};
 pub(super) fn set(
     entries: &mut [Entry],
     layout: &Layout,
+    base: &TemplateDefinition,
     definitions: &Definitions,
     pending: &mut PendingValue,
 ) -> bool {
-    let (key, value) = (pending.key, pending.value);
+    let (key, edit) = (pending.key, pending.edit);
     let (table, columns) = (layout.table, &layout.columns);
     let headings: Vec<_> = (columns.iter().filter(|(purpose, _)| !purpose.is_list()))
         .map(|&(_, heading)| heading)
@@ -33,7 +36,7 @@ pub(super) fn set(
                 Some(format!("the columns of numbers that the battle reads are `{known}`"));
             continue;
         }
-        let written = write(entry, layout, &wanted, value).and_then(|()| {
+        let written = write(entry, layout, base, &wanted, edit).and_then(|()| {
             layout.compute(entry, Some(&wanted), definitions).map_err(|error| error.to_string())
         });
         if let Err(reason) = written {
@@ -56,29 +59,44 @@ pub(super) fn set(
 fn write(
     entry: &mut Entry,
     layout: &Layout,
+    base: &TemplateDefinition,
     wanted: &str,
-    value: &Replacement,
+    edit: &Edit,
 ) -> Result<(), String> {
-    let number = || match value {
-        Replacement::Number(number) => Ok(*number),
-        Replacement::Text(text) => Err(format!("`{text}` is not a number")),
-    };
     if layout.table.count_column.as_deref().is_some_and(|heading| heading_key(heading) == wanted) {
-        let count = number()?;
+        let count = edit.count(entry.count.map(|count| count as f64))?;
         if count < 0.0 || count.fract() != 0.0 {
             return Err(format!("{count} is not a count of units"));
         }
         entry.count = Some(count as u64);
     }
     for ((purpose, heading), content) in layout.columns.iter().copied().zip(&mut entry.values) {
-        *content = match (purpose, value) {
-            _ if heading_key(heading) != wanted || purpose.is_list() => continue,
-            (Purpose::Dice { .. }, Replacement::Text(text)) => Content::Dice(
-                read_dice(text).ok_or_else(|| format!("`{text}` is not dice, such as `2d6+4`"))?,
-            ),
-            (Purpose::Dice { .. }, _) => Content::Dice([0.0, 1.0, number()? as f32]),
-            _ => Content::Number(number()? as f32),
+        if heading_key(heading) != wanted || purpose.is_list() {
+            continue;
+        }
+        *content = match (purpose, &*content) {
+            (Purpose::Dice { .. }, old) => Content::Dice(dice(old, edit)?),
+            (_, &Content::Number(old)) => {
+                Content::Number(edit.number(Some(as_written(old)))? as f32)
+            }
+            _ => Content::Number(edit.number(inherited(base, purpose).map(as_written))? as f32),
         };
     }
     Ok(())
+}
+
+fn dice(old: &Content, edit: &Edit) -> Result<[f32; 3], String> {
+    edit.note(old);
+    match (&edit.setting.value, old) {
+        (Replacement::Text(text), _) => {
+            read_dice(text).ok_or_else(|| format!("`{text}` is not dice, such as `2d6+4`"))
+        }
+        (Replacement::Relative(_, Unit::Percent), &Content::Dice([count, ..])) if count != 0.0 => {
+            Err("dice have no share; add to their bonus, as with `+=2`".to_owned())
+        }
+        (Replacement::Relative(..), &Content::Dice([count, sides, bonus])) => {
+            Ok([count, sides, edit.number(Some(as_written(bonus)))? as f32])
+        }
+        _ => Ok([0.0, 1.0, edit.number(None)? as f32]),
+    }
 }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use maniple_core::{DefinitionError, TemplateId};
 
+use super::duel_size::{DuelError, DuelSize};
 use super::plan::{Army, Orders, Plan, Squad};
 use super::setup::Battle;
 
@@ -22,12 +23,20 @@ impl Battle {
     /// # Errors
     /// A name is no template's.
     pub fn duel(&self, names: [&str; 2], count: u32) -> Result<Option<Self>, DefinitionError> {
-        let squad = |name| -> Result<_, DefinitionError> {
-            let template = self.ruleset().definitions().id(name)?;
-            Ok(self.plan.squads.iter().find(|squad| squad.template == template))
-        };
-        let squads = squad(names[0])?.zip(squad(names[1])?);
-        Ok(squads.map(|squads| self.between(squads.into(), self.sides(), count)))
+        match self.sized_duel(names, count.into()) {
+            Err(DuelError::Unknown(error)) => Err(error),
+            found => Ok(found.ok()),
+        }
+    }
+
+    /// A [duel](Self::duel) whose sides can be sized by their cost.
+    ///
+    /// # Errors
+    /// A name is not that of one of the battle's kinds, or the budget cannot size a side.
+    pub fn sized_duel(&self, names: [&str; 2], size: DuelSize) -> Result<Self, DuelError> {
+        let kinds = self.plan.duellists(names, size)?;
+        Ok(self
+            .between(kinds.map(|(squad, count)| (&self.plan.squads[squad], count)), self.sides()))
     }
 
     pub(crate) fn first_squads(&self) -> Vec<&Squad> {
@@ -42,22 +51,25 @@ impl Battle {
         [first, enemy.unwrap_or(first)]
     }
 
-    pub(crate) fn between(&self, kinds: [&Squad; 2], sides: [&Squad; 2], count: u32) -> Self {
-        let (whole, count) = (&*self.plan, count.max(1) as usize);
+    /// Each of `kinds` comes with its count.
+    pub(crate) fn between(&self, kinds: [(&Squad, usize); 2], sides: [&Squad; 2]) -> Self {
+        let whole = &*self.plan;
         let definitions = whole.ruleset.definitions();
         let mut plan = Plan {
             ruleset: whole.ruleset.clone(),
             armies: Vec::new(),
             orders: Vec::new(),
             squads: Vec::new(),
-            units: count.saturating_mul(2),
+            units: kinds[0].1.saturating_add(kinds[1].1),
+            expectations: Arc::new(Ok(Vec::new())),
+            replaced: whole.replaced.clone(),
             roster_files: whole.roster_files.clone(),
             roster_contents: whole.roster_contents.clone(),
             ..*whole
         };
-        for (army, (kind, side)) in kinds.into_iter().zip(sides).enumerate() {
+        for (army, ((kind, count), side)) in kinds.into_iter().zip(sides).enumerate() {
             let mut name = definitions.name(kind.template).to_owned();
-            if army == 1 && kinds[0].template == kind.template {
+            if army == 1 && kinds[0].0.template == kind.template {
                 name += " (second)";
             }
             let mut orders = Orders {

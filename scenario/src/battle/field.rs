@@ -14,6 +14,7 @@ use super::register::Register;
 use super::rolls::Rolls;
 use super::schedule::Schedule;
 use super::suspects::Suspects;
+use super::tolls::Toll;
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct ArmyState {
@@ -48,6 +49,7 @@ pub(super) struct Field {
     pub by_team: Vec<usize>,
     /// By squad.
     pub fallen: Vec<usize>,
+    pub tolls: Vec<Toll>,
     /// The squads that have not arrived, with the next one last.
     waiting: Vec<u32>,
 }
@@ -72,6 +74,7 @@ impl Field {
             armies,
             by_team,
             fallen: vec![0; plan.squads.len()],
+            tolls: vec![Toll::default(); plan.squads.len()],
             waiting,
         }
     }
@@ -115,6 +118,7 @@ impl Field {
             // The shuffle makes this random, and the units that share a tick are neighbours in memory.
             let wait = u128::from(orders.turn_nanoseconds) * order as u128 / wave.len() as u128;
             self.register.add(entity, place);
+            self.tolls[place as usize].arrive(world, plan, entity);
             self.schedule.add(entity, place, now + wait as u64, orders.turn_nanoseconds);
             members[squad.army].push(entity);
         }

@@ -2,7 +2,7 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use maniple_archetypes::FloatMode;
-use maniple_core::{DamageId, Entity, Error, EventKind, EventKinds, Fault, FixedStep, TemplateId};
+use maniple_core::{Entity, Error, EventKind, EventKinds, Fault, FixedStep, TemplateId};
 use maniple_phases::{Logged, Parallelism, SetSeed, TickReport, View, World};
 
 use super::dead_armies;
@@ -12,6 +12,7 @@ use super::plan::Plan;
 use super::result::{BattleResult, Ending, count_armies};
 use super::rolls::TickKey;
 use super::search::{Scene, Searches};
+use super::tolls::{self, Share, Toll};
 use super::turn::{Passed, Tactics, Turns};
 use crate::caps::CapWatch;
 use crate::story::Watch;
@@ -40,6 +41,8 @@ pub struct Fight {
     has_moves: bool,
     /// Kept only for a study.
     passed: Option<Mutex<Vec<Passed>>>,
+    /// The hits that were logged, and so not counted as dropped.
+    logged_hits: u64,
 }
 
 /// Who a unit is. It stays known after the unit has fallen.
@@ -86,6 +89,7 @@ impl Fight {
             world,
             elapsed_nanoseconds: 0,
             passed: None,
+            logged_hits: 0,
         };
         fight.begin_turns(TickKey::new(seed, 0))?;
         // A duel's armies have met no check yet.
@@ -220,11 +224,6 @@ impl Fight {
         self.field.register.find(unit).is_some() && is_down(&self.world, &self.plan, unit)
     }
 
-    /// The units that came back to the fight in the last step.
-    pub(crate) fn risen(&self) -> &[Entity] {
-        &self.field.risen
-    }
-
     /// The attribute that keeps a unit standing.
     pub fn health(&self) -> maniple_core::AttributeId {
         self.plan.health
@@ -268,10 +267,15 @@ impl Fight {
         self.plan.orders.iter().any(|orders| orders.attack.is_some())
     }
 
-    /// From now on, logs `kinds` and notes the abilities that are passed over, and counts no hits.
-    pub(crate) fn keep_notes(&mut self, kinds: EventKinds) {
-        self.world.log_events(kinds);
+    /// From now on, logs `kinds` and audits effects. The log must be cleared after each step.
+    pub(crate) fn keep_log(&mut self, kinds: EventKinds) {
+        self.world.log_events(kinds | EventKind::DamageApplied);
         self.world.set_log_capacity(usize::MAX);
+        self.world.start_audit();
+    }
+
+    /// From now on, notes the abilities that are passed over.
+    pub(crate) fn keep_passed(&mut self) {
         self.passed = Some(Mutex::default());
     }
 
@@ -286,29 +290,47 @@ impl Fight {
     }
 
     pub(crate) fn clear_log(&mut self) {
-        drop(self.world.drain_events());
+        self.logged_hits += self.logged().damage_applied().len() as u64;
+        self.world.clear_events();
     }
 
-    /// The army of the unit that has or had this handle, and the damage definition of its attack.
+    pub(crate) fn plan(&self) -> &Plan {
+        &self.plan
+    }
+
+    /// The place among the plan's squads of the unit that has or had this handle.
     #[inline]
-    pub(crate) fn attacker(&self, entity: Entity) -> Option<(usize, Option<DamageId>)> {
-        let squad = &self.plan.squads[self.field.register.find(entity)?.1.squad as usize];
-        let attack = self.plan.orders.get(squad.orders).and_then(|orders| orders.attack.as_ref());
-        Some((squad.army, attack.map(|attack| attack.definition)))
+    pub(crate) fn squad_of(&self, entity: Entity) -> Option<usize> {
+        Some(self.field.register.find(entity)?.1.squad as usize)
+    }
+
+    /// By squad.
+    pub(crate) fn tolls(&self) -> &[Toll] {
+        &self.field.tolls
+    }
+
+    /// By army.
+    pub(crate) fn shares(&self) -> Vec<Share> {
+        let standing = (0..self.plan.armies.len()).flat_map(|army| self.survivors(army));
+        let standing = standing.filter_map(|&unit| {
+            Some((self.squad_of(unit)?, tolls::health(&self.world, &self.plan, unit)))
+        });
+        tolls::shares(&self.plan, &self.field.tolls, standing)
     }
 
     /// The state so far. It hashes the whole world, so it is not for every tick.
     pub fn result(&self) -> BattleResult {
         let _mode = FloatMode::standard();
-        let squads = self.plan.squads.iter().zip(&self.field.fallen);
-        let by_squad = squads.map(|(squad, fallen)| squad.count - fallen);
+        let squads = self.field.tolls.iter().zip(&self.field.fallen);
+        let by_squad = squads.map(|(toll, fallen)| (toll.arrived, toll.arrived - fallen));
         BattleResult {
             seed: self.seed,
             ending: self.ending(),
             ticks: self.world.ticks(),
             duration: Duration::from_nanos(self.elapsed_nanoseconds),
-            hits: self.world.dropped_events(),
-            armies: count_armies(&self.plan, by_squad, self.ending()),
+            hits: self.world.dropped_events() + self.logged_hits,
+            measure: self.plan.measure(),
+            armies: count_armies(&self.plan, by_squad, &self.shares(), self.ending()),
             state_hash: self.world.state_hash(),
         }
     }

@@ -17,6 +17,7 @@ use crate::roster::RosterTable;
 pub(super) struct BattleTable {
     #[serde(default = "default_health")]
     pub health: String,
+    pub cost: Option<String>,
     #[serde(default = "default_seed")]
     pub seed: u64,
     pub tick_limit: Option<u64>,
@@ -24,6 +25,22 @@ pub(super) struct BattleTable {
     #[serde(default)]
     pub rosters: BTreeMap<String, RosterTable>,
     pub armies: Vec<ArmyTable>,
+    #[serde(default)]
+    pub expect: Vec<ExpectTable>,
+}
+
+/// What a gate expects of the battle, or of a duel.
+#[derive(Clone, Debug, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields)]
+pub(super) struct ExpectTable {
+    pub duel: Option<[String; 2]>,
+    pub side: Option<u32>,
+    pub budget: Option<f64>,
+    pub winner: Option<String>,
+    pub army: Option<String>,
+    pub win_rate: Option<[f64; 2]>,
+    pub margin: Option<[f64; 2]>,
 }
 
 fn default_health() -> String {

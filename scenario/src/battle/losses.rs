@@ -147,6 +147,7 @@ impl Field {
             army.losses += 1;
             army.vital_losses += usize::from(plan.orders[plan.squads[squad].orders].vital);
             self.fallen[squad] += 1;
+            self.tolls[squad].fall(world.ticks());
             self.retire(world, plan, record.entity, result);
         }
         if rest.start != kept {

@@ -5,18 +5,20 @@ use std::sync::Arc;
 use maniple_core::{AbilityId, TemplateDefinition, TemplateId};
 use maniple_phases::World;
 
+use super::cost::Member;
 use super::file::{ArmyTable, BattleTable, GroupTable};
-use super::options::BattleOptions;
+use super::options::{self, BattleOptions};
 use super::orders::{self, Scope};
 use super::plan::{Choice, Plan, Squad};
 use super::rosters::{self, Roster};
-use super::{inspect, outline, pulses, timing};
+use super::{cost, expect, inspect, outline, pulses, timing};
 use crate::{Document, FileError, FileProblem, caps};
 
 const MOST_SQUADS: usize = 1 << 18;
 
 pub(super) fn read(document: &Document, options: &BattleOptions) -> Result<Plan, FileError> {
-    let (document, mut for_rosters) = options.apply_values(document);
+    let edits = options.edits();
+    let (document, mut for_rosters) = options::apply(&edits, document);
     let document = &*document;
     let mut root = document.root();
     let table: BattleTable = root.required("battle")?;
@@ -39,6 +41,7 @@ pub(super) fn read(document: &Document, options: &BattleOptions) -> Result<Plan,
     let plan = Plan {
         ruleset: ruleset.clone(),
         health,
+        cost: table.cost.as_ref().map(|name| scope.at("cost").id(name)).transpose()?,
         lists_falls: World::can_watch_depletion(ruleset.definitions(), health),
         seed: table.seed,
         tick_limit: outline::tick_limit(&scope, &table, &ruleset.fixed_step())?,
@@ -47,6 +50,8 @@ pub(super) fn read(document: &Document, options: &BattleOptions) -> Result<Plan,
         squads: Vec::new(),
         units: 0,
         cap_events: caps::telling_events(ruleset.definitions()),
+        expectations: Arc::new(Ok(Vec::new())),
+        replaced: edits.iter().map(|edit| edit.found.get().cloned().unwrap_or_default()).collect(),
         roster_files: rosters.iter().map(|roster| roster.path.clone()).collect(),
         roster_contents: rosters.iter().map(Roster::contents).collect(),
     };
@@ -55,6 +60,7 @@ pub(super) fn read(document: &Document, options: &BattleOptions) -> Result<Plan,
         muster.add_army(&scope.at("armies").at(army), army, table)?;
     }
     inspect::check(&muster.plan, &scope, &muster.groups)?;
+    muster.plan.expectations = Arc::new(expect::read(&scope, &table.expect, &muster.plan));
     Ok(muster.plan)
 }
 
@@ -80,12 +86,13 @@ impl<'a> Muster<'a> {
         let army_list = list(scope, &table.abilities)?;
         let (first_of_army, units_before) = (self.plan.squads.len(), self.plan.units);
         let (first_orders, mut shared_places) = (self.plan.orders.len(), 0);
-        for (place, group) in table.units.iter().enumerate() {
+        let members = self.priced_members(scope, army, table)?;
+        for (place, (group, members)) in table.units.iter().zip(members).enumerate() {
             let (army_scope, scope) = (scope, scope.at("units").at(place));
             let (own_list, first) = (list(&scope, &group.abilities)?, self.plan.squads.len());
-            for (template, count) in self.members(&scope, army, group)? {
+            for member in members {
                 let priorities = own_list.as_deref().or(army_list.as_deref());
-                self.add_squad(&scope, army, template, count, priorities)?;
+                self.add_squad(&scope, army, member, priorities)?;
             }
             check_granted(&scope, own_list.as_deref(), &self.plan.squads[first..])?;
             let mut orders = orders::read((army_scope, table), (&scope, group), tick)?;
@@ -113,6 +120,25 @@ impl<'a> Muster<'a> {
         let losses = (units as f64 * table.breaks_at.unwrap_or(1.0) - 1e-6).ceil();
         self.plan.armies[army].breaking_losses = (losses as usize).max(1);
         check_granted(scope, army_list.as_deref(), &self.plan.squads[first_of_army..])
+    }
+
+    /// The members of each of an army's groups, in the numbers that the budget buys if there is one.
+    fn priced_members(
+        &self,
+        scope: &Scope,
+        army: usize,
+        table: &ArmyTable,
+    ) -> Result<Vec<Vec<Member>>, FileError> {
+        let groups = table.units.iter().enumerate().map(|(place, group)| {
+            let scope = scope.at("units").at(place);
+            let mut set = scope.at("attributes").attributes(&group.attributes)?;
+            set.extend(&self.plan.armies[army].attributes);
+            let members = self.members(&scope, army, group)?.into_iter();
+            members.map(|member| Member::new(&scope, &self.plan, member, &set)).collect()
+        });
+        let mut groups = groups.collect::<Result<Vec<_>, _>>()?;
+        self.options.budget.iter().try_for_each(|&all| cost::spend(scope, &mut groups, all))?;
+        Ok(groups)
     }
 
     /// The templates of a group, and how many of each.
@@ -151,8 +177,7 @@ impl<'a> Muster<'a> {
         &mut self,
         scope: &Scope,
         army: usize,
-        template: TemplateId,
-        count: u64,
+        Member { template, count, cost }: Member,
         priorities: Option<&[Choice]>,
     ) -> Result<(), FileError> {
         let limit = u64::from(scope.definitions.limits().entities);
@@ -177,6 +202,7 @@ impl<'a> Muster<'a> {
             orders,
             template,
             count,
+            cost,
             first_place: 0,
             abilities,
             acts_between_turns: false,

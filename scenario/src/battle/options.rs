@@ -1,14 +1,15 @@
 use std::borrow::Cow;
+use std::cell::OnceCell;
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use crate::document::Replacement;
+use crate::document::{Edit, Replacement, Setting};
 use crate::{Document, FileError};
 
 /// A value whose key the file lacks. It may be that of a roster's row.
 pub(super) struct PendingValue<'a> {
     pub key: &'a str,
-    pub value: &'a Replacement,
+    pub edit: &'a Edit<'a>,
     not_found: FileError,
     /// What a roster has to say of it, which comes before what the file has.
     pub reason: Option<String>,
@@ -26,7 +27,8 @@ pub struct BattleOptions {
     pub(super) roster: Option<PathBuf>,
     pub(super) roster_contents: BTreeMap<String, Vec<u8>>,
     pub(super) scale: Option<f64>,
-    values: Vec<(String, Replacement)>,
+    pub(super) budget: Option<f64>,
+    settings: Vec<Setting>,
 }
 
 impl BattleOptions {
@@ -59,36 +61,54 @@ impl BattleOptions {
         self
     }
 
+    /// Changes each army's counts in proportion, so that it costs as nearly `budget` as it can without
+    /// costing more. No count falls to 0. The battle must name its `cost`.
+    #[must_use]
+    pub fn with_budget(mut self, budget: f64) -> Self {
+        self.budget = Some(budget);
+        self
+    }
+
     /// Puts `value` in place of the one at `key`, such as `templates.guard.attributes.health`. The
     /// file must have that key. An entry of a list goes by its position from 0 or its `name`. A
     /// roster's cell goes by its row's name and its heading: `Brute.Health`.
     #[must_use]
-    pub fn with_value(mut self, key: impl Into<String>, value: f64) -> Self {
-        self.values.push((key.into(), Replacement::Number(value)));
-        self
+    pub fn with_value(self, key: impl Into<String>, value: f64) -> Self {
+        self.with_setting(Setting::new(key, value))
     }
 
     /// As [`with_value`](Self::with_value), for text: a formula, a time, a name, or dice for a cell.
     #[must_use]
-    pub fn with_text(mut self, key: impl Into<String>, text: impl Into<String>) -> Self {
-        self.values.push((key.into(), Replacement::Text(text.into())));
+    pub fn with_text(self, key: impl Into<String>, text: impl Into<String>) -> Self {
+        self.with_setting(Setting { key: key.into(), value: Replacement::Text(text.into()) })
+    }
+
+    /// As [`with_value`](Self::with_value), for all that `--set` takes, such as `Brute.Health+=10%`.
+    #[must_use]
+    pub fn with_setting(mut self, setting: Setting) -> Self {
+        self.settings.push(setting);
         self
     }
 
-    pub(super) fn apply_values<'a>(
-        &self,
-        document: &'a Document,
-    ) -> (Cow<'a, Document>, Vec<PendingValue<'_>>) {
-        let (mut document, mut pending) = (Cow::Borrowed(document), Vec::new());
-        for (key, value) in &self.values {
-            if let Err(not_found) = document.to_mut().set(key, value) {
-                pending.push(PendingValue { key, value, not_found, reason: None });
-            }
-        }
-        (document, pending)
+    pub(super) fn edits(&self) -> Vec<Edit<'_>> {
+        self.settings.iter().map(|setting| Edit { setting, found: OnceCell::new() }).collect()
     }
 
     pub(super) fn scaled(&self, count: u64) -> u64 {
         self.scale.map_or(count, |scale| ((count as f64 * scale).round() as u64).max(count.min(1)))
     }
+}
+
+/// The document with those of `edits` that it has a key for, and the others.
+pub(super) fn apply<'a>(
+    edits: &'a [Edit<'a>],
+    document: &'a Document,
+) -> (Cow<'a, Document>, Vec<PendingValue<'a>>) {
+    let (mut document, mut pending) = (Cow::Borrowed(document), Vec::new());
+    for edit in edits {
+        if let Err(not_found) = document.to_mut().set(edit) {
+            pending.push(PendingValue { key: &edit.setting.key, edit, not_found, reason: None });
+        }
+    }
+    (document, pending)
 }

@@ -7,8 +7,9 @@ use maniple_core::{AbilityId, AttributeId, DamageId, EventKinds, TagId, Template
 use maniple_phases::Spawn;
 
 use super::aim::Aim;
+use super::expectation::Expectation;
 use super::formation::Formation;
-use crate::Ruleset;
+use crate::{FileError, Ruleset};
 
 /// The most hits in one attack, and uses of an ability in one turn.
 pub(super) const MOST_HITS: u32 = 256;
@@ -21,6 +22,7 @@ const MOST_USUAL_PICKS: u8 = 3;
 pub(crate) struct Plan {
     pub ruleset: Ruleset,
     pub health: AttributeId,
+    pub cost: Option<AttributeId>,
     pub seed: u64,
     pub tick_limit: u64,
     pub armies: Vec<Army>,
@@ -32,6 +34,10 @@ pub(crate) struct Plan {
     pub cap_events: EventKinds,
     /// Whether a world can list those who fall and rise. If not, each roll call reads every unit.
     pub lists_falls: bool,
+    /// A fault in them stops only a gate, so that the file still takes a roster with other units.
+    pub expectations: std::sync::Arc<Result<Vec<Expectation>, FileError>>,
+    /// What each of the options' settings found at its key.
+    pub replaced: std::sync::Arc<[String]>,
     pub roster_files: Vec<PathBuf>,
     /// The name and the CSV of each roster.
     pub roster_contents: Vec<(String, std::sync::Arc<[u8]>)>,
@@ -73,6 +79,8 @@ pub(crate) struct Squad {
     pub orders: usize,
     pub template: TemplateId,
     pub count: usize,
+    /// Of one unit, if the battle has costs.
+    pub cost: Option<f64>,
     /// Its first unit's place in its formation.
     pub first_place: usize,
     /// Those that the template is granted, by priority.

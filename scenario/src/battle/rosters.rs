@@ -81,7 +81,7 @@ pub(super) fn read(
     let opened = RosterFile::open(&file, &bytes, encoding, &layout, &mut findings)?;
     let armies: Vec<_> = armies.iter().map(|army| &*army.name).collect();
     let mut entries = opened.entries(&layout, &armies, definitions, &mut findings);
-    pending.retain_mut(|value| !cells::set(&mut entries, &layout, definitions, value));
+    pending.retain_mut(|value| !cells::set(&mut entries, &layout, &base, definitions, value));
     let rows = define_rows(entries, &layout, &base, pending, definitions, &mut findings);
     let source = Arc::new(opened.source);
     let notes = findings.finish().map_err(|error| source.error(&error))?;

@@ -4,10 +4,11 @@ use std::collections::BTreeMap;
 
 use maniple_core::{AbilityId, AttributeId, Definitions, TagId, TemplateDefinition};
 
+use super::cost::as_written;
 use super::options::PendingValue;
 use super::orders::Scope;
 use crate::FileError;
-use crate::document::{Replacement, after_name};
+use crate::document::after_name;
 use crate::roster::{Content, DICE_PARTS, Entry, Purpose, RosterError, RosterTable};
 
 /// Checks the names that the roster's table gives, and finds what each row starts from.
@@ -139,6 +140,18 @@ fn put(
     Ok(())
 }
 
+/// The number that an empty cell for `purpose` stands for.
+pub(super) fn inherited(base: &TemplateDefinition, purpose: Purpose) -> Option<f32> {
+    fn find<'a, T>(values: &'a BTreeMap<String, T>, name: &str) -> Option<&'a T> {
+        values.iter().find(|(key, _)| key.eq_ignore_ascii_case(name)).map(|(_, value)| value)
+    }
+    match purpose {
+        Purpose::Attribute(name) => find(&base.attributes, name).copied(),
+        Purpose::Param { ability, name } => find(find(&base.params, ability)?, name).copied(),
+        _ => None,
+    }
+}
+
 /// Writes `pending` if its key is one of the template's attributes or parameters, and says if it is.
 pub(super) fn set_value(
     template: &mut TemplateDefinition,
@@ -151,10 +164,11 @@ pub(super) fn set_value(
     });
     for (key, values) in params.chain([(within("attributes"), &mut template.attributes)]) {
         if let Some(key) = key.filter(|key| contains(values.keys(), key)) {
-            match pending.value {
-                Replacement::Number(number) => *spelt(values, key) = *number as f32,
-                Replacement::Text(text) => {
-                    pending.reason = Some(format!("`{text}` is not a number"));
+            let value = spelt(values, key);
+            match pending.edit.number(Some(as_written(*value))) {
+                Ok(number) => *value = number as f32,
+                Err(reason) => {
+                    pending.reason = Some(reason);
                     return false;
                 }
             }

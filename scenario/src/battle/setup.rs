@@ -11,6 +11,7 @@ use super::muster;
 use super::options::BattleOptions;
 use super::plan::Plan;
 use super::result::{self, ArmyResult};
+use super::tolls::Share;
 use super::turn::{Tactics, Turn};
 use crate::{Document, FileError, Format, Ruleset};
 
@@ -74,6 +75,12 @@ impl Battle {
         self.plan.roster_contents.iter().map(|(name, bytes)| (&**name, &**bytes))
     }
 
+    /// For each setting of the options, in their order, words for the value that it found.
+    #[doc(hidden)]
+    pub fn replaced_values(&self) -> &[String] {
+        &self.plan.replaced
+    }
+
     /// The armies' names, in the file's order.
     pub fn armies(&self) -> impl ExactSizeIterator<Item = &str> {
         self.plan.armies.iter().map(|army| army.name.as_str())
@@ -86,11 +93,21 @@ impl Battle {
 
     /// The armies and their templates, as if every unit had survived.
     pub fn forces(&self) -> Vec<ArmyResult> {
-        result::count_armies(&self.plan, self.plan.squads.iter().map(|squad| squad.count), None)
+        let by_squad = self.plan.squads.iter().map(|squad| (squad.count, squad.count));
+        let whole = vec![Share { left: 1.0, margin: 0.0 }; self.plan.armies.len()];
+        result::count_armies(&self.plan, by_squad, &whole, None)
     }
 
     pub(crate) fn plan(&self) -> &Plan {
         &self.plan
+    }
+
+    /// Checks the file's `[[battle.expect]]` tables, which only a [gate](crate::Study::gate) needs.
+    ///
+    /// # Errors
+    /// The first fault in them.
+    pub fn check_expectations(&self) -> Result<(), FileError> {
+        (*self.plan.expectations).as_ref().map(drop).map_err(FileError::clone)
     }
 
     /// The seed that the file suggests.

@@ -5,30 +5,45 @@ use maniple_core::likely_spelling;
 use super::error::{FileError, FileProblem};
 use super::node::{Node, Value};
 use super::parsed::Document;
+use super::setting::{Edit, Replacement, Unit, seconds, shifted};
 
-/// What takes the place of a value.
-#[derive(Clone, Debug)]
-pub(crate) enum Replacement {
-    Number(f64),
-    Text(String),
-}
-
-impl Replacement {
-    fn value(&self) -> Value {
-        match *self {
-            Self::Number(number) if number.fract() == 0.0 && number.abs() < 1e19 => {
-                Value::Integer(number as i128)
-            }
-            Self::Number(number) => Value::Float(number),
-            Self::Text(ref text) => Value::Text(text.clone()),
-        }
+fn number(number: f64) -> Value {
+    match number.fract() == 0.0 && number.abs() < 1e19 {
+        true => Value::Integer(number as i128),
+        false => Value::Float(number),
     }
 }
 
+/// What `edit` makes of a number or text.
+fn edited(old: &Value, edit: &Edit) -> Result<Value, String> {
+    let (plain, time) = match old {
+        Value::Integer(whole) => (Some(*whole as f64), None),
+        Value::Float(float) => (Some(*float), None),
+        Value::Text(text) => (None, seconds(text)),
+        _ => return Err("it is neither a number nor text".to_owned()),
+    };
+    match plain.or(time) {
+        Some(number) => edit.note(number),
+        None => edit.note(old),
+    }
+    let is_count = edit.setting.key.to_ascii_lowercase().ends_with(".count");
+    Ok(match (&edit.setting.value, plain.or(time)) {
+        (Replacement::Text(text), _) => Value::Text(text.clone()),
+        // It stays text, so that a key which takes no time refuses it.
+        (&Replacement::Relative(amount, unit), Some(old))
+            if time.is_some() || unit == Unit::Seconds =>
+        {
+            Value::Text(format!("{}ns", (shifted(old, amount, unit) * 1e9).round()))
+        }
+        _ => number(if is_count { edit.count(plain) } else { edit.number(plain) }?),
+    })
+}
+
 impl Document {
-    /// Puts `new` in place of the number or text at `key`.
-    pub(crate) fn set(&mut self, key: &str, new: &Replacement) -> Result<(), FileError> {
-        set(&mut self.root, key, new).map_err(|reason| self.cannot_set(key, &reason))
+    /// Changes the number or text at the edit's key.
+    pub(crate) fn set(&mut self, edit: &Edit) -> Result<(), FileError> {
+        let key = &edit.setting.key;
+        set(&mut self.root, key, edit).map_err(|reason| self.cannot_set(key, &reason))
     }
 
     pub(crate) fn cannot_set(&self, key: &str, reason: &str) -> FileError {
@@ -43,13 +58,9 @@ pub(crate) fn after_name<'a>(key: &'a str, name: &str) -> Option<&'a str> {
     head.eq_ignore_ascii_case(name).then_some(rest)
 }
 
-fn set(node: &mut Node, key: &str, new: &Replacement) -> Result<(), String> {
+fn set(node: &mut Node, key: &str, edit: &Edit) -> Result<(), String> {
     let mut children: Vec<(Vec<String>, &mut Node)> = match &mut node.value {
-        value @ (Value::Integer(_) | Value::Float(_) | Value::Text(_)) if key.is_empty() => {
-            *value = new.value();
-            return Ok(());
-        }
-        _ if key.is_empty() => return Err("it is neither a number nor text".to_owned()),
+        value if key.is_empty() => return edited(value, edit).map(|new| *value = new),
         Value::Table(entries) => {
             entries.iter_mut().map(|(name, child)| (vec![name.clone()], child)).collect()
         }
@@ -62,7 +73,7 @@ fn set(node: &mut Node, key: &str, new: &Replacement) -> Result<(), String> {
         names.iter().filter_map(move |name| Some((after_name(key, name)?, place)))
     });
     if let Some((rest, place)) = matches.min_by_key(|(rest, _)| rest.len()) {
-        return set(children[place].1, rest, new);
+        return set(children[place].1, rest, edit);
     }
     let missing = key.split('.').next().unwrap_or(key);
     let known = children.iter().flat_map(|(names, _)| names).map(String::as_str);

@@ -11,11 +11,14 @@ mod json;
 mod mismatch;
 mod node;
 mod parsed;
+mod setting;
 mod table;
 mod toml;
 
 pub(crate) use bytes::{as_text, read_bytes};
-pub(crate) use edit::{Replacement, after_name};
+pub(crate) use edit::after_name;
 pub use error::{FileError, FileProblem};
 pub use parsed::{Document, Format};
+pub(crate) use setting::{Edit, Replacement, Unit};
+pub use setting::{Setting, SettingError};
 pub(crate) use table::Table;

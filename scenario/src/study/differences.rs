@@ -4,7 +4,7 @@
 //! test counts the ways to deal out the signs that give a sum as far from 0 as the one that was seen.
 //! For wins that is McNemar's exact test. An interval leaves out 0 only if this test allows it.
 
-use super::statistics::{Mean, Moments, Z};
+use super::statistics::{CHANCE, Mean, Moments, STEPS, Z};
 
 /// The most differences other than 0 that get the exact test. Past it the interval is close enough.
 const MOST_TESTED: usize = 500;
@@ -35,7 +35,30 @@ impl Differences {
 
     /// The mean, whose interval leaves out 0 only if the exact test does.
     pub(super) fn mean(&self) -> Mean {
-        tested(self.moments.mean(), &self.kept)
+        let is_luck = || {
+            self.kept.len() <= MOST_TESTED
+                && self.chance() >= CHANCE
+                && p_value(&self.kept) >= CHANCE
+        };
+        tested(self.moments.mean(), is_luck)
+    }
+
+    /// Whether any difference is other than 0.
+    pub(super) fn has_any(&self) -> bool {
+        !self.kept.is_empty()
+    }
+
+    /// No less than the exact test's p-value, and quick: that value if all signs agree, or else Hoeffding's
+    /// bound on it.
+    pub(super) fn chance(&self) -> f64 {
+        let above = self.kept.iter().filter(|&&difference| difference > 0.0).count();
+        if self.kept.len() <= MOST_TESTED && [0, self.kept.len()].contains(&above) {
+            return sign_test(self.kept.len() as u64, 0);
+        }
+        // The squares were rounded as they were summed.
+        let (sum, squares) = self.moments.sums();
+        let squares = squares + self.moments.count as f64 / STEPS;
+        (2.0 * (-sum * sum / (2.0 * squares)).exp()).min(1.0)
     }
 }
 
@@ -44,20 +67,34 @@ impl Differences {
 /// The interval is Bonett and Price's, which adds one such run to each side, so that it has a width
 /// even if all runs agree.
 pub(super) fn rate_difference(gained: u64, lost: u64, runs: u64) -> Mean {
-    let signs = (0..gained).map(|_| 1.0).chain((0..lost).map(|_| -1.0));
     let (net, changed) = (gained as f64 - lost as f64, gained as f64 + lost as f64);
     let padded = runs as f64 + 2.0;
     let centre = net / padded;
     let half = Z * (((changed + 2.0) / padded - centre * centre) / padded).sqrt();
     let (low, high) = ((centre - half).max(-1.0), (centre + half).min(1.0));
     let mean = Mean { mean: net / runs.max(1) as f64, low, high };
-    tested(mean, &Vec::from_iter(signs.take(MOST_TESTED + 1)))
+    tested(mean, || sign_test(gained, lost) >= CHANCE)
 }
 
-/// Stretches the interval to 0 if luck explains `differences`.
-fn tested(mean: Mean, differences: &[f64]) -> Mean {
-    let holds_zero = (mean.low..=mean.high).contains(&0.0);
-    if holds_zero || differences.len() > MOST_TESTED || p_value(differences) < 0.05 {
+/// The chance that tosses of a coin split at least as unevenly as these two counts.
+pub(super) fn sign_test(first: u64, second: u64) -> f64 {
+    let (lesser, all) = (first.min(second), first + second);
+    // From the lesser count down, each count's chance as a multiple of that one's; and so for those above.
+    let tail = |ratios: &mut dyn Iterator<Item = f64>| -> f64 {
+        let terms = ratios.scan(1.0, |term, ratio| {
+            *term *= ratio;
+            Some(*term)
+        });
+        terms.take_while(|term| (1e-18..1e200).contains(term)).sum()
+    };
+    let below = 1.0 + tail(&mut (1..=lesser).rev().map(|own| own as f64 / (all - own + 1) as f64));
+    let above = tail(&mut (lesser..all).map(|own| (all - own) as f64 / (own + 1) as f64));
+    (2.0 * below / (below + above)).min(1.0)
+}
+
+/// Stretches the interval to 0 if luck explains the differences.
+fn tested(mean: Mean, is_luck: impl FnOnce() -> bool) -> Mean {
+    if !mean.is_clear() || !is_luck() {
         return mean;
     }
     Mean { low: mean.low.min(0.0), high: mean.high.max(0.0), ..mean }
@@ -94,6 +131,15 @@ mod tests {
         // Of the subsets of 1 to 6, five sum to 3 or less: none, 1, 2, 3, and 1 with 2.
         assert_eq!(p_value(&[1.0, 2.0, -3.0, 4.0, 5.0, 6.0]), 2.0 * 5.0 / 64.0);
         assert_eq!(p_value(&[2.0, -2.0]), 1.0);
+    }
+
+    #[test]
+    fn the_sign_test_is_twice_the_binomial_tail() {
+        assert_eq!([sign_test(6, 0), sign_test(0, 0), sign_test(3, 3)], [2.0 / 64.0, 1.0, 1.0]);
+        assert!((sign_test(1, 9) - 22.0 / 1024.0).abs() < 1e-12);
+        // 1.96 standard deviations of a million tosses are 980.
+        assert!((sign_test(500_980, 499_020) - 0.05).abs() < 2e-4);
+        assert!(sign_test(1_000_000, 0) < 1e-100);
     }
 
     #[test]

@@ -1,18 +1,19 @@
 //! Counts the events of fights by army and ability.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use maniple_core::{
-    AbilityId, DamageId, Definitions, EffectId, Entity, Error, EventKind, EventKinds, Fault,
-    ProjectileId, TemplateDefinition,
+    AbilityId, DamageId, Definitions, EffectId, EventKind, EventKinds, Fault, FlightId,
+    FlightResult, ProjectileId, TemplateDefinition,
 };
-use maniple_phases::{LoggedHit, LoggedRow};
+use maniple_phases::{AuditedAction, LoggedHit, LoggedRow};
 use serde::{Deserialize, Serialize};
 
+use super::attempts::{Attempts, projectile};
+use super::deeds::{Credit, HealthChange};
 use super::encoding::{Word, read_pairs, write_pairs};
-use super::fallen::Fallen;
 use super::result::{AbilityDamage, Refusal, UnusedAbility};
-use super::statistics::{Moments, Rate, Sum};
+use super::statistics::{Moments, Sum};
 use crate::{Battle, Fight};
 
 /// What gets the credit or the blame.
@@ -63,9 +64,7 @@ impl Means {
 struct Account {
     uses: u64,
     hits: Moments,
-    /// The uses and the hits whose target was dead already.
-    late_uses: u64,
-    late_hits: u64,
+    attempts: Attempts,
     criticals: u64,
     kills: u64,
     dealt: Sum,
@@ -78,7 +77,6 @@ struct Account {
 impl Account {
     fn add_hit(&mut self, hit: &LoggedHit) {
         self.hits.add(hit.final_damage().into());
-        self.late_hits += u64::from(hit.health_before() <= 0.0);
         self.criticals += u64::from(hit.critical());
         self.kills += u64::from(hit.killed());
         self.dealt.add(f64::from(hit.health_damage()) + f64::from(hit.shield_damage()));
@@ -87,14 +85,11 @@ impl Account {
         self.overkill.add(hit.overkill().into());
     }
 
-    fn add_use(&mut self, is_late: bool) {
-        self.uses += 1;
-        self.late_uses += u64::from(is_late);
-    }
-
-    fn hit_rate(&self) -> Option<Rate> {
-        let (hits, uses) = (self.hits.count - self.late_hits, self.uses - self.late_uses);
-        (1..=uses).contains(&hits).then(|| Rate::new(hits, uses))
+    fn add_drain(&mut self, effect: EffectId, change: &HealthChange) {
+        self.hits.add(change.lost);
+        self.dealt.add(change.lost);
+        self.kills += u64::from(change.kills);
+        self.attempts.of(Some(effect)).has_drained = true;
     }
 
     fn counts(&mut self, fault: Fault) -> &mut [u64; 2] {
@@ -104,8 +99,7 @@ impl Account {
     fn merge(&mut self, other: Self) {
         self.uses += other.uses;
         self.hits.merge(&other.hits);
-        self.late_uses += other.late_uses;
-        self.late_hits += other.late_hits;
+        self.attempts.merge(other.attempts);
         self.criticals += other.criticals;
         self.kills += other.kills;
         self.dealt.merge(other.dealt);
@@ -118,9 +112,20 @@ impl Account {
     }
 }
 
+/// What one fight must remember, since drains and flights do not name their ability.
+#[derive(Default)]
+pub(super) struct Causes {
+    /// By squad and effect: what last applied it.
+    effects: BTreeMap<(Option<usize>, EffectId), Means>,
+    /// By squad and projectile: what last launched it, and through which effect.
+    flights: BTreeMap<(Option<usize>, ProjectileId), (Means, EffectId)>,
+    /// The flights that have struck someone and fly on.
+    piercing: BTreeSet<FlightId>,
+}
+
 #[inline]
-fn army_of(fight: &Fight, source: Option<Entity>) -> Option<usize> {
-    Some(fight.attacker(source?)?.0)
+fn army_of(fight: &Fight, squad: Option<usize>) -> Option<usize> {
+    Some(fight.plan().squads[squad?].army)
 }
 
 /// By army, if a unit was behind it.
@@ -131,31 +136,29 @@ pub(super) struct Ledger(
 );
 
 impl Ledger {
-    /// Runs `fight` to its end, and counts what happens.
-    pub(super) fn follow(&mut self, fight: &mut Fight) -> Result<(), Error> {
+    /// The events that it reads.
+    pub(super) fn kinds(fight: &Fight) -> EventKinds {
         use EventKind as Kind;
-        let mut kinds = EventKinds::from([
-            Kind::DamageApplied,
+        let kinds = EventKinds::from([
             Kind::AbilityCommitted,
             Kind::AbilityFailed,
             Kind::EffectFailed,
             Kind::ImpactFailed,
+            Kind::ProjectileFinished,
+            Kind::ProjectilePierced,
         ]);
-        if fight.has_attacks() {
-            kinds = kinds | Kind::RequestCompleted;
+        if fight.has_attacks() { kinds | Kind::RequestCompleted } else { kinds }
+    }
+
+    /// Counts the last step.
+    pub(super) fn count(&mut self, fight: &mut Fight, credit: &Credit, causes: &mut Causes) {
+        for (army, ability, fault) in fight.take_passed() {
+            self.account(Some(army), Means::Ability(ability)).counts(fault)[1] += 1;
         }
-        fight.keep_notes(kinds);
-        let mut fallen = Fallen::default();
-        while fight.step()?.is_some() {
-            for (army, ability, fault) in fight.take_passed() {
-                self.account(Some(army), Means::Ability(ability)).counts(fault)[1] += 1;
-            }
-            fight.logged().each_row(|row| self.count(row, &mut fallen, fight));
-            fallen.end_tick(fight);
-            self.count_failures(fight);
-            fight.clear_log();
-        }
-        Ok(())
+        fight.logged().each_row(|row| self.count_row(row, fight, credit));
+        self.count_effects(fight, credit, causes);
+        self.count_strays(fight, credit, causes);
+        self.count_failures(fight, credit);
     }
 
     fn account(&mut self, army: Option<usize>, means: Means) -> &mut Account {
@@ -163,34 +166,88 @@ impl Ledger {
     }
 
     #[inline]
-    fn count(&mut self, row: LoggedRow, fallen: &mut Fallen, fight: &Fight) {
+    fn count_row(&mut self, row: LoggedRow, fight: &Fight, credit: &Credit) {
+        let army = |source| army_of(fight, credit.squad(fight, source));
         match row {
             LoggedRow::Hit { hit, ability, is_direct } => {
                 let means = (ability.map(Means::Ability))
                     .or(hit.effect().map(Means::Effect))
                     .unwrap_or(Means::Attack(hit.definition()));
-                fallen.note(hit, is_direct);
-                self.account(army_of(fight, hit.source()), means).add_hit(hit);
+                let account = self.account(army(hit.source()), means);
+                account.add_hit(hit);
+                let rules = fight.view().definitions().rules();
+                if is_direct
+                    && hit.health_before() > 0.0
+                    && hit.effect().is_none_or(|effect| !rules.of(effect).is_audited())
+                {
+                    account.attempts.of(hit.effect()).landed += 1;
+                }
             }
             LoggedRow::AbilityCommitted(run) => {
-                let army = army_of(fight, Some(run.entity));
-                let is_late = fallen.came_late(run.entity, run.target);
-                self.account(army, Means::Ability(run.ability)).add_use(is_late);
+                self.account(army(Some(run.entity)), Means::Ability(run.ability)).uses += 1;
             }
             LoggedRow::HitCompleted { source, target, fault } => {
-                let Some(source) = source else { return };
-                let Some((army, Some(attack))) = fight.attacker(source) else { return };
-                let account = self.account(Some(army), Means::Attack(attack));
-                account.add_use(fallen.came_late(source, target));
-                fault.into_iter().for_each(|fault| account.counts(fault)[0] += 1);
+                let Some(squad) = source.and_then(|source| fight.squad_of(source)) else { return };
+                let (plan, squad) = (fight.plan(), &fight.plan().squads[squad]);
+                let Some(attack) = &plan.orders[squad.orders].attack else { return };
+                let account = self.account(Some(squad.army), Means::Attack(attack.definition));
+                account.uses += 1;
+                if let Some(fault) = fault {
+                    account.counts(fault)[0] += 1;
+                    let is_late = target.is_none_or(|target| fight.has_fallen(target));
+                    account.attempts.of(None).missed += u64::from(!is_late);
+                }
             }
         }
     }
 
-    fn count_failures(&mut self, fight: &Fight) {
+    /// Counts misses, the landings that are no hit, and drains.
+    fn count_effects(&mut self, fight: &Fight, credit: &Credit, causes: &mut Causes) {
+        let rules = fight.view().definitions().rules();
+        for row in fight.view().audited().1 {
+            let (effect, squad) = (row.effect, credit.squad(fight, row.source));
+            let army = army_of(fight, squad);
+            if let AuditedAction::Tried { ability, applies, is_target_dead } = row.action {
+                let means = ability.map_or(Means::Effect(effect), Means::Ability);
+                let counts = self.account(army, means).attempts.of(Some(effect));
+                *if applies { &mut counts.landed } else { &mut counts.missed } +=
+                    u64::from(!is_target_dead);
+                if applies {
+                    causes.effects.insert((squad, effect), means);
+                    let launched = projectile(rules, effect);
+                    causes.flights.extend(launched.map(|own| ((squad, own), (means, effect))));
+                }
+            } else if let Some(change) = HealthChange::of(row, fight).filter(|own| own.lost > 0.0) {
+                let means = causes.effects.get(&(squad, effect)).copied();
+                self.account(army, means.unwrap_or(Means::Effect(effect)))
+                    .add_drain(effect, &change);
+            }
+        }
+    }
+
+    /// Counts the flights that struck no one. One that carries only an area is meant for the ground.
+    fn count_strays(&mut self, fight: &Fight, credit: &Credit, causes: &mut Causes) {
+        let (logged, rules) = (fight.logged(), fight.view().definitions().rules());
+        causes.piercing.extend(logged.projectile_pierced().iter().map(|flight| flight.id));
+        for finished in logged.projectile_finished() {
+            let flight = &finished.flight;
+            let has_strayed = finished.result == FlightResult::Expired
+                || finished.result == FlightResult::Landed
+                    && rules.of(flight.projectile).damage.is_some();
+            if !causes.piercing.remove(&flight.id) && has_strayed {
+                let squad = credit.squad(fight, Some(flight.source));
+                if let Some(&(means, effect)) = causes.flights.get(&(squad, flight.projectile)) {
+                    self.account(army_of(fight, squad), means).attempts.of(Some(effect)).strayed +=
+                        1;
+                }
+            }
+        }
+    }
+
+    fn count_failures(&mut self, fight: &Fight, credit: &Credit) {
         let logged = fight.logged();
         let mut refuse = |source, means, fault| {
-            self.account(army_of(fight, source), means).counts(fault)[0] += 1;
+            self.account(army_of(fight, credit.squad(fight, source)), means).counts(fault)[0] += 1;
         };
         for failed in logged.ability_failed() {
             refuse(Some(failed.entity), Means::Ability(failed.ability), failed.fault);
@@ -239,7 +296,7 @@ impl Ledger {
                 kind,
                 uses,
                 hits,
-                hit_rate: account.hit_rate(),
+                hit_rate: account.attempts.hit_rate(battle.ruleset().definitions().rules()),
                 mean_hit: account.hits.mean(),
                 criticals: account.criticals,
                 kills: account.kills,

@@ -1,24 +1,41 @@
-//! Studies: many seeded fights of a battle, run in parallel and summed.
+//! Studies: many seeded fights of a battle, run in parallel and summed, and the questions they answer.
 
+mod attempts;
+mod bisection;
 mod comparison;
+mod deeds;
 mod differences;
 mod encoding;
-mod fallen;
+mod gate;
+mod headline;
 mod ledger;
 mod matrix;
+mod matrix_change;
+mod pairs;
 mod part;
+mod patterns;
+mod rating;
 mod result;
 mod runs;
+mod solve;
 mod spread;
+mod standings;
 mod statistics;
+mod sweep;
 mod tally;
+mod words;
 
 pub use comparison::{ArmyChange, Comparison};
-pub use matrix::{Matchup, Matrix, Standing};
+pub use deeds::DeedCounter;
+pub use gate::{Gate, GateCheck, GateVerdict};
+pub use matrix_change::{MatchupChange, MatrixComparison};
 pub use part::StudyPart;
 pub use result::{
-    AbilityDamage, ArmyStudy, DurationBin, Durations, Outlier, Refusal, StudyResult, TemplateStudy,
-    UnusedAbility,
+    AbilityDamage, ArmyStudy, Deeds, DurationBin, Durations, Outlier, Refusal, StudyResult,
+    TemplateStudy, UnusedAbility,
 };
 pub use runs::{Study, StudyError};
+pub use standings::{Cycle, Dominated, Matchup, Matrix, Misfit, Rating, Standing};
 pub use statistics::{Mean, Rate};
+pub use sweep::{EvenPoint, Sweep, SweepPoint};
+pub use words::percent;

@@ -2,13 +2,16 @@
 
 use serde::{Serialize, Serializer};
 
-use super::differences::rate_difference;
 use super::statistics::{Mean, Rate};
 
 /// The results of a [`Study`](super::Study).
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct StudyResult {
+    /// Who wins, in a sentence.
+    pub headline: String,
+    /// What the armies' `left` and `margin` are shares of: `cost` or `health`.
+    pub measure: &'static str,
     /// How many fights there were.
     pub runs: u64,
     /// The seed that theirs follow from.
@@ -34,19 +37,6 @@ pub struct StudyResult {
     pub state_hash: u64,
 }
 
-impl StudyResult {
-    /// Whether luck could explain the gap between the armies with the most and the fewest wins.
-    #[doc(hidden)]
-    pub fn is_even(&self) -> bool {
-        let rates = || self.armies.iter().map(|army| &army.wins);
-        let most = rates().max_by_key(|rate| rate.count);
-        most.zip(rates().min_by_key(|rate| rate.count)).is_none_or(|(most, fewest)| {
-            most.low <= fewest.high
-                || rate_difference(most.count, fewest.count, self.runs).low <= 0.0
-        })
-    }
-}
-
 /// Many readers of JSON round a number past 53 bits.
 fn hexadecimal<S: Serializer>(hash: &u64, serializer: S) -> Result<S::Ok, S::Error> {
     serializer.collect_str(&format_args!("{hash:016x}"))
@@ -58,12 +48,20 @@ fn hexadecimal<S: Serializer>(hash: &u64, serializer: S) -> Result<S::Ok, S::Err
 pub struct ArmyStudy {
     /// Its name.
     pub name: String,
+    /// The place of its team's first army.
+    pub team: usize,
     /// How many units it has in each fight.
     pub units: usize,
     /// The fights that its team won.
     pub wins: Rate,
+    /// The share of its team that is left, less that of the enemy team with the most left: -1 to 1.
+    pub margin: Mean,
+    /// The share of its cost, or else of its health, that is left after a fight: 0 to 1.
+    pub left: Mean,
     /// Its units that are left after a fight, won or not.
     pub survivors: Mean,
+    /// The mean number of its units in waves that never came. They are no survivors.
+    pub absent: f64,
     /// The same for each of its templates, in the order in which the army first lists them.
     pub templates: Vec<TemplateStudy>,
 }
@@ -78,6 +76,31 @@ pub struct TemplateStudy {
     pub units: usize,
     /// How many are left after a fight.
     pub survivors: Mean,
+    /// The mean number of them in waves that never came.
+    pub absent: f64,
+    /// What they did and met with. In JSON, its keys stand beside the others.
+    #[serde(flatten)]
+    pub deeds: Deeds,
+}
+
+/// What an army's units of one template did and met with. Counts and amounts are sums over all runs.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Deeds {
+    /// The health and shields that their hits and drains took, from anyone.
+    pub dealt: f64,
+    /// The health and shields that they lost to hits and drains.
+    pub taken: f64,
+    /// The health that their effects gave, to anyone.
+    pub healing: f64,
+    /// The health that effects gave them.
+    pub healed: f64,
+    /// Their hits and drains that killed.
+    pub kills: u64,
+    /// How often one of them fell.
+    pub deaths: u64,
+    /// The mean time of those falls, in seconds from the start of the fight.
+    pub time_of_death: Option<f64>,
 }
 
 /// The lengths of fights, in seconds of game time. Percentiles are exact, by the nearest rank.
@@ -128,10 +151,10 @@ pub struct AbilityDamage {
     pub kind: &'static str,
     /// The ability's commits, or the hits that the attack tried.
     pub uses: u64,
-    /// The hits that landed, also those of no damage.
+    /// The hits that landed, also those of no damage, and the drains.
     pub hits: u64,
-    /// Hits over uses, of those whose target still lived. `None` if there were no hits or more
-    /// hits than uses, as with a poison.
+    /// The share of its attempts on a living target that landed. Each target of an area is an attempt,
+    /// and a poison is one however often it pulses. `None` if it tried no harm.
     pub hit_rate: Option<Rate>,
     /// A hit's damage after mitigation, with its overkill.
     pub mean_hit: Mean,

@@ -1,9 +1,10 @@
 //! A study's runs and their seeds.
 
+use std::fmt;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use maniple_core::Error;
+use maniple_core::{Error, Fault};
 use maniple_phases::Parallelism;
 
 use crate::battle::mix;
@@ -18,16 +19,28 @@ pub struct Study {
     started: Arc<AtomicU64>,
 }
 
-/// The first run of a study that could not be fought to its end.
-#[derive(Clone, Debug, PartialEq, thiserror::Error)]
-#[error("the fight with seed {seed} stopped: {error}")]
+/// The first run of a study that could not be fought to its end, or why none could begin.
+#[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct StudyError {
-    /// The run's seed.
+    /// The run's seed, or the study's if it was refused.
     pub seed: u64,
     /// What stopped it.
     pub error: Error,
+    /// Why it was refused before any fight, if it was.
+    refusal: Option<String>,
 }
+
+impl fmt::Display for StudyError {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.refusal {
+            Some(reason) => formatter.write_str(reason),
+            None => write!(formatter, "the fight with seed {} stopped: {}", self.seed, self.error),
+        }
+    }
+}
+
+impl std::error::Error for StudyError {}
 
 impl Study {
     /// `runs` fights, and at least one, whose seeds follow from `seed`.
@@ -67,6 +80,12 @@ impl Study {
     }
 
     pub(super) fn stopped(&self, run: u64, error: Error) -> StudyError {
-        StudyError { seed: self.seed_of(run), error }
+        StudyError { seed: self.seed_of(run), error, refusal: None }
+    }
+
+    pub(super) fn refused(&self, reason: impl ToString) -> StudyError {
+        let reason = reason.to_string();
+        let error = Error::about(Fault::OutOfRange, &*reason);
+        StudyError { seed: self.seed, error, refusal: Some(reason) }
     }
 }

@@ -37,3 +37,17 @@ pub(super) fn fold<Total: Send, Failure: Send>(
     }
     Ok(total)
 }
+
+/// What `work` makes of each of `jobs` and its place, in their order.
+pub(super) fn map<Job: Sync, Done: Send, Failure: Send>(
+    jobs: &[Job],
+    work: impl Fn(u64, &Job) -> Result<Done, Failure> + Sync,
+) -> Result<Vec<Done>, Failure> {
+    let add = |done: &mut Vec<_>, place: u64| {
+        done.push((place, work(place, &jobs[place as usize])?));
+        Ok(())
+    };
+    let mut done = fold(jobs.len() as u64, Vec::new, add, Vec::extend)?;
+    done.sort_unstable_by_key(|&(place, _)| place);
+    Ok(done.into_iter().map(|(_, done)| done).collect())
+}

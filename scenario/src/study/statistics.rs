@@ -6,8 +6,10 @@ use serde::{Deserialize, Serialize};
 
 /// The standard deviations that hold 95% of a normal distribution.
 pub(super) const Z: f64 = 1.959_963_984_540_054;
+/// The most that luck may explain of a finding, to match those intervals.
+pub(super) const CHANCE: f64 = 0.05;
 /// The steps in 1 of a summed value or square.
-const STEPS: f64 = (1_u64 << 32) as f64;
+pub(super) const STEPS: f64 = (1_u64 << 32) as f64;
 
 /// A share of some trials, with its 95% Wilson interval.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -27,9 +29,14 @@ pub struct Rate {
 
 impl Rate {
     pub(super) fn new(count: u64, trials: u64) -> Self {
+        Self::within(count, trials, Z)
+    }
+
+    /// With an interval of `z` standard deviations.
+    pub(super) fn within(count: u64, trials: u64, z: f64) -> Self {
         let (hits, all) = (count as f64, trials.max(1) as f64);
-        let half = Z * (hits * (all - hits) / all + Z * Z / 4.0).sqrt();
-        let end = |side: f64| (hits + Z * Z / 2.0 + side * half) / (all + Z * Z);
+        let half = z * (hits * (all - hits) / all + z * z / 4.0).sqrt();
+        let end = |side: f64| (hits + z * z / 2.0 + side * half) / (all + z * z);
         let low = if count == 0 { 0.0 } else { end(-1.0) };
         let high = if count == trials { 1.0 } else { end(1.0) };
         Self { count, trials, rate: hits / all, low, high }
@@ -48,15 +55,31 @@ pub struct Mean {
     pub high: f64,
 }
 
+impl Mean {
+    /// Whether its interval leaves out 0.
+    pub fn is_clear(&self) -> bool {
+        self.low > 0.0 || self.high < 0.0
+    }
+
+    pub(super) fn negated(&self) -> Self {
+        Self { mean: 0.0 - self.mean, low: 0.0 - self.high, high: 0.0 - self.low }
+    }
+}
+
 /// A sum of numbers that are not negative. It stops at 2^96, which keeps it associative.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub(super) struct Sum(u128);
 
 impl Sum {
-    pub(super) fn add(&mut self, value: f64) {
+    #[inline]
+    pub(super) fn of(value: f64) -> Self {
         let steps = value * STEPS + 0.5;
         // The narrow conversion is one instruction, and the wide one a call.
-        self.merge(Self(if steps < 1e18 { u128::from(steps as u64) } else { steps as u128 }));
+        Self(if steps < 1e18 { u128::from(steps as u64) } else { steps as u128 })
+    }
+
+    pub(super) fn add(&mut self, value: f64) {
+        self.merge(Self::of(value));
     }
 
     pub(super) fn merge(&mut self, other: Self) {
@@ -91,9 +114,25 @@ impl Moments {
         self.squares.merge(other.squares);
     }
 
+    /// The same samples, each with the other sign.
+    pub(super) fn negated(self) -> Self {
+        Self { above: self.below, below: self.above, ..self }
+    }
+
+    /// The sum of the samples, and that of their squares.
+    pub(super) fn sums(&self) -> (f64, f64) {
+        (self.above.value() - self.below.value(), self.squares.value())
+    }
+
+    /// The mean of samples that cannot pass `least` or 1. Its interval does not either.
+    pub(super) fn share(&self, least: f64) -> Mean {
+        let Mean { mean, low, high } = self.mean();
+        Mean { mean, low: low.max(least), high: high.min(1.0) }
+    }
+
     pub(super) fn mean(&self) -> Mean {
         let standard_errors = student_quantile(self.count.saturating_sub(1));
-        let (count, sum) = (self.count as f64, self.above.value() - self.below.value());
+        let (count, sum) = (self.count as f64, self.sums().0);
         let mean = sum / count.max(1.0);
         let variance = (self.squares.value() - sum * mean).max(0.0) / (count - 1.0).max(1.0);
         let half = standard_errors * (variance / count.max(1.0)).sqrt();
@@ -122,13 +161,14 @@ pub(super) fn percentile(counts: &BTreeMap<u64, u64>, percent: u64) -> u64 {
     reached.map_or(0, |(&value, _)| value)
 }
 
+/// Twice the distance of each value's mean rank from the middle one.
+fn centred(values: &[f64]) -> Vec<f64> {
+    let side = |own: f64, other: f64| f64::from(i8::from(own > other) - i8::from(own < other));
+    values.iter().map(|&own| values.iter().map(|&other| side(own, other)).sum()).collect()
+}
+
 /// Spearman's correlation, or `None` if either list has one value throughout.
 pub(super) fn rank_correlation(left: &[f64], right: &[f64]) -> Option<f64> {
-    // Twice the distance of each value's mean rank from the middle one.
-    let centred = |values: &[f64]| -> Vec<f64> {
-        let side = |own: f64, other: f64| f64::from(i8::from(own > other) - i8::from(own < other));
-        values.iter().map(|&own| values.iter().map(|&other| side(own, other)).sum()).collect()
-    };
     let dot =
         |left: &[f64], right: &[f64]| -> f64 { left.iter().zip(right).map(|(a, b)| a * b).sum() };
     let (left, right) = (centred(left), centred(right));

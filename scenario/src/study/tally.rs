@@ -6,8 +6,9 @@ use std::ops::Range;
 use maniple_core::Error;
 use serde::{Deserialize, Serialize};
 
+use super::deeds::{Credit, DeedSums};
 use super::encoding::{Word, read_pairs, write_pairs};
-use super::ledger::Ledger;
+use super::ledger::{Causes, Ledger};
 use super::result::{ArmyStudy, DurationBin, Durations, Outlier, StudyResult, TemplateStudy};
 use super::runs::{Study, StudyError};
 use super::spread;
@@ -29,8 +30,28 @@ struct Candidate {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 struct ArmyTally {
     wins: u64,
+    margin: Moments,
+    left: Moments,
+    all: Presence,
+    templates: Vec<Presence>,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+struct Presence {
     survivors: Moments,
-    templates: Vec<Moments>,
+    absent: u64,
+}
+
+impl Presence {
+    fn add(&mut self, survivors: usize, absent: usize) {
+        self.survivors.add(survivors as f64);
+        self.absent += absent as u64;
+    }
+
+    fn merge(&mut self, other: &Self) {
+        self.survivors.merge(&other.survivors);
+        self.absent += other.absent;
+    }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -45,6 +66,7 @@ pub(super) struct Tally {
     #[serde(serialize_with = "write_pairs", deserialize_with = "read_pairs")]
     outliers: BTreeMap<(Option<usize>, Word), Candidate>,
     ledger: Ledger,
+    deeds: DeedSums,
     state_hash: u64,
 }
 
@@ -52,8 +74,10 @@ impl Tally {
     pub(super) fn new(battle: &Battle) -> Self {
         let armies = battle.forces().into_iter().map(|army| ArmyTally {
             wins: 0,
-            survivors: Moments::default(),
-            templates: vec![Moments::default(); army.templates.len()],
+            margin: Moments::default(),
+            left: Moments::default(),
+            all: Presence::default(),
+            templates: vec![Presence::default(); army.templates.len()],
         });
         Self {
             armies: armies.collect(),
@@ -63,6 +87,7 @@ impl Tally {
             ticks: BTreeMap::new(),
             outliers: BTreeMap::new(),
             ledger: Ledger::default(),
+            deeds: DeedSums::new(battle),
             state_hash: 0,
         }
     }
@@ -75,7 +100,16 @@ impl Tally {
         run: u64,
     ) -> Result<BattleResult, Error> {
         let mut fight = study.start(battle, run)?;
-        self.ledger.follow(&mut fight)?;
+        let (mut credit, mut causes) = (Credit::default(), Causes::default());
+        fight.keep_log(Credit::kinds(&fight) | Ledger::kinds(&fight));
+        fight.keep_passed();
+        while fight.step()?.is_some() {
+            credit.begin_step(&fight);
+            self.deeds.count(&fight, &credit);
+            self.ledger.count(&mut fight, &credit, &mut causes);
+            fight.clear_log();
+        }
+        self.deeds.end_fight(&fight);
         let result = fight.result();
         self.add(run, &result);
         Ok(result)
@@ -88,9 +122,11 @@ impl Tally {
         self.state_hash = self.state_hash.wrapping_add(mix(result.state_hash, run));
         for (place, army) in result.armies.iter().enumerate() {
             let (own, survivors) = (&mut self.armies[place], army.survivors);
-            own.survivors.add(survivors as f64);
+            own.margin.add(army.margin);
+            own.left.add(army.left);
+            own.all.add(survivors, army.absent);
             for (own, template) in own.templates.iter_mut().zip(&army.templates) {
-                own.add(template.survivors as f64);
+                own.add(template.survivors, template.absent);
             }
             if army.won {
                 own.wins += 1;
@@ -118,7 +154,9 @@ impl Tally {
     pub(super) fn merge(&mut self, other: Self) {
         for (own, other) in self.armies.iter_mut().zip(&other.armies) {
             own.wins += other.wins;
-            own.survivors.merge(&other.survivors);
+            own.margin.merge(&other.margin);
+            own.left.merge(&other.left);
+            own.all.merge(&other.all);
             own.templates.iter_mut().zip(&other.templates).for_each(|(own, more)| own.merge(more));
         }
         self.draws += other.draws;
@@ -131,6 +169,7 @@ impl Tally {
             self.offer((army, kind), candidate);
         }
         self.ledger.merge(other.ledger);
+        self.deeds.merge(&other.deeds);
         self.state_hash = self.state_hash.wrapping_add(other.state_hash);
     }
 
@@ -145,20 +184,33 @@ impl Tally {
             survivors: found.survivors,
         });
         let outliers = outliers.collect();
-        let armies = forces.into_iter().zip(&self.armies).map(|(army, own)| ArmyStudy {
-            name: army.name,
-            units: army.units,
-            wins: Rate::new(own.wins, runs),
-            survivors: own.survivors.mean(),
-            templates: (army.templates.into_iter().zip(&own.templates))
-                .map(|(kind, own)| TemplateStudy {
-                    name: kind.name,
-                    units: kind.units,
-                    survivors: own.mean(),
-                })
-                .collect(),
+        let mean_absent = |own: &Presence| own.absent as f64 / runs as f64;
+        let armies = forces.into_iter().zip(self.deeds.by_template(battle)).enumerate();
+        let armies = armies.map(|(place, (army, deeds))| {
+            let own = &self.armies[place];
+            let templates = army.templates.into_iter().zip(&own.templates).zip(deeds);
+            let templates = templates.map(|((kind, own), deeds)| TemplateStudy {
+                name: kind.name,
+                units: kind.units,
+                survivors: own.survivors.mean(),
+                absent: mean_absent(own),
+                deeds,
+            });
+            ArmyStudy {
+                name: army.name,
+                team: battle.plan().armies[place].team,
+                units: army.units,
+                wins: Rate::new(own.wins, runs),
+                margin: own.margin.share(-1.0),
+                left: own.left.share(0.0),
+                survivors: own.all.survivors.mean(),
+                absent: mean_absent(&own.all),
+                templates: templates.collect(),
+            }
         });
-        StudyResult {
+        let result = StudyResult {
+            headline: String::new(),
+            measure: battle.plan().measure(),
             runs,
             seed: study.seed(),
             armies: armies.collect(),
@@ -170,7 +222,13 @@ impl Tally {
             unused_abilities: self.ledger.unused(battle),
             outliers,
             state_hash: self.state_hash,
-        }
+        };
+        StudyResult { headline: result.write_headline(), ..result }
+    }
+
+    /// An army's wins, and its margins.
+    pub(super) fn fortunes(&self, army: usize) -> (u64, &Moments) {
+        (self.armies[army].wins, &self.armies[army].margin)
     }
 
     fn durations(&self, battle: &Battle) -> Durations {

@@ -1,10 +1,11 @@
-use maniple::scenario::{ArmyResult, BattleResult, Ending};
+use maniple::scenario::{ArmyResult, Deeds, Ending};
 use serde_json::{Map, Value, json};
 
-use super::single::{PhaseTotal, Timing};
+use super::single::{PhaseTotal, Run};
 
 /// All but `timing` is the same on any machine and thread count.
-pub(super) fn report(result: &BattleResult, timing: &Timing) -> Value {
+pub(super) fn report(Run { result, deeds, timing, .. }: &Run) -> Value {
+    let armies = result.armies.iter().zip(deeds.iter().flatten());
     let by_phase = |value: fn(&PhaseTotal) -> Value| -> Map<_, _> {
         timing.phases.iter().map(|total| (total.phase.to_string(), value(total))).collect()
     };
@@ -23,7 +24,8 @@ pub(super) fn report(result: &BattleResult, timing: &Timing) -> Value {
             "ticks": result.ticks,
             "game_seconds": result.duration.as_secs_f64(),
             "hits": result.hits,
-            "armies": result.armies.iter().map(army).collect::<Vec<_>>(),
+            "measure": result.measure,
+            "armies": armies.map(|(own, deeds)| army(own, deeds)).collect::<Vec<_>>(),
             "operations": by_phase(|total| total.operations.into()),
             "state_hash": state_hash,
         },
@@ -38,14 +40,21 @@ pub(super) fn report(result: &BattleResult, timing: &Timing) -> Value {
     })
 }
 
-fn army(army: &ArmyResult) -> Value {
-    let templates = (army.templates.iter())
-        .map(|kind| json!({ "name": kind.name, "units": kind.units, "survivors": kind.survivors }));
+fn army(army: &ArmyResult, deeds: &[Deeds]) -> Value {
+    let templates = army.templates.iter().zip(deeds).map(|(kind, deeds)| {
+        let mut row = json!(deeds);
+        (row["name"], row["units"]) = (json!(kind.name), json!(kind.units));
+        (row["survivors"], row["absent"]) = (json!(kind.survivors), json!(kind.absent));
+        row
+    });
     json!({
         "name": army.name,
         "won": army.won,
         "units": army.units,
         "survivors": army.survivors,
+        "absent": army.absent,
+        "left": army.left,
+        "margin": army.margin,
         "templates": templates.collect::<Vec<_>>(),
     })
 }

@@ -1,16 +1,18 @@
 //! `battle` and `demo`, which differ only in where the battle comes from.
 
+mod columns;
 mod film;
 mod findings;
 mod json;
+mod matrix_tables;
 mod progress;
+mod range;
 mod report;
 mod shared;
 mod sheet;
 mod single;
 mod source;
 mod studies;
-mod sweep;
 mod tables;
 mod text;
 
@@ -25,6 +27,7 @@ use crate::failure::Failure;
 use crate::output::Claims;
 use crate::threads::Threads;
 use shared::SharedOptions;
+use single::Notes;
 pub(super) use source::{Changes, Source, battle_file, load_document};
 use studies::Studies;
 
@@ -85,17 +88,20 @@ impl Settings {
         let page = claims.claim(&report::KIND, self.shared.report.as_deref())?;
         let recorder = self.record.claim(&mut claims)?;
         let seed = self.shared.seed.unwrap_or(battle.seed());
-        let run = single::fight(battle, seed, &recorder, page.is_some())?;
+        // The demo is there to show speed, so it counts deeds only for a program that reads them.
+        let is_counted = self.shared.json || source.file().is_some();
+        let notes = Notes { is_filmed: page.is_some(), is_counted };
+        let run = single::fight(battle, seed, &recorder, notes)?;
         let reported = page.map_or(Ok(()), |page| {
             // Counting by ability would slow the fight that is timed, so it gets one of its own.
             let study = Study::new(1, seed).run(battle)?;
-            Ok(page.write(report::of_one(source, &study, &run))?)
+            Ok(page.write(report::of_one(source, battle, &study, &run))?)
         });
         let printed = print(|output| {
             if self.shared.json {
-                return writeln!(output, "{}", json::report(&run.result, &run.timing));
+                return writeln!(output, "{}", json::report(&run));
             }
-            text::write_report(output, &run.result, &run.timing)?;
+            text::write_report(output, &source.header(battle), &run)?;
             reported.iter().try_for_each(|()| self.shared.point_to_report(output))
         });
         Failure::gather([run.recorded, reported, printed])

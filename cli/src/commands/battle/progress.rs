@@ -23,6 +23,8 @@ pub(super) fn counting<T>(study: &Study, fights: u64, work: impl FnOnce() -> T) 
         scope.spawn(move || {
             let bar = new_bar(fights, "{bar:24} fight {human_pos} of {human_len}, {eta} left");
             while !bar.is_hidden() && ended.recv_timeout(REDRAW) == Err(RecvTimeoutError::Timeout) {
+                // A search or a gate can take more fights than were foreseen.
+                bar.set_length(fights.max(study.fights_started().next_multiple_of(fights.max(1))));
                 bar.set_position(study.fights_started());
             }
         });

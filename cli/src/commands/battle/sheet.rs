@@ -2,8 +2,12 @@
 
 use std::io;
 
-use maniple::scenario::{Matrix, Mean, Rate, StudyResult};
+use maniple::scenario::{
+    EvenPoint, Gate, Matrix, MatrixComparison, Mean, Rate, StudyResult, Sweep, TemplateStudy,
+};
+use serde_json::json;
 
+use super::columns::Row;
 use super::findings::Findings;
 use crate::output::Kind;
 use crate::wording::printable;
@@ -17,7 +21,14 @@ const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 /// The signs that start a formula, and their full-width forms.
 const FORMULA_SIGNS: [char; 8] = ['=', '+', '-', '@', '＝', '＋', '－', '＠'];
 
-type Row = Vec<String>;
+/// What a matrix's grid says of each row against each column.
+#[derive(Clone, Copy, Default, clap::ValueEnum)]
+pub(super) enum Cells {
+    #[default]
+    Wins,
+    Margin,
+    TimeOuts,
+}
 
 fn recognizes(head: &[u8]) -> bool {
     let head = head.strip_prefix(BYTE_ORDER_MARK).unwrap_or(head);
@@ -44,14 +55,20 @@ fn rounded(figure: f64) -> String {
     ((figure * 1e6).round() / 1e6 + 0.0).to_string()
 }
 
-pub(super) fn bytes(findings: &Findings) -> io::Result<Vec<u8>> {
+pub(super) fn bytes(findings: &Findings, cells: Cells) -> io::Result<Vec<u8>> {
     let mut sheet =
         Sheet { case: String::new(), rows: vec![FIGURE_HEADINGS.map(String::from).into()] };
     match findings {
         Findings::Runs(result) => sheet.study("", result),
-        Findings::Matrix(matrix, _) => sheet.rows = grid(matrix),
-        Findings::Sweep(_, points) => {
-            points.iter().for_each(|(value, result)| sheet.study(&value.to_string(), result));
+        Findings::Matrix(matrix) => sheet.rows = grid(matrix, cells),
+        Findings::MatrixComparison(found, _) => sheet.matrices(found),
+        Findings::Gate(gate) => sheet.gate(gate),
+        Findings::Sweep(found) => {
+            found
+                .points
+                .iter()
+                .for_each(|point| sheet.study(&point.value.to_string(), &point.study));
+            sheet.even_point(found);
         }
         Findings::Comparison(comparison, _) => {
             sheet.study("before", &comparison.before);
@@ -60,6 +77,7 @@ pub(super) fn bytes(findings: &Findings) -> io::Result<Vec<u8>> {
             sheet.mean(["", "", "seconds"], &comparison.seconds);
             for army in &comparison.armies {
                 sheet.mean([&army.name, "", "win_rate"], &army.wins);
+                sheet.mean([&army.name, "", "margin"], &army.margin);
                 sheet.mean([&army.name, "", "survivors"], &army.survivors);
             }
         }
@@ -72,8 +90,7 @@ pub(super) fn bytes(findings: &Findings) -> io::Result<Vec<u8>> {
     Ok(if bytes.is_ascii() { bytes } else { [BYTE_ORDER_MARK, &bytes].concat() })
 }
 
-/// Each kind's win rate against each other kind.
-fn grid(matrix: &Matrix) -> Vec<Row> {
+fn grid(matrix: &Matrix, cells: Cells) -> Vec<Row> {
     const FIRST: usize = GRID_HEADINGS.len();
     let names = matrix.ranking.iter().map(|kind| text(&kind.name));
     let header: Row = GRID_HEADINGS.map(String::from).into_iter().chain(names).collect();
@@ -84,8 +101,13 @@ fn grid(matrix: &Matrix) -> Vec<Row> {
         rows.push(row);
     }
     for pair in &matrix.matchups {
-        rows[1 + pair.first][FIRST + pair.second] = rounded(pair.wins.rate);
-        rows[1 + pair.second][FIRST + pair.first] = rounded(pair.losses.rate);
+        let [first, second] = match cells {
+            Cells::Wins => [pair.wins.rate, pair.losses.rate],
+            Cells::Margin => [pair.margin.mean, -pair.margin.mean],
+            Cells::TimeOuts => [pair.time_outs as f64 / matrix.runs as f64; 2],
+        };
+        rows[1 + pair.first][FIRST + pair.second] = rounded(first);
+        rows[1 + pair.second][FIRST + pair.first] = rounded(second);
     }
     rows
 }
@@ -113,6 +135,69 @@ impl Sheet {
         self.row(labels, [mean.mean, mean.low, mean.high].map(rounded));
     }
 
+    /// The case is the verdict.
+    fn gate(&mut self, gate: &Gate) {
+        for check in &gate.checks {
+            self.case = json!(check.verdict).as_str().unwrap_or_default().to_owned();
+            self.mean([&check.army, &check.expected, check.measure], &check.value);
+        }
+    }
+
+    fn even_point(&mut self, found: &Sweep) {
+        let figures = match found.even {
+            EvenPoint::Solved { value, low, high } => [Some(value), low, high],
+            EvenPoint::Between { low, high } => [None, Some(low), Some(high)],
+            EvenPoint::At { value } => [Some(value), None, None],
+            _ => return,
+        };
+        // A sweep's cases stay numbers, so that a spreadsheet can chart them.
+        self.case = found.points[found.nearest].value.to_string();
+        let figures = figures.map(|figure| figure.map(|own| own.to_string()).unwrap_or_default());
+        self.row(["", &found.key, "even_at"], figures);
+    }
+
+    /// The army is a kind of unit, and the name its enemy.
+    fn matrices(&mut self, found: &MatrixComparison) {
+        for (case, matrix) in [("before", &found.before), ("after", &found.after)] {
+            self.case = case.to_owned();
+            for kind in &matrix.ranking {
+                self.figure([&kind.name, "", "score"], rounded(kind.score));
+                self.mean([&kind.name, "", "margin"], &kind.margin);
+            }
+            for pair in &matrix.matchups {
+                let [first, second] =
+                    [pair.first, pair.second].map(|kind| &matrix.ranking[kind].name);
+                self.rate([first, second, "win_rate"], &pair.wins);
+                self.rate([second, first, "win_rate"], &pair.losses);
+                self.mean([first, second, "margin"], &pair.margin);
+            }
+        }
+        self.case = "change".to_owned();
+        for change in &found.changes {
+            self.mean([&change.name, &change.against, "win_rate"], &change.wins);
+            self.mean([&change.name, &change.against, "margin"], &change.margin);
+        }
+    }
+
+    fn kind(&mut self, army: &str, kind: &TemplateStudy) {
+        let (labels, own) = (|measure| [army, &*kind.name, measure], &kind.deeds);
+        self.mean(labels("survivors"), &kind.survivors);
+        // An ability can have a unit's name, so these measures differ from an ability's.
+        for (measure, value) in [
+            ("unit_dealt", own.dealt),
+            ("unit_taken", own.taken),
+            ("unit_healing", own.healing),
+            ("unit_healed", own.healed),
+            ("unit_kills", own.kills as f64),
+            ("unit_deaths", own.deaths as f64),
+        ] {
+            self.figure(labels(measure), rounded(value));
+        }
+        own.time_of_death
+            .into_iter()
+            .for_each(|seconds| self.figure(labels("time_of_death"), rounded(seconds)));
+    }
+
     fn study(&mut self, case: &str, result: &StudyResult) {
         self.case = case.to_owned();
         self.figure(["", "", "runs"], result.runs);
@@ -126,10 +211,10 @@ impl Sheet {
         }
         for army in &result.armies {
             self.rate([&army.name, "", "win_rate"], &army.wins);
+            self.mean([&army.name, "", "margin"], &army.margin);
+            self.mean([&army.name, "", "left"], &army.left);
             self.mean([&army.name, "", "survivors"], &army.survivors);
-            for kind in &army.templates {
-                self.mean([&army.name, &kind.name, "survivors"], &kind.survivors);
-            }
+            army.templates.iter().for_each(|kind| self.kind(&army.name, kind));
         }
         for row in &result.damage {
             let labels = |measure| [&*row.army, &*row.name, measure];

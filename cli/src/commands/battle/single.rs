@@ -3,15 +3,24 @@
 use std::time::{Duration, Instant};
 
 use maniple::Phase;
-use maniple::scenario::{Battle, BattleResult};
+use maniple::scenario::{Battle, BattleResult, DeedCounter, Deeds};
 
 use super::film::Film;
 use super::progress::Progress;
 use crate::commands::replay::Recorder;
 use crate::failure::Failure;
 
+/// What to keep of a fight beside its result.
+#[derive(Clone, Copy)]
+pub(super) struct Notes {
+    pub is_filmed: bool,
+    pub is_counted: bool,
+}
+
 pub(super) struct Run {
     pub result: BattleResult,
+    /// By army and template, if they were counted.
+    pub deeds: Option<Vec<Vec<Deeds>>>,
     pub timing: Timing,
     pub film: Option<Film>,
     /// How the writing of its replay ended.
@@ -47,7 +56,7 @@ pub(super) fn fight(
     battle: &Battle,
     seed: u64,
     recorder: &Recorder,
-    filmed: bool,
+    notes: Notes,
 ) -> Result<Run, Failure> {
     let mut progress = Progress::new(battle);
     let started = Instant::now();
@@ -58,7 +67,8 @@ pub(super) fn fight(
         .collect();
     let (threads, deployment) = (rayon::current_num_threads(), started.elapsed());
     let mut timing = Timing { threads, deployment, fight: Duration::ZERO, phases };
-    let mut film = filmed.then(|| Film::new(battle, &fight));
+    let mut counter = notes.is_counted.then(|| DeedCounter::new(battle, &mut fight));
+    let mut film = notes.is_filmed.then(|| Film::new(battle, &fight));
     loop {
         let started = Instant::now();
         let Some(report) = fight.step()? else { break };
@@ -68,8 +78,10 @@ pub(super) fn fight(
             total.time += report.time(total.phase);
         }
         film.iter_mut().for_each(|film| film.follow(&fight));
+        counter.iter_mut().for_each(|counter| counter.count(&mut fight));
         progress.show(&fight);
     }
     let recorded = recorder.finish(fight.world_mut());
-    Ok(Run { result: fight.result(), timing, film, recorded })
+    let deeds = counter.map(|counter| counter.finish(&fight));
+    Ok(Run { result: fight.result(), deeds, timing, film, recorded })
 }

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use maniple::scenario::{Battle, BattleOptions, Document, Format, Warning};
+use maniple::scenario::{Battle, BattleOptions, Document, DuelSize, Format, Setting, Warning};
 
 use crate::failure::Failure;
 use crate::wording::shell_word;
@@ -16,15 +16,18 @@ pub struct Changes {
     /// Multiply every count of units by this
     #[arg(long, value_name = "FACTOR", default_value_t = 1.0, value_parser = above_zero)]
     scale: f64,
-    /// Change a cell of the roster, such as Brute.Damage=2d12, or a key of the file, such as damage.weapon.minimum=2
-    #[arg(long, value_name = "KEY=VALUE", value_parser = assignment)]
-    set: Vec<(String, String)>,
+    /// Change a cell of the roster, such as Brute.Damage=2d12, or a key of the file, such as damage.weapon.minimum=2. +=10, -=10 and +=10% are relative
+    #[arg(long, value_name = "KEY=VALUE")]
+    set: Vec<Setting>,
     /// Fight one kind of the battle's units against another
     #[arg(long, num_args = 2, value_names = ["FIRST", "SECOND"], action = clap::ArgAction::Set)]
     duel: Option<Vec<String>>,
     /// The units on each side of --duel and --matrix, up to 2048 [default: 1]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=2048))]
     side: Option<u32>,
+    /// Give each army, or each side of --duel and --matrix, the units that this buys at the battle's cost
+    #[arg(long, value_name = "N", value_parser = above_zero, conflicts_with_all = ["side", "scale"])]
+    budget: Option<f64>,
 }
 
 pub(super) fn number(text: &str) -> Option<f64> {
@@ -33,15 +36,6 @@ pub(super) fn number(text: &str) -> Option<f64> {
 
 fn above_zero(text: &str) -> Result<f64, &'static str> {
     number(text).filter(|&scale| scale > 0.0).ok_or("expected a number above 0, such as 0.1")
-}
-
-/// A name can hold `=`, and a formula `>=`, so the cut is at the last `=` that compares nothing.
-fn assignment(text: &str) -> Result<(String, String), &'static str> {
-    let cuts = text.rmatch_indices('=').map(|(place, _)| (&text[..place], &text[place + 1..]));
-    cuts.filter(|(key, value)| !key.ends_with(['<', '>', '!', '=']) && !value.starts_with('='))
-        .map(|(key, value)| (key.trim().to_owned(), value.trim().to_owned()))
-        .find(|(key, value)| !key.is_empty() && !value.is_empty())
-        .ok_or("expected a key, `=` and a value, such as Brute.Health=120.5")
 }
 
 fn is_roster(path: &Path) -> bool {
@@ -74,11 +68,11 @@ pub fn battle_file(path: &Path) -> PathBuf {
 pub(super) enum Change {
     File(PathBuf),
     Roster(PathBuf),
-    Value(String, String),
+    Value(Setting),
 }
 
 impl Change {
-    pub(super) fn parse(text: &str) -> Result<Self, &'static str> {
+    pub(super) fn parse(text: &str) -> Result<Self, String> {
         let path = Path::new(text);
         if Format::of(path).is_some() || path.is_dir() {
             return Ok(Self::File(battle_file(path)));
@@ -86,8 +80,10 @@ impl Change {
         if is_roster(path) {
             return Ok(Self::Roster(path.to_owned()));
         }
-        (assignment(text).map(|(key, value)| Self::Value(key, value)))
-            .map_err(|_| "expected a .toml or .json battle, a .csv roster, or KEY=VALUE")
+        text.parse::<Setting>().map(Self::Value).map_err(|error| match text.contains('=') {
+            true => error.to_string(),
+            false => "expected a .toml or .json battle, a roster, or KEY=VALUE".to_owned(),
+        })
     }
 }
 
@@ -95,7 +91,7 @@ impl std::fmt::Display for Change {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match self {
             Self::File(path) | Self::Roster(path) => path.display().fmt(formatter),
-            Self::Value(key, value) => write!(formatter, "{key}={value}"),
+            Self::Value(setting) => setting.fmt(formatter),
         }
     }
 }
@@ -137,9 +133,47 @@ impl Source {
         match change.clone() {
             Change::File(path) => self.file = Some(path),
             Change::Roster(path) => self.changes.roster = Some(path),
-            Change::Value(key, value) => self.changes.set.push((key, value)),
+            Change::Value(setting) => self.changes.set.push(setting),
         }
         self
+    }
+
+    /// Refuses an option that holds for both versions, and so would hide part of what `changes` do.
+    /// `both` are the battles without them and with them.
+    pub(super) fn check_after(
+        &self,
+        changes: &[Change],
+        both: [&Battle; 2],
+    ) -> Result<(), Failure> {
+        let refuse = |option: String, what: &str| {
+            Err(Failure::Call(format!(
+                "{option} cancels --after: it holds for both battles, which differ in {what}; leave it out"
+            )))
+        };
+        let found = both[0].replaced_values().iter().zip(both[1].replaced_values());
+        for (setting, (old, new)) in self.changes.set.iter().zip(found) {
+            let is_repeated = changes
+                .iter()
+                .any(|own| own.to_string().eq_ignore_ascii_case(&setting.to_string()));
+            if !setting.is_relative() && (old != new || is_repeated) {
+                return refuse(format!("--set {setting}"), "that value");
+            }
+        }
+        let changed = changes.iter().fold(self.clone(), Self::with);
+        let (Some(roster), Some(old), Some(new)) =
+            (&self.changes.roster, &self.file, &changed.file)
+        else {
+            return Ok(());
+        };
+        // The contents of the rosters that a file names, as far as they exist.
+        let named = |file| -> Result<Vec<_>, Failure> {
+            let paths = Battle::files_named_in(&load_document(file)?).into_iter();
+            Ok(paths.map(|path| std::fs::read(path).ok()).collect())
+        };
+        if changed.changes.roster.as_ref() == Some(roster) && named(old)? != named(new)? {
+            return refuse(format!("--roster {}", roster.display()), "their rosters");
+        }
+        Ok(())
     }
 
     pub(super) fn with_duel(mut self, names: [&str; 2]) -> Self {
@@ -147,57 +181,74 @@ impl Source {
         self
     }
 
-    pub(super) fn side(&self) -> u32 {
-        self.changes.side.unwrap_or(1)
+    pub(super) fn size(&self) -> DuelSize {
+        self.changes.budget.map_or(self.changes.side.unwrap_or(1).into(), DuelSize::Budget)
     }
 
     pub fn load(&self) -> Result<Battle, Failure> {
-        let battle = self.load_whole()?;
         let Some([first, second]) = self.changes.duel.as_deref() else {
             return match self.changes.side {
                 Some(_) => Err(Failure::Call("--side needs --duel or --matrix".to_owned())),
-                None => Ok(battle),
+                None => self.read(self.changes.budget),
             };
         };
-        let refuse = |cause: &dyn std::fmt::Display| Failure::Call(format!("--duel: {cause}"));
-        (battle.duel([first, second], self.side()).map_err(|error| refuse(error.problem()))?)
-            .ok_or_else(|| refuse(&format!("`{first}` and `{second}` must both be in an army")))
+        let duel = self.load_whole()?.sized_duel([first, second], self.size());
+        duel.map_err(|error| Failure::Call(format!("--duel: {error}")))
     }
 
     /// The battle that duels are cut from.
     pub(super) fn load_whole(&self) -> Result<Battle, Failure> {
+        self.read(None)
+    }
+
+    fn read(&self, budget: Option<f64>) -> Result<Battle, Failure> {
         let Changes { roster, scale, set, .. } = &self.changes;
         let options = BattleOptions::new().with_scale(*scale);
+        let options = budget.into_iter().fold(options, BattleOptions::with_budget);
         let options = roster.iter().fold(options, BattleOptions::with_roster);
-        let options = set.iter().fold(options, |all, (key, value)| match number(value) {
-            Some(number) => all.with_value(key, number),
-            None => all.with_text(key, value),
-        });
+        let options = set.iter().cloned().fold(options, BattleOptions::with_setting);
         Ok(match &self.file {
             Some(file) => Battle::from_document(&load_document(file)?, &options)?,
             None => Battle::demo(&options)?,
         })
     }
 
+    /// Each option that changes the battle but `--roster`, with its values.
+    fn options(&self) -> Vec<Vec<String>> {
+        let Changes { roster: _, scale, set, duel, side, budget } = &self.changes;
+        let mut options = Vec::new();
+        let mut add =
+            |name: &str, values: &[String]| options.push([&[name.to_owned()], values].concat());
+        set.iter().for_each(|setting| add("--set", &[setting.to_string()]));
+        duel.iter().for_each(|names| add("--duel", names));
+        side.iter().for_each(|side| add("--side", &[side.to_string()]));
+        budget.iter().for_each(|budget| add("--budget", &[budget.to_string()]));
+        if *scale != 1.0 {
+            add("--scale", &[scale.to_string()]);
+        }
+        options
+    }
+
+    /// What results are the results of: the file, each roster that `loaded` read, and each option.
+    pub(super) fn header(&self, loaded: &Battle) -> Vec<String> {
+        let file =
+            self.file.as_ref().map_or("The demo".to_owned(), |file| file.display().to_string());
+        let rosters = loaded.roster_files().map(|path| format!("roster {}", path.display()));
+        let options = self.options().into_iter().map(|words| words.join(" "));
+        [file].into_iter().chain(rosters).chain(options).collect()
+    }
+
     /// A command for a POSIX shell that fights this battle once, but for its seed.
     pub(super) fn command(&self) -> String {
-        let Changes { roster, scale, set, duel, side } = &self.changes;
         let mut words = vec!["maniple".to_owned()];
         match &self.file {
             Some(file) => words.extend(["battle".to_owned(), file.display().to_string()]),
             None => words.push("demo".to_owned()),
         }
-        let mut option = |name: &str, values: &[String]| {
-            words.push(name.to_owned());
-            words.extend_from_slice(values);
-        };
-        roster.iter().for_each(|path| option("--roster", &[path.display().to_string()]));
-        set.iter().for_each(|(key, value)| option("--set", &[format!("{key}={value}")]));
-        duel.iter().for_each(|names| option("--duel", names));
-        side.iter().for_each(|side| option("--side", &[side.to_string()]));
-        if *scale != 1.0 {
-            option("--scale", &[scale.to_string()]);
+        if let Some(path) = &self.changes.roster {
+            words.extend(["--roster".to_owned(), path.display().to_string()]);
         }
+        words.extend(self.options().concat());
         words.iter().map(|word| shell_word(word)).collect::<Vec<_>>().join(" ")
     }
 }

@@ -1,82 +1,74 @@
-//! Findings as tables for a terminal. Brackets hold 95% intervals.
+//! Findings as tables for a terminal.
 
 use std::io::{self, Write};
 
-use maniple::scenario::{Comparison, Matrix, Mean, Rate, StudyResult};
+use maniple::scenario::{Comparison, Gate, GateVerdict, StudyResult, Sweep};
 
-use super::findings::{Correlation, Findings, most_even};
+use super::columns::{change, margin, mean, rate, row, table};
+use super::findings::Findings;
+use super::matrix_tables;
 use crate::wording::{grouped, printable};
-
-/// The most kinds whose matchups fit beside their ranking.
-const MOST_IN_A_GRID: usize = 12;
-
-type Row = Vec<String>;
-
-macro_rules! row {
-    ($($cell:expr),* $(,)?) => { vec![$($cell.to_string()),*] };
-}
-
-fn rate(rate: &Rate) -> String {
-    format!("{:.1}% [{:.1}, {:.1}]", rate.rate * 100.0, rate.low * 100.0, rate.high * 100.0)
-}
-
-fn mean(mean: &Mean) -> String {
-    format!("{:.2} [{:.2}, {:.2}]", mean.mean, mean.low, mean.high)
-}
-
-fn change(mean: &Mean, scale: f64) -> String {
-    format!("{:+.2} [{:+.2}, {:+.2}]", mean.mean * scale, mean.low * scale, mean.high * scale)
-}
-
-/// Writes nothing if there is only a header. The first `words` columns are aligned to the left.
-fn table(
-    output: &mut impl Write,
-    words: usize,
-    header: Row,
-    rows: impl IntoIterator<Item = Row>,
-) -> io::Result<()> {
-    let rows: Vec<_> = [header].into_iter().chain(rows).collect();
-    if rows.len() == 1 {
-        return Ok(());
-    }
-    let width = |column| {
-        rows.iter().filter_map(|row| Some(row.get::<usize>(column)?.chars().count())).max()
-    };
-    let widths: Vec<_> = (0..).map_while(width).collect();
-    writeln!(output)?;
-    for row in &rows {
-        let cells = row.iter().zip(&widths).enumerate().map(|(column, (cell, &width))| {
-            if column < words { format!("{cell:<width$}") } else { format!("{cell:>width$}") }
-        });
-        writeln!(output, "{}", printable(cells.collect::<Vec<_>>().join("  ").trim_end()))?;
-    }
-    Ok(())
-}
 
 /// `command` fights the battle once, but for its seed.
 pub(super) fn write(output: &mut impl Write, findings: &Findings, command: &str) -> io::Result<()> {
-    writeln!(output, "Brackets hold 95% intervals.")?;
+    writeln!(output, "{}.", printable(findings.headline()))?;
     match findings {
-        Findings::Runs(result) => runs(output, result, command),
-        Findings::Comparison(found, _) => comparison(output, found),
-        Findings::Sweep(key, points) => sweep(output, key, points),
-        Findings::Matrix(found, correlation) => {
-            matrix(output, found)?;
-            let Some(Correlation { attribute, spearman }) = correlation else { return Ok(()) };
-            let none = || "none, as a kind lacks it or all are equal".to_owned();
-            let spearman = spearman.map_or_else(none, |value| format!("{value:.3}"));
-            writeln!(output, "\nRank correlation with {}: {spearman}", printable(attribute))
-        }
+        Findings::Runs(found) => runs(output, found, command)?,
+        Findings::Comparison(found, _) => comparison(output, found)?,
+        Findings::Sweep(found) => sweep(output, found)?,
+        Findings::Matrix(found) => matrix_tables::matrix(output, found)?,
+        Findings::MatrixComparison(found, _) => return matrix_tables::comparison(output, found),
+        Findings::Gate(found) => return gate(output, found),
     }
+    writeln!(output, "\nBrackets hold 95% intervals.")
+}
+
+fn outcomes(output: &mut impl Write, result: &StudyResult) -> io::Result<()> {
+    let has_absent = result.armies.iter().any(|army| army.absent > 0.0);
+    let armies = result.armies.iter().map(|army| {
+        let (units, survivors) = (grouped(army.units as u64), mean(&army.survivors));
+        let mut row = row![army.name, rate(&army.wins), margin(&army.margin), units, survivors];
+        row.extend(has_absent.then(|| format!("{:.2}", army.absent)));
+        row
+    });
+    let others = [row!["(draw)", rate(&result.draws)], row!["(time-out)", rate(&result.time_outs)]];
+    let mut header =
+        row!["Army", "Wins", format!("Margin of {}", result.measure), "Units", "Survivors"];
+    header.extend(has_absent.then(|| "Never came".to_owned()));
+    table(output, 1, header, armies.chain(others))
+}
+
+/// Within each army, from the kind that dealt the most.
+fn kinds(output: &mut impl Write, result: &StudyResult) -> io::Result<()> {
+    let rows = result.armies.iter().flat_map(|army| {
+        let mut kinds: Vec<_> = army.templates.iter().collect();
+        kinds.sort_by(|left, right| right.deeds.dealt.total_cmp(&left.deeds.dealt));
+        kinds.into_iter().map(|kind| {
+            let own = &kind.deeds;
+            let sums = [own.dealt, own.taken, own.healing, own.kills as f64];
+            let mut row = row![army.name, kind.name, grouped(kind.units as u64)];
+            row.push(format!("{:.1}", kind.survivors.mean));
+            row.extend(sums.map(|sum| format!("{:.1}", sum / result.runs as f64)));
+            row.extend(own.time_of_death.map(|seconds| format!("{seconds:.1} s")));
+            row
+        })
+    });
+    let header = row![
+        "In each fight",
+        "Unit",
+        "Units",
+        "Survivors",
+        "Dealt",
+        "Taken",
+        "Healing",
+        "Kills",
+        "Fell at"
+    ];
+    table(output, 2, header, rows)
 }
 
 fn runs(output: &mut impl Write, result: &StudyResult, command: &str) -> io::Result<()> {
-    let armies = result.armies.iter().map(|army| {
-        row![army.name, rate(&army.wins), grouped(army.units as u64), mean(&army.survivors)]
-    });
-    let others = [row!["(draw)", rate(&result.draws)], row!["(time-out)", rate(&result.time_outs)]];
-    table(output, 1, row!["Army", "Wins", "Units", "Survivors"], armies.chain(others))?;
-
+    outcomes(output, result)?;
     let time = &result.duration;
     let mut seconds = row!["Seconds", mean(&time.mean)];
     let percentiles = [time.min, time.p5, time.p25, time.p50, time.p75, time.p95, time.max];
@@ -87,6 +79,8 @@ fn runs(output: &mut impl Write, result: &StudyResult, command: &str) -> io::Res
         row!["Duration", "Mean", "Min", "5%", "25%", "50%", "75%", "95%", "Max"],
         [seconds],
     )?;
+
+    kinds(output, result)?;
 
     let each = |total: f64| format!("{:.1}", total / result.runs as f64);
     let damage = result.damage.iter().map(|row| {
@@ -127,73 +121,57 @@ fn runs(output: &mut impl Write, result: &StudyResult, command: &str) -> io::Res
     table(output, 2, row!["Outlier", "Fight it again"], outliers)
 }
 
-fn sweep(output: &mut impl Write, key: &str, points: &[(f64, StudyResult)]) -> io::Result<()> {
-    let mut header = row![key];
-    let armies = points.iter().take(1).flat_map(|(_, result)| &result.armies);
-    header.extend(armies.map(|army| army.name.clone()).chain(row![
+fn sweep(output: &mut impl Write, found: &Sweep) -> io::Result<()> {
+    let (mut header, first) = (row![found.key], &found.points[0].study);
+    header.extend(first.armies.iter().map(|army| army.name.clone()));
+    header.extend(row![
+        format!("Margin of {}", first.armies[0].name),
         "Draws",
         "Time-outs",
         "Median seconds"
-    ]));
-    let rows = points.iter().map(|(value, result)| {
-        let wins = result.armies.iter().map(|army| rate(&army.wins));
-        let rest =
-            row![result.draws.count, result.time_outs.count, format!("{:.1}", result.duration.p50)];
-        row![value].into_iter().chain(wins).chain(rest).collect()
+    ]);
+    let rows = found.points.iter().map(|point| {
+        let study = &point.study;
+        let wins = study.armies.iter().map(|army| rate(&army.wins));
+        let (margin, seconds) =
+            (margin(&study.armies[0].margin), format!("{:.1}", study.duration.p50));
+        let rest = row![margin, study.draws.count, study.time_outs.count, seconds];
+        row![point.value].into_iter().chain(wins).chain(rest).collect()
     });
-    table(output, 1, header, rows)?;
-    match most_even(points) {
-        None => Ok(()),
-        Some((value, study)) if study.is_even() => {
-            writeln!(output, "\nThe wins are most even at {value}.")
-        }
-        Some(_) => writeln!(output, "\nNone of these values makes the wins even."),
-    }
+    table(output, 1, header, rows)
 }
 
 fn comparison(output: &mut impl Write, found: &Comparison) -> io::Result<()> {
     let mut rows = Vec::new();
-    for army in &found.armies {
-        let name = army.name.to_lowercase();
-        let [before, after] = [&found.before, &found.after]
-            .map(|result| result.armies.iter().find(|other| other.name.to_lowercase() == name));
-        let Some((old, new)) = before.zip(after) else { continue };
-        rows.push(row![
-            army.name,
-            "wins",
-            rate(&old.wins),
-            rate(&new.wins),
-            change(&army.wins, 100.0)
-        ]);
-        rows.push(row![
-            "",
-            "survivors",
-            mean(&old.survivors),
-            mean(&new.survivors),
-            change(&army.survivors, 1.0)
+    for (army, old) in found.armies.iter().zip(&found.before.armies) {
+        let mut after = found.after.armies.iter();
+        let new = after.find(|new| new.name.to_lowercase() == old.name.to_lowercase());
+        let new = new.expect("a comparison has matched the armies");
+        rows.extend([
+            row![army.name, "wins", rate(&old.wins), rate(&new.wins), margin(&army.wins)],
+            row!["", "margin", margin(&old.margin), margin(&new.margin), margin(&army.margin)],
+            row![
+                "",
+                "survivors",
+                mean(&old.survivors),
+                mean(&new.survivors),
+                change(&army.survivors)
+            ],
         ]);
     }
     let [before, after] = [&found.before, &found.after].map(|result| mean(&result.duration.mean));
-    rows.push(row!["(fight)", "seconds", before, after, change(&found.seconds, 1.0)]);
-    table(output, 2, row!["Army", "", "Before", "After", "Change"], rows)?;
-    writeln!(output, "\nA change whose interval reaches 0 may be luck.")
+    rows.push(row!["(fight)", "seconds", before, after, change(&found.seconds)]);
+    table(output, 2, row!["Army", "", "Before", "After", "Change"], rows)
 }
 
-fn matrix(output: &mut impl Write, found: &Matrix) -> io::Result<()> {
-    let mut header = row!["Rank", "Unit", "Score", "Wins"];
-    let mut rows: Vec<_> = (found.ranking.iter().enumerate())
-        .map(|(place, kind)| {
-            row![place + 1, kind.name, format!("{:.3}", kind.score), rate(&kind.wins)]
-        })
-        .collect();
-    if rows.len() <= MOST_IN_A_GRID {
-        let first = header.len();
-        header.extend((1..=rows.len()).map(|rank| format!("vs {rank}")));
-        rows.iter_mut().for_each(|row| row.resize(header.len(), "-".to_owned()));
-        for pair in &found.matchups {
-            rows[pair.first][first + pair.second] = format!("{:.0}%", pair.wins.rate * 100.0);
-            rows[pair.second][first + pair.first] = format!("{:.0}%", pair.losses.rate * 100.0);
-        }
-    }
-    table(output, 2, header, rows)
+fn gate(output: &mut impl Write, found: &Gate) -> io::Result<()> {
+    let rows = found.checks.iter().map(|check| {
+        let verdict = match check.verdict {
+            GateVerdict::Passed => "passed",
+            GateVerdict::TooFewRuns => "too few runs",
+            _ => "FAILED",
+        };
+        row![verdict, check.expected, check.found]
+    });
+    table(output, 3, row!["Verdict", "Expected", "Found, with its 99.9% interval"], rows)
 }

@@ -2,9 +2,10 @@ use std::cmp::Reverse;
 use std::io::{self, Write};
 use std::time::Duration;
 
-use maniple::scenario::{ArmyResult, BattleResult, Ending};
+use maniple::scenario::{ArmyResult, Deeds, Ending};
 
-use super::single::Timing;
+use super::columns::signed;
+use super::single::Run;
 use crate::wording::{grouped, printable};
 
 /// How many of an army's templates are listed. `--json` has them all.
@@ -12,8 +13,8 @@ const MOST_LISTED: usize = 6;
 
 pub(super) fn write_report(
     output: &mut impl Write,
-    result: &BattleResult,
-    timing: &Timing,
+    header: &[String],
+    Run { result, deeds, timing, .. }: &Run,
 ) -> io::Result<()> {
     let headline = match (result.winner(), result.ending) {
         (Some(_), _) => {
@@ -27,21 +28,26 @@ pub(super) fn write_report(
         (None, _) => "Time-out: no winner".to_owned(),
     };
     let (ticks, seconds) = (grouped(result.ticks), result.duration.as_secs_f64());
-    writeln!(output, "{headline} after {ticks} ticks ({seconds:.1} s of game time)\n")?;
+    let leader = result.winner().unwrap_or(&result.armies[0]);
+    let (name, margin) = (printable(&leader.name), signed(leader.margin, 0));
+    writeln!(output, "{headline} after {ticks} ticks ({seconds:.1} s of game time)")?;
+    writeln!(output, "Margin: {margin} of {} for {name}", result.measure)?;
+    writeln!(output, "Battle: {}\n", printable(&header.join(", ")))?;
 
-    write_row(output, "Army", "Units", "Survivors")?;
-    for army in &result.armies {
-        write_army(output, army)?;
+    let headings = ["Units", "Survivors", "Dealt", "Taken", "Kills"];
+    write_row(output, "Army", &headings[..if deeds.is_some() { 5 } else { 2 }])?;
+    for (place, army) in result.armies.iter().enumerate() {
+        write_army(output, army, deeds.as_ref().map(|deeds| &deeds[place][..]))?;
     }
 
     writeln!(output)?;
-    write_row(output, "Phase", "Operations", "Time")?;
+    write_row(output, "Phase", &["Operations", "Time"])?;
     for total in &timing.phases {
         let name = total.phase.to_string();
-        write_row(output, &name, &grouped(total.operations), &milliseconds(total.time))?;
+        write_row(output, &name, &[grouped(total.operations), milliseconds(total.time)])?;
     }
-    write_row(output, "(turns and roll call)", "", &milliseconds(timing.driver()))?;
-    write_row(output, "(deployment)", "", &milliseconds(timing.deployment))?;
+    write_row(output, "(turns and roll call)", &["", &milliseconds(timing.driver())])?;
+    write_row(output, "(deployment)", &["", &milliseconds(timing.deployment)])?;
 
     let (hits, rate) = (grouped(result.hits), grouped(timing.each_second(result.hits)));
     let (time, threads) = (milliseconds(timing.fight), timing.threads);
@@ -50,28 +56,48 @@ pub(super) fn write_report(
     writeln!(output, "Seed {}, state hash {:016x}", result.seed, result.state_hash)
 }
 
-fn write_army(output: &mut impl Write, army: &ArmyResult) -> io::Result<()> {
-    let mut write = |name: String, units: usize, survivors: usize| {
-        write_row(output, &name, &grouped(units as u64), &grouped(survivors as u64))
+fn write_army(
+    output: &mut impl Write,
+    army: &ArmyResult,
+    deeds: Option<&[Deeds]>,
+) -> io::Result<()> {
+    // One row for the templates at these places.
+    let mut write = |name: String, kinds: &[usize]| {
+        let sum = |figure: &dyn Fn(usize) -> f64| {
+            grouped(kinds.iter().map(|&kind| figure(kind)).sum::<f64>().round() as u64)
+        };
+        let mut cells = vec![
+            sum(&|kind| army.templates[kind].units as f64),
+            sum(&|kind| army.templates[kind].survivors as f64),
+        ];
+        if let Some(deeds) = deeds {
+            cells.push(sum(&|kind| deeds[kind].dealt));
+            cells.push(sum(&|kind| deeds[kind].taken));
+            cells.push(sum(&|kind| deeds[kind].kills as f64));
+        }
+        write_row(output, &name, &cells)
     };
-    write(printable(&army.name), army.units, army.survivors)?;
-    let mut templates: Vec<_> = army.templates.iter().collect();
-    templates.sort_by_key(|kind| Reverse((kind.survivors, kind.units)));
-    let listed = if templates.len() > MOST_LISTED { MOST_LISTED - 1 } else { templates.len() };
-    let (listed, others) = templates.split_at(listed);
-    for kind in listed {
-        write(format!("  {}", printable(&kind.name)), kind.units, kind.survivors)?;
+    let mut kinds: Vec<_> = (0..army.templates.len()).collect();
+    write(printable(&army.name), &kinds)?;
+    kinds
+        .sort_by_key(|&kind| Reverse((army.templates[kind].survivors, army.templates[kind].units)));
+    let listed = if kinds.len() > MOST_LISTED { MOST_LISTED - 1 } else { kinds.len() };
+    let (listed, others) = kinds.split_at(listed);
+    for &kind in listed {
+        write(format!("  {}", printable(&army.templates[kind].name)), &[kind])?;
     }
     if !others.is_empty() {
-        let units = others.iter().map(|kind| kind.units).sum();
-        let survivors = others.iter().map(|kind| kind.survivors).sum();
-        write(format!("  ({} others)", others.len()), units, survivors)?;
+        write(format!("  ({} others)", others.len()), others)?;
     }
-    Ok(())
+    match army.absent {
+        0 => Ok(()),
+        absent => write_row(output, "  (of these, never came)", &[grouped(absent as u64)]),
+    }
 }
 
-fn write_row(output: &mut impl Write, name: &str, first: &str, second: &str) -> io::Result<()> {
-    writeln!(output, "{name:<30} {first:>12} {second:>12}")
+fn write_row(output: &mut impl Write, name: &str, cells: &[impl AsRef<str>]) -> io::Result<()> {
+    let cells: String = cells.iter().map(|cell| format!(" {:>12}", cell.as_ref())).collect();
+    writeln!(output, "{name:<30}{cells}")
 }
 
 fn milliseconds(time: Duration) -> String {

@@ -2,11 +2,9 @@
 
 use std::cmp::Reverse;
 
-use maniple::TemplateDefinition;
 use maniple::scenario::{Battle, Matrix, Rate, Study};
 use serde_json::{Value, json};
 
-use crate::commands::battle::findings::Correlation;
 use crate::commands::battle::source::Source;
 use crate::failure::Failure;
 use crate::wording::shell_word;
@@ -18,32 +16,27 @@ pub(super) fn data(
     battle: &Battle,
     study: &Study,
     matrix: &Matrix,
-    correlation: Option<&Correlation>,
 ) -> Result<Value, Failure> {
     let kinds = matrix.ranking.len();
     // Whole percentages keep a large grid small.
     let mut wins = vec![vec![0; kinds]; kinds];
     let percent = |rate: &Rate| (rate.rate * 100.0).round() as u8;
+    let (mut margins, mut stalemates) = (vec![vec![0; kinds]; kinds], Vec::new());
     for pair in &matrix.matchups {
         wins[pair.first][pair.second] = percent(&pair.wins);
         wins[pair.second][pair.first] = percent(&pair.losses);
+        let margin = (pair.margin.mean * 100.0).round() as i8;
+        (margins[pair.first][pair.second], margins[pair.second][pair.first]) = (margin, -margin);
+        stalemates.extend(pair.is_stalemate.then_some([pair.first, pair.second]));
     }
-    let correlation = correlation.map(|Correlation { attribute, spearman }| {
-        let values = matrix.ranking.iter().map(|kind| start_value(battle, &kind.name, attribute));
-        json!({ "attribute": attribute, "spearman": spearman, "values": values.collect::<Vec<_>>() })
-    });
     let words: Vec<_> = matrix.ranking.iter().map(|kind| shell_word(&kind.name)).collect();
     Ok(json!({
         "runs": matrix.runs, "count": matrix.count, "ranking": matrix.ranking, "wins": wins,
-        "command": source.command(), "words": words, "correlation": correlation,
+        "command": source.command(), "words": words, "correlation": matrix.rating,
+        "measure": matrix.measure, "budget": matrix.budget, "margins": margins,
+        "stalemates": stalemates, "dominated": matrix.dominated, "cycles": matrix.cycles,
         "upsets": upsets(source, battle, study, matrix)?,
     }))
-}
-
-fn start_value(battle: &Battle, kind: &str, attribute: &str) -> Option<f32> {
-    let definitions = battle.ruleset().definitions();
-    let values = &definitions.get::<TemplateDefinition>(definitions.id(kind).ok()?)?.attributes;
-    values.iter().find(|(name, _)| name.eq_ignore_ascii_case(attribute)).map(|(_, &value)| value)
 }
 
 /// The wins over the most places of the ranking, one for each winner, with a fight that shows it.
@@ -69,7 +62,7 @@ fn upsets(
             let mut sides = [pair.first, pair.second];
             sides.rotate_left((run % 2) as usize);
             let names = sides.map(|kind| &*matrix.ranking[kind].name);
-            let Ok(Some(duel)) = battle.duel(names, matrix.count) else { break };
+            let Ok(duel) = battle.sized_duel(names, source.size()) else { break };
             let seed = study.seed_of(place * matrix.runs + run);
             if duel.start(seed)?.finish()?.armies[usize::from(sides[1] == winner)].won {
                 let command =

@@ -2,11 +2,11 @@
 
 mod matrix;
 
-use maniple::scenario::{Battle, Study, StudyResult};
+use maniple::scenario::{Battle, Study, StudyResult, Sweep, SweepPoint};
 use serde_json::{Value, json};
 
 use super::findings::{self, Findings};
-use super::single::{self, Run};
+use super::single::{self, Notes, Run};
 use super::source::Source;
 use crate::commands::replay::Recorder;
 use crate::failure::Failure;
@@ -29,8 +29,8 @@ const SCRIPT: &str = concat!(
     include_str!("page.js"),
 );
 
-pub(super) fn of_one(source: &Source, study: &StudyResult, run: &Run) -> String {
-    assemble(source, study.seed, detail(source, study, run))
+pub(super) fn of_one(source: &Source, battle: &Battle, study: &StudyResult, run: &Run) -> String {
+    assemble(source, battle, study.seed, &study.headline, detail(source, study, run))
 }
 
 /// Fights the first run again for the map: that of a sweep's most even value, or that after a change.
@@ -41,44 +41,56 @@ pub(super) fn of_many(
     findings: &Findings,
 ) -> Result<String, Failure> {
     let filmed = |source: &Source, result: &StudyResult| -> Result<_, Failure> {
-        let run = single::fight(&source.load()?, result.seed, &Recorder::default(), true)?;
+        let notes = Notes { is_filmed: true, is_counted: false };
+        let run = single::fight(&source.load()?, result.seed, &Recorder::default(), notes)?;
         Ok(detail(source, result, &run))
     };
     let mut data;
     match findings {
         Findings::Runs(result) => data = filmed(source, result)?,
-        Findings::Matrix(found, correlation) => {
-            let correlation = correlation.as_ref();
-            data = json!({ "matrix": matrix::data(source, battle, study, found, correlation)? });
+        Findings::Matrix(found) => {
+            data = json!({ "matrix": matrix::data(source, battle, study, found)? });
         }
+        Findings::MatrixComparison(found, changes) => {
+            let changed = findings::after(source, changes);
+            let after = matrix::data(&changed, &changed.load_whole()?, study, &found.after)?;
+            data = json!({ "matrix": after });
+            data["matrix_comparison"] = json!({
+                "changes": changes.iter().map(ToString::to_string).collect::<Vec<_>>(),
+                "matchups": found.changes, "before": found.before.ranking,
+                "added": found.added, "removed": found.removed,
+            });
+        }
+        Findings::Gate(_) => unreachable!("--gate takes no --report"),
         Findings::Comparison(found, changes) => {
             data = filmed(&findings::after(source, changes), &found.after)?;
             data["comparison"] = json!({
                 "changes": changes.iter().map(ToString::to_string).collect::<Vec<_>>(),
                 "before": found.before, "outliers": outliers(source, &found.before),
-                "armies": found.armies, "seconds": found.seconds,
+                "armies": found.armies, "seconds": found.seconds, "is_real": found.is_real,
             });
         }
-        Findings::Sweep(key, points) => {
-            let (value, result) = findings::most_even(points).unwrap_or(&points[0]);
+        Findings::Sweep(Sweep { key, points, even, nearest, .. }) => {
+            let SweepPoint { value, study: result, .. } = &points[*nearest];
             data = filmed(&findings::at_value(source, key, *value), result)?;
-            let points = points.iter().map(|(value, result)| {
+            let points = points.iter().map(|SweepPoint { value, study: result, .. }| {
                 let (time, point) = (&result.duration, findings::at_value(source, key, *value));
                 json!({
                     "value": value,
                     "wins": result.armies.iter().map(|army| &army.wins).collect::<Vec<_>>(),
+                    "margins": result.armies.iter().map(|army| &army.margin).collect::<Vec<_>>(),
                     "undecided": result.draws.rate + result.time_outs.rate,
                     "seconds": [time.p5, time.p50, time.p95],
                     "command": format!("{} --runs {} --seed {}", point.command(), result.runs, result.seed),
                 })
             });
             data["sweep"] = json!({
-                "key": key, "shown": value, "even": result.is_even(),
+                "key": key, "shown": value, "even": result.is_even(), "even_point": even,
                 "points": points.collect::<Vec<_>>(),
             });
         }
     }
-    Ok(assemble(source, study.seed(), data))
+    Ok(assemble(source, battle, study.seed(), findings.headline(), data))
 }
 
 fn detail(source: &Source, study: &StudyResult, run: &Run) -> Value {
@@ -101,7 +113,14 @@ fn outliers(source: &Source, study: &StudyResult) -> Vec<Value> {
     rows.collect()
 }
 
-fn assemble(source: &Source, seed: u64, mut data: Value) -> String {
+fn assemble(
+    source: &Source,
+    battle: &Battle,
+    seed: u64,
+    headline: &str,
+    mut data: Value,
+) -> String {
+    (data["headline"], data["header"]) = (headline.into(), source.header(battle).into());
     data["title"] = source.file().map_or("The demo".into(), |file| file.to_string_lossy()).into();
     // JavaScript would round a large seed that came as a number.
     data["seed"] = seed.to_string().into();
