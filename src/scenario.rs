@@ -14,8 +14,8 @@ pub use maniple_scenario::{
 pub use maniple_scenario::{Cycle, Dominated, MatchupChange, MatrixComparison, Misfit, Rating};
 pub use maniple_scenario::{DeedCounter, Deeds, DuelError, DuelSize};
 pub use maniple_scenario::{Document, FileError, FileProblem, Format, Ruleset, parse_definitions};
+pub use maniple_scenario::{DrainStory, HitStep, HitStory, Story, Watch};
 pub use maniple_scenario::{EvenPoint, Gate, GateCheck, GateVerdict, Sweep, SweepPoint};
-pub use maniple_scenario::{HitStep, HitStory, Story, Watch};
 pub use maniple_scenario::{Progress, RunOptions, Runner, Scenario, Tracing};
 pub use maniple_scenario::{Setting, SettingError};
 #[doc(hidden)]

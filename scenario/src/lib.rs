@@ -26,7 +26,7 @@ pub use runner::{Progress, RunOptions, Runner, Tracing};
 #[cfg(feature = "schema")]
 pub use schema::json_schema;
 pub use script::Scenario;
-pub use story::{HitStep, HitStory, Story, Watch};
+pub use story::{DrainStory, HitStep, HitStory, Story, Watch};
 pub use study::{
     AbilityDamage, ArmyChange, ArmyStudy, Comparison, Cycle, DeedCounter, Deeds, Dominated,
     DurationBin, Durations, EvenPoint, Gate, GateCheck, GateVerdict, Matchup, MatchupChange,

@@ -79,6 +79,7 @@ impl Battle {
             );
             json!({
                 "name": army.name, "won": army.won, "units": army.units, "survivors": army.survivors,
+                "absent": army.absent, "left": army.left, "margin": army.margin,
                 "templates": templates.collect::<Vec<_>>(),
             })
         });
@@ -89,6 +90,7 @@ impl Battle {
             "ticks": result.ticks,
             "game_seconds": result.duration.as_secs_f64(),
             "hits": result.hits,
+            "measure": result.measure,
             "armies": armies.collect::<Vec<_>>(),
             "state_hash": format!("{:016x}", result.state_hash),
         });

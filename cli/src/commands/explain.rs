@@ -16,7 +16,7 @@ pub struct Explain {
     /// A unit's number, or a template or army, for the first of it to fall [default: the first of all]
     #[arg(long, value_name = "WHO")]
     unit: Option<String>,
-    /// How many of its last hits to show
+    /// How many of its last hits and drains to show
     #[arg(long, value_name = "N", default_value_t = 5)]
     hits: usize,
     /// The seed of the run [default: the battle's own]

@@ -7,6 +7,7 @@ mod files;
 mod names;
 #[cfg(unix)]
 mod outputs;
+mod questions;
 mod replays;
 mod sheets;
 mod studies;

@@ -12,17 +12,20 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use maniple_core::formula::rolls::Dice;
 use maniple_core::{AttributeId, DamageOutcome, Entity, Error, Event, EventData, EventKind};
-use maniple_phases::{AttributeBreakdown, EntityRef, PolicyQuery, Verdict, View, World};
+use maniple_phases::{
+    AttributeBreakdown, AuditedAction, EntityRef, PolicyQuery, Verdict, View, World,
+};
 
 use approach::Approach;
 pub use arithmetic::HitStep;
-pub use record::{HitStory, Story};
+pub use record::{DrainStory, HitStory, Story};
 use workings::Workings;
 
 struct Notes {
     story: Story,
     health: AttributeId,
-    most_hits: usize,
+    /// How many rows of the world's audit have been read.
+    audited: u64,
     approaches: VecDeque<Approach>,
 }
 
@@ -30,7 +33,7 @@ struct Notes {
 pub struct Watch(Arc<Mutex<Notes>>);
 
 impl Watch {
-    /// Starts to follow `unit`, which need not be spawned yet, and keeps its last `hits` hits. It
+    /// Starts to follow `unit`, which need not be spawned yet, and keeps its last `hits` hits and drains. It
     /// turns on [`World::set_stage_listing`], and takes one of the world's places for a policy.
     ///
     /// # Errors
@@ -47,9 +50,13 @@ impl Watch {
             health: Vec::new(),
             hit_count: 0,
             hits: VecDeque::new(),
+            drain_count: 0,
+            drains: VecDeque::new(),
+            most_kept: hits,
             definitions: Arc::new(world.definitions().clone()),
         };
-        let mut notes = Notes { story, health, most_hits: hits, approaches: VecDeque::new() };
+        let audited = world.audited().0 + world.audited().1.len() as u64;
+        let mut notes = Notes { story, health, audited, approaches: VecDeque::new() };
         notes.meet(world);
         let notes = Arc::new(Mutex::new(notes));
 
@@ -63,6 +70,7 @@ impl Watch {
         };
         world.register_policy(&format!("watch {}", unit.to_bits()), policy)?;
         world.set_stage_listing(true);
+        world.start_audit();
         let kinds =
             [EventKind::EntitySpawned, EventKind::AttributeChanged, EventKind::DamageApplied];
         world.observe(kinds, move |view, event| {
@@ -123,7 +131,35 @@ impl Notes {
         });
     }
 
+    /// Notes the drains of the transactions that have committed since the unit's last event.
+    fn read_audit(&mut self, view: &View, tick: u64) {
+        let ((earlier, rows), story) = (view.audited(), &mut self.story);
+        let unread = rows.iter().skip(self.audited.saturating_sub(earlier) as usize);
+        self.audited = earlier + rows.len() as u64;
+        for row in unread {
+            if let AuditedAction::Changed { attribute, old, new, template } = row.action
+                && (row.target, attribute) == (story.unit, self.health)
+                && new < old
+            {
+                story.drain_count += 1;
+                story.drains.push_back(DrainStory {
+                    tick,
+                    effect: row.effect,
+                    source: row.source,
+                    attacker: template,
+                    before: old,
+                    after: new,
+                    hits_before: story.hit_count,
+                });
+                if story.drains.len() > story.most_kept {
+                    story.drains.pop_front();
+                }
+            }
+        }
+    }
+
     fn hear(&mut self, view: &View, event: &Event) {
+        self.read_audit(view, event.tick);
         match &event.data {
             EventData::EntitySpawned(_) => self.meet(view),
             EventData::AttributeChanged(change) if change.attribute == self.health => {
@@ -146,7 +182,7 @@ impl Notes {
         let Approach { attacker, roll, modifiers: [attacker_modifiers, target_modifiers], .. } =
             approach;
         let outcome = outcome.clone();
-        let hits = &mut self.story.hits;
+        let (hits, most_kept) = (&mut self.story.hits, self.story.most_kept);
         hits.push_back(HitStory {
             tick,
             attacker,
@@ -156,7 +192,7 @@ impl Notes {
             attacker_modifiers,
             target_modifiers,
         });
-        if hits.len() > self.most_hits {
+        if hits.len() > most_kept {
             hits.pop_front();
         }
     }

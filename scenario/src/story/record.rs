@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use maniple_core::{DamageOutcome, Definitions, Entity, TemplateId};
+use maniple_core::{DamageOutcome, Definitions, EffectId, Entity, TemplateId};
 use maniple_phases::AttributeBreakdown;
 
 use super::arithmetic::HitStep;
@@ -22,7 +22,33 @@ pub struct Story {
     pub hit_count: u64,
     /// The last of them, oldest first.
     pub hits: VecDeque<HitStory>,
+    /// How often an effect's `changes` lowered its health.
+    pub drain_count: u64,
+    /// The last of those, oldest first.
+    pub drains: VecDeque<DrainStory>,
     pub(super) definitions: Arc<Definitions>,
+    /// How many hits are kept, and how many drains.
+    pub(super) most_kept: usize,
+}
+
+/// One loss of health to an effect's `changes`.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct DrainStory {
+    /// Its tick.
+    pub tick: u64,
+    /// The effect.
+    pub effect: EffectId,
+    /// The effect's source.
+    pub source: Option<Entity>,
+    /// The source's template, unless there was no source or it was gone.
+    pub attacker: Option<TemplateId>,
+    /// Health before it.
+    pub before: f32,
+    /// Health after it.
+    pub after: f32,
+    /// How many hits the unit had taken by then.
+    pub hits_before: u64,
 }
 
 /// One hit that landed.

@@ -6,7 +6,7 @@ use maniple_core::{Entity, ModifierOp, TemplateId};
 use maniple_phases::{AttributeBreakdown, ModifierStanding};
 
 use super::number::number;
-use super::record::{HitStory, Story};
+use super::record::{DrainStory, HitStory, Story};
 
 const MOST_HEALTH_ROWS: usize = 12;
 const BAR_WIDTH: f32 = 40.0;
@@ -27,15 +27,49 @@ impl Display for Story {
             let row = format!("  tick {tick:>6} {:>10}  {bar}", number(left));
             writeln!(formatter, "{}", row.trim_end())?;
         }
-        match self.hits.len() {
-            0 => writeln!(formatter, "\nHits taken: {}.", self.hit_count)?,
-            shown => writeln!(formatter, "\nHits taken: {}. The last {shown}:", self.hit_count)?,
+        let losses = self.last_losses();
+        write!(formatter, "\nHits taken: {}.", self.hit_count)?;
+        if self.drain_count > 0 {
+            write!(formatter, " Drains: {}.", self.drain_count)?;
         }
-        self.hits.iter().try_for_each(|hit| self.write_hit(formatter, hit))
+        match losses.len() {
+            0 => writeln!(formatter)?,
+            shown => writeln!(formatter, " The last {shown}:")?,
+        }
+        losses.into_iter().try_for_each(|loss| match loss {
+            Loss::Hit(hit) => self.write_hit(formatter, hit),
+            Loss::Drain(drain) => self.write_drain(formatter, drain),
+        })
     }
 }
 
+enum Loss<'a> {
+    Hit(&'a HitStory),
+    Drain(&'a DrainStory),
+}
+
 impl Story {
+    /// The last hits and drains together, oldest first.
+    fn last_losses(&self) -> Vec<Loss<'_>> {
+        let drains = self.drains.iter().map(|drain| (drain.hits_before, Loss::Drain(drain)));
+        let hits = (self.hit_count - self.hits.len() as u64..).zip(self.hits.iter().map(Loss::Hit));
+        let mut losses: Vec<_> = drains.chain(hits).collect();
+        losses.sort_by_key(|&(hits_before, _)| hits_before);
+        let older = losses.len().saturating_sub(self.most_kept);
+        losses.into_iter().skip(older).map(|(_, loss)| loss).collect()
+    }
+
+    fn write_drain(&self, formatter: &mut Formatter, drain: &DrainStory) -> fmt::Result {
+        let &DrainStory { tick, before, after, .. } = drain;
+        let source = drain.source.map_or("nobody".into(), |own| self.label(own, drain.attacker));
+        let effect = self.definitions.name(drain.effect);
+        let verb = if before > 0.0 && after <= 0.0 { "killed" } else { "drained" };
+        writeln!(formatter)?;
+        line(formatter, format_args!("tick {tick}: {verb} by {source} (effect {effect})"))?;
+        let [before, lost, after] = [before, before - after, after].map(number);
+        writeln!(formatter, "  {:<10} {after:>9}   {before} - {lost}, a drain", "health")
+    }
+
     fn label(&self, unit: Entity, template: Option<TemplateId>) -> String {
         let name = template.map_or("unit", |template| self.definitions.name(template));
         match unit.serial() {

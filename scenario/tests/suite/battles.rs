@@ -32,11 +32,19 @@ pub fn blow(amount: u32) -> String {
 }
 
 pub fn read(extra: &str, armies: &[&[&str]]) -> Result<Battle, FileError> {
+    read_with(extra, armies, &BattleOptions::new())
+}
+
+pub fn read_with(
+    extra: &str,
+    armies: &[&[&str]],
+    options: &BattleOptions,
+) -> Result<Battle, FileError> {
     let mut text = format!("{RULES}{extra}\n");
     for (name, keys) in ["Red", "Blue", "Green"].iter().zip(armies) {
         text += &format!("[[battle.armies]]\nname = \"{name}\"\n{}\n", keys.join("\n"));
     }
-    Battle::from_document(&Document::parse("test", &text, Format::Toml)?, &BattleOptions::new())
+    Battle::from_document(&Document::parse("test", &text, Format::Toml)?, options)
 }
 
 pub fn finish(extra: &str, armies: &[&[&str]]) -> BattleResult {

@@ -3,11 +3,13 @@
 mod battles;
 mod caps;
 mod conformance;
+mod deeds;
 mod errors;
 mod falls;
 mod inspecting;
 mod manoeuvres;
 mod parts;
+mod questions;
 mod reading;
 mod rosters;
 mod running;

@@ -4,7 +4,7 @@ use maniple_scenario::{Battle, BattleOptions, Document, Rate, Study};
 
 use crate::battles::{MAGE, MAN, blow, read};
 
-fn holds(rate: &Rate, share: f64) -> bool {
+pub fn holds(rate: &Rate, share: f64) -> bool {
     (rate.low..=rate.high).contains(&share)
 }
 
