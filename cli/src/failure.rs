@@ -1,10 +1,9 @@
 use std::io::{self, ErrorKind, Write};
 use std::process::ExitCode;
 
-use maniple::scenario::{FileError, Gate, GateVerdict, StudyError};
+use maniple::scenario::{FileError, StudyError};
 
 use crate::output::OutputError;
-use crate::wording::printable;
 
 /// Why a command stopped.
 #[derive(Debug, thiserror::Error)]
@@ -20,9 +19,10 @@ pub enum Failure {
     Study(#[from] StudyError),
     #[error("{0}")]
     Diverged(maniple::Divergence),
-    /// A gate that did not pass.
-    #[error("{}", printable(&.0.headline))]
-    Gate(Gate),
+    #[error("the gate failed")]
+    GateFailed,
+    #[error("the gate is undecided; give it more --runs, or wider bands")]
+    TooFewRuns,
     #[error("cannot write the output: {0}")]
     Output(#[from] io::Error),
     #[error("{0}")]
@@ -46,8 +46,8 @@ impl Failure {
             Self::Output(error) if error.kind() == ErrorKind::BrokenPipe => {
                 return ExitCode::SUCCESS;
             }
-            Self::Gate(gate) if gate.verdict == GateVerdict::TooFewRuns => 3,
-            Self::Output(_) | Self::Late(_) | Self::Diverged(_) | Self::Gate(_) => 1,
+            Self::TooFewRuns => 3,
+            Self::Output(_) | Self::Late(_) | Self::Diverged(_) | Self::GateFailed => 1,
             Self::File(_)
             | Self::Call(_)
             | Self::Fight(_)

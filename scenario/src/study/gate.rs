@@ -84,11 +84,11 @@ impl Study {
         let worst: Vec<_> = checks.iter().filter(|check| check.verdict == verdict).collect();
         let (count, GateCheck { expected, found, .. }) = (worst.len(), worst[0]);
         let headline = match verdict {
-            GateVerdict::Passed => format!("Passed: {count} of {all}"),
+            GateVerdict::Passed => format!("{count} of {all} passed"),
             GateVerdict::TooFewRuns => {
-                format!("Too few runs to decide {count} of {all}, as that {expected}: {found}")
+                format!("Too few runs to decide {count} of {all}: for \"{expected}\", {found}")
             }
-            GateVerdict::Failed => format!("Failed: {count} of {all}, as that {expected}: {found}"),
+            GateVerdict::Failed => format!("{count} of {all} failed: for \"{expected}\", {found}"),
         };
         Ok(Gate { headline, verdict, checks })
     }

@@ -158,6 +158,13 @@ fn find_even(key: &str, points: &[SweepPoint], nearest: &SweepPoint) -> (EvenPoi
         to.wins.high < from.wins.low || to.margin.high < from.margin.low
     };
     let (even, advice) = match (falls(low, high), falls(high, low)) {
+        // A cost weighs the margin even where it changes no fight.
+        _ if first.study.measure == "cost"
+            && first.study.duration == last.study.duration
+            && low.survivors == high.survivors =>
+        {
+            (EvenPoint::Unknown, "the value changes no fight, as a cost does not without a budget")
+        }
         (true, false) => (EvenPoint::Higher, "try higher values"),
         (false, true) => (EvenPoint::Lower, "try lower values"),
         _ => (EvenPoint::Unknown, "the value does not clearly move its margin"),

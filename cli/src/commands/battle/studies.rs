@@ -125,9 +125,11 @@ impl Studies {
             reported.iter().try_for_each(|()| settings.point_to_report(output))
         });
         Failure::gather([tabulated, reported, printed])?;
-        match findings {
-            Findings::Gate(gate) if gate.verdict != GateVerdict::Passed => Err(Failure::Gate(gate)),
-            _ => Ok(()),
+        let Findings::Gate(gate) = findings else { return Ok(()) };
+        match gate.verdict {
+            GateVerdict::Passed => Ok(()),
+            GateVerdict::TooFewRuns => Err(Failure::TooFewRuns),
+            _ => Err(Failure::GateFailed),
         }
     }
 
