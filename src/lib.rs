@@ -1,5 +1,7 @@
 #![doc = include_str!("../README.md")]
 
+#[cfg(feature = "net")]
+pub mod net;
 #[cfg(feature = "scenario")]
 pub mod scenario;
 
@@ -117,6 +119,9 @@ mod manual {
     struct Hud;
     #[doc = include_str!("../docs/host-data.md")]
     struct HostData;
+    #[cfg(feature = "net")]
+    #[doc = include_str!("../docs/multiplayer.md")]
+    struct Multiplayer;
     #[doc = include_str!("../docs/places.md")]
     struct Places;
     #[doc = include_str!("../docs/ordering.md")]

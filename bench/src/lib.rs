@@ -35,6 +35,7 @@ pub use chart::Chart;
 pub use digest::Tally;
 pub use drill::{Drill, Task};
 pub use game::{FrameTimes, GameReport, SmallWorld, play, play_small};
+pub use game::{NetplayReport, NetplaySetup, netplay};
 pub use harness::{CompareError, Comparison, Settings, compare};
 pub use implementation::Implementation;
 pub use memory::{Footprint, footprint};

@@ -143,7 +143,7 @@ impl<'a> Archive<'a> {
     }
 
     /// Each name that is loaded, after its place.
-    fn loaded_names(self, kind: Kind) -> impl Iterator<Item = (u32, &'a str)> {
+    pub fn loaded_names(self, kind: Kind) -> impl Iterator<Item = (u32, &'a str)> {
         let names = (0..).map_while(move |place| self.name(kind, place));
         names.filter_map(move |name| Some((self.loaded_place(kind, name)?, name)))
     }

@@ -7,7 +7,7 @@ use std::{env, fs};
 use arbitrary::Unstructured;
 use maniple_fuzz::{generate, readers};
 
-const USAGE: &str = "usage: corpus engine|files|saves|scenes COUNT FOLDER";
+const USAGE: &str = "usage: corpus client|engine|files|saves|scenes|server COUNT FOLDER";
 
 fn main() -> Result<(), Box<dyn Error>> {
     let arguments: Vec<String> = env::args().skip(1).collect();
@@ -15,6 +15,8 @@ fn main() -> Result<(), Box<dyn Error>> {
     fs::create_dir_all(folder)?;
     for seed in 0..count.parse()? {
         let bytes = match kind.as_str() {
+            "client" => readers::packets::sample_for_client(seed),
+            "server" => readers::packets::sample_for_server(seed),
             "engine" => bytes_read(seed),
             "files" => readers::files::sample(seed),
             "saves" => readers::saves::sample(seed),

@@ -1,4 +1,4 @@
-//! Tools that test the engine from outside. Only [`differential`] and [`readers`] call it.
+//! Tools that test the engine from outside. Only [`differential`], [`netplay`] and [`readers`] call it.
 //!
 //! [`generate`] makes a [`scenario`] out of bytes, [`model`] says what trace it must give, and
 //! [`trace::compare`] finds where another trace departs from that. [`invariants`] judges a trace
@@ -17,6 +17,7 @@ pub mod differential;
 pub mod generate;
 pub mod invariants;
 pub mod model;
+pub mod netplay;
 pub mod readers;
 pub mod scenario;
 pub mod trace;

@@ -66,3 +66,14 @@ pub use world::patch::PatchError;
 pub use world::playback::{Divergence, Playback};
 pub use world::preview::Preview;
 pub use world::save::Save;
+
+/// What `maniple-net` needs to read an entity on a server, and to show it on a client.
+pub mod replication {
+    pub use crate::read::digests::{Digester, Reference};
+    pub use crate::read::shown::digest_of;
+    pub use crate::state::shown::{
+        Measures, Portrait, ShownAim, ShownEffect, ShownFlight, ShownGlide, ShownParam, ShownRun,
+        ShownStatus, ShownTenure, ShownTimer, ShownZone,
+    };
+    pub use crate::world::replica::ReplicaState;
+}

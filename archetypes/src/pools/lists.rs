@@ -83,6 +83,29 @@ impl<T: Copy> Lists<T> {
         })
     }
 
+    /// Visits the nodes of up to 256 lists, each with its owner's place in `owners`. A list's last
+    /// node comes first. All lists take a step together, so that their cache misses overlap.
+    #[inline(always)]
+    pub fn visit_together(&self, owners: &[u32], mut visit: impl FnMut(u8, u32, &T)) {
+        assert!(owners.len() <= 256);
+        let (mut cursors, mut count) = ([(0, 0, 0); 257], 0);
+        for (place, &owner) in owners.iter().enumerate() {
+            let last = self.head(owner);
+            cursors[count] = (place as u8, last, last);
+            count += usize::from(last < WRAP);
+        }
+        while count > 0 {
+            cursors[..count].iter().for_each(|cursor| self.prefetch_node(cursor.1));
+            for walk in 0..std::mem::take(&mut count) {
+                let (place, node, last) = cursors[walk];
+                let Node { value, next } = &self.nodes[node as usize];
+                visit(place, node, value);
+                cursors[count] = (place, next & !WRAP, last);
+                count += usize::from(next & !WRAP != last);
+            }
+        }
+    }
+
     /// Takes a node that is in no list.
     #[inline(always)]
     pub fn allocate(&mut self, value: T) -> u32 {

@@ -54,6 +54,12 @@ impl TagSets {
         of_template(shared).chain(self.0.iter(index).map(|(_, held)| *held))
     }
 
+    /// The lists that stand in for the templates'.
+    #[inline]
+    pub fn lists(&self) -> &Lists<(TagId, TagCount)> {
+        &self.0
+    }
+
     /// Sets the count of one tag.
     pub fn set(&mut self, index: u32, template: &TemplateRule, tag: TagId, count: TagCount) {
         if self.0.is_untouched(index) {

@@ -55,6 +55,12 @@ impl Positions {
         self.count
     }
 
+    /// By entity index, the bits of a position and then its owner's serial, or 0 for none.
+    #[inline]
+    pub fn words(&self) -> &[[u32; 4]] {
+        bytemuck::cast_slice(&self.by_index)
+    }
+
     /// Whether every slot at `indexes` has a position.
     #[inline]
     pub fn fills(&self, indexes: Range<u32>) -> bool {

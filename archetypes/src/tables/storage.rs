@@ -319,6 +319,31 @@ impl Storage {
         Ok(entity)
     }
 
+    /// Gives `entity`, whose slot must be free, a new row in `table`. The caller must write all of the
+    /// row. It is for a storage whose handles another one issues, so it keeps no list of free slots.
+    pub fn occupy(&mut self, entity: Entity, table: TableId, template: TemplateId) {
+        let index = entity.index();
+        assert!(self.occupant(index).is_none(), "the slot is free");
+        self.free.clear();
+        self.slots.lengthen(index as usize + 1, Slot::default());
+        let (serial, place) = (entity.serial(), self.add_row(table, index));
+        let template = template.to_bits() as u16;
+        self.slots[index as usize] = Slot { serial, place, tag_summary: 0, table, template };
+        self.living += 1;
+    }
+
+    /// Where the values and the bases are in the table with this number.
+    pub fn number_strides(&self, table: u16) -> impl Iterator<Item = Stride> {
+        let Layout { values, bases, .. } = &self.tables[usize::from(table)].layout;
+        let pairs = values.iter().zip(bases);
+        pairs.flat_map(|(&value, &base)| [value, base.filter(|_| base != value)]).flatten()
+    }
+
+    /// How many words all chunks have.
+    pub fn word_count(&self) -> usize {
+        self.words.len()
+    }
+
     /// How many archetypes there are.
     pub fn table_count(&self) -> usize {
         self.tables.len()

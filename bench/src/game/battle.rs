@@ -33,7 +33,7 @@ pub struct Frame {
 
 pub struct Battle {
     pub world: World,
-    army: Army,
+    pub army: Army,
     /// The living unit in each slot. Even slots fight odd ones.
     roster: Vec<Entity>,
     everyone: Query,
@@ -78,6 +78,11 @@ impl Battle {
     }
 
     pub fn frame(&mut self) -> Result<Frame, Error> {
+        self.frame_with(|_| ())
+    }
+
+    /// A frame in which `after_tick` can read the log before it is drained. Its time counts as upkeep.
+    pub fn frame_with(&mut self, after_tick: impl FnOnce(&World)) -> Result<Frame, Error> {
         let allocations_before = allocations();
         let start = Instant::now();
         self.choose_actions()?;
@@ -85,6 +90,7 @@ impl Battle {
         let report = self.world.tick(self.step.advance())?;
         let ticked = Instant::now();
         let allocations_after = allocations();
+        after_tick(&self.world);
         let hits = self.read_log();
         let deaths = self.reinforce()?;
         let end = Instant::now();

@@ -2,12 +2,14 @@
 
 mod army;
 mod battle;
+mod netplay;
 mod report;
 
 use maniple::{HostError, Parallelism};
 use rayon::ThreadPoolBuilder;
 
 use self::battle::{Battle, Frame};
+pub use self::netplay::{NetplayReport, NetplaySetup, netplay};
 pub use self::report::{FrameTimes, GameReport, SmallWorld};
 use crate::statistics::{median, serial_share};
 

@@ -1,4 +1,4 @@
-use maniple_bench::play;
+use maniple_bench::{NetplaySetup, netplay, play};
 
 #[test]
 fn the_game_has_its_mix_and_ends_alike_on_one_thread_and_two() {
@@ -11,4 +11,15 @@ fn the_game_has_its_mix_and_ends_alike_on_one_thread_and_two() {
     assert!((6000..7500).contains(&game.effects), "{game}");
     // 1,500 arrows a second fly for 0.83 s on average.
     assert!((1100..1400).contains(&game.projectiles), "{game}");
+}
+
+#[test]
+fn replicas_of_the_game_are_right_and_a_hit_takes_at_most_eight_bytes() {
+    let setup = NetplaySetup { units: 4000, clients: 3, seen: 1000, seconds: 1, threads: 2 };
+    let report = netplay(setup).unwrap();
+    assert_eq!((report.wrong_entities, report.wrong_projectiles), (0, 0), "{report}");
+    assert!((900.0..1100.0).contains(&report.entities_per_client), "{report}");
+    assert_eq!(report.bytes_per_idle_entity, 0.0, "{report}");
+    // A value alone takes four.
+    assert!((4.0..=8.0).contains(&report.bytes_per_hit), "{report}");
 }

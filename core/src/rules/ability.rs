@@ -167,6 +167,12 @@ impl AbilityRule {
         Ok(rule)
     }
 
+    /// Whether an activation that does or does not name an entity lands on a point.
+    #[inline]
+    pub fn is_on_ground(&self, has_target: bool) -> bool {
+        self.aim == Aim::Point || self.aim == Aim::Either && !has_target
+    }
+
     fn check_shape(&self, rules: &Rules) -> Checked<()> {
         let has_cast = self.cast_time.least > 0 || self.cast_time.sampled.is_some();
         let lasts = has_cast || self.channel.is_some();

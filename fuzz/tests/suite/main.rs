@@ -7,6 +7,7 @@ mod differential;
 mod generated;
 mod invariants;
 mod mechanisms;
+mod netplay;
 mod patches;
 mod reach;
 mod readers;

@@ -1,7 +1,7 @@
 //! The readers, on valid files and on damaged copies of them.
 
 use maniple_fuzz::generate;
-use maniple_fuzz::readers::{Reading, files, saves};
+use maniple_fuzz::readers::{Reading, files, packets, saves};
 
 use crate::seeds;
 
@@ -40,4 +40,10 @@ fn a_damaged_scenario_battle_or_roster_is_refused_or_runs() {
 #[test]
 fn a_damaged_save_or_replay_is_refused_or_runs() {
     survives_damage(saves::sample, saves::read, 200);
+}
+
+#[test]
+fn a_damaged_packet_is_refused_and_changes_nothing_or_is_applied() {
+    survives_damage(packets::sample_for_client, packets::read_as_client, 100);
+    survives_damage(packets::sample_for_server, packets::read_as_server, 100);
 }

@@ -3,8 +3,7 @@
 use std::borrow::Cow;
 use std::sync::Arc;
 
-use maniple_core::formula::motion::{along, shifted};
-use maniple_core::formula::{all_finite, max};
+use maniple_core::formula::max;
 use maniple_core::rules::{AbilityRule, ChannelRule, EffectLists, TimeRule};
 use maniple_core::{
     AbilityPulsed, AbilityRun, Aim, AttributeId, ChangeOp, Context, EndReason, Entity, EventData,
@@ -18,13 +17,12 @@ use super::sequel::emit_failure;
 use super::timers::{restart_timer, set_group, set_note, set_timer};
 use super::transaction::{Transaction, plan_holds};
 use crate::plan::activation::{
-    Activation, Extent, check_activation, find_caster, least_left, plan_activation,
+    Activation, Extent, check_activation, find_caster, fix_point, least_left, plan_activation,
 };
 use crate::plan::effect::Delivery;
 use crate::plan::piece::PlanRef;
 use crate::plan::plans::{FreshPlan, Planned};
 use crate::read::abilities::Readiness;
-use crate::read::formulas::sample_one;
 use crate::read::formulas::sample_with;
 use crate::read::hit::indexes;
 use crate::requests::abilities::Activate;
@@ -111,23 +109,11 @@ fn activate_aimed(tx: &mut Transaction, request: &Activate) -> Result<LifecycleI
     let activation @ Activation { source, target, .. } = Activation::requested(request);
     admit(tx, &activation, Extent::Start, PlanRef::NONE, |tx, admitted| {
         let mut context = context_with_grant(tx, request, admitted).map(Cow::into_owned);
-        if admitted.rule.aim == Aim::Either && target.is_some() {
+        if !admitted.rule.is_on_ground(target.is_some()) {
             return start(tx, Activation { context: context.as_ref(), ..activation }, admitted);
         }
         let aimed = Arc::make_mut(context.get_or_insert_default());
-        let position = |entity| tx.state.positions.get(entity).ok_or(Fault::MissingPosition);
-        let point = match (target, aimed.point, aimed.direction, &admitted.rule.range) {
-            (Some(target), ..) => position(target)?,
-            (None, Some(point), ..) => point,
-            (None, None, direction, None) => {
-                shifted(position(source)?, direction.unwrap_or_default())
-            }
-            (None, None, direction, Some(range)) => {
-                let range = sample_one(tx.state, range, [Some(source), None], Some(aimed)).0?;
-                along(position(source)?, direction.unwrap_or_default(), max(range, 0.0))
-            }
-        };
-        require(all_finite(point), Fault::NonFinite)?;
+        let point = fix_point(tx.state, admitted.rule, (source, target), [Some(aimed), None])?;
         aimed.direction.take_if(|_| target.is_some() || aimed.point.is_some());
         aimed.point = Some(point);
         start(tx, Activation { target: None, context: context.as_ref(), ..activation }, admitted)

@@ -297,10 +297,10 @@ pub(crate) struct HitColumns {
     pub applied: Vec<LoggedHit>,
     origins: Vec<HitOrigin>,
     details: Vec<HitDetails>,
-    /// For `applied` and `completed` together.
     positions: Vec<[f32; 3]>,
     /// The hits of runs that logged their completions alone.
     pub completed: Vec<LoggedHit>,
+    completed_positions: Vec<[f32; 3]>,
     pub refused: Vec<RefusedHit>,
 }
 
@@ -329,13 +329,25 @@ impl HitColumns {
     /// Gives the last `count` hits that were applied, or else completed, their targets' positions.
     #[inline(never)]
     pub fn add_positions(&mut self, applies: bool, count: usize, positions: &Positions) {
-        let rows = if applies { &mut self.applied } else { &mut self.completed };
+        let (rows, logged) = match applies {
+            true => (&mut self.applied, &mut self.positions),
+            false => (&mut self.completed, &mut self.completed_positions),
+        };
         let first = rows.len() - count;
-        self.positions.extend(
+        logged.extend(
             rows[first..]
                 .iter_mut()
                 .filter_map(|row| positions.get(row.target).inspect(|_| row.flags |= HAS_POSITION)),
         );
+    }
+
+    /// Each hit that was applied, and its target's position.
+    #[inline]
+    pub fn placed(&self) -> impl Iterator<Item = (&LoggedHit, Option<[f32; 3]>)> {
+        let mut read = 0;
+        self.applied.iter().map(move |row| {
+            (row, (row.flags & HAS_POSITION != 0).then(|| *take(&self.positions, &mut read)))
+        })
     }
 
     /// Gives the last hit its details.
@@ -389,7 +401,9 @@ impl HitColumns {
     }
 
     pub(super) fn clear(&mut self) {
-        let Self { applied, origins, details, positions, completed, refused } = self;
+        let Self { applied, origins, details, positions, completed, completed_positions, refused } =
+            self;
+        completed_positions.clear();
         positions.clear();
         applied.clear();
         origins.clear();
@@ -416,8 +430,9 @@ pub(super) struct HitReader {
     applied: usize,
     origins: usize,
     details: usize,
-    /// It is only kept up by the reads of whole outcomes.
+    /// These two are only kept up by the reads of whole outcomes.
     positions: usize,
+    completed_positions: usize,
     completed: usize,
     refused: usize,
     pub run: HitRun,
@@ -519,8 +534,11 @@ impl HitReader {
                 )));
             }
             RunStep::Completed(row) => {
-                let position =
-                    self.position_of(hits, row, !self.run.kinds.contains(EventKind::DamageApplied));
+                let position = match self.run.kinds.contains(EventKind::DamageApplied) {
+                    true => self.position_of(hits, row, false),
+                    false => (row.flags & HAS_POSITION != 0)
+                        .then(|| *take(&hits.completed_positions, &mut self.completed_positions)),
+                };
                 (
                     [row.source, Some(row.target)],
                     Ok(Outcome::Damage(row.outcome(None, None, position))),

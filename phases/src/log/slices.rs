@@ -11,6 +11,15 @@ use super::store::Log;
 #[derive(Clone, Copy)]
 pub struct Logged<'a>(pub(crate) &'a Log);
 
+impl<'a> Logged<'a> {
+    /// The hits that landed, each with where its target stood.
+    #[doc(hidden)]
+    #[inline]
+    pub fn placed_hits(self) -> impl Iterator<Item = (&'a LoggedHit, Option<[f32; 3]>)> {
+        self.0.hits.placed()
+    }
+}
+
 macro_rules! slice {
     (DamageApplied $($rest:tt)+) => {
         /// The hits that landed.

@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use maniple_core::formula::amount::{LARGE, is_crumb};
 use maniple_core::formula::damage::is_roll;
-use maniple_core::formula::motion::{length, offset};
-use maniple_core::formula::{max, rare};
+use maniple_core::formula::motion::{along, length, offset, shifted};
+use maniple_core::formula::{all_finite, max, rare};
 use maniple_core::rules::{AbilityRule, Rules};
 use maniple_core::{
     AbilityId, Aim, Around, AttributeId, Context, Entity, Fault, NameSlot, ReadSet,
@@ -17,7 +17,7 @@ use super::plans::{Plan, Values, run_program, with_words};
 use crate::read::abilities::Readiness;
 use crate::read::batch::{Batch, Refusal, Rolls};
 use crate::read::entity_ref::EntityRef;
-use crate::read::formulas::{evaluate, holding, sample};
+use crate::read::formulas::{evaluate, holding, sample, sample_with};
 use crate::read::lanes::{Mask, each_lane, lanes_where};
 
 use crate::requests::abilities::Activate;
@@ -205,6 +205,28 @@ fn meet_ranges<const LANES: usize>(
         );
     }
     mask
+}
+
+/// The point that an activation which is aimed at the ground lands on. `contexts` are the request's,
+/// and one for the parameters that it lacks.
+pub(crate) fn fix_point(
+    state: &View,
+    rule: &AbilityRule,
+    (source, target): (Entity, Option<Entity>),
+    contexts: [Option<&Context>; 2],
+) -> Result<[f32; 3], Fault> {
+    let position = |entity| state.positions.get(entity).ok_or(Fault::MissingPosition);
+    let (point, direction) = contexts[0].map_or((None, None), |own| (own.point, own.direction));
+    let point = match (target, point, &rule.range) {
+        (Some(target), ..) => position(target)?,
+        (None, Some(point), _) => point,
+        (None, None, None) => shifted(position(source)?, direction.unwrap_or_default()),
+        (None, None, Some(range)) => {
+            let range = sample_with(state, range, [Some(source), None], contexts).0?;
+            along(position(source)?, direction.unwrap_or_default(), max(range, 0.0))
+        }
+    };
+    require(all_finite(point), Fault::NonFinite).and(Ok(point))
 }
 
 /// Plans one activation. `words` are as many as the ability samples.

@@ -4,7 +4,9 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use maniple_core::rules::{AbilityRule, ChargeRule};
-use maniple_core::{AbilityId, Context, CooldownGroupId, Entity, Fault, Lifecycle, NameSlot};
+use maniple_core::{
+    AbilityId, Context, CooldownGroupId, Entity, Fault, Lifecycle, LifecycleStage, NameSlot,
+};
 
 use super::entity_ref::EntityRef;
 use crate::state::lifecycles::Run;
@@ -206,7 +208,13 @@ impl<'a> EntityRef<'a> {
     #[inline]
     pub fn lifecycle(self) -> Option<Lifecycle> {
         let run = self.state.lifecycles.active(self.entity.index())?;
-        Some(run.describe(self.entity, self.rules().of(run.ability), self.state.lifecycles.clock))
+        let now = self.state.lifecycles.clock;
+        let Some(told) = self.state.told() else {
+            return Some(run.describe(self.entity, self.rules().of(run.ability), now));
+        };
+        let shown = &told.runs[&self.entity.index()];
+        let stage = shown.pulses.map_or(LifecycleStage::Casting, |_| LifecycleStage::Channelling);
+        Some(run.describe_at(self.entity, (stage, shown.deadline, shown.length), now))
     }
 }
 

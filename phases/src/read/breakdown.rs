@@ -38,7 +38,8 @@ pub struct ModifierState {
     pub stacks: u32,
     /// How the magnitude is used.
     pub op: ModifierOp,
-    /// The magnitude for one stack, unless the instance is suspended or the formula failed.
+    /// The magnitude for one stack, unless the instance is suspended or the formula failed. A replica
+    /// lacks what an instance sampled.
     pub magnitude: Option<f32>,
     /// Whether it is part of the value.
     pub standing: ModifierStanding,
@@ -61,7 +62,7 @@ impl EntityRef<'_> {
                     source: instance.source,
                     stacks: instance.stacks.into(),
                     op: modifier.op,
-                    magnitude,
+                    magnitude: magnitude.filter(|magnitude| !magnitude.is_nan()),
                     standing,
                 })
             },

@@ -9,6 +9,7 @@ use maniple_core::{EffectHandle, EffectId, Entity, InstanceId, VersionIndex};
 use super::ahead::Ahead;
 use super::entity_ref::EntityRef;
 use super::query::Query;
+use crate::state::shown::Measures;
 use crate::state::view::View;
 
 /// One instance of a persistent effect, as it stands.
@@ -70,10 +71,7 @@ impl<'a> EntityRef<'a> {
     pub fn effects(self) -> impl Iterator<Item = EffectState> + 'a {
         let effects = &self.state.effects;
         effects.instances.iter(self.entity.index()).map(move |(node, instance)| {
-            let (persistence, values) = (
-                &self.rules().of(instance.effect).persistence,
-                self.state.captures.values(instance.captured),
-            );
+            let Measures { length, shield } = self.state.measures(node, instance);
             let time_left = (instance.end != NEVER)
                 .then(|| Duration::from_nanos(instance.end.saturating_sub(effects.clock)));
             EffectState {
@@ -82,9 +80,8 @@ impl<'a> EntityRef<'a> {
                 source: instance.source,
                 stacks: instance.stacks.into(),
                 time_left,
-                duration: time_left
-                    .map(|left| left.max(Duration::from_nanos(persistence.duration_of(values)))),
-                shield: persistence.shield_of(values),
+                duration: time_left.map(|left| left.max(Duration::from_nanos(length))),
+                shield,
                 expiring: instance.is_expiring(),
                 suspended: self.state.suspended.contains(node),
             }

@@ -9,7 +9,9 @@ use maniple_core::rules::{
     AreaRule, DamageRule, EffectRule, HitRule, Round, SourceValue, StageAction, StageRule, TimeRule,
 };
 use maniple_core::time::NEVER;
-use maniple_core::{ChangeOp, DamageId, EffectId, Fault, NameSlot, ProjectileId, TagId};
+use maniple_core::{
+    AttributeId, ChangeOp, DamageId, EffectId, Fault, NameSlot, ProjectileId, TagId,
+};
 
 use super::entity_ref::EntityRef;
 use super::estimates::Setting;
@@ -224,6 +226,7 @@ impl Forecast<'_> {
             return self.effects(&within, &area.effects, Recipient::LaterVictim);
         };
         let team = area.filter.team.as_ref().map(|(team, own, relation)| {
+            require_known(victim, *team)?;
             Ok(victim.is_related(*team, *relation, setting.mean(own)?))
         });
         let passes = team.unwrap_or(Ok(true))? && victim.pass_gate(&area.filter.gate).is_ok();
@@ -244,6 +247,9 @@ impl Forecast<'_> {
     ) -> Result<Odds, Fault> {
         let rules = setting.state.definitions.rules();
         let rule = rules.of(rules.resolve::<DamageId>(hit.definition)?);
+        if let Some(victim) = self.victim {
+            require_known(victim, rule.health)?;
+        }
         let lands = |victim: EntityRef| {
             require(
                 rule.allow_self || setting.parties[0] != Some(victim.entity),
@@ -303,8 +309,15 @@ impl Forecast<'_> {
                 );
             },
         );
-        let (damage_type, has_force) =
-            (hit.type_by(|place| setting.mean(place).unwrap_or(-1.0)), damage.chance() > 0.0);
+        let mut choice = Ok(0.0);
+        let damage_type = hit.type_by(|place| {
+            choice = setting.mean(place);
+            choice.unwrap_or(-1.0)
+        });
+        if setting.state.told().is_some() {
+            choice?;
+        }
+        let has_force = damage.chance() > 0.0;
         for stage in stages.into_iter().filter(|stage| is_called_for(stage, victim, damage_type)) {
             let StageAction::Adjust(adjustment) = stage.action else { continue };
             damage = damage.and_then(|damage| {
@@ -322,6 +335,12 @@ impl Forecast<'_> {
         }
         Ok(damage)
     }
+}
+
+/// On a replica, an attribute that is missing may be hidden, so nothing follows from its absence.
+fn require_known(unit: EntityRef, attribute: AttributeId) -> Result<(), Fault> {
+    let is_known = unit.state.told().is_none() || unit.attribute(attribute).is_some();
+    require(is_known, Fault::missing_attribute(attribute))
 }
 
 fn later(recipient: Recipient) -> Recipient {

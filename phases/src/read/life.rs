@@ -29,8 +29,9 @@ impl<'a> EntityRef<'a> {
     pub fn is_dead(self) -> bool {
         let rules = self.rules();
         let health = rules.first_health.and_then(|health| self.attribute(health));
-        !rules.is_plainly_alive(health.unwrap_or(1.0), self.row.tag_summary())
-            && self.state.is_dead(self.entity)
+        // What a replica lacks may be hidden, and spent.
+        let health = health.unwrap_or_else(|| self.state.told().map_or(1.0, |_| 0.0));
+        !rules.is_plainly_alive(health, self.row.tag_summary()) && self.state.is_dead(self.entity)
     }
 
     #[inline]
@@ -64,6 +65,9 @@ impl View {
     pub(crate) fn is_dead(&self, entity: Entity) -> bool {
         let has_tag =
             |unit: EntityRef| unit.first_match(&unit.rules().lives().death_tags).is_some();
-        self.get(entity).is_some_and(|unit| unit.has_no_life_left() || has_tag(unit))
+        self.get(entity).is_some_and(|unit| match self.told() {
+            Some(told) => told.dead.contains(entity.index()),
+            None => unit.has_no_life_left() || has_tag(unit),
+        })
     }
 }

@@ -50,19 +50,14 @@ impl View {
             return total;
         }
         self.each_in_family(entity, family, |node, instance| {
-            let persistence = &self.definitions.rules().of(instance.effect).persistence;
             total = match tally {
                 _ if self.effects.is_superseded(node) => total,
                 Tally::OwnStacks if source != { instance.source } => total,
                 Tally::Stacks | Tally::OwnStacks => total + f32::from(instance.stacks),
                 Tally::Count => total + 1.0,
-                Tally::Shield => min(
-                    total
-                        + persistence
-                            .shield_of(self.captures.values(instance.captured))
-                            .unwrap_or(0.0),
-                    f32::MAX,
-                ),
+                Tally::Shield => {
+                    min(total + self.measures(node, instance).shield.unwrap_or(0.0), f32::MAX)
+                }
                 Tally::TimeLeft => {
                     max(total, seconds(instance.end.saturating_sub(self.effects.clock).min(LATEST)))
                 }

@@ -5,6 +5,7 @@ use std::time::Duration;
 use maniple_core::time::NEVER;
 use maniple_core::{EffectId, Entity, InstanceId};
 
+use crate::state::shown::ShownZone;
 use crate::state::view::View;
 
 /// A persistent effect on the ground, as it stands.
@@ -30,21 +31,11 @@ pub struct ZoneState {
 impl View {
     /// The zones, in order of id.
     pub fn zones(&self) -> impl Iterator<Item = ZoneState> {
-        self.zones.by_id.values().map(|zone| {
-            let rule = self.definitions.rules().of(zone.effect);
-            let time = |nanoseconds| (zone.end != NEVER).then(|| Duration::from_nanos(nanoseconds));
-            ZoneState {
-                id: zone.id,
-                effect: zone.effect,
-                source: zone.source,
-                point: zone.point,
-                radius: rule
-                    .area
-                    .as_ref()
-                    .and_then(|area| Some(area.radius.as_ref()?.value(&zone.values).max(0.0))),
-                time_left: time(zone.end.saturating_sub(self.effects.clock)),
-                duration: time(rule.persistence.duration_of(&zone.values)),
-            }
+        self.shown_zones().map(|ShownZone { id, effect, source, point, radius, end, length }| {
+            let time = |nanoseconds| (end != NEVER).then(|| Duration::from_nanos(nanoseconds));
+            let (time_left, duration) =
+                (time(end.saturating_sub(self.effects.clock)), time(length));
+            ZoneState { id, effect, source, point, radius, time_left, duration }
         })
     }
 }

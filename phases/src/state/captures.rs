@@ -8,6 +8,7 @@ use maniple_core::formula::damage::SourceValues;
 use maniple_core::rules::MOST_CARRIED;
 use maniple_core::{AbilityId, Context, DamageId, Entity};
 
+use super::shown::Told;
 use crate::requests::damage::CapturedSource;
 
 /// All that a later hit takes from the request behind it.
@@ -147,9 +148,11 @@ pub(crate) struct Captures {
     /// The first free block of each length. A free block's first word is the next one.
     free: Vec<Block>,
     contexts: Slab<Arc<Context>>,
+    /// What a replica has in their place. A world has none.
+    pub told: Option<Box<Told>>,
 }
 
-maniple_archetypes::clone_in_place!(Captures { words, free, contexts });
+maniple_archetypes::clone_in_place!(Captures { words, free, contexts, told });
 
 impl Captures {
     #[inline(always)]

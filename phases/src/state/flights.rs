@@ -112,7 +112,7 @@ impl Flights {
     }
 
     #[cold]
-    fn goal_of(&self, id: FlightId) -> Option<[f32; 3]> {
+    pub fn goal_of(&self, id: FlightId) -> Option<[f32; 3]> {
         Some(canonical(self.cargo_of(id)?.course?.goal))
     }
 

@@ -37,8 +37,10 @@ impl Run {
         AbilityRun::internal_new(source, self.ability, self.id)
     }
 
-    pub fn describe(&self, entity: Entity, rule: &AbilityRule, now: u64) -> Lifecycle {
-        let (stage, deadline, length) = match (self.pulses, &rule.channel) {
+    /// Where it stands, when that is over, and the whole length of that.
+    #[inline]
+    pub fn stage(&self, rule: &AbilityRule, now: u64) -> (LifecycleStage, u64, u64) {
+        match (self.pulses, &rule.channel) {
             (None, _) => {
                 (LifecycleStage::Casting, self.start, rule.cast_time.nanoseconds(self.sampled_cast))
             }
@@ -48,7 +50,21 @@ impl Run {
                 channel.duration.nanoseconds(self.sampled[0]),
             ),
             (Some(_), None) => (LifecycleStage::Completed, now, 0),
-        };
+        }
+    }
+
+    pub fn describe(&self, entity: Entity, rule: &AbilityRule, now: u64) -> Lifecycle {
+        self.describe_at(entity, self.stage(rule, now), now)
+    }
+
+    /// Describes it as being at this [`stage`](Self::stage).
+    #[inline]
+    pub fn describe_at(
+        &self,
+        entity: Entity,
+        (stage, deadline, length): (LifecycleStage, u64, u64),
+        now: u64,
+    ) -> Lifecycle {
         let (time_left, pulses) =
             (Duration::from_nanos(deadline.saturating_sub(now)), self.pulses.unwrap_or(0));
         let Self { id, ability, target, crit_roll, .. } = *self;
@@ -145,6 +161,12 @@ impl Lifecycles {
         let (deadline, id) = (run.deadline(rule), run.id);
         self.timeline.push_with(deadline, || Wake { deadline, id, entity });
         self.by_entity[index] = self.runs.insert(run);
+    }
+
+    /// Gives an idle entity of a replica a run, which nothing wakes.
+    pub fn show(&mut self, index: u32, run: Run) {
+        self.by_entity.lengthen(index as usize + 1, IDLE);
+        self.by_entity[index as usize] = self.runs.insert(run);
     }
 
     #[inline]

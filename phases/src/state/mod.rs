@@ -25,6 +25,7 @@ pub(crate) mod queues;
 pub(crate) mod remainders;
 mod remains;
 pub(crate) mod rows;
+pub(crate) mod shown;
 pub(crate) mod summons;
 pub(crate) mod timed;
 mod timeline;

@@ -35,7 +35,7 @@ pub(crate) enum Note {
 /// Names have 15 bits, which leaves one to mark the other kinds.
 const GROUP: u16 = 1 << 15;
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Hash)]
 #[repr(C, packed(4))]
 pub(crate) struct Timer {
     /// In a sample or a note it is a length of time.

@@ -24,6 +24,7 @@ use super::marks::Marks;
 use super::owners::Owners;
 use super::queues::Queues;
 use super::remainders::Remainders;
+use super::shown::Told;
 use super::summons::Tenure;
 use super::timers::Timers;
 use super::zones::Zones;
@@ -163,6 +164,12 @@ impl View {
             phase: None,
             denials: Denials::default(),
         }
+    }
+
+    /// `None` unless it is a replica.
+    #[inline(always)]
+    pub(crate) fn told(&self) -> Option<&Told> {
+        self.captures.told.as_deref()
     }
 
     pub(crate) fn shrink(&mut self) {

@@ -6,7 +6,7 @@ use maniple_core::formula::max;
 use maniple_core::rules::{AbilityRule, MagnitudeRule, TimeRule};
 use maniple_core::{AbilityId, DamageId, Entity, Error, Fault, NameSlot};
 
-use crate::plan::activation::{Activation, Extent, find_caster, may_start};
+use crate::plan::activation::{Activation, Extent, find_caster, fix_point, may_start};
 use crate::plan::source::capture_source;
 use crate::read::abilities::Readiness;
 use crate::read::entity_ref::EntityRef;
@@ -49,6 +49,17 @@ impl View {
             may_start(source, rule, &readiness, &activation)
         });
         checked.map_err(|fault| self.explain(fault))
+    }
+
+    /// The point that `activation` would land on, if it is aimed at the ground and that can be told.
+    #[doc(hidden)]
+    pub fn aimed_point(&self, activation: &Activate) -> Option<[f32; 3]> {
+        let (_mode, rules) = (FloatMode::standard(), self.definitions.rules());
+        let &Activate { source, ability, target, ref context, .. } = activation;
+        let rule =
+            rules.current(ability).ok().filter(|rule| rule.is_on_ground(target.is_some()))?;
+        let granted = self.get(source)?.params(ability);
+        fix_point(self, rule, (source, target), [context.as_deref(), granted]).ok()
     }
 }
 

@@ -12,8 +12,10 @@ mod listening;
 pub(crate) mod migration;
 pub(crate) mod patch;
 pub(crate) mod playback;
+mod prediction;
 pub(crate) mod preview;
 mod recording;
+pub(crate) mod replica;
 pub(crate) mod save;
 
 use std::ops::Deref;

@@ -8,7 +8,7 @@ use maniple_core::formula::damage::NO_ROLL;
 use maniple_core::formula::max;
 use maniple_core::formula::odds::Odds;
 use maniple_core::rules::{AbilityRule, EffectLists};
-use maniple_core::{Aim, AttributeId, Error, Estimate, Fault};
+use maniple_core::{AttributeId, Error, Estimate, Fault};
 
 use crate::read::estimates::Setting;
 use crate::read::forecast::{Forecast, Recipient};
@@ -20,7 +20,7 @@ use crate::state::view::View;
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Preview {
-    /// Why it would be refused, if it would.
+    /// Why it would be refused, if it would. A replica gives only a reason that it knows.
     pub refusal: Option<Error>,
     /// What it would cost, in the order of the definition.
     pub costs: Vec<(AttributeId, f32)>,
@@ -41,47 +41,51 @@ impl View {
     /// # Errors
     /// `definition_changed`, `stale_source`, or the fault of a formula for a cost, the range or a time.
     pub fn preview(&self, activation: &Activate) -> Result<Preview, Error> {
-        let refusal = self.can_activate(activation).err();
+        let may_be_hidden =
+            |refusal: &Error| self.told().is_some() && is_for_want_of_value(refusal.fault());
+        let refusal = self.can_activate(activation).err().filter(|refusal| !may_be_hidden(refusal));
         let _mode = FloatMode::standard();
-        self.work_out(activation, refusal).map_err(|fault| self.explain(fault))
-    }
-
-    fn work_out(&self, activation: &Activate, refusal: Option<Error>) -> Result<Preview, Fault> {
-        let (&Activate { source, ability, target, crit_roll, ref context }, rules) =
-            (activation, self.definitions.rules());
-        let (rule, caster) = (rules.current(ability)?, self.get(source).ok_or(Fault::StaleSource)?);
-        let contexts = [context.as_ref(), caster.grant_params(name_of(rules, ability))]
-            .map(|context| context.map(|context| &**context));
-        let setting =
-            Setting { state: self, parties: [Some(source), target], contexts, params: Vec::new() };
-        let forecast = Forecast {
-            victim: target.and_then(|target| self.get(target)),
-            crit_roll: Some(crit_roll).filter(|&roll| roll != NO_ROLL),
-            visits: Cell::new(0),
-            refusal: Cell::new(None),
-        };
-        let damage = damage_of(&forecast, &setting, rule).ok().map(|odds| odds.estimate());
-        let amount = |magnitude| setting.mean(magnitude).map(|amount| max(amount, 0.0));
-        let shared =
-            rule.shared_cooldown.as_ref().map_or(Ok(0), |shared| setting.time(&shared.1))?;
-        Ok(Preview {
-            refusal: refusal.or_else(|| forecast.refusal.get().map(|fault| self.explain(fault))),
-            costs: rule
-                .costs
-                .iter()
-                .map(|(attribute, cost)| Ok((*attribute, amount(cost)?)))
-                .collect::<Result<_, Fault>>()?,
-            range: rule.range.as_ref().map(amount).transpose()?,
-            cast_time: Duration::from_nanos(setting.time(&rule.cast_time)?),
-            cooldown: Duration::from_nanos(setting.time(&rule.cooldown)?.max(shared)),
-            damage,
-        })
+        work_out(self, activation, refusal).map_err(|fault| self.explain(fault))
     }
 }
 
+fn work_out(state: &View, activation: &Activate, refusal: Option<Error>) -> Result<Preview, Fault> {
+    let (&Activate { source, ability, target, crit_roll, ref context }, rules) =
+        (activation, state.definitions.rules());
+    let (rule, caster) = (rules.current(ability)?, state.get(source).ok_or(Fault::StaleSource)?);
+    let contexts = [context.as_ref(), caster.grant_params(name_of(rules, ability))]
+        .map(|context| context.map(|context| &**context));
+    let setting = Setting { state, parties: [Some(source), target], contexts, params: Vec::new() };
+    let forecast = Forecast {
+        victim: target.and_then(|target| state.get(target)),
+        crit_roll: Some(crit_roll).filter(|&roll| roll != NO_ROLL),
+        visits: Cell::new(0),
+        refusal: Cell::new(None),
+    };
+    let damage = damage_of(&forecast, &setting, rule).ok().map(|odds| odds.estimate());
+    let amount = |magnitude| setting.mean(magnitude).map(|amount| max(amount, 0.0));
+    let shared = rule.shared_cooldown.as_ref().map_or(Ok(0), |shared| setting.time(&shared.1))?;
+    Ok(Preview {
+        refusal: refusal.or_else(|| forecast.refusal.get().map(|fault| state.explain(fault))),
+        costs: rule
+            .costs
+            .iter()
+            .map(|(attribute, cost)| Ok((*attribute, amount(cost)?)))
+            .collect::<Result<_, Fault>>()?,
+        range: rule.range.as_ref().map(amount).transpose()?,
+        cast_time: Duration::from_nanos(setting.time(&rule.cast_time)?),
+        cooldown: Duration::from_nanos(setting.time(&rule.cooldown)?.max(shared)),
+        damage,
+    })
+}
+
+/// On a replica, that value may be hidden.
+pub(super) fn is_for_want_of_value(fault: Fault) -> bool {
+    matches!(fault, Fault::MissingAttribute { .. } | Fault::MissingParam { .. })
+}
+
 fn damage_of(forecast: &Forecast, setting: &Setting, rule: &AbilityRule) -> Result<Odds, Fault> {
-    let is_on_ground =
-        rule.aim == Aim::Point || rule.aim == Aim::Either && setting.parties[1].is_none();
+    let is_on_ground = rule.is_on_ground(setting.parties[1].is_some());
     let aimed_at = |recipient| if is_on_ground { Recipient::Other } else { recipient };
     let of_lists = |lists: &EffectLists, recipient| {
         let (own, theirs) = lists.effects.split_at(lists.on_source);
