@@ -12,7 +12,11 @@ use crate::threads::Threads;
 #[derive(clap::Args)]
 pub struct Explain {
     /// A .toml or .json battle file, or a folder with a battle.toml
-    file: PathBuf,
+    #[arg(required_unless_present = "demo")]
+    file: Option<PathBuf>,
+    /// Explain the built-in battle
+    #[arg(long, conflicts_with = "file")]
+    demo: bool,
     /// A unit's number, or a template or army, for the first of it to fall [default: the first of all]
     #[arg(long, value_name = "WHO")]
     unit: Option<String>,
@@ -30,7 +34,7 @@ pub struct Explain {
 
 impl Explain {
     pub fn run(self) -> Result<(), Failure> {
-        let source = Source::new(Some(&self.file), &self.changes);
+        let source = Source::new(self.file.as_deref(), &self.changes);
         let battle = source.load()?;
         warn(&source.warnings(&battle)?);
         let seed = self.seed.unwrap_or(battle.seed());

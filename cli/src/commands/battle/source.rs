@@ -240,10 +240,19 @@ impl Source {
 
     /// A command for a POSIX shell that fights this battle once, but for its seed.
     pub(super) fn command(&self) -> String {
+        self.command_line("battle", &["demo"])
+    }
+
+    /// The same for `explain`, which also lacks its unit.
+    pub(super) fn explain_command(&self) -> String {
+        self.command_line("explain", &["explain", "--demo"])
+    }
+
+    fn command_line(&self, for_file: &str, for_demo: &[&str]) -> String {
         let mut words = vec!["maniple".to_owned()];
         match &self.file {
-            Some(file) => words.extend(["battle".to_owned(), file.display().to_string()]),
-            None => words.push("demo".to_owned()),
+            Some(file) => words.extend([for_file.to_owned(), file.display().to_string()]),
+            None => words.extend(for_demo.iter().map(|&word| word.to_owned())),
         }
         if let Some(path) = &self.changes.roster {
             words.extend(["--roster".to_owned(), path.display().to_string()]);

@@ -47,7 +47,7 @@ pub(super) struct Studies {
     #[arg(long, value_name = "CHANGE", value_parser = Change::parse)]
     after: Vec<Change>,
     /// Test the file's [[battle.expect]] tables. The status is 1 if one fails, and 3 if the runs are too few to tell
-    #[arg(long, conflicts_with_all = ["matrix", "sweep", "solve", "after", "duel", "report"])]
+    #[arg(long, conflicts_with_all = ["matrix", "sweep", "solve", "after", "duel"])]
     gate: bool,
     /// Write the results to PATH as CSV; with `-`, to standard output in place of the tables
     #[arg(long, value_name = "PATH")]

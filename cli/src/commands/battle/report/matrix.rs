@@ -2,9 +2,10 @@
 
 use std::cmp::Reverse;
 
-use maniple::scenario::{Battle, Matrix, Rate, Study};
+use maniple::scenario::{Battle, Matrix, Study};
 use serde_json::{Value, json};
 
+use super::packed::pack;
 use crate::commands::battle::source::Source;
 use crate::failure::Failure;
 use crate::wording::shell_word;
@@ -17,25 +18,30 @@ pub(super) fn data(
     study: &Study,
     matrix: &Matrix,
 ) -> Result<Value, Failure> {
-    let kinds = matrix.ranking.len();
-    // Whole percentages keep a large grid small.
-    let mut wins = vec![vec![0; kinds]; kinds];
-    let percent = |rate: &Rate| (rate.rate * 100.0).round() as u8;
-    let (mut margins, mut stalemates) = (vec![vec![0; kinds]; kinds], Vec::new());
-    for pair in &matrix.matchups {
-        wins[pair.first][pair.second] = percent(&pair.wins);
-        wins[pair.second][pair.first] = percent(&pair.losses);
-        let margin = (pair.margin.mean * 100.0).round() as i8;
-        (margins[pair.first][pair.second], margins[pair.second][pair.first]) = (margin, -margin);
-        stalemates.extend(pair.is_stalemate.then_some([pair.first, pair.second]));
-    }
     let words: Vec<_> = matrix.ranking.iter().map(|kind| shell_word(&kind.name)).collect();
     Ok(json!({
-        "runs": matrix.runs, "count": matrix.count, "ranking": matrix.ranking, "wins": wins,
+        "runs": matrix.runs, "ranking": matrix.ranking, "pairs": pairs(matrix),
         "command": source.command(), "words": words, "correlation": matrix.rating,
-        "measure": matrix.measure, "budget": matrix.budget, "margins": margins,
-        "stalemates": stalemates, "dominated": matrix.dominated, "cycles": matrix.cycles,
+        "measure": matrix.measure, "budget": matrix.budget,
+        "dominated": matrix.dominated, "cycles": matrix.cycles,
         "upsets": upsets(source, battle, study, matrix)?,
+    }))
+}
+
+/// Five figures for each pair, seen from the kind that ranks higher: its wins and losses, the
+/// time-outs, its margin in thousandths, and 1 for a stalemate. The pairs go by the other kind first.
+fn pairs(matrix: &Matrix) -> String {
+    let mut pairs: Vec<_> = matrix.matchups.iter().collect();
+    pairs.sort_by_key(|pair| (pair.first.max(pair.second), pair.first.min(pair.second)));
+    pack(pairs.into_iter().flat_map(|pair| {
+        let (wins, losses, margin) = match pair.first < pair.second {
+            true => (pair.wins.count, pair.losses.count, pair.margin.mean),
+            false => (pair.losses.count, pair.wins.count, -pair.margin.mean),
+        };
+        // Only a whole margin may be shown as one.
+        let most = if margin.abs() < 1.0 - 1e-9 { 999.0 } else { 1000.0 };
+        let margin = (margin * 1000.0).round().clamp(-most, most);
+        [wins as i64, losses as i64, pair.time_outs as i64, margin as i64, pair.is_stalemate.into()]
     }))
 }
 

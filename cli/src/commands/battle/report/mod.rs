@@ -1,6 +1,8 @@
 //! `--report`: one HTML page that needs no other file and no network. Its scripts draw it from JSON.
 
+mod map;
 mod matrix;
+mod packed;
 
 use maniple::scenario::{Battle, Study, StudyResult, Sweep, SweepPoint};
 use serde_json::{Value, json};
@@ -21,10 +23,15 @@ pub(super) const KIND: Kind = Kind {
 const PAGE: &str = include_str!("page.html");
 const STYLE: &str = include_str!("page.css");
 const SCRIPT: &str = concat!(
+    include_str!("basics.js"),
+    include_str!("looks.js"),
+    include_str!("table.js"),
     include_str!("charts.js"),
+    include_str!("crowd.js"),
     include_str!("map.js"),
     include_str!("study.js"),
     include_str!("versions.js"),
+    include_str!("pairs.js"),
     include_str!("matrix.js"),
     include_str!("page.js"),
 );
@@ -61,13 +68,13 @@ pub(super) fn of_many(
                 "added": found.added, "removed": found.removed,
             });
         }
-        Findings::Gate(_) => unreachable!("--gate takes no --report"),
+        Findings::Gate(found) => data = json!({ "gate": found }),
         Findings::Comparison(found, changes) => {
             data = filmed(&findings::after(source, changes), &found.after)?;
             data["comparison"] = json!({
                 "changes": changes.iter().map(ToString::to_string).collect::<Vec<_>>(),
                 "before": found.before, "outliers": outliers(source, &found.before),
-                "armies": found.armies, "seconds": found.seconds, "is_real": found.is_real,
+                "armies": found.armies, "seconds": found.seconds,
             });
         }
         Findings::Sweep(Sweep { key, points, even, nearest, .. }) => {
@@ -80,12 +87,12 @@ pub(super) fn of_many(
                     "wins": result.armies.iter().map(|army| &army.wins).collect::<Vec<_>>(),
                     "margins": result.armies.iter().map(|army| &army.margin).collect::<Vec<_>>(),
                     "undecided": result.draws.rate + result.time_outs.rate,
-                    "seconds": [time.p5, time.p50, time.p95],
+                    "seconds": time.p50,
                     "command": format!("{} --runs {} --seed {}", point.command(), result.runs, result.seed),
                 })
             });
             data["sweep"] = json!({
-                "key": key, "shown": value, "even": result.is_even(), "even_point": even,
+                "key": key, "shown": value, "even_point": even,
                 "points": points.collect::<Vec<_>>(),
             });
         }
@@ -98,9 +105,11 @@ fn detail(source: &Source, study: &StudyResult, run: &Run) -> Value {
     let phases = (busy.map(|total| (total.phase.name(), total.time)))
         .chain([("turns and roll call", run.timing.driver())])
         .map(|(name, time)| json!({ "name": name, "seconds": time.as_secs_f64() }));
+    let explain = format!("{} --seed {}", source.explain_command(), study.seed);
     json!({
         "study": study, "outliers": outliers(source, study),
-        "film": run.film, "phases": phases.collect::<Vec<_>>(),
+        "film": run.film.as_ref().map(map::data), "explain": explain,
+        "phases": phases.collect::<Vec<_>>(),
     })
 }
 
@@ -121,7 +130,6 @@ fn assemble(
     mut data: Value,
 ) -> String {
     (data["headline"], data["header"]) = (headline.into(), source.header(battle).into());
-    data["title"] = source.file().map_or("The demo".into(), |file| file.to_string_lossy()).into();
     // JavaScript would round a large seed that came as a number.
     data["seed"] = seed.to_string().into();
     // With no `<`, no name can end the element. The data goes in last, so none can pass for a marker.

@@ -1,21 +1,25 @@
 const data = JSON.parse(document.getElementById("data").textContent);
-const { study, film, matrix, sweep, comparison } = data;
+const { study, matrix, sweep, comparison, gate } = data;
 
-function drawBattle() {
-  if (comparison) {
-    const verdict = drawComparison(comparison, study);
-    const named = (rows, version) => rows.map((row) => ({ ...row, version }));
-    drawStudy(data, [...named(data.outliers, "after"), ...named(comparison.outliers, "before")]);
-    return verdict;
-  }
-  const verdict = sweep ? drawSweep(sweep, study) : studyVerdict(study);
-  drawStudy(data, data.outliers);
-  return verdict;
+function facts() {
+  if (gate) return [];
+  if (matrix) return [counted(matrix.ranking.length, "kind"), `${counted(matrix.runs, "run")} of each pair`];
+  return [counted(sum(study.armies.map((army) => army.units)), "unit"), counted(study.runs, "run")];
 }
 
-const facts = matrix
-  ? [`${matrix.count} against ${matrix.count}`, `${number(matrix.runs)} runs of each pair`]
-  : [`${number(film.units)} units`, ...(sweep || comparison ? [`${number(study.runs)} runs of each`] : [])];
-document.getElementById("verdict").textContent = matrix ? drawMatrix(matrix) : drawBattle();
-document.getElementById("subject").textContent = [data.title, ...facts, `seed ${data.seed}`].join(" · ");
-document.title = `${data.title} · Maniple report`;
+document.title = `${data.header[0]} · Maniple report`;
+document.getElementById("verdict").textContent = data.headline;
+replace(document.getElementById("subject"), [...data.header, ...facts(), `seed ${data.seed}`].map((fact) => html("li", {}, fact)));
+
+if (gate) drawGate(gate);
+else if (matrix) drawMatrix(matrix, data.matrix_comparison);
+else if (comparison) {
+  drawComparison(comparison, study);
+  const named = (rows, version) => rows.map((row) => ({ ...row, version }));
+  drawStudy(data, [...named(data.outliers, "after"), ...named(comparison.outliers, "before")]);
+} else {
+  if (sweep) drawSweep(sweep, study);
+  drawStudy(data, data.outliers);
+}
+fitAll();
+addEventListener("resize", fitAll);

@@ -1,98 +1,139 @@
-// The cards of one battle: its rates, its first run and its abilities.
-const span = ({ low, high }, format) => `${format(low)} to ${format(high)}`;
-const rateText = (own) => `${percent(own.rate)} (${number(own.low * 100)}–${number(own.high * 100)})`;
+// The cards of one battle: its rates, its first run, its unit types and its abilities.
 const rateRow = (label, color, own) =>
   ({ label, color, parts: [own.rate], interval: [own.low, own.high], caption: rateText(own) });
+const marginRow = (label, color, own) =>
+  ({ label, color, parts: [own.mean], interval: [own.low, own.high], caption: marginText(own) });
+const marginNote = (measure) => `A margin is the share of its ${measure} that a side has left, less its enemy's share.`;
+const byFirstPart = (left, right) => right.parts[0] - left.parts[0];
 
-function studyVerdict(study) {
-  const most = Math.max(...study.armies.map((army) => army.wins.count));
-  const leaders = study.armies.filter((army) => army.wins.count === most).map((army) => army.name);
-  const who = leaders.slice(0, 3).join(" and ") + (leaders.length > 3 ? " and others" : "");
-  if (most === 0) return study.draws.count === study.runs ? "A draw" : "Nobody won";
-  if (study.runs === 1) return `${who} won in ${seconds(study.duration.max)}`;
-  return `${who} won ${percent(most / study.runs)} of ${number(study.runs)} runs`;
-}
-
-function outcomes(study) {
-  const rows = study.armies.map((army, place) => rateRow(army.name, armyColor(place), army.wins));
-  if (rows.length > MOST_BARS - 2) rows.sort((left, right) => right.parts[0] - left.parts[0]);
-  rows.push(rateRow("Draw", armyColor(-1), study.draws), rateRow("Time-out", armyColor(-1), study.time_outs));
-  card("outcomes", "Who wins", "Share of the runs, with its 95% interval.", bars("Win rates", rows, 1));
+function outcomes({ armies, draws, time_outs: timeOuts, measure, runs }) {
+  const ordered = (rows) => (armies.length > 6 ? rows.sort(byFirstPart) : rows);
+  if (runs > 1) {
+    const rows = armies.map((army, place) => rateRow(army.name, armyColor(place), army.wins));
+    rows.push(rateRow("Draw", armyColor(-1), draws), rateRow("Time-out", armyColor(-1), timeOuts));
+    card("outcomes", "Who wins", "Share of the runs, with its 95% interval.", bars(ordered(rows), [0, 1]));
+  }
+  const margins = armies.map(({ name, margin }, place) => ({
+    ...marginRow(name, armyColor(place), margin),
+    ...(runs === 1 && { interval: null, caption: signedPercent(margin.mean) }),
+  }));
+  const shares = armies.map(({ name, left }) => `${name} ${percent(left.mean)}`);
+  const left = armies.length <= 6 && html("p", { class: "note readout" }, `Left at the end: ${shares.join(", ")}.`);
+  card("margins", "By what margin", marginNote(measure), [bars(ordered(margins), [-1, 1]), left], runs > 1 ? "" : "wide");
 }
 
 function durations(study) {
   const { histogram: bins, p5, p50, p95 } = study.duration;
-  const width = bins.length > 1 ? bins[1].from - bins[0].from : 1;
-  const range = [bins[0].from, bins.at(-1).from + width];
-  const { x, y, axes } = plot(135, range, Math.max(...bins.map((bin) => bin.runs)), seconds, short);
-  const columns = bins.map((bin) => svg("rect", {
-    x: x(bin.from) + 0.5, y: y(bin.runs), width: x(width) - x(0) - 1, height: y(0) - y(bin.runs), rx: 1.5, style: "fill:var(--accent)",
-  }, svg("title", {}, `${number(bin.from)}–${seconds(bin.to)}: ${number(bin.runs)} runs`)));
-  const note = `The median is ${seconds(p50)}. Nine runs in ten took ${number(p5)} to ${seconds(p95)}.`;
-  card("durations", "How long it takes", note, frame(135, "Runs by duration", axes, columns));
+  const step = bins.length > 1 ? bins[1].from - bins[0].from : 1;
+  const across = { range: [bins[0].from, bins.at(-1).from + step], format: seconds };
+  const up = { range: [0, greatest(bins.map((bin) => bin.runs))], format: short, whole: true };
+  const columns = ({ x, y }) => bins.map((bin) => svg("rect", {
+    x: x(bin.from) + 0.5, y: y(bin.runs), width: Math.max(1, x(step) - x(0) - 1), height: y(0) - y(bin.runs), rx: 1.5, style: "fill:var(--accent)",
+  }, svg("title", {}, `${number(bin.from)}–${seconds(bin.to)}: ${counted(bin.runs, "run")}`)));
+  const remark = `The median is ${seconds(p50)}. Nine runs in ten took ${number(p5)} to ${seconds(p95)}.`;
+  card("durations", "How long it takes", remark, chart("Runs by duration", 250, { across, up }, columns));
 }
 
-function fight(names, film, preface) {
-  const layers = film.frames[0].standing.map((_, army) => (army === 7 && names.length > 8 ? "Other armies" : names[army]));
-  const end = film.frames.at(-1).seconds;
-  const peak = Math.max(...film.frames.flatMap((own) => own.standing));
-  const { x, y, axes, line, area } = plot(340, [0, end], peak, seconds, short);
-  const curves = layers.map((_, army) => {
-    const points = film.frames.map((own) => [own.seconds, own.standing[army]]);
-    return [area([[0, 0], ...points, [end, 0]], armyColor(army), 0.08), line(points, armyColor(army))];
-  });
-  const cursor = svg("line", { class: "cursor", y1: y(0), y2: y(peak) });
-  const follow = (shown) => fill(cursor, { x1: x(shown.seconds), x2: x(shown.seconds) }, []);
-  const dots = film.binned ? "A larger dot is more units." : "Each dot is a unit.";
-  const note = preface + (film.positioned ? dots : "With no positions, the units are drawn in ranks.");
-  card("battlefield", "Battlefield", note, battlefield(film, layers, follow));
-  card("strength", "Army strength", `${preface}Units that stand, over game time.`, [
-    frame(340, "Units over time", axes, curves, cursor),
-    legend(layers.map((name, army) => [name, armyColor(army)])),
+// Adds the map's card, and gives a function that adds the chart which follows its time.
+function fight(packed, study, explain, preface) {
+  const film = readFilm(packed, study);
+  const [names, times] = [study.armies.map((army) => army.name), film.seconds];
+  const strengths = names.map(() => times.map(() => 0));
+  film.types.forEach((type) => type.standing.forEach((count, frame) => (strengths[type.army][frame] += count)));
+  const [end, peak] = [times.at(-1), greatest(strengths.flat())];
+  const cursor = svg("line", { class: "cursor" });
+  let [now, scale] = [0, () => 0];
+  const follow = (time) => fill(cursor, { x1: scale((now = time)), x2: scale(time) }, []);
+  const remark = [
+    preface,
+    film.sampling > 1 ? `The dots are one unit in ${number(film.sampling)}, and more of any type that has few left.` : "Each dot is a unit.",
+    film.positioned ? "Those on one spot are drawn side by side." : "With no positions, they are drawn in ranks.",
+    film.has_unplaced ? "Those with no position are not drawn." : "",
+  ];
+  card("battlefield", "Battlefield", remark.join(" "), battlefield(film, names, explain, follow), "wide");
+  const axes = { across: { range: [0, end], format: seconds }, up: { range: [0, peak], format: short, whole: true } };
+  return () => card("strength", "Army strength", `${preface} Units that stand, over game time.`, [
+    chart("Units over time", 230, axes, ({ x, y, line, area }) => {
+      scale = x;
+      const curves = strengths.map((counts, army) => {
+        const places = times.map((time, frame) => [time, counts[frame]]);
+        return [area([[0, 0], ...places, [end, 0]], armyColor(army), 0.08), line(places, armyColor(army))];
+      });
+      return [curves, fill(follow(now), { y1: y(0), y2: y(peak) }, [])];
+    }),
+    legend(names.map((name, army) => [name, armyColor(army)])),
   ]);
 }
 
+function types(study) {
+  const rows = unitTypes(study);
+  const each = (key) => (type) => type[key] / study.runs;
+  const ifAny = (heading, value) => rows.some((type) => value(type) > 0) && figureColumn(heading, value);
+  const [most, total] = [greatest, sum].map((of) => of(rows.map((type) => type.dealt)));
+  const columns = [
+    nameColumn("Type", typeName, (type) => [typeIcon(type), typeName(type)]),
+    figureColumn("Units", (type) => type.units),
+    ifAny("Summoned", (type) => type.summoned ?? 0),
+    gaugedColumn("Dealt", each("dealt"), number, [0, most], (type) => ({ color: type.color, parts: [type.dealt] })),
+    figureColumn("Dealt by each", (type) => (type.units ? type.dealt / study.runs / type.units : null)),
+    figureColumn("Taken", each("taken")),
+    ifAny("Healing", each("healing")),
+    figureColumn("Kills", each("kills")),
+    figureColumn("Deaths", each("deaths")),
+    { ...figureColumn("Fell at", (type) => type.time_of_death, seconds), rising: true },
+  ];
+  const best = rows.filter((type) => type.dealt === most);
+  const who = best.length > 3 ? counted(best.length, "type") : best.map(typeName).join(" and ");
+  const finding = most > 0 ? `${who} dealt the most damage: ${percent(most / total, 0)} of all${best.length > 1 ? ", each" : ""}. ` : "";
+  const remark = `${finding}${study.runs > 1 ? "Figures are those of an average run. " : ""}Press a heading to sort.`;
+  card("types", "Unit types", remark, table(columns, rows, { sortedBy: "Dealt", nameOf: typeName }), "wide");
+}
+
 function damage(study, names) {
-  const rows = study.damage.filter((row) => row.hits > 0).sort((left, right) => right.dealt - left.dealt).map((row) => ({
+  const rows = study.damage.filter((row) => row.hits > 0).map((row) => ({
     label: row.army ? `${row.name} · ${row.army}` : row.name,
     color: armyColor(names.indexOf(row.army)),
     parts: [row.dealt, row.mitigated, row.overkill],
-    caption: [row.dealt, row.mitigated, row.overkill].map((sum) => short(sum / study.runs)).join(" / "),
+    caption: [row.dealt, row.mitigated, row.overkill].map((total) => short(total / study.runs)).join(" / "),
   }));
   const key = legend(["Dealt", "Mitigated", "Overkill"].map((name, part) => [name, "var(--accent)", PART_OPACITIES[part]]));
-  const note = study.runs > 1 ? "In an average run." : "In all.";
-  card("damage", "Damage by ability", note, rows.length ? [bars("Damage", rows), key] : "No hit landed.");
+  const remark = study.runs > 1 ? "In an average run." : "In all.";
+  card("damage", "Damage by ability", remark, rows.length ? [bars(rows.sort(byFirstPart)), key] : "No hit landed.");
 }
 
 function survivors(study) {
   const many = study.runs > 1;
-  const rows = study.armies.flatMap((army, place) => army.templates.map(({ name, units, survivors: left }) => ({
-    label: name === army.name ? name : `${name} · ${army.name}`,
-    color: armyColor(place),
-    parts: [left.mean / (units || 1)],
-    interval: many ? [left.low / (units || 1), left.high / (units || 1)] : null,
-    caption: `${number(left.mean)} of ${number(units)}`,
-  })));
-  if (rows.length > MOST_BARS) rows.sort((left, right) => right.parts[0] - left.parts[0]);
-  card("survivors", "Survivors", many ? "In an average run, won or not." : "At the end.", bars("Survivors", rows, 1));
+  const rows = unitTypes(study).filter((type) => type.units > 0).map((type) => {
+    const { units, absent, survivors: left } = type;
+    const share = (count) => (units > absent ? count / (units - absent) : 0);
+    return {
+      label: typeName(type), icon: typeIcon(type), color: type.color, parts: [share(left.mean)],
+      interval: many ? [share(left.low), share(left.high)] : null,
+      caption: `${number(left.mean)} of ${number(units - absent)}${absent ? `; ${number(absent)} never came` : ""}`,
+      lost: share(units - absent - left.mean),
+    };
+  });
+  rows.sort((left, right) => right.lost - left.lost);
+  const remark = `${many ? "In an average run, won or not" : "At the end"}. The types that lost the greatest share come first.`;
+  card("survivors", "Survivors", remark, bars(rows, [0, 1]));
 }
 
 function abilities(study, names) {
-  const each = (key) => (row) => number(row[key] / study.runs);
-  const ifHit = (cell) => (row) => (row.hits ? cell(row) : "–");
+  const each = (key) => (row) => row[key] / study.runs;
+  const ifHit = (value) => (row) => (row.hits ? value(row) : null);
   const columns = [
-    ["Army", (row) => [swatch(armyColor(names.indexOf(row.army))), row.army]],
-    ["Ability", (row) => row.name],
-    ["Uses", each("uses"), "number"],
-    ["Hit rate", (row) => (row.hit_rate ? rateText(row.hit_rate) : "–"), "number"],
-    ["Mean hit", ifHit((row) => number(row.mean_hit.mean)), "number"],
-    ["Criticals", ifHit((row) => percent(row.criticals / row.hits)), "number"],
-    ["Kills", ifHit(each("kills")), "number"],
+    nameColumn("Ability", (row) => row.name),
+    nameColumn("Army", (row) => row.army, (row) => [swatch(armyColor(names.indexOf(row.army))), row.army]),
+    figureColumn("Uses", each("uses")),
+    figureColumn("Hit rate", (row) => row.hit_rate?.rate, (_, row) => rateText(row.hit_rate)),
+    figureColumn("Mean hit", ifHit((row) => row.mean_hit.mean)),
+    figureColumn("Criticals", ifHit((row) => row.criticals / row.hits), (share) => percent(share)),
+    figureColumn("Kills", ifHit(each("kills"))),
   ];
   const unused = study.unused_abilities.map((row) => `${row.ability} (${row.army})`);
-  const note = (study.runs > 1 ? "Uses and kills are those of an average run. " : "")
-    + (unused.length ? `Never used: ${clip(unused.join(", "), 600)}.` : "No ability went unused.");
-  card("abilities", "Abilities", note, table(columns, study.damage), "wide");
+  const remark = (study.runs > 1 ? "Uses and kills are those of an average run. " : "")
+    + (unused.length ? `Never used: ${unused.join(", ")}.` : "No ability went unused.");
+  card("abilities", "Abilities", remark, table(columns, study.damage, { nameOf: (row) => `${row.name} ${row.army}` }), "wide");
 }
 
 function phases(times, preface) {
@@ -102,42 +143,46 @@ function phases(times, preface) {
     parts: [phase.seconds],
     caption: `${(phase.seconds * 1000).toFixed(2)} ms`,
   }));
-  card("phases", "Time for each phase", `${preface}Time on the clock, in phases that had work.`, bars("Phase times", rows));
+  card("phases", "Time for each phase", `${preface} Time on the clock, in phases that had work.`, bars(rows));
 }
 
-function refusals(study) {
+function refusals(study, kind) {
   const rows = [...study.refusals].sort((left, right) => right.count + right.passed_over - left.count - left.passed_over);
+  const nameOf = (row) => `${row.name} · ${row.army}`;
   const columns = [
-    ["Ability", (row) => row.name],
-    ["Army", (row) => row.army],
-    ["Reason", (row) => row.reason.replaceAll("_", " ")],
-    ["Refused", (row) => number(row.count), "number"],
-    ["Passed over", (row) => number(row.passed_over), "number"],
+    nameColumn("Ability", nameOf),
+    nameColumn("Reason", (row) => row.reason.replaceAll("_", " ")),
+    figureColumn("Refused", (row) => row.count),
+    figureColumn("Passed over", (row) => row.passed_over),
   ];
-  const note = "Over all runs. A unit passes over an ability that it sees would be refused.";
-  card("refusals", "Refusals", note, rows.length ? table(columns, rows) : "Nothing was refused.");
+  const remark = "Over all runs. A unit passes over an ability that it sees would be refused.";
+  card("refusals", "Refusals", remark, rows.length ? table(columns, rows, { nameOf }) : "Nothing was refused.", kind);
 }
 
 function outliers(rows, many) {
   const kind = (row) => row.kind[0].toUpperCase() + row.kind.slice(1).replace("_", " ") + (row.army ? `: ${row.army}` : "");
   const columns = [
-    ["Run", (row) => (many ? kind(row) : "This one") + (row.version ? `, ${row.version}` : "")],
-    ["Length", (row) => seconds(row.seconds), "number"],
-    ["Survivors", (row) => number(row.survivors), "number"],
-    ["Command", (row) => command(row.command), "command"],
+    nameColumn("Run", null, (row) => (many ? kind(row) : "This one") + (row.version ? `, ${row.version}` : "")),
+    figureColumn("Length", (row) => row.seconds, seconds),
+    figureColumn("Survivors", (row) => row.survivors),
+    commandColumn,
   ];
-  const hint = rows[0].command.startsWith("maniple battle") ? " With “explain” in place of “battle”, it tells why a unit fell." : "";
   const shown = many ? rows : rows.filter((row) => row.kind === "longest");
-  card("outliers", many ? "Outliers" : "Replay", WHERE_TO_RUN + hint, table(columns, shown), "wide");
+  card("outliers", many ? "Runs worth a look" : "Replay", WHERE_TO_RUN, table(columns, shown), "wide");
 }
 
-function drawStudy({ study, film, phases: times, seed }, replays) {
+function drawStudy({ study, film, explain, phases: times, seed }, replays) {
   const [names, many] = [study.armies.map((army) => army.name), study.runs > 1];
-  const preface = many ? `The first run, with seed ${seed}. ` : "";
-  if (many) [outcomes, durations].forEach((draw) => draw(study));
-  fight(names, film, preface);
-  [damage, survivors, abilities].forEach((draw) => draw(study, names));
-  phases(times, preface);
-  refusals(study);
+  const preface = many ? `The first run, with seed ${seed}.` : "";
+  outcomes(study);
+  const strength = fight(film, study, explain, preface);
+  types(study);
+  [damage, survivors].forEach((draw) => draw(study, names));
+  strength();
+  if (many) durations(study);
+  else phases(times, preface);
+  abilities(study, names);
+  if (many) phases(times, preface);
+  refusals(study, many ? "" : "wide");
   outliers(replays, many);
 }
