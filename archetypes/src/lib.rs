@@ -13,4 +13,4 @@ pub use memory::{
 };
 pub use pools::{Lists, Slab, TagCount, TagSets};
 pub use spatial::{Member, PointTree, Positions, TreeSearch};
-pub use tables::{Address, Glance, Group, Row, Signature, Storage, Stride, TableId};
+pub use tables::{Address, CHUNK_ROWS, Glance, Group, Row, Signature, Storage, Stride, TableId};

@@ -22,7 +22,7 @@ pub struct Rewind {
 /// The median time of one operation.
 #[derive(Debug)]
 pub struct RewindTime {
-    /// What was timed.
+    /// What was timed. `checksum` is the state hash.
     pub operation: &'static str,
     /// Its median over the rounds.
     pub milliseconds: f64,
@@ -78,7 +78,7 @@ impl Rewind {
     pub fn measure(&mut self, rounds: usize) -> Result<Vec<RewindTime>, HostError> {
         let (source, mut copy) = (vec![1_u8; self.bytes()], vec![2_u8; self.bytes()]);
         let Self { world, checkpoint } = self;
-        let mut samples = ["plain copy", "checkpoint", "restore", "state hash", "save", "load"]
+        let mut samples = ["copy", "checkpoint", "restore", "checksum", "save", "load"]
             .map(|operation| (operation, Vec::with_capacity(rounds), 0));
         for delta in FixedStep::default().take(rounds) {
             let mut turns = samples.iter_mut();

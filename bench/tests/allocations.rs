@@ -1,13 +1,13 @@
 //! Allocations are counted for the whole process, so this is a program with one test.
 
 use maniple::*;
-use maniple_bench::{CountingAllocator, allocations};
+use maniple_bench::{CountingAllocator, Rewind, allocations};
 
 #[global_allocator]
 static ALLOCATOR: CountingAllocator = CountingAllocator;
 
 #[test]
-fn steady_passes_and_bulk_moves_allocate_nothing() -> Result<(), HostError> {
+fn steady_passes_bulk_moves_and_rollbacks_allocate_nothing() -> Result<(), HostError> {
     let mut game = Definitions::new();
     game.define("health", AttributeDefinition::new())?;
     let blade = game.define("blade", DamageDefinition::new("health"))?;
@@ -39,5 +39,11 @@ fn steady_passes_and_bulk_moves_allocate_nothing() -> Result<(), HostError> {
     }
     assert!(counts[0] > 0);
     assert_eq!(counts[2..], [0; 3]);
+
+    let Rewind { mut world, mut checkpoint } = Rewind::new(500)?;
+    let before = allocations();
+    world.checkpoint(&mut checkpoint)?;
+    world.restore(&checkpoint)?;
+    assert_eq!(allocations(), before);
     Ok(())
 }

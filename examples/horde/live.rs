@@ -1,42 +1,53 @@
 //! Plays in real time, and patches the game whenever the file of its rules changes.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Instant;
 use std::{fs, thread};
 
-use maniple::scenario::{Format, parse_definitions};
-use maniple::{FixedStep, HostError, PatchReport, World, load_definitions};
+use maniple::{Entity, FixedStep, HostError, PatchReport, World, load_definitions};
 
-use crate::game::{self, HERO};
+use crate::game::{self, HERO, Input};
 use crate::{FRAMES, SEED, inputs};
 
 struct RulesFile {
     path: PathBuf,
     /// What it held when it was last read.
-    text: String,
+    bytes: Vec<u8>,
 }
 
 impl RulesFile {
     /// Patches `world` if the file has changed. After an error the world has its old rules.
     fn reload(&mut self, world: &mut World) -> Option<Result<PatchReport, HostError>> {
         // An editor may remove the file for a moment as it saves.
-        self.text = fs::read_to_string(&self.path).ok().filter(|text| *text != self.text)?;
-        Some(patch(world, &self.text))
+        self.bytes = fs::read(&self.path).ok().filter(|bytes| *bytes != self.bytes)?;
+        Some(patch(world, &self.path))
     }
 }
 
-fn patch(world: &mut World, text: &str) -> Result<PatchReport, HostError> {
-    let rules = parse_definitions(text, Format::Toml)?;
+fn patch(world: &mut World, path: &Path) -> Result<PatchReport, HostError> {
+    let rules = load_definitions(path)?;
     // The game's code asks for names too, so one frame is tried on a world of its own.
     game::frame(&mut game::start(rules.clone(), SEED)?, Some([1.0, 0.0, 0.0]))?;
     Ok(world.patch(rules)?)
 }
 
-/// Plays until it is interrupted. When the hero falls, the game starts again.
+/// Plays a frame, and returns the hero. The game starts again if the hero has fallen, or if the frame
+/// fails, as when an edit leaves no room for the next wave.
+fn advance(world: &mut World, input: Input) -> Result<Entity, HostError> {
+    match game::frame(world, input).map(|()| world.bound_entity(HERO)) {
+        Ok(Some(hero)) => return Ok(hero),
+        Ok(None) => println!("starting again: the hero has fallen"),
+        Err(error) => println!("starting again: {error}"),
+    }
+    *world = game::start(world.definitions().clone(), SEED)?;
+    Ok(world.bound_entity(HERO).ok_or("the game has no hero")?)
+}
+
+/// Plays until it is interrupted.
 pub fn play(path: PathBuf) -> Result<(), HostError> {
     let mut world = game::start(load_definitions(&path)?, SEED)?;
     println!("Edit {} while the game runs. Ctrl-C ends it.", path.display());
-    let mut file = RulesFile { text: fs::read_to_string(&path)?, path };
+    let mut file = RulesFile { bytes: fs::read(&path)?, path };
     let (inputs, mut due) = (inputs(), Instant::now());
     for (frame, delta) in FixedStep::default().enumerate() {
         match (frame % 15 == 0).then(|| file.reload(&mut world)).flatten() {
@@ -44,17 +55,9 @@ pub fn play(path: PathBuf) -> Result<(), HostError> {
             Some(Err(error)) => println!("kept the old rules: {error}"),
             None => {}
         }
-        game::frame(&mut world, inputs[frame % FRAMES])?;
-        match world.bound_entity(HERO) {
-            None => world = game::start(world.definitions().clone(), SEED)?,
-            Some(hero) if frame % 60 == 0 => {
-                println!(
-                    "{} entities, hero {:?}",
-                    world.len(),
-                    world.attribute_snapshot(hero)?.values
-                )
-            }
-            Some(_) => {}
+        let hero = advance(&mut world, inputs[frame % FRAMES])?;
+        if frame % 60 == 0 {
+            println!("{} entities, hero {:?}", world.len(), world.attribute_snapshot(hero)?.values);
         }
         due += delta;
         thread::sleep(due.saturating_duration_since(Instant::now()));
@@ -72,7 +75,7 @@ mod tests {
     fn an_edit_of_the_file_reaches_the_living_and_a_bad_one_leaves_the_game_running() {
         let text = include_str!("rules.toml");
         let path = std::env::temp_dir().join(format!("horde-{}.toml", std::process::id()));
-        let mut file = RulesFile { path: path.clone(), text: text.into() };
+        let mut file = RulesFile { path: path.clone(), bytes: text.into() };
         let mut world = game::start(crate::rules().unwrap(), SEED).unwrap();
         let speed = world.definitions().id("speed").unwrap();
         let mut edit = |old: &str, new: &str| {
@@ -88,6 +91,11 @@ mod tests {
         assert_eq!(edit("speed = 3,", "sped = 4,"), (Some(false), Some(5.0)));
         assert_eq!(edit("templates.ghoul", "templates.zombie"), (Some(false), Some(5.0)));
         assert_eq!(edit("speed = 3,", "speed = 4,"), (Some(true), Some(4.0)));
+
+        // One wave fits under this limit, and the second does not.
+        assert_eq!(edit("damage.wound", "limits.entities = 20\ndamage.wound").0, Some(true));
+        (0..130).for_each(|_| _ = advance(&mut world, None).unwrap());
+        assert!(world.ticks() < 130);
         fs::remove_file(path).unwrap();
     }
 }

@@ -31,12 +31,17 @@ smash = { cooldown = 5, target_effects = ["hit"] }
 roar = {}
 "#;
 
-fn rules(edits: &[(&str, &str)]) -> Definitions {
-    let text = edits.iter().fold(RULES.to_owned(), |text, (old, new)| {
+/// The rules in `text`, after each replacement.
+pub fn edited(text: &str, edits: &[(&str, &str)]) -> Definitions {
+    let text = edits.iter().fold(text.to_owned(), |text, (old, new)| {
         assert!(text.contains(old), "{old}");
         text.replace(old, new)
     });
     parse_definitions(&text, Format::Toml).unwrap()
+}
+
+fn rules(edits: &[(&str, &str)]) -> Definitions {
+    edited(RULES, edits)
 }
 
 /// Two orcs, of which the first has given itself these effects.
@@ -54,7 +59,7 @@ fn orcs(effects: &[&str]) -> (World, [Entity; 2]) {
 
 /// Patches `world`, and requires that a save from before loads to the same state under the new rules.
 #[track_caller]
-fn patch_with(world: &mut World, rules: Definitions, migration: &Migration) -> PatchReport {
+pub fn patch_with(world: &mut World, rules: Definitions, migration: &Migration) -> PatchReport {
     let mut loaded = World::new(rules.clone());
     loaded.load_with(&world.save().unwrap(), migration).unwrap();
     let report = world.patch_with(rules, migration).unwrap();

@@ -59,6 +59,13 @@ impl<T: Copy> Aligned<T> {
         }
     }
 
+    /// Makes room for `times` as many items as it has.
+    pub fn expect(&mut self, times: usize) {
+        if self.length * times > self.capacity {
+            self.grow(self.length * times);
+        }
+    }
+
     /// Frees spare capacity.
     pub fn shrink_to_fit(&mut self) {
         if self.capacity > self.length {

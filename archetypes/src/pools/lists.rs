@@ -106,6 +106,52 @@ impl<T: Copy> Lists<T> {
         }
     }
 
+    /// The owners of the lists that were ever used, rising.
+    pub fn owners(&self) -> impl Iterator<Item = u32> {
+        let heads = self.heads.iter().zip(0..);
+        heads.filter(|&(&head, _)| head != UNTOUCHED).map(|(_, owner)| owner)
+    }
+
+    /// Visits each linked node with its owner and its number, in no stated order.
+    ///
+    /// It follows many lists side by side, so that each node loads while the other lists take their turns.
+    #[inline(always)]
+    pub fn visit_all(&self, mut visit: impl FnMut(u32, u32, &T)) {
+        /// A list is a ring, so a lane starts at the last node and ends before it comes round.
+        #[derive(Clone, Copy)]
+        struct Lane {
+            owner: u32,
+            last: u32,
+            node: u32,
+        }
+        const IDLE: Lane = Lane { owner: 0, last: END, node: END };
+
+        let nodes = &self.nodes[..];
+        let lists = self.heads.iter().enumerate().filter(|&(_, &last)| last < WRAP);
+        let mut lists = lists.map(|(owner, &last)| Lane { owner: owner as u32, last, node: last });
+        let mut lanes: [Lane; 32] = std::array::from_fn(|_| lists.next().unwrap_or(IDLE));
+        'busy: loop {
+            for lane in &mut lanes {
+                let Some(node) = nodes.get(lane.node as usize) else { break 'busy };
+                visit(lane.owner, lane.node, &node.value);
+                let mut next = node.next & !WRAP;
+                if next == lane.last {
+                    let list = lists.next().unwrap_or(IDLE);
+                    (lane.owner, lane.last, next) = (list.owner, list.last, list.node);
+                }
+                lane.node = next;
+                prefetch(nodes, next as usize);
+                prefetch_end(nodes, next as usize);
+            }
+        }
+        for Lane { owner, last, node: mut number } in lanes {
+            while let Some(node) = nodes.get(number as usize) {
+                visit(owner, number, &node.value);
+                number = Some(node.next & !WRAP).filter(|&next| next != last).unwrap_or(END);
+            }
+        }
+    }
+
     /// Takes a node that is in no list.
     #[inline(always)]
     pub fn allocate(&mut self, value: T) -> u32 {
@@ -250,6 +296,12 @@ impl<T: Copy> Lists<T> {
         let follow = |node: u32| self.nodes.get(node as usize).map_or(0, |node| node.next & !WRAP);
         let node = (0..depth).fold(self.last_or_any(owner), |node, _| follow(node));
         prefetch_end(&self.nodes, node as usize);
+    }
+
+    /// Makes room for `times` as much as it holds.
+    pub fn expect(&mut self, times: usize) {
+        self.heads.expect(times);
+        self.nodes.expect(times);
     }
 
     /// Frees spare capacity.

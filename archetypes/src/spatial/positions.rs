@@ -93,6 +93,18 @@ impl Positions {
         write_triples(bytemuck::cast_slice_mut(run), points);
     }
 
+    /// The point in each slot from the first on, without end. A slot that has none is at the origin.
+    #[inline]
+    pub fn points(&self) -> impl Iterator<Item = [f32; 3]> {
+        let mut positions = self.by_index.iter();
+        std::iter::repeat_with(move || positions.next().map_or([0.0; 3], |own| own.point))
+    }
+
+    /// Makes room for `times` as many slots as it has.
+    pub fn expect(&mut self, times: usize) {
+        self.by_index.expect(times);
+    }
+
     /// Forgets the position in slot `index`.
     pub fn clear(&mut self, index: u32) {
         if self.occupant(index).is_some() {

@@ -9,7 +9,8 @@ use std::num::NonZeroU32;
 use maniple_core::rules::{DamageRule, Rules};
 use maniple_core::{Around, AttributeId};
 
-pub(crate) const CHUNK_ROWS: u32 = 256;
+/// How many rows a chunk holds.
+pub const CHUNK_ROWS: u32 = 256;
 
 /// The most words in a shared column: half a cache line.
 const WIDEST_GROUP: u32 = 8;

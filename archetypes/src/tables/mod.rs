@@ -4,6 +4,6 @@ mod layout;
 mod row;
 mod storage;
 
-pub use layout::{Address, Group, Signature, Stride};
+pub use layout::{Address, CHUNK_ROWS, Group, Signature, Stride};
 pub use row::{Glance, Row, TableId};
 pub use storage::Storage;

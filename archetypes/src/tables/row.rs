@@ -66,10 +66,16 @@ impl<'a> Row<'a> {
         *self.layout.values.get(attribute.index())?
     }
 
+    /// The lane of its bases.
+    #[inline(always)]
+    pub fn base_stride(self, attribute: AttributeId) -> Option<Stride> {
+        *self.layout.bases.get(attribute.index())?
+    }
+
     /// Where the base of `attribute` is. Unless it is modifiable, that is where its value is.
     #[inline(always)]
     pub fn base(self, attribute: AttributeId) -> Option<Address> {
-        Some((*self.layout.bases.get(attribute.index())?)?.address(self.slot.place))
+        Some(self.base_stride(attribute)?.address(self.slot.place))
     }
 
     /// Where the words of a host column are.

@@ -291,9 +291,25 @@ impl Storage {
     }
 
     /// The serial of the entity that lives, or last lived, in slot `index`.
+    #[inline]
     pub fn last_serial(&self, index: u32) -> u32 {
         let slot = &self.slots[index as usize];
         if slot.serial == 0 { slot.place } else { slot.serial }
+    }
+
+    /// Each slot's [last serial](Self::last_serial) and, if an entity lives there, the index of its template.
+    #[inline]
+    pub fn serials_and_templates(&self) -> impl Iterator<Item = (u32, Option<u16>)> {
+        self.slots.iter().map(|slot| match slot.serial {
+            0 => (slot.place, None),
+            serial => (serial, Some(slot.template)),
+        })
+    }
+
+    /// Makes room for `times` as many slots and rows as it has.
+    pub fn expect(&mut self, times: usize) {
+        self.slots.expect(times);
+        self.words.expect(times);
     }
 
     /// Adds a free slot whose last entity had `serial`.
@@ -305,6 +321,7 @@ impl Storage {
     }
 
     /// Adds a slot with a new row in `table`. The caller must write all of the row.
+    #[inline]
     pub fn append_living(
         &mut self,
         table: TableId,
@@ -342,6 +359,16 @@ impl Storage {
     /// How many words all chunks have.
     pub fn word_count(&self) -> usize {
         self.words.len()
+    }
+
+    /// For each chunk that has rows, the index of each row's entity.
+    pub fn owners_by_chunk(&self) -> impl Iterator<Item = &[u32]> {
+        self.tables.iter().flat_map(|table| {
+            (0..table.rows).step_by(CHUNK_ROWS as usize).map(|row| {
+                let first = Stride::OWNER.address(table.place(row)).0 as usize;
+                &self.words[first..][..CHUNK_ROWS.min(table.rows - row) as usize]
+            })
+        })
     }
 
     /// How many archetypes there are.

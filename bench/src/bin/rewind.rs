@@ -7,6 +7,7 @@ use std::process::ExitCode;
 use clap::{Parser, value_parser};
 use maniple::HostError;
 use maniple_bench::{CountingAllocator, Rewind, RewindTime, exit_code};
+use serde_json::json;
 
 #[global_allocator]
 static ALLOCATOR: CountingAllocator = CountingAllocator;
@@ -21,19 +22,30 @@ struct Arguments {
     /// How often each operation is timed
     #[arg(long, default_value_t = 15, value_parser = value_parser!(u16).range(1..))]
     rounds: u16,
+    /// Print one JSON object instead of a table
+    #[arg(long)]
+    json: bool,
 }
 
-fn run(Arguments { entities, rounds }: Arguments) -> Result<(), HostError> {
+fn run(Arguments { entities, rounds, json }: Arguments) -> Result<(), HostError> {
     let mut rewind = Rewind::new(entities as usize)?;
     let (effects, bytes) = (rewind.world.effect_count(), rewind.bytes());
-    let mut out = stdout();
+    let (times, mut out) = (rewind.measure(rounds.into())?, stdout());
+    let ratio = |time: &RewindTime| time.milliseconds / times[0].milliseconds;
+    if json {
+        let mut report = json!({ "entities": entities, "effects": effects, "bytes": bytes });
+        for time in &times {
+            report[format!("{}_ms", time.operation)] = time.milliseconds.into();
+        }
+        for time in &times[1..] {
+            report[format!("{}_over_copy", time.operation)] = ratio(time).into();
+        }
+        return Ok(writeln!(out, "{report}")?);
+    }
     writeln!(out, "{entities} entities, {effects} effects, {bytes} bytes in a checkpoint")?;
-
     writeln!(out, "operation    median ms   x copy  allocations")?;
-    let times = rewind.measure(rounds.into())?;
-    for RewindTime { operation, milliseconds, allocations } in &times {
-        let ratio = milliseconds / times[0].milliseconds;
-
+    for time @ RewindTime { operation, milliseconds, allocations } in &times {
+        let ratio = ratio(time);
         writeln!(out, "{operation:<12} {milliseconds:>9.2} {ratio:>8.2} {allocations:>12}")?;
     }
     Ok(())

@@ -7,6 +7,7 @@ use serde_json::Value;
 
 use super::{Kind, Migration, parse};
 use crate::definition_error::Checked;
+use crate::formula::code::Tally;
 use crate::rules::is_in_word;
 use crate::{DefinitionError, DefinitionProblem, Definitions};
 
@@ -91,9 +92,21 @@ impl Rename<'_> {
             let (before, after) = (&lower[..start], &lower[start + old.len()..]);
             let quotes = usize::from(before.ends_with('\'') && after.starts_with('\''));
             let before = before[..start - quotes].trim_end();
+            let is_asked = |questions: &[&str]| {
+                let call = before.strip_suffix('(').map(str::trim_end);
+                let question = call.and_then(|call| call.rsplit_once('.'));
+                question.is_some_and(|(_, question)| questions.contains(&question))
+            };
             let is_read = match self.kind {
-                Kind::Attribute => before.ends_with("source.") || before.ends_with("target."),
-                _ => before.strip_suffix('(').is_some_and(|call| call.trim_end().ends_with(".has")),
+                Kind::Attribute => {
+                    let is_call = after[quotes..].trim_start().starts_with('(');
+                    (before.ends_with("source.") || before.ends_with("target.")) && !is_call
+                }
+                Kind::Tag => is_asked(&["has", Tally::Count.name()]),
+                Kind::Effect => {
+                    is_asked(&Tally::ALL.map(Tally::name)) && !is_asked(&[Tally::Count.name()])
+                }
+                _ => false,
             };
             if is_read && !after.starts_with(is_in_word) {
                 let quote = if quotes == 0 && self.new.chars().all(is_in_word) { "" } else { "'" };

@@ -107,7 +107,6 @@ fn a_patch_of_any_edit_equals_a_load_keeps_ids_and_replays_or_else_changes_nothi
             let migration = drops.iter().fold(Migration::new(), |all, add| add(all, &old, &new));
             let mut loaded = World::new(new.clone());
             let load = loaded.load_with(&save, &migration);
-            let before = world.effect_count();
             let Ok(report) = world.patch_with(new.clone(), &migration) else {
                 assert_eq!((load.is_ok(), world.state_hash()), (false, hash));
                 continue;
@@ -119,10 +118,7 @@ fn a_patch_of_any_edit_equals_a_load_keeps_ids_and_replays_or_else_changes_nothi
             assert_ids_stay::<AttributeId>(&old, world.definitions());
             assert_ids_stay::<EffectId>(&old, world.definitions());
             assert_ids_stay::<TemplateId>(&old, world.definitions());
-            // An effect that a template has gained meets the listeners, which only one world has.
-            if world.effect_count().max(loaded.effect_count()) <= before {
-                assert_eq!(world.diff(&loaded), None);
-            }
+            assert_eq!(world.diff(&loaded), None);
             (0..3).try_for_each(|_| world.tick(Duration::from_millis(300)).map(drop))?;
             loaded.load(&world.save()?)?;
             assert_eq!(loaded.state_hash(), world.state_hash());

@@ -10,7 +10,7 @@ use maniple_core::*;
 use super::envelope::FORMAT;
 use super::error::{Loaded, ensure, invalid};
 use super::names::{ColumnNumber, Space};
-use super::reader::Reader;
+use super::reader::{Reader, float_bits};
 
 /// A field's name. Only the diff looks at it.
 pub(crate) type Label = &'static str;
@@ -27,6 +27,18 @@ pub(crate) trait Sink {
     #[inline(always)]
     fn format(&self) -> u32 {
         FORMAT
+    }
+
+    /// Whether what it takes will be read again, so that it need not take a name twice.
+    #[inline(always)]
+    fn is_file(&self) -> bool {
+        false
+    }
+
+    /// Numbers of which many are long. A file has them in a form that takes no loop to read.
+    #[inline(always)]
+    fn packed(&mut self, values: [u64; 8]) {
+        values.into_iter().for_each(|value| self.number("", value));
     }
 
     /// One of a few cases, and the word for it.
@@ -57,6 +69,13 @@ pub(crate) trait Sink {
 pub(crate) trait Field: Sized {
     fn write(&self, label: Label, sink: &mut impl Sink);
     fn read(reader: &mut Reader) -> Loaded<Self>;
+
+    /// Reads in place of `self`, whose buffers it may use again.
+    #[inline(always)]
+    fn read_over(&mut self, reader: &mut Reader) -> Loaded<()> {
+        *self = reader.aside(Self::read)?;
+        Ok(())
+    }
 }
 
 /// Makes a struct a [`Field`]. It does not compile unless every field is listed, but for a struct of
@@ -66,6 +85,13 @@ macro_rules! fields {
         $crate::codec::field::fields!(@with $type, reader, [$($field)+] [$($($added)+)?] [] Self {
             $($field: $crate::codec::field::Field::read(reader)?,)+
             $($($added: $crate::codec::field::read_added(reader)?,)+)?
+        }, {
+            #[inline(always)]
+            fn read_over(&mut self, reader: &mut $crate::codec::reader::Reader) -> $crate::codec::error::Loaded<()> {
+                $($crate::codec::field::Field::read_over(&mut self.$field, reader)?;)+
+                $($($crate::codec::field::read_added_over(&mut self.$added, reader)?;)+)?
+                Ok(())
+            }
         });
     };
     ($type:ty { $($field:ident),+ } without $unstored:ident) => {
@@ -82,7 +108,7 @@ macro_rules! fields {
             value
         });
     };
-    (@with $type:ty, $reader:ident, [$($field:ident)+] [$($added:ident)*] [$($rest:tt)?] $read:expr) => {
+    (@with $type:ty, $reader:ident, [$($field:ident)+] [$($added:ident)*] [$($rest:tt)?] $read:expr $(, { $read_over:item })?) => {
         impl $crate::codec::field::Field for $type {
             #[inline]
             fn write(&self, label: $crate::codec::field::Label, sink: &mut impl $crate::codec::field::Sink) {
@@ -93,9 +119,12 @@ macro_rules! fields {
                 sink.leave();
             }
 
+            #[inline]
             fn read($reader: &mut $crate::codec::reader::Reader) -> $crate::codec::error::Loaded<Self> {
                 Ok($read)
             }
+
+            $($read_over)?
         }
     };
 }
@@ -140,7 +169,7 @@ macro_rules! leaves {
                 $write
             }
 
-            #[inline]
+            #[inline(always)]
             fn read($reader: &mut Reader) -> Loaded<Self> {
                 $read
             }
@@ -148,13 +177,8 @@ macro_rules! leaves {
     )+)+};
 }
 
-/// CPUs differ in the bits of the NaN that they make, and no rule can tell one from another.
 #[inline(always)]
-fn float_bits(value: f32) -> u32 {
-    if value.is_nan() { 0x7fc0_0000 } else { value.to_bits() }
-}
-
-fn in_range<T>(value: Option<T>) -> Loaded<T> {
+pub(crate) fn in_range<T>(value: Option<T>) -> Loaded<T> {
     value.ok_or_else(|| invalid("a number is out of range"))
 }
 
@@ -163,13 +187,12 @@ leaves! { |value, label, sink, reader|
     u16, u32: sink.number(label, (*value).into()), in_range(reader.number()?.try_into().ok());
     i64: sink.number(label, *value as u64), Ok(reader.number()? as i64);
     bool: sink.choice(label, (*value).into(), if *value { "yes" } else { "no" }),
-        in_range([false, true].get(u32::read(reader)? as usize).copied());
+        reader.flag();
     f32: sink.float(label, float_bits(*value)), reader.float();
     f64: sink.number(label, value.to_bits()), reader.number().map(f64::from_bits);
     String: sink.text(label, value), Ok(reader.text()?.to_owned());
     Vec<u8>: sink.bytes(label, value), Ok(reader.bytes()?.to_vec());
     Cow<'_, [u8]>: sink.bytes(label, value), Vec::read(reader).map(Cow::Owned);
-    Cow<'_, [f32]>: write_list(label, value.iter(), sink), Vec::read(reader).map(Cow::Owned);
     Entity: sink.entity(label, *value),
         in_range(Entity::from_parts(u32::read(reader)?, u32::read(reader)?));
     ActorId: sink.number(label, value.0), reader.number().map(ActorId);
@@ -237,8 +260,44 @@ impl<T: Field> Field for Vec<T> {
     }
 
     fn read(reader: &mut Reader) -> Loaded<Self> {
+        let mut items = Self::new();
+        items.read_over(reader).and(Ok(items))
+    }
+
+    #[inline(always)]
+    fn read_over(&mut self, reader: &mut Reader) -> Loaded<()> {
+        let count = reader.count()?;
+        if count + self.len() == 0 {
+            return Ok(());
+        }
+        self.truncate(count);
+        for item in &mut *self {
+            item.read_over(reader)?;
+        }
         // The list grows as items arrive, so a false count reserves nothing.
-        (0..reader.count()?).map(|_| T::read(reader)).collect()
+        while self.len() < count {
+            self.push(reader.aside(T::read)?);
+        }
+        Ok(())
+    }
+}
+
+impl Field for Cow<'_, [f32]> {
+    #[inline(always)]
+    fn write(&self, label: Label, sink: &mut impl Sink) {
+        write_list(label, self.iter(), sink);
+    }
+
+    fn read(reader: &mut Reader) -> Loaded<Self> {
+        Vec::read(reader).map(Cow::Owned)
+    }
+
+    #[inline(always)]
+    fn read_over(&mut self, reader: &mut Reader) -> Loaded<()> {
+        match self {
+            Cow::Owned(own) => own.read_over(reader),
+            Cow::Borrowed(_) => reader.aside(Self::read).map(|own| *self = own),
+        }
     }
 }
 
@@ -267,9 +326,12 @@ impl<const N: usize> Field for [f32; N] {
         }
     }
 
+    #[inline(always)]
     fn read(reader: &mut Reader) -> Loaded<Self> {
         let mut values = [0.0; N];
-        values.iter_mut().try_for_each(|value| reader.float().map(|read| *value = read))?;
+        for value in &mut values {
+            *value = reader.float()?;
+        }
         Ok(values)
     }
 }
@@ -287,8 +349,20 @@ impl<T: Field> Field for Option<T> {
         }
     }
 
+    #[inline(always)]
     fn read(reader: &mut Reader) -> Loaded<Self> {
-        bool::read(reader)?.then(|| T::read(reader)).transpose()
+        Ok(if bool::read(reader)? { Some(T::read(reader)?) } else { None })
+    }
+
+    #[inline(always)]
+    fn read_over(&mut self, reader: &mut Reader) -> Loaded<()> {
+        match (bool::read(reader)?, &mut *self) {
+            (false, None) => {}
+            (false, Some(_)) => *self = None,
+            (true, Some(value)) => value.read_over(reader)?,
+            (true, None) => *self = Some(reader.aside(T::read)?),
+        }
+        Ok(())
     }
 }
 
@@ -300,8 +374,21 @@ pub(crate) fn write_added<T: Field>(value: &T, label: Label, sink: &mut impl Sin
     }
 }
 
+#[inline(always)]
 pub(crate) fn read_added<T: Field + Default>(reader: &mut Reader) -> Loaded<T> {
     if reader.format > 1 { T::read(reader) } else { Ok(T::default()) }
+}
+
+#[inline(always)]
+pub(crate) fn read_added_over<T: Field + Default>(
+    value: &mut T,
+    reader: &mut Reader,
+) -> Loaded<()> {
+    if reader.format == 1 {
+        *value = T::default();
+        return Ok(());
+    }
+    value.read_over(reader)
 }
 
 impl<T: Field> Field for Arc<T> {
@@ -321,6 +408,7 @@ impl<A: Field, B: Field> Field for (A, B) {
         self.1.write(label, sink);
     }
 
+    #[inline]
     fn read(reader: &mut Reader) -> Loaded<Self> {
         Ok((A::read(reader)?, B::read(reader)?))
     }

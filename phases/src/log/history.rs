@@ -81,6 +81,9 @@ fn identity(event: &Event) -> (EventKind, Option<Entity>, Option<Entity>, u32) {
         | ImpactFailed(maniple_core::ImpactFailed { flight, .. }) => {
             (Some(flight.source), flight.projectile.to_bits())
         }
+        EffectLanded(event) => (None, event.effect.to_bits()),
+        ZoneOpened(zone) | ZoneClosed(zone) => (None, zone.effect.to_bits()),
+        MoveStarted(event) => (event.source, event.effect.to_bits()),
         DamageApplied(hit) => (hit.source, hit.definition.to_bits()),
         AbilityGranted(event) | AbilityRevoked(event) => (None, event.ability.to_bits()),
         AbilityStarted(run) | AbilityActivated(run) => (None, run.ability.to_bits()),

@@ -141,6 +141,8 @@ impl Adoption<'_> {
                 !is_lost && ![0, archive.tables_digest(kind, version)].contains(&entry.number);
             if version != current || has_new_tables {
                 self.edits.changed.insert((kind.name(), entry.name.clone()));
+                // What is live looks up the new tables, whether or not anything follows.
+                self.edits.needs_migration |= has_new_tables;
                 let has_followers = matches!(kind, Kind::Template | Kind::Effect | Kind::Damage);
                 if has_followers && (is_lost || self.migration.follows()) {
                     let successor =

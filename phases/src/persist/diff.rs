@@ -4,7 +4,7 @@ use maniple_core::Entity;
 
 use super::entity::Slots;
 use super::names::{Keys, name_in};
-use super::walk::write_shared;
+use super::walk::{write_departed, write_shared};
 use crate::codec::field::{Label, Sink};
 use crate::codec::names::Space;
 use crate::state::view::View;
@@ -173,7 +173,9 @@ pub(crate) fn diff(state: &View, other: &View) -> Option<Difference> {
             return found;
         }
     }
-    write_shared(state, &mut ours);
-    write_shared(other, &mut theirs);
+    for (state, tokens) in [(state, &mut ours), (other, &mut theirs)] {
+        write_shared(state, tokens);
+        write_departed(state, tokens);
+    }
     ours.compare(&mut theirs, None)
 }

@@ -42,6 +42,8 @@ pub(crate) struct Edits {
     pub changed: BTreeSet<Named>,
     /// Those that were dropped.
     pub removed: BTreeSet<Named>,
+    /// Whether the save was made under rules with another fingerprint.
+    pub has_other_rules: bool,
     /// Whether a load without the migration would give another state, or none.
     pub needs_migration: bool,
 }

@@ -4,18 +4,15 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use maniple_core::archive::Kind;
-use maniple_core::{
-    ActorId, AttributeId, Context, CooldownGroupId, EffectId, Entity, InstanceId, NameSlot, TagId,
-    TemplateId,
-};
+use maniple_core::{ActorId, AttributeId, Context, CooldownGroupId, NameSlot, TagId, TemplateId};
 
+use super::attributes::{SavedAttributes, Shapes};
+use super::instances::SavedInstances;
 use super::names::Keys;
 use crate::codec::field::{Field, Sink, fields};
 use crate::codec::names::{ColumnNumber, Space};
 use crate::codec::requests::SpentCharges;
 use crate::read::entity_ref::EntityRef;
-use crate::state::captures::{Aura, CapturedHit};
-use crate::state::effects::Instance;
 use crate::state::glides::Glide;
 use crate::state::lifecycles::Run;
 use crate::state::summons::Tenure;
@@ -44,12 +41,12 @@ saved! {
     /// Lists of named things are in the order of their [`Keys`].
     SavedEntity<'a> {
         template: TemplateId,
-        attributes: Vec<SavedAttribute>,
+        attributes: SavedAttributes,
         tags: Vec<SavedTag>,
         position: Option<[f32; 3]>,
         actor: Option<ActorId>,
         columns: Vec<(ColumnNumber, Cow<'a, [u8]>)>,
-        effects: Vec<SavedInstance<'a>>,
+        effects: SavedInstances<'a>,
         abilities: Vec<SavedGrant>,
         recharges: Vec<SavedRecharge>,
         /// The time left on each that still runs.
@@ -76,40 +73,10 @@ saved! {
         glide: Option<Glide>,
     }
 
-    SavedAttribute {
-        attribute: AttributeId,
-        value: f32,
-        base: f32,
-    }
-
     SavedTag {
         tag: TagId,
         loose: u16,
         granted: u16,
-    }
-
-    /// An instance that is settled.
-    SavedInstance<'a> {
-        effect: EffectId,
-        id: InstanceId,
-        source: Option<Entity>,
-        stacks: u16,
-        end: u64,
-        next_pulse: u64,
-        pulses: u64,
-        backlog: u32,
-        suspended: bool,
-        magnitudes: Cow<'a, [f32]>,
-        hit: Option<CapturedHit>,
-    } => {
-        rare: Option<RareInstance>,
-    }
-
-    /// What few instances have.
-    RareInstance {
-        /// What its pulses read as they roll again.
-        readings: Vec<f32>,
-        aura: Option<Aura>,
     }
 
     SavedGrant {
@@ -132,39 +99,51 @@ fields!(Run { ability, id, target, start, pulses, sampled, crit_roll, context } 
 fields!(Tenure { owner, end });
 fields!(Glide { from, to, start, end });
 
-/// Writes slots, with one set of buffers for all.
-pub(super) struct Slots<'a> {
-    keys: &'a Keys<'a>,
-    saved: SavedEntity<'a>,
-    /// The attributes that `saved` lists, in order of id.
-    listed: &'a [AttributeId],
-}
-
-impl<'a> Slots<'a> {
-    pub fn new(keys: &'a Keys<'a>) -> Self {
-        let saved = SavedEntity {
+impl SavedEntity<'_> {
+    /// One to gather or read into.
+    pub fn blank() -> Self {
+        Self {
             template: TemplateId::from_bits(0),
-            attributes: Vec::new(),
+            attributes: SavedAttributes::default(),
             tags: Vec::new(),
             position: None,
             actor: None,
             columns: Vec::new(),
-            effects: Vec::new(),
+            effects: SavedInstances::default(),
             abilities: Vec::new(),
             recharges: Vec::new(),
             shared_cooldowns: Vec::new(),
             lifecycle: None,
             rolls: 0,
             rare: None,
-        };
-        Self { keys, saved, listed: &[] }
+        }
+    }
+}
+
+/// Writes slots, with one set of buffers for all.
+pub(super) struct Slots<'a> {
+    keys: &'a Keys<'a>,
+    saved: SavedEntity<'a>,
+    shapes: Shapes,
+}
+
+impl<'a> Slots<'a> {
+    pub fn new(keys: &'a Keys<'a>) -> Self {
+        Self { keys, saved: SavedEntity::blank(), shapes: Shapes::default() }
     }
 
     #[inline]
     pub fn write(&mut self, index: u32, sink: &mut impl Sink) {
         let state = self.keys.state;
-        for depth in 0..3 {
-            state.effects.instances.prefetch_depth(index + 12 - 4 * depth, depth as usize);
+        let instances = &state.effects.instances;
+        instances.prefetch_node(instances.last_or_any(index + 12));
+        instances.prefetch_depth(index + 8, 1);
+        for (node, instance) in instances.iter(index + 4).take(4) {
+            instances.prefetch_node(node);
+            state.captures.prefetch(instance.captured);
+        }
+        if index.is_multiple_of(8) {
+            state.storage.prefetch_row(index + 32);
         }
         let occupant = state.storage.occupant(index);
         occupant.is_some().write("alive", sink);
@@ -183,20 +162,13 @@ impl<'a> Slots<'a> {
         saved.position = state.positions.get(entity);
         saved.actor = state.actors.actor(entity);
         saved.rolls = unit.rolls();
-        saved.lifecycle = state.lifecycles.active(index).cloned();
+        match state.lifecycles.active(index) {
+            None => saved.lifecycle = None,
+            Some(run) => saved.lifecycle = Some(run.clone()),
+        }
 
-        let attributes = &row.signature().attributes[..];
-        if !std::ptr::eq(self.listed, attributes) {
-            self.listed = attributes;
-            let blank = |&attribute| SavedAttribute { attribute, value: 0.0, base: 0.0 };
-            refill(&mut saved.attributes, attributes.iter().map(blank), |saved| {
-                key(Kind::Attribute, saved.attribute.to_bits())
-            });
-        }
-        for SavedAttribute { attribute, value, base } in &mut saved.attributes {
-            *value = unit.attribute(*attribute).unwrap_or_default();
-            *base = unit.base(*attribute).unwrap_or_default();
-        }
+        let slot = state.storage.find(entity).expect("it lives");
+        self.shapes.gather(keys, slot, row, &mut saved.attributes);
 
         let tags = (state.tags.held(index, unit.template_rule())).map(|(tag, count)| SavedTag {
             tag,
@@ -212,32 +184,16 @@ impl<'a> Slots<'a> {
         });
         refill(&mut saved.columns, columns, |saved| keys.of(Space::Column, saved.0.0.into()));
 
-        saved.effects.clear();
-        for (node, &(mut instance)) in state.effects.instances.iter(index) {
-            let effect = unit.rules().id(instance.effect);
-            instance.settle(unit.rules().of(effect), state.effects.clock);
-            let Instance { id, end, next, pulses, source, backlog, captured, effect: _, stacks } =
-                instance;
-            let (magnitudes, readings) =
-                state.captures.values(captured).split_at(unit.rules().of(effect).magnitude_count());
-            let aura = state.captures.aura(captured);
-            saved.effects.push(SavedInstance {
-                effect,
-                id,
-                source,
-                stacks,
-                end,
-                next_pulse: next,
-                pulses,
-                backlog,
-                suspended: state.suspended.contains(node),
-                magnitudes: magnitudes.into(),
-                rare: (aura.is_some() || !readings.is_empty())
-                    .then(|| RareInstance { readings: readings.to_vec(), aura }),
-                hit: state.captures.hit(captured, source).map(CapturedHit::from),
-            });
-        }
+        saved.effects.bearer = Some(unit);
+        self.gather_timers(unit);
+    }
 
+    /// Gathers only an entity's abilities, its cooldowns and its rare parts.
+    #[inline(always)]
+    pub fn gather_timers(&mut self, unit: EntityRef) -> &SavedEntity<'a> {
+        let (EntityRef { state, entity, .. }, keys) = (unit, self.keys);
+        let (saved, index) = (&mut self.saved, entity.index());
+        let key = |kind, number| keys.of(Space::Name(kind), number);
         let mut rare = RareEntity {
             is_corpse: state.corpses.contains(index),
             tenure: state.tenures.get(&index).copied(),
@@ -285,14 +241,17 @@ impl<'a> Slots<'a> {
         saved.abilities.sort_unstable_by_key(|saved| key(Kind::Ability, saved.ability.0.into()));
         saved.recharges.sort_unstable_by_key(|saved| key(Kind::Ability, saved.ability.0.into()));
         saved.shared_cooldowns.sort_unstable_by_key(|saved| key(Kind::Group, saved.0.to_bits()));
-        saved.rare = (!rare.is_empty()).then(|| {
+        if rare.is_empty() {
+            saved.rare = None;
+        } else {
             rare.remainders.sort_unstable_by_key(|own| key(Kind::Attribute, own.0.to_bits()));
             rare.revoked.sort_unstable_by_key(|own| key(Kind::Ability, own.0.0.into()));
             rare.lent.sort_unstable_by_key(|own| key(Kind::Ability, own.0.into()));
             rare.lengths.sort_unstable_by_key(|own| key(Kind::Ability, own.0.0.into()));
             rare.group_lengths.sort_unstable_by_key(|own| key(Kind::Group, own.0.to_bits()));
-            rare
-        });
+            saved.rare = Some(rare);
+        }
+        saved
     }
 }
 

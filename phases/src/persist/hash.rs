@@ -1,92 +1,83 @@
-use xxhash_rust::xxh3::Xxh3Default;
+//! The state hash, which a game takes in every frame. It must cost no more than a checkpoint.
+//!
+//! It covers what the [walk](super::walk) does, and as little depends on layout or on the numbering of
+//! definitions. But the walk gathers and sorts each entity's parts, and that is most of its time. Here
+//! each part has a digest, which is bound to its entity's index, and the hash is their sum. A sum has
+//! no order, so each pool is read in the order in which it lies, and nothing is sorted or copied.
+//!
+//! The parts that most entities have are digested by hand. All others go through [`Field`](crate::codec::field::Field).
 
-use super::names::{FirstTexts, Keys};
-use crate::codec::envelope::FORMAT;
-use crate::codec::field::{Label, Sink};
-use crate::codec::names::Space;
+mod instances;
+mod mixer;
+mod rows;
+mod slots;
+
+use maniple_core::Entity;
+
+use self::mixer::{Mixer, digest};
+use super::names::Keys;
+use super::walk::{referred_remains, write_shared};
+use crate::requests::remains::Remains;
 use crate::state::view::View;
 
-const BUFFER: usize = 8192;
-
-/// Gathers small values, because the hasher is only fast on long ones.
-struct Hasher<'a> {
-    keys: &'a Keys<'a>,
-    format: u32,
-    hasher: Xxh3Default,
-    buffer: [u8; BUFFER],
-    length: usize,
-}
-
-impl Hasher<'_> {
-    #[inline(always)]
-    fn push<const N: usize>(&mut self, bytes: [u8; N]) {
-        if self.length > BUFFER - N {
-            self.flush();
-        }
-        self.buffer[self.length..self.length + N].copy_from_slice(&bytes);
-        self.length += N;
-    }
-
-    #[cold]
-    fn flush(&mut self) {
-        self.hasher.update(&self.buffer[..self.length]);
-        self.length = 0;
-    }
-}
-
-impl Sink for Hasher<'_> {
-    #[inline(always)]
-    fn format(&self) -> u32 {
-        self.format
-    }
-
-    #[inline(always)]
-    fn number(&mut self, _: Label, value: u64) {
-        self.push(value.to_le_bytes());
-    }
-
-    #[inline(always)]
-    fn choice(&mut self, _: Label, case: u8, _: &'static str) {
-        self.push([case]);
-    }
-
-    #[inline(always)]
-    fn float(&mut self, _: Label, bits: u32) {
-        self.push(bits.to_le_bytes());
-    }
-
-    #[inline]
-    fn bytes(&mut self, label: Label, value: &[u8]) {
-        self.number(label, value.len() as u64);
-        let (words, rest) = value.as_chunks::<4>();
-        words.iter().for_each(|&word| self.push(word));
-        rest.iter().for_each(|&byte| self.push([byte]));
-    }
-
-    #[inline(always)]
-    fn name(&mut self, label: Label, space: Space, number: u32) {
-        self.number(label, self.keys.of(space, number));
-    }
-}
-
-/// The hash of the walk, with each name replaced by its key, and of the rules.
 pub(crate) fn state_hash(state: &View) -> u64 {
-    let mut hasher = hash_walk(&Keys::new(state), FORMAT);
-    hasher.update(&state.definitions.fingerprint().to_le_bytes());
-    hasher.digest()
+    let View {
+        storage: _,
+        positions: _,
+        tags: _,
+        timers: _,
+        actors: _,
+        lifecycles: _,
+        rolls: _,
+        corpses: _,
+        remainders: _,
+        grant_params: _,
+        tenures: _,
+        glides: _,
+        // Those above are in `slots` and `rows`, and these are in `instances`.
+        effects: _,
+        captures: _,
+        suspended: _,
+        // These are shared.
+        departed: _,
+        tick: _,
+        seed: _,
+        own_rolls: _,
+        counters: _,
+        host_data: _,
+        queues: _,
+        flights: _,
+        zones: _,
+        definitions,
+        // These are derived, or are no state.
+        template_tables: _,
+        doomed: _,
+        phase: _,
+        denials: _,
+        owners: _,
+        agenda: _,
+        dependants: _,
+        depletion: _,
+        marks: _,
+        audit: _,
+    } = state;
+    let keys = &Keys::new(state);
+    let mut mixer = Mixer::new(keys, definitions.fingerprint());
+    write_shared(state, &mut mixer);
+    let (instances, gone) = instances::sum(keys);
+    for sum in [slots::sum(keys), rows::sum(keys), instances, departed(keys, gone)] {
+        mixer.add(sum);
+    }
+    mixer.finish()
 }
 
-/// The hash as format 1 had it, only to verify that format's replays.
-pub(crate) fn first_state_hash(state: &View, texts: &FirstTexts) -> u64 {
-    let mut keys = Keys::new(state);
-    keys.first_texts = Some(texts);
-    hash_walk(&keys, 1).digest()
-}
-
-fn hash_walk(keys: &Keys, format: u32) -> Xxh3Default {
-    let mut sink =
-        Hasher { keys, format, hasher: Xxh3Default::new(), buffer: [0; BUFFER], length: 0 };
-    keys.walk(&mut sink);
-    sink.flush();
-    sink.hasher
+/// `gone` are the sources of instances that have gone.
+fn departed(keys: &Keys, gone: Vec<Entity>) -> u64 {
+    let digests = referred_remains(keys.state, gone.into_iter()).flat_map(|(entity, remains)| {
+        let Remains { attributes, tags, position, owner } = remains;
+        let salt = digest(keys, 0, &(entity, (*position, *owner)));
+        let attributes = attributes.iter().map(move |own| digest(keys, salt, own));
+        attributes.chain(tags.iter().map(move |tag| digest(keys, salt, tag))).chain([salt])
+    });
+    digests.fold(0, u64::wrapping_add)
 }

@@ -2,21 +2,27 @@
 //! takes for granted, so that nothing which it accepts can make a tick panic or hang.
 
 mod entity;
+mod rows;
 
 use std::sync::Arc;
 
+use maniple_core::archive::Kind;
 use maniple_core::formula::damage::is_roll;
 use maniple_core::rules::{Held, MOST_JUMPS, RuleId, Rules};
 use maniple_core::time::{LATEST, NEVER};
 use maniple_core::{Context, DeathId, Definitions, Entity, Limits, Migration};
 
-use self::entity::add_entity;
+use self::entity::{Buffers, add_entity, fit_to_bounds};
+use self::rows::Rows;
 use super::adoption::{adopt_catalog, host_data_error};
 use super::edits::Edits;
+use super::entity::SavedEntity;
 use super::migrate::{Migrated, Migrator};
+use super::names::issued;
 use super::walk::SavedFlight;
 use crate::codec::error::{Loaded, ensure, invalid};
 use crate::codec::field::{Field, read_added};
+use crate::codec::names::Space;
 use crate::codec::reader::Reader;
 use crate::requests::damage::{Damage, NO_VERSION};
 use crate::requests::remains::Remains;
@@ -31,7 +37,12 @@ use crate::state::zones::Zone;
 /// No world counts this far, and from here no counter can overflow.
 const MOST_COUNTED: u64 = 1 << 62;
 
+/// Growing a pool copies it into fresh memory. So once this part of the slots has been read, the pools
+/// get room for the rest, as if those were alike.
+const SAMPLED_PART: usize = 16;
+
 /// The rule of an id that the state holds.
+#[inline]
 fn rule_of<I: RuleId>(rules: &Rules, id: I) -> Loaded<&I::Rule> {
     ensure(
         I::registry(rules).held_slot(id.version()).is_some(),
@@ -40,6 +51,21 @@ fn rule_of<I: RuleId>(rules: &Rules, id: I) -> Loaded<&I::Rule> {
     Ok(rules.of(id))
 }
 
+/// Sorts by `key`, and refuses a key that comes twice.
+#[inline]
+fn sort_distinct<T, K: Ord>(items: &mut [T], key: impl Fn(&T) -> K) -> Loaded<()> {
+    if items.len() < 2 {
+        return Ok(());
+    }
+    items.sort_unstable_by_key(&key);
+    ensure(items.is_sorted_by(|left, right| key(left) < key(right)), "an entity lists a name twice")
+}
+
+fn check_name(state: &View, kind: Kind, number: u32) -> Loaded<()> {
+    ensure(number < issued(state, Space::Name(kind)), "it uses an id that was never issued")
+}
+
+#[inline]
 fn check_hit(rules: &Rules, hit: Option<&CapturedHit>, expected: bool) -> Loaded<()> {
     ensure(hit.is_some() == expected, "a captured hit does not fit its definition")?;
     let Some(hit) = hit else { return Ok(()) };
@@ -103,11 +129,13 @@ pub(crate) fn read_save(
 ) -> Loaded<Restored> {
     let (mut empty, mut reader) = (View::new(definitions), Reader::new(file));
     empty.host_data = host_data.clone();
-    let (names, edits) = adopt_catalog(&mut empty, &mut reader, migration)?;
+    let fingerprint = empty.definitions.fingerprint();
+    let (names, mut edits) = adopt_catalog(&mut empty, &mut reader, migration)?;
     if reader.format == 1 {
         // The reasons that policies had given are no state.
         Vec::<(String, String)>::read(&mut reader)?;
     }
+    edits.has_other_rules = reader.format == 1 || u64::read(&mut reader)? != fingerprint;
     let read = |witness: Option<&View>| {
         let (mut state, mut reader) = (empty.clone(), Reader { names: Some(&names), ..reader });
         let mut migrator = Migrator::new(&empty.definitions, &edits, migration, witness)?;
@@ -149,37 +177,27 @@ fn read_state(state: &mut View, reader: &mut Reader, migrator: &mut Migrator) ->
     reader.rest = &reader.rest[reader.rest.len() - of_queues.rest.len()..];
     check_ids(state.queues.death.iter().map(|(id, _)| id.get()), deaths)?;
     for _ in 0..reader.count()? {
-        let flight = SavedFlight::read(reader)?;
-        if migrator.spares(&flight)? {
+        let mut flight = SavedFlight::read(reader)?;
+        if migrator.flight(&mut flight)? {
             add_flight(state, rules, flight)?;
         }
     }
     check_ids(state.flights.origins.iter().map(|origin| origin.id.get()), flights)?;
+
+    let zones = read_added::<Vec<Zone>>(reader)?;
+    check_ids(zones.iter().map(|zone| zone.id.get()), instances)?;
+    for mut zone in zones {
+        if migrator.zone(&mut zone)? {
+            add_zone(state, rules, zone)?;
+        }
+    }
 
     for (entity, mut remains) in read_added::<Vec<(Entity, Remains)>>(reader)? {
         migrator.remains(&mut remains);
         *state.departed.record_of(entity) = remains;
     }
 
-    let zones = read_added::<Vec<Zone>>(reader)?;
-    check_ids(zones.iter().map(|zone| zone.id.get()), instances)?;
-    zones.into_iter().try_for_each(|zone| add_zone(state, rules, zone))?;
-
-    let (slots, mut archetype_bytes) = (reader.count()?, 0);
-    ensure(slots <= Limits::MOST_ENTITIES as usize, "it has too many slots")?;
-    for index in 0..slots as u32 {
-        let (is_alive, serial) = <(bool, u32)>::read(reader)?;
-        let entity = Entity::from_parts(index, serial);
-        let entity = entity.ok_or_else(|| invalid("a slot has the serial 0"))?;
-        if let Some(mut saved) = is_alive.then(|| Field::read(reader)).transpose()?
-            && migrator.entity(entity, &mut saved)?
-        {
-            add_entity(state, rules, serial, saved, &mut archetype_bytes)?;
-        } else {
-            state.storage.append_vacant(serial);
-        }
-    }
-    state.summarise_all_tags(rules);
+    read_slots(state, rules, reader, migrator)?;
     for &(_, entity) in &state.queues.death {
         // A handle that a later spawn could come to match would be doomed without its mark.
         let issued = entity.index() < state.storage.slot_count()
@@ -190,6 +208,48 @@ fn read_state(state: &mut View, reader: &mut Reader, migrator: &mut Migrator) ->
         }
     }
     Ok(())
+}
+
+fn read_slots(
+    state: &mut View,
+    rules: &Rules,
+    reader: &mut Reader,
+    migrator: &mut Migrator,
+) -> Loaded<()> {
+    let slots = reader.count()?;
+    ensure(slots <= Limits::MOST_ENTITIES as usize, "it has too many slots")?;
+    let (mut saved, mut rows, mut buffers) =
+        (SavedEntity::blank(), Rows::default(), Buffers::default());
+    for index in 0..slots as u32 {
+        // A short file with many archetypes must not reserve much.
+        if index as usize == slots / SAMPLED_PART && rows.spent_bytes <= reader.rest.len() {
+            state.expect(SAMPLED_PART + 1);
+        }
+        let (is_alive, serial) = <(bool, u32)>::read(reader)?;
+        let entity = Entity::from_parts(index, serial);
+        let entity = entity.ok_or_else(|| invalid("a slot has the serial 0"))?;
+        if is_alive {
+            read_entity(&mut saved, reader)?;
+        }
+        if is_alive && migrator.entity(entity, &mut saved)? {
+            let (entity, is_within) = rows.add(state, rules, serial, &saved)?;
+            add_entity(state, rules, entity, &mut saved, &mut buffers)?;
+            if !is_within || migrator.edits.has_other_rules || migrator.edits.needs_migration {
+                migrator.done.has_clamped |= fit_to_bounds(state, rules, entity, &saved.attributes);
+            }
+        } else {
+            state.storage.append_vacant(serial);
+        }
+    }
+    Ok(())
+}
+
+#[inline(never)]
+fn read_entity(saved: &mut SavedEntity, reader: &mut Reader) -> Loaded<()> {
+    reader.aside(
+        #[inline(always)]
+        |reader| saved.read_over(reader),
+    )
 }
 
 fn add_zone(state: &mut View, rules: &Rules, zone: Zone) -> Loaded<()> {

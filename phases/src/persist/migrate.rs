@@ -5,6 +5,7 @@
 
 mod instance;
 mod template;
+mod under_way;
 
 use std::collections::BTreeMap;
 
@@ -28,6 +29,8 @@ pub(crate) struct Migrated {
     pub effects: usize,
     pub effects_left: usize,
     pub dropped: usize,
+    /// Whether new bounds have changed a value, which instances may follow.
+    pub has_clamped: bool,
     /// The endless effects that the templates of the living now give them.
     pub due_effects: Vec<(Entity, EffectId)>,
 }
@@ -65,7 +68,7 @@ impl<'a> Migrator<'a> {
     }
 
     /// Whether something that is under way goes on. One that does not is counted.
-    pub fn spares(&mut self, part: &impl Field) -> Loaded<bool> {
+    fn spares(&mut self, part: &impl Field) -> Loaded<bool> {
         let is_spared = self.edits.spares(part)?;
         self.done.dropped += usize::from(!is_spared);
         Ok(is_spared)
@@ -95,13 +98,16 @@ impl<'a> Migrator<'a> {
         } else if !self.spares(&saved.template)? {
             return Ok(false);
         }
-        if let Some(run) = &saved.lifecycle
-            && !self.spares(run)?
-        {
-            saved.lifecycle = None;
-        }
+        saved
+            .lifecycle
+            .iter_mut()
+            .flat_map(|run| &mut run.context)
+            .for_each(|own| self.forget_in(own));
+        let is_ended =
+            saved.lifecycle.as_ref().map(|run| self.spares(run)).transpose()? == Some(false);
+        saved.lifecycle.take_if(|_| is_ended);
         let has_new_instances = self.instances(entity, saved)?;
-        if is_followed || has_new_instances {
+        if is_followed || is_ended || has_new_instances {
             grant_tags(self.definitions.rules(), saved);
         }
         Ok(true)
@@ -116,6 +122,8 @@ impl<'a> Migrator<'a> {
         if let Some(rare) = &mut saved.rare {
             rare.remainders.retain(|own| own.0.to_bits() != DROPPED);
             rare.revoked.retain(|own| is_kept(own.0));
+            rare.lent.retain(|&own| is_kept(own));
+            rare.lengths.retain(|own| is_kept(own.0));
         }
     }
 }
@@ -128,8 +136,9 @@ fn tag_mut(tags: &mut Vec<SavedTag>, tag: TagId) -> &mut SavedTag {
     &mut tags[place]
 }
 
-/// Counts the tags that an entity's instances grant, and suspends or resumes them as its tags call for.
-fn grant_tags(rules: &Rules, SavedEntity { tags, effects, .. }: &mut SavedEntity) {
+/// Counts the tags that an entity's instances and its cast grant, and suspends or resumes the instances
+/// as its tags call for. One that has other conditions is resumed only by its review.
+fn grant_tags(rules: &Rules, SavedEntity { tags, effects, lifecycle, .. }: &mut SavedEntity) {
     let grant = |tags: &mut Vec<SavedTag>, grants: &[TagId], change| {
         for &tag in grants {
             let count = &mut tag_mut(tags, tag).granted;
@@ -142,7 +151,9 @@ fn grant_tags(rules: &Rules, SavedEntity { tags, effects, .. }: &mut SavedEntity
         rules.effects.held_slot(effect.to_bits()).map(|_| &rules.of(effect).persistence)
     };
     tags.iter_mut().for_each(|own| own.granted = 0);
-    grant(tags, &[], 0);
+    let cast = lifecycle.as_ref().map(|run| run.ability);
+    let cast = cast.filter(|ability| rules.abilities.held_slot(ability.to_bits()).is_some());
+    grant(tags, cast.map_or(&[], |ability| &rules.of(ability).holds), 1);
     for instance in effects.iter().filter(|instance| !instance.suspended) {
         grant(tags, persistence(instance.effect).map_or(&[], |own| &own.grants), 1);
     }
@@ -151,7 +162,8 @@ fn grant_tags(rules: &Rules, SavedEntity { tags, effects, .. }: &mut SavedEntity
         for instance in effects.iter_mut() {
             let Some(persistence) = persistence(instance.effect) else { continue };
             let is_held = |&query| tags.iter().any(|own| rules.tags.matches(query, own.tag));
-            let is_suspended = persistence.suspended_by.tags.iter().any(is_held);
+            let is_suspended = persistence.suspended_by.tags.iter().any(is_held)
+                || instance.suspended && persistence.review.is_some();
             if std::mem::replace(&mut instance.suspended, is_suspended) != is_suspended {
                 grant(tags, &persistence.grants, if is_suspended { -1 } else { 1 });
                 has_changed = true;

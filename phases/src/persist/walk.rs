@@ -41,12 +41,13 @@ saved! {
 impl Keys<'_> {
     pub fn walk(&self, sink: &mut impl Sink) {
         write_shared(self.state, sink);
+        write_departed(self.state, sink);
         let mut slots = Slots::new(self);
         (0..self.state.storage.slot_count()).for_each(|index| slots.write(index, sink));
     }
 }
 
-/// Writes all that belongs to no one entity.
+/// Writes all that belongs to no one entity, living or gone.
 pub(super) fn write_shared(state: &View, sink: &mut impl Sink) {
     let View {
         tick,
@@ -57,8 +58,8 @@ pub(super) fn write_shared(state: &View, sink: &mut impl Sink) {
         queues,
         flights,
         zones,
-        // These are written entity by entity, but for their clocks and counts.
-        storage,
+        // These are written entity by entity, but for their clocks.
+        storage: _,
         effects,
         lifecycles: _,
         positions: _,
@@ -111,20 +112,29 @@ pub(super) fn write_shared(state: &View, sink: &mut impl Sink) {
     write_items("flights", (flights.count(), present), sink, |(body, origin), sink| {
         saved_flight(state, body, origin).write("", sink)
     });
-    write_added(&referred_remains(state), "departed", sink);
     if sink.format() > 1 {
         write_list("zones", zones.by_id.values(), sink);
     }
-    storage.slot_count().write("slots", sink);
 }
 
-fn referred_remains(state: &View) -> Vec<(Entity, Remains)> {
+/// Writes the remains that are state, and how many slots there are.
+pub(super) fn write_departed(state: &View, sink: &mut impl Sink) {
+    let mut departed = Vec::from_iter(
+        referred_remains(state, state.instance_sources())
+            .map(|(entity, remains)| (entity, remains.clone().by_name(&state.definitions))),
+    );
+    departed.sort_unstable_by_key(|&(entity, _)| entity);
+    write_added(&departed, "departed", sink);
+    state.storage.slot_count().write("slots", sink);
+}
+
+pub(super) fn referred_remains(
+    state: &View,
+    sources: impl Iterator<Item = Entity>,
+) -> impl Iterator<Item = (Entity, &Remains)> {
     let mut referred = Vec::new();
-    state.list_referred_remains(&mut referred);
-    referred.sort_unstable_by_key(|&(_, entity)| entity);
-    let copy =
-        |entity| Some((entity, state.departed.get(entity)?.clone().by_name(&state.definitions)));
-    referred.into_iter().filter_map(|(_, entity)| copy(entity)).collect()
+    state.list_referred_remains(sources, &mut referred);
+    referred.into_iter().filter_map(|(_, entity)| Some((entity, state.departed.get(entity)?)))
 }
 
 #[inline]

@@ -4,7 +4,7 @@ use maniple_core::{ActorId, Entity};
 
 use super::bits::Bits;
 
-/// Which actor is bound to which entity. The maps are for look-up only, and are never iterated.
+/// Which actor is bound to which entity. No rule can tell the order of the maps.
 #[derive(Debug, Default)]
 pub(crate) struct Actors {
     entities: HashMap<ActorId, Entity, ahash::RandomState>,
@@ -37,6 +37,11 @@ impl Actors {
         } else {
             None
         }
+    }
+
+    /// Every binding, in no stated order.
+    pub fn bindings(&self) -> impl Iterator<Item = (Entity, ActorId)> {
+        self.actors.iter().map(|(&entity, &actor)| (entity, actor))
     }
 
     pub fn bind(&mut self, actor: ActorId, entity: Entity) {

@@ -19,6 +19,15 @@ impl Bits {
         self.count == 0
     }
 
+    /// The numbers in the set, rising.
+    pub fn iter(&self) -> impl Iterator<Item = u32> {
+        let words = self.words.iter().zip(0..).filter(|&(&word, _)| word != 0);
+        words.flat_map(|(word, place)| {
+            let bits = (0..u32::BITS).filter(move |bit| word >> bit & 1 != 0);
+            bits.map(move |bit| place * u32::BITS + bit)
+        })
+    }
+
     #[inline(always)]
     pub fn prefetch(&self, number: u32) {
         maniple_archetypes::prefetch(&self.words, (number / u32::BITS) as usize);

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use maniple_archetypes::{Slab, lengthen, prefetch};
+use maniple_archetypes::{Large, Slab, lengthen, prefetch};
 use maniple_core::archive::FORGOTTEN;
 use maniple_core::formula::damage::SourceValues;
 use maniple_core::rules::MOST_CARRIED;
@@ -118,6 +118,9 @@ pub(crate) struct Aura {
     /// Whether it was applied since its bearer's last death, and so works on the corpse.
     pub is_posthumous: bool,
 }
+
+/// A word that is the same just for hits with the same definition and ability, and the hit's numbers.
+pub(crate) type PlainHit<'a> = (u64, &'a [f32]);
 
 /// The first word of a block.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -240,11 +243,32 @@ impl Captures {
         (values, &rest[..usize::from((header >> 16) as u8)])
     }
 
+    /// The magnitudes and the hit in `block`, unless it has an aura or its hit has a context.
+    #[inline(always)]
+    pub fn plain_parts(&self, block: Block) -> Option<(&[f32], Option<PlainHit<'_>>)> {
+        let (&header, rest) = self.words.get(block.0 as usize..)?.split_first()?;
+        let (values, rest) = rest.split_at_checked((header & 0xffff) as usize)?;
+        let hit = match rest.get(..(header >> 16) as usize).filter(|_| header >> 24 == 0)? {
+            [] => None,
+            &[definition, NO_CONTEXT, ability, ref numbers @ ..] => Some((
+                u64::from(definition) << 32 | u64::from(ability),
+                bytemuck::cast_slice(numbers),
+            )),
+            _ => return None,
+        };
+        Some((bytemuck::cast_slice(values), hit))
+    }
+
     /// Where the words of the aura in `block` begin.
     #[inline]
     fn aura_start(&self, block: Block) -> Option<usize> {
         let header = *self.words.get(block.0 as usize).filter(|&header| header >> 24 != 0)?;
         Some((block.0 + 1 + (header & 0xffff) + (header >> 16 & 0xff)) as usize)
+    }
+
+    #[inline(always)]
+    pub fn has_aura(&self, block: Block) -> bool {
+        self.aura_start(block).is_some()
     }
 
     #[inline]
@@ -332,6 +356,11 @@ impl Captures {
             prefetch(&self.words, block.0 as usize);
             prefetch(&self.words, block.0 as usize + 7);
         }
+    }
+
+    /// Makes room for `times` as much as it holds.
+    pub fn expect(&mut self, times: usize) {
+        self.words.make_room(self.words.len() * (times - 1));
     }
 
     pub fn shrink(&mut self) {

@@ -24,6 +24,10 @@ pub(crate) struct Departed {
 maniple_archetypes::clone_in_place!(Departed { places, records, kept, referred });
 
 impl Departed {
+    pub fn is_empty(&self) -> bool {
+        self.places.is_empty()
+    }
+
     pub fn get(&self, entity: Entity) -> Option<&Remains> {
         self.places.get(&entity).map(|&place| &self.records[place as usize])
     }

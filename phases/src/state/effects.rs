@@ -12,7 +12,7 @@
 
 use std::collections::BTreeMap;
 
-use maniple_archetypes::{Aligned, Lists, add_with, prefetch};
+use maniple_archetypes::{Aligned, Large, Lists, add_with, prefetch};
 use maniple_core::formula::rare;
 use maniple_core::rules::{EffectRule, Held};
 use maniple_core::time::NEVER;
@@ -364,6 +364,14 @@ impl Effects {
             }
             keep
         });
+    }
+
+    /// Makes room for `times` as many instances as it has.
+    pub fn expect(&mut self, times: usize) {
+        self.instances.expect(times);
+        self.lengths.expect(times);
+        self.timeline.expect(times);
+        self.arrivals.make_room(self.arrivals.len() * (times - 1));
     }
 
     pub fn shrink(&mut self) {

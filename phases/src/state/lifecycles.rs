@@ -153,6 +153,12 @@ impl Lifecycles {
         self.runs.get_mut(self.number(index))
     }
 
+    /// Every run, after its entity's index.
+    pub fn all(&self) -> impl Iterator<Item = (u32, &Run)> {
+        let numbers = self.by_entity.iter().zip(0..);
+        numbers.filter_map(|(&number, index)| Some((index, self.runs.get(number)?)))
+    }
+
     /// Gives an idle entity a run.
     #[inline(always)]
     pub fn begin(&mut self, entity: Entity, run: Run, rule: &AbilityRule) {

@@ -50,21 +50,29 @@ impl View {
         self.departed.get(entity).filter(|_| self.storage.row(entity).is_none())
     }
 
-    /// Lists the remains that are state, each with its place, in order of place.
-    pub(crate) fn list_referred_remains(&self, referred: &mut Vec<(u32, Entity)>) {
-        referred.clear();
-        if self.departed.places.is_empty() {
-            return;
-        }
+    /// The source of each instance.
+    pub(crate) fn instance_sources(&self) -> impl Iterator<Item = Entity> {
         let slots = 0..self.storage.slot_count();
         let instances = slots.flat_map(|index| self.effects.instances.iter(index));
+        instances.filter_map(|(_, instance)| instance.source)
+    }
+
+    /// Lists the remains that are state, each with its place, in order of place. `sources` has at least
+    /// those of the [instances' sources](Self::instance_sources) that have gone.
+    pub(crate) fn list_referred_remains(
+        &self,
+        sources: impl Iterator<Item = Entity>,
+        referred: &mut Vec<(u32, Entity)>,
+    ) {
+        referred.clear();
+        if self.departed.is_empty() {
+            return;
+        }
         let flights = (self.flights.bodies.iter().zip(&self.flights.origins))
             .filter(|(body, _)| body.status != Status::Gone)
             .flat_map(|(body, origin)| [origin.source, body.target]);
-        let named = instances
-            .filter_map(|(_, instance)| instance.source)
-            .chain(flights)
-            .chain(self.zones.by_id.values().filter_map(|zone| zone.source));
+        let named =
+            sources.chain(flights).chain(self.zones.by_id.values().filter_map(|zone| zone.source));
         let gone = named.filter(|&entity| self.storage.row(entity).is_none());
         gone.for_each(|entity| {
             referred.extend(self.departed.places.get(&entity).map(|&place| (place, entity)))
@@ -89,7 +97,7 @@ impl View {
     #[inline(never)]
     pub(crate) fn sweep_remains(&mut self) {
         let mut list = std::mem::take(&mut self.departed.referred);
-        self.list_referred_remains(&mut list);
+        self.list_referred_remains(self.instance_sources(), &mut list);
         let Departed { places, records, kept, referred } = &mut self.departed;
         places.clear();
         for (new, (old, entity)) in (0..).zip(list.drain(..)) {

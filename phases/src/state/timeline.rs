@@ -68,6 +68,11 @@ impl<T: Timed> Timeline<T> {
         self.count
     }
 
+    /// Makes room for `times` as many entries as it has.
+    pub fn expect(&mut self, times: usize) {
+        self.entries.make_room(self.count * (times - 1));
+    }
+
     #[inline(always)]
     pub fn push(&mut self, entry: T) {
         self.push_with(entry.deadline(), || entry);

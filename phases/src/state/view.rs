@@ -172,6 +172,16 @@ impl View {
         self.captures.told.as_deref()
     }
 
+    /// Makes room in the large pools for `times` as many entities, if the others are like these.
+    pub(crate) fn expect(&mut self, times: usize) {
+        self.storage.expect(times);
+        self.positions.expect(times);
+        self.effects.expect(times);
+        self.captures.expect(times);
+        self.timers.0.expect(times);
+        self.rolls.expect(times);
+    }
+
     pub(crate) fn shrink(&mut self) {
         self.storage.shrink();
         self.positions.shrink();

@@ -11,8 +11,9 @@ use crate::state::view::View;
 /// A copy of all of a world's state and definitions, in memory, for rollback.
 ///
 /// Fill the same few again and again: once their buffers are large enough, neither
-/// [`World::checkpoint`] nor [`World::restore`] allocates, but for grants with parameters of their
-/// own and shots that have pierced a body.
+/// [`World::checkpoint`] nor [`World::restore`] allocates for entities, effects, casts, projectiles or
+/// queued hits. They do allocate for zones, summons, timed moves, grants with parameters of their own,
+/// instances that follow their source, entities with dozens of instances, and shots that have pierced a body.
 #[derive(Clone, Debug, Default)]
 pub struct Checkpoint {
     state: Option<View>,

@@ -3,11 +3,16 @@
 use std::fmt;
 
 use maniple_core::archive::Named;
+use maniple_core::rules::{EffectRule, Stir};
 
 use super::World;
 use crate::codec::error::list;
+use crate::commit::journal::Chore;
+use crate::commit::transaction::Transaction;
 use crate::persist::migrate::Migrated;
 use crate::requests::effects::ApplyEffect;
+use crate::state::timers::{Note, Timer, TimerKey};
+use crate::state::view::View;
 
 /// What a [patch](World::patch) or a [load](World::load_with) did.
 ///
@@ -23,11 +28,11 @@ pub struct PatchReport {
     pub removed: Vec<(&'static str, String)>,
     /// How many entities followed their template.
     pub entities_updated: usize,
-    /// How many endless instances took their new numbers.
+    /// How many endless instances and zones took their new numbers.
     pub effects_updated: usize,
     /// How many could not, and keep the numbers that they had.
     pub effects_left: usize,
-    /// How many entities, instances, casts and projectiles went with a name that was dropped.
+    /// How many entities, instances, zones, casts and projectiles went with a name that was dropped.
     pub dropped: usize,
 }
 
@@ -50,18 +55,9 @@ impl fmt::Display for PatchReport {
     }
 }
 
-impl World {
-    /// Gives the living the effects that their templates have gained. As at a spawn, one may be refused.
-    pub(super) fn finish_migration(
-        &mut self,
-        names: [Vec<Named>; 3],
-        done: Migrated,
-    ) -> PatchReport {
-        for &(entity, effect) in &done.due_effects {
-            _ = self.apply(ApplyEffect::new(effect, entity).with_source(entity));
-        }
-        let [added, changed, removed] = names;
-        PatchReport {
+impl PatchReport {
+    pub(super) fn new([added, changed, removed]: [Vec<Named>; 3], done: &Migrated) -> Self {
+        Self {
             added,
             changed,
             removed,
@@ -71,4 +67,31 @@ impl World {
             dropped: done.dropped,
         }
     }
+}
+
+/// Does what a migration leaves to the rules: it reviews the instances that follow conditions or lend
+/// abilities, and gives the living the effects that their templates have gained. As at a spawn, one of
+/// those may be refused. It works in a world of its own, so no host code runs and nothing is published.
+pub(super) fn settle(state: View, done: &Migrated) -> View {
+    let mut world = World::new(state.definitions.clone());
+    world.parts.state = state;
+    for index in 0..world.storage.slot_count() {
+        let Some((entity, _)) = world.storage.occupant(index) else { continue };
+        let is_reviewed = |rule: &EffectRule| rule.persistence.review.is_some();
+        let is_loan =
+            |(_, timer): (_, &Timer)| matches!(timer.key(), TimerKey::Note(Note::Lent, _));
+        if world.effect_rules(world.definitions.rules(), entity).any(is_reviewed)
+            || world.timers.0.iter(index).any(is_loan)
+        {
+            let review = |tx: &mut Transaction| {
+                tx.journal.chores.push((entity, Chore::Review(Stir::Instances)));
+                Ok(())
+            };
+            world.engine().call(|engine| engine.transact(review)).expect("a review has no fault");
+        }
+    }
+    for &(entity, effect) in &done.due_effects {
+        _ = world.apply(ApplyEffect::new(effect, entity).with_source(entity));
+    }
+    world.parts.state
 }

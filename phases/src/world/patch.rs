@@ -10,7 +10,7 @@ use maniple_core::archive::{differences, rebase};
 use maniple_core::{DefinitionError, Definitions, Error, Migration};
 
 use super::World;
-use super::migration::PatchReport;
+use super::migration::{PatchReport, settle};
 use super::save::{Save, write_save};
 use crate::codec::error::{SaveError, list};
 use crate::persist::load::{Restored, read_save};
@@ -58,7 +58,8 @@ impl World {
     ///
     /// The living follow their templates, and endless effects take their new numbers. Other effects,
     /// casts and projectiles finish on the version that they began with. A queued request for an edited
-    /// definition fails with `definition_changed`. It takes about as long as two saves and two loads.
+    /// definition fails with `definition_changed`. No event is published. It takes about as long as
+    /// two saves and two loads.
     ///
     /// # Errors
     /// The state uses a name that `definitions` lack or does not fit them, or host code has failed.
@@ -89,15 +90,11 @@ impl World {
         let read = |definitions, save: Save, migration| {
             read_save(definitions, &self.host_data, save.as_bytes(), migration)
         };
-        let Restored { state, mut migrated, .. } = read(new.clone(), write_save(self)?, migration)?;
-        let save = write_save(&state)?;
-        drop(state);
+        let Restored { state, migrated, .. } = read(new, write_save(self)?, migration)?;
+        let save = write_save(&settle(state, &migrated))?;
         let state = read(rebased, save, &Migration::new())?.state;
-        for (_, effect) in &mut migrated.due_effects {
-            *effect = state.definitions.id(new.name(*effect))?;
-        }
         self.replace_state(|own| *own = state);
         self.record_anew();
-        Ok(self.finish_migration(names, migrated))
+        Ok(PatchReport::new(names, &migrated))
     }
 }

@@ -19,7 +19,7 @@ use crate::codec::entry::{Entry, from_json};
 use crate::codec::error::{Loaded, SaveError, ensure, invalid};
 use crate::codec::field::Field;
 use crate::codec::reader::Reader;
-use crate::persist::hash::first_state_hash;
+use crate::persist::first_hash::first_state_hash;
 use crate::persist::names::FirstTexts;
 use crate::persist::replay::Replay;
 

@@ -1,8 +1,8 @@
-use maniple_archetypes::FloatMode;
+use maniple_archetypes::{FloatMode, Large};
 use maniple_core::Migration;
 
 use super::World;
-use super::migration::PatchReport;
+use super::migration::{PatchReport, settle};
 use crate::codec::entry::Entry;
 use crate::codec::envelope::{HEADER, MOST_BYTES, checksum_of, enveloped};
 use crate::codec::error::SaveError;
@@ -46,8 +46,7 @@ impl World {
     ///
     /// The world keeps its definitions, listeners, policies, log and parallelism, and its handles to
     /// host columns and resources stay valid. What was edited since the save counts as
-    /// [patched](Self::patch). No rule runs and no event is published, but to give the living an effect
-    /// that their template has gained.
+    /// [patched](Self::patch). No event is published.
     ///
     /// # Errors
     /// The save needs names that are not defined, has host data of other sizes, or holds no valid
@@ -69,24 +68,28 @@ impl World {
         migration.check(&self.definitions)?;
         let Restored { state, edits, migrated } =
             read_save(self.definitions.clone(), &self.host_data, &save.0, migration)?;
-        self.replace_state(|own| *own = state);
-        if edits.needs_migration {
-            self.record_anew()
+        if edits.needs_migration || migrated.has_clamped {
+            let state = settle(state, &migrated);
+            self.replace_state(|own| *own = state);
+            self.record_anew();
         } else {
-            self.record_load(save)
+            self.replace_state(|own| *own = state);
+            self.record_load(save);
         }
         let names = [Vec::new(), Vec::from_iter(edits.changed), Vec::from_iter(edits.removed)];
-        Ok(self.finish_migration(names, migrated))
+        Ok(PatchReport::new(names, &migrated))
     }
 }
 
 pub(super) fn write_save(state: &View) -> Result<Save, SaveError> {
     let _mode = FloatMode::standard();
-    let (mut catalog, mut body) = (Catalog::new(state), Vec::new());
+    let (mut catalog, mut bytes) = (Catalog::new(state), Vec::new());
+    // About what most entities and instances take.
+    bytes.make_room(80 * (state.len() + state.effects.count + state.flights.count()));
     let renumber = |space, number| catalog.place(space, number);
-    Keys::new(state).walk(&mut Writer { bytes: &mut body, renumber });
-    let mut bytes = vec![0; HEADER];
-    catalog.entries.write("", &mut plain(&mut bytes));
-    bytes.append(&mut body);
+    Keys::new(state).walk(&mut Writer { bytes: &mut bytes, renumber });
+    let mut front = vec![0; HEADER];
+    (catalog.entries, state.definitions.fingerprint()).write("", &mut plain(&mut front));
+    bytes.splice(..0, front);
     ENVELOPE.seal(bytes).map(Save)
 }

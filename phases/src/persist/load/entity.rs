@@ -1,123 +1,70 @@
-//! Checks one saved entity and puts it in the next slot.
+//! Checks the parts of one saved entity, and adds them to the state.
 
-use std::collections::BTreeMap;
-
-use maniple_archetypes::{Signature, TableId, TagCount};
+use maniple_archetypes::TagCount;
 use maniple_core::archive::Kind;
 use maniple_core::formula::all_finite;
 use maniple_core::formula::amount::LARGE;
-use maniple_core::formula::attribute::Change;
+use maniple_core::formula::attribute::{Bounds, Change};
 use maniple_core::formula::damage::NO_ROLL;
 use maniple_core::rules::{EffectRule, Held, Rules, TemplateRule};
 use maniple_core::time::{LATEST, NEVER};
 use maniple_core::{ChangeOp, Entity, TagId};
 
-use super::{MOST_COUNTED, check_handed_on, check_hit, check_ids, rule_of};
-use crate::codec::error::{Loaded, SaveError, ensure, invalid};
-use crate::codec::names::Space;
-use crate::codec::requests::SpentCharges;
-use crate::persist::entity::{
-    RareEntity, RareInstance, SavedAttribute, SavedEntity, SavedInstance, SavedTag,
+use super::{
+    MOST_COUNTED, check_handed_on, check_hit, check_ids, check_name, rule_of, sort_distinct,
 };
-use crate::persist::names::issued;
+use crate::codec::error::{Loaded, ensure};
+use crate::codec::requests::SpentCharges;
+use crate::persist::attributes::SavedAttribute;
+use crate::persist::entity::{RareEntity, SavedEntity, SavedTag};
+use crate::persist::instances::{RareInstance, SavedInstance};
 use crate::state::captures::{Aura, CapturedHit};
 use crate::state::effects::Instance;
 use crate::state::glides::Glide;
-use crate::state::host_data::write_words;
 use crate::state::timers::{Note, Timer};
 use crate::state::view::View;
 
-/// An archetype takes a whole chunk for its first entity, so a small save could ask for much memory.
-const MOST_ARCHETYPE_BYTES: usize = 512 << 20;
-
-fn no_room<T>(_: T) -> SaveError {
-    invalid("it has more entities or archetypes than a world can hold")
+/// Working space, which serves one entity after another.
+#[derive(Default)]
+pub(super) struct Buffers {
+    timers: Vec<Timer>,
+    /// Each tag as often as it is granted.
+    granted: Vec<TagId>,
 }
 
-/// Sorts by `key`, and refuses a key that comes twice.
-fn sort_distinct<T, K: Ord>(items: &mut [T], key: impl Fn(&T) -> K) -> Loaded<()> {
-    items.sort_unstable_by_key(&key);
-    ensure(items.is_sorted_by(|left, right| key(left) < key(right)), "an entity lists a name twice")
-}
-
-fn check_name(state: &View, kind: Kind, number: u32) -> Loaded<()> {
-    ensure(number < issued(state, Space::Name(kind)), "it uses an id that was never issued")
-}
-
+/// Adds all of an entity but its row, which it has.
+#[inline]
 pub(super) fn add_entity(
     state: &mut View,
     rules: &Rules,
-    serial: u32,
-    saved: SavedEntity,
-    archetype_bytes: &mut usize,
+    entity: Entity,
+    saved: &mut SavedEntity,
+    Buffers { timers, granted }: &mut Buffers,
 ) -> Loaded<()> {
-    let (table, timers) =
-        (table_of(state, rules, &saved, archetype_bytes)?, timers_of(state, &saved)?);
+    list_timers(state, saved, timers)?;
     let SavedEntity {
         template,
-        attributes,
-        tags,
+        attributes: _,
+        ref mut tags,
         position,
         actor,
-        columns,
-        effects,
-        abilities,
+        columns: _,
+        ref mut effects,
+        ref mut abilities,
         recharges: _,
         shared_cooldowns: _,
-        lifecycle,
+        ref mut lifecycle,
         rolls,
-        rare,
-    } = saved;
-    let RareEntity {
-        is_corpse,
-        remainders,
-        tenure,
-        glide,
-        revoked: _,
-        lent: _,
-        lengths: _,
-        group_lengths: _,
-    } = rare.unwrap_or_default();
-    let rule = rule_of(rules, template)?;
-    ensure(state.len() < rules.limits.entities as usize, "it passes the limit on entities")?;
-    let entity = state.storage.append_living(table, template, serial).map_err(no_room)?;
-
-    for saved in &attributes {
-        ensure(all_finite([saved.base, saved.value]), "an attribute is not finite")?;
-        let row = state.target_row(entity).map_err(no_room)?;
-        // The base comes last, for an attribute that has ceased to be modifiable.
-        let places =
-            [(row.value(saved.attribute), saved.value), (row.base(saved.attribute), saved.base)];
-        for (address, value) in places {
-            address.into_iter().for_each(|address| state.storage.write(address, value));
-        }
-    }
-    for (attribute, remainder) in remainders {
-        let base = state.get(entity).and_then(|unit| unit.base(attribute)).unwrap_or(0.0).abs();
-        let fits = base >= LARGE && remainder.abs() <= f64::from(base - base.next_down()) * 2.0;
-        ensure(fits, "a remainder does not fit its value")?;
-        state.remainders.set(entity.index(), attribute, remainder);
-    }
-    state.corpses.set(entity.index(), is_corpse);
-    for (column, bytes) in columns {
-        if let Some(words) = state.target_row(entity).map_err(no_room)?.column(column.0) {
-            write_words(state.storage.column_mut(words), &bytes);
-        }
-    }
+        ref rare,
+    } = *saved;
+    let rule = rules.of(template);
     ensure(position.is_some() == rule.position, "a position does not fit its template")?;
     if let Some(position) = position {
         ensure(all_finite(position), "a position is not finite")?;
         state.positions.set(entity, position);
     }
-    tenure.into_iter().for_each(|tenure| state.add_tenure(entity, tenure));
-    if let Some(Glide { from, to, start, end }) = glide {
-        let is_sound = rule.position
-            && all_finite(from)
-            && all_finite(to)
-            && start <= state.effects.clock
-            && start < end;
-        ensure(is_sound, "a move is out of range")?;
-        state.store_glide(entity, glide);
+    if let Some(rare) = rare {
+        add_rare(state, rule, entity, rare)?;
     }
     if let Some(actor) = actor {
         ensure(state.actors.entity(actor).is_none(), "an actor is bound twice")?;
@@ -127,44 +74,41 @@ pub(super) fn add_entity(
     let fits = effects.len() <= rules.limits.effects_per_entity as usize;
     ensure(fits, "it passes the limit on effects for each entity")?;
     check_ids(effects.iter().map(|saved| saved.id.get()), state.counters.instances)?;
-    let mut granted = BTreeMap::new();
-    for saved in effects {
-        for &tag in
-            rule_of(rules, saved.effect)?.persistence.grants.iter().filter(|_| !saved.suspended)
-        {
-            *granted.entry(tag).or_default() += 1;
+    granted.clear();
+    for saved in effects.iter_mut() {
+        let effect = rule_of(rules, saved.effect)?;
+        if !saved.suspended && !effect.persistence.grants.is_empty() {
+            granted.extend(&effect.persistence.grants);
         }
-        let circles =
-            rules.has_circles && state.closes_circle(rules, rules.of(saved.effect), entity);
+        let circles = rules.has_circles && state.closes_circle(rules, effect, entity);
         ensure(!circles, "an attribute depends on itself")?;
-        add_instance(state, rules, entity, saved)?;
+        add_instance(state, rules, entity, effect, saved)?;
     }
     if let Some(run) = &lifecycle {
-        rule_of(rules, run.ability)?
-            .holds
-            .iter()
-            .for_each(|&tag| *granted.entry(tag).or_default() += 1);
+        granted.extend(&rule_of(rules, run.ability)?.holds);
     }
-    add_tags(state, rule, entity, tags, &granted)?;
-    fit_to_bounds(state, rules, entity, &attributes);
+    if tags.len() + granted.len() + rule.tags.len() > 0 {
+        add_tags(state, rule, entity, tags, granted)?;
+    }
 
     let identity = |timer: Timer| (timer.key(), timer.deadline);
-    if !state
-        .timers
-        .all(entity.index(), rule)
-        .map(identity)
-        .eq(timers.iter().copied().map(identity))
-    {
-        state.timers.0.replace(entity.index(), timers);
+    let is_usual = timers.len() == rule.abilities.len()
+        && timers
+            .iter()
+            .copied()
+            .map(identity)
+            .eq(state.timers.all(entity.index(), rule).map(identity));
+    if !is_usual {
+        state.timers.0.replace(entity.index(), timers.drain(..));
     }
     state.store_rolls(entity.index(), rolls);
-    for grant in abilities {
+    for grant in abilities.iter_mut() {
         for &(param, _) in grant.params.iter().flat_map(|context| &context.params) {
             check_name(state, Kind::Param, param.to_bits())?;
         }
-        state.store_grant_params(rules, entity, grant.ability, grant.params);
+        state.store_grant_params(rules, entity, grant.ability, grant.params.take());
     }
-    if let Some(run) = lifecycle {
+    if let Some(run) = lifecycle.take() {
         let rule = rule_of(rules, run.ability)?;
         let possible = run.id.get() <= state.counters.lifecycles
             && run.start <= state.lifecycles.clock + rule.cast_time.nanoseconds(f32::MAX)
@@ -176,17 +120,56 @@ pub(super) fn add_entity(
     Ok(())
 }
 
+#[cold]
+fn add_rare(
+    state: &mut View,
+    rule: &TemplateRule,
+    entity: Entity,
+    rare: &RareEntity,
+) -> Loaded<()> {
+    let RareEntity {
+        is_corpse,
+        ref remainders,
+        tenure,
+        glide,
+        revoked: _,
+        lent: _,
+        lengths: _,
+        group_lengths: _,
+    } = *rare;
+    for &(attribute, remainder) in remainders {
+        let base = state.get(entity).and_then(|unit| unit.base(attribute)).unwrap_or(0.0).abs();
+        let fits = base >= LARGE && remainder.abs() <= f64::from(base - base.next_down()) * 2.0;
+        ensure(fits, "a remainder does not fit its value")?;
+        state.remainders.set(entity.index(), attribute, remainder);
+    }
+    state.corpses.set(entity.index(), is_corpse);
+    tenure.into_iter().for_each(|tenure| state.add_tenure(entity, tenure));
+    if let Some(Glide { from, to, start, end }) = glide {
+        let is_sound = rule.position
+            && all_finite(from)
+            && all_finite(to)
+            && start <= state.effects.clock
+            && start < end;
+        ensure(is_sound, "a move is out of range")?;
+        state.store_glide(entity, glide);
+    }
+    Ok(())
+}
+
 /// Clamps and recomputes, because the bounds may have been edited since the save. Values depend on each
 /// other without a circle, so each round settles at least one more.
-fn fit_to_bounds(state: &mut View, rules: &Rules, entity: Entity, attributes: &[SavedAttribute]) {
-    for _ in attributes {
-        // A maximum that is still to rise must not cut what it bounds.
-        if !fit_each(state, rules, entity, attributes, false)
-            && !fit_each(state, rules, entity, attributes, true)
-        {
-            break;
-        }
-    }
+///
+/// Returns whether a value changed.
+pub(super) fn fit_to_bounds(
+    state: &mut View,
+    rules: &Rules,
+    entity: Entity,
+    attributes: &[SavedAttribute],
+) -> bool {
+    // A maximum that is still to rise must not cut what it bounds.
+    let mut fit = |with_ceiling| fit_each(state, rules, entity, attributes, with_ceiling);
+    attributes.iter().take_while(|_| fit(false) || fit(true)).count() > 0
 }
 
 /// Fits the attributes that have a ceiling, or those that have none. Returns whether a value changed.
@@ -200,7 +183,10 @@ fn fit_each(
     let mut has_changed = false;
     for &SavedAttribute { attribute, .. } in attributes {
         let (rule, row) = (&rules.attributes[attribute.index()], state.storage.row(entity));
-        let Some(row) = row.filter(|_| rule.ceiling.is_some() == with_ceiling) else { continue };
+        let is_free = !rule.modifiable && rule.ceiling.is_none() && rule.bounds == Bounds::NONE;
+        let Some(row) = row.filter(|_| !is_free && rule.ceiling.is_some() == with_ceiling) else {
+            continue;
+        };
         let Some((base_at, value_at)) = row.base(attribute).zip(row.value(attribute)) else {
             continue;
         };
@@ -222,40 +208,14 @@ fn fit_each(
     has_changed
 }
 
-fn table_of(
-    state: &mut View,
-    rules: &Rules,
-    saved: &SavedEntity,
-    spent: &mut usize,
-) -> Loaded<TableId> {
-    let mut signature = Signature::default();
-    for saved in &saved.attributes {
-        check_name(state, Kind::Attribute, saved.attribute.to_bits())?;
-        signature.attributes.push(saved.attribute);
-    }
-    for (column, bytes) in &saved.columns {
-        let width = state.host_data.column_width(column.0, bytes.len());
-        let width = width.map_err(|_| invalid("a host value does not fit its column"))?;
-        signature.columns.push((column.0, width));
-    }
-    sort_distinct(&mut signature.attributes, |&attribute| attribute)?;
-    sort_distinct(&mut signature.columns, |column| column.0)?;
-    let widths = signature.columns.iter().map(|column| column.1.get() as usize);
-    let row_words = 1 + 2 * signature.attributes.len() + widths.sum::<usize>();
-    let look_ups = rules.attributes.len() + state.host_data.columns.len();
-    let known = state.storage.table_count();
-    let table = state.storage.table(&signature, rules).map_err(no_room)?;
-    *spent += (state.storage.table_count() - known) * (1024 * row_words + 16 * look_ups);
-    if *spent <= MOST_ARCHETYPE_BYTES { Ok(table) } else { Err(no_room(())) }
-}
-
-fn timers_of(state: &View, saved: &SavedEntity) -> Loaded<Vec<Timer>> {
+#[inline]
+fn list_timers(state: &View, saved: &SavedEntity, timers: &mut Vec<Timer>) -> Loaded<()> {
     let now = state.lifecycles.clock;
     let deadline = |left| {
         ensure(left <= LATEST, "a cooldown is longer than 292 years")?;
         Loaded::Ok(if left == 0 { 0 } else { now + left })
     };
-    let mut timers = Vec::new();
+    timers.clear();
     for grant in &saved.abilities {
         check_name(state, Kind::Ability, grant.ability.0.into())?;
         timers.push(Timer::grant(grant.ability, deadline(grant.cooldown)?));
@@ -301,18 +261,18 @@ fn timers_of(state: &View, saved: &SavedEntity) -> Loaded<Vec<Timer>> {
             .filter(|note| note.1 > 0);
         timers.extend(notes.map(|(note, length)| Timer::note(note, name.0, length.min(LATEST))));
     }
-    sort_distinct(&mut timers, Timer::key).and(Ok(timers))
+    sort_distinct(timers, Timer::key)
 }
 
 fn add_tags(
     state: &mut View,
     template: &TemplateRule,
     entity: Entity,
-    mut tags: Vec<SavedTag>,
-    granted: &BTreeMap<TagId, u32>,
+    tags: &mut [SavedTag],
+    granted: &mut [TagId],
 ) -> Loaded<()> {
     ensure(tags.len() <= template.tag_capacity as usize, "an entity has too many tags")?;
-    sort_distinct(&mut tags, |saved| saved.tag)?;
+    sort_distinct(tags, |saved| saved.tag)?;
     let held =
         tags.iter().map(|&SavedTag { tag, loose, granted }| (tag, TagCount { loose, granted }));
     for (tag, count) in held.clone() {
@@ -320,12 +280,15 @@ fn add_tags(
         ensure((1..=u16::MAX.into()).contains(&count.total()), "a tag's count is out of range")?;
     }
     let claimed = tags.iter().filter(|saved| saved.granted > 0);
-    let explained = (claimed.map(|saved| (saved.tag, u32::from(saved.granted))))
-        .eq(granted.iter().map(|(&tag, &count)| (tag, count)));
+    granted.sort_unstable();
+    let explained = (claimed.map(|saved| (saved.tag, usize::from(saved.granted))))
+        .eq(granted.chunk_by(|left, right| left == right).map(|like| (like[0], like.len())));
     ensure(explained, "granted tags do not fit the effects that grant them")?;
     if !state.tags.held(entity.index(), template).eq(held.clone()) {
         state.tags.replace(entity.index(), held);
     }
+    let summary = state.tags.summary(entity.index(), template, &state.definitions.rules().tags);
+    state.storage.set_tag_summary(entity.index(), summary);
     Ok(())
 }
 
@@ -334,7 +297,8 @@ fn add_instance(
     state: &mut View,
     rules: &Rules,
     entity: Entity,
-    saved: SavedInstance,
+    rule: &EffectRule,
+    saved: &mut SavedInstance,
 ) -> Loaded<()> {
     let SavedInstance {
         effect,
@@ -346,11 +310,11 @@ fn add_instance(
         pulses,
         backlog,
         suspended,
-        magnitudes,
-        hit,
-        rare,
-    } = saved;
-    let (rule, now) = (rule_of(rules, effect)?, state.effects.clock);
+        ref magnitudes,
+        ref hit,
+        ref mut rare,
+    } = *saved;
+    let now = state.effects.clock;
     let persistence = &rule.persistence;
     let most_stacks = persistence.stacking.as_ref().map_or(1, |stacking| stacking.limit);
     // What an earlier application sampled may still stand.
@@ -381,25 +345,28 @@ fn add_instance(
         && magnitudes.iter().all(|magnitude| magnitude.is_finite());
     ensure(possible, "an effect instance does not fit its definition")?;
     check_hit(rules, hit.as_ref(), rule.damage.is_some())?;
-    let RareInstance { readings, aura } =
-        rare.unwrap_or_else(|| rare_of_format_1(rule, hit.as_ref()));
-    let fits = magnitudes.len() + readings.len() == usize::from(rule.captured)
-        && aura.is_some() == rule.keeps_application;
-    ensure(fits, "an effect instance does not fit its definition")?;
-    if let Some(aura) = &aura {
-        check_handed_on(aura.crit_roll, aura.context.as_deref())?;
-        aura.ability.map(|ability| rule_of(rules, ability)).transpose()?;
-    }
-    let values =
-        if readings.is_empty() { magnitudes } else { [&magnitudes[..], &readings].concat().into() };
-    let (captured, effect) = (
-        state.captures.store(&values, hit.as_ref().map(CapturedHit::as_ref), aura.as_ref()),
-        effect.held(),
-    );
+    let (hit_ref, effect) = (hit.as_ref().map(CapturedHit::as_ref), effect.held());
+    let is_plain = magnitudes.len() == usize::from(rule.captured) && !rule.keeps_application;
+    let captured = if is_plain && rare.is_none() {
+        state.captures.store(magnitudes, hit_ref, None)
+    } else {
+        let RareInstance { readings, aura } =
+            rare.take().unwrap_or_else(|| rare_of_format_1(rule, hit.as_ref()));
+        let fits = magnitudes.len() + readings.len() == usize::from(rule.captured)
+            && aura.is_some() == rule.keeps_application;
+        ensure(fits, "an effect instance does not fit its definition")?;
+        if let Some(aura) = &aura {
+            check_handed_on(aura.crit_roll, aura.context.as_deref())?;
+            aura.ability.map(|ability| rule_of(rules, ability)).transpose()?;
+        }
+        state.captures.store(&[&magnitudes[..], &readings].concat(), hit_ref, aura.as_ref())
+    };
     let effects = &mut state.effects;
     let instance = Instance { id, end, next, pulses, source, backlog, captured, effect, stacks };
     let node = effects.add(entity.index(), instance);
-    state.suspended.set(node, suspended);
+    if suspended {
+        state.suspended.insert(node);
+    }
     effects.schedule(entity.index(), node, rule);
     if let Some(source) = source
         .filter(|_| persistence.review.as_ref().is_some_and(|review| !review.of_source.is_empty()))

@@ -13,8 +13,9 @@ use maniple_core::{
 use super::tag_mut;
 use crate::codec::entry::from_json;
 use crate::codec::error::Loaded;
+use crate::persist::attributes::SavedAttribute;
 use crate::persist::edits::Successor;
-use crate::persist::entity::{SavedAttribute, SavedEntity, SavedGrant};
+use crate::persist::entity::{SavedEntity, SavedGrant};
 
 type Params = BTreeMap<ParamId, f32>;
 
@@ -82,6 +83,9 @@ impl TemplateEdit {
         let (Self { old, new, .. }, rule) = (self, rules.of(self.template));
         saved.template = self.template;
         saved.position = rule.position.then(|| saved.position.unwrap_or_default());
+        if let Some(rare) = saved.rare.as_mut().filter(|_| !rule.position) {
+            rare.glide = None;
+        }
 
         let mut own_effects = Vec::new();
         saved.effects.retain(|instance| {
@@ -131,7 +135,7 @@ impl TemplateEdit {
         for modifier in held.flat_map(|effect| &rules.of(effect).persistence.modifiers) {
             spare.retain(|own| *own != modifier.attribute && !modifier.follows.contains(own));
         }
-        for own in &saved.attributes {
+        for own in saved.attributes.iter() {
             if let Some(ceiling) =
                 ceiling_of(own.attribute).filter(|_| !spare.contains(&own.attribute))
             {
@@ -151,6 +155,11 @@ impl TemplateEdit {
     fn follow_grants(&self, rules: &Rules, rule: &TemplateRule, saved: &mut SavedEntity) {
         let (old, new) = (&self.old.grants, &self.new.grants);
         let is_revoked = |ability| old.contains_key(&ability) && !new.contains_key(&ability);
+        // A loan of one that is revoked is made again when the instances are reviewed.
+        let is_edited =
+            |ability: &mut NameSlot| old.contains_key(ability) != new.contains_key(ability);
+        let loans = saved.rare.iter_mut().flat_map(|rare| rare.lent.extract_if(.., is_edited));
+        let former_loans = Vec::from_iter(loans);
         for grant in saved.abilities.extract_if(.., |grant| is_revoked(grant.ability)) {
             if grant.cooldown > 0 {
                 saved.rare.get_or_insert_default().revoked.push((grant.ability, grant.cooldown));
@@ -169,6 +178,7 @@ impl TemplateEdit {
                         grant.params = params;
                     }
                 }
+                (Some(grant), None) if former_loans.contains(&ability) => grant.params = params,
                 (None, None) => {
                     let revoked = saved.rare.iter_mut().map(|rare| &mut rare.revoked);
                     let waiting =
