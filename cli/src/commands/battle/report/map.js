@@ -12,6 +12,8 @@ function readFilm(film, study) {
     }
     return { type: kinds[kind], number, places, first: ends[0] };
   });
+  // Units are numbered in a shuffled order, so in a heap no army takes the middle.
+  units.sort((left, right) => left.number - right.number);
   return { ...film, units, types: [...known.values()].filter((type) => type.standing) };
 }
 
@@ -33,7 +35,7 @@ function views({ units, seconds: times, positioned }) {
 // The legend. Pressing an army or a type singles it out, and `onChange` is then called.
 function typeFilter(types, armies, onChange) {
   const chosen = new Set();
-  let [query, frame] = ["", 0];
+  let query = "";
   const isFound = (type) => !query || matches(typeName(type), query);
   const chips = [];
   function chip(members, icon, name, kind) {
@@ -48,8 +50,10 @@ function typeFilter(types, armies, onChange) {
   }
   const groups = armies.map((name, army) => {
     const own = types.filter((type) => type.army === army);
-    return html("div", { class: "chips" }, chip(own, swatch(armyColor(army)), name, "army"),
-      own.map((type) => chip([type], typeIcon(type), type.name, "type")));
+    const isLong = own.length >= LONG_LIST;
+    if (isLong) own.sort((left, right) => left.name.localeCompare(right.name, "en", { numeric: true }));
+    return [chip(own, swatch(armyColor(army)), name, "army"),
+      html("div", { class: isLong ? "chips scroll" : "chips" }, own.map((type) => chip([type], typeIcon(type), type.name, "type")))];
   });
   const box = types.length >= LONG_LIST && searchBox("Search for a type", (typed) => {
     query = typed;
@@ -70,11 +74,14 @@ function typeFilter(types, armies, onChange) {
     onChange();
   }
   return {
-    node: [box, html("div", { id: "standing", class: types.length >= LONG_LIST ? "scroll" : null }, groups), reset],
+    node: [box, html("div", { id: "standing", class: armies.length > 3 ? "scroll" : null }, groups), reset],
     shown: () => new Set(chosen.size ? chosen : types.filter(isFound)),
-    showCounts(at = frame) {
-      frame = at;
-      chips.forEach(({ members, count }) => (count.textContent = number(sum(members.map((type) => type.standing[frame])))));
+    showCounts(frame) {
+      for (const { members, node, count } of chips) {
+        const standing = sum(members.map((type) => type.standing[frame]));
+        count.textContent = number(standing);
+        node.classList.toggle("absent", standing === 0);
+      }
     },
   };
 }

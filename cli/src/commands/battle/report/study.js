@@ -80,6 +80,7 @@ function types(study) {
     ifAny("Healing", each("healing")),
     figureColumn("Kills", each("kills")),
     figureColumn("Deaths", each("deaths")),
+    figureColumn("Survivors", (type) => type.survivors.mean),
     { ...figureColumn("Fell at", (type) => type.time_of_death, seconds), rising: true },
   ];
   const best = rows.filter((type) => type.dealt === most);
