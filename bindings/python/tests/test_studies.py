@@ -60,6 +60,31 @@ def test_a_pickled_battle_needs_no_file(tmp_path):
     assert pickle.loads(pickle.dumps(battle)).fight() == battle.fight()
 
 
+@pytest.mark.parametrize("name", ["levy.xlsx", "levy.ods"])
+def test_a_workbook_travels_in_a_pickle(tmp_path, name):
+    workbook = shutil.copy(ROOT / "scenario/tests/workbooks" / name, tmp_path)
+    armies = "".join(
+        f"""[[battle.armies]]
+        name = "{army}"
+        attack = {{ definition = "blow", amount = 5 }}
+        units = [{{ roster = "levy" }}]
+        """
+        for army in ("Red", "Blue")
+    )
+    (tmp_path / "battle.toml").write_text(f"""attributes.health = {{}}
+        damage.blow.health = "health"
+        [battle.rosters.levy]
+        file = "{name}"
+        army_column = "Army"
+        count_column = "Count"
+        attributes.health = "Hit Points"
+        {armies}""")
+    battle = m.Battle(tmp_path / "battle.toml")
+    os.remove(workbook)
+    assert battle.units == 12
+    assert pickle.loads(pickle.dumps(battle)).study(2) == battle.study(2)
+
+
 def test_bad_arguments_start_no_study(battle):
     for runs, seed in [(0, 1), (2**32, 1), (1, -1)]:
         for study in (m.Battle.study, cluster.study):
