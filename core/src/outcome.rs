@@ -106,7 +106,7 @@ record! {
         target_actor: Option<ActorId>,
         /// The tag that is the hit's damage type.
         damage_type: Option<TagId>,
-        /// What each stage that applied did, if the world lists stages and the definition has any.
+        /// What each stage that applied did, if the world lists stages and the hit met any.
         stages: Option<Arc<Vec<StageOutcome>>>,
         /// Where the target was, if it has a position.
         position: Option<[f32; 3]>,
@@ -208,8 +208,10 @@ impl DamageOutcome {
 record! {
     /// What one damage stage did.
     StageOutcome {
-        /// Its place in the definition's `stages`, from 0.
+        /// Its place in the `stages` of the definition or the effect, from 0. A shield that no stage names comes last.
         place: u32,
+        /// The effect of the instance that brought it, if it is not the definition's.
+        effect: Option<EffectId>,
         /// Its operation.
         op: StageOp,
         /// What its operand came to.

@@ -115,7 +115,9 @@ impl ManipleEvent {
             ..Self::default()
         };
         match &event.data {
-            EntitySpawned(data) => Self { id: data.template.to_c(), ..base },
+            EntitySpawned(data) => {
+                Self { id: data.template.to_c(), source: bits(data.summoner), ..base }
+            }
             EntityDestroyed(data) => Self { number: data.actor.map_or(0, |actor| actor.0), ..base },
             AttributeChanged(data) => {
                 Self { id: data.attribute.to_c(), before: data.old, after: data.new, ..base }

@@ -72,6 +72,8 @@ record! {
         entity: Entity,
         /// What it was made from.
         template: TemplateId,
+        /// The source of the effect that spawned it, which may be gone.
+        summoner: Option<Entity>,
     }
 }
 

@@ -81,6 +81,7 @@ pub(crate) fn spawn_into(
     tx: &mut Transaction,
     table: TableId,
     spawn: &Spawn,
+    summoner: Option<Entity>,
 ) -> Result<Entity, Fault> {
     let (state, rules) = (&mut *tx.state, tx.rules);
     require(state.len() < rules.limits.entities as usize, Fault::EntityCapacity)?;
@@ -97,7 +98,7 @@ pub(crate) fn spawn_into(
         write_words(state.storage.column_mut(words), bytes);
     }
     tx.emit(EventKind::EntitySpawned, |_| {
-        EventData::EntitySpawned(EntitySpawned::internal_new(entity, spawn.template))
+        EventData::EntitySpawned(EntitySpawned::internal_new(entity, spawn.template, summoner))
     });
     Ok(entity)
 }

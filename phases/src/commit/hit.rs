@@ -287,6 +287,10 @@ fn land_through(
     let landing = lower_health(tx, hit, facts, staged.pools.plus(shield).plus(warded.pools), left)?;
     warded.finish(tx, hit);
     let final_damage = finite(((staged.absorbed + absorbed) + warded.absorbed) + left)?;
+    if hit.rule.stages.is_empty() {
+        tx.journal.stages.clear();
+    }
+    tx.journal.stages.append(&mut warded.listed);
     Ok(LoggedHit::of(hit, Assessment { final_damage, ..facts.assessment }, landing))
 }
 
@@ -361,7 +365,9 @@ fn conclude(
     report: Report,
 ) -> Result<(), Fault> {
     let (mut death, killed) = (Death::NONE, row.killed());
-    let stages = (tx.host.stages.listed && !hit.rule.stages.is_empty())
+    // A refused hit can leave its definition's stages behind, but never those of instances.
+    let met_wards = || tx.journal.stages.last().is_some_and(|stage| stage.effect.is_some());
+    let stages = (tx.host.stages.listed && (!hit.rule.stages.is_empty() || met_wards()))
         .then(|| Arc::new(std::mem::take(&mut tx.journal.stages)));
     if killed {
         tx.journal.killed.retain(|kill| kill.entity != hit.target);

@@ -85,6 +85,7 @@ fn run_late_stages(
                 let op = hit.rule.stages[index].op;
                 tx.journal.stages.push(StageOutcome::internal_new(
                     index as u32,
+                    None,
                     op,
                     operand.by,
                     damage,

@@ -63,7 +63,7 @@ pub(crate) fn summon(
         ..Spawn::new(tx.rules.resolve(rule.template)?)
     };
     let table = prepare_spawn(tx.state, tx.rules, &spawn, 1, &mut Signature::default())?;
-    let entity = spawn_into(tx, table, &spawn)?;
+    let entity = spawn_into(tx, table, &spawn, application.source)?;
     tx.state.marks.is_reshuffled = true;
     if owner.is_some() || lifetime != NEVER {
         tx.state.add_tenure(

@@ -7,7 +7,7 @@ use maniple_core::formula::attribute::Bounds;
 use maniple_core::formula::damage::Loss;
 use maniple_core::formula::{max, min, unsigned_zero};
 use maniple_core::rules::{MagnitudeRule, Round, StageAction, Stir, WardRule};
-use maniple_core::{Context, EffectId, Fault, RemovalReason, VersionIndex};
+use maniple_core::{Context, EffectId, Fault, RemovalReason, StageOutcome, VersionIndex};
 
 use super::attributes::{lower_pool, note_drain};
 use super::journal::RareWrite;
@@ -36,6 +36,8 @@ pub(crate) struct Warded {
     done: usize,
     /// The nodes that have lost stacks, and how many.
     spent: Vec<(u32, u16)>,
+    /// What each did, if the world lists stages.
+    pub listed: Vec<StageOutcome>,
     /// What no shield may take.
     pub passing: f32,
     /// What the shields and pools took, and what that did to them in all.
@@ -70,6 +72,7 @@ impl Warded {
             wards,
             done: 0,
             spent: Vec::new(),
+            listed: Vec::new(),
             passing: 0.0,
             absorbed: 0.0,
             pools: Loss::default(),
@@ -101,7 +104,7 @@ impl Warded {
                 && !is_waiting
                 && ward.stage.damage_type.is_none_or(fits)
             {
-                damage = self.run_one(tx, hit, (node, ward), damage)?;
+                damage = self.run_one(tx, hit, (node, index, ward), damage)?;
             }
         }
         Ok(damage)
@@ -112,7 +115,7 @@ impl Warded {
         &mut self,
         tx: &mut Transaction,
         hit: &Hit,
-        (node, ward): (u32, &WardRule),
+        (node, index, ward): (u32, u16, &WardRule),
         damage: f32,
     ) -> Result<f32, Fault> {
         let instance = tx.state.effects.instances[node];
@@ -158,6 +161,17 @@ impl Warded {
                 self.absorb(damage, taken, Loss { before, after, lost: taken })
             }
         };
+        if tx.host.stages.listed {
+            let (effect, op) = (Some(tx.rules.id(instance.effect)), ward.stage.op);
+            self.listed.push(StageOutcome::internal_new(
+                index.into(),
+                effect,
+                op,
+                by,
+                damage,
+                left,
+            ));
+        }
         if let Some((group, time)) = &ward.shared_cooldown {
             set_group(tx, hit.target, *group, [time.nanoseconds(seconds); 2]);
         }

@@ -113,7 +113,7 @@ impl Engine<'_> {
         let mut entities = Vec::with_capacity(count);
         for _ in 0..count {
             self.parts.host.failure.check()?;
-            entities.push(self.transact(|tx| spawn_into(tx, table, spawn))?);
+            entities.push(self.transact(|tx| spawn_into(tx, table, spawn, None))?);
         }
         Ok(entities)
     }

@@ -182,7 +182,7 @@ fn run_spawn(engine: &mut Engine, spawn: &Spawn) -> Result<Entity, Fault> {
     let WorldData { state, scratch, .. } = &mut *engine.parts;
     let table = prepare_spawn(state, engine.rules, spawn, 1, &mut scratch.signature)?;
     scratch.follow_ups.chains.note_spawn();
-    engine.transact(|tx| spawn_into(tx, table, spawn))
+    engine.transact(|tx| spawn_into(tx, table, spawn, None))
 }
 
 fn run_launch(engine: &mut Engine, request: &Launch) -> Result<FlightId, Fault> {

@@ -96,7 +96,7 @@ impl Outlook<'_> {
     #[inline]
     pub fn checks_target(&self) -> bool {
         !self.rule.target_gate.is_empty()
-            || self.rule.range.is_some()
+            || self.rule.has_conditions
             || self.rule.costs.iter().any(|(_, amount)| amount.formula.is_some())
     }
 

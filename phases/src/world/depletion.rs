@@ -52,7 +52,8 @@ impl<'a> EntityRef<'a> {
     pub fn lingering_auras(self) -> impl Iterator<Item = EffectHandle> + 'a {
         let instances = self.state.effects.instances.iter(self.entity.index());
         instances.filter_map(move |(_, instance)| {
-            let aura = self.state.captures.aura(instance.captured)?;
+            let aura = self.state.captures.aura(instance.captured);
+            let aura = aura.filter(|_| self.rules().of(instance.effect).has_sequel)?;
             let lingers = !self.is_dead() || (aura.is_posthumous && aura.ability.is_some());
             lingers.then(|| EffectHandle::new(self.entity, instance.id))
         })

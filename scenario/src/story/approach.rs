@@ -10,6 +10,9 @@ pub(super) struct Approach {
     pub roll: f32,
     pub penetration: f32,
     pub shield_bypass: f32,
+    /// What the definition's `shield` attribute held.
+    pub shield: f32,
+    pub owner: Option<(Entity, Option<TemplateId>)>,
     pub modifiers: [Vec<AttributeBreakdown>; 2],
     pub workings: Workings,
 }

@@ -1,6 +1,7 @@
 //! A hit's formula, put in words around the numbers that the engine reported.
 
 use maniple_core::formula::damage::{Constants, Curve, Inputs, SourceValues, assess};
+use maniple_core::rules::Round;
 use maniple_core::{
     DamageDefinition, DamageOutcome, DamageStage, Definitions, EffectDefinition, Magnitude,
     Mitigation, Operand, StageOp, StageOutcome,
@@ -64,8 +65,10 @@ pub(super) fn steps(
         worked("critical", sum, hit.pre_mitigation, &[]);
     }
 
+    let listed = hit.stages.as_deref().map_or(&[][..], Vec::as_slice);
+    let (own, wards) = listed.split_at(listed.partition_point(|stage| stage.effect.is_none()));
     let mut left = hit.pre_mitigation;
-    for stage in hit.stages.iter().flat_map(|stages| stages.iter()) {
+    for stage in own {
         if let Some(authored) = rule.stages.get(stage.place as usize) {
             let tags = workings.stages.get(stage.place as usize).map_or(&[][..], Vec::as_slice);
             worked(stage.op.name(), stage_sum(authored, stage), stage.after, tags);
@@ -78,19 +81,30 @@ pub(super) fn steps(
             step("mitigation", sum, mitigated);
             left = mitigated;
         }
-        if hit.final_damage > left {
-            step("minimum", format!("at least {}", number(rule.minimum)), hit.final_damage);
+        if hit.pre_mitigation > 0.0 && rule.minimum > left {
+            step("minimum", format!("at least {}", number(rule.minimum)), rule.minimum);
+            left = rule.minimum;
         }
-        left = hit.final_damage - hit.shield_damage;
-        if let Some(shield) = rule.shield.as_ref().filter(|_| hit.shield_before > 0.0) {
-            let [all, taken, held] =
-                [hit.final_damage, hit.shield_damage, hit.shield_before].map(number);
-            let mut sum = format!("{all} - {taken}, of {held} {shield}");
-            if approach.shield_bypass > 0.0 {
-                sum += &format!(", which {} of the hit passes", number(approach.shield_bypass));
-            }
-            step("shield", sum, left);
+    }
+    // The definition's shield comes after the first round of the instances' stages.
+    let (early, late) = wards.split_at(wards.partition_point(|stage| is_early(definitions, stage)));
+    for stage in early {
+        step(stage.op.name(), ward_sum(definitions, stage), stage.after);
+        left = stage.after;
+    }
+    let passed = late.first().map_or(hit.health_damage + hit.overkill, |stage| stage.before);
+    if let Some(shield) = rule.shield.as_ref().filter(|_| approach.shield > 0.0) {
+        let [all, taken, held] = [left, (left - passed).max(0.0), approach.shield].map(number);
+        let mut sum = format!("{all} - {taken}, of {held} {shield}");
+        if approach.shield_bypass > 0.0 {
+            sum += &format!(", which {} of the hit passes", number(approach.shield_bypass));
         }
+        step("shield", sum, passed);
+        left = passed;
+    }
+    for stage in late {
+        step(stage.op.name(), ward_sum(definitions, stage), stage.after);
+        left = stage.after;
     }
     let mut sum = format!("{} - {}", number(hit.health_before), number(left));
     if hit.overkill > 0.0 {
@@ -142,9 +156,23 @@ fn mitigation(
     is_finite.then_some((sum, assessment.final_damage))
 }
 
+fn is_early(definitions: &Definitions, stage: &StageOutcome) -> bool {
+    let wards = stage.effect.map(|effect| &definitions.rules().of(effect).persistence.wards);
+    wards.is_some_and(|wards| wards[stage.place as usize].round == Round::Adjust)
+}
+
+/// The sum of a stage that an instance brought.
+fn ward_sum(definitions: &Definitions, stage: &StageOutcome) -> String {
+    let Some(effect) = stage.effect else { return String::new() };
+    let stages = definitions.get::<EffectDefinition>(effect).map(|own| &own.stages);
+    let shield = DamageStage::new(StageOp::Absorb, 1.0);
+    let authored = stages.and_then(|stages| stages.get(stage.place as usize)).unwrap_or(&shield);
+    format!("{}, by {}", stage_sum(authored, stage), definitions.name(effect))
+}
+
 fn stage_sum(authored: &DamageStage, stage: &StageOutcome) -> String {
     let (damage, by) = (number(stage.before), number(stage.by));
-    let subject = authored.pool.as_deref().or(authored.name.as_deref()).unwrap_or_default();
+    let subject = authored.pool.as_deref().or(authored.name.as_deref()).unwrap_or("a shield");
     let constant = number(authored.constant.unwrap_or(100.0));
     let sum = match stage.op {
         StageOp::Scale => format!("{damage} * {by}"),

@@ -120,7 +120,11 @@ impl Notes {
         // Those of earlier ticks were refused.
         while self.approaches.pop_front_if(|earlier| earlier.key.0 != view.ticks()).is_some() {}
         let attacker = query.source().and_then(|source| view.get(source));
+        let shield = view.definitions().rules().of(query.definition()).shield;
+        let owner = attacker.and_then(EntityRef::owner);
         self.approaches.push_back(Approach {
+            shield: shield.and_then(|own| view.attribute(query.target(), own).ok()).unwrap_or(0.0),
+            owner: owner.map(|owner| (owner, view.get(owner).map(EntityRef::template))),
             key: (view.ticks(), query.source(), query.amount(), query.definition()),
             attacker: attacker.map(EntityRef::template),
             roll: crit_roll(query),
@@ -179,13 +183,19 @@ impl Notes {
         let place = self.approaches.iter().position(|approach| approach.key == key);
         let Some(approach) = place.and_then(|place| self.approaches.remove(place)) else { return };
         let steps = arithmetic::steps(view.definitions(), outcome, &approach);
-        let Approach { attacker, roll, modifiers: [attacker_modifiers, target_modifiers], .. } =
-            approach;
+        let Approach {
+            attacker,
+            owner,
+            roll,
+            modifiers: [attacker_modifiers, target_modifiers],
+            ..
+        } = approach;
         let outcome = outcome.clone();
         let (hits, most_kept) = (&mut self.story.hits, self.story.most_kept);
         hits.push_back(HitStory {
             tick,
             attacker,
+            owner,
             roll,
             outcome,
             steps,

@@ -59,6 +59,8 @@ pub struct HitStory {
     pub tick: u64,
     /// The attacker's template, unless there was no attacker or it was gone.
     pub attacker: Option<TemplateId>,
+    /// The attacker's owner, if it is a summon, and the owner's template unless it was gone.
+    pub owner: Option<(Entity, Option<TemplateId>)>,
     /// The critical roll, if the hit had a chance.
     pub roll: f32,
     /// The attacker, the cause and every number of the result.

@@ -80,7 +80,11 @@ impl Story {
 
     fn write_hit(&self, formatter: &mut Formatter, hit: &HitStory) -> fmt::Result {
         let (outcome, names) = (&hit.outcome, &self.definitions);
-        let attacker = outcome.source.map_or("nobody".into(), |own| self.label(own, hit.attacker));
+        let mut attacker =
+            outcome.source.map_or("nobody".into(), |own| self.label(own, hit.attacker));
+        if let Some((owner, template)) = hit.owner {
+            attacker += &format!(", a summon of {}", self.label(owner, template));
+        }
         let causes = [
             outcome.cause.ability.map(|id| format!("ability {}", names.name(id))),
             outcome.cause.effect.map(|id| format!("effect {}", names.name(id))),
