@@ -12,5 +12,5 @@ pub use memory::{
     prefetch_whole, set_flush_to_zero, with_widest_vectors,
 };
 pub use pools::{Lists, Slab, TagCount, TagSets};
-pub use spatial::{Member, PointTree, Positions, TreeSearch};
+pub use spatial::{Member, PointTree, Positions, TreeKey, TreeSearch};
 pub use tables::{Address, CHUNK_ROWS, Glance, Group, Row, Signature, Storage, Stride, TableId};

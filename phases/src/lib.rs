@@ -60,6 +60,8 @@ pub use state::audit::{AuditRow, AuditedAction};
 pub use state::view::View;
 pub use tick::report::TickReport;
 pub use world::World;
+#[doc(hidden)]
+pub use world::abilities::Outlook;
 pub use world::checkpoint::Checkpoint;
 pub use world::migration::PatchReport;
 pub use world::patch::PatchError;

@@ -5,6 +5,7 @@
 mod battle;
 mod caps;
 mod document;
+mod references;
 mod roster;
 mod ruleset;
 mod runner;

@@ -103,7 +103,7 @@ fn every_toml_block_loads() {
         for block in page.blocks("toml") {
             let document = Document::parse(page.name(), block, Format::Toml).unwrap();
             match page.name() {
-                "battles.md" => {
+                "battles.md" | "orders.md" => {
                     drop(Battle::from_document(&document, &BattleOptions::new()).unwrap())
                 }
                 "scenarios.md" => drop(Scenario::from_document(&document).unwrap()),

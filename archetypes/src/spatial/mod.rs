@@ -10,4 +10,4 @@ mod segment;
 mod tree;
 
 pub use positions::Positions;
-pub use tree::{Member, PointTree, TreeSearch};
+pub use tree::{Member, PointTree, TreeKey, TreeSearch};

@@ -19,34 +19,46 @@ const MOST_IN_A_LEAF: usize = 8;
 /// The members are sorted again once the leaves are this many times as wide as they were.
 const LOOSEST: f64 = 1.5;
 const MOST_MOVES_FOR_A_MEMBER: usize = 8;
-/// The key of a member that has left, and of a node that has none.
-const ABSENT: u64 = u64::MAX;
+
+/// What members are ranked by.
+pub trait TreeKey: Copy + Ord {
+    /// The key of a member that has left, and of a node that has none. All others are below it.
+    const NONE: Self;
+}
+
+impl TreeKey for u64 {
+    const NONE: Self = Self::MAX;
+}
+
+impl TreeKey for u128 {
+    const NONE: Self = Self::MAX;
+}
 
 /// An entity in a [`PointTree`].
 #[derive(Clone, Copy, Debug)]
-pub struct Member {
+pub struct Member<K = u64> {
     /// Its handle.
     pub entity: Entity,
     /// Its finite position.
     pub point: [f32; 3],
-    /// What a search ranks it by. It is below `u64::MAX`.
-    pub key: u64,
+    /// What a search ranks it by.
+    pub key: K,
 }
 
 #[derive(Clone, Copy, Debug)]
 #[repr(align(32))]
-struct Node {
+struct Node<K> {
     low: [f32; 3],
     high: [f32; 3],
-    least_key: u64,
+    least_key: K,
 }
 
-impl Node {
+impl<K: TreeKey> Node<K> {
     const EMPTY: Self =
-        Self { low: [f32::INFINITY; 3], high: [f32::NEG_INFINITY; 3], least_key: ABSENT };
+        Self { low: [f32::INFINITY; 3], high: [f32::NEG_INFINITY; 3], least_key: K::NONE };
 
-    fn around(members: &[Member]) -> Self {
-        let present = members.iter().filter(|member| member.key != ABSENT);
+    fn around(members: &[Member<K>]) -> Self {
+        let present = members.iter().filter(|member| member.key != K::NONE);
         present.fold(Self::EMPTY, |node, member| {
             node.join(&Self { low: member.point, high: member.point, least_key: member.key })
         })
@@ -76,19 +88,19 @@ impl Node {
 
 /// Entities with a position and a key, for exact searches whose time hardly depends on how they lie.
 #[derive(Debug, Default)]
-pub struct PointTree {
+pub struct PointTree<K = u64> {
     /// Leaf by leaf. The leaves share them evenly.
-    members: Vec<Member>,
+    members: Vec<Member<K>>,
     /// Node 1 is the root, and the children of node `n` are `2n` and `2n + 1`. The second half are leaves.
-    nodes: Vec<Node>,
+    nodes: Vec<Node<K>>,
     /// The sum of the leaves' widths when the members were last sorted, and the moves since then.
     sorted_width: f64,
     moves: usize,
 }
 
-impl PointTree {
+impl<K: TreeKey> PointTree<K> {
     /// Replaces all members.
-    pub fn build(&mut self, members: impl Iterator<Item = Member>) {
+    pub fn build(&mut self, members: impl Iterator<Item = Member<K>>) {
         let _mode = FloatMode::standard();
         self.members.clear();
         self.members.extend(members);
@@ -96,20 +108,20 @@ impl PointTree {
     }
 
     /// Replaces each member with what `read` gives for its entity. `None` removes it for good.
-    pub fn update(&mut self, read: impl Fn(Entity) -> Option<Member>) {
+    pub fn update(&mut self, read: impl Fn(Entity) -> Option<Member<K>>) {
         let _mode = FloatMode::standard();
         let mut present = 0;
-        for member in self.members.iter_mut().filter(|member| member.key != ABSENT) {
-            let now = read(member.entity).unwrap_or(Member { key: ABSENT, ..*member });
+        for member in self.members.iter_mut().filter(|member| member.key != K::NONE) {
+            let now = read(member.entity).unwrap_or(Member { key: K::NONE, ..*member });
             self.moves += usize::from(now.point != member.point);
-            present += usize::from(now.key != ABSENT);
+            present += usize::from(now.key != K::NONE);
             *member = now;
         }
         if self.moves > MOST_MOVES_FOR_A_MEMBER * present
             || 2 * present < self.members.len()
             || self.fit_boxes() > LOOSEST * self.sorted_width
         {
-            self.members.retain(|member| member.key != ABSENT);
+            self.members.retain(|member| member.key != K::NONE);
             self.sort();
         }
     }
@@ -163,16 +175,58 @@ impl PointTree {
     }
 
     #[inline]
-    fn members_of_leaf(&self, leaf: usize) -> &[Member] {
+    fn members_of_leaf(&self, leaf: usize) -> &[Member<K>] {
         &self.members[self.start_of_leaf(leaf)..self.start_of_leaf(leaf + 1)]
+    }
+
+    /// Gives `key` to the member that `search` has found in this tree.
+    pub fn rekey<R>(&mut self, search: &TreeSearch<R, K>, key: K) {
+        let leaf = search.best_leaf;
+        let places = self.start_of_leaf(leaf)..self.start_of_leaf(leaf + 1);
+        let mut found =
+            self.members[places].iter_mut().filter(|own| Some(own.entity) == search.best);
+        found.next().expect("the search found it here").key = key;
+        let mut number = self.leaf_count() + leaf;
+        self.nodes[number] = Node::around(self.members_of_leaf(leaf));
+        while number > 1 {
+            number /= 2;
+            self.nodes[number] = self.nodes[2 * number].join(&self.nodes[2 * number + 1]);
+        }
+    }
+
+    /// Visits every member within `reach` of `centre`, with its distance, in no set order.
+    pub fn each_within(
+        &self,
+        centre: [f32; 3],
+        reach: f32,
+        mut visit: impl FnMut(&Member<K>, f32),
+    ) {
+        let mut waiting = ArrayVec::<usize, { u32::BITS as usize }>::new();
+        waiting.extend((!self.nodes.is_empty()).then_some(1));
+        while let Some(number) = waiting.pop() {
+            let node = &self.nodes[number];
+            if node.least_key == K::NONE || node.distance_from(centre) > reach {
+                continue;
+            }
+            let Some(leaf) = number.checked_sub(self.leaf_count()) else {
+                waiting.extend([2 * number, 2 * number + 1]);
+                continue;
+            };
+            for member in self.members_of_leaf(leaf).iter().filter(|own| own.key != K::NONE) {
+                let distance = length(offset(centre, member.point));
+                if distance <= reach {
+                    visit(member, distance);
+                }
+            }
+        }
     }
 
     /// Offers `search` the members that could be better than the best that it has.
     #[inline]
-    pub fn search<R: Fn(f32, u64) -> u64>(&self, search: &mut TreeSearch<R>) {
+    pub fn search<R: Fn(f32, K) -> K>(&self, search: &mut TreeSearch<R, K>) {
         let Some(root) = self.nodes.get(1) else { return };
         // It holds at most one node of each level.
-        let mut waiting = ArrayVec::<(u64, usize), { u32::BITS as usize }>::new();
+        let mut waiting = ArrayVec::<(K, usize), { u32::BITS as usize }>::new();
         let (mut bound, mut number) = (search.bound(root), 1);
         loop {
             while bound >= search.best_rank {
@@ -180,9 +234,9 @@ impl PointTree {
                 (bound, number) = next;
             }
             if let Some(leaf) = number.checked_sub(self.leaf_count()) {
-                self.members_of_leaf(leaf).iter().for_each(|member| search.offer(member));
+                self.members_of_leaf(leaf).iter().for_each(|member| search.offer(member, leaf));
                 search.leaves += 1;
-                bound = ABSENT;
+                bound = K::NONE;
                 continue;
             }
             let children = &self.nodes[2 * number..][..2];
@@ -195,21 +249,31 @@ impl PointTree {
 }
 
 /// A search of one or more trees for the member of least rank within a reach.
-pub struct TreeSearch<R> {
+pub struct TreeSearch<R, K = u64> {
     centre: [f32; 3],
     reach: f32,
     except: Option<Entity>,
     rank: R,
     best: Option<Entity>,
-    best_rank: u64,
+    best_rank: K,
+    best_leaf: usize,
     leaves: usize,
 }
 
-impl<R: Fn(f32, u64) -> u64> TreeSearch<R> {
+impl<K: TreeKey, R: Fn(f32, K) -> K> TreeSearch<R, K> {
     /// `rank` takes a distance and a key. It must never fall as either grows, and must give each member
-    /// a rank of its own below `u64::MAX`. The edge of the reach belongs to it.
+    /// a rank of its own below [`TreeKey::NONE`]. The edge of the reach belongs to it.
     pub fn new(centre: [f32; 3], reach: f32, except: Option<Entity>, rank: R) -> Self {
-        Self { centre, reach, except, rank, best: None, best_rank: ABSENT, leaves: 0 }
+        Self {
+            centre,
+            reach,
+            except,
+            rank,
+            best: None,
+            best_rank: K::NONE,
+            best_leaf: 0,
+            leaves: 0,
+        }
     }
 
     /// The best member so far.
@@ -223,21 +287,21 @@ impl<R: Fn(f32, u64) -> u64> TreeSearch<R> {
     }
 
     #[inline]
-    fn rank_at(&self, distance: f32, key: u64) -> u64 {
-        if distance <= self.reach && key != ABSENT { (self.rank)(distance, key) } else { ABSENT }
+    fn rank_at(&self, distance: f32, key: K) -> K {
+        if distance <= self.reach && key != K::NONE { (self.rank)(distance, key) } else { K::NONE }
     }
 
     /// A rank that no member of `node` is below.
     #[inline]
-    fn bound(&self, node: &Node) -> u64 {
+    fn bound(&self, node: &Node<K>) -> K {
         self.rank_at(node.distance_from(self.centre), node.least_key)
     }
 
     #[inline]
-    fn offer(&mut self, member: &Member) {
+    fn offer(&mut self, member: &Member<K>, leaf: usize) {
         let rank = self.rank_at(length(offset(self.centre, member.point)), member.key);
         if rank < self.best_rank && Some(member.entity) != self.except {
-            (self.best_rank, self.best) = (rank, Some(member.entity));
+            (self.best_rank, self.best, self.best_leaf) = (rank, Some(member.entity), leaf);
         }
     }
 }
@@ -280,6 +344,19 @@ mod tests {
                     .filter(|member| distance(member) <= reach && Some(member.entity) != except)
                     .min_by_key(|member| rank(distance(member), member.key));
                 assert_eq!(search.best(), expected.map(|member| member.entity), "seed {seed}");
+
+                let mut within = 0;
+                tree.each_within(centre, reach, |_, _| within += 1);
+                let is_within = |member: &&Member| distance(member) <= reach;
+                assert_eq!(within, members.iter().flatten().filter(is_within).count());
+                if let Some(mut best) = expected.copied() {
+                    best.key += 1 << 20;
+                    tree.rekey(&search, best.key);
+                    members[best.entity.index() as usize] = Some(best);
+                }
+                if below(2) == 0 {
+                    continue;
+                }
 
                 for member in &mut members {
                     match (below(40), &mut *member) {

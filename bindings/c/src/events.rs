@@ -25,7 +25,7 @@ pub struct ManipleEvent {
     pub source: u64,
     /// The effect instance, flight, lifecycle or death.
     pub handle: u64,
-    /// A pulse's number, a count of stacks or of dropped follow-ups, or an actor.
+    /// A pulse's number, a count of stacks or of dropped follow-ups, or an actor. For a move, 1 if it is yours to make.
     pub number: u64,
     /// The `source_id` of the request behind a hit or a kill.
     pub source_id: u64,
@@ -39,7 +39,7 @@ pub struct ManipleEvent {
     pub detail: u32,
     /// A value or count before, or a hit's health.
     pub before: f32,
-    /// The same after.
+    /// The same after, or the seconds that a move takes.
     pub after: f32,
     /// A hit's final damage.
     pub damage: f32,
@@ -47,7 +47,7 @@ pub struct ManipleEvent {
     pub shield_damage: f32,
     /// What it aimed at health beyond what was left.
     pub overkill: f32,
-    /// Where a projectile is.
+    /// Where a projectile, a zone or a hit's target is, or where an effect lands or a move leads.
     pub position: [f32; 3],
     /// Whether a hit was critical.
     pub critical: bool,
@@ -79,6 +79,10 @@ pub fn made_by(outcome: &Outcome) -> u64 {
 impl ManipleEvent {
     fn instance(self, handle: maniple::EffectHandle, effect: maniple::EffectId) -> Self {
         Self { handle: handle.id().get(), id: effect.to_c(), ..self }
+    }
+
+    fn on_ground(self, effect: EffectId, source: Option<Entity>, position: [f32; 3]) -> Self {
+        Self { id: effect.to_c(), source: bits(source), position, ..self }
     }
 
     fn flight(self, flight: &maniple::Flight) -> Self {
@@ -173,6 +177,7 @@ impl ManipleEvent {
                 overkill: hit.overkill,
                 critical: hit.critical,
                 killed: hit.killed,
+                position: hit.position.unwrap_or_default(),
                 ..base.behind(&hit.cause, hit.context.as_deref())
             },
             EntityKilled(data) => Self {
@@ -207,6 +212,16 @@ impl ManipleEvent {
                     ..base
                 }
             }
+            EffectLanded(data) => base.on_ground(data.effect, data.source, data.point),
+            ZoneOpened(zone) | ZoneClosed(zone) => Self {
+                handle: zone.id.get(),
+                ..base.on_ground(zone.effect, zone.source, zone.point)
+            },
+            MoveStarted(data) => Self {
+                number: data.by_host.into(),
+                after: data.duration.as_secs_f32(),
+                ..base.on_ground(data.effect, data.source, data.to)
+            },
             ChainCut(data) => Self { number: data.dropped, ..base },
             ReactorRefused(data) => {
                 Self { detail: data.on as u32, status: data.fault.code().into(), ..base }

@@ -24,7 +24,14 @@ EVENT_DTYPE = np.dtype(
 )
 """The rows of `World.drain_events`."""
 
-_SUBJECTS = {"entity_spawned": "template", "entity_killed": "damage", "impact_failed": "projectile"}
+_SUBJECTS = {
+    "entity_spawned": "template",
+    "entity_killed": "damage",
+    "impact_failed": "projectile",
+    "zone_opened": "effect",
+    "zone_closed": "effect",
+    "move_started": "effect",
+}
 
 
 def subject(kind: str) -> str:

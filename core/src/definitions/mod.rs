@@ -157,6 +157,15 @@ impl Definitions {
         LinkedMagnitude::new(&magnitude.into(), &self.rules)
     }
 
+    /// Links a magnitude as a definition's is, so that a world made afterwards can sample it.
+    #[doc(hidden)]
+    pub fn link_for_sampling(
+        &mut self,
+        magnitude: &Magnitude,
+    ) -> Result<LinkedMagnitude, DefinitionError> {
+        LinkedMagnitude::for_sampling(magnitude, &mut self.rules)
+    }
+
     /// The attributes that can be an entity's life, the likeliest first.
     pub fn lives(&self) -> Vec<AttributeId> {
         let candidates = self.rules.lives().candidates.iter();

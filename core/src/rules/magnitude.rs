@@ -152,6 +152,10 @@ impl LinkedMagnitude {
     pub(crate) fn new(authored: &Magnitude, rules: &Rules) -> Checked<Self> {
         MagnitudeRule::in_scope(authored, &mut Scope::Asking(rules))?.outside_stage().map(Self)
     }
+
+    pub(crate) fn for_sampling(authored: &Magnitude, rules: &mut Rules) -> Checked<Self> {
+        MagnitudeRule::compile(authored, rules).map(Self)
+    }
 }
 
 /// A time that is constant, or sampled in seconds.

@@ -11,7 +11,7 @@ use maniple_core::formula::motion::{length, offset};
 use maniple_core::formula::rolls::Dice;
 use maniple_core::formula::{finite, unsigned_zero};
 use maniple_core::rules::MagnitudeRule;
-use maniple_core::{Around, Context, Entity, Fault, ReadSet};
+use maniple_core::{Around, Context, Entity, Fault, LinkedMagnitude, ReadSet};
 
 use super::batch::{Batch, Rolls};
 use super::lanes::{Mask, each_lane, in_vectors, lanes_where};
@@ -80,6 +80,23 @@ pub(crate) fn sample_with(
     batch.granted = [granted];
     sample(&mut batch, magnitude, 1, &mut value);
     (batch.refusals[0].any().and(Ok(value[0])), batch.take_rolls(0, magnitude.reads().rolls()))
+}
+
+impl View {
+    /// The value of a magnitude from `Definitions::link_for_sampling`. It rolls `dice`, and not the world's.
+    #[doc(hidden)]
+    pub fn sample(
+        &self,
+        magnitude: &LinkedMagnitude,
+        [source, target]: [Option<Entity>; 2],
+        dice: Dice,
+    ) -> Result<f32, Fault> {
+        let (mut batch, mut value) = (Batch::new(self), [0.0]);
+        batch.hold(source, target, None, ReadSet::NONE);
+        batch.dice = [dice];
+        sample(&mut batch, &magnitude.0, 1, &mut value);
+        batch.refusals[0].any().and(Ok(value[0]))
+    }
 }
 
 /// One value as a formula between these parties would read it. A tag must have its bit.

@@ -1,10 +1,12 @@
 //! The reads that take a plan: whether an ability could be used, and what a hit takes from its source.
 
+use std::sync::Arc;
+
 use maniple_archetypes::FloatMode;
 use maniple_core::formula::damage::NO_ROLL;
 use maniple_core::formula::max;
 use maniple_core::rules::{AbilityRule, MagnitudeRule, TimeRule};
-use maniple_core::{AbilityId, DamageId, Entity, Error, Fault, NameSlot};
+use maniple_core::{AbilityId, Context, DamageId, Entity, Error, Fault, NameSlot};
 
 use crate::plan::activation::{Activation, Extent, find_caster, fix_point, may_start};
 use crate::plan::source::capture_source;
@@ -103,21 +105,37 @@ impl Outlook<'_> {
     /// What `can_activate` would say if the entity were not busy, and had no timer running.
     #[inline]
     pub fn check(&self, target: Option<Entity>) -> Result<(), Fault> {
+        self.check_with(target, None)
+    }
+
+    /// The same for an activation at a point.
+    pub fn check_at(&self, point: [f32; 3]) -> Result<(), Fault> {
+        let mut context = Context::default();
+        context.point = Some(point);
+        self.check_with(None, Some(&Arc::new(context)))
+    }
+
+    #[inline]
+    fn check_with(
+        &self,
+        target: Option<Entity>,
+        context: Option<&Arc<Context>>,
+    ) -> Result<(), Fault> {
         let Self { source, ability, rule, .. } = *self;
 
-        let activation = Activation {
-            ability,
-            source: source.entity,
-            target,
-            crit_roll: NO_ROLL,
-            context: None,
-        };
+        let activation =
+            Activation { ability, source: source.entity, target, crit_roll: NO_ROLL, context };
         may_start(source, rule, &Readiness::RESTED, &activation)
     }
 
     /// Its range against `target`, which is infinite if it has none.
     pub fn range(&self, target: Entity) -> f32 {
         self.rule.range.as_ref().map_or(f32::INFINITY, |range| max(self.sample(range, target), 0.0))
+    }
+
+    /// Its minimum range against `target`, which is 0 if it has none.
+    pub fn min_range(&self, target: Entity) -> f32 {
+        self.rule.min_range.as_ref().map_or(0.0, |range| max(self.sample(range, target), 0.0))
     }
 
     /// The longer of the cooldowns that a commit would start now, in nanoseconds.

@@ -1,6 +1,6 @@
 //! The public face of the engine.
 
-mod abilities;
+pub(crate) mod abilities;
 mod audit;
 mod bulk;
 pub(crate) mod checkpoint;

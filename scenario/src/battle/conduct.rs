@@ -2,38 +2,53 @@
 
 use std::sync::Mutex;
 
+use maniple_core::formula::max;
 use maniple_core::rules::SourceValue;
 use maniple_core::{Entity, Fault};
-use maniple_phases::{Activate, Damage};
+use maniple_phases::{Activate, Damage, Outlook};
 
 use super::aim::Aim;
 use super::plan::{Attack, Choice, MOST_HITS};
 use super::turn::Turn;
+use super::value::Value;
 
 impl Turn<'_> {
     /// Does what the battle file says.
     pub fn follow_orders(&mut self) {
+        self.act();
+        if self.squad.backs_off {
+            self.back_off();
+        }
+    }
+
+    #[inline]
+    fn act(&mut self) {
         let (squad, orders) = (self.squad, self.orders);
         if !squad.abilities.is_empty() && self.use_abilities() {
             return;
         }
         let attack = orders.attack.as_ref();
-        if attack.is_some_and(|attack| attack.blocks.iter().any(|&tag| self.body.has_tag(tag))) {
+        if self.is_blocked() {
             return;
         }
         // Only a unit that can hit anyone, and does not choose, spreads its hits.
         let mut target = None;
-        if orders.reach.is_finite() || orders.target != Aim::Enemy {
+        if squad.measures {
             target = self.opponent();
-            if attack.is_none()
-                || !target.is_some_and(|target| self.is_within(orders.reach, target))
-            {
+            if attack.is_none() || !target.is_some_and(|target| self.is_in_reach(target)) {
                 return self.approach(target);
             }
         }
         if let Some(attack) = attack {
             self.attack(attack, target);
         }
+    }
+
+    /// Whether a tag costs it its attack, and so its move.
+    #[inline]
+    pub(super) fn is_blocked(&self) -> bool {
+        let attack = self.orders.attack.as_ref();
+        attack.is_some_and(|attack| attack.blocks.iter().any(|&tag| self.body.has_tag(tag)))
     }
 
     /// Returns whether no turn is left for the attack or a move.
@@ -49,6 +64,7 @@ impl Turn<'_> {
     #[inline]
     fn opponent(&mut self) -> Option<Entity> {
         match self.orders.target {
+            _ if self.orders.is_choosy() => self.turns.opponents?.of(self.body.entity()).unit,
             Aim::Enemy if self.orders.speed.is_some() => self.quarry(),
             aim => self.pick(aim),
         }
@@ -63,8 +79,10 @@ impl Turn<'_> {
         if !ready.is_ready_at(self.turns.tick_end) {
             return false;
         }
-        let source = self.body.entity();
-        // If any target that lives will do, the unit stands in for all, and none of them is read.
+        if let Some(point) = choice.point {
+            return self.try_at(choice, &ready, point);
+        }
+        let source = self.body.entity(); // If any target that lives will do, the unit stands in for all, and none of them is read.
         let is_same_for_all = !choice.aimed || (self.turns.all_live && !ready.checks_target());
         let verdict = is_same_for_all.then(|| ready.check(choice.aimed.then_some(source)));
         let mut used = false;
@@ -84,14 +102,30 @@ impl Turn<'_> {
                 None => self.output.queue(activation()),
             }
             used = true;
+            self.still_nanoseconds = choice.busy_nanoseconds;
         }
         used
+    }
+
+    #[inline(never)]
+    fn try_at(&mut self, choice: &Choice, ready: &Outlook, point: [f32; 3]) -> bool {
+        let times = self.count(choice.times);
+        if times == 0
+            || ready.check_at(point).inspect_err(|&fault| self.pass_over(choice, fault)).is_err()
+        {
+            return false;
+        }
+        for _ in 0..times {
+            self.output.queue(Activate::new(self.body.entity(), choice.ability).with_point(point));
+        }
+        self.still_nanoseconds = choice.busy_nanoseconds;
+        true
     }
 
     #[inline]
     fn target_of(&mut self, choice: &Choice) -> Option<Entity> {
         match choice.aim {
-            Some(aim) => self.pick(aim),
+            Some(aim) => self.pick_unless_taunted(aim),
             None => self.opponent(),
         }
     }
@@ -104,10 +138,12 @@ impl Turn<'_> {
     }
 
     fn attack(&mut self, attack: &Attack, target: Option<Entity>) {
-        let amount = self.value(attack.amount);
+        self.still_nanoseconds = attack.windup_nanoseconds;
         for _ in 0..self.count(attack.hits) {
             let Some(target) = target.or_else(|| self.pick(Aim::Enemy)) else { return };
-            let hit = Damage::new(attack.definition, target, amount)
+            let dice = || self.rolls.dice(self.body.entity());
+            let amount = attack.amount.against(self.body, Some(target), dice, self.turns.caps);
+            let hit = Damage::new(attack.definition, target, max(amount, 0.0))
                 .with_source(self.body.entity())
                 .with_penetration(attack.penetration)
                 .with_shield_bypass(attack.shield_bypass);
@@ -118,7 +154,11 @@ impl Turn<'_> {
     /// The hits of an attack, or the uses of an ability, in this turn.
     #[inline]
     pub(super) fn count(&self, value: SourceValue) -> u32 {
-        match self.value(value) as u32 {
+        let count = match value {
+            SourceValue::Constant(number) => number,
+            SourceValue::Attribute(attribute) => self.body.attribute(attribute).unwrap_or(0.0),
+        };
+        match count as u32 {
             count @ ..=MOST_HITS => count,
             _ => self.refuse_count(),
         }
@@ -132,10 +172,13 @@ impl Turn<'_> {
         0
     }
 
-    pub(super) fn value(&self, value: SourceValue) -> f32 {
-        match value {
-            SourceValue::Constant(number) => number,
-            SourceValue::Attribute(attribute) => self.body.attribute(attribute).unwrap_or(0.0),
-        }
+    #[inline]
+    pub(super) fn value(&self, value: &Value) -> f32 {
+        value.of(self.body, self.turns.caps)
+    }
+
+    #[inline]
+    pub(super) fn turn_nanoseconds(&self) -> u64 {
+        self.turns.plan.turn_of(self.orders, self.body, self.turns.caps)
     }
 }

@@ -2,8 +2,8 @@
 
 use maniple_core::{AttributeId, TemplateId};
 
-use super::orders::Scope;
 use super::plan::Plan;
+use super::scope::Scope;
 use crate::FileError;
 
 /// Keeps a budget of 0.3 at three units of 0.1, which a float makes a little dearer.

@@ -8,6 +8,7 @@ use maniple_core::{DefinitionError, TemplateId};
 use super::duel_size::{DuelError, DuelSize};
 use super::plan::{Army, Orders, Plan, Squad};
 use super::setup::Battle;
+use super::summons;
 
 impl Battle {
     /// The templates that the armies list, each once, in the order of the file.
@@ -41,7 +42,11 @@ impl Battle {
 
     pub(crate) fn first_squads(&self) -> Vec<&Squad> {
         let mut seen = BTreeSet::new();
-        self.plan.squads.iter().filter(|squad| seen.insert(squad.template)).collect()
+        self.plan
+            .squads
+            .iter()
+            .filter(|squad| !squad.is_summoned && seen.insert(squad.template))
+            .collect()
     }
 
     /// The first squad, and the first of its enemies.
@@ -72,35 +77,48 @@ impl Battle {
             if army == 1 && kinds[0].0.template == kind.template {
                 name += " (second)";
             }
-            let mut orders = Orders {
-                formation: whole.orders[side.orders].formation,
-                places: count,
-                arrival_nanoseconds: 0,
-                vital: false,
-                ..whole.orders[kind.orders].clone()
-            };
-            let (attributes, has) = (
-                &whole.armies[side.army].attributes,
-                &definitions.rules().of(kind.template).attributes,
+            let summons = whole.squads.iter().filter(|squad| squad.is_summoned);
+            let mut summons = Vec::from_iter(
+                summons.filter(|squad| squad.army == kind.army).map(|squad| (squad, 0)),
             );
-            orders.attributes.retain(|set| !whole.armies[kind.army].attributes.contains(set));
-            for &(attribute, value) in attributes {
-                let is_this = |other: &(_, _)| other.0 == attribute;
-                if has.iter().any(is_this) && !orders.attributes.iter().any(is_this) {
-                    orders.attributes.push((attribute, value));
-                }
+            if !summons.is_empty() {
+                let own = summons::kinds(definitions, [kind.template].into_iter());
+                summons.retain(|(squad, _)| own.contains(&squad.template));
             }
-            plan.orders.push(orders);
-            plan.squads.push(Squad { army, orders: army, count, first_place: 0, ..kind.clone() });
+            for (kind, count) in [(kind, count)].into_iter().chain(summons) {
+                let orders = plan.orders.len();
+                plan.orders.push(Orders { places: count, ..duel_orders(whole, kind, side) });
+                plan.squads.push(Squad { army, orders, count, first_place: 0, ..kind.clone() });
+            }
             plan.armies.push(Army {
                 name,
                 team: army,
                 breaking_losses: count,
                 vital_units: 0,
+                fights_to_the_last: true,
                 wins_on_time: false,
-                attributes: attributes.clone(),
+                front: whole.armies[kind.army].front,
+                attributes: whole.armies[side.army].attributes.clone(),
             });
         }
         Self { plan: Arc::new(plan), tactics: self.tactics.clone() }
     }
+}
+
+/// The orders of `kind`, with the formation and the army-wide attributes of `side`.
+fn duel_orders(whole: &Plan, kind: &Squad, side: &Squad) -> Orders {
+    let mut orders = Orders {
+        formation: whole.orders[side.orders].formation,
+        arrival_nanoseconds: 0,
+        vital: false,
+        ..whole.orders[kind.orders].clone()
+    };
+    orders.attributes.retain(|set| !whole.armies[kind.army].attributes.contains(set));
+    for &(attribute, value) in &whole.armies[side.army].attributes {
+        let is_set = orders.attributes.iter().any(|set| set.0 == attribute);
+        if !is_set && whole.start_value(kind.template, attribute).is_some() {
+            orders.attributes.push((attribute, value));
+        }
+    }
+    orders
 }

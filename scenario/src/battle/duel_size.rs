@@ -51,7 +51,10 @@ impl Plan {
     ) -> Result<[(usize, usize); 2], DuelError> {
         let [first, second] = names.map(|name| self.ruleset.definitions().id(name));
         let side = |name: &str, template: TemplateId| {
-            let squad = self.squads.iter().position(|squad| squad.template == template);
+            let squad = self
+                .squads
+                .iter()
+                .position(|squad| !squad.is_summoned && squad.template == template);
             let squad = squad.ok_or_else(|| DuelError::InNoArmy(name.to_owned()))?;
             self.side_count(&self.squads[squad], size).map(|count| (squad, count))
         };

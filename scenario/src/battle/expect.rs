@@ -3,8 +3,8 @@
 use super::duel_size::DuelSize;
 use super::expectation::{Claim, Expectation};
 use super::file::ExpectTable;
-use super::orders::Scope;
 use super::plan::Plan;
+use super::scope::Scope;
 use crate::{FileError, FileProblem};
 
 pub(super) fn read(

@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use maniple_archetypes::Large;
 use maniple_core::{EffectHandle, Entity, Error};
-use maniple_phases::World;
+use maniple_phases::{View, World};
 
 use super::formation::Shape;
 use super::plan::Plan;
@@ -15,6 +15,7 @@ use super::rolls::Rolls;
 use super::schedule::Schedule;
 use super::suspects::Suspects;
 use super::tolls::Toll;
+use crate::caps::CapWatch;
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct ArmyState {
@@ -28,6 +29,8 @@ pub(super) struct ArmyState {
     pub rank: usize,
     pub losses: usize,
     pub vital_losses: usize,
+    /// How many of those that stand were summoned.
+    pub summons: usize,
 }
 
 pub(super) struct Field {
@@ -87,7 +90,7 @@ impl Field {
         &mut self,
         world: &mut World,
         plan: &Plan,
-        now: u64,
+        (now, caps): (u64, &CapWatch),
         mut rolls: Rolls,
     ) -> Result<usize, Error> {
         let mut wave = Vec::new();
@@ -103,7 +106,7 @@ impl Field {
             return Ok(0);
         }
         // A turn that is shorter than the longest tick falls behind, and a wave lets it catch up by one.
-        self.schedule.advance(now);
+        self.advance(world, plan, now, caps);
         self.schedule.begin_wave(count);
         mingle(&mut wave, plan, &mut rolls);
         rolls.shuffle(&mut wave);
@@ -116,14 +119,23 @@ impl Field {
                 orders.formation.position(in_formation as usize, orders.places, &mut rolls);
             let entity = world.apply(plan.spawn(squad).with_position(position))?;
             // The shuffle makes this random, and the units that share a tick are neighbours in memory.
-            let wait = u128::from(orders.turn_nanoseconds) * order as u128 / wave.len() as u128;
+            let turn = world.get(entity).map_or(0, |unit| plan.turn_of(orders, unit, caps));
+            let wait = u128::from(turn) * order as u128 / wave.len() as u128;
             self.register.add(entity, place);
             self.tolls[place as usize].arrive(world, plan, entity);
-            self.schedule.add(entity, place, now + wait as u64, orders.turn_nanoseconds);
+            self.schedule.add(entity, place, now + wait as u64, &orders.pace);
             members[squad.army].push(entity);
         }
         self.line_up(plan, members);
         Ok(count)
+    }
+
+    /// Finds the units that act in the tick which ends at `end`.
+    pub(super) fn advance(&mut self, view: &View, plan: &Plan, end: u64, caps: &CapWatch) {
+        self.schedule.advance(end, |unit, squad| {
+            let orders = &plan.orders[plan.squads[squad].orders];
+            view.get(unit).map_or(0, |unit| plan.turn_of(orders, unit, caps))
+        });
     }
 
     /// The units that stand, by army.
@@ -168,7 +180,7 @@ impl Field {
     }
 }
 
-/// Deals out a roster's places in the ranks at random, since none of its rows has a claim to the front.
+/// Deals out a roster's places in the ranks by its rows' `rank`, and among equals at random.
 /// `wave` has each unit's squad and its place in its formation, group by group.
 fn mingle(wave: &mut [(u32, u32)], plan: &Plan, rolls: &mut Rolls) {
     let group_of = |&(squad, _): &(u32, u32)| plan.squads[squad as usize].orders;
@@ -176,7 +188,12 @@ fn mingle(wave: &mut [(u32, u32)], plan: &Plan, rolls: &mut Rolls) {
         let is_ranked = plan.orders[group_of(&group[0])].formation.shape == Shape::Ranks;
         if is_ranked && group[0].0 != group[group.len() - 1].0 {
             let mut places: Vec<_> = group.iter().map(|unit| unit.1).collect();
-            rolls.shuffle(&mut places);
+            let rank_of = |&(squad, _): &(u32, u32)| plan.squads[squad as usize].rank;
+            group.sort_by(|left, right| rank_of(left).total_cmp(&rank_of(right)));
+            let mut rest = &mut places[..];
+            for equals in group.chunk_by(|left, right| rank_of(left) == rank_of(right)) {
+                rolls.shuffle(rest.split_off_mut(..equals.len()).expect("each has a place"));
+            }
             group.iter_mut().zip(places).for_each(|(unit, place)| unit.1 = place);
         }
     }

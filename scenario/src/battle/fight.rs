@@ -5,13 +5,15 @@ use maniple_archetypes::FloatMode;
 use maniple_core::{Entity, Error, EventKind, EventKinds, Fault, FixedStep, TemplateId};
 use maniple_phases::{Logged, Parallelism, SetSeed, TickReport, View, World};
 
-use super::dead_armies;
 use super::field::Field;
 use super::losses::is_down;
-use super::plan::Plan;
+use super::opponents::Opponents;
+use super::plan::{Orders, Plan};
 use super::result::{BattleResult, Ending, count_armies};
 use super::rolls::TickKey;
 use super::search::{Scene, Searches};
+use super::starts;
+use super::summons::Recruits;
 use super::tolls::{self, Share, Toll};
 use super::turn::{Passed, Tactics, Turns};
 use crate::caps::CapWatch;
@@ -34,6 +36,9 @@ pub struct Fight {
     world: World,
     field: Field,
     searches: Searches,
+    /// `None` if no unit is choosy.
+    opponents: Option<Opponents>,
+    recruits: Recruits,
     caps: CapWatch,
     fixed_step: FixedStep,
     elapsed_nanoseconds: u64,
@@ -80,6 +85,8 @@ impl Fight {
         let mut fight = Self {
             field: Field::new(&plan),
             searches: Searches::default(),
+            opponents: plan.orders.iter().any(Orders::is_choosy).then(Opponents::default),
+            recruits: Recruits::new(&mut world, &plan),
             caps,
             fixed_step: plan.ruleset.fixed_step(),
             has_moves: tactics.is_some() || plan.orders.iter().any(|orders| orders.speed.is_some()),
@@ -94,7 +101,7 @@ impl Fight {
         fight.begin_turns(TickKey::new(seed, 0))?;
         // A duel's armies have met no check yet.
         if fight.field.armies.iter().any(|army| army.withdrawn.is_some())
-            && let Some((_, reason)) = dead_armies::find(&fight.plan)
+            && let Some((_, reason)) = starts::dead_army(&fight.plan)
         {
             return Err(Error::about(Fault::SourceDead, reason));
         }
@@ -108,15 +115,21 @@ impl Fight {
     fn begin_turns(&mut self, key: TickKey) -> Result<(), Error> {
         let Self { plan, world, field, caps, .. } = self;
         let (now, earlier) = (self.elapsed_nanoseconds, field.register.records.len());
-        let deployed = field.deploy(world, plan, now, key.shared_rolls());
+        let deployed = field.deploy(world, plan, (now, caps), key.shared_rolls());
         deployed.as_ref().err().inspect(|error| caps.note_fault(world, error.fault()));
         caps.check()?;
         if deployed? > 0 {
             field.suspect_from(world, plan, earlier);
+            self.recruits.enlist(field, world, plan, now)?;
             field.count_losses(world, plan, now)?;
         }
         field.end_auras(world)?;
-        field.schedule.advance(now + self.fixed_step.delta(world.ticks()).as_nanos() as u64);
+        field.advance(
+            world,
+            plan,
+            now + self.fixed_step.delta(world.ticks()).as_nanos() as u64,
+            caps,
+        );
         Ok(())
     }
 
@@ -146,7 +159,9 @@ impl Fight {
         self.caps.check()?;
         let report = self.world.tick(delta)?;
         self.elapsed_nanoseconds += delta.as_nanos() as u64;
-        self.field.count_losses(&mut self.world, &self.plan, self.elapsed_nanoseconds)?;
+        let Self { field, world, plan, elapsed_nanoseconds: now, .. } = self;
+        self.recruits.enlist(field, world, plan, *now)?;
+        field.count_losses(world, plan, *now)?;
         if self.ending().is_none() {
             self.begin_turns(key)?;
         }
@@ -157,6 +172,10 @@ impl Fight {
         let Self { plan, world, field, searches, caps, .. } = self;
         let in_pool = world.spreads(field.standing.len(), LEAST_SEARCHED_IN_PARALLEL);
         searches.begin_tick(Scene { view: world, plan, field }, in_pool);
+        let lasting = TickKey::new(self.seed, 0);
+        if let Some(opponents) = &mut self.opponents {
+            opponents.settle(Scene { view: world, plan, field }, [key, lasting], caps);
+        }
         let turns = Turns {
             plan,
             field,
@@ -166,7 +185,8 @@ impl Fight {
             tick_start: self.elapsed_nanoseconds,
             tick_end: self.elapsed_nanoseconds + delta.as_nanos() as u64,
             key,
-            lasting: TickKey::new(self.seed, 0),
+            lasting,
+            opponents: self.opponents.as_ref(),
             passed: self.passed.as_ref(),
             all_live: field.is_up_to_date(world),
         };
@@ -212,7 +232,7 @@ impl Fight {
         })
     }
 
-    /// The units that have arrived and not fallen, by number, of the army at this place in the file.
+    /// The units and summons that have arrived and not fallen, by number, of the army at this place in the file.
     /// For a beaten army they are those that stood when it was beaten. There are none past the last.
     pub fn survivors(&self, army: usize) -> &[Entity] {
         let Some(army) = self.field.armies.get(army) else { return &[] };

@@ -51,51 +51,77 @@ fn default_seed() -> u64 {
     1
 }
 
-/// An army. Its keys from `attributes` on are defaults for its groups.
-#[derive(Clone, Debug, Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[serde(deny_unknown_fields)]
-pub(super) struct ArmyTable {
-    pub name: String,
-    pub units: Vec<GroupTable>,
-    pub team: Option<String>,
-    pub breaks_at: Option<f64>,
-    #[serde(default)]
-    pub wins_on_time: bool,
-    #[serde(default)]
-    pub attributes: BTreeMap<String, f32>,
-    pub turn: Option<Span>,
-    pub abilities: Option<Vec<AbilityEntry>>,
-    pub attack: Option<AttackTable>,
-    pub formation: Option<Formation>,
-    pub target: Option<Aim>,
-    pub speed: Option<NumberOrAttribute>,
-    pub reach: Option<f32>,
-    pub sight: Option<f32>,
-    pub arrives: Option<Span>,
+/// Adds the keys that a group can take from its army. `serde` cannot flatten a table that refuses unknown keys.
+macro_rules! with_orders {
+    ($(#[$outer:meta])* struct $name:ident { $($own:tt)* }) => {
+        $(#[$outer])*
+        #[derive(Clone, Debug, Deserialize)]
+        #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+        #[serde(deny_unknown_fields)]
+        pub(super) struct $name {
+            $($own)*
+            #[serde(default)]
+            pub attributes: BTreeMap<String, f32>,
+            pub turn: Option<Quantity>,
+            pub abilities: Option<Vec<AbilityEntry>>,
+            pub attack: Option<AttackTable>,
+            pub formation: Option<Formation>,
+            pub rank: Option<Quantity>,
+            pub target: Option<Aim>,
+            pub prefer: Option<Preference>,
+            pub taunts: Option<Vec<String>>,
+            pub max_attackers: Option<Quantity>,
+            pub speed: Option<Quantity>,
+            pub reach: Option<Quantity>,
+            pub sight: Option<Quantity>,
+            pub hold: Option<Quantity>,
+            pub keep_distance: Option<Quantity>,
+            pub arrives: Option<Span>,
+        }
+    };
 }
 
-/// Units of one template, or of each row of a roster.
+with_orders! {
+    /// An army. Its keys from `attributes` on are defaults for its groups.
+    struct ArmyTable {
+        pub name: String,
+        pub units: Vec<GroupTable>,
+        pub team: Option<String>,
+        pub breaks_at: Option<f64>,
+        #[serde(default)]
+        pub wins_on_time: bool,
+        pub front: Option<u32>,
+    }
+}
+
+with_orders! {
+    /// Units of one template, or of each row of a roster.
+    struct GroupTable {
+        pub template: Option<String>,
+        pub roster: Option<String>,
+        pub count: Option<u64>,
+        #[serde(default)]
+        pub vital: bool,
+    }
+}
+
+/// A number, the name of an attribute, or a formula.
 #[derive(Clone, Debug, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[serde(deny_unknown_fields)]
-pub(super) struct GroupTable {
-    pub template: Option<String>,
-    pub roster: Option<String>,
-    pub count: Option<u64>,
-    #[serde(default)]
-    pub vital: bool,
-    #[serde(default)]
-    pub attributes: BTreeMap<String, f32>,
-    pub turn: Option<Span>,
-    pub abilities: Option<Vec<AbilityEntry>>,
-    pub attack: Option<AttackTable>,
-    pub formation: Option<Formation>,
-    pub target: Option<Aim>,
-    pub speed: Option<NumberOrAttribute>,
-    pub reach: Option<f32>,
-    pub sight: Option<f32>,
-    pub arrives: Option<Span>,
+#[serde(untagged, expecting = "must be a number, the name of an attribute, or a formula")]
+pub(super) enum Quantity {
+    Number(f64),
+    Text(String),
+    Switch(bool),
+}
+
+/// Tags, the most wanted first, or a formula that is greatest for the most wanted.
+#[derive(Clone, Debug, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(untagged, expecting = "must be a tag, a list of tags, or a formula")]
+pub(super) enum Preference {
+    Tags(Vec<String>),
+    Text(String),
 }
 
 #[derive(Clone, Debug, Deserialize)]
@@ -103,7 +129,7 @@ pub(super) struct GroupTable {
 #[serde(deny_unknown_fields)]
 pub(super) struct AttackTable {
     pub definition: String,
-    pub amount: NumberOrAttribute,
+    pub amount: Quantity,
     pub hits: Option<NumberOrAttribute>,
     #[serde(default)]
     pub penetration: f32,
@@ -111,6 +137,7 @@ pub(super) struct AttackTable {
     pub shield_bypass: f32,
     #[serde(default)]
     pub blocks: Vec<String>,
+    pub windup: Option<Span>,
 }
 
 /// An ability's name, or a table that also says whom it is aimed at.
@@ -122,6 +149,7 @@ pub(super) struct AbilityEntry {
     pub ability: String,
     pub target: Option<Aim>,
     pub times: Option<NumberOrAttribute>,
+    pub at: Option<[f32; 3]>,
 }
 
 impl<'de> Deserialize<'de> for AbilityEntry {
@@ -138,7 +166,7 @@ impl<'de> Deserialize<'de> for AbilityEntry {
             }
 
             fn visit_str<E: de::Error>(self, name: &str) -> Result<AbilityEntry, E> {
-                Ok(AbilityEntry { ability: name.to_owned(), target: None, times: None })
+                Ok(AbilityEntry { ability: name.to_owned(), target: None, times: None, at: None })
             }
 
             fn visit_map<A: de::MapAccess<'de>>(self, table: A) -> Result<AbilityEntry, A::Error> {

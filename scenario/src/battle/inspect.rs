@@ -3,19 +3,20 @@
 use std::collections::BTreeSet;
 
 use maniple_core::rules::SourceValue;
-use maniple_core::{AttributeId, Queue, TemplateId};
+use maniple_core::{Around, AttributeId, Queue, TemplateId};
 
 use super::aim::Aim;
-use super::dead_armies;
-use super::orders::Scope;
-use super::plan::{Attack, MOST_HITS, Plan, Squad};
+use super::plan::{Attack, MOST_HITS, Pace, Plan, Squad};
+use super::scope::Scope;
+use super::starts;
+use super::value::Value;
 use crate::FileError;
 
 /// `groups` has the place in the file of each of the plan's orders.
 pub(super) fn check(plan: &Plan, battle: &Scope, groups: &[Scope]) -> Result<(), FileError> {
     let definitions = battle.definitions;
     let tick_nanoseconds = plan.ruleset.fixed_step().delta(0).as_nanos() as f64;
-    let mut attacks = BTreeSet::new();
+    let (mut attacks, mut of_enemies) = (BTreeSet::new(), BTreeSet::new());
     let (mut hits_each_tick, mut armed, mut measures) = (0.0, false, false);
     for squad in &plan.squads {
         let (scope, orders) = (&groups[squad.orders], &plan.orders[squad.orders]);
@@ -24,24 +25,33 @@ pub(super) fn check(plan: &Plan, battle: &Scope, groups: &[Scope]) -> Result<(),
         needs(scope, squad.template, set, "`attributes` sets")?;
         let times = squad.abilities.iter().filter_map(|choice| choice.times.attribute());
         needs(scope, squad.template, times, "`times` reads")?;
-        needs(
-            scope,
-            squad.template,
-            orders.speed.and_then(SourceValue::attribute),
-            "is its `speed`",
-        )?;
+        for (key, value) in orders.values() {
+            let purpose = match key {
+                "speed" => "is its `speed`".to_owned(),
+                "amount" => "its attack reads".to_owned(),
+                _ => format!("its `{key}` reads"),
+            };
+            needs(scope, squad.template, value.attributes(Around::Source), &purpose)?;
+            measures |= value.reads_distance();
+            let team = plan.armies[squad.army].team;
+            of_enemies
+                .extend(value.attributes(Around::Target).map(|attribute| (attribute, team, key)));
+        }
         let mut aims =
             squad.abilities.iter().filter_map(|choice| choice.aim).chain([orders.target]);
-        measures |=
-            orders.reach.is_finite() || orders.sight.is_finite() || aims.any(Aim::is_nearest);
+        measures |= orders.has_reach()
+            || !matches!(orders.sight, Value::Constant(f32::INFINITY))
+            || aims.any(Aim::is_nearest);
         armed |= orders.attack.is_some() || !squad.abilities.is_empty();
         let Some(attack) = &orders.attack else { continue };
         let reads = definitions.rules().of(attack.definition).source_reads();
-        let reads = reads.chain(attack.amount.attribute()).chain(attack.hits.attribute());
+        let reads = reads.chain(attack.hits.attribute());
         needs(scope, squad.template, reads, "its attack reads")?;
         attacks.insert((attack.definition, plan.armies[squad.army].team));
         let hits = f64::from(first_hits(scope, plan, squad, attack)?) * squad.count as f64;
-        hits_each_tick += hits * tick_nanoseconds / orders.turn_nanoseconds as f64;
+        if let Pace::Fixed(turn) = orders.pace {
+            hits_each_tick += hits * tick_nanoseconds / turn as f64;
+        }
     }
     battle.at("armies").require(armed, "no unit has an `attack` or an ability")?;
     let is_nowhere = |squad: &&Squad| !definitions.rules().of(squad.template).position;
@@ -51,6 +61,16 @@ pub(super) fn check(plan: &Plan, battle: &Scope, groups: &[Scope]) -> Result<(),
         return Err(groups[squad.orders].invalid(reason));
     }
 
+    for (attribute, team, key) in of_enemies {
+        for squad in plan.squads.iter().filter(|squad| plan.armies[squad.army].team != team) {
+            needs(
+                &groups[squad.orders],
+                squad.template,
+                [attribute],
+                &format!("an enemy's `{key}` reads"),
+            )?;
+        }
+    }
     let attacks: Vec<_> = attacks.into_iter().collect();
     for users in attacks.chunk_by(|left, right| left.0 == right.0) {
         let rule = definitions.rules().of(users[0].0);
@@ -71,7 +91,7 @@ pub(super) fn check(plan: &Plan, battle: &Scope, groups: &[Scope]) -> Result<(),
              {budget}; raise `rate`, or `per_tick` and `pending` in [limits.damage]"
         )));
     }
-    match dead_armies::find(plan) {
+    match starts::dead_army(plan) {
         Some((army, reason)) => Err(battle.at("armies").at(army).at("units").invalid(reason)),
         None => Ok(()),
     }

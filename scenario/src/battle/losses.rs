@@ -104,8 +104,9 @@ impl Field {
             if self.risen.len() == earlier {
                 self.schedule.begin_wave(0);
             }
-            self.schedule.add(record.entity, record.squad, now, orders.turn_nanoseconds);
-            army.losses -= 1;
+            self.schedule.add(record.entity, record.squad, now, &orders.pace);
+            army.summons += usize::from(squad.is_summoned);
+            army.losses -= usize::from(!squad.is_summoned);
             army.vital_losses -= usize::from(orders.vital);
             self.fallen[record.squad as usize] -= 1;
             self.risen.push(record.entity);
@@ -144,7 +145,8 @@ impl Field {
             (rest.start, kept) = (rest.start + before + 1, kept + before);
 
             let (army, squad) = (&mut self.armies[place], record.squad as usize);
-            army.losses += 1;
+            army.summons -= usize::from(plan.squads[squad].is_summoned);
+            army.losses += usize::from(!plan.squads[squad].is_summoned);
             army.vital_losses += usize::from(plan.orders[plan.squads[squad].orders].vital);
             self.fallen[squad] += 1;
             self.tolls[squad].fall(world.ticks());
@@ -156,7 +158,8 @@ impl Field {
         kept += rest.len();
 
         let army = &self.armies[place];
-        if army.withdrawn.is_none() && plan.armies[place].is_beaten(army.losses, army.vital_losses)
+        if army.withdrawn.is_none()
+            && plan.armies[place].is_beaten(army.losses, army.vital_losses, army.summons)
         {
             let withdrawn = self.standing[first..kept].to_vec();
             withdrawn.iter().for_each(|&unit| self.retire(world, plan, unit, result));

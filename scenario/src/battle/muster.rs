@@ -1,17 +1,19 @@
 //! Reads a battle file into a plan. Every count is checked here, before a unit takes any memory.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use maniple_core::{AbilityId, TemplateDefinition, TemplateId};
+use maniple_core::{AbilityId, EffectDefinition, TemplateDefinition, TemplateId};
 use maniple_phases::World;
 
 use super::cost::Member;
 use super::file::{ArmyTable, BattleTable, GroupTable};
 use super::options::{self, BattleOptions};
-use super::orders::{self, Scope};
-use super::plan::{Choice, Plan, Squad};
+use super::plan::{Choice, Orders, Plan, Squad};
 use super::rosters::{self, Roster};
-use super::{cost, expect, inspect, outline, pulses, timing};
+use super::scope::Scope;
+use super::value::Formula;
+use super::{cost, expect, inspect, orders, outline, pulses, scale, starts, summons, timing};
 use crate::{Document, FileError, FileProblem, caps};
 
 const MOST_SQUADS: usize = 1 << 18;
@@ -55,11 +57,20 @@ pub(super) fn read(document: &Document, options: &BattleOptions) -> Result<Plan,
         roster_files: rosters.iter().map(|roster| roster.path.clone()).collect(),
         roster_contents: rosters.iter().map(Roster::contents).collect(),
     };
-    let mut muster = Muster { plan, rosters, options, groups: Vec::new() };
+    let lent = lent(&scope)?;
+    let mut muster =
+        Muster { plan, rosters, options, groups: Vec::new(), formulas: BTreeMap::new(), lent };
     for (army, table) in table.armies.iter().enumerate() {
         muster.add_army(&scope.at("armies").at(army), army, table)?;
     }
+    muster.add_summons()?;
+    if let Some(factor) = options.scale {
+        scale::resize(&mut muster.plan, factor);
+    }
     inspect::check(&muster.plan, &scope, &muster.groups)?;
+    starts::try_orders(&mut muster.plan).map_err(|(squad, reason)| {
+        muster.groups[muster.plan.squads[squad].orders].invalid(reason)
+    })?;
     muster.plan.expectations = Arc::new(expect::read(&scope, &table.expect, &muster.plan));
     Ok(muster.plan)
 }
@@ -70,6 +81,9 @@ struct Muster<'a> {
     options: &'a BattleOptions,
     /// Where each of the plan's orders was written.
     groups: Vec<Scope<'a>>,
+    formulas: BTreeMap<String, Arc<Formula>>,
+    /// The abilities that an effect can lend.
+    lent: BTreeSet<AbilityId>,
 }
 
 impl<'a> Muster<'a> {
@@ -79,7 +93,6 @@ impl<'a> Muster<'a> {
         army: usize,
         table: &ArmyTable,
     ) -> Result<(), FileError> {
-        let tick = self.plan.ruleset.fixed_step().delta(0);
         let list = |scope: &Scope, entries: &Option<Vec<_>>| {
             entries.as_ref().map(|entries| scope.at("abilities").abilities(entries)).transpose()
         };
@@ -95,7 +108,12 @@ impl<'a> Muster<'a> {
                 self.add_squad(&scope, army, member, priorities)?;
             }
             check_granted(&scope, own_list.as_deref(), &self.plan.squads[first..])?;
-            let mut orders = orders::read((army_scope, table), (&scope, group), tick)?;
+            let mut orders = orders::read(
+                (army_scope, table),
+                (&scope, group),
+                &mut self.plan.ruleset,
+                &mut self.formulas,
+            )?;
             let places =
                 if shares_formation(group) { &mut shared_places } else { &mut orders.places };
             for squad in &mut self.plan.squads[first..] {
@@ -103,13 +121,7 @@ impl<'a> Muster<'a> {
                 *places += squad.count;
                 self.plan.armies[army].vital_units += if group.vital { squad.count } else { 0 };
             }
-            for squad in &mut self.plan.squads[first..] {
-                squad.expect_picks(&orders);
-                squad.acts_between_turns =
-                    timing::acts_between_turns(&self.plan.ruleset, squad, &orders);
-            }
-            self.plan.orders.push(orders);
-            self.groups.push(scope);
+            self.add_orders(first, orders, scope);
         }
         for (orders, group) in self.plan.orders[first_orders..].iter_mut().zip(&table.units) {
             orders.places += if shares_formation(group) { shared_places } else { 0 };
@@ -120,6 +132,43 @@ impl<'a> Muster<'a> {
         let losses = (units as f64 * table.breaks_at.unwrap_or(1.0) - 1e-6).ceil();
         self.plan.armies[army].breaking_losses = (losses as usize).max(1);
         check_granted(scope, army_list.as_deref(), &self.plan.squads[first_of_army..])
+    }
+
+    /// Adds the orders of the squads from `first` on.
+    fn add_orders(&mut self, first: usize, orders: Orders, scope: Scope<'a>) {
+        for squad in &mut self.plan.squads[first..] {
+            squad.prepare(&self.plan.ruleset, &orders);
+            squad.acts_between_turns =
+                timing::acts_between_turns(&self.plan.ruleset, squad, &orders);
+        }
+        self.plan.orders.push(orders);
+        self.groups.push(scope);
+    }
+
+    /// Adds a squad for each kind of unit that an army can summon.
+    fn add_summons(&mut self) -> Result<(), FileError> {
+        let (listed, mut known) = (self.plan.squads.clone(), BTreeSet::new());
+        for group in listed.chunk_by(|left, right| left.orders == right.orders) {
+            let (army, roots) = (group[0].army, group.iter().map(|squad| squad.template));
+            for template in summons::kinds(self.plan.ruleset.definitions(), roots) {
+                if self.plan.start_value(template, self.plan.health).is_none()
+                    || !known.insert((army, template))
+                {
+                    continue;
+                }
+                let own =
+                    listed.iter().find(|squad| (squad.army, squad.template) == (army, template));
+                let model = own.unwrap_or(&group[0]).orders;
+                let (scope, first) = (self.groups[model].clone(), self.plan.squads.len());
+                let member = Member { template, count: 0, cost: None };
+                self.add_squad(&scope, army, member, own.map(|own| &own.abilities[..]))?;
+                self.plan.squads[first].is_summoned = true;
+                let mut orders = Orders { vital: false, ..self.plan.orders[model].clone() };
+                orders.attributes.retain(|set| self.plan.start_value(template, set.0).is_some());
+                self.add_orders(first, orders, scope);
+            }
+        }
+        Ok(())
     }
 
     /// The members of each of an army's groups, in the numbers that the budget buys if there is one.
@@ -192,7 +241,8 @@ impl<'a> Muster<'a> {
         let abilities = match priorities {
             None => granted.into_iter().map(|id| scope.choice(id)).collect(),
             Some(list) => {
-                list.iter().copied().filter(|choice| granted.contains(&choice.ability)).collect()
+                let can_have = |ability| granted.contains(ability) || self.lent.contains(ability);
+                list.iter().filter(|choice| can_have(&choice.ability)).copied().collect()
             }
         };
         let (orders, count) = (self.plan.orders.len(), count as usize);
@@ -203,9 +253,13 @@ impl<'a> Muster<'a> {
             template,
             count,
             cost,
+            is_summoned: false,
+            rank: 0.0,
             first_place: 0,
             abilities,
             acts_between_turns: false,
+            measures: false,
+            backs_off: false,
             usual_picks: 0,
         });
         Ok(())
@@ -221,6 +275,12 @@ fn shares_formation(group: &GroupTable) -> bool {
 fn granted(scope: &Scope, template: TemplateId) -> Result<Vec<AbilityId>, FileError> {
     let template = scope.definitions.get::<TemplateDefinition>(template);
     template.iter().flat_map(|template| &template.abilities).map(|name| scope.id(name)).collect()
+}
+
+fn lent(scope: &Scope) -> Result<BTreeSet<AbilityId>, FileError> {
+    let effects = scope.definitions.ids().into_iter();
+    let effects = effects.filter_map(|effect| scope.definitions.get::<EffectDefinition>(effect));
+    effects.flat_map(|effect| &effect.abilities).map(|name| scope.id(name)).collect()
 }
 
 /// A listed ability that nobody uses is most likely missing from a template.

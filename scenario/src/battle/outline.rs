@@ -4,8 +4,8 @@ use maniple_core::{FixedStep, Span};
 
 use super::file::BattleTable;
 use super::options::BattleOptions;
-use super::orders::Scope;
 use super::plan::Army;
+use super::scope::Scope;
 use crate::{FileError, FileProblem};
 
 const MOST_ARMIES: usize = 256;
@@ -66,12 +66,15 @@ pub(super) fn armies(
             .require(!(army.wins_on_time && rival), "an army of another team has this too")?;
         let share = army.breaks_at.unwrap_or(1.0);
         scope.at("breaks_at").require(share > 0.0 && share <= 1.0, "must be above 0, up to 1")?;
+        scope.at("front").require(army.front != Some(0), "must be above 0")?;
         armies.push(Army {
             name: name.to_owned(),
             team,
             breaking_losses: 0,
             vital_units: 0,
+            fights_to_the_last: share == 1.0,
             wins_on_time: army.wins_on_time,
+            front: army.front.unwrap_or(u32::MAX),
             attributes: scope.at("attributes").attributes(&army.attributes)?,
         });
     }

@@ -44,6 +44,11 @@ impl Register {
         self.records.push(Record { entity, squad, is_out: false });
     }
 
+    /// One more than the greatest entity index that a unit has had.
+    pub(super) fn indexes(&self) -> usize {
+        self.numbers.len()
+    }
+
     /// The number of the unit that last had `index`.
     #[inline]
     pub(super) fn number_at(&self, index: u32) -> u32 {

@@ -102,6 +102,8 @@ pub struct TemplateResult {
     pub survivors: usize,
     /// How many of them are in waves that have not come.
     pub absent: usize,
+    /// How many more were summoned.
+    pub summoned: usize,
 }
 
 impl Plan {
@@ -146,9 +148,19 @@ pub(super) fn count_armies(
         let (army, absent) = (&mut armies[squad.army], squad.count.saturating_sub(arrived));
         if place == army.templates.len() {
             let name = plan.ruleset.definitions().name(squad.template).to_owned();
-            army.templates.push(TemplateResult { name, units: 0, survivors: 0, absent: 0 });
+            army.templates.push(TemplateResult {
+                name,
+                units: 0,
+                survivors: 0,
+                absent: 0,
+                summoned: 0,
+            });
         }
         let kind = &mut army.templates[place];
+        if squad.is_summoned {
+            kind.summoned += arrived;
+            continue;
+        }
         (army.units, kind.units) = (army.units + squad.count, kind.units + squad.count);
         (army.survivors, kind.survivors) = (army.survivors + survivors, kind.survivors + survivors);
         (army.absent, kind.absent) = (army.absent + absent, kind.absent + absent);

@@ -27,6 +27,11 @@ impl TickKey {
         Rolls { key: mix(self.0, entity.to_bits()), taken: 0 }
     }
 
+    /// A second run of a unit's rolls, for the choice of its opponent.
+    pub(super) fn choices_of(self, entity: Entity) -> Rolls {
+        Rolls { taken: 1 << 32, ..self.rolls_of(entity) }
+    }
+
     /// Rolls that belong to no entity. No handle packs to 0.
     pub(super) fn shared_rolls(self) -> Rolls {
         Rolls { key: mix(self.0, 0), taken: 0 }
@@ -50,6 +55,11 @@ impl Rolls {
         for last in (1..items.len()).rev() {
             items.swap(last, self.below(last + 1));
         }
+    }
+
+    /// Dice for a formula, which take one roll.
+    pub(super) fn dice(&mut self, roller: Entity) -> rolls::Dice {
+        rolls::Dice::new(self.bits(), roller, 0)
     }
 
     /// A number from 0 up to, and without, 1.

@@ -9,8 +9,8 @@ use encoding_rs::{Encoding, UTF_8};
 use maniple_core::{Definitions, TemplateDefinition, TemplateId, compare_names};
 
 use super::options::{BattleOptions, PendingValue};
-use super::orders::Scope;
 use super::plan::Army;
+use super::scope::Scope;
 use super::{cells, row};
 use crate::roster::{
     Content, Entry, Findings, Layout, Omission, Place, RosterError, RosterFile, RosterTable,

@@ -6,7 +6,7 @@ use maniple_core::{AbilityId, AttributeId, Definitions, TagId, TemplateDefinitio
 
 use super::cost::as_written;
 use super::options::PendingValue;
-use super::orders::Scope;
+use super::scope::Scope;
 use crate::FileError;
 use crate::document::after_name;
 use crate::roster::{Content, DICE_PARTS, Entry, Purpose, RosterError, RosterTable};

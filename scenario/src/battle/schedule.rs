@@ -2,7 +2,7 @@
 //!
 //! Units that arrive together and have turns of one length always act in the same order. They form
 //! a ring, and a tick takes the next few from each ring, so it never looks at a unit that is not due.
-//! A unit can also ask to be recalled before its next turn.
+//! Units whose turns can change in length wait in a heap. A unit can also ask to be recalled before its next turn.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -10,6 +10,8 @@ use std::sync::{Mutex, PoisonError};
 
 use maniple_core::Entity;
 use maniple_core::time::NEVER;
+
+use super::plan::Pace;
 
 /// What a turn needs to know of the unit that last had an entity index.
 #[derive(Clone, Copy, Debug)]
@@ -84,6 +86,8 @@ pub(super) struct Schedule {
     /// Wave by wave, and within a wave by the length of a turn.
     rings: Vec<Ring>,
     first_of_wave: usize,
+    /// The next turns of the units that are in no ring.
+    loose: BinaryHeap<Reverse<(u64, Entity)>>,
     /// The entity indexes of the units that are due, ascending.
     due: Vec<u32>,
     /// Turns add to it in any order, which a heap does not show.
@@ -113,12 +117,15 @@ impl Schedule {
 
     /// Adds a unit of the wave. Those with turns of one length come in the order of their first turns,
     /// which lie within one such length.
-    pub(super) fn add(&mut self, unit: Entity, squad: u32, first_turn: u64, turn_nanoseconds: u64) {
+    pub(super) fn add(&mut self, unit: Entity, squad: u32, first_turn: u64, pace: &Pace) {
         let index = unit.index();
         if index as usize >= self.slots.len() {
             self.slots.resize(index as usize + 1, VACANT);
         }
         self.slots[index as usize] = Slot { next_turn: first_turn, squad, serial: unit.serial() };
+        let &Pace::Fixed(turn_nanoseconds) = pace else {
+            return self.loose.push(Reverse((first_turn, unit)));
+        };
         let found = self.rings[self.first_of_wave..]
             .binary_search_by_key(&turn_nanoseconds, |ring| ring.turn_nanoseconds);
         let ring = self.first_of_wave + found.unwrap_or_else(|place| place);
@@ -129,7 +136,7 @@ impl Schedule {
     }
 
     pub(super) fn remove(&mut self, index: u32) {
-        self.slots[index as usize].next_turn = NEVER;
+        self.slots.get_mut(index as usize).into_iter().for_each(|slot| slot.next_turn = NEVER);
     }
 
     pub(super) fn recall(&self, recall: Recall) {
@@ -137,9 +144,10 @@ impl Schedule {
     }
 
     /// Makes due the units that are recalled by `end`, and those whose turn comes before it. Their turns
-    /// move on by one.
-    pub(super) fn advance(&mut self, end: u64) {
+    /// move on by one. `turn_of` gives the length of a turn that is not fixed, from the unit and its squad.
+    pub(super) fn advance(&mut self, end: u64, turn_of: impl Fn(Entity, usize) -> u64) {
         self.due.clear();
+        self.take_loose(end, turn_of);
         for ring in &mut self.rings {
             ring.take_due(&mut self.slots, end, &mut self.due);
         }
@@ -149,6 +157,19 @@ impl Schedule {
             self.sort_due();
         }
         self.take_recalls(end);
+    }
+
+    fn take_loose(&mut self, end: u64, turn_of: impl Fn(Entity, usize) -> u64) {
+        while let Some(&Reverse((time, unit))) = self.loose.peek().filter(|first| first.0.0 < end) {
+            self.loose.pop();
+            let slot = &mut self.slots[unit.index() as usize];
+            if slot.next_turn == time && slot.serial == unit.serial() {
+                // Ticks can differ by a nanosecond, and a unit has at most one turn in each.
+                slot.next_turn = end.max(time + turn_of(unit, slot.squad as usize));
+                self.loose.push(Reverse((slot.next_turn, unit)));
+                self.due.push(unit.index());
+            }
+        }
     }
 
     fn take_recalls(&mut self, end: u64) {

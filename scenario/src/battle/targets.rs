@@ -28,9 +28,21 @@ impl Turn<'_> {
             _ => {
                 let (turns, team) = (self.turns, self.turns.plan.armies[self.army()].team);
                 let scene = Scene { view: self.body.view(), plan: turns.plan, field: turns.field };
-                turns.searches.find(scene, self.body, team, aim, self.orders.sight)
+                turns.searches.find(scene, self.body, team, aim, self.value(&self.orders.sight))
             }
         }
+    }
+
+    #[inline]
+    pub(super) fn pick_unless_taunted(&mut self, aim: Aim) -> Option<Entity> {
+        self.taunter().filter(|_| aim.is_hostile()).or_else(|| self.pick(aim))
+    }
+
+    #[inline]
+    pub(super) fn taunter(&self) -> Option<Entity> {
+        let opponent =
+            self.turns.opponents.filter(|_| !self.orders.taunts.is_empty())?.of(self.body.entity());
+        opponent.unit.filter(|_| opponent.is_taunter)
     }
 
     /// The enemy that the unit heads for when it sees none. It changes only as units come and go,

@@ -13,15 +13,16 @@ use maniple_core::rules::{AbilityRule, TimeRule};
 use maniple_core::time::NEVER;
 use maniple_core::{AbilityId, LifecycleStage};
 
-use super::plan::{Choice, Orders, SECOND, Squad};
+use super::plan::{Choice, Orders, Pace, SECOND, Squad};
 use super::schedule::Recall;
 use super::turn::Turn;
 use crate::Ruleset;
 
 /// Whether the abilities of `squad` can become ready between its turns, for it to use then.
 pub(super) fn acts_between_turns(ruleset: &Ruleset, squad: &Squad, orders: &Orders) -> bool {
-    let (rules, turn) = (ruleset.definitions().rules(), orders.turn_nanoseconds);
+    let rules = ruleset.definitions().rules();
     let mut times = squad.abilities.iter().flat_map(|choice| times(rules.of(choice.ability)));
+    let Pace::Fixed(turn) = orders.pace else { return times.any(can_last) };
     let is_whole_ticks =
         (u128::from(turn) * u128::from(ruleset.fixed_step().rate())).is_multiple_of(SECOND.into());
     match orders.gives_turn {
@@ -53,7 +54,7 @@ struct Pending {
     is_busy: bool,
 }
 
-impl Turn<'_> {
+impl<'a> Turn<'a> {
     /// Uses the abilities that are due, and asks to be recalled for the next. Returns whether no turn
     /// is left for the attack or a move.
     #[inline(never)]
@@ -65,6 +66,12 @@ impl Turn<'_> {
             let (rule, is_cast) = (self.rule(run.ability), run.stage == LifecycleStage::Casting);
             let end = self.turns.tick_start + run.time_left.as_nanos() as u64;
             if end > now || (is_cast && rule.channel.is_some()) {
+                if self.turns.field.schedule.recall_of(self.body.entity().index()).is_none() {
+                    _ = squad
+                        .abilities
+                        .iter()
+                        .any(|own| self.rule(own.ability).while_busy && self.try_ability(own));
+                }
                 let channel = rule.channel.as_ref().map_or(0, |channel| channel.duration.least);
                 if self.waits_for(rule.cast_time.least + channel) {
                     self.recall(end.max(now + 1), has_turn);
@@ -110,7 +117,7 @@ impl Turn<'_> {
 
     /// Whether a turn waits for the end of a cooldown or a cast of this length.
     fn waits_for(&self, length: u64) -> bool {
-        let turn = self.orders.turn_nanoseconds;
+        let turn = self.turn_nanoseconds();
         self.squad.acts_between_turns
             && (!self.orders.gives_turn || length < turn || length.is_multiple_of(turn))
     }
@@ -154,7 +161,7 @@ impl Turn<'_> {
         }
     }
 
-    fn rule(&self, ability: AbilityId) -> &AbilityRule {
+    fn rule(&self, ability: AbilityId) -> &'a AbilityRule {
         self.body.view().definitions().rules().of(ability)
     }
 }

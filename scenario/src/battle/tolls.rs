@@ -3,7 +3,7 @@
 use maniple_core::Entity;
 use maniple_phases::View;
 
-use super::plan::Plan;
+use super::plan::{Plan, Squad};
 
 /// The comings and falls of one squad.
 #[derive(Clone, Copy, Debug, Default)]
@@ -53,7 +53,8 @@ pub(super) fn shares(
     // What is left and what came, by army and then by team.
     let mut sums = vec![[0.0; 2]; 2 * armies];
     let mut add = |squad: usize, part: usize, weight: f64| {
-        let army = plan.squads[squad].army;
+        let Squad { army, is_summoned, .. } = plan.squads[squad];
+        let weight = if is_summoned { 0.0 } else { weight };
         sums[army][part] += weight;
         sums[armies + plan.armies[army].team][part] += weight;
     };

@@ -9,6 +9,7 @@ use maniple_core::{AbilityId, Entity, Fault};
 use maniple_phases::{EntityRef, Output};
 
 use super::field::Field;
+use super::opponents::Opponents;
 use super::plan::{Orders, Plan, Squad};
 use super::rolls::{Rolls, TickKey};
 use super::search::Searches;
@@ -35,6 +36,7 @@ pub(super) struct Turns<'a> {
     pub plan: &'a Plan,
     pub field: &'a Field,
     pub searches: &'a Searches,
+    pub opponents: Option<&'a Opponents>,
     pub tactics: Option<&'a Tactics>,
     pub caps: &'a CapWatch,
     /// The time that the world shows, and that at which this tick's activations start. In nanoseconds.
@@ -64,6 +66,7 @@ impl Turns<'_> {
             orders: &self.plan.orders[squad.orders],
             team: self.field.armies[squad.army].team.clone(),
             rolls: self.key.rolls_of(body.entity()),
+            still_nanoseconds: 0,
             output,
         };
         match self.tactics {
@@ -101,6 +104,8 @@ pub struct Turn<'a> {
     /// Its team's part of the units that stand.
     pub(super) team: Range<usize>,
     pub(super) rolls: Rolls,
+    /// For how much of this turn what it has begun keeps it standing.
+    pub(super) still_nanoseconds: u64,
     pub(super) output: &'a mut Output,
 }
 

@@ -6,6 +6,7 @@ use maniple_core::{Entity, Fault};
 
 use super::aim::Aim;
 use super::plan::Choice;
+use super::ranges::{Spot, gap_between, holds, ranges};
 use super::turn::Turn;
 
 /// The share of a range at which a unit stops, so that rounding cannot leave it just outside.
@@ -15,32 +16,36 @@ const CLOSING: f32 = 0.9;
 #[derive(Clone, Copy)]
 struct Goal {
     /// `None` if it sees no enemy.
-    target: Option<Entity>,
+    spot: Option<Spot>,
     range: f32,
 }
 
 impl Turn<'_> {
     /// Moves the unit straight toward `target` by one turn at its `speed`, and stops within its `reach`.
     pub fn advance_on(&mut self, target: Entity) {
-        self.walk(target, self.orders.reach);
+        self.walk(Spot::of(self.body, target), self.reach());
     }
 
     /// Walks until it is within its `reach`, or with none given, within range of what it means to use.
     #[inline(never)]
     pub(super) fn approach(&mut self, opponent: Option<Entity>) {
         let orders = self.orders;
-        if orders.speed.is_none() {
+        if orders.speed.is_none() || (orders.hold.is_some() && self.holds(opponent)) {
             return;
         }
-        let goal = if orders.gives_reach { None } else { self.goal_of_abilities(opponent) };
-        let Goal { target, range } = goal.unwrap_or(Goal { target: opponent, range: orders.reach });
-        match target {
-            Some(target) if self.is_within(range, target) => {}
-            Some(target) => self.walk(target, range),
-            None => {
-                self.quarry().into_iter().for_each(|far| self.walk(far, range.min(orders.sight)))
-            }
+        let goal = if orders.reach.is_some() { None } else { self.goal_of_abilities(opponent) };
+        let spot_of = |unit: Option<Entity>| Spot::of(self.body, unit?);
+        let Goal { spot, range } =
+            goal.unwrap_or_else(|| Goal { spot: spot_of(opponent), range: self.reach() });
+        match spot {
+            Some(spot) if spot.gap() <= range => {}
+            Some(_) => self.walk(spot, range),
+            None => self.walk(spot_of(self.quarry()), range.min(self.value(&orders.sight))),
         }
+    }
+
+    fn holds(&self, opponent: Option<Entity>) -> bool {
+        holds(self.orders, self.body, opponent.or_else(|| self.quarry()), self.turns.caps)
     }
 
     /// That of the ability which the unit can use soonest, and of equals the one with the longest range.
@@ -54,63 +59,105 @@ impl Turn<'_> {
         let only_helps = !has_attack && squad.abilities.iter().all(is_for_others);
         let mut best: Option<(u64, Goal)> = None;
         for choice in &squad.abilities {
-            let is_hostile = choice.aimed && choice.aim.is_none_or(Aim::is_hostile);
+            let is_hostile =
+                choice.point.is_some() || (choice.aimed && choice.aim.is_none_or(Aim::is_hostile));
             if !(is_hostile || only_helps) || self.count(choice.times) == 0 {
                 continue;
             }
             let target = match choice.aim {
-                None => opponent,
-                Some(Aim::Enemy) => self.quarry(),
-                Some(aim) => self.pick(aim),
+                None => opponent.filter(|_| choice.aimed),
+                Some(Aim::Enemy) => self.taunter().or_else(|| self.quarry()),
+                Some(aim) => self.pick_unless_taunted(aim),
             };
             let outlook = self.body.outlook(choice.ability);
             let Some(outlook) = outlook.filter(|_| is_hostile || target.is_some()) else {
                 continue;
             };
+            let (spot, verdict) = match (choice.point, target) {
+                (Some(point), _) => (Spot::at(self.body, point), outlook.check_at(point)),
+                (None, Some(target)) => (Spot::of(self.body, target), outlook.check(Some(target))),
+                (None, None) => (None, Ok(())),
+            };
             let is_cooling =
                 !outlook.is_ready_at(self.turns.tick_end) && !self.is_quick(outlook.cooldown());
-            let usable_at = match target.map(|target| outlook.check(Some(target))) {
+            let usable_at = match verdict {
                 _ if is_cooling => self.ready_at(choice),
-                None | Some(Ok(()) | Err(Fault::OutOfReach)) => 0,
-                Some(Err(_)) => NEVER,
+                Ok(()) | Err(Fault::OutOfReach) => 0,
+                Err(_) => NEVER,
             };
             let range = outlook.range(target.unwrap_or(self.body.entity()));
             let is_better = best.is_none_or(|(at, goal)| (usable_at, -range) < (at, -goal.range));
             if is_better && (usable_at == 0 || !has_attack) {
-                best = Some((usable_at, Goal { target, range }));
+                best = Some((usable_at, Goal { spot, range }));
             }
         }
         best.map(|(_, goal)| goal)
     }
 
-    fn walk(&mut self, target: Entity, range: f32) {
-        let (Some(speed), Some(from), Some(way)) =
-            (self.orders.speed, self.body.position(), self.way_to(target))
-        else {
-            return;
-        };
-        let distance = length(way);
-        let mut gap = distance - range * CLOSING;
+    fn walk(&mut self, spot: Option<Spot>, range: f32) {
+        let Some(spot) = spot else { return };
+        let mut gap = spot.gap() - range * CLOSING;
         // Two that each closed the whole gap in one tick would pass each other.
         let (plan, schedule) = (self.turns.plan, &self.turns.field.schedule);
-        if schedule.has_turn(target.index())
-            && plan.orders[plan.squads[schedule.squad(target.index())].orders].speed.is_some()
+        if let Some(index) = spot.unit.map(Entity::index)
+            && schedule.has_turn(index)
+            && plan.orders[plan.squads[schedule.squad(index)].orders].speed.is_some()
         {
             gap *= 0.5;
         }
-        let stride = self.value(speed) * (self.orders.turn_nanoseconds as f32 / 1e9);
-        if gap > 0.0 && stride > 0.0 && distance.is_finite() {
-            let share = stride.min(gap) / distance;
+        self.step(spot.way, gap, self.turn_nanoseconds());
+    }
+
+    /// Steps straight away from the nearest enemy, in what is left of the turn, if that is too near.
+    #[inline(never)]
+    pub(super) fn back_off(&mut self) {
+        let (body, orders) = (self.body, self.orders);
+        let is_recalled = self.turns.field.schedule.recall_of(body.entity().index()).is_some();
+        let is_busy = body.lifecycle().is_some_and(|run| {
+            self.turns.tick_start + run.time_left.as_nanos() as u64 > self.turns.tick_end
+        });
+        if is_recalled || is_busy || self.is_blocked() {
+            return;
+        }
+        let Some(enemy) = self.pick(Aim::NearestEnemy) else { return };
+        let Some(spot) = Spot::of(body, enemy).filter(|_| !self.holds(Some(enemy))) else { return };
+        let outlooks =
+            self.squad.abilities.iter().filter_map(|choice| body.outlook(choice.ability));
+        let dead_zones = outlooks.map(|outlook| outlook.min_range(enemy) / CLOSING);
+        let wanted = match &orders.keep_distance {
+            Some(distance) => self.value(distance),
+            None => dead_zones.fold(0.0, f32::max),
+        };
+        // It would gain nothing by leaving its own range.
+        let farthest = ranges(self.squad, orders, body, enemy, self.turns.caps).reduce(f32::max);
+        let gap = farthest.map_or(wanted, |range| wanted.min(range * CLOSING)) - spot.gap();
+        let way = match (length(spot.way), body.position()) {
+            (0.0, Some(position)) => offset(position, orders.formation.centre),
+            _ => spot.way.map(|part| -part),
+        };
+        if wanted > 0.0 {
+            self.step(way, gap, self.turn_nanoseconds().saturating_sub(self.still_nanoseconds));
+        }
+    }
+
+    /// Goes along `way` for so long at its speed, and no further than `most`.
+    fn step(&mut self, way: [f32; 3], most: f32, nanoseconds: u64) {
+        let (Some(speed), Some(from)) = (&self.orders.speed, self.body.position()) else { return };
+        let (stride, distance) = (self.value(speed) * (nanoseconds as f32 / 1e9), length(way));
+        if most > 0.0 && stride > 0.0 && distance > 0.0 && distance.is_finite() {
+            let share = stride.min(most) / distance;
             self.output.set_position([0, 1, 2].map(|axis| from[axis] + way[axis] * share));
         }
     }
 
-    fn way_to(&self, target: Entity) -> Option<[f32; 3]> {
-        Some(offset(self.body.position()?, self.body.view().get(target)?.position()?))
+    #[inline]
+    pub(super) fn is_in_reach(&self, target: Entity) -> bool {
+        !self.orders.has_reach()
+            || gap_between(self.body, target).is_some_and(|gap| gap <= self.reach())
     }
 
     #[inline]
-    pub(super) fn is_within(&self, range: f32, target: Entity) -> bool {
-        range.is_infinite() || self.way_to(target).is_some_and(|way| length(way) <= range)
+    fn reach(&self) -> f32 {
+        self.orders.reach(self.body, self.turns.caps)
     }
 }

@@ -1,7 +1,6 @@
 //! What the checks share.
 
 use maniple_core::{Definition, Definitions, TemplateId};
-use serde_json::Value;
 
 /// A warning before its line is known.
 pub(super) struct Finding {
@@ -25,17 +24,4 @@ pub(super) fn each<'a, D: Definition + 'a>(
 ) -> impl Iterator<Item = (&'a str, &'a D)> {
     let ids = definitions.ids::<D::Id>().into_iter();
     ids.filter_map(|id| Some((definitions.name(id), definitions.get::<D>(id)?)))
-}
-
-/// Visits each key and each text in a tree, with the nearest key above it.
-pub(super) fn walk<'a>(above: &'a str, tree: &'a Value, visit: &mut impl FnMut(&'a str, &'a str)) {
-    match tree {
-        Value::String(text) => visit(above, text),
-        Value::Array(items) => items.iter().for_each(|item| walk(above, item, visit)),
-        Value::Object(entries) => entries.iter().for_each(|(key, value)| {
-            visit(above, key);
-            walk(key, value, visit);
-        }),
-        _ => {}
-    }
 }

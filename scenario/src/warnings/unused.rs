@@ -12,30 +12,9 @@ use maniple_core::{
 use serde::Serialize;
 use serde_json::Value;
 
-use super::finding::{Finding, each, walk};
+use super::finding::{Finding, each};
 use crate::Document;
-
-/// Each table of definitions that a host can ask for, and the keys that name one of them.
-const REQUESTED: [(&str, &[&str]); 5] = [
-    ("abilities", &["ability", "abilities", "activates"]),
-    ("damage", &["definition"]),
-    (
-        "effects",
-        &[
-            "effect",
-            "effects",
-            "self_effects",
-            "target_effects",
-            "source_effects",
-            "optional_effects",
-            "overflow",
-            "on_start",
-            "on_end",
-        ],
-    ),
-    ("projectiles", &["projectile"]),
-    ("templates", &["template", "extends"]),
-];
+use crate::references::{REQUESTED, walk};
 
 /// The tables whose names can stand under any key, and in formulas.
 const MENTIONED: [&str; 2] = ["attributes", "tables"];

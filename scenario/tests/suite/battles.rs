@@ -40,7 +40,11 @@ pub fn read_with(
     armies: &[&[&str]],
     options: &BattleOptions,
 ) -> Result<Battle, FileError> {
-    let mut text = format!("{RULES}{extra}\n");
+    read_whole(&format!("{RULES}{extra}"), armies, options)
+}
+
+pub fn read_whole(rules: &str, armies: &[&[&str]], options: &BattleOptions) -> Result<Battle, FileError> {
+    let mut text = format!("{rules}\n");
     for (name, keys) in ["Red", "Blue", "Green"].iter().zip(armies) {
         text += &format!("[[battle.armies]]\nname = \"{name}\"\n{}\n", keys.join("\n"));
     }

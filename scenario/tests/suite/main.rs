@@ -7,7 +7,9 @@ mod deeds;
 mod errors;
 mod falls;
 mod inspecting;
+mod lanchester;
 mod manoeuvres;
+mod orders;
 mod parts;
 mod questions;
 mod reading;
@@ -15,6 +17,7 @@ mod rosters;
 mod running;
 mod stories;
 mod studies;
+mod summons;
 mod targets;
 mod timing;
 #[cfg(feature = "workbooks")]

@@ -45,6 +45,7 @@ fn army(army: &ArmyResult, deeds: &[Deeds]) -> Value {
         let mut row = json!(deeds);
         (row["name"], row["units"]) = (json!(kind.name), json!(kind.units));
         (row["survivors"], row["absent"]) = (json!(kind.survivors), json!(kind.absent));
+        row["summoned"] = json!(kind.summoned);
         row
     });
     json!({
