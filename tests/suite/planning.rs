@@ -118,3 +118,17 @@ fn formulas_read_any_number_of_tags() {
         assert_eq!(world.value(unit, "fright"), ((kind + 1) % KINDS) as f32);
     }
 }
+
+#[test]
+fn a_templates_tag_counts_for_a_rule_that_is_defined_after_the_template() {
+    let mut game = Definitions::new();
+    game.declare_tag("Undead").unwrap();
+    let ghoul = game.define("ghoul", TemplateDefinition::new().with_tag("Undead")).unwrap();
+    let mend = game.define("mend", EffectDefinition::new().with_blocking_tag("Undead")).unwrap();
+    let mut world = World::new(game);
+    let unit = world.spawn(ghoul).unwrap();
+    assert_eq!(
+        world.apply(ApplyEffect::new(mend, unit)).unwrap_err().fault().name(),
+        "blocked_tag"
+    );
+}

@@ -128,9 +128,7 @@ impl Rules {
     pub(super) fn watch(&mut self, tag: TagId, reader: Reader) -> TagBit {
         self.tags.bit(tag).unwrap_or_else(|| {
             let bit = self.tags.watch(tag, reader);
-            if bit.word > 0 {
-                self.link_template_tags();
-            }
+            self.link_template_tags();
             bit
         })
     }
