@@ -45,7 +45,7 @@ impl<T> Slab<T> {
     }
 
     /// Takes the value with this number.
-    #[inline]
+    #[inline(always)]
     pub fn remove(&mut self, number: u32) -> Option<T> {
         let value = self.values.get_mut(number as usize)?.take()?;
         self.free.give_back(number);

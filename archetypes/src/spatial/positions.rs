@@ -30,7 +30,7 @@ impl Positions {
     }
 
     /// Gives a living entity a finite position, or moves it.
-    #[inline]
+    #[inline(always)]
     pub fn set(&mut self, entity: Entity, point: [f32; 3]) {
         if self.occupant(entity.index()).is_none() {
             self.by_index.lengthen(entity.index() as usize + 1, Position::default());

@@ -50,8 +50,16 @@ impl Fights {
     }
 
     pub fn demo(setup: &Setup) -> Result<Self, HostError> {
-        let options = BattleOptions::new().with_scale(setup.size.pick(0.005, 0.1, 1.0));
-        Self::new(DEMO, &options, Counted::Hits, setup)
+        // `with_scale` would resize the ground too, and so shorten the arrows' flights.
+        let share = setup.size.pick(0.005, 0.1, 1.0);
+        let mut parts = DEMO.split("count = ");
+        let mut text = parts.next().unwrap_or_default().to_owned();
+        for part in parts {
+            let (count, rest) = part.split_at(part.find([',', ' ']).unwrap_or(0));
+            let count = (count.replace('_', "").parse::<f64>()? * share).round();
+            text += &format!("count = {count}{rest}");
+        }
+        Self::new(&text, &BattleOptions::new(), Counted::Hits, setup)
     }
 }
 

@@ -105,14 +105,7 @@ fn ask_victims(
         }
     }
     let takes_dead = search.takes_dead && rules.takes_dead(&area.filter);
-    let ask = |tx: &mut Transaction, victim: &Selected, application: &Application| {
-        for &effect in &area.effects {
-            let is_for_all = search.takes_dead && (takes_dead || rules.is_for_dead(effect));
-            let errand =
-                if is_for_all { Errand::Deliver(Delivery::FollowUp) } else { Errand::Living };
-            tx.ask_for(effect, victim.entity, application, errand);
-        }
-    };
+
     match area
         .effects
         .iter()
@@ -120,14 +113,24 @@ fn ask_victims(
         .then(|| rules.area_params())
         .flatten()
     {
-        None => victims.iter().for_each(|victim| ask(tx, victim, application)),
+        None => {
+            for victim in &victims {
+                ask(tx, search, takes_dead, victim, application);
+            }
+        }
         Some(params) => {
             let mut centre = region.centre();
             for (hop, victim) in (first_hop..).zip(&victims) {
                 let values = [edge_distance(tx.state, victim), victims.len() as f32, hop as f32];
                 let mut context = Context::extended(search.context, params.into_iter().zip(values));
                 (context.point, context.direction) = (Some(centre), None);
-                ask(tx, victim, &Application { context: Some(&Arc::new(context)), ..*application });
+                ask(
+                    tx,
+                    search,
+                    takes_dead,
+                    victim,
+                    &Application { context: Some(&Arc::new(context)), ..*application },
+                );
                 centre = area
                     .jumps
                     .as_ref()
@@ -137,6 +140,22 @@ fn ask_victims(
         }
     }
     tx.journal.selected = victims;
+}
+
+/// Asks for the area's effects on one victim. With `takes_dead`, its filter wants the dead.
+#[inline(always)]
+fn ask(
+    tx: &mut Transaction,
+    search: &Search,
+    takes_dead: bool,
+    victim: &Selected,
+    application: &Application,
+) {
+    for &effect in &search.area.effects {
+        let is_for_all = search.takes_dead && (takes_dead || tx.rules.is_for_dead(effect));
+        let errand = if is_for_all { Errand::Deliver(Delivery::FollowUp) } else { Errand::Living };
+        tx.ask_for(effect, victim.entity, application, errand);
+    }
 }
 
 /// Sorts by the area's `order`, if it has one, and drops those for whom that fails.

@@ -201,7 +201,7 @@ pub(crate) fn destroy(tx: &mut Transaction, entity: Entity, is_nested: bool) -> 
     Ok(())
 }
 
-#[inline]
+#[inline(always)]
 pub(crate) fn set_position(
     state: &mut View,
     entity: Entity,

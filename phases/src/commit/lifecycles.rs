@@ -30,11 +30,18 @@ pub(crate) fn change_held_tags(
 }
 
 /// Takes away the active lifecycle, if there is one, with its tags. No fault may follow.
-#[inline]
+#[inline(always)]
 pub(crate) fn drop_lifecycle(tx: &mut Transaction, source: Entity) -> Option<Run> {
-    let run = tx.state.lifecycles.end(source.index())?;
-    change_held_tags(tx, source, tx.rules.of(run.ability), -1).expect("a count can always fall");
-    Some(run)
+    let ability = tx.state.lifecycles.active(source.index())?.ability;
+    if !tx.rules.of(ability).holds.is_empty() {
+        release_tags(tx, source, tx.rules.of(ability));
+    }
+    tx.state.lifecycles.end(source.index())
+}
+
+#[cold]
+fn release_tags(tx: &mut Transaction, source: Entity, rule: &AbilityRule) {
+    change_held_tags(tx, source, rule, -1).expect("a count can always fall");
 }
 
 /// The same, with its event.

@@ -320,10 +320,10 @@ impl HitColumns {
     }
 
     /// Gives the last hit its target's position.
-    #[inline]
+    #[inline(always)]
     pub fn add_position(&mut self, position: [f32; 3]) {
         self.applied.last_mut().expect("a hit was logged").flags |= HAS_POSITION;
-        self.positions.push(position);
+        self.positions.add(position);
     }
 
     /// Gives the last `count` hits that were applied, or else completed, their targets' positions.

@@ -27,7 +27,8 @@ pub(super) fn merge(engine: &mut Engine, output: &mut Output, receipts: &mut Rec
     let mut hits = output.hits.iter().map(LightHit::request);
     let (mut effects, mut others) = (output.effects.drain(..), output.others.drain(..));
     let (mut positions, mut bytes) = (output.positions.iter(), &output.bytes[..]);
-    let mut columns = output.columns.iter();
+    let (mut columns, mut column, mut place) =
+        (output.columns.iter(), None, Err(Fault::InvalidColumn));
     let (mut steps, mut turn) = (&output.steps[..], 0);
     while let Some(step) = steps.first() {
         let done = match step.value {
@@ -45,10 +46,14 @@ pub(super) fn merge(engine: &mut Engine, output: &mut Output, receipts: &mut Rec
                 let position = *positions.next().expect("each move has a position");
                 settle(step, move_one(engine, step.entity, position), receipts)
             }
-            Action::Set { length } => {
+            Action::Set { length, turns } => {
                 let value = bytes.split_off(..length.into()).expect("each value has its bytes");
-                let column = *columns.next().expect("each value has its column");
-                let place = engine.admit(|data| data.column_place(column));
+                if turns || place.is_err() {
+                    column = if turns { columns.next() } else { column };
+                    place = engine.admit(|data| {
+                        data.column_place(*column.expect("each value has its column"))
+                    });
+                }
                 let result = place.and_then(|place| set_one(engine, step.entity, place, value));
                 settle(step, result, receipts)
             }

@@ -21,7 +21,11 @@ pub(super) enum Action {
     QueueOther,
     Apply,
     Move,
-    Set { length: u16 },
+    /// It takes the next column only if it `turns` to another.
+    Set {
+        length: u16,
+        turns: bool,
+    },
 }
 
 /// One thing that was asked for, with what its receipt will say of its origin.
@@ -152,10 +156,13 @@ impl Output {
     /// Sets this entity's value in a host column, as [`World::set`](crate::World::set) does.
     #[inline]
     pub fn set<T: Pod>(&mut self, column: Column<T>, value: T) {
-        self.columns.push(column.0);
+        let turns = self.columns.last() != Some(&column.0);
+        if turns {
+            self.columns.push(column.0);
+        }
         self.bytes.extend_from_slice(bytemuck::bytes_of(&value));
         // No column can be registered for a type whose size would not fit.
-        self.note(Action::Set { length: size_of::<T>() as u16 });
+        self.note(Action::Set { length: size_of::<T>() as u16, turns });
     }
 
     pub(super) fn clear(&mut self) {

@@ -117,6 +117,19 @@ impl Piece {
 
         hit: impl Fn(usize) -> Option<Hit<'a>>,
     ) {
+        match count {
+            ..=NARROW => self.plan_hits_in::<NARROW>(context, count, hit),
+            _ => self.plan_hits_in::<WIDE>(context, count, hit),
+        }
+    }
+
+    #[inline(always)]
+    fn plan_hits_in<'a, const LANES: usize>(
+        &mut self,
+        context: PlanContext<'a>,
+        count: usize,
+        hit: impl Fn(usize) -> Option<Hit<'a>>,
+    ) {
         // A batch is of captured sources or of live ones.
         let split = |variety| {
             let (number, crit_roll) = JobKey::split(variety);
@@ -141,7 +154,7 @@ impl Piece {
             },
         );
         let (Self { plans, batcher, least }, mut batch, mut hits) =
-            (self, Batch::<WIDE>::new(context.state), Hits::new());
+            (self, Batch::<LANES>::new(context.state), Hits::new());
         plans.hits.add_places(count);
         let keys = std::mem::take(&mut plans.hints.keys);
         batcher.plan(

@@ -98,8 +98,13 @@ impl<'a> EntityRef<'a> {
     pub fn has_tag(self, tag: TagId) -> bool {
         match self.rules().tags.bit(tag) {
             Some(bit) => self.has_bit(bit),
-            None => self.tags().any(|(held, _)| self.rules().tags.matches(tag, held)),
+            None => self.has_unwatched_tag(tag),
         }
+    }
+
+    #[inline(never)]
+    fn has_unwatched_tag(self, tag: TagId) -> bool {
+        self.tags().any(|(held, _)| self.rules().tags.matches(tag, held))
     }
 
     #[inline]

@@ -93,7 +93,7 @@ impl Flights {
         self.cargo.get(self.cargo.binary_search_by_key(&id, |cargo| cargo.id).ok()?)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn describe(&self, rules: &Rules, place: usize) -> Flight {
         let (body, origin) = (&self.bodies[place], &self.origins[place]);
         let (target, point) = if body.target == NOBODY {

@@ -169,7 +169,7 @@ fn run_decay(engine: &mut Engine, due: &Due) {
     }
 }
 
-#[inline]
+#[inline(always)]
 pub(super) fn run_pulse(
     engine: &mut Engine,
     due: &Due,
