@@ -9,6 +9,7 @@ use maniple_phases::{Activate, Damage, Outlook};
 
 use super::aim::Aim;
 use super::plan::{Attack, Choice, MOST_HITS};
+use super::ranges::Spot;
 use super::turn::Turn;
 use super::value::Value;
 
@@ -102,7 +103,9 @@ impl Turn<'_> {
                 None => self.output.queue(activation()),
             }
             used = true;
-            self.still_nanoseconds = choice.busy_nanoseconds;
+            if self.squad.backs_off {
+                self.stay_for(choice, target.and_then(|target| Spot::of(self.body, target)));
+            }
         }
         used
     }
@@ -118,7 +121,7 @@ impl Turn<'_> {
         for _ in 0..times {
             self.output.queue(Activate::new(self.body.entity(), choice.ability).with_point(point));
         }
-        self.still_nanoseconds = choice.busy_nanoseconds;
+        self.stay_for(choice, Spot::at(self.body, point));
         true
     }
 

@@ -5,10 +5,9 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Duration;
 
+use maniple_core::formula::code::Reading;
 use maniple_core::rules::SourceValue;
-use maniple_core::{
-    AbilityId, Around, EffectId, Magnitude, NumberOrAttribute, ReadSet, Span, TagId, time,
-};
+use maniple_core::{AbilityId, Around, EffectId, Magnitude, NumberOrAttribute, Span, TagId, time};
 use serde::Deserialize;
 use serde::de::IntoDeserializer;
 
@@ -45,15 +44,15 @@ impl Linker<'_> {
             }
             Quantity::Text(text) => text,
         };
-        let (attribute, is_name) =
-            (scope.id(text), !text.contains(|sign| "()+-*/<>=".contains(sign)));
-        match attribute.map(Value::Attribute) {
-            Err(unknown) => {
-                let formula = self.formula(scope, text, sight);
-                let has_party = text.contains("source.") || text.contains("target.");
-                formula.map_err(|error| if is_name && !has_party { unknown } else { error })
+        let is_name = text.starts_with(char::is_alphabetic)
+            && !text.contains(|sign| "()+-*/<>=.".contains(sign));
+        match scope.id(text) {
+            Ok(attribute) => Ok(Value::Attribute(attribute)),
+            // A die such as `d20` looks like a name.
+            Err(unknown) if is_name && self.formula(scope, text, Sight::TargetAndDice).is_err() => {
+                Err(unknown)
             }
-            attribute => attribute,
+            Err(_) => self.formula(scope, text, sight),
         }
     }
 
@@ -65,11 +64,9 @@ impl Linker<'_> {
                 .insert(text.to_owned(), Arc::new(Formula { linked, text: text.to_owned() }));
         }
         let formula = Arc::clone(&self.formulas[text]);
+        let is_param = |reading| matches!(reading, Reading::Param(_) | Reading::Area(_));
+        scope.require(!formula.linked.0.readings().any(is_param), "an order has no parameters")?;
         let (reads, value) = (formula.linked.0.reads(), Value::Formula(formula));
-        scope.require(
-            !reads.intersects(ReadSet::PARAMS | ReadSet::AREA),
-            "an order has no parameters",
-        )?;
         scope.require(
             sight == Sight::TargetAndDice || !reads.rolls(),
             "only an attack's `amount` can roll",

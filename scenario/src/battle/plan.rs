@@ -116,7 +116,8 @@ impl Squad {
     /// Works out what follows from its abilities and its orders.
     pub(super) fn prepare(&mut self, ruleset: &Ruleset, orders: &Orders) {
         let rules = ruleset.definitions().rules();
-        let has_dead_zone = |choice: &Choice| rules.of(choice.ability).min_range.is_some();
+        let has_dead_zone =
+            |choice: &Choice| choice.aimed && rules.of(choice.ability).min_range.is_some();
         self.backs_off = orders.speed.is_some()
             && (orders.keep_distance.is_some()
                 || (orders.attack.is_none() && self.abilities.iter().any(has_dead_zone)));

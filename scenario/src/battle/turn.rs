@@ -67,6 +67,7 @@ impl Turns<'_> {
             team: self.field.armies[squad.army].team.clone(),
             rolls: self.key.rolls_of(body.entity()),
             still_nanoseconds: 0,
+            leeway: f32::INFINITY,
             output,
         };
         match self.tactics {
@@ -106,6 +107,8 @@ pub struct Turn<'a> {
     pub(super) rolls: Rolls,
     /// For how much of this turn what it has begun keeps it standing.
     pub(super) still_nanoseconds: u64,
+    /// How far it can step and still be in range for the abilities that it has queued.
+    pub(super) leeway: f32,
     pub(super) output: &'a mut Output,
 }
 

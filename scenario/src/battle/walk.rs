@@ -108,6 +108,16 @@ impl Turn<'_> {
         self.step(spot.way, gap, self.turn_nanoseconds());
     }
 
+    /// Notes what an ability that it has just aimed at `spot` leaves it of its step back.
+    #[inline(never)]
+    pub(super) fn stay_for(&mut self, choice: &Choice, spot: Option<Spot>) {
+        self.still_nanoseconds = choice.busy_nanoseconds;
+        if let Some((spot, outlook)) = spot.zip(self.body.outlook(choice.ability)) {
+            let range = outlook.range(spot.unit.unwrap_or(self.body.entity()));
+            self.leeway = self.leeway.min(range * CLOSING - spot.gap());
+        }
+    }
+
     /// Steps straight away from the nearest enemy, in what is left of the turn, if that is too near.
     #[inline(never)]
     pub(super) fn back_off(&mut self) {
@@ -136,7 +146,11 @@ impl Turn<'_> {
             _ => spot.way.map(|part| -part),
         };
         if wanted > 0.0 {
-            self.step(way, gap, self.turn_nanoseconds().saturating_sub(self.still_nanoseconds));
+            self.step(
+                way,
+                gap.min(self.leeway),
+                self.turn_nanoseconds().saturating_sub(self.still_nanoseconds),
+            );
         }
     }
 

@@ -230,3 +230,39 @@ fn a_bad_order_is_refused_with_its_key() {
         assert!(error.contains(key) && error.contains(words), "{order}: {error}");
     }
 }
+
+#[test]
+fn a_step_back_never_takes_a_unit_out_of_range_of_what_it_has_aimed_at() {
+    let enemies = line(&[("walker", 1, ""), ("archer", 16, "")]);
+    let orders = "speed = 12\nkeep_distance = 15\nprefer = 'archer'";
+    let fight = after(1, &[&line(&[("mortar", 0, "")]), orders], &[&enemies]);
+    assert_eq!((state(&fight, 0)[0][0], healths(&fight, 1)), (-2.0, vec![100.0, 93.0]));
+}
+
+#[test]
+fn a_rosters_columns_give_its_rows_their_places_and_orders() {
+    let rules = format!(
+        "{RULES}[battle.rosters.all]\nfile = 'all.csv'\ntemplate = 'walker'
+        attributes = {{ threat = 'Line', range = 'Range' }}"
+    );
+    let ours = "units = [{ roster = 'all', count = 2 }]\nrank = 'threat'\nreach = 'range'
+        formation = { centre = [-3, 0, 0], size = [6, 0, 0], shape = 'ranks' }";
+    let sheet = "Name,Line,Range\nBow,2,9\nGun,3,2\nPike,1,0";
+    let options = BattleOptions::new().with_roster_text("all", sheet);
+    let armies: &[&[&str]] = &[&[ours, &blow(1)], &[&line(&[("walker", 0, "")])]];
+    let mut fight = read_with(&rules, armies, &options).unwrap().start(1).unwrap();
+    fight.step().unwrap();
+    let mut units = Vec::from_iter(fight.survivors(0).iter().map(|&unit| {
+        (
+            -fight.view().get(unit).unwrap().position().unwrap()[0] as u32,
+            fight.unit(unit).unwrap().name,
+        )
+    }));
+    units.sort();
+    assert_eq!(
+        Vec::from_iter(units.iter().map(|unit| unit.1)),
+        ["Pike", "Pike", "Bow", "Bow", "Gun", "Gun"]
+    );
+    // The first pike and both bows reach it.
+    assert_eq!(healths(&fight, 1), [97.0]);
+}

@@ -10,7 +10,7 @@ const RULES: &str = "
     templates.wolf.attributes = { health = 30, team = 0 }
     abilities.call = { cooldown = 100, self_effects = ['pack'] }
     effects.pack.spawn = { template = 'wolf', count = 2, lifetime = 20 }
-    templates.ooze = { attributes.health = 10, triggers = [{ on = 'entity_killed', effects = ['split'] }] }
+    templates.ooze = { attributes.health = 10, triggers = [{ on = 'entity_killed', effect = 'split' }] }
     templates.blob.attributes.health = 10
     effects.split.spawn = { template = 'blob', count = 3, owned = false }
     templates.priest = { attributes.health = 10, abilities = ['raise'] }
