@@ -8,10 +8,16 @@ use crate::authored::narrow;
 use crate::definition_error::{Checked, require};
 use crate::formula::code::{Family, Operation, Reading, Tally};
 
+use super::ward::WARD_VALUES;
 use crate::{Around, DefinitionError, DefinitionProblem, likely_spelling};
 
 const LONGEST_FORMULA: usize = 1024;
 const DEEPEST_NESTING: usize = 32;
+
+/// What triggers, the ends of instances and their stages hand on.
+fn event_values() -> impl Iterator<Item = &'static str> {
+    EVENT_VALUES.into_iter().chain(END_VALUES).chain(WARD_VALUES)
+}
 
 /// From the loosest to the tightest. A longer sign comes before one that it starts with.
 const LEVELS: [&[&str]; 3] = [&["<=", ">=", "==", "!=", "<", ">"], &["+", "-"], &["*", "/"]];
@@ -175,15 +181,11 @@ impl<'a> Parser<'a> {
             ("param", _) => {
                 return self.rules.param(name).map(Reading::Param);
             }
-            ("event", value) if EVENT_VALUES.contains(&value) || END_VALUES.contains(&value) => {
+            ("event", value) if event_values().any(|own| own == value) => {
                 return self.rules.param(&format!("event.{value}")).map(Reading::Param);
             }
             ("event", _) => {
-                return Err(unknown(
-                    "value of an event",
-                    name,
-                    EVENT_VALUES.into_iter().chain(END_VALUES),
-                ));
+                return Err(unknown("value of an event", name, event_values()));
             }
             ("area", value) => {
                 let place = AREA_VALUES.iter().position(|known| *known == value);

@@ -4,7 +4,10 @@ use super::check::{list, refuse_keys};
 use super::{Rules, StageAction, StageRule, TimeRule};
 use crate::definition_error::{At, Checked, require};
 use crate::formula::code::Reading;
-use crate::{CooldownGroupId, DamageStage, EffectDefinition, NameSlot, StageOp};
+use crate::{CooldownGroupId, DamageStage, EffectDefinition, NameSlot, ParamId, StageOp};
+
+/// What the effects of a stage can read as `event.`.
+pub(super) const WARD_VALUES: [&str; 1] = ["prevented"];
 
 /// When a stage runs among those of all instances.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -23,6 +26,8 @@ pub struct WardRule {
     pub shared_cooldown: Option<(CooldownGroupId, TimeRule)>,
     pub spends_stack: bool,
     pub effects: Vec<NameSlot>,
+    /// `event.prevented`, if it has effects.
+    pub params: Vec<ParamId>,
 }
 
 impl WardRule {
@@ -61,6 +66,11 @@ impl WardRule {
             shared_cooldown: rules.shared_cooldown(&authored.shared_cooldown)?,
             spends_stack: authored.spends_stack,
             effects: rules.effect_slots(&authored.effects).at("effects")?,
+            params: rules.event_params(if authored.effects.is_empty() {
+                &[]
+            } else {
+                &WARD_VALUES
+            })?,
         })
     }
 }

@@ -315,6 +315,7 @@ fn publish_hit(
     if may_trigger {
         note_for_triggers(tx, &row());
     }
+    #[expect(clippy::redundant_closure, reason = "it makes the row where the log keeps it")]
     log_hit(
         tx,
         hit,

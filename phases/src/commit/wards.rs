@@ -1,6 +1,7 @@
 //! The stages and shields that a target's instances add to a hit on its life.
 
 use std::cmp::Reverse;
+use std::sync::Arc;
 
 use maniple_core::formula::amount::is_crumb;
 use maniple_core::formula::attribute::Bounds;
@@ -176,12 +177,15 @@ impl Warded {
             set_group(tx, hit.target, *group, [time.nanoseconds(seconds); 2]);
         }
         self.spent.extend(ward.spends_stack.then_some((node, 1)));
-        tx.ask_for_all(
-            &ward.effects,
-            hit.target,
-            &Application::kept(instance.source, &aura),
-            Delivery::FollowUp,
-        );
+        if !ward.effects.is_empty() {
+            let prevented = ward.params.iter().map(|&param| (param, unsigned_zero(damage - left)));
+            let context = Arc::new(Context::extended(own, prevented));
+            let application = Application {
+                context: Some(&context),
+                ..Application::kept(instance.source, &aura)
+            };
+            tx.ask_for_all(&ward.effects, hit.target, &application, Delivery::FollowUp);
+        }
         Ok(left)
     }
 

@@ -119,13 +119,14 @@ impl Opponents {
         if most > 0 && self.fronts[squad.army] >= army.front {
             return;
         }
-        let mut sight = orders.sight.of(body, caps);
+        let (mut sight, mut widest_gap) = (orders.sight.of(body, caps), None);
         let walks = orders.speed.is_some();
         if orders.target != Aim::Enemy && (!walks || holds(orders, body, None, caps)) {
             // One that cannot walk to its favourite takes what it can hit.
             let farthest = ranges(squad, orders, body, body.entity(), caps).reduce(f32::max);
             let bodies = body.radius() + scene.view.definitions().rules().widest_body;
             sight = farthest.map_or(sight, |range| sight.min(range + bodies));
+            widest_gap = farthest.filter(|range| range.is_finite() && bodies > 0.0);
         }
         let is_placed =
             orders.target != Aim::Enemy && (orders.target.is_nearest() || sight.is_finite());
@@ -140,7 +141,7 @@ impl Opponents {
         let mut rolls = keys[usize::from(walks)].choices_of(body.entity());
         let ranking = self.rankings.entry((wish.team, wish.aim as u8, is_placed, prefer, most));
         let found = ranking.or_default().find(
-            Survey { scene, caps, wish, has_room: &has_room },
+            Survey { scene, caps, wish, has_room: &has_room, widest_gap },
             body,
             sight,
             &mut rolls,

@@ -6,6 +6,7 @@ use maniple_core::{Around, Entity};
 use maniple_phases::EntityRef;
 
 use super::aim::Aim;
+use super::ranges::gap_between;
 use super::rolls::Rolls;
 use super::search::Scene;
 use super::value::Value;
@@ -34,6 +35,8 @@ pub(super) struct Survey<'a> {
     pub wish: Wish<'a>,
     /// Whether a unit can have another attacker.
     pub has_room: &'a dyn Fn(Entity) -> bool,
+    /// How far from the seeker's edge that of the unit can be, where sight alone does not say.
+    pub widest_gap: Option<f32>,
 }
 
 impl Survey<'_> {
@@ -144,10 +147,11 @@ impl Ranking {
             _ if is_nearest => key | u128::from(distance.to_bits()) << 32,
             _ => key,
         };
-        if survey.is_personal() {
+        if survey.is_personal() || survey.widest_gap.is_some() {
             let mut best = (u128::MAX, None);
             self.tree.each_within(centre, sight, |&Member { entity, key, .. }, distance| {
-                if (survey.has_room)(entity) {
+                let is_near = |most| gap_between(seeker, entity).is_some_and(|gap| gap <= most);
+                if (survey.has_room)(entity) && survey.widest_gap.is_none_or(is_near) {
                     best = best
                         .min((survey.score(seeker, entity) | rank(distance, key), Some(entity)));
                 }

@@ -43,7 +43,11 @@ pub fn read_with(
     read_whole(&format!("{RULES}{extra}"), armies, options)
 }
 
-pub fn read_whole(rules: &str, armies: &[&[&str]], options: &BattleOptions) -> Result<Battle, FileError> {
+pub fn read_whole(
+    rules: &str,
+    armies: &[&[&str]],
+    options: &BattleOptions,
+) -> Result<Battle, FileError> {
     let mut text = format!("{rules}\n");
     for (name, keys) in ["Red", "Blue", "Green"].iter().zip(armies) {
         text += &format!("[[battle.armies]]\nname = \"{name}\"\n{}\n", keys.join("\n"));

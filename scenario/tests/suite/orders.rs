@@ -2,7 +2,7 @@
 
 use maniple_scenario::{BattleOptions, Fight};
 
-use crate::battles::{blow, read_with};
+use crate::battles::{blow, read_whole};
 
 const RULES: &str = "
     rate = 1
@@ -40,7 +40,7 @@ fn line(groups: &[(&str, i32, &str)]) -> String {
 
 fn after(ticks: u32, ours: &[&str], theirs: &[&str]) -> Fight {
     let mut fight =
-        read_with(RULES, &[ours, theirs], &BattleOptions::new()).unwrap().start(1).unwrap();
+        read_whole(RULES, &[ours, theirs], &BattleOptions::new()).unwrap().start(1).unwrap();
     (0..ticks).for_each(|_| _ = fight.step().unwrap());
     fight
 }
@@ -198,7 +198,7 @@ fn scaling_keeps_the_density_of_formations_and_the_ground_between_them() {
         )
     };
     let options = BattleOptions::new().with_scale(4.0);
-    let battle = read_with(RULES, &[&[&ranks(-12), &blow(1)], &[&ranks(12)]], &options).unwrap();
+    let battle = read_whole(RULES, &[&[&ranks(-12), &blow(1)], &[&ranks(12)]], &options).unwrap();
     let fight = battle.start(1).unwrap();
     let mut rows =
         Vec::from_iter([0, 1].iter().flat_map(|&army| state(&fight, army)).map(|unit| unit[0]));
@@ -224,7 +224,7 @@ fn a_bad_order_is_refused_with_its_key() {
         ("front = 0", "front", "must be above 0"),
         ("abilities = [{ ability = 'jeer', at = [0, 0, 0] }]", "at", "aim"),
     ] {
-        let error = read_with(RULES, &[&[&one, &blow(1), order], &[&one]], &BattleOptions::new())
+        let error = read_whole(RULES, &[&[&one, &blow(1), order], &[&one]], &BattleOptions::new())
             .unwrap_err()
             .to_string();
         assert!(error.contains(key) && error.contains(words), "{order}: {error}");
@@ -250,7 +250,7 @@ fn a_rosters_columns_give_its_rows_their_places_and_orders() {
     let sheet = "Name,Line,Range\nBow,2,9\nGun,3,2\nPike,1,0";
     let options = BattleOptions::new().with_roster_text("all", sheet);
     let armies: &[&[&str]] = &[&[ours, &blow(1)], &[&line(&[("walker", 0, "")])]];
-    let mut fight = read_with(&rules, armies, &options).unwrap().start(1).unwrap();
+    let mut fight = read_whole(&rules, armies, &options).unwrap().start(1).unwrap();
     fight.step().unwrap();
     let mut units = Vec::from_iter(fight.survivors(0).iter().map(|&unit| {
         (

@@ -108,6 +108,24 @@ fn a_mana_shield_takes_its_share_of_each_hit_while_the_mana_lasts() {
 }
 
 #[test]
+fn a_mana_shield_can_stop_two_damage_for_each_mana() {
+    let mut play = game(
+        r#"
+        abilities.it.self_effects = ["shield"]
+        effects.shield = { duration = "infinite", stages = [{ op = "subtract", by = "min(hit.damage, 2 * target.mana)", effects = ["pay"] }] }
+        effects.pay.changes = [{ attribute = "mana", magnitude = "-event.prevented / 2" }]
+    "#,
+    );
+    let [hero] = play.line("hero", [0.0]);
+    play.cast(hero, "it", ());
+    for [mana, health] in [[60.0, 500.0], [20.0, 500.0], [0.0, 460.0]] {
+        play.request(play.hit("hit", hero, 80.0));
+        play.has("mana", [hero], [mana]);
+        play.has("health", [hero], [health]);
+    }
+}
+
+#[test]
 fn a_life_drain_heals_what_it_takes_and_breaks_out_of_reach() {
     let mut play = game(
         r#"
