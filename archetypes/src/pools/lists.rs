@@ -1,5 +1,5 @@
 use std::cmp::Ordering;
-use std::ops::{Index, IndexMut};
+use std::ops::{Index, IndexMut, Range};
 
 use crate::memory::{Aligned, prefetch, prefetch_end};
 
@@ -112,11 +112,11 @@ impl<T: Copy> Lists<T> {
         heads.filter(|&(&head, _)| head != UNTOUCHED).map(|(_, owner)| owner)
     }
 
-    /// Visits each linked node with its owner and its number, in no stated order.
+    /// Visits each linked node of `owners` with its owner and its number, in no stated order.
     ///
     /// It follows many lists side by side, so that each node loads while the other lists take their turns.
     #[inline(always)]
-    pub fn visit_all(&self, mut visit: impl FnMut(u32, u32, &T)) {
+    pub fn visit_all(&self, owners: Range<usize>, mut visit: impl FnMut(u32, u32, &T)) {
         /// A list is a ring, so a lane starts at the last node and ends before it comes round.
         #[derive(Clone, Copy)]
         struct Lane {
@@ -127,7 +127,8 @@ impl<T: Copy> Lists<T> {
         const IDLE: Lane = Lane { owner: 0, last: END, node: END };
 
         let nodes = &self.nodes[..];
-        let lists = self.heads.iter().enumerate().filter(|&(_, &last)| last < WRAP);
+        let heads = self.heads.iter().enumerate().take(owners.end).skip(owners.start);
+        let lists = heads.filter(|&(_, &last)| last < WRAP);
         let mut lists = lists.map(|(owner, &last)| Lane { owner: owner as u32, last, node: last });
         let mut lanes: [Lane; 32] = std::array::from_fn(|_| lists.next().unwrap_or(IDLE));
         'busy: loop {

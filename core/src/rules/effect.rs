@@ -77,6 +77,8 @@ pub struct EffectRule {
     pub reads: ReadSet,
     /// Whether its commit looks at more of its target than its hit does.
     pub touches_target: bool,
+    /// Whether it does that with `changes` alone: it dispels nothing, revives no one and changes no tag.
+    pub only_changes: bool,
     /// Whether it has no gate, formula or hit, so that its plan only looks for attributes.
     pub is_constant: bool,
 }
@@ -181,6 +183,7 @@ impl EffectRule {
             reads: ReadSet::NONE,
             all_reads: ReadSet::NONE,
             touches_target: false,
+            only_changes: false,
             is_constant: false,
             keeps_application: false,
         };
@@ -295,13 +298,14 @@ impl EffectRule {
             && self.damage.is_none()
             && self.captured == 0
             && !self.has_prelude;
+        self.only_changes = self.dispels.is_empty()
+            && !self.revives
+            && self.remove_tags.is_empty()
+            && self.add_tags.is_empty();
         self.touches_target = self.is_persistent()
             || !self.cancels.is_empty()
-            || !self.dispels.is_empty()
             || !self.changes.is_empty()
-            || self.revives
-            || !self.remove_tags.is_empty()
-            || !self.add_tags.is_empty();
+            || !self.only_changes;
     }
 
     /// The attributes of `party` that decide its hit, if it has one.

@@ -40,7 +40,13 @@ pub(crate) fn run_body(
     let (rule, weight) = (body.rule, body.instance.map_or(1.0, |(_, weight)| weight));
     tx.journal.author = body.source;
     if rule.touches_target {
-        write_changes(tx, body.effect, rule, body.target, body.values, weight)?;
+        match rule.only_changes && !tx.journal.is_birth {
+            true if rule.changes.is_empty() => {}
+            true => {
+                change_values(tx, (body.effect, rule), body.target, body.values, (weight, false))?
+            }
+            false => write_changes(tx, body.effect, rule, body.target, body.values, weight)?,
+        }
         // The dead would refuse the hit, and that would undo their death.
         if tx.journal.has_killed(body.target) {
             return Ok(());
@@ -69,18 +75,7 @@ fn write_changes(
     }
     let revives = tx.journal.is_birth || tx.rules.revives(rule);
     let had_no_life = revives && has_no_life_left(tx, target);
-    for change in &rule.changes {
-        let outcome = change_unless(
-            tx,
-            target,
-            change.attribute,
-            (change.op, change.operand(values, weight)),
-            !revives,
-        )?;
-        if tx.state.audit.is_on {
-            audit_change(tx, effect, target, change.attribute, outcome);
-        }
-    }
+    change_values(tx, (effect, rule), target, values, (weight, revives))?;
     for &tag in &rule.remove_tags {
         change_tag(tx, target, tag, -1, 0)?;
     }
@@ -90,6 +85,24 @@ fn write_changes(
     }
     for &tag in &rule.add_tags {
         change_tag(tx, target, tag, 1, 0)?;
+    }
+    Ok(())
+}
+
+#[inline(never)]
+fn change_values(
+    tx: &mut Transaction,
+    (effect, rule): (EffectId, &EffectRule),
+    target: Entity,
+    values: &[f32],
+    (weight, revives): (f32, bool),
+) -> Result<(), Fault> {
+    for change in &rule.changes {
+        let operation = (change.op, change.operand(values, weight));
+        let outcome = change_unless(tx, target, change.attribute, operation, !revives)?;
+        if tx.state.audit.is_on {
+            audit_change(tx, effect, target, change.attribute, outcome);
+        }
     }
     Ok(())
 }

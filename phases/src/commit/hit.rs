@@ -332,15 +332,12 @@ fn log_hit(tx: &mut Transaction, hit: &Hit, row: impl FnOnce() -> LoggedHit) -> 
         return false;
     }
     let stamp = tx.publisher.stamp(tx.state);
-    let is_kept = tx.publisher.log.push_hit(stamp, row);
-    if is_kept {
-        if let Some(origin) = HitOrigin::of(hit) {
-            tx.publisher.log.hits.add_origin(origin);
-        }
-        if let Some(position) = tx.state.positions.get(hit.target) {
-            tx.publisher.log.hits.add_position(position);
-        }
-    }
+    let is_kept = tx.publisher.log.push_hit(
+        stamp,
+        row,
+        #[inline(always)]
+        || (HitOrigin::of(hit), tx.state.positions.get(hit.target)),
+    );
     tx.journal.logged[usize::from(is_kept)] += 1;
     is_kept
 }

@@ -306,24 +306,31 @@ pub(crate) struct HitColumns {
 
 impl HitColumns {
     #[inline(always)]
-    pub(super) fn push(&mut self, row: impl FnOnce() -> LoggedHit) {
+    pub(super) fn push(
+        &mut self,
+        row: impl FnOnce() -> LoggedHit,
+        origin: Option<HitOrigin>,
+        position: Option<[f32; 3]>,
+    ) {
+        let mut flags = 0;
+        if let Some(position) = position {
+            flags = HAS_POSITION;
+            self.positions.add(position);
+        }
+        if let Some(origin) = origin {
+            flags |= HAS_ORIGIN;
+            prefetch_whole(&self.origins, self.origins.len() + 16);
+            self.origins.add(origin);
+        }
         prefetch_whole(&self.applied, self.applied.len() + 8);
-        add_with(&mut self.applied, row);
-    }
-
-    /// Gives the last hit its origin.
-    #[inline]
-    pub fn add_origin(&mut self, origin: HitOrigin) {
-        self.applied.last_mut().expect("a hit was logged").flags |= HAS_ORIGIN;
-        prefetch_whole(&self.origins, self.origins.len() + 16);
-        self.origins.add(origin);
-    }
-
-    /// Gives the last hit its target's position.
-    #[inline(always)]
-    pub fn add_position(&mut self, position: [f32; 3]) {
-        self.applied.last_mut().expect("a hit was logged").flags |= HAS_POSITION;
-        self.positions.add(position);
+        add_with(
+            &mut self.applied,
+            #[inline(always)]
+            || {
+                let row = row();
+                LoggedHit { flags: row.flags | flags, ..row }
+            },
+        );
     }
 
     /// Gives the last `count` hits that were applied, or else completed, their targets' positions.
@@ -373,15 +380,14 @@ impl HitColumns {
             ..
         } = outcome;
         let hit = BareHit::new(definition, target, source, Inputs::default());
-        self.push(|| {
+        let row = || {
             LoggedHit::new(&hit, death_policy, assessment, landing)
                 .with_cause(damage_type, cause.ability, cause.effect)
                 .with_kill(outcome.killed.then_some(death_policy))
-        });
-        outcome.position.into_iter().for_each(|position| self.add_position(position));
-        if cause.instance.is_some() || cause.flight.is_some() || context.is_some() {
-            self.add_origin(HitOrigin { instance: cause.instance, flight: cause.flight, context });
-        }
+        };
+        let has_origin = cause.instance.is_some() || cause.flight.is_some() || context.is_some();
+        let origin = HitOrigin { instance: cause.instance, flight: cause.flight, context };
+        self.push(row, has_origin.then_some(origin), outcome.position);
         let death = Death {
             tag_added: outcome.death_tag_added,
             result: outcome.death,

@@ -1,11 +1,11 @@
 //! The event log: a column for each kind, and a stream of marks that keeps their order.
 
 use maniple_archetypes::{Large, lengthen, prefetch_whole};
-use maniple_core::{EffectPulsed, Event, EventData, EventKind, Phase, RequestId};
+use maniple_core::{EffectPulsed, Event, EventData, EventKind, Phase, Queue, RequestId};
 
 use super::columns::Columns;
 use super::compact::{Brief, LoggedPulse};
-use super::hits::{HitColumns, HitRun, LoggedHit};
+use super::hits::{HitColumns, HitOrigin, HitRun, LoggedHit};
 
 /// When and why an event was published. It is stored only when it changes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -116,10 +116,16 @@ impl Log {
     }
 
     #[inline(always)]
-    pub fn push_hit(&mut self, stamp: Stamp, row: impl FnOnce() -> LoggedHit) -> bool {
+    pub fn push_hit(
+        &mut self,
+        stamp: Stamp,
+        row: impl FnOnce() -> LoggedHit,
+        more: impl FnOnce() -> (Option<HitOrigin>, Option<[f32; 3]>),
+    ) -> bool {
         let has_room = self.admit(stamp, Mark::Event(EventKind::DamageApplied));
         if has_room {
-            self.hits.push(row);
+            let (origin, position) = more();
+            self.hits.push(row, origin, position);
         }
         has_room
     }
@@ -187,15 +193,18 @@ impl Log {
         {
             last.request = stamp.request;
         } else {
-            self.add_stamp(stamp);
+            self.add_stamp(stamp.tick, stamp.phase, queue, number);
             advance = 0;
         }
         self.count += events;
         self.marks.add((mark, advance as u8));
     }
 
+    /// The stamp comes in parts, so that the usual path need not put it in memory.
     #[inline(never)]
-    fn add_stamp(&mut self, stamp: Stamp) {
+    fn add_stamp(&mut self, tick: u64, phase: Option<Phase>, queue: Option<Queue>, number: u64) {
+        let stamp =
+            Stamp { tick, phase, request: queue.map(|queue| RequestId::new(queue, number)) };
         self.last_stamp = stamp;
         self.stamps.add(stamp);
         self.marks.add((Mark::Stamp, 0));

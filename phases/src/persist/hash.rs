@@ -13,6 +13,7 @@ mod rows;
 mod slots;
 
 use maniple_core::Entity;
+use rayon::prelude::*;
 
 use self::mixer::{Mixer, digest};
 use super::names::Keys;
@@ -20,7 +21,8 @@ use super::walk::{referred_remains, write_shared};
 use crate::requests::remains::Remains;
 use crate::state::view::View;
 
-pub(crate) fn state_hash(state: &View) -> u64 {
+/// With `in_pool`, threads share the sums.
+pub(crate) fn state_hash(state: &View, in_pool: bool) -> u64 {
     let View {
         storage: _,
         positions: _,
@@ -64,11 +66,30 @@ pub(crate) fn state_hash(state: &View) -> u64 {
     let keys = &Keys::new(state);
     let mut mixer = Mixer::new(keys, definitions.fingerprint());
     write_shared(state, &mut mixer);
-    let (instances, gone) = instances::sum(keys);
-    for sum in [slots::sum(keys), rows::sum(keys), instances, departed(keys, gone)] {
+    let ([slots, rows], (instances, gone)) = match in_pool {
+        true => shared_sums(state),
+        false => ([slots::sum(keys), rows::sum(keys)], instances::sum(keys, 0..usize::MAX)),
+    };
+    for sum in [slots, rows, instances, departed(keys, gone)] {
         mixer.add(sum);
     }
     mixer.finish()
+}
+
+fn shared_sums(state: &View) -> ([u64; 2], (u64, Vec<Entity>)) {
+    let (slots, keys) = (state.storage.slot_count() as usize, || Keys::new(state));
+    let length = slots.div_ceil(2 * rayon::current_num_threads()).max(1);
+    let instances = || {
+        let pieces = (0..slots.div_ceil(length)).into_par_iter();
+        let sums =
+            pieces.map(|piece| instances::sum(&keys(), piece * length..(piece + 1) * length));
+        sums.reduce(Default::default, |(sum, mut gone), (more, others)| {
+            gone.extend(others);
+            (sum.wrapping_add(more), gone)
+        })
+    };
+    let others = || rayon::join(|| slots::sum(&keys()), || rows::sum(&keys())).into();
+    rayon::join(others, instances)
 }
 
 /// `gone` are the sources of instances that have gone.

@@ -117,9 +117,10 @@ impl Piece {
 
         hit: impl Fn(usize) -> Option<Hit<'a>>,
     ) {
-        match count {
-            ..=NARROW => self.plan_hits_in::<NARROW>(context, count, hit),
-            _ => self.plan_hits_in::<WIDE>(context, count, hit),
+        // A small fight has a few hits of each definition in a tick.
+        match count < WIDE {
+            true => self.plan_hits_in::<NARROW>(context, count, hit),
+            false => self.plan_hits_in::<WIDE>(context, count, hit),
         }
     }
 

@@ -94,7 +94,7 @@ impl<'a> EntityRef<'a> {
     }
 
     /// Whether it holds `tag` or one of its descendants.
-    #[inline]
+    #[inline(always)]
     pub fn has_tag(self, tag: TagId) -> bool {
         match self.rules().tags.bit(tag) {
             Some(bit) => self.has_bit(bit),
@@ -107,23 +107,20 @@ impl<'a> EntityRef<'a> {
         self.tags().any(|(held, _)| self.rules().tags.matches(tag, held))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn has_bit(self, bit: TagBit) -> bool {
         self.tag_word(bit.word) & bit.mask != 0
     }
 
     /// One word of its tag bitset.
-    #[inline]
+    #[inline(always)]
     pub(super) fn tag_word(self, word: u32) -> u32 {
-        match word {
-            0 => self.row.tag_summary(),
-            _ => self.state.tags.word(
-                self.entity.index(),
-                self.template_rule(),
-                &self.rules().tags,
-                word,
-            ),
-        }
+        if word == 0 { self.row.tag_summary() } else { self.later_tag_word(word) }
+    }
+
+    #[inline]
+    fn later_tag_word(self, word: u32) -> u32 {
+        self.state.tags.word(self.entity.index(), self.template_rule(), &self.rules().tags, word)
     }
 
     /// How many rolls it has made, in formulas and for criticals.

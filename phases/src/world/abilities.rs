@@ -78,7 +78,7 @@ pub struct Outlook<'a> {
 impl<'a> EntityRef<'a> {
     /// `None` unless the ability is granted and current.
     #[doc(hidden)]
-    #[inline]
+    #[inline(always)]
     pub fn outlook(self, ability: AbilityId) -> Option<Outlook<'a>> {
         let (name, rule) = (name_of(self.rules(), ability), self.rules().current(ability).ok()?);
         Some(Outlook { source: self, ability, name, rule, readiness: self.readiness(name, rule)? })

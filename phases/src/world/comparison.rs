@@ -2,9 +2,12 @@
 
 use maniple_archetypes::FloatMode;
 
+use super::World;
 use crate::persist::diff::{Difference, diff};
 use crate::persist::hash::state_hash;
 use crate::state::view::View;
+
+const LEAST_HASHED_IN_PARALLEL: usize = 16_384;
 
 impl View {
     /// A hash of all the state that a save holds and of the rules'
@@ -16,7 +19,7 @@ impl View {
     /// hashes that were taken between ticks.
     pub fn state_hash(&self) -> u64 {
         let _mode = FloatMode::standard();
-        state_hash(self)
+        state_hash(self, false)
     }
 
     /// The first entity and field in which this world differs from `other`, or `None` if their
@@ -25,5 +28,13 @@ impl View {
     pub fn diff(&self, other: &View) -> Option<Difference> {
         let _mode = FloatMode::standard();
         diff(self, other)
+    }
+}
+
+impl World {
+    /// The [hash of its view](View::state_hash). The pool shares the work for a large world.
+    pub fn state_hash(&self) -> u64 {
+        let _mode = FloatMode::standard();
+        state_hash(self, self.spreads(self.len(), LEAST_HASHED_IN_PARALLEL))
     }
 }

@@ -1,5 +1,7 @@
 //! Effect instances, and what they captured.
 
+use std::ops::Range;
+
 use maniple_core::archive::Kind;
 use maniple_core::formula::damage::SourceValues;
 use maniple_core::formula::rare;
@@ -14,17 +16,17 @@ use crate::state::effects::Instance;
 /// Blocks are asked for as they are met, and read once this many wait.
 const WAITING: usize = 64;
 
-/// Returns their sum, and those of their sources that have gone.
-pub(super) fn sum(keys: &Keys) -> (u64, Vec<Entity>) {
+/// Returns the sum of those of the entities in `slots`, and those of their sources that have gone.
+pub(super) fn sum(keys: &Keys, slots: Range<usize>) -> (u64, Vec<Entity>) {
     match keys.state.suspended.is_empty() && keys.state.departed.is_empty() {
-        true => sweep::<true>(keys),
-        false => sweep::<false>(keys),
+        true => sweep::<true>(keys, slots),
+        false => sweep::<false>(keys, slots),
     }
 }
 
 /// `IS_PLAIN` says that no instance is suspended, and that no source has left remains.
 #[inline(never)]
-fn sweep<const IS_PLAIN: bool>(keys: &Keys) -> (u64, Vec<Entity>) {
+fn sweep<const IS_PLAIN: bool>(keys: &Keys, slots: Range<usize>) -> (u64, Vec<Entity>) {
     let (state, rules) = (keys.state, keys.state.definitions.rules());
     let mut effects = Memo::new(rules.effects.rules().len(), |index| {
         let effect = VersionIndex::<EffectId>::new(index);
@@ -34,6 +36,7 @@ fn sweep<const IS_PLAIN: bool>(keys: &Keys) -> (u64, Vec<Entity>) {
     let (mut sum, mut gone) = (0_u64, Vec::new());
     let (mut waiting, mut count) = ([(0, Block::EMPTY); WAITING], 0);
     state.effects.instances.visit_all(
+        slots,
         #[inline(always)]
         |index, node, instance| {
             let [key, salt, period] = effects.get(instance.effect.number());
