@@ -25,12 +25,19 @@ impl Turn<'_> {
                 let allies = self.allies();
                 allies.get(self.rolls.below(allies.len())).copied()
             }
-            _ => {
-                let (turns, team) = (self.turns, self.turns.plan.armies[self.army()].team);
-                let scene = Scene { view: self.body.view(), plan: turns.plan, field: turns.field };
-                turns.searches.find(scene, self.body, team, aim, self.value(&self.orders.sight))
+            Aim::NearestEnemy => {
+                let found = self.nearest_enemy.unwrap_or_else(|| self.seek(aim));
+                *self.nearest_enemy.insert(found)
             }
+            _ => self.seek(aim),
         }
+    }
+
+    #[inline]
+    fn seek(&self, aim: Aim) -> Option<Entity> {
+        let (turns, team) = (self.turns, self.turns.plan.armies[self.army()].team);
+        let scene = Scene { view: self.body.view(), plan: turns.plan, field: turns.field };
+        turns.searches.find(scene, self.body, team, aim, self.value(&self.orders.sight))
     }
 
     #[inline]

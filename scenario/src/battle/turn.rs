@@ -68,6 +68,7 @@ impl Turns<'_> {
             rolls: self.key.rolls_of(body.entity()),
             still_nanoseconds: 0,
             leeway: f32::INFINITY,
+            nearest_enemy: None,
             output,
         };
         match self.tactics {
@@ -109,6 +110,8 @@ pub struct Turn<'a> {
     pub(super) still_nanoseconds: u64,
     /// How far it can step and still be in range for the abilities that it has queued.
     pub(super) leeway: f32,
+    /// Once it has been sought.
+    pub(super) nearest_enemy: Option<Option<Entity>>,
     pub(super) output: &'a mut Output,
 }
 

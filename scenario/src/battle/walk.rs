@@ -20,6 +20,18 @@ struct Goal {
     range: f32,
 }
 
+struct Pursuer {
+    speed: f32,
+    /// How far it comes in one turn.
+    stride: f32,
+    /// Where it stops.
+    range: f32,
+}
+
+fn seconds(nanoseconds: u64) -> f32 {
+    nanoseconds as f32 / 1e9
+}
+
 impl Turn<'_> {
     /// Moves the unit straight toward `target` by one turn at its `speed`, and stops within its `reach`.
     pub fn advance_on(&mut self, target: Entity) {
@@ -98,14 +110,34 @@ impl Turn<'_> {
         let Some(spot) = spot else { return };
         let mut gap = spot.gap() - range * CLOSING;
         // Two that each closed the whole gap in one tick would pass each other.
-        let (plan, schedule) = (self.turns.plan, &self.turns.field.schedule);
-        if let Some(index) = spot.unit.map(Entity::index)
-            && schedule.has_turn(index)
-            && plan.orders[plan.squads[schedule.squad(index)].orders].speed.is_some()
+        if let Some(other) =
+            spot.unit.filter(|unit| self.turns.field.schedule.has_turn(unit.index()))
+            && self.pursuer(other).is_some_and(|other| other.range < spot.gap())
         {
             gap *= 0.5;
         }
         self.step(spot.way, gap, self.turn_nanoseconds());
+    }
+
+    /// How `unit` would come for this one, if it walks.
+    fn pursuer(&self, unit: Entity) -> Option<Pursuer> {
+        let (plan, caps) = (self.turns.plan, self.turns.caps);
+        let (body, squad) = (
+            self.body.view().get(unit)?,
+            &plan.squads[self.turns.field.schedule.squad(unit.index())],
+        );
+        let orders = &plan.orders[squad.orders];
+        let speed = orders
+            .speed
+            .as_ref()
+            .filter(|_| !holds(orders, body, Some(self.body.entity()), caps))?
+            .of(body, caps);
+        let range = match orders.reach {
+            None => ranges(squad, orders, body, self.body.entity(), caps).reduce(f32::min),
+            Some(_) => None,
+        };
+        let range = range.unwrap_or_else(|| orders.reach(body, caps));
+        Some(Pursuer { speed, stride: speed * seconds(plan.turn_of(orders, body, caps)), range })
     }
 
     /// Notes what an ability that it has just aimed at `spot` leaves it of its step back.
@@ -145,19 +177,26 @@ impl Turn<'_> {
             (0.0, Some(position)) => offset(position, orders.formation.centre),
             _ => spot.way.map(|part| -part),
         };
-        if wanted > 0.0 {
-            self.step(
-                way,
-                gap.min(self.leeway),
-                self.turn_nanoseconds().saturating_sub(self.still_nanoseconds),
-            );
+        if wanted <= 0.0 || gap <= 0.0 {
+            return;
+        }
+        let turn = self.turn_nanoseconds();
+        let free = turn.saturating_sub(self.still_nanoseconds);
+        // A walk takes a pursuer's whole turn, so one that is faster would follow for ever and never strike.
+        let speed = orders.speed.as_ref().map_or(0.0, |speed| self.value(speed))
+            * (seconds(free) / seconds(turn));
+        let is_caught = self
+            .pursuer(enemy)
+            .is_some_and(|enemy| enemy.speed > speed && spot.gap() <= enemy.range + enemy.stride);
+        if !is_caught {
+            self.step(way, gap.min(self.leeway), free);
         }
     }
 
     /// Goes along `way` for so long at its speed, and no further than `most`.
     fn step(&mut self, way: [f32; 3], most: f32, nanoseconds: u64) {
         let (Some(speed), Some(from)) = (&self.orders.speed, self.body.position()) else { return };
-        let (stride, distance) = (self.value(speed) * (nanoseconds as f32 / 1e9), length(way));
+        let (stride, distance) = (self.value(speed) * seconds(nanoseconds), length(way));
         if most > 0.0 && stride > 0.0 && distance > 0.0 && distance.is_finite() {
             let share = stride.min(most) / distance;
             self.output.set_position([0, 1, 2].map(|axis| from[axis] + way[axis] * share));

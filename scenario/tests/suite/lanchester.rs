@@ -58,7 +58,7 @@ fn archers_that_keep_their_distance_from_slower_melee_need_fewer_units() {
             let archers = format!(
                 "units = [{{ template = 'archer', count = {count} }}]\n{orders}
                 speed = 1.2\nreach = 6\nformation = {{ centre = [-6, 0, 0], size = [2, 10, 0] }}
-                attack = {{ definition = 'blow', amount = 4, windup = 0.3 }}"
+                attack = {{ definition = 'blow', amount = 4, windup = 0.1 }}"
             );
             let swordsmen = "units = [{ template = 'swordsman', count = 20 }]
                 speed = 1\nformation = { centre = [6, 0, 0], size = [2, 10, 0] }

@@ -266,3 +266,12 @@ fn a_rosters_columns_give_its_rows_their_places_and_orders() {
     // The first pike and both bows reach it.
     assert_eq!(healths(&fight, 1), [97.0]);
 }
+
+#[test]
+fn a_faster_enemy_catches_one_that_keeps_its_distance_and_a_slower_one_does_not() {
+    let ours = [&line(&[("archer", 0, "")]), &blow(1), "speed = 2\nreach = 10\nkeep_distance = 8"];
+    for (speed, is_hurt) in [(1.9, false), (2.5, true), (30.0, true)] {
+        let theirs = [&line(&[("walker", 8, "")]), &blow(1), &*format!("speed = {speed}")];
+        assert_eq!(healths(&after(30, &ours, &theirs), 0)[0] < 100.0, is_hurt, "{speed}");
+    }
+}
