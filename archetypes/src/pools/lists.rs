@@ -87,6 +87,7 @@ impl<T: Copy> Lists<T> {
     /// node comes first. All lists take a step together, so that their cache misses overlap.
     #[inline(always)]
     pub fn visit_together(&self, owners: &[u32], mut visit: impl FnMut(u8, u32, &T)) {
+        const AHEAD: usize = 12;
         assert!(owners.len() <= 256);
         let (mut cursors, mut count) = ([(0, 0, 0); 257], 0);
         for (place, &owner) in owners.iter().enumerate() {
@@ -95,8 +96,10 @@ impl<T: Copy> Lists<T> {
             count += usize::from(last < WRAP);
         }
         while count > 0 {
-            cursors[..count].iter().for_each(|cursor| self.prefetch_node(cursor.1));
-            for walk in 0..std::mem::take(&mut count) {
+            cursors[..count.min(AHEAD)].iter().for_each(|cursor| self.prefetch_node(cursor.1));
+            let walks = std::mem::take(&mut count);
+            for walk in 0..walks {
+                self.prefetch_node(cursors[(walk + AHEAD).min(walks - 1)].1);
                 let (place, node, last) = cursors[walk];
                 let Node { value, next } = &self.nodes[node as usize];
                 visit(place, node, value);

@@ -18,6 +18,8 @@ use crate::wire::update::Head;
 const BATCH_BYTES: usize = 200;
 /// A batch that has not arrived after this many updates is of no more use for presentation.
 const MOST_AGE_UPDATES: u32 = 256;
+/// How many reports ahead the next is prefetched.
+const AHEAD: usize = 8;
 
 /// An event with all that any client may be told of it.
 #[derive(Debug)]
@@ -110,11 +112,19 @@ impl Batches {
     pub fn gather(&mut self, reports: &[Report], scene: &Scene) {
         let update = scene.update;
         let mut news = std::mem::take(&mut self.news);
-        let mut rest = news.iter().peekable();
+        let prefetch = |turn: usize| {
+            if let Some(&(place, _)) = news.get(turn) {
+                maniple_archetypes::prefetch_whole(reports, place as usize);
+                maniple_archetypes::prefetch(reports, place as usize + 1);
+            }
+        };
+        (0..AHEAD).for_each(prefetch);
+        let mut rest = (AHEAD..).zip(&news).peekable();
         while rest.peek().is_some() {
             let mut item = self.spare.pop().unwrap_or_default();
             begin_batch(&mut item, self.first + self.waiting.len() as u64);
-            while let Some(&(place, seen)) = rest.next_if(|_| item.len() < BATCH_BYTES) {
+            while let Some((later, &(place, seen))) = rest.next_if(|_| item.len() < BATCH_BYTES) {
+                prefetch(later);
                 reports[place as usize].write(&mut item, scene, seen);
             }
             end_batch(&mut item);

@@ -11,7 +11,7 @@ use crate::wire::scenery::{Prop, begin_stretch, end_stretch, write_prop};
 /// A stretch ends with the prop that takes it past this, so that it leaves no large gap in a packet.
 const STRETCH_BYTES: usize = 160;
 /// How many props ahead the parties are prefetched.
-const AHEAD: usize = 8;
+const AHEAD: usize = 20;
 
 #[derive(Debug)]
 pub(super) struct Scenery<P> {

@@ -192,9 +192,9 @@ impl Session {
         self.send_records(scene, self.outbox.used() + eighth, |slot| scene.owns_slot(slot));
         self.zones.write(scene, eighth);
         self.zones.send(&mut self.outbox, Cargo::Zones, update);
-        self.flights.write(scene, 2 * eighth);
+        self.flights.write(scene, 3 * eighth);
         self.flights.send(&mut self.outbox, Cargo::Flights, update);
-        self.send_backlogs(2 * eighth, eighth);
+        self.send_backlogs(eighth, eighth);
         self.was_full = !self.send_records(scene, usize::MAX, |_| true);
         self.send_backlogs(8 * eighth, 8 * eighth);
         self.outbox.seal();

@@ -14,6 +14,8 @@ use crate::wire::record::Part;
 
 /// How many slots one thread takes at a time.
 const PIECE_SLOTS: usize = 4096;
+/// How many changed slots ahead the cells are prefetched.
+const AHEAD: usize = 3;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Field {
@@ -152,22 +154,21 @@ impl Piece {
             // With no branch, because one slot in ten has changed, at random.
             let (mut places, mut count) = ([0; Digester::MOST], 0);
             for (place, &slot) in slots.iter().enumerate() {
+                maniple_archetypes::prefetch(&self.cells, slot as usize % PIECE_SLOTS);
                 let known = &mut self.digests[slot as usize % PIECE_SLOTS];
                 let digest = digests[place] | 1;
+                let differs = std::mem::replace(known, digest) != digest;
                 places[count] = place as u8;
-                count += usize::from(
-                    (std::mem::replace(known, digest) != digest)
-                        | names_shifted[place]
-                        | has_points[place],
-                );
+                count += usize::from(differs | names_shifted[place] | has_points[place]);
             }
-            let places = places[..count].iter().map(|&place| usize::from(place));
-            places
-                .clone()
-                .for_each(|place| prefetch_cells(&self.cells[slots[place] as usize % PIECE_SLOTS]));
-            places.for_each(|place| {
-                self.compare(slots[place], [names_shifted[place], has_points[place]], survey)
-            });
+            for turn in 0..count + AHEAD {
+                if let Some(&later) = places[..count].get(turn) {
+                    prefetch_cells(&self.cells[slots[usize::from(later)] as usize % PIECE_SLOTS]);
+                }
+                if let Some(place) = turn.checked_sub(AHEAD).map(|turn| usize::from(places[turn])) {
+                    self.compare(slots[place], [names_shifted[place], has_points[place]], survey);
+                }
+            }
         }
         self.slots = slots;
     }

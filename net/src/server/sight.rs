@@ -257,7 +257,7 @@ impl Sight {
 
     /// The seats that see a piece of scenery: those whose sphere holds it, and those with a set that
     /// see all of its living parties. Its path would give away one that they did not see.
-    #[inline]
+    #[inline(always)]
     pub fn viewers_of_prop(&self, world: &View, at: [f32; 3], parties: [Option<Entity>; 2]) -> u64 {
         let near = self.spheres.holding(at, u64::MAX) | self.with_everything;
         if self.with_sets & !near == 0 {

@@ -16,6 +16,8 @@ use crate::state::view::View;
 
 /// Tables are padded to a multiple of this many numbers, so that most take the same branches.
 const STRIDES_TOGETHER: usize = 8;
+/// How many entities ahead a row is prefetched.
+const AHEAD: usize = 24;
 
 /// What an entity names that a client may or may not see.
 #[derive(Clone, Copy, Debug)]
@@ -63,7 +65,12 @@ impl Digester {
     ) -> [u64; Self::MOST] {
         let mut digests = [const { Digest(0) }; Self::MOST];
         let (tags, timers) = (state.tags.lists(), &state.timers.0);
-        for (&index, digest) in indexes.iter().zip(&mut digests) {
+        indexes.iter().take(AHEAD).for_each(|&index| state.storage.prefetch_row(index));
+        for (place, (&index, digest)) in indexes.iter().zip(&mut digests).enumerate() {
+            if let Some(&later) = indexes.get(place + AHEAD) {
+                state.storage.prefetch_row(later);
+            }
+            state.lifecycles.prefetch_active(index);
             self.add_row(state, index, digest);
             let flags = [
                 state.doomed.contains(index),

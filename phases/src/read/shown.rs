@@ -4,13 +4,14 @@
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
+use maniple_archetypes::prefetch;
 use maniple_core::formula::motion::canonical;
 use maniple_core::time::NEVER;
 use maniple_core::{AttributeId, Definitions, Entity, NameSlot};
 
 use super::entity_ref::EntityRef;
 use crate::state::effects::Instance;
-use crate::state::flights::Status;
+use crate::state::flights::{Flights, Status};
 use crate::state::rows::NOBODY;
 use crate::state::shown::{
     Measures, ShownAim, ShownEffect, ShownFlight, ShownGlide, ShownParam, ShownRun, ShownStatus,
@@ -147,7 +148,13 @@ impl View {
     /// The projectiles, in order of id.
     #[inline]
     pub fn shown_flights(&self) -> impl Iterator<Item = ShownFlight> {
-        let flights = self.flights.bodies.iter().zip(&self.flights.origins);
+        const AHEAD: usize = 32;
+        let Flights { bodies, origins, .. } = &self.flights;
+        let flights = bodies.iter().zip(origins).enumerate().map(|(place, flight)| {
+            prefetch(bodies, place + AHEAD);
+            prefetch(origins, place + AHEAD);
+            flight
+        });
         flights.filter(|(body, _)| body.status != Status::Gone).map(|(body, origin)| ShownFlight {
             id: origin.id,
             projectile: self.definitions.rules().id(body.projectile),
@@ -233,7 +240,7 @@ impl View {
         })
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn shown_run(&self, index: u32) -> Option<ShownRun> {
         let run = self.lifecycles.active(index)?;
         let (_, deadline, length) =

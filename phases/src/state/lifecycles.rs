@@ -205,6 +205,14 @@ impl Lifecycles {
         self.runs.prefetch(self.number(index));
     }
 
+    /// The same, for an entity that is most likely idle.
+    #[inline(always)]
+    pub fn prefetch_active(&self, index: u32) {
+        if self.number(index) != IDLE {
+            self.prefetch_run(index);
+        }
+    }
+
     pub fn shrink(&mut self) {
         self.by_entity.shrink_to_fit();
         self.runs.shrink();
