@@ -125,11 +125,13 @@ write("waves.toml", `${RULES}
   ${army("Watch", 0, '{ template = "hero", count = 1 }', 0)}
   ${army("Tide", 40, '{ template = "man", count = 4, arrives = 2 }, { template = "ghost", count = 40, arrives = 20 }, { template = "man", count = 7, arrives = 99 }', 20)}`);
 
-testReport("one hero who awaits waves is on a map with them", "waves", ["battle", "waves.toml"], async (reader) => {
+testReport("one hero who awaits waves is on a map, with them and with his summons", "waves", ["battle", "waves.toml"], async (reader) => {
   assert.doesNotMatch(await reader.text("#battlefield .note"), /no positions/);
   assert.deepEqual(await standing(reader), ["Watch: 1", "Tide: 0"]);
   assert.ok((await reader.texts("#survivors .bar")).includes("man of Tide0 of 4; 7 never came"));
   await reader.press("#time", "End");
+  assert.equal((await standing(reader))[0], "Watch: 3");
+  assert.match(await explainOne(reader, "wolf"), /this unit of Watch[^]*wolf/);
   assert.match(await explainOne(reader, "ghost"), /this unit of Tide[^]*ghost/);
 });
 
