@@ -183,7 +183,9 @@ pub(crate) fn destroy(tx: &mut Transaction, entity: Entity, is_nested: bool) -> 
         tx.state.captures.release(instance.captured);
         tx.state.effects.abandon(node);
     }
-    end_lifecycle(tx, entity, EndReason::EntityDestroyed);
+    if tx.state.lifecycles.active(entity.index()).is_some() {
+        end_lifecycle(tx, entity, EndReason::EntityDestroyed);
+    }
     if !tx.state.dependants.is_empty() {
         tx.stir(entity, Stir::Destruction);
     }

@@ -163,16 +163,11 @@ impl Transaction<'_> {
     ) {
         let Application { source, crit_roll, context, ability, .. } = *application;
         let (context, chain) = (context.cloned(), Chain::default());
-        add_with(&mut self.journal.follow_ups, || FollowUp {
-            effect,
-            target,
-            source,
-            crit_roll,
-            ability,
-            context,
-            errand,
-            chain,
-        });
+        add_with(
+            &mut self.journal.follow_ups,
+            #[inline(always)]
+            move || FollowUp { effect, target, source, crit_roll, ability, context, errand, chain },
+        );
     }
 
     /// Asks for a deed of `effect`'s as a follow-up.

@@ -161,12 +161,30 @@ impl Recorder {
 
     #[inline(always)]
     pub fn moved(&self, entity: Entity, position: [f32; 3]) {
-        self.note(move || Entry::Input(Input::Apply(SetPosition::new(entity, position).into())));
+        if self.is_on() {
+            let [x, y, z] = position;
+            self.push_move(entity, x, y, z);
+        }
     }
 
     #[inline(always)]
     pub fn set(&self, entity: Entity, column: u16, value: &[u8]) {
-        self.note(move || Entry::Input(Input::Set((entity, (column, value.to_vec())))));
+        if self.is_on() {
+            self.push_set(entity, column, value);
+        }
+    }
+
+    /// These two take their parts in registers. A closure's would be stored before the test, in every pass.
+    #[cold]
+    #[inline(never)]
+    fn push_move(&self, entity: Entity, x: f32, y: f32, z: f32) {
+        self.push(|_| Entry::Input(Input::Apply(SetPosition::new(entity, [x, y, z]).into())));
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn push_set(&self, entity: Entity, column: u16, value: &[u8]) {
+        self.push(|_| Entry::Input(Input::Set((entity, (column, value.to_vec())))));
     }
 
     pub fn unset(&self, entity: Entity, column: u16) {

@@ -195,6 +195,13 @@ impl HostData {
 /// Fills a column's words with `bytes`, and the rest of the last word with zeros.
 #[inline]
 pub(crate) fn write_words(words: &mut [u32], bytes: &[u8]) {
+    // A vector is the usual value, and a copy of a known length needs no call.
+    if let (Ok(words), Ok(bytes)) =
+        (<&mut [u32; 3]>::try_from(&mut *words), <&[u8; 12]>::try_from(bytes))
+    {
+        *words = bytemuck::cast(*bytes);
+        return;
+    }
     if let Some(last) = words.last_mut() {
         *last = 0;
     }

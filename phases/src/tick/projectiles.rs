@@ -184,8 +184,12 @@ fn commit_flight(
         Status::Finished(result) if finishes => Some(result),
         _ => None,
     };
+    let rule = engine.rules.of(flights.bodies[index].projectile);
     let (block, mut words) = (flights.origins[index].captured, [0; MOST_LAUNCH_VALUES]);
-    let values = captures.copy_values(block, &mut words[..captures.values(block).len()]);
+    let values: &[f32] = match rule.captured {
+        0 => &[],
+        count => captures.copy_values(block, &mut words[..count.into()]),
+    };
     let stop = passage
         .and_then(|(passage, strikes)| pierce(engine, passage, strikes, values, &mut ending));
     let Some(mut result) = ending else { return };
@@ -197,7 +201,7 @@ fn commit_flight(
     flight.target = stop.unwrap_or(flight.target);
     state.flights.bodies[index].status = Status::Gone;
     state.flights.gone += 1;
-    state.captures.release(state.flights.origins[index].captured);
+    state.captures.release(block);
     let has_arrived = result == FlightResult::Hit;
     if has_arrived && !state.contains(flight.target) {
         result = FlightResult::TargetLost;
@@ -215,7 +219,7 @@ fn commit_flight(
             Ok(())
         });
     }
-    if has_arrived && engine.rules.of(flight.projectile).chain.is_some() {
+    if has_arrived && rule.chain.is_some() {
         let effect = effect_behind(&engine.parts.state, index);
         if let Err(fault) = engine.transact(|tx| jump(tx, &flight, effect)) {
             publish_refusal(engine, &flight, fault);

@@ -101,14 +101,18 @@ impl Waiting for ApplyEffect {
 
     #[inline(always)]
     fn commit(&self, engine: &mut Engine, id: RequestId, plan: PlanRef) {
-        let result = run_effect(
-            engine,
-            self,
-            plan,
-            engine.parts.publisher.wanted().contains(EventKind::RequestCompleted),
-        );
+        if engine.parts.publisher.wanted().contains(EventKind::RequestCompleted) {
+            return commit_reported(engine, self, id, plan);
+        }
+        let result = run_effect(engine, self, plan, false).map(drop);
         engine.complete(id, self.parties(), result);
     }
+}
+
+#[inline(never)]
+fn commit_reported(engine: &mut Engine, request: &ApplyEffect, id: RequestId, plan: PlanRef) {
+    let result = run_effect(engine, request, plan, true);
+    engine.complete(id, request.parties(), result);
 }
 
 impl Waiting for PersistentRequest {

@@ -46,7 +46,7 @@ impl Turn<'_> {
     }
 
     /// Whether a tag costs it its attack, and so its move.
-    #[inline]
+    #[inline(always)]
     pub(super) fn is_blocked(&self) -> bool {
         let attack = self.orders.attack.as_ref();
         attack.is_some_and(|attack| attack.blocks.iter().any(|&tag| self.body.has_tag(tag)))
