@@ -172,8 +172,13 @@ impl Grid {
     /// The first and the last cell that are within `reach` of `centre`, if those are a few.
     #[inline]
     fn few_cells(&self, centre: [f32; 3], reach: f32) -> Option<[[usize; 3]; 2]> {
-        (reach < MOST_LOADED_CELLS * self.spacing)
-            .then(|| [-reach, reach].map(|offset| self.cell(centre.map(|part| part + offset))))
+        (reach < MOST_LOADED_CELLS * self.spacing).then(|| {
+            let [x, y, z] = centre;
+            [
+                self.cell([x - reach, y - reach, z - reach]),
+                self.cell([x + reach, y + reach, z + reach]),
+            ]
+        })
     }
 
     /// Starts to load where the points around `centre` are.

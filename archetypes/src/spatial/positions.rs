@@ -25,8 +25,14 @@ impl Positions {
     /// The position of `entity`, unless it has none or the handle is stale.
     #[inline(always)]
     pub fn get(&self, entity: Entity) -> Option<[f32; 3]> {
+        self.point_of(entity).copied()
+    }
+
+    /// The same, where it lies.
+    #[inline(always)]
+    pub fn point_of(&self, entity: Entity) -> Option<&[f32; 3]> {
         let position = self.by_index.get(entity.index() as usize)?;
-        (position.serial == entity.serial()).then_some(position.point)
+        (position.serial == entity.serial()).then_some(&position.point)
     }
 
     /// Gives a living entity a finite position, or moves it.

@@ -332,14 +332,19 @@ fn log_hit(tx: &mut Transaction, hit: &Hit, row: impl FnOnce() -> LoggedHit) -> 
         return false;
     }
     let stamp = tx.publisher.stamp(tx.state);
-    let is_kept = tx.publisher.log.push_hit(
-        stamp,
+    if !tx.publisher.log.admit_hit(stamp) {
+        tx.journal.logged[0] += 1;
+        return false;
+    }
+    tx.journal.logged[1] += 1;
+    let position = tx.state.positions.point_of(hit.target);
+    tx.publisher.log.hits.push(
         row,
         #[inline(always)]
-        || (HitOrigin::of(hit), tx.state.positions.get(hit.target)),
+        || HitOrigin::of(hit),
+        position,
     );
-    tx.journal.logged[usize::from(is_kept)] += 1;
-    is_kept
+    true
 }
 
 #[inline(always)]

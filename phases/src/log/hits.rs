@@ -306,18 +306,18 @@ pub(crate) struct HitColumns {
 
 impl HitColumns {
     #[inline(always)]
-    pub(super) fn push(
+    pub fn push(
         &mut self,
         row: impl FnOnce() -> LoggedHit,
-        origin: Option<HitOrigin>,
-        position: Option<[f32; 3]>,
+        origin: impl FnOnce() -> Option<HitOrigin>,
+        position: Option<&[f32; 3]>,
     ) {
         let mut flags = 0;
         if let Some(position) = position {
             flags = HAS_POSITION;
-            self.positions.add(position);
+            add_with(&mut self.positions, || *position);
         }
-        if let Some(origin) = origin {
+        if let Some(origin) = origin() {
             flags |= HAS_ORIGIN;
             prefetch_whole(&self.origins, self.origins.len() + 16);
             self.origins.add(origin);
@@ -387,7 +387,7 @@ impl HitColumns {
         };
         let has_origin = cause.instance.is_some() || cause.flight.is_some() || context.is_some();
         let origin = HitOrigin { instance: cause.instance, flight: cause.flight, context };
-        self.push(row, has_origin.then_some(origin), outcome.position);
+        self.push(row, || has_origin.then_some(origin), outcome.position.as_ref());
         let death = Death {
             tag_added: outcome.death_tag_added,
             result: outcome.death,

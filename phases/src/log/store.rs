@@ -5,7 +5,7 @@ use maniple_core::{EffectPulsed, Event, EventData, EventKind, Phase, Queue, Requ
 
 use super::columns::Columns;
 use super::compact::{Brief, LoggedPulse};
-use super::hits::{HitColumns, HitOrigin, HitRun, LoggedHit};
+use super::hits::{HitColumns, HitRun};
 
 /// When and why an event was published. It is stored only when it changes.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -115,19 +115,10 @@ impl Log {
         );
     }
 
+    /// Makes room for a hit, which the caller must then push.
     #[inline(always)]
-    pub fn push_hit(
-        &mut self,
-        stamp: Stamp,
-        row: impl FnOnce() -> LoggedHit,
-        more: impl FnOnce() -> (Option<HitOrigin>, Option<[f32; 3]>),
-    ) -> bool {
-        let has_room = self.admit(stamp, Mark::Event(EventKind::DamageApplied));
-        if has_room {
-            let (origin, position) = more();
-            self.hits.push(row, origin, position);
-        }
-        has_room
+    pub fn admit_hit(&mut self, stamp: Stamp) -> bool {
+        self.admit(stamp, Mark::Event(EventKind::DamageApplied))
     }
 
     #[inline]
@@ -148,7 +139,7 @@ impl Log {
         }
     }
 
-    /// Undoes the last `push` or `push_hit`, which had room.
+    /// Undoes the last `push` or `admit_hit`, which had room.
     pub fn take_back(&mut self) {
         let Some((Mark::Event(kind), _)) = self.marks.pop() else {
             unreachable!("a transaction logs single events")

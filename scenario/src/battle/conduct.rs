@@ -48,8 +48,13 @@ impl Turn<'_> {
     /// Whether a tag costs it its attack, and so its move.
     #[inline(always)]
     pub(super) fn is_blocked(&self) -> bool {
-        let attack = self.orders.attack.as_ref();
-        attack.is_some_and(|attack| attack.blocks.iter().any(|&tag| self.body.has_tag(tag)))
+        let Some(attack) = &self.orders.attack else { return false };
+        for &tag in &attack.blocks {
+            if self.body.has_tag(tag) {
+                return true;
+            }
+        }
+        false
     }
 
     /// Returns whether no turn is left for the attack or a move.
