@@ -38,6 +38,11 @@ impl From<Entity> for EntityParts {
 }
 
 impl Entity {
+    /// The handle of no entity. It is the target of what is aimed at the ground, and the roller of a request that
+    /// has no party.
+    #[doc(hidden)]
+    pub const NOBODY: Self = Self::from_parts(u32::MAX, 1).unwrap();
+
     /// The handle with these parts, or `None` for serial 0, which no entity has.
     #[inline]
     pub const fn from_parts(index: u32, serial: u32) -> Option<Self> {

@@ -45,6 +45,7 @@ mod piles;
 mod planning;
 mod policies;
 mod previews;
+mod primitive_faults;
 mod projectiles;
 mod reactor_refusals;
 mod reading;

@@ -194,7 +194,7 @@ impl Definitions {
     /// Every change goes through here, which forgets what follows from the definitions as a whole.
     pub(crate) fn rules_mut(&mut self) -> &mut Rules {
         self.fingerprint.take();
-        self.rules.forget_lives();
+        self.rules.forget_derived();
         &mut self.rules
     }
 

@@ -53,7 +53,7 @@ with_events!(declare_events);
 
 impl EventData {
     /// The entity that the event is about: the target of a hit, effect or projectile, or the source
-    /// of an ability or of what is on the ground. Completions have none.
+    /// of an ability or of what is on the ground. Completions have none, nor has what is on the ground with no source.
     pub fn entity(&self) -> Option<Entity> {
         Some(match self {
             Self::EntitySpawned(event) => event.entity,
@@ -87,5 +87,6 @@ impl EventData {
                 return None;
             }
         })
+        .filter(|&entity| entity != Entity::NOBODY)
     }
 }

@@ -1,5 +1,7 @@
+use std::collections::{BTreeMap, BTreeSet};
+
 use super::check::{list, not_negative, optional, refuse_keys, whole};
-use super::{MagnitudeRule, Rules};
+use super::{MagnitudeRule, Rules, WardRule};
 use crate::definition_error::{At, Checked, require};
 use crate::formula::code::Reading;
 use crate::{Area, Around, AttributeId, Magnitude, NameSlot, ParamId, ReadSet, Relation, TagGate};
@@ -162,29 +164,45 @@ impl Rules {
 
     /// Whether an area must hand on its centre and its values to the effect with this name.
     pub fn wants_area(&self, effect: NameSlot) -> bool {
-        self.has_area_readers && self.reads_area(effect, 2)
+        self.has_area_readers
+            && self.area_readers.get_or_init(|| self.find_area_readers()).contains(&effect)
     }
 
-    /// It looks `depth` steps into what the effect hands its parameters to, but not into another area.
-    fn reads_area(&self, effect: NameSlot, depth: u32) -> bool {
-        let Some(rule) = self.effects.resolve(effect).map(|version| self.effects.rule(version))
-        else {
-            return false;
-        };
-        let shot = rule
-            .projectile
-            .and_then(|name| self.projectiles.resolve(name))
-            .map(|version| self.projectiles.rule(version));
-        let hits = rule.damage.iter().chain(shot.iter().flat_map(|shot| &shot.damage));
-        let stages = hits
-            .filter_map(|hit| self.damage.resolve(hit.definition))
-            .map(|version| self.damage.rule(version).reads);
-        let reads: ReadSet =
-            stages.chain(shot.map(|shot| shot.reads)).chain([rule.all_reads]).collect();
-        let mut later =
-            rule.later_effects().chain(shot.iter().flat_map(|shot| shot.effects.iter().copied()));
-        reads.intersects(ReadSet::AREA)
-            || depth > 0 && later.any(|effect| self.reads_area(effect, depth - 1))
+    /// The effects that may read what an area hands on, and those that lead to one of them but through another area.
+    fn find_area_readers(&self) -> BTreeSet<NameSlot> {
+        let effects =
+            || self.effects.current_versions().map(|version| (version, self.effects.rule(version)));
+        // The stages of any instance can read the values of a hit.
+        let of_wards: ReadSet =
+            effects().flat_map(|(_, rule)| &rule.persistence.wards).map(WardRule::reads).collect();
+        let (mut open, mut givers) = (Vec::new(), BTreeMap::<_, Vec<_>>::new());
+        for (version, rule) in effects() {
+            let name = self.effects.slot(version).expect("it is current");
+            let shot = rule.projectile.and_then(|name| self.projectiles.resolve(name));
+            let shot = shot.map(|version| self.projectiles.rule(version));
+            let hits = rule.damage.iter().chain(shot.iter().flat_map(|shot| &shot.damage));
+            let reads: ReadSet = (hits.filter_map(|hit| self.damage.resolve(hit.definition)))
+                .map(|version| self.damage.rule(version).reads | of_wards)
+                .chain(shot.map(|shot| shot.reads))
+                .chain(shot.iter().flat_map(|shot| &shot.chain).map(|chain| chain.program.reads))
+                .chain([rule.all_reads])
+                .collect();
+            // An ability gets the point or the parameters.
+            let has_ability = rule.activates.is_some() || !rule.persistence.abilities.is_empty();
+            open.extend((has_ability || reads.intersects(ReadSet::AREA)).then_some(name));
+            for later in rule
+                .later_effects()
+                .chain(shot.iter().flat_map(|shot| shot.effects.iter().copied()))
+            {
+                givers.entry(later).or_default().push(name);
+            }
+        }
+        let mut readers = BTreeSet::new();
+        while let Some(name) = open.pop() {
+            readers.insert(name);
+            open.extend(givers.remove(&name).into_iter().flatten());
+        }
+        readers
     }
 }
 

@@ -2,7 +2,7 @@ use super::check::{list, optional};
 use super::trigger::HIT_VALUES;
 use super::{
     AbilityChangeRule, AreaRule, DispelRule, HitRule, MagnitudeRule, MoveRule, Persistence,
-    Program, Reroll, Review, Rules, SummonRule, TimeRule,
+    Program, Reroll, Review, Rules, SummonRule, TimeRule, WardRule,
 };
 use crate::definition_error::{At, Checked};
 use crate::formula::code::Reading;
@@ -265,9 +265,13 @@ impl EffectRule {
 
     /// The effects that get the parameters of its application as they are.
     pub(super) fn later_effects(&self) -> impl Iterator<Item = NameSlot> {
-        let Persistence { on_start, on_end, .. } = &self.persistence;
+        let Persistence { on_start, on_end, stacking, wards, .. } = &self.persistence;
         let lists = [&self.target_effects, &self.source_effects, on_start, on_end];
-        lists.into_iter().chain(self.spawn.iter().map(|spawn| &spawn.effects)).flatten().copied()
+        (lists.into_iter().chain(self.spawn.iter().map(|spawn| &spawn.effects)))
+            .chain(stacking.iter().map(|stacking| &stacking.overflow))
+            .chain(wards.iter().map(|ward| &ward.effects))
+            .flatten()
+            .copied()
     }
 
     fn link(&mut self, is_live: bool) {
@@ -283,7 +287,7 @@ impl EffectRule {
             .chain(self.spawn.iter().map(|spawn| spawn.at));
         self.all_reads = (self.params.iter().map(|param| param.1.reads()))
             .chain(persistence.review.iter().map(Review::reads))
-            .chain(persistence.wards.iter().map(|ward| ward.stage.reads()))
+            .chain(persistence.wards.iter().map(WardRule::reads))
             .chain(places.map(|place| ReadSet::AREA.only_if(place == Place::Point)))
             .chain([self.reads])
             .collect();

@@ -154,9 +154,10 @@ impl Rules {
         self.lives.get_or_init(|| Lives::new(self))
     }
 
-    /// Has the lives worked out again when they are next needed. Any change of definitions calls for it.
-    pub(crate) fn forget_lives(&mut self) {
+    /// Has the lives and the readers of areas worked out again when they are next needed. Any change of definitions calls for it.
+    pub(crate) fn forget_derived(&mut self) {
         self.lives.take();
+        self.area_readers.take();
     }
 
     /// Notes the pools and the death tag of a new damage definition.

@@ -49,6 +49,7 @@ pub(crate) use trigger::values_of;
 pub use trigger::{Subject, TriggerRule};
 pub use ward::{Round, WardRule};
 
+use std::collections::BTreeSet;
 use std::sync::{Arc, OnceLock};
 
 use crate::names::Names;
@@ -99,6 +100,7 @@ pub struct Rules {
     pub has_reviews: bool,
 
     has_area_readers: bool,
+    area_readers: OnceLock<BTreeSet<NameSlot>>,
     /// No template's radius is greater.
     pub widest_body: f32,
     /// Whether a hit's `health` can be other than its target's one life.
@@ -138,6 +140,7 @@ impl Rules {
             has_wards: false,
             has_reviews: false,
             has_area_readers: false,
+            area_readers: OnceLock::new(),
             widest_body: 0.0,
             has_doubtful_lives: false,
             lives: OnceLock::new(),

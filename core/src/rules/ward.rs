@@ -1,10 +1,10 @@
 //! The stages that an instance adds to the hits on its bearer.
 
 use super::check::{list, refuse_keys};
-use super::{Rules, StageAction, StageRule, TimeRule};
+use super::{MagnitudeRule, Rules, StageAction, StageRule, TimeRule};
 use crate::definition_error::{At, Checked, require};
 use crate::formula::code::Reading;
-use crate::{CooldownGroupId, DamageStage, EffectDefinition, NameSlot, ParamId, StageOp};
+use crate::{CooldownGroupId, DamageStage, EffectDefinition, NameSlot, ParamId, ReadSet, StageOp};
 
 /// What the effects of a stage can read as `event.`.
 pub(super) const WARD_VALUES: [&str; 1] = ["prevented"];
@@ -31,6 +31,11 @@ pub struct WardRule {
 }
 
 impl WardRule {
+    pub(super) fn reads(&self) -> ReadSet {
+        let times = self.shared_cooldown.iter().flat_map(|shared| &shared.1.sampled);
+        times.map(MagnitudeRule::reads).chain([self.stage.reads()]).collect()
+    }
+
     /// An effect's stages, and one for a shield that none of them uses.
     pub(super) fn compile_all(
         authored: &EffectDefinition,

@@ -9,7 +9,7 @@ use maniple_core::{
     AbilityId, AbilityOp, Context, CooldownGroupId, Entity, Fault, NameSlot, TagId,
 };
 
-use super::grants::find_grant;
+use super::grants::{find_grant, sort_by_name};
 use super::journal::RareWrite;
 use super::timers::{clear_timer, set_group, set_note, set_timer};
 use super::transaction::Transaction;
@@ -57,7 +57,7 @@ pub(crate) fn run_ability_change(
         change_group(tx, entity, (group, 0), change.op, operand);
         return Ok(());
     }
-    let (rules, mut after) = (tx.rules, None);
+    let rules = tx.rules;
     let cast = tx
         .state
         .lifecycles
@@ -68,26 +68,24 @@ pub(crate) fn run_ability_change(
         rules.tags.matches(query, class)
             && (!change.like_cast || cast.is_some_and(|cast| cast.classes.contains(&class)))
     };
-    // Its timers are in order of name, and each change may add to them.
-    while let Some(name) = next_grant(unit(tx, entity), after) {
-        after = Some(name);
+    let mut names =
+        Vec::from_iter(unit(tx, entity).timers().filter_map(|timer| match timer.key() {
+            TimerKey::Grant(name) => {
+                Some(name).filter(|&name| change.ability.is_none_or(|own| own == name))
+            }
+            _ => None,
+        }));
+    // A change can roll, so their order may not be that of their definition.
+    sort_by_name(rules, &mut names);
+    for name in names {
         let Ok(rule) = rules.resolve(name).map(|ability: AbilityId| rules.of(ability)) else {
             continue;
         };
-        if change.ability.is_none_or(|own| own == name)
-            && change.class.is_none_or(|query| rule.classes.iter().any(|&class| fits(query, class)))
-        {
+        if change.class.is_none_or(|query| rule.classes.iter().any(|&class| fits(query, class))) {
             change_grant(tx, entity, (name, rule), change.op, &operands)?;
         }
     }
     Ok(())
-}
-
-fn next_grant(unit: EntityRef, after: Option<NameSlot>) -> Option<NameSlot> {
-    unit.timers().find_map(|timer| match timer.key() {
-        TimerKey::Grant(name) if Some(name) > after => Some(name),
-        _ => None,
-    })
 }
 
 fn unit<'a>(tx: &'a Transaction, entity: Entity) -> EntityRef<'a> {

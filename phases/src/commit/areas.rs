@@ -6,7 +6,7 @@ use std::sync::Arc;
 use maniple_archetypes::Positions;
 use maniple_core::formula::{max, min};
 use maniple_core::rules::{AreaRule, MOST_JUMPS, Rules};
-use maniple_core::{Context, Entity, Fault, NameSlot};
+use maniple_core::{Context, Entity, Fault, InstanceId, NameSlot};
 
 use super::body::EffectBody;
 use super::journal::{Deed, Errand};
@@ -52,16 +52,16 @@ pub(crate) fn spread(
     if tx.journal.is_cut {
         return Ok(());
     }
+    let zone = body.instance.filter(|_| target == NOBODY).map(|(id, _)| id);
     if tx.journal.is_mourning {
         tx.ask_for_deed(
             effect,
             application,
-            Deed::Select { effect, target, region, values: values.to_vec() },
+            Deed::Select { effect, target, zone, region, values: values.to_vec() },
         );
         return Ok(());
     }
-    let rivals =
-        body.instance.filter(|_| target == NOBODY).map(|(id, _)| rivals_of(tx.state, id, &region));
+    let rivals = zone.map(|id| rivals_of(tx.state, id, &region));
     let mut search = search_for(tx.rules, (area, &area.effects), values, application);
     search.rivals = rivals.as_deref().unwrap_or_default();
     ask_victims(tx, &search, (&region, target), application);
@@ -72,13 +72,15 @@ pub(crate) fn spread(
 pub(crate) fn select_late(
     tx: &mut Transaction,
     (area, values): (&AreaRule, &[f32]),
-    place: (&Selector, Entity),
+    (region, target, zone): (&Selector, Entity, Option<InstanceId>),
     application: &Application,
     living: Option<&Positions>,
 ) -> usize {
+    let rivals = zone.map(|id| rivals_of(tx.state, id, region));
     let mut search = search_for(tx.rules, (area, &area.effects), values, application);
+    search.rivals = rivals.as_deref().unwrap_or_default();
     search.among = living.filter(|_| !search.takes_dead);
-    ask_victims(tx, &search, place, application);
+    ask_victims(tx, &search, (region, target), application);
     search.dead.get()
 }
 
@@ -185,7 +187,7 @@ pub(crate) fn next_in_chain(
     taken: &[Entity],
 ) -> Option<Selected> {
     let (region, mut found) =
-        (if search.area.order.is_none() { region.with_limit(1) } else { region }, Vec::new());
+        (if search.area.order.is_none() { region.first() } else { region }, Vec::new());
     search.select(tx.state, &region, taken, &mut found);
     put_in_order(tx, search, &mut found);
     found.into_iter().next()

@@ -21,7 +21,8 @@ use super::transaction::{Transaction, plan_holds};
 use super::zones::close_zone;
 use crate::host::receiver::{ReceivedEffect, ReceivedHit};
 use crate::plan::effect::{
-    Application, Delivery, EffectFacts, Payload, effect_reads, is_sure, plan_effect, plan_on_ground,
+    Application, Delivery, EffectFacts, Payload, check_request, effect_reads, is_sure, plan_effect,
+    plan_on_ground,
 };
 use crate::plan::piece::PlanRef;
 use crate::plan::plans::{Plan, Planned, with_words};
@@ -151,12 +152,9 @@ fn apply_after_prelude(
     report: Option<&mut EffectOutcome>,
 ) -> Result<(), Fault> {
     let (rule, entity) = (tx.rules.of(effect), (target != NOBODY).then_some(target));
+    check_request(tx.state, entity, application)?;
     let ground = match entity {
-        Some(target) => require(
-            application.delivery != Delivery::Request || tx.state.contains(target),
-            Fault::StaleTarget,
-        )
-        .and(Ok(None))?,
+        Some(_) => None,
         None => {
             tx.state
                 .point_of(application.source, application.context())

@@ -151,6 +151,7 @@ pub(crate) fn top_up(
         let (op, operand) =
             if is_untouched { (ChangeOp::Set, new) } else { (ChangeOp::Add, new - old) };
         if new > old {
+            tx.state.marks.is_reshuffled = true;
             // A listener may have taken the attribute away.
             _ = change_attribute(tx, entity, attribute, op, operand);
         }
@@ -187,6 +188,7 @@ pub(crate) fn destroy(tx: &mut Transaction, entity: Entity, is_nested: bool) -> 
         end_lifecycle(tx, entity, EndReason::EntityDestroyed);
     }
     if !tx.state.dependants.is_empty() {
+        tx.stir(entity, Stir::Instances);
         tx.stir(entity, Stir::Destruction);
     }
     let View { effects, flights, zones, .. } = &*tx.state;

@@ -3,9 +3,10 @@
 use std::sync::Arc;
 
 use maniple_core::formula::finite;
-use maniple_core::rules::Stir;
+use maniple_core::rules::{Rules, Stir};
 use maniple_core::{
     AbilityGrant, AbilityId, Context, EndReason, Entity, EventData, EventKind, Fault, NameSlot,
+    compare_names,
 };
 
 use super::lifecycles::end_lifecycle;
@@ -44,6 +45,11 @@ pub(crate) fn grant(tx: &mut Transaction, request: &Grant) -> Result<(), Fault> 
         give(tx, entity, name, params.clone());
     }
     Ok(())
+}
+
+pub(crate) fn sort_by_name(rules: &Rules, abilities: &mut [NameSlot]) {
+    let spelling = |name| rules.abilities.slot_name(name).map_or("", |name| name);
+    abilities.sort_by(|&left, &right| compare_names(spelling(left), spelling(right)));
 }
 
 fn latest(tx: &Transaction, name: NameSlot) -> AbilityId {

@@ -118,6 +118,8 @@ pub(crate) enum Deed {
     Select {
         effect: EffectId,
         target: Entity,
+        /// The zone that pulses.
+        zone: Option<InstanceId>,
         region: Selector,
         values: Vec<f32>,
     },

@@ -3,12 +3,10 @@
 use std::sync::Arc;
 
 use maniple_core::rules::{Review, Stir};
-use maniple_core::{
-    Context, EffectId, EndReason, Entity, NameSlot, RemovalReason, VersionIndex, compare_names,
-};
+use maniple_core::{Context, EffectId, EndReason, Entity, NameSlot, RemovalReason, VersionIndex};
 
 use super::attributes::recompute_modified;
-use super::grants::{give, take_away};
+use super::grants::{give, sort_by_name, take_away};
 use super::journal::Chore;
 use super::lifecycles::stop;
 use super::removal::remove_instance;
@@ -16,6 +14,7 @@ use super::suspension::{is_allowed, sample_for, set_suspended, strongest_like};
 use super::timers::set_note;
 use super::transaction::Transaction;
 use crate::state::timers::{Note, TimerKey};
+use crate::state::view::View;
 
 /// Instances that follow each other in a circle would never come to rest.
 const MOST_ROUNDS: u32 = 32;
@@ -37,6 +36,8 @@ pub(crate) fn run_chores(tx: &mut Transaction, rounds: &mut u32) -> bool {
     if *rounds < MOST_ROUNDS {
         chores.sort_unstable();
         chores.dedup();
+        let bearers = chores.iter().filter(|chore| chore.1 == Chore::Review(Stir::Instances));
+        bearers.for_each(|&(bearer, _)| list_dependants(tx, bearer));
         chores
             .chunk_by(|left, right| left.0 == right.0)
             .for_each(|own| run_own(tx, own, &mut round));
@@ -47,6 +48,27 @@ pub(crate) fn run_chores(tx: &mut Transaction, rounds: &mut u32) -> bool {
     chores.append(&mut tx.journal.chores);
     tx.journal.chores = chores;
     round.has_changed
+}
+
+/// Has the instances on `bearer` that follow their sources found from there, before any source's turn.
+fn list_dependants(tx: &mut Transaction, bearer: Entity) {
+    if !tx.state.contains(bearer) {
+        return;
+    }
+    let (rules, View { effects, dependants, storage, .. }) = (tx.rules, &mut *tx.state);
+    let follows = |effect: VersionIndex<EffectId>| {
+        rules
+            .of(effect)
+            .persistence
+            .review
+            .as_ref()
+            .is_some_and(|review| !review.of_source.is_empty())
+    };
+    effects.each(bearer.index(), follows, |_, instance| {
+        if let Some(source) = { instance.source }.filter(|_| follows(instance.effect)) {
+            dependants.add((storage, effects), source, bearer, instance.id);
+        }
+    });
 }
 
 /// `chores` are those of one entity.
@@ -101,14 +123,6 @@ fn review_of<'a>(tx: &Transaction<'a>, node: u32) -> &'a Review {
 fn review(tx: &mut Transaction, bearer: Entity, node: u32, round: &mut Round) {
     let (instance, review) = (tx.state.effects.instances[node], review_of(tx, node));
     let (rule, source) = (tx.rules.of(instance.effect), instance.source);
-    if let Some(source) = source.filter(|_| !review.of_source.is_empty()) {
-        tx.state.dependants.add(
-            (&tx.state.storage, &tx.state.effects),
-            source,
-            bearer,
-            instance.id,
-        );
-    }
     if let Some(lasts_while) = review.lasts_while.as_ref().filter(|_| !instance.is_expiring()) {
         let has_source =
             !review.needs_source || source.is_some_and(|source| tx.state.contains(source));
@@ -130,6 +144,10 @@ fn review(tx: &mut Transaction, bearer: Entity, node: u32, round: &mut Round) {
     }
     if has_changed {
         recompute_modified(tx, rule, bearer);
+        // What is in action can change the conditions of the others.
+        if !tx.state.suspended.contains(node) {
+            round.strongest.clear();
+        }
     }
     let acts = match rule.persistence.strength {
         None => is_allowed(tx.state, rule, bearer, node),
@@ -144,7 +162,11 @@ fn review(tx: &mut Transaction, bearer: Entity, node: u32, round: &mut Round) {
             strongest == Some(node)
         }
     };
-    round.has_changed |= set_suspended(tx, bearer, node, !acts) | has_changed;
+    if set_suspended(tx, bearer, node, !acts) {
+        round.strongest.clear();
+        has_changed = true;
+    }
+    round.has_changed |= has_changed;
 }
 
 /// Makes the abilities that an entity has on loan those of its instances in action. Returns whether any changed.
@@ -167,8 +189,7 @@ fn lend_abilities(tx: &mut Transaction, entity: Entity) -> bool {
         }
         _ => None,
     }));
-    let spelling = |name| rules.abilities.slot_name(name).map_or("", |name| name);
-    ended.sort_by(|&left, &right| compare_names(spelling(left), spelling(right)));
+    sort_by_name(rules, &mut ended);
     ended.iter().for_each(|&name| take_away(tx, entity, name));
     let mut has_changed = !ended.is_empty();
     for (name, captured) in wanted {

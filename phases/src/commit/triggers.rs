@@ -69,7 +69,12 @@ impl Matcher<'_> {
             owner => self.fire_for(
                 occurrence,
                 rare([
-                    (Whose::Target, target, owner),
+                    // An owner that has gone has left nothing to read.
+                    (
+                        Whose::Target,
+                        target,
+                        owner.filter(|&owner| self.state.contains(owner)).or(source),
+                    ),
                     (Whose::Source, source, target),
                     (Whose::Source, owner, target),
                 ]),

@@ -188,6 +188,8 @@ fn meet_ranges<const LANES: usize>(
         each_lane::<LANES>(mask, |lane| {
             let [ours, theirs] = [&batch.source, &batch.target]
                 .map(|parties| parties.entities[lane].map_or(0.0, |entity| state.body_of(entity)));
+            // The point that an entity stands for has no body, also when a cast is checked again.
+            let theirs = if rule.aim == Aim::Point { 0.0 } else { theirs };
             distances[lane] = max(distances[lane] - (ours + theirs), 0.0);
         });
     }

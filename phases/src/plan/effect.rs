@@ -311,7 +311,19 @@ pub(crate) fn plan_effect(
     effect_plan(&mut batch, rule, applying, 0)
 }
 
-/// Plans an application to the ground, which has only the steps of this `program`.
+/// What [`check_requests`] says of one application.
+pub(crate) fn check_request(
+    state: &View,
+    target: Option<Entity>,
+    application: &Application,
+) -> Result<(), Fault> {
+    let mut batch = Batch::new(state);
+    application.hold(&mut batch, target, ReadSet::NONE);
+    check_requests(&mut batch, 1);
+    batch.refusals[0].any()
+}
+
+/// Plans an application to the ground, which has passed [`check_request`] and has only the steps of this `program`.
 pub(crate) fn plan_on_ground(
     state: &View,
     rule: &EffectRule,
@@ -321,8 +333,7 @@ pub(crate) fn plan_on_ground(
 ) -> Plan<EffectFacts> {
     let mut batch = Batch::new(state);
     application.hold(&mut batch, None, rule.reads);
-    let checked = check_requests(&mut batch, 1);
-    let mask = holding(&mut batch, &rule.when, checked);
+    let mask = holding(&mut batch, &rule.when, 1);
     let applying =
         run_program(&mut batch, program, mask, &mut Values::new(words, rule.captured.into()));
     effect_plan(&mut batch, rule, applying, 0)

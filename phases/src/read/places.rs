@@ -38,8 +38,7 @@ impl View {
             return Ok(point);
         }
         let source = source.ok_or(Fault::SourceRequired)?;
-        self.last_position(source)
-            .map_or_else(|| self.source_row(source).and(Err(Fault::MissingPosition)), Ok)
+        self.last_position(source).ok_or(Fault::MissingPosition)
     }
 
     /// The radius of an entity's body, which is 0 once it has gone.

@@ -75,6 +75,11 @@ impl Selector {
         self.centre
     }
 
+    /// Keeps only the nearest, if its limit allows one.
+    pub(crate) fn first(self) -> Self {
+        Self { most: self.most.min(1), ..self }
+    }
+
     pub(crate) fn around(&self, centre: [f32; 3]) -> Self {
         Self { centre, ..self.clone() }
     }

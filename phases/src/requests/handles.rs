@@ -70,6 +70,4 @@ handles! {
     Resource,
 }
 
-/// The handle of no entity. It is the target of what is aimed at the ground, and the roller of a request that
-/// has no party.
-pub(crate) const NOBODY: Entity = Entity::from_parts(u32::MAX, 1).unwrap();
+pub(crate) const NOBODY: Entity = Entity::NOBODY;

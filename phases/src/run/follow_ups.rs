@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use maniple_core::rules::{Rules, TriggerRule};
 use maniple_core::{
-    ChainCut, Context, EffectFailed, EffectId, Entity, EventData, EventKind, Fault, NameSlot,
+    ChainCut, Context, EffectFailed, EffectId, Entity, EventData, EventKind, Fault, InstanceId,
+    NameSlot,
 };
 
 use super::activation::run_activation;
@@ -99,7 +100,7 @@ impl Engine<'_> {
             asked.clear();
             asked.append(&mut self.parts.scratch.follow_ups.waiting);
         }
-        self.parts.state.marks.is_reshuffled = true;
+        self.parts.scratch.follow_ups.survivors.forget();
         if let dropped @ 1.. = self.parts.scratch.follow_ups.chains.end() {
             self.publish(EventKind::ChainCut, || {
                 EventData::ChainCut(ChainCut::internal_new(dropped))
@@ -162,8 +163,8 @@ impl Engine<'_> {
     fn run_deed(&mut self, follow_up: &FollowUp, deed: &Deed) {
         let application = application_of(follow_up, Delivery::FollowUp);
         let result = match *deed {
-            Deed::Select { effect, target, ref region, ref values } => {
-                return self.run_selection(follow_up, (effect, values), (region, target));
+            Deed::Select { effect, target, zone, ref region, ref values } => {
+                return self.run_selection(follow_up, (effect, values), (region, target, zone));
             }
             Deed::Spawn { effect, position, ref attributes, lifetime, owner } => {
                 self.parts.scratch.follow_ups.chains.note_spawn();
@@ -192,7 +193,7 @@ impl Engine<'_> {
         &mut self,
         follow_up: &FollowUp,
         (effect, values): (EffectId, &[f32]),
-        place: (&Selector, Entity),
+        place: (&Selector, Entity, Option<InstanceId>),
     ) {
         let queue = &mut self.parts.scratch.follow_ups;
         if queue.chains.begin_selection(follow_up) {

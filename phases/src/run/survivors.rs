@@ -17,10 +17,19 @@ pub(super) struct Survivors {
 }
 
 impl Survivors {
+    /// They hold for one line of follow-ups. By the next, the whole state may have been replaced.
+    #[inline]
+    pub fn forget(&mut self) {
+        self.wasted = 0;
+        if self.positions.is_some() {
+            self.positions = None;
+        }
+    }
+
     /// The positions to search in place of the world's, if it pays to have any.
     pub fn positions(&mut self, state: &mut View) -> Option<&Positions> {
         if std::mem::take(&mut state.marks.is_reshuffled) {
-            *self = Self::default();
+            self.forget();
         }
         if self.wasted > PASSES_FOR_EACH * state.storage.slot_count() as usize {
             let mut positions = Positions::default();
