@@ -42,8 +42,7 @@ fn failure(scenario: &Scenario, seed: u64) -> Option<(String, String)> {
         {
             return Ok(());
         }
-        differential::check(scenario, seed)?;
-        differential::check_restores(scenario, seed, 2)
+        differential::check_all(scenario, seed)
     });
     match verdict {
         Ok(verdict) => verdict.err().map(|failure| match &failure {

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 /// Every event that a trace is compared on. Lines with any other event are ignored.
-pub const EVENTS: [&str; 32] = [
+pub const EVENTS: [&str; 36] = [
     "step",
     "inspected",
     "entity_spawned",
@@ -18,6 +18,10 @@ pub const EVENTS: [&str; 32] = [
     "effect_suspended",
     "effect_resumed",
     "effect_failed",
+    "effect_landed",
+    "zone_opened",
+    "zone_closed",
+    "move_started",
     "chain_cut",
     "projectile_launched",
     "projectile_pierced",

@@ -18,7 +18,7 @@ use maniple::scenario::{FileError, Format, Runner};
 use maniple::{Checkpoint, EventKind, SaveError, World};
 pub use mode::Mode;
 use rayon::{ThreadPool, ThreadPoolBuilder};
-pub use restores::{Route, check_restores, check_tampered_restores};
+pub use restores::{Route, check_replay, check_restores, check_tampered_restores};
 use serde_json::Value;
 pub use state::Departure;
 use state::State;
@@ -56,11 +56,21 @@ pub enum Failure {
     /// A restored run departs from the uninterrupted one.
     #[error("restored by {0:?} after {1} steps, {2}")]
     Restored(Route, usize, String),
+    /// A replay departs from the run that it recorded.
+    #[error("in a replay, {0}")]
+    Replayed(String),
 }
 
 /// Runs `scenario` on the model, and on the engine in the modes that `seed` chooses.
 pub fn check(scenario: &Scenario, seed: u64) -> Result<(), Failure> {
     check_tampered(scenario, seed, |_, _| {})
+}
+
+/// [`check`], then restores that each run for two more ticks, and a replay.
+pub fn check_all(scenario: &Scenario, seed: u64) -> Result<(), Failure> {
+    check(scenario, seed)?;
+    check_restores(scenario, seed, 2)?;
+    check_replay(scenario)
 }
 
 /// As [`check`], but `tamper` gets each world before its first step. Canaries plant faults with it.

@@ -1,9 +1,9 @@
 //! A run that is restored at any tick against the run that was never interrupted.
 
-use std::mem;
+use std::{error::Error, mem};
 
-use maniple::scenario::{Progress, Runner};
-use maniple::{Checkpoint, Save, SaveError, World};
+use maniple::scenario::{Progress, RunOptions, Runner, Tracing};
+use maniple::{Checkpoint, Replay, Save, SaveError, World};
 
 use super::{Failure, Mode, POOL, State, add_host_code, layout, read, same_lines};
 use crate::scenario::{Action, Scenario};
@@ -70,6 +70,24 @@ pub fn check_tampered_restores(
         }
         Ok(())
     })
+}
+
+/// Records a whole run, and plays the recording.
+pub fn check_replay(scenario: &Scenario) -> Result<(), Failure> {
+    let options = RunOptions::new().with_tracing(Tracing::Off);
+    let mut run = Run::new(&read(scenario)?, options, Vec::new());
+    add_host_code(run.world_mut());
+    let mut replay = || -> Result<_, Box<dyn Error>> {
+        run.world_mut().start_recording()?;
+        run.run()?;
+        let playback =
+            Replay::from_bytes(run.world_mut().finish_recording()?.as_bytes())?.play()?;
+        Ok((playback.divergence, playback.world.diff(run.world())))
+    };
+    match replay() {
+        Ok((None, None)) => Ok(()),
+        other => Err(Failure::Replayed(format!("{other:?}"))),
+    }
 }
 
 /// A runner stops only between steps, so each tick gets a step, and one more ends the script.

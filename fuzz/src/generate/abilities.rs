@@ -49,6 +49,7 @@ impl Generator<'_> {
             channel: dice.maybe(40, || Channel {
                 duration: self.span(),
                 period: self.period(),
+                when: None,
                 blocks: self.tags(25),
                 self_effects: self.effect_names(25),
                 target_effects: self.effect_names(55),

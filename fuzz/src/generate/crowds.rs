@@ -72,9 +72,9 @@ impl Generator<'_> {
         let stride = self.dice.pick(&[1, count - 1, 2, 29]);
         for turn in 0..count {
             let mut action = action.clone();
-            if let Action::Apply { target: member, .. }
+            if let Action::Apply { target: Some(member), .. }
             | Action::Damage { target: member, .. }
-            | Action::Launch { target: member, .. }
+            | Action::Launch { target: Some(member), .. }
             | Action::Destroy { target: member }
             | Action::Activate { source: member, .. }
             | Action::Cancel { source: member }

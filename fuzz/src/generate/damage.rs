@@ -87,13 +87,12 @@ impl Generator<'_> {
         Hit {
             definition: self.key_of(&self.scenario.damage),
             amount,
-            damage_type: None,
-            crit_roll: None,
             penetration: self
                 .dice
                 .maybe(25, || self.number(&[0.2, 3.0, -1.0]))
                 .map(Magnitude::Constant),
             shield_bypass: self.dice.maybe(25, || self.fraction()).map(Magnitude::Constant),
+            ..Hit::default()
         }
     }
 

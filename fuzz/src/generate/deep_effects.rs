@@ -38,6 +38,7 @@ impl Generator<'_> {
             if effect.duration.is_some() {
                 let all = Vec::from_iter(self.scenario.effects.keys().cloned());
                 effect.triggers = self.triggers(35, &all);
+                effect.triggers.retain(|trigger| trigger.on != "entity_spawned");
                 if self.mood.uses.depth {
                     self.deepen(&mut effect, earlier);
                 }

@@ -32,7 +32,7 @@ impl Draft {
     }
 
     pub fn inspect(&mut self, target: &str) {
-        self.direct(json!({ "do": "inspect", "target": target }));
+        self.direct(json!({ "do": "inspect", "target": target, "full": true }));
     }
 
     pub fn tick(&mut self, nanoseconds: u64) {

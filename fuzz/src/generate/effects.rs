@@ -45,7 +45,7 @@ impl Generator<'_> {
             0..5 if long_run => Duration::Seconds(dice.pick(&[3.0, 1.5, 5.0])),
             _ => self.span(),
         });
-        let stacking = dice.maybe(60, || self.stacking());
+        let mut stacking = dice.maybe(60, || self.stacking());
         if dice.chance(if long_run { 55 } else { 15 }) {
             return Effect { duration, stacking, period: Some(self.period()), ..self.single_add() };
         }
@@ -57,6 +57,8 @@ impl Generator<'_> {
                 pulse_blocks: self.tags(25),
                 ..self.body()
             };
+        } else if let Some(stacking) = &mut stacking {
+            stacking.reset_period = None;
         }
         self.with_rules(Effect {
             duration,

@@ -88,11 +88,13 @@ impl Generator<'_> {
                 false => dice.maybe(40, || constant(&[200.0, 50.0])),
             },
             modifiable: dice.maybe(10, || false),
+            keeps_percentage: None,
         };
         let stat = |modifiable: bool| Attribute {
             min: dice.maybe(35, || dice.pick(&[0.0, 1.0, -10.0])),
             max: dice.maybe(25, || constant(&[400.0, 120.0])),
             modifiable: modifiable.then_some(true),
+            keeps_percentage: None,
         };
         // A stat that takes no modifiers can serve as a shield.
         let modifiable = || dice.chance(if self.mood.tangled { 30 } else { 85 });

@@ -26,6 +26,7 @@ mod reactions;
 mod repeats;
 mod script;
 mod skirmishes;
+mod spells;
 mod stages;
 mod steps;
 mod triggers;
@@ -37,7 +38,7 @@ use crate::scenario::{Effect, Limits, Name, QueueLimits, Scenario, Table};
 use dice::Dice;
 use mechanisms::Mechanisms;
 pub use pruning::MOST_FOLLOW_UPS;
-use pruning::{USUAL_FOLLOW_UPS, pruned};
+use pruning::{USUAL_FOLLOW_UPS, pruned, shortened};
 
 /// More bytes than any scenario uses.
 const SEED_BYTES: usize = 16 * 1024;
@@ -55,10 +56,12 @@ pub enum Family {
     Skirmishes,
     /// Entities with up to hundreds of effect instances.
     Piles,
+    /// Points, zones, chains, moves, summons, shields, conditions and changes to abilities.
+    Spells,
 }
 
 impl Family {
-    /// Seeds, and first bytes, take these in turn.
+    /// Seeds, and first bytes, take these in turn for eight of every sixteen. The rest are spells.
     const TURNS: [Self; 8] = [
         Self::Mixed,
         Self::Boundaries,
@@ -82,6 +85,7 @@ impl Family {
             Self::Boundaries => boundaries::scenario(&dice),
             Self::Batches => pruned(batches::scenario(&dice), MOST_FOLLOW_UPS),
             Self::Skirmishes => pruned(skirmishes::scenario(&dice), USUAL_FOLLOW_UPS),
+            Self::Spells => shortened(spells::scenario(&dice), MOST_FOLLOW_UPS / 2),
             Self::Piles => pruned(piles::scenario(&dice), USUAL_FOLLOW_UPS),
         }
     }
@@ -90,7 +94,7 @@ impl Family {
 /// Makes a valid scenario. Bytes that run out count as zeros, which make the plainest choices.
 pub fn scenario(bytes: &mut Unstructured<'_>) -> Scenario {
     let turn = usize::from(bytes.arbitrary::<u8>().unwrap_or(0));
-    Family::TURNS[turn % Family::TURNS.len()].generate(bytes)
+    Family::TURNS.get(turn % 16).unwrap_or(&Family::Spells).generate(bytes)
 }
 
 fn mixed<'a>(dice: &'a Dice<'a>) -> Scenario {
@@ -229,6 +233,7 @@ impl<'a> Generator<'a> {
             catch_up: dice.maybe(50, || dice.pick(&[1, 2, 3, 5])),
             effects_per_entity: dice.maybe(tight, || dice.pick(&[1, 2, 3, 4, 6, 0])),
             projectiles: dice.maybe(tight, || dice.pick(&[1, 2, 3, 0])),
+            entities: None,
             follow_ups: None,
             state_restore: queue(),
             attribute_restore: queue(),

@@ -28,6 +28,14 @@ pub fn pruned(mut scenario: Scenario, follow_ups: usize) -> Scenario {
     scenario
 }
 
+/// For a scenario whose effects are too closely knit to cut.
+pub fn shortened(mut scenario: Scenario, follow_ups: usize) -> Scenario {
+    while model::run_within(&scenario, follow_ups).is_none() {
+        scenario.steps.truncate(scenario.steps.len() * 2 / 3);
+    }
+    scenario
+}
+
 fn can_multiply(Scenario { effects, templates, .. }: &Scenario) -> bool {
     effects.values().any(|effect| effect.area.is_some() || !effect.triggers.is_empty())
         || templates.values().any(|template| !template.triggers.is_empty())

@@ -43,7 +43,7 @@ impl Generator<'_> {
                 self.either(Action::Restore { target: source.clone(), snapshot });
             }
             self.tick(3);
-            self.direct(Action::Inspect { target: source.clone() });
+            self.direct(Action::Inspect { target: source.clone(), full: Some(true) });
         }
     }
 

@@ -18,7 +18,7 @@ impl Generator<'_> {
         for name in ["a", "B", "c", "d", "e", "f"].into_iter().take(dice.between(2, most)) {
             let spawn = self.spawn(name.into(), None);
             self.direct(spawn);
-            self.direct(Action::Inspect { target: name.into() });
+            self.direct(Action::Inspect { target: name.into(), full: Some(true) });
         }
         if let Some(count) = dice.maybe(25, || dice.pick(&[2, 3, 1, 0])) {
             let spawn = self.spawn("pack".into(), Some(count));
@@ -37,7 +37,7 @@ impl Generator<'_> {
         self.tick(3);
         // State that no event has shown yet is compared here.
         for target in self.memory.entities.clone().into_keys() {
-            self.direct(Action::Inspect { target });
+            self.direct(Action::Inspect { target, full: Some(true) });
         }
     }
 
@@ -170,7 +170,7 @@ impl Generator<'_> {
                     target: source.clone(),
                     snapshot: self.dice.pick(&self.memory.snapshots),
                 });
-                self.direct(Action::Inspect { target: source });
+                self.direct(Action::Inspect { target: source, full: Some(true) });
             }
             _ => self.death_of(source),
         }

@@ -60,8 +60,8 @@ impl Generator<'_> {
             Scale | Absorb | Host => &[0.5, 1.5, 0.75, 1.0, 0.0, -1.0],
             _ => &[2.0, 0.3, 25.0, 1.0, -3.0],
         });
+        let plain = Stage::new(if op == Absorb && pool.is_none() { Scale } else { op });
         Stage {
-            op: if op == Absorb && pool.is_none() { Scale } else { op },
             by: dice.maybe(85, || match dice.chance(45) {
                 true => self.formula(usual, STAGE),
                 false => Magnitude::Constant(usual),
@@ -73,6 +73,7 @@ impl Generator<'_> {
             damage_type: self.damage_type(20),
             against: dice.maybe(20, || self.refer(dice.pick(&["Resist", "Resist", "Immune"]))),
             when: dice.maybe(20, || self.guard(STAGE)),
+            ..plain
         }
     }
 

@@ -105,7 +105,9 @@ impl Generator<'_> {
         Action::Apply {
             effect,
             source: self.usually_other_than(&target),
-            target,
+            target: Some(target),
+            point: None,
+            direction: None,
             params: self.params(),
             crit_roll: self.fraction_input(),
         }
@@ -115,7 +117,10 @@ impl Generator<'_> {
         Action::Launch {
             projectile: self.key_of(&self.scenario.projectiles),
             source: self.other_than(&target),
-            target,
+            target: Some(target),
+            point: None,
+            direction: None,
+            params: Table::new(),
             crit_roll: self.fraction_input(),
         }
     }
@@ -145,6 +150,8 @@ impl Generator<'_> {
         Action::Activate {
             ability,
             target: self.usually_other_than(&source),
+            point: None,
+            direction: None,
             source,
             params: if own_params { self.params() } else { Table::new() },
             crit_roll: self.fraction_input(),
@@ -223,7 +230,7 @@ impl Generator<'_> {
             48 if self.mood.uses.any() => {
                 Action::Seed { value: dice.pick(&[1, 0, 77, u64::MAX >> 1]) }
             }
-            _ => Action::Inspect { target: entity },
+            _ => Action::Inspect { target: entity, full: Some(true) },
         }
     }
 }

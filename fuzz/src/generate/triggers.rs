@@ -63,7 +63,11 @@ impl Generator<'_> {
             "tag_changed" => self.busy_tag(),
             "ability_committed" => self.key_of(&self.scenario.abilities),
             "entity_spawned" => return None,
-            _ => self.key_of(&self.scenario.effects),
+            _ => {
+                let name = self.key_of(&self.scenario.effects);
+                let is_instant = self.scenario.effects[&name].duration.is_none();
+                (is_instant == (event == "effect_executed")).then_some(name)?
+            }
         })
     }
 

@@ -1,4 +1,4 @@
-//! The beginning and the end of each effect instance and lifecycle.
+//! The beginning and the end of each effect instance, zone and lifecycle.
 //!
 //! A listener can end something before its beginning is published, so their order is not checked.
 
@@ -36,13 +36,13 @@ pub fn check(lines: &[Line]) -> Verdict {
         let Some(subject) = subject else { continue };
         let life = lives.entry(subject).or_default();
         match line.event() {
-            "effect_applied" | "ability_started" => {
+            "effect_applied" | "zone_opened" | "ability_started" => {
                 line.require(life.beginning.replace(line).is_none(), "it begins twice")?
             }
             "ability_committed" => {
                 line.require(life.commit.replace(line).is_none(), "it commits twice")?
             }
-            "effect_removed" | "ability_ended" | "ability_failed" => {
+            "effect_removed" | "zone_closed" | "ability_ended" | "ability_failed" => {
                 line.require(life.end.replace(line).is_none(), "it ends twice")?
             }
             _ => {}
@@ -72,7 +72,7 @@ fn check_sighting(line: Line, lives: &BTreeMap<Subject, Life>) -> Verdict {
                 "something outlives its end",
             )?;
         } else if life.end.is_none()
-            && let Some(first) = life.first_line()
+            && let Some(first) = life.first_line().filter(|it| it.event() != "zone_opened")
         {
             line.require(
                 first.number > line.number || first.entity() != line.entity(),

@@ -4,8 +4,10 @@
 //! the close of something else, or the report of that same failure.
 
 use super::{Line, Verdict};
+use crate::scenario::Scenario;
 
-pub fn check(lines: &[Line], heard: &[&str]) -> Verdict {
+pub fn check(lines: &[Line], heard: &[&str], scenario: &Scenario) -> Verdict {
+    let activates = |name| scenario.effects.values().any(|it| it.activates.as_ref() == Some(&name));
     for pair in lines.windows(2) {
         let (before, line) = (pair[0], pair[1]);
         if line.text("result") == "ok" {
@@ -21,6 +23,8 @@ pub fn check(lines: &[Line], heard: &[&str]) -> Verdict {
             ("request_completed", "activation_request_completed")
             | ("activation_request_completed", "ability_failed") => same_failure,
             ("request_completed", event) => event == "request_completed" || new_phase,
+            // An effect's activation is a follow-up, and comes right after the events of another transaction.
+            ("ability_failed", _) if activates(line.name("ability")) => true,
             ("ability_failed", event) if line.text("phase") != "ability_lifecycles" => {
                 event == "request_completed" || new_phase || heard.contains(&event)
             }

@@ -43,6 +43,8 @@ impl<'a> Lives<'a> {
         line.event() == "attribute_changed"
             && line.float("old") <= 0.0
             && line.float("new") > line.float("old")
+            // A debt that keeps its percentage shrinks with its maximum.
+            && (line.float("new") > 0.0 || self.scenario.attributes[&line.name("attribute")].keeps_percentage != Some(true))
             && self.by_entity[line.text("entity")].contains(&line.name("attribute"))
     }
 

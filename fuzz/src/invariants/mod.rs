@@ -29,7 +29,7 @@ pub enum Rule {
     OneCompletion,
     /// Scheduled pulses go by entity, handle and number, and then expirations by entity and handle.
     PulseOrder,
-    /// Each effect instance and lifecycle begins once, and has ended once if it is gone.
+    /// Each effect instance, zone and lifecycle begins once, and has ended once if it is gone.
     OneEnd,
     /// A step or request that fails publishes no change.
     SilentFailure,
@@ -79,10 +79,10 @@ impl Rule {
         let verdict = match self {
             Self::PhaseOrder => phases::check(&lines),
             Self::FirstInFirstOut => requests::check_order(&lines),
-            Self::OneCompletion => requests::check_completions(&lines),
-            Self::PulseOrder => pulses::check(&lines),
+            Self::OneCompletion => requests::check_completions(&lines, scenario),
+            Self::PulseOrder => pulses::check(&lines, scenario),
             Self::OneEnd => endings::check(&lines),
-            Self::SilentFailure => failures::check(&lines, heard),
+            Self::SilentFailure => failures::check(&lines, heard, scenario),
             Self::UnbrokenChain => chains::check(&lines, heard),
             Self::OneKill => lives::check_kills(&lines, scenario),
             Self::NoRaising => lives::check_raises(&lines, scenario),

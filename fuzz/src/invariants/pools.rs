@@ -17,7 +17,13 @@ pub fn check(lines: &[Line], scenario: &Scenario) -> Verdict {
     }
     // For each entity that only hits have touched since it was inspected: that line, and the hits.
     let mut accounts = BTreeMap::<&str, (Line, Vec<Line>)>::new();
-    for &line in lines {
+    // An instance's shield is no attribute, so the hits on its bearer are not counted.
+    let is_shielding = |line: &&Line| {
+        line.event() == "effect_applied" && scenario.effects[&line.name("effect")].has_stages()
+    };
+    let shielded =
+        BTreeSet::from_iter(lines.iter().filter(is_shielding).map(|it| it.text("entity")));
+    for &line in lines.iter().filter(|line| !shielded.contains(line.text("entity"))) {
         let entity = line.text("entity");
         let has_changes = line.body(scenario).is_some_and(|effect| !effect.changes.is_empty());
         match line.event() {

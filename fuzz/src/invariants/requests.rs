@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::{Line, Verdict};
+use crate::scenario::{Effect, Scenario};
 
 pub fn check_order(lines: &[Line]) -> Verdict {
     let mut last_ids = BTreeMap::new();
@@ -59,7 +60,7 @@ fn acceptance(line: Line) -> Option<(&'static [&'static str], u64)> {
         "apply" => &["instant_effect", "persistent_effect"],
         "remove" => &["persistent_effect"],
         "damage" => &["damage"],
-        "activate" | "grant" | "revoke" | "cancel" | "interrupt" => &["ability"],
+        "activate" | "grant" | "revoke" | "cancel" | "interrupt" | "change_ability" => &["ability"],
         _ => return None,
     };
     Some((queues, line.integer("id")?))
@@ -67,13 +68,22 @@ fn acceptance(line: Line) -> Option<(&'static [&'static str], u64)> {
 
 /// An `apply` step does not say which of two queues took it, so every account that still fits
 /// the trace is kept. The trace is wrong when none is left.
-pub fn check_completions(lines: &[Line]) -> Verdict {
+pub fn check_completions(lines: &[Line], scenario: &Scenario) -> Verdict {
     let mut ledgers = BTreeSet::from([Ledger::default()]);
     let mut tick = 0;
-    // A death that is no hit's joins the death queue with no line that says so.
+    // A death that is no hit's joins the death queue with no line that says so. So does
+    // a summon that has a lifetime, and the target of an effect that destroys.
+    let lifetimes =
+        scenario.effects.values().flat_map(|it| &it.spawn).filter(|it| it.lifetime.is_some());
+    let mortals = Vec::from_iter(lifetimes.map(|spawn| &spawn.template));
+    let destroys = |effect: &Effect| effect.destroys == Some(true);
     let mut unexplained_deaths = 0_i64;
     for &line in lines {
         unexplained_deaths += i64::from(line.event() == "entity_killed");
+        unexplained_deaths += i64::from(
+            line.event() == "entity_spawned" && mortals.contains(&&line.name("template")),
+        );
+        unexplained_deaths += i64::from(line.body(scenario).is_some_and(destroys));
         unexplained_deaths -= i64::from(line.fields["killed"] == true);
         if line.tick() > tick {
             ledgers = ledgers

@@ -8,10 +8,11 @@ use super::{
     fault::{Fault, Outcome, require},
     magnitudes::Scope,
     numbers::{LARGE, difference, finite, is_crumb, length, number_or},
+    reviews::Stir,
     transaction::Transaction,
     world::{Entity, Handle},
 };
-use crate::scenario::{Ability, ChangeOp, Name, Scenario, Table};
+use crate::scenario::{Ability, Aim, ChangeOp, Name, Scenario, Table};
 
 /// One entity's state for one ability. Times are on the ability clock.
 #[derive(Clone)]
@@ -23,6 +24,16 @@ pub struct Grant {
     /// What the recharge came to at the last commit.
     pub interval: u64,
     pub params: Table<f64>,
+    /// Whether an instance lends it.
+    pub is_lent: bool,
+}
+
+/// What a commit costs, and the times that it starts.
+pub struct Price {
+    amounts: Vec<f32>,
+    cooldown: u64,
+    shared_time: u64,
+    recharge: u64,
 }
 
 impl Grant {
@@ -33,6 +44,7 @@ impl Grant {
             next_charge: 0,
             interval: 0,
             params,
+            is_lent: false,
         }
     }
 
@@ -69,6 +81,10 @@ fn can_pay(held: Base, amounts: &[f32], least: f32) -> bool {
         || is_crumb(lacking as f32, total as f32)
 }
 
+pub fn takes_point(ability: &Ability) -> bool {
+    matches!(ability.aim, Some(Aim::Point | Aim::Either))
+}
+
 fn needs_target(ability: &Ability) -> bool {
     !ability.target_effects.is_empty()
         || ability.channel.as_ref().is_some_and(|channel| !channel.target_effects.is_empty())
@@ -77,35 +93,50 @@ fn needs_target(ability: &Ability) -> bool {
         || !ability.target_requires.is_empty()
         || !ability.target_blocks.is_empty()
         || ability.range.is_some()
+        || ability.min_range.is_some()
+        || takes_point(ability)
 }
 
 impl Transaction<'_> {
     pub fn grant(&mut self, source: Handle, name: &Name, params: &Table<f64>) -> Outcome {
-        require(!self.world.source(source)?.abilities.contains_key(name), Fault::AlreadyGranted)?;
+        let held = self.world.source(source)?.abilities.get(name);
+        require(held.is_none_or(|grant| grant.is_lent), Fault::AlreadyGranted)?;
         for value in params.values() {
             finite(*value as f32)?;
         }
-        let name = declared(&self.rules.abilities, name);
-        self.events.push(Event::about(source, "ability_granted").with("ability", &name));
-        let grant = match self.world[source].revoked.remove(&name) {
-            Some(earlier) => Grant { params: params.clone(), ..earlier },
-            None => Grant::ready(&self.rules.abilities[&name], params.clone()),
-        };
-        self.world[source].abilities.insert(name, grant);
+        match self.world[source].abilities.get_mut(name) {
+            Some(lent) => (lent.params, lent.is_lent) = (params.clone(), false),
+            None => self.give(source, name, params, false),
+        }
         Ok(())
     }
 
+    pub fn give(&mut self, source: Handle, name: &Name, params: &Table<f64>, is_lent: bool) {
+        let name = declared(&self.rules.abilities, name);
+        self.events.push(Event::about(source, "ability_granted").with("ability", &name));
+        let earlier = self.world[source].revoked.remove(&name);
+        let grant = earlier.unwrap_or(Grant::ready(&self.rules.abilities[&name], Table::new()));
+        self.world[source]
+            .abilities
+            .insert(name, Grant { params: params.clone(), is_lent, ..grant });
+    }
+
     pub fn revoke(&mut self, source: Handle, name: &Name) -> Outcome {
-        self.world.source(source)?;
-        let (name, grant) =
-            self.world[source].abilities.remove_entry(name).ok_or(Fault::NotGranted)?;
+        require(self.world.source(source)?.abilities.contains_key(name), Fault::NotGranted)?;
+        self.take_away(source, name);
+        // An instance may lend it.
+        self.stir(source, Stir::Instances);
+        Ok(())
+    }
+
+    pub fn take_away(&mut self, source: Handle, name: &Name) {
+        let (name, grant) = self.world[source].abilities.remove_entry(name).expect("it is granted");
         self.world[source].revoked.insert(name.clone(), grant);
         if self.world[source].lifecycle.as_ref().is_some_and(|lifecycle| lifecycle.ability == name)
         {
             self.end_lifecycle(source, "revoked");
         }
         self.events.push(Event::about(source, "ability_revoked").with("ability", name));
-        Ok(())
     }
 
     pub fn check_not_awaiting_destruction(&self, source: Handle) -> Outcome {
@@ -126,7 +157,8 @@ impl Transaction<'_> {
         let entity = self.world[source].clone();
         self.check_not_awaiting_destruction(source)?;
         require(!entity.is_corpse(self.rules), Fault::SourceDead)?;
-        require(target.is_some() || !needs_target(ability), Fault::TargetRequired)?;
+        let has_point = takes_point(ability) && context.aiming.is_given();
+        require(target.is_some() || has_point || !needs_target(ability), Fault::TargetRequired)?;
         let target = target.map(|target| self.world.target(target)).transpose()?;
         context.check_numbers()?;
         entity.check_tags(&ability.requires, &ability.requires_any, &ability.blocks)?;
@@ -137,13 +169,9 @@ impl Transaction<'_> {
                 &ability.target_requires_any,
                 &ability.target_blocks,
             )?;
-            if let Some(range) = &ability.range {
-                let (to, from) =
-                    target.position.zip(entity.position).ok_or(Fault::MissingPosition)?;
-                let range = self.sample(range, scope)?.max(0.0);
-                require(length(difference(to, from)) <= range, Fault::OutOfReach)?;
-            }
         }
+        self.check_ranges(ability, &entity, scope)?;
+        require(self.holds(ability.when.as_ref(), scope)?, Fault::Unmet)?;
         require(
             entity.cooldown_left(self.rules, name, self.world.ability_clock) == 0,
             Fault::OnCooldown,
@@ -160,16 +188,44 @@ impl Transaction<'_> {
         Ok(())
     }
 
-    /// Spends a charge, starts both cooldowns and pays the costs.
-    pub fn pay(&mut self, name: &Name, source: Handle, scope: Scope) -> Outcome {
-        let ability = &self.rules.abilities[name];
+    fn check_ranges(&mut self, ability: &Ability, source: &Entity, scope: Scope) -> Outcome {
+        if ability.range.is_none() && ability.min_range.is_none() {
+            return Ok(());
+        }
+        let from = source.position.ok_or(Fault::MissingPosition)?;
+        let (to, body) = match scope.target {
+            Some(target) if ability.aim == Some(Aim::Point) => (self.world.position(target)?, 0.0),
+            Some(target) => (self.world.position(target)?, self.world[target].radius),
+            None => (scope.aiming.point.unwrap_or(from), 0.0),
+        };
+        let distance = (length(difference(to, from)) - (source.radius + body)).max(0.0);
+        let is_directed = scope.target.is_none() && scope.aiming.direction.is_some();
+        if let Some(range) = &ability.range {
+            let is_within = distance <= self.sample(range, scope)?.max(0.0);
+            require(is_within || is_directed, Fault::OutOfReach)?;
+        }
+        if let Some(least) = &ability.min_range {
+            require(distance >= self.sample(least, scope)? || is_directed, Fault::TooClose)?;
+        }
+        Ok(())
+    }
+
+    pub fn sample_price(&mut self, ability: &Ability, scope: Scope) -> Outcome<Price> {
         let amounts = ability.costs.iter().map(|cost| self.sample(&cost.amount, scope));
-        let amounts: Vec<f32> = amounts.collect::<Outcome<_>>()?;
-        let cooldown = self.sample_time(ability.cooldown.as_ref(), 0, scope)?;
         let shared_time = ability.shared_cooldown.as_ref().map(|shared| &shared.duration);
-        let shared_time = self.sample_time(shared_time, 0, scope)?;
         let recharge = ability.charges.as_ref().map(|charges| &charges.recharge);
-        let recharge = self.sample_time(recharge, 1, scope)?;
+        Ok(Price {
+            amounts: amounts.collect::<Outcome<_>>()?,
+            cooldown: self.sample_time(ability.cooldown.as_ref(), 0, scope)?,
+            shared_time: self.sample_time(shared_time, 0, scope)?,
+            recharge: self.sample_time(recharge, 1, scope)?,
+        })
+    }
+
+    /// Spends a charge, starts both cooldowns and pays the costs.
+    pub fn pay(&mut self, name: &Name, source: Handle, price: Price) -> Outcome {
+        let ability = &self.rules.abilities[name];
+        let Price { amounts, cooldown, shared_time, recharge } = price;
         let now = self.world.ability_clock;
         let entity = &mut self.world[source];
         let grant = entity.abilities.get_mut(name).ok_or(Fault::NotGranted)?;

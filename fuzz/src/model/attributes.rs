@@ -3,6 +3,7 @@
 use super::{
     fault::{Fault, Outcome},
     numbers::{LARGE, finite, is_crumb, number_or, without_negative_zero},
+    reviews::Stir,
     transaction::{Transaction, note_change},
     world::{Entity, Handle},
 };
@@ -137,10 +138,23 @@ impl Transaction<'_> {
         let modified = self.modified(target, name);
         let entity = &mut self.world[target];
         let value = entity.clamp(self.rules, name, modified);
-        if value != entity.attributes[name].value {
+        let old = entity.attributes[name].value;
+        if value != old {
             entity.attributes.entry(name.clone()).and_modify(|state| state.value = value);
             note_change(&mut self.changed_attributes, target, name);
             note_change(&mut self.unfollowed_changes, target, name);
+            self.stir(target, Stir::Attribute(name.clone()));
+            self.keep_percentages(target, name, [old, value]);
+        }
+    }
+
+    fn keep_percentages(&mut self, target: Handle, maximum: &Name, [old, new]: [f32; 2]) {
+        for (name, state) in self.world[target].attributes.clone() {
+            let keeps = self.rules.attributes[&name].keeps_percentage == Some(true);
+            if keeps && old > 0.0 && bounding_attribute(self.rules, &name) == Some(maximum) {
+                let scaled = f64::from(state.value) * f64::from(new.max(0.0)) / f64::from(old);
+                self.attempt(|it| it.change_attribute(target, &name, ChangeOp::Set, scaled as f32));
+            }
         }
     }
 

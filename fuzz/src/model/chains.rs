@@ -1,11 +1,16 @@
 //! What led to a follow-up.
 
-use super::{follow_ups::FollowUp, world::Handle};
+use super::{
+    follow_ups::{Errand, FollowUp},
+    world::Handle,
+};
 use crate::scenario::Name;
 
 #[derive(Clone)]
 struct Link {
     effect: Name,
+    /// Whether it is a spawn or an activation of that effect's, which counts as another effect.
+    is_deed: bool,
     /// Whether a trigger without `chain` asked for it.
     is_guarded: bool,
     /// The entity whose death it answers.
@@ -23,6 +28,7 @@ impl Chain {
     pub fn extended(&self, follow_up: &FollowUp, starts_afresh: bool) -> Option<Self> {
         let new = Link {
             effect: follow_up.effect.clone(),
+            is_deed: matches!(follow_up.errand, Errand::Spawn(_) | Errand::Activate(_)),
             is_guarded: follow_up.fired().is_some_and(|fired| fired.trigger.chain != Some(true)),
             victim: follow_up.victim(),
             starts_afresh,
@@ -36,7 +42,8 @@ impl Chain {
     /// Whether an effect has come twice since the chain last started afresh.
     pub fn is_in_loop(&self) -> bool {
         let links = &self.0[self.0.iter().rposition(|link| link.starts_afresh).unwrap_or(0)..];
-        (0..links.len())
-            .any(|place| links[..place].iter().any(|it| it.effect == links[place].effect))
+        let is_same =
+            |one: &Link, other: &Link| (&one.effect, one.is_deed) == (&other.effect, other.is_deed);
+        (0..links.len()).any(|place| links[..place].iter().any(|it| is_same(it, &links[place])))
     }
 }

@@ -21,6 +21,8 @@ impl Simulation<'_> {
         self.enter("instant_effects").run_queue(Queue::InstantEffect);
         self.enter("persistent_effects").run_queue(Queue::PersistentEffect);
         self.advance_effects(delta);
+        self.world.advance_moves();
+        self.take_turns();
         self.enter("projectile_impacts").advance_projectiles(delta);
         self.enter("damage").run_queue(Queue::Damage);
         self.enter("death_handling").run_deaths();

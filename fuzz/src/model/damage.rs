@@ -3,14 +3,15 @@
 use super::{
     attributes::Written,
     declared,
-    effects::Context,
     event::Event,
     fault::{Fault, Outcome, require},
     magnitudes::Scope,
     numbers::{finite, fraction, number_or},
+    samples::Captured,
     stages::{Split, carried_attributes},
     tags::declared_tag,
     transaction::Transaction,
+    wards::Round,
     world::{Entity, Handle},
 };
 use crate::scenario::{
@@ -30,6 +31,29 @@ pub struct Strike {
     pub penetration: f32,
     pub crit_roll: Option<f32>,
     pub shield_bypass: f32,
+}
+
+impl Captured {
+    /// The hit of an effect or a projectile. `weight` multiplies its amount.
+    pub fn strike(&self, hit: &Hit, weight: f32) -> Strike {
+        let Self { context, samples, .. } = self;
+        let place = samples.given(&hit.type_from).or(samples.given(&hit.type_by));
+        let picked = place.filter(|&it| it >= 0.0).and_then(|it| hit.types.get(it as usize));
+        Strike {
+            definition: hit.definition.clone(),
+            source: context.source,
+            captured: self.source_values.clone(),
+            params: context.params.clone(),
+            damage_type: picked.or(hit.damage_type.as_ref()).cloned(),
+            amount: samples.get(&hit.amount) * weight,
+            penetration: samples.given(&hit.penetration).unwrap_or(0.0),
+            shield_bypass: samples.given(&hit.shield_bypass).unwrap_or(0.0).clamp(0.0, 1.0),
+            crit_roll: samples
+                .given(&hit.crit_roll)
+                .map(|it| it.clamp(0.0, 1.0))
+                .or(context.crit_roll),
+        }
+    }
 }
 
 #[derive(Clone)]
@@ -102,30 +126,12 @@ fn calculate(
 }
 
 impl Transaction<'_> {
-    /// The hit of an effect or a projectile, with its source not yet captured.
-    pub fn sample_hit(&mut self, hit: &Hit, target: Handle, context: &Context) -> Outcome<Strike> {
-        let scope = context.scope(target);
-        Ok(Strike {
-            definition: hit.definition.clone(),
-            source: context.source,
-            captured: None,
-            params: context.params.clone(),
-            damage_type: hit.damage_type.clone(),
-            amount: self.sample(&hit.amount, scope)?,
-            penetration: self.sample_or_zero(hit.penetration.as_ref(), scope)?,
-            shield_bypass: self.sample_or_zero(hit.shield_bypass.as_ref(), scope)?.clamp(0.0, 1.0),
-            crit_roll: match &hit.crit_roll {
-                Some(roll) => Some(self.sample(roll, scope)?.clamp(0.0, 1.0)),
-                None => context.crit_roll,
-            },
-        })
-    }
-
-    /// The same hit, with its source's values as they are now.
-    pub fn capture_source(&self, strike: Strike) -> Outcome<Strike> {
-        let entity = strike.source.map(|source| self.world.last_seen(source));
-        let values = read_source(&self.rules.damage[&strike.definition], entity)?;
-        Ok(Strike { captured: Some(values), ..strike })
+    /// Keeps the values of a hit's source as they are now.
+    pub fn capture_source(&self, hit: Option<&Hit>, captured: &mut Captured) -> Outcome {
+        let source = captured.context.source.map(|source| self.world.last_seen(source));
+        let values = hit.map(|hit| read_source(&self.rules.damage[&hit.definition], source));
+        captured.source_values = values.transpose()?;
+        Ok(())
     }
 
     pub fn damage(&mut self, target: Handle, strike: &Strike) -> Outcome {
@@ -141,19 +147,29 @@ impl Transaction<'_> {
         let critical = self.is_critical(target, strike, source.crit_chance);
         let calculation = calculate(definition, strike, &source, defence, critical)?;
 
-        let Split { final_damage: total, shield_damage, to_health } =
-            if definition.stages.is_empty() {
-                let total = calculation.final_damage;
-                let absorbed = shield.max(0.0).min(total - total * strike.shield_bypass);
-                let shield_damage = match &definition.shield {
-                    Some(name) => self.absorb(target, name, absorbed)?.lost,
-                    None => 0.0,
-                };
-                Split { final_damage: total, shield_damage, to_health: total - absorbed }
-            } else {
+        let mut split = match definition.stages.is_empty() {
+            true => Split::whole(calculation.final_damage),
+            false => {
                 self.run_stages(&definition.stages, target, strike, calculation.pre_mitigation)?
-            };
+            }
+        };
+        let mut wards = self.wards(definition, target);
+        self.run_wards(&mut wards, Round::Adjust, target, strike, &mut split)?;
+        wards.passing = split.to_health * strike.shield_bypass;
+        if let Some(name) = &definition.shield {
+            let taken = shield.max(0.0).min(split.to_health - wards.passing);
+            split.shield_damage = self.absorb(target, name, taken)?.lost;
+            (split.absorbed, split.to_health) = (taken, split.to_health - taken);
+        }
+        self.run_wards(&mut wards, Round::Last, target, strike, &mut split)?;
+        let Split { absorbed, shield_damage, to_health } = split;
         let health = self.lower_pool(target, &definition.health, to_health)?;
+        let shield_damage = (shield_damage + wards.lost).min(f32::MAX);
+        let total = match definition.stages.is_empty() && wards.is_empty() {
+            true => calculation.final_damage,
+            false => finite((absorbed + wards.absorbed) + to_health)?,
+        };
+        self.spend_wards(wards, target)?;
         let killed = self.world[target].fell_to(&definition.health, health);
         let (death, death_id) =
             if killed { self.kill_by_hit(&strike.definition, target)? } else { ("none", None) };

@@ -3,7 +3,7 @@
 use super::{
     attributes::Written,
     event::Event,
-    fault::Outcome,
+    fault::{Fault, Outcome, require},
     queues::Queue,
     transaction::Transaction,
     world::{Entity, Handle},
@@ -40,7 +40,7 @@ impl Entity {
 
     /// Whether a write to `name` was the first to empty one of its lives.
     pub fn fell_to(&self, name: &Name, written: Written) -> bool {
-        written.old > 0.0 && self.empty_lives().eq([name])
+        written.old > 0.0 && written.new <= 0.0 && self.empty_lives().eq([name])
     }
 
     /// Whether it has the death tag of a definition that rejects the dead.
@@ -71,6 +71,7 @@ impl Transaction<'_> {
     }
 
     pub fn kill_by_hit(&mut self, definition: &Name, victim: Handle) -> Outcome<Death> {
+        self.kills.retain(|kill| kill.victim != victim);
         self.kills.push(Kill { victim, definition: definition.clone(), is_hit: true });
         let definition = &self.rules.damage[definition];
         self.add_death_tag(definition, victim)?;
@@ -88,15 +89,18 @@ impl Transaction<'_> {
         match self.world[victim].policy(definition) {
             OnDeath::Keep | OnDeath::Corpse => ("none", None),
             OnDeath::Deactivate => ("deactivation_requested", Some(self.world.death_ids.take())),
-            OnDeath::Destroy if self.world.deaths.len() >= Queue::Death.pending(self.rules) => {
-                ("queue_full", None)
-            }
-            OnDeath::Destroy => {
-                let id = self.world.death_ids.take();
-                self.world.deaths.push_back((id, victim));
-                ("destruction_queued", Some(id))
-            }
+            OnDeath::Destroy => self
+                .doom(victim)
+                .map_or(("queue_full", None), |id| ("destruction_queued", Some(id))),
         }
+    }
+
+    /// Puts an entity in the death queue.
+    pub fn doom(&mut self, victim: Handle) -> Outcome<u64> {
+        require(self.world.deaths.len() < Queue::Death.pending(self.rules), Fault::QueueFull)?;
+        let id = self.world.death_ids.take();
+        self.world.deaths.push_back((id, victim));
+        Ok(id)
     }
 
     pub fn announce_kill(
@@ -107,6 +111,7 @@ impl Transaction<'_> {
         (death, id): Death,
     ) {
         let killed = Event::about(victim, "entity_killed").with("source", killer).caused_by(killer);
+        let killed = killed.with_some("owner", self.world.owner_of(killer));
         self.events.push(Event { definition: Some(definition.clone()), ..killed });
         if death == "deactivation_requested" {
             self.events.push(Event::about(victim, "deactivation_requested").with("id", id));

@@ -3,18 +3,16 @@
 use std::rc::Rc;
 
 use super::{
-    areas::{Extent, Team},
-    damage::Strike,
     declared,
     event::Event,
     fault::{Fault, Outcome, require},
-    formula::Formula,
-    magnitudes::Portraits,
-    numbers::{finite, fraction},
+    numbers::{finite, finite_point, fraction},
+    places::Aiming,
+    samples::Captured,
     transaction::Transaction,
-    world::Handle,
+    world::{GROUND, Handle},
 };
-use crate::scenario::{Effect, Modifier, Name, Party, StackBy, Table};
+use crate::scenario::{Effect, Name, Table};
 
 /// What a request or an activation hands to an effect.
 #[derive(Clone, Default)]
@@ -22,6 +20,7 @@ pub struct Context {
     pub source: Option<Handle>,
     pub params: Table<f64>,
     pub crit_roll: Option<f32>,
+    pub aiming: Aiming,
 }
 
 impl Context {
@@ -30,15 +29,35 @@ impl Context {
         Self { source, ..Self::default() }
     }
 
-    /// The event which says that `target` refused an effect, and that other work goes on.
+    /// The same, with each value as the parameter `owner.NAME`.
+    pub fn with_values<'n>(
+        &self,
+        owner: &str,
+        values: impl IntoIterator<Item = (&'n str, f32)>,
+    ) -> Self {
+        let mut context = self.clone();
+        let named = |(name, value): (&str, f32)| (format!("{owner}.{name}").into(), value.into());
+        context.params.extend(values.into_iter().map(named));
+        context
+    }
+
+    pub fn with_point(&self, point: [f32; 3]) -> Self {
+        Self { aiming: Aiming { point: Some(point), direction: None }, ..self.clone() }
+    }
+
+    /// The event which says that `target` refused an effect, and that other work goes on. The source stands in for the ground.
     pub fn failure(&self, effect: &Name, target: Handle, fault: Fault) -> Event {
-        let event = Event::about(target, "effect_failed").with("source", self.source);
+        let event = Event::about(target.entity().or(self.source), "effect_failed")
+            .with("source", self.source);
         event.with("effect", effect).with("result", fault)
     }
 
     pub fn check_numbers(&self) -> Outcome {
         for value in self.params.values() {
             finite(*value as f32)?;
+        }
+        for parts in self.aiming.point.into_iter().chain(self.aiming.direction) {
+            finite_point(parts)?;
         }
         self.crit_roll.map_or(Ok(()), fraction)
     }
@@ -50,27 +69,8 @@ pub enum Delivery {
     Whole,
     /// From a projectile: its area lands even if the target refuses its hit.
     Impact,
-    /// The target need not exist.
-    AreaOnly,
-}
-
-/// What an application fixes. The magnitudes are in authored order.
-#[derive(Clone, Default)]
-pub struct Captured {
-    pub context: Context,
-    /// Only a periodic effect has them.
-    pub portraits: Option<Rc<Portraits>>,
-    /// `None` for a live one.
-    pub modifiers: Vec<Option<f32>>,
-    pub changes: Vec<f32>,
-    pub strike: Option<Strike>,
-    pub duration: u64,
-    /// 0 for none.
-    pub period: u64,
-    /// Unused without `stacking.extend`.
-    pub extend: u64,
-    pub extent: Extent,
-    pub team: Option<Team>,
+    /// Only its area and its spawn, so the target need not exist.
+    Burst,
 }
 
 #[derive(Clone)]
@@ -95,7 +95,7 @@ pub struct Instance {
 impl Transaction<'_> {
     /// A request's parties must exist, unlike those of a follow-up.
     pub fn check_parties(&self, target: Handle, context: &Context) -> Outcome {
-        self.world.target(target)?;
+        target.entity().map(|target| self.world.target(target)).transpose()?;
         context.source.map(|source| self.world.source(source)).transpose()?;
         context.check_numbers()
     }
@@ -109,6 +109,15 @@ impl Transaction<'_> {
     ) -> Outcome {
         let name = declared(&self.rules.effects, name);
         let effect = &self.rules.effects[&name];
+        if target == GROUND {
+            self.world.point(context.source, context.aiming).ok_or(Fault::StaleTarget)?;
+            require(effect.suits_ground(), Fault::TargetRequired)?;
+        }
+        let wait = effect.shared_cooldown.as_ref().filter(|_| self.world.get(target).is_some());
+        if wait.is_some_and(|wait| self.world.group_wait(target, &wait.group) > 0) {
+            return Ok(());
+        }
+        let context = &self.with_params(effect, target, context)?;
         if let Some(entity) = self.world.get(target) {
             entity.check_tags(&effect.requires, &effect.requires_any, &effect.blocks)?;
             self.check_immunity(effect, target)?;
@@ -117,60 +126,51 @@ impl Transaction<'_> {
             return Ok(());
         }
         let captured = self.capture_effect(effect, target, context)?;
+        if let Some(wait) = wait {
+            self.world.set_group_wait(
+                target,
+                &wait.group,
+                captured.samples.time(&wait.duration, 0),
+            );
+        }
+        if effect.is_zone() {
+            return self.open_zone(name, target, captured);
+        }
         if effect.duration.is_some() {
             return self.apply_persistent(name, target, captured);
         }
-
-        let executed = Event::about(target, "effect_executed").with("effect", &name);
-        let executed = executed.caused_by(context.source);
-        if delivery == Delivery::AreaOnly {
-            self.events.push(executed);
-            return self.run_area(effect, target, &captured);
+        if target == GROUND {
+            return self.land(&name, &captured, None);
         }
-        self.cancel_classes(effect, target, None)?;
-        self.events.push(executed);
-        match self.run_body(effect, target, &captured, 1) {
-            Err(
-                fault @ (Fault::SelfDamage
-                | Fault::PolicyDenied
-                | Fault::MissingTag
-                | Fault::BlockedTag
-                | Fault::TargetDead),
-            ) if delivery == Delivery::Impact && effect.area.is_some() => {
-                self.events.push(context.failure(&name, target, fault));
-            }
-            outcome => outcome?,
-        }
-        if let Some(projectile) = &effect.projectile {
-            self.launch(projectile, target, context)?;
-        }
-        self.run_area(effect, target, &captured)
-    }
-
-    fn apply_persistent(&mut self, name: Name, target: Handle, captured: Captured) -> Outcome {
-        let effect = &self.rules.effects[&name];
-        let Some(stacking) = &effect.stacking else {
+        if delivery != Delivery::Burst {
             self.cancel_classes(effect, target, None)?;
-            return self.create_instance(name, target, captured, None);
-        };
-        let find_match = |expiring: bool| {
-            let is_match = |instance: &&Instance| {
-                let is_own = instance.captured.context.source == captured.context.source;
-                instance.effect == name
-                    && instance.expiring == expiring
-                    && (is_own || stacking.by != Some(StackBy::Source))
-            };
-            self.world[target].effects.iter().rfind(is_match).cloned()
-        };
-        let (live, expiring) = (find_match(false), find_match(true));
-        self.cancel_classes(effect, target, live.as_ref().map(|instance| instance.handle))?;
-        match live {
-            Some(instance) => self.stack(stacking, target, &instance, captured),
-            None => self.create_instance(name, target, captured, expiring),
         }
+        let executed = Event::about(target, "effect_executed").with("effect", &name);
+        self.events.push(executed.caused_by(context.source));
+        self.run_body(&name, target, &captured, 1.0, delivery)
     }
 
-    fn cancel_classes(&mut self, effect: &Effect, target: Handle, spared: Option<u64>) -> Outcome {
+    fn with_params(
+        &mut self,
+        effect: &Effect,
+        target: Handle,
+        given: &Context,
+    ) -> Outcome<Context> {
+        let mut context = given.clone();
+        for (name, magnitude) in &effect.params {
+            context
+                .params
+                .insert(name.clone(), self.sample(magnitude, given.scope(target))?.into());
+        }
+        Ok(context)
+    }
+
+    pub fn cancel_classes(
+        &mut self,
+        effect: &Effect,
+        target: Handle,
+        spared: Option<u64>,
+    ) -> Outcome {
         for instance in self.world[target].effects.clone() {
             let classes = &self.rules.effects[&instance.effect].classes;
             let cancelled = classes
@@ -188,56 +188,5 @@ impl Transaction<'_> {
         let mut immunities = instances.flat_map(|it| &self.rules.effects[&it.effect].immune_to);
         let immune = immunities.any(|tag| effect.classes.iter().any(|class| class.is_within(tag)));
         require(!immune, Fault::Immune)
-    }
-
-    fn capture_effect(
-        &mut self,
-        effect: &Effect,
-        target: Handle,
-        context: &Context,
-    ) -> Outcome<Captured> {
-        let scope = context.scope(target);
-        let portraits =
-            effect.period.as_ref().map(|_| self.world.portraits(context.source, target));
-        let mut captured = Captured {
-            context: context.clone(),
-            portraits: portraits.map(Rc::new),
-            ..Captured::default()
-        };
-        for modifier in &effect.modifiers {
-            captured.modifiers.push(self.capture_modifier(modifier, target, context)?);
-        }
-        for change in &effect.changes {
-            self.world.get(target).map(|entity| entity.value(&change.attribute)).transpose()?;
-            captured.changes.push(self.sample(&change.magnitude, scope)?);
-        }
-        let strike = effect.damage.as_ref().map(|hit| self.sample_hit(hit, target, context));
-        let strike = strike.transpose()?;
-        captured.duration = self.sample_time(effect.duration.as_ref(), 1, scope)?;
-        captured.period = self.sample_time(effect.period.as_ref(), 1, scope)?;
-        let extend = effect.stacking.as_ref().and_then(|stacking| stacking.extend.as_ref());
-        captured.extend = self.sample_time(extend, 1, scope)?;
-        if let Some(area) = &effect.area {
-            captured.extent.measure(area, |magnitude, _| self.sample(magnitude, scope))?;
-            captured.team = self.read_team(area.team.as_ref(), area.relation, context.source)?;
-        }
-        captured.strike = strike.map(|strike| self.capture_source(strike)).transpose()?;
-        Ok(captured)
-    }
-
-    fn capture_modifier(
-        &mut self,
-        modifier: &Modifier,
-        target: Handle,
-        context: &Context,
-    ) -> Outcome<Option<f32>> {
-        self.world[target].value(&modifier.attribute)?;
-        if modifier.live != Some(true) {
-            return self.sample(&modifier.magnitude, context.scope(target)).map(Some);
-        }
-        for followed in Formula::of(&modifier.magnitude).attributes(Party::Target) {
-            self.world[target].value(&followed)?;
-        }
-        Ok(None)
     }
 }

@@ -8,21 +8,33 @@ use super::{
     attributes::{AttributeState, Base, bounding_attribute, in_write_order},
     declared,
     event::Event,
-    fault::{Fault, Outcome},
-    numbers::finite,
+    fault::{Fault, Outcome, require},
+    follow_ups::FollowUp,
+    numbers::{finite, finite_point, number_or, vector},
+    reviews::Stir,
     transaction::Transaction,
-    world::{Entity, Handle, Slot},
+    world::{Entity, Handle, Slot, World},
 };
 use crate::scenario::{ChangeOp, Name, Scenario, Table};
-
-fn finite_position([x, y, z]: [f64; 3]) -> Outcome<[f32; 3]> {
-    Ok([finite(x as f32)?, finite(y as f32)?, finite(z as f32)?])
-}
 
 impl Entity {
     /// How much of each start value that was cut would fit now.
     pub fn fitting_starts(&self, rules: &Scenario) -> Vec<f32> {
         self.cut_starts.iter().map(|(name, given)| self.clamp(rules, name, *given)).collect()
+    }
+}
+
+impl World {
+    /// It takes the first free slot.
+    pub fn insert(&mut self, entity: Entity) -> Handle {
+        let slots = &mut self.slots;
+        let index = slots.iter().position(|slot| slot.entity.is_none()).unwrap_or(slots.len());
+        if index == slots.len() {
+            slots.push(Slot::default());
+        }
+        let serial = slots[index].serial + 1;
+        slots[index] = Slot { serial, entity: Some(entity.into()) };
+        Handle { index, serial }
     }
 }
 
@@ -35,34 +47,33 @@ impl Simulation<'_> {
         overrides: &Table<f64>,
         position: [f64; 3],
     ) -> Outcome {
-        let entity = self.build(template, overrides, position)?;
-        let slots = &mut self.world.slots;
-        let index = slots.iter().position(|slot| slot.entity.is_none()).unwrap_or(slots.len());
-        if index == slots.len() {
-            slots.push(Slot::default());
-        }
-        let serial = slots[index].serial + 1;
-        slots[index] = Slot { serial, entity: Some(entity.into()) };
-        let handle = Handle { index, serial };
-        self.names.insert(name, handle);
+        let entity = self.build(template, overrides, vector(position))?;
         self.line.note_spawn();
-        let template = declared(&self.rules.templates, template);
-        let spawned = Event::about(handle, "entity_spawned").with("template", template);
-        self.conclude(vec![spawned], Vec::new(), &[]);
+        let handle = self.world.insert(entity);
+        self.names.insert(name, handle);
+        self.announce_spawn(handle, template, Vec::new());
         Ok(())
     }
 
-    fn build(
+    pub fn announce_spawn(&mut self, handle: Handle, template: &Name, asked: Vec<FollowUp>) {
+        let template = declared(&self.rules.templates, template);
+        let spawned = Event::about(handle, "entity_spawned").with("template", template);
+        self.conclude(vec![spawned], asked, &[]);
+    }
+
+    pub fn build(
         &self,
         template: &Name,
         overrides: &Table<f64>,
-        position: [f64; 3],
+        position: [f32; 3],
     ) -> Outcome<Entity> {
         let rules = self.rules;
-        let template = rules.flat_template(template);
+        let (name, template) = (template.clone(), rules.flat_template(template));
         let mut entity = Entity {
+            template: name,
             tag_capacity: template.tag_capacity.unwrap_or(1024),
             triggers: template.all_triggers().collect(),
+            radius: number_or(template.radius, 0.0),
             on_death: template.on_death,
             lives: rules.lives(&template).into(),
             ..Entity::default()
@@ -94,8 +105,10 @@ impl Simulation<'_> {
             );
         }
         if template.position == Some(true) {
-            entity.position = Some(finite_position(position)?);
+            entity.position = Some(finite_point(position)?);
         }
+        let capacity = rules.limits.entities.unwrap_or(16_777_216);
+        require(self.world.handles().len() < capacity, Fault::EntityCapacity)?;
         Ok(entity)
     }
 }
@@ -119,17 +132,22 @@ impl Transaction<'_> {
 
     pub fn move_entity(&mut self, target: Handle, position: [f64; 3]) -> Outcome {
         self.world.target(target)?;
-        let position = finite_position(position)?;
+        let position = finite_point(vector(position))?;
         *self.world[target].position.as_mut().ok_or(Fault::MissingPosition)? = position;
         Ok(())
     }
 
     pub fn destroy(&mut self, target: Handle) -> Outcome {
-        for instance in &self.world.target(target)?.effects {
+        for instance in self.world.target(target)?.effects.clone() {
             let reason = if instance.expiring { "expired" } else { "entity_destroyed" };
             self.events.push(instance.event(target, "effect_removed").with("reason", reason));
+            self.follow_loss(target, &instance);
         }
-        self.end_lifecycle(target, "entity_destroyed");
+        // The tags that it holds stay with what it leaves.
+        let lifecycle = self.world[target].lifecycle.take();
+        self.events.extend(lifecycle.map(|it| it.ended("entity_destroyed")));
+        self.stir(target, Stir::Instances);
+        self.stir(target, Stir::Destruction);
         let last = self.world.slots[target.index].entity.take().expect("the handle was checked");
         Rc::make_mut(&mut self.world.destroyed).insert(target, last);
         self.events.push(Event::about(target, "entity_destroyed"));

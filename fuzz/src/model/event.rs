@@ -30,9 +30,10 @@ impl Event {
         }
     }
 
-    pub fn about(entity: Handle, kind: &'static str) -> Self {
-        Self { entity: Some(entity), target: Some(entity), ..Self::new(kind) }
-            .with("entity", entity)
+    /// One about the ground has no entity.
+    pub fn about(entity: impl Into<Option<Handle>>, kind: &'static str) -> Self {
+        let entity = entity.into().and_then(Handle::entity);
+        Self { entity, target: entity, ..Self::new(kind) }.with_some("entity", entity)
     }
 
     pub fn caused_by(self, source: Option<Handle>) -> Self {
@@ -47,6 +48,10 @@ impl Event {
     /// For a field that is left out, and not null, when it has no value.
     pub fn with_some(self, field: &str, value: Option<impl Serialize>) -> Self {
         value.into_iter().fold(self, |event, value| event.with(field, value))
+    }
+
+    pub fn with_point(self, [x, y, z]: [f32; 3]) -> Self {
+        self.with_float("x", x).with_float("y", y).with_float("z", z)
     }
 
     pub fn with_float(self, field: &str, value: f32) -> Self {

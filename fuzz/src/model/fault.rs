@@ -12,6 +12,7 @@ pub enum Fault {
     Busy,
     EffectCapacity,
     EntityAlreadyInvalid,
+    EntityCapacity,
     Ignored,
     Immune,
     Insufficient,
@@ -45,6 +46,8 @@ pub enum Fault {
     TagOverflow,
     TargetDead,
     TargetRequired,
+    TooClose,
+    Unmet,
 }
 
 pub type Outcome<T = ()> = Result<T, Fault>;

@@ -4,15 +4,18 @@ use std::{collections::VecDeque, rc::Rc};
 
 use super::{
     Simulation,
+    areas::Selection,
     chains::Chain,
     declared,
     effects::{Context, Delivery},
     event::Event,
     fault::Outcome,
     magnitudes::Scope,
+    places::Aiming,
+    summons::Birth,
     transaction::Transaction,
     triggers::{Fired, Removal},
-    world::Handle,
+    world::{GROUND, Handle},
 };
 use crate::scenario::{Name, Scenario};
 
@@ -30,6 +33,12 @@ pub enum Errand {
     /// An area's, which passes over a target that is dead by its turn.
     ForTheLiving,
     Trigger(Rc<Fired>),
+    /// An instance has ended by the death or the destruction of its bearer.
+    Mourn(Delivery),
+    /// This and the next two are steps of the effect, and do not apply it.
+    Select(Rc<Selection>),
+    Spawn(Rc<Birth>),
+    Activate(Option<Handle>),
 }
 
 impl Errand {
@@ -72,14 +81,15 @@ impl FollowUp {
         self.fired().is_some_and(|fired| fired.trigger.on.eq_ignore_ascii_case("entity_spawned"))
     }
 
-    /// Whether a projectile's or an ability's area lands where its target last was.
+    /// Whether it lands where its target last was.
     fn lands_without_target(&self, rules: &Scenario) -> bool {
         let effect = &rules.effects[&self.effect];
-        matches!(self.errand, Errand::Deliver(Delivery::Impact | Delivery::AreaOnly))
-            && effect.area.is_some()
-            && effect.duration.is_none()
-            && effect.requires.is_empty()
-            && effect.requires_any.is_empty()
+        let outlives = match self.errand {
+            Errand::Deliver(Delivery::Impact | Delivery::Burst) => effect.bursts(),
+            Errand::Mourn(delivery) => delivery == Delivery::Burst,
+            _ => false,
+        };
+        outlives && (effect.duration.is_none() || effect.is_zone()) && !effect.requires_tag()
     }
 }
 
@@ -99,15 +109,29 @@ impl Transaction<'_> {
         }));
     }
 
-    /// Asks for those of `effects` that have an area.
-    pub fn ask_for_areas(&mut self, effects: &[Name], target: Handle, context: &Context) {
+    pub fn ask_for_step(&mut self, effect: &Name, context: &Context, errand: Errand) {
+        self.ask_for([effect], GROUND, context, &errand);
+    }
+
+    /// A target that this transaction has killed gets only what bursts.
+    pub fn ask_for_survivor(&mut self, effects: &[Name], target: Handle, context: &Context) {
+        match self.has_killed(target) {
+            true => self.ask_for_bursts(effects, target, context),
+            false => self.ask_for(effects, target, context, &Errand::WHOLE),
+        }
+    }
+
+    /// Asks for those of `effects` that have an area or a spawn, or are zones.
+    pub fn ask_for_bursts(&mut self, effects: &[Name], target: Handle, context: &Context) {
         let rules = self.rules;
-        let areas = effects.iter().filter(|effect| rules.effects[effect].area.is_some());
-        self.ask_for(areas, target, context, &Errand::Deliver(Delivery::AreaOnly));
+        let areas = effects.iter().filter(|effect| rules.effects[effect].bursts());
+        self.ask_for(areas, target, context, &Errand::Deliver(Delivery::Burst));
     }
 
     fn follow(&mut self, follow_up: &FollowUp, delivery: Delivery, is_cut: bool) -> Outcome {
         (self.is_cut, self.is_birth) = (is_cut, follow_up.is_birth());
+        self.is_mourning =
+            follow_up.victim().is_some() || matches!(follow_up.errand, Errand::Mourn(_));
         if let Some(Fired { trigger, owner, other, .. }) = follow_up.fired() {
             let target = self.world.living(*other).unwrap_or(*owner);
             let scope = Scope { source: Some(*owner), ..follow_up.context.scope(target) };
@@ -126,32 +150,37 @@ impl Simulation<'_> {
         for event in events {
             self.publish(event);
         }
-        self.follow_ups_left = self.follow_ups_left.and_then(|left| left.checked_sub(asked.len()));
         let victims: Vec<Handle> = asked.iter().filter_map(FollowUp::victim).collect();
-        for follow_up in asked {
-            self.join(follow_up);
-        }
+        let admitted = self.admit_all(asked);
+        self.line.waiting.extend(admitted);
         self.line.mourned.extend(victims);
         if self.line.running.is_none() {
             self.run_line();
         }
     }
 
-    fn join(&mut self, follow_up: FollowUp) {
+    /// Those that may join the line, with their chains.
+    fn admit_all(&mut self, asked: Vec<FollowUp>) -> Vec<(FollowUp, Chain)> {
+        self.follow_ups_left = self.follow_ups_left.and_then(|left| left.checked_sub(asked.len()));
+        asked.into_iter().filter_map(|it| self.chain_for(&it).map(|chain| (it, chain))).collect()
+    }
+
+    fn chain_for(&mut self, follow_up: &FollowUp) -> Option<Chain> {
         let line = &mut self.line;
         let is_first_death = follow_up.victim().is_some_and(|it| !line.mourned.contains(&it));
         let before = line.running.clone().unwrap_or_default();
-        let Some(chain) = before.extended(&follow_up, is_first_death && !line.has_spawned) else {
-            return;
-        };
+        if matches!(follow_up.errand, Errand::Select(_)) {
+            return Some(before);
+        }
+        let chain = before.extended(follow_up, is_first_death && !line.has_spawned)?;
         if chain.is_in_loop() {
             if line.joined_in_loops >= self.rules.limits.follow_ups.unwrap_or(4_194_304) {
                 line.dropped += 1;
-                return;
+                return None;
             }
             line.joined_in_loops += 1;
         }
-        line.waiting.push_back((follow_up, chain));
+        Some(chain)
     }
 
     fn run_line(&mut self) {
@@ -160,8 +189,17 @@ impl Simulation<'_> {
         {
             let is_cut = self.line.dropped > 0 && chain.is_in_loop();
             self.line.running = Some(chain);
-            if let Some(delivery) = self.delivery_now(&follow_up) {
-                self.run_follow_up(&follow_up, delivery, is_cut);
+            let FollowUp { effect, context, .. } = &follow_up;
+            match &follow_up.errand {
+                Errand::Select(_) if is_cut => {}
+                Errand::Select(selection) => self.select_late(effect, selection),
+                Errand::Spawn(birth) => self.summon(effect, birth, context),
+                Errand::Activate(target) => self.activate_for(effect, *target, context),
+                _ => {
+                    if let Some(delivery) = self.delivery_now(&follow_up) {
+                        self.run_follow_up(&follow_up, delivery, is_cut);
+                    }
+                }
             }
         }
         let next = Line { joined_in_loops: self.line.joined_in_loops, ..Line::default() };
@@ -171,15 +209,42 @@ impl Simulation<'_> {
         }
     }
 
+    /// Those whom it selects take its place in the line.
+    fn select_late(&mut self, effect: &Name, selection: &Selection) {
+        let mut asked = Vec::new();
+        let outcome = self.transact(|transaction| {
+            transaction.select(&transaction.rules.effects[effect], selection);
+            asked = std::mem::take(&mut transaction.follow_ups);
+            Ok(())
+        });
+        outcome.expect("selecting cannot fail");
+        for admitted in self.admit_all(asked).into_iter().rev() {
+            self.line.waiting.push_front(admitted);
+        }
+    }
+
+    fn activate_for(&mut self, effect: &Name, target: Option<Handle>, context: &Context) {
+        let ability = self.rules.effects[effect].activates.as_ref().expect("it asked for one");
+        let source = context.source.expect("an activation has a source");
+        let point = self.world.point(context.source, context.aiming);
+        let context =
+            Context { aiming: Aiming { point, direction: None }, ..Context::of(Some(source)) };
+        // A refusal has its own event.
+        _ = self.activate(ability, source, target, &context);
+    }
+
     /// `None` if the follow-up is passed over at its turn.
     fn delivery_now(&self, follow_up: &FollowUp) -> Option<Delivery> {
         let Some(target) = self.world.get(follow_up.target) else {
-            return follow_up.lands_without_target(self.rules).then_some(Delivery::AreaOnly);
+            return match follow_up.target {
+                GROUND => Some(Delivery::Whole),
+                _ => follow_up.lands_without_target(self.rules).then_some(Delivery::Burst),
+            };
         };
         match &follow_up.errand {
-            Errand::Deliver(delivery) => Some(*delivery),
-            Errand::ForTheLiving => (!target.is_dead(self.rules)).then_some(Delivery::Whole),
+            Errand::Deliver(delivery) | Errand::Mourn(delivery) => Some(*delivery),
             Errand::Trigger(fired) => self.world.get(fired.owner).map(|_| Delivery::Whole),
+            _ => (!target.is_dead(self.rules)).then_some(Delivery::Whole),
         }
     }
 

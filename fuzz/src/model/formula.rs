@@ -2,11 +2,24 @@
 
 use crate::scenario::{Magnitude, Name, Party};
 
+/// What a formula reads of the instances of an effect or a class.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Tally {
+    Stacks,
+    OwnStacks,
+    Count,
+    Shield,
+    TimeLeft,
+}
+
+#[derive(Clone, PartialEq)]
 pub enum Formula {
     Number(f32),
     Attribute(Party, Name),
     Has(Party, Name),
     Param(Name),
+    Instances(Party, Tally, Name),
+    Distance,
     HitDamage,
     HitPenetration,
     /// An operator, a function or a table, in lower case, with its arguments.
@@ -38,7 +51,7 @@ impl Formula {
     fn value(owner: &str, name: &str) -> Self {
         match &*owner.to_ascii_lowercase() {
             "param" => Self::Param(name.into()),
-            "event" => Self::Param(format!("event.{name}").into()),
+            "event" | "area" => Self::Param(format!("{owner}.{name}").into()),
             "hit" if name.eq_ignore_ascii_case("damage") => Self::HitDamage,
             "hit" => Self::HitPenetration,
             _ => Self::Attribute(party(owner), name.into()),
@@ -51,15 +64,30 @@ impl Formula {
         ["random", "chance", "roll"].contains(&name.as_str()) || arguments.iter().any(Self::rolls)
     }
 
-    /// The attributes of `party` that it mentions, from left to right.
-    pub fn attributes(&self, party: Party) -> Vec<Name> {
+    /// All that it reads, from left to right.
+    pub fn readings(&self) -> Vec<Self> {
         match self {
-            Self::Attribute(owner, name) if *owner == party => vec![name.clone()],
-            Self::Call(_, arguments) => {
-                arguments.iter().flat_map(|argument| argument.attributes(party)).collect()
-            }
-            _ => Vec::new(),
+            Self::Number(_) => Vec::new(),
+            Self::Call(_, arguments) => arguments.iter().flat_map(Self::readings).collect(),
+            reading => vec![reading.clone()],
         }
+    }
+
+    /// The attributes of `party` among those.
+    pub fn attributes(&self, party: Party) -> Vec<Name> {
+        let own = |reading| match reading {
+            Self::Attribute(owner, name) if owner == party => Some(name),
+            _ => None,
+        };
+        self.readings().into_iter().filter_map(own).collect()
+    }
+
+    /// The place of the first of `types` that the source matches under `parent`, or else -1.
+    pub fn first_match(parent: &Name, types: &[Name]) -> Self {
+        types.iter().enumerate().rfold(Self::Number(-1.0), |otherwise, (place, name)| {
+            let held = Self::Has(Party::Source, format!("{parent}.{name}").into());
+            call("if", [held, Self::Number(place as f32), otherwise])
+        })
     }
 }
 
@@ -125,12 +153,22 @@ impl<'a> Parser<'a> {
         if !self.eat("(") {
             return self.literal(word);
         }
-        if let Some((owner, _)) =
-            word.split_once('.').filter(|(_, name)| name.eq_ignore_ascii_case("has"))
-        {
-            let tag = self.word();
+        if let Some((owner, function)) = word.split_once('.') {
+            let name = self.word().into();
             self.expect(")");
-            return Formula::Has(party(owner), tag.into());
+            let tally = match &*function.to_ascii_lowercase() {
+                "has" => return Formula::Has(party(owner), name),
+                "stacks" => Tally::Stacks,
+                "own_stacks" => Tally::OwnStacks,
+                "count" => Tally::Count,
+                "shield" => Tally::Shield,
+                _ => Tally::TimeLeft,
+            };
+            return Formula::Instances(party(owner), tally, name);
+        }
+        if word.eq_ignore_ascii_case("distance") {
+            self.expect(")");
+            return Formula::Distance;
         }
         let mut arguments = Vec::new();
         while !self.eat(")") {

@@ -1,15 +1,17 @@
 //! An activation from its start to its end: casts, commits and channels.
 
 use super::{
-    Simulation, declared,
+    Simulation,
+    abilities::{Price, takes_point},
+    declared,
     effects::{Context, Delivery},
     event::Event,
     fault::{Fault, Outcome, require},
-    follow_ups::Errand,
+    numbers::{along, finite_point, sum},
     transaction::Transaction,
-    world::{Handle, World},
+    world::{GROUND, Handle, World},
 };
-use crate::scenario::{Channel, Name};
+use crate::scenario::{Ability, Aim, Channel, Name};
 
 #[derive(Clone)]
 pub struct Lifecycle {
@@ -30,6 +32,10 @@ pub struct Lifecycle {
 impl Lifecycle {
     fn event(&self, kind: &'static str) -> Event {
         Event::about(self.source, kind).with("ability", &self.ability).with("lifecycle", self.id)
+    }
+
+    pub fn ended(&self, reason: &str) -> Event {
+        self.event("ability_ended").with("reason", reason)
     }
 
     fn channel_end(&self) -> u64 {
@@ -58,15 +64,16 @@ impl Transaction<'_> {
     ) -> Outcome {
         let entity = self.world.source(source)?;
         require(entity.abilities.contains_key(ability), Fault::NotGranted)?;
-        require(entity.lifecycle.is_none(), Fault::Busy)?;
+        let definition = &self.rules.abilities[ability];
+        require(entity.lifecycle.is_none() || definition.while_busy == Some(true), Fault::Busy)?;
         let mut params = entity.abilities[ability].params.clone();
         params.extend(context.params.clone());
         let context = &Context { params, ..context.clone() };
         self.check_requirements(ability, source, target, context)?;
-        let (definition, scope) = (&self.rules.abilities[ability], context.scope(target));
+        let scope = context.scope(target);
         let cast_time = self.sample_time(definition.cast_time.as_ref(), 0, scope)?;
         let channel = definition.channel.as_ref();
-        let lifecycle = Lifecycle {
+        let mut lifecycle = Lifecycle {
             id: self.world.lifecycle_ids.take(),
             ability: ability.clone(),
             source,
@@ -75,47 +82,62 @@ impl Transaction<'_> {
             cast_end: self.world.ability_clock.saturating_add(cast_time),
             channel_duration: self.sample_time(channel.map(|it| &it.duration), 1, scope)?,
             channel_period: self.sample_time(channel.map(|it| &it.period), 1, scope)?,
-            committed: false,
+            committed: cast_time == 0,
             pulses_done: 0,
         };
-        if cast_time == 0 {
-            return self.commit(&lifecycle);
+        let price = (cast_time == 0).then(|| self.sample_price(definition, scope)).transpose()?;
+        if takes_point(definition) && (definition.aim == Some(Aim::Point) || target.is_none()) {
+            self.fix_point(definition, &mut lifecycle)?;
         }
-        self.events.push(lifecycle.event("ability_started"));
-        self.world[source].lifecycle = Some(lifecycle);
+        match price {
+            Some(price) => self.commit(&lifecycle, price)?,
+            None => self.events.push(lifecycle.event("ability_started")),
+        }
+        if cast_time > 0 || channel.is_some() {
+            definition.holds.iter().try_for_each(|tag| self.change_granted_tag(source, tag, 1))?;
+            self.world[source].lifecycle = Some(lifecycle);
+        }
+        Ok(())
+    }
+
+    /// A direction stays beside the point that it stands for, since that is never out of range.
+    fn fix_point(&mut self, ability: &Ability, lifecycle: &mut Lifecycle) -> Outcome {
+        let context = &mut lifecycle.context;
+        if let Some(target) = lifecycle.target.take() {
+            *context = context.with_point(self.world.position(target)?);
+        } else if let Some(direction) = context.aiming.direction {
+            let range = ability.range.as_ref().map(|range| self.sample(range, context.scope(None)));
+            let (range, from) = (range.transpose()?, self.world.position(lifecycle.source)?);
+            let point =
+                range.map_or(sum(from, direction), |it| along(from, direction, it.max(0.0)));
+            context.aiming.point = Some(finite_point(point)?);
+        }
         Ok(())
     }
 
     fn commit_cast(&mut self, lifecycle: &Lifecycle) -> Outcome {
-        self.check_requirements(
-            &lifecycle.ability,
-            lifecycle.source,
-            lifecycle.target,
-            &lifecycle.context,
-        )?;
-        self.commit(lifecycle)
+        let Lifecycle { ability: name, source, target, context, .. } = lifecycle;
+        let ability = &self.rules.abilities[name];
+        self.check_requirements(name, *source, *target, context)?;
+        let price = self.sample_price(ability, context.scope(*target))?;
+        self.commit(lifecycle, price)?;
+        self.world[*source].lifecycle = Some(Lifecycle { committed: true, ..lifecycle.clone() });
+        if ability.channel.is_none() {
+            self.drop_lifecycle(*source);
+        }
+        Ok(())
     }
 
-    fn commit(&mut self, lifecycle: &Lifecycle) -> Outcome {
+    fn commit(&mut self, lifecycle: &Lifecycle, price: Price) -> Outcome {
         let ability = &self.rules.abilities[&lifecycle.ability];
-        self.pay(&lifecycle.ability, lifecycle.source, lifecycle.context.scope(lifecycle.target))?;
+        self.pay(&lifecycle.ability, lifecycle.source, price)?;
         self.apply_effects(lifecycle, &ability.self_effects, &ability.target_effects)?;
-        let (optional, context) = (&ability.optional_effects, &lifecycle.context);
-        match lifecycle.target {
-            Some(target) if self.has_killed(target) => {
-                self.ask_for_areas(optional, target, context)
-            }
-            Some(target) => self.ask_for(optional, target, context, &Errand::WHOLE),
-            None => {}
-        }
-        self.world[lifecycle.source].lifecycle =
-            Some(Lifecycle { committed: true, ..lifecycle.clone() });
+        let target = lifecycle.target.unwrap_or(GROUND);
+        self.ask_for_survivor(&ability.optional_effects, target, &lifecycle.context);
         self.events.push(lifecycle.event("ability_activated"));
         let committed = lifecycle.event("ability_committed").caused_by(Some(lifecycle.source));
         self.events.push(Event { target: lifecycle.target, ..committed });
-        if ability.channel.is_none() {
-            self.end_lifecycle(lifecycle.source, "completed");
-        }
+        self.events.extend(ability.channel.is_none().then(|| lifecycle.ended("completed")));
         Ok(())
     }
 
@@ -125,6 +147,8 @@ impl Transaction<'_> {
             self.world.target(target)?;
         }
         self.world[lifecycle.source].check_blocks(&channel.blocks)?;
+        let scope = lifecycle.context.scope(lifecycle.target);
+        require(self.holds(channel.when.as_ref(), scope)?, Fault::Unmet)?;
         self.apply_effects(lifecycle, &channel.self_effects, &channel.target_effects)?;
         let number = lifecycle.pulses_done + 1;
         self.world[lifecycle.source].lifecycle =
@@ -140,10 +164,9 @@ impl Transaction<'_> {
         on_target: &[Name],
     ) -> Outcome {
         for (effects, receiver) in
-            [(on_self, Some(lifecycle.source)), (on_target, lifecycle.target)]
+            [(on_self, lifecycle.source), (on_target, lifecycle.target.unwrap_or(GROUND))]
         {
             for effect in effects {
-                let receiver = receiver.ok_or(Fault::TargetRequired)?;
                 self.apply_listed(effect, receiver, &lifecycle.context)?;
             }
         }
@@ -152,7 +175,7 @@ impl Transaction<'_> {
 
     fn apply_listed(&mut self, effect: &Name, receiver: Handle, context: &Context) -> Outcome {
         if self.has_killed(receiver) {
-            self.ask_for_areas(std::slice::from_ref(effect), receiver, context);
+            self.ask_for_bursts(std::slice::from_ref(effect), receiver, context);
             return Ok(());
         }
         match self.apply_effect(effect, receiver, context, Delivery::Whole) {
@@ -175,11 +198,19 @@ impl Transaction<'_> {
         Ok(())
     }
 
-    /// Ends the active lifecycle, if there is one.
-    pub fn end_lifecycle(&mut self, source: Handle, reason: &str) {
-        if let Some(lifecycle) = self.world[source].lifecycle.take() {
-            self.events.push(lifecycle.event("ability_ended").with("reason", reason));
+    /// Takes away the active lifecycle, if there is one, with the tags that it holds.
+    fn drop_lifecycle(&mut self, source: Handle) -> Option<Lifecycle> {
+        let lifecycle = self.world[source].lifecycle.take()?;
+        for tag in &self.rules.abilities[&lifecycle.ability].holds {
+            self.change_granted_tag(source, tag, -1).expect("a count can always fall");
         }
+        Some(lifecycle)
+    }
+
+    /// The same, with its event.
+    pub fn end_lifecycle(&mut self, source: Handle, reason: &str) {
+        let ended = self.drop_lifecycle(source).map(|lifecycle| lifecycle.ended(reason));
+        self.events.extend(ended);
     }
 }
 
@@ -244,7 +275,11 @@ impl Simulation<'_> {
                 _ => return,
             };
             if let Err(fault) = outcome {
-                self.world[source].lifecycle = None;
+                let dropped = self.transact(|transaction| {
+                    transaction.drop_lifecycle(source);
+                    Ok(())
+                });
+                dropped.expect("an end cannot fail");
                 self.publish(lifecycle.event("ability_failed").with("result", fault));
             }
         }

@@ -5,37 +5,18 @@ use std::collections::BTreeMap;
 use super::{
     effects::Context,
     fault::{Fault, Outcome},
-    formula::Formula,
-    numbers::finite,
+    formula::{Formula, Tally},
+    numbers::{difference, finite, length, seconds},
+    places::Aiming,
     transaction::Transaction,
-    world::{Entity, Handle, World},
+    world::{GROUND, Handle},
 };
-use crate::scenario::{Duration, Lookup, Magnitude, Party, Table};
+use crate::scenario::{Duration, Lookup, Magnitude, Name, Party, Table};
 
 const GOLDEN_RATIO: u64 = 0x9e37_79b9_7f4a_7c15;
 
-/// Who rolls when neither party exists.
-const WORLD_ROLLER: Handle = Handle { index: u32::MAX as usize, serial: 1 };
-
 /// How many rolls each roller has made.
 pub type Rolls = BTreeMap<Handle, u64>;
-
-/// The attributes and tags of an application's parties, as they were then.
-#[derive(Clone)]
-pub struct Portraits {
-    source: Option<Entity>,
-    target: Entity,
-}
-
-impl World {
-    pub fn portraits(&self, source: Option<Handle>, target: Handle) -> Portraits {
-        let portrait = |handle| {
-            let Entity { attributes, tags, .. } = self.last_seen(handle);
-            Entity { attributes: attributes.clone(), tags: tags.clone(), ..Entity::default() }
-        };
-        Portraits { source: source.map(portrait), target: portrait(target) }
-    }
-}
 
 /// What a formula can read.
 #[derive(Clone, Copy, Default)]
@@ -43,19 +24,32 @@ pub struct Scope<'a> {
     pub source: Option<Handle>,
     pub target: Option<Handle>,
     pub params: Option<&'a Table<f64>>,
+    /// For the parameters that those lack.
+    pub other_params: Option<&'a Table<f64>>,
+    pub aiming: Aiming,
     /// A captured source's values, which come before its live ones.
     pub carried: Option<&'a Table<f32>>,
-    /// What a pulse reads in place of its parties.
-    pub portraits: Option<&'a Portraits>,
+    /// All that a pulse can read. Any other reading gives `NotFound`.
+    pub readings: Option<&'a [(Formula, f32)]>,
     pub hit_damage: f32,
     pub hit_penetration: f32,
+}
+
+impl Scope<'_> {
+    fn party(&self, party: Party) -> Outcome<Handle> {
+        match party {
+            Party::Source => self.source.ok_or(Fault::SourceRequired),
+            Party::Target => self.target.ok_or(Fault::TargetRequired),
+        }
+    }
 }
 
 impl Context {
     pub fn scope(&self, target: impl Into<Option<Handle>>) -> Scope<'_> {
         Scope {
             source: self.source,
-            target: target.into(),
+            target: target.into().and_then(Handle::entity),
+            aiming: self.aiming,
             params: Some(&self.params),
             ..Scope::default()
         }
@@ -74,8 +68,13 @@ fn power(base: f32, exponent: f32) -> Outcome<f32> {
     Ok(if exponent < 0 { 1.0 / product } else { product })
 }
 
+/// What a sampled time comes to, which is at least `least`.
+pub fn nanoseconds(sample: f32, least: u64) -> u64 {
+    decimal_nanoseconds(sample).clamp(least, i64::MAX as u64)
+}
+
 /// The nanoseconds of the decimal that a sampled time stands for.
-fn nanoseconds(sample: f32) -> u64 {
+fn decimal_nanoseconds(sample: f32) -> u64 {
     let (seconds, step) = (f64::from(sample), f64::from(sample.next_up() - sample));
     let in_units = |places: u32| seconds * f64::from(10_u32.pow(places));
     let rounded = |places| (in_units(places).round() as u64).saturating_mul(10_u64.pow(9 - places));
@@ -114,10 +113,6 @@ impl Transaction<'_> {
         self.evaluate(&Formula::of(magnitude), scope)
     }
 
-    pub fn sample_or_zero(&mut self, magnitude: Option<&Magnitude>, scope: Scope) -> Outcome<f32> {
-        magnitude.map_or(Ok(0.0), |magnitude| self.sample(magnitude, scope))
-    }
-
     /// Whether a `when` is left out or above 0.
     pub fn holds(&mut self, when: Option<&Magnitude>, scope: Scope) -> Outcome<bool> {
         when.map_or(Ok(true), |when| Ok(self.sample(when, scope)? > 0.0))
@@ -130,37 +125,37 @@ impl Transaction<'_> {
         least: u64,
         scope: Scope,
     ) -> Outcome<u64> {
-        time.map_or(Ok(0), Duration::constant).or_else(|magnitude| {
-            Ok(nanoseconds(self.sample(&magnitude, scope)?).clamp(least, i64::MAX as u64))
-        })
+        time.map_or(Ok(0), Duration::constant)
+            .or_else(|magnitude| Ok(nanoseconds(self.sample(&magnitude, scope)?, least)))
     }
 
-    fn party<'s>(&'s self, party: Party, scope: Scope<'s>) -> Outcome<&'s Entity> {
-        let handle = match party {
-            Party::Source => scope.source.ok_or(Fault::SourceRequired)?,
-            Party::Target => scope.target.ok_or(Fault::TargetRequired)?,
-        };
-        Ok(match (scope.portraits, party) {
-            (None, _) => self.world.last_seen(handle),
-            (Some(then), Party::Source) => then.source.as_ref().expect("it had a source"),
-            (Some(then), Party::Target) => &then.target,
-        })
-    }
-
-    fn evaluate(&mut self, formula: &Formula, scope: Scope) -> Outcome<f32> {
+    pub fn evaluate(&mut self, formula: &Formula, scope: Scope) -> Outcome<f32> {
+        if let Some(readings) = scope.readings
+            && !matches!(formula, Formula::Number(_) | Formula::Call(..))
+        {
+            let kept = readings.iter().find(|(reading, _)| reading == formula);
+            return kept.map(|&(_, value)| value).ok_or(Fault::NotFound);
+        }
         finite(match formula {
             Formula::Number(number) => *number,
             Formula::Attribute(party, name) => {
                 let carried = scope.carried.filter(|_| *party == Party::Source);
                 match carried.and_then(|carried| carried.get(name)) {
                     Some(value) => *value,
-                    None => self.party(*party, scope)?.value(name)?,
+                    None => self.world.last_seen(scope.party(*party)?).value(name)?,
                 }
             }
-            Formula::Has(party, tag) => self.party(*party, scope)?.matches(tag).into(),
-            Formula::Param(name) => {
-                *scope.params.and_then(|params| params.get(name)).ok_or(Fault::MissingParam)? as f32
+            Formula::Has(party, tag) => {
+                self.world.last_seen(scope.party(*party)?).matches(tag).into()
             }
+            Formula::Param(name) => {
+                let mut tables = scope.params.into_iter().chain(scope.other_params);
+                *tables.find_map(|params| params.get(name)).ok_or(Fault::MissingParam)? as f32
+            }
+            Formula::Instances(party, tally, name) => {
+                self.tally(scope.party(*party)?, *tally, name, scope.source)
+            }
+            Formula::Distance => self.distance(scope)?,
             Formula::HitDamage => scope.hit_damage,
             Formula::HitPenetration => scope.hit_penetration,
             Formula::Call(name, arguments) if name == "if" => {
@@ -173,6 +168,34 @@ impl Transaction<'_> {
                 self.call(name, &values, scope)?
             }
         })
+    }
+
+    /// An entity that has gone has no instances.
+    fn tally(&self, entity: Handle, tally: Tally, name: &Name, source: Option<Handle>) -> f32 {
+        let instances = self.world.get(entity).into_iter().flat_map(|entity| &entity.effects);
+        instances.filter(|instance| !instance.renewed).fold(0.0, |total: f32, instance| {
+            let effect = &self.rules.effects[&instance.effect];
+            let left = instance.end.saturating_sub(self.world.effect_clock).min(i64::MAX as u64);
+            match tally {
+                Tally::Count => {
+                    total + f32::from(effect.classes.iter().any(|it| it.is_within(name)))
+                }
+                _ if instance.effect != *name => total,
+                Tally::OwnStacks if instance.captured.context.source != source => total,
+                Tally::Stacks | Tally::OwnStacks => total + instance.stacks as f32,
+                Tally::Shield => (total + instance.shield(effect)).min(f32::MAX),
+                Tally::TimeLeft => total.max(seconds(left)),
+            }
+        })
+    }
+
+    fn distance(&self, scope: Scope) -> Outcome<f32> {
+        let source = scope.party(Party::Source)?;
+        let goal = match scope.target {
+            Some(target) => self.world.position(target)?,
+            None => self.world.point(Some(source), scope.aiming).ok_or(Fault::TargetRequired)?,
+        };
+        Ok(length(difference(goal, self.world.position(source)?)))
     }
 
     fn call(&mut self, name: &str, arguments: &[f32], scope: Scope) -> Outcome<f32> {
@@ -216,7 +239,7 @@ impl Transaction<'_> {
 
     fn roll(&mut self, scope: Scope) -> u64 {
         let roller = self.world.living(scope.source).or(self.world.living(scope.target));
-        let roller = roller.unwrap_or(WORLD_ROLLER);
+        let roller = roller.unwrap_or(GROUND);
         let count = self.rolls.get(&roller).copied().unwrap_or(0);
         self.rolls.insert(roller, count + 1);
         let key = (roller.index as u64) << 32 | roller.serial;

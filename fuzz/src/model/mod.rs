@@ -7,6 +7,7 @@
 //! methods on `Simulation` commit transactions and publish, which runs reactions.
 
 mod abilities;
+mod ability_changes;
 mod areas;
 mod attributes;
 mod body;
@@ -15,30 +16,40 @@ mod coordinator;
 mod damage;
 mod death;
 mod effects;
+mod endings;
 mod entities;
 mod event;
 mod fault;
 mod follow_ups;
 mod formula;
+mod inspection;
 mod instances;
+mod launches;
 mod lifecycles;
 mod magnitudes;
 mod modifiers;
+mod moves;
 mod numbers;
+mod places;
 mod projectiles;
 mod pulses;
 mod queues;
 mod reactions;
 mod request;
+mod reviews;
+mod samples;
 mod script;
 mod settling;
 mod shots;
 mod snapshots;
 mod stages;
+mod summons;
 mod tags;
 mod transaction;
 mod triggers;
+mod wards;
 mod world;
+mod zones;
 
 use serde_json::Value;
 

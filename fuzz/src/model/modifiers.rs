@@ -44,7 +44,8 @@ impl<'a> Transaction<'a> {
         let mut terms = Vec::new();
         for instance in self.world[target].clone().active_effects() {
             let modifiers = &self.rules.effects[&instance.effect].modifiers;
-            for (modifier, captured) in modifiers.iter().zip(&instance.captured.modifiers) {
+            for modifier in modifiers {
+                let captured = instance.captured.samples.find(&modifier.magnitude);
                 if modifier.attribute == *name
                     && let Some(magnitude) =
                         captured.or_else(|| self.sample(&modifier.magnitude, scope).ok())

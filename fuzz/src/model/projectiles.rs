@@ -1,35 +1,43 @@
-//! Launches, flight and impacts.
+//! Flight and impacts.
 
 use std::rc::Rc;
 
 use super::{
     Simulation,
-    damage::Strike,
-    declared,
-    effects::{Context, Delivery},
+    effects::Delivery,
     event::Event,
-    fault::{Fault, Outcome, require},
+    fault::Outcome,
     follow_ups::Errand,
-    numbers::{difference, length},
-    shots::{Contact, Shot, has_area},
+    numbers::{difference, finite_point, length, seconds},
+    samples::Captured,
+    shots::{Contact, Shot, bursts},
     transaction::Transaction,
-    world::{Handle, World},
+    world::{GROUND, Handle, World},
 };
-use crate::scenario::{Motion, Name, Scenario};
+use crate::scenario::{Name, Scenario};
 
 #[derive(Clone)]
 pub struct Flight {
-    id: u64,
-    projectile: Name,
-    context: Context,
-    target: Handle,
-    /// A shot keeps its own.
-    position: [f32; 3],
-    lifetime_left: u64,
-    speed: f32,
-    radius: f32,
-    strike: Option<Strike>,
-    shot: Option<Shot>,
+    pub id: u64,
+    pub projectile: Name,
+    pub captured: Captured,
+    pub target: Handle,
+    pub position: [f32; 3],
+    pub lifetime_left: u64,
+    pub speed: f32,
+    pub radius: f32,
+    pub shot: Option<Shot>,
+    pub landing: Landing,
+    /// The earlier targets of its chain.
+    pub visited: Vec<Handle>,
+}
+
+/// Where a flight comes down as its time runs out.
+#[derive(Clone, Copy)]
+pub enum Landing {
+    Nowhere,
+    WhereItIs,
+    At([f32; 3]),
 }
 
 /// What a tick's flight has come to.
@@ -40,9 +48,10 @@ enum Progress {
 }
 
 impl Flight {
-    fn event(&self, entity: Handle, kind: &'static str) -> Event {
-        Event::about(entity, kind)
-            .with("source", self.context.source)
+    /// The source stands in for the ground.
+    pub fn event(&self, entity: Handle, kind: &'static str) -> Event {
+        Event::about(entity.entity().or(self.captured.context.source), kind)
+            .with("source", self.captured.context.source)
             .with("projectile", &self.projectile)
             .with("id", self.id)
     }
@@ -53,13 +62,14 @@ impl Flight {
         self.lifetime_left -= flown;
         if let Some(shot) = &mut self.shot {
             shot.advance(definition, flown);
+            self.position = shot.position();
             return Progress::Met(shot.search(rules, definition, world, self.radius));
         }
-        if world.get(self.target).is_none() && !has_area(rules, definition) {
+        if world.get(self.target).is_none() && !bursts(rules, definition) {
             return Progress::TargetLost;
         }
         let goal = world.last_seen(self.target).position.expect("it had one at the launch");
-        let arrives = self.home(goal, (flown as f64 / 1e9) as f32);
+        let arrives = self.home(goal, seconds(flown));
         Progress::Met(Vec::from_iter(arrives.then_some(Contact { body: self.target, stops: true })))
     }
 
@@ -69,6 +79,7 @@ impl Flight {
         let offset = difference(goal, self.position);
         let distance = length(offset);
         if distance <= step + self.radius {
+            self.position = goal;
             return true;
         }
         for (coordinate, offset) in self.position.iter_mut().zip(offset) {
@@ -79,56 +90,13 @@ impl Flight {
 }
 
 impl Transaction<'_> {
-    pub fn launch(&mut self, name: &Name, target: Handle, context: &Context) -> Outcome {
-        let definition = &self.rules.projectiles[name];
-        let goal = self.world[target].position;
-        let source = context.source.ok_or(Fault::SourceRequired)?;
-        let start = self.world.last_seen(source).position;
-        let (position, goal) = start.zip(goal).ok_or(Fault::MissingPosition)?;
-        let strike = definition.damage.as_ref().map(|hit| {
-            let strike = self.sample_hit(hit, target, context)?;
-            self.capture_source(strike)
-        });
-        let strike = strike.transpose()?;
-        let scope = context.scope(target);
-        let speed = self.sample(&definition.speed, scope)?.max(0.0);
-        let radius = self.sample_or_zero(definition.radius.as_ref(), scope)?.max(0.0);
-        let team = self.read_team(definition.team.as_ref(), definition.relation, Some(source))?;
-        let pierce = self.sample_or_zero(definition.pierce.as_ref(), scope)?.clamp(0.0, 1024.0);
-        let lifetime_left = self.sample_time(Some(&definition.lifetime), 1, scope)?;
-        require(speed > 0.0 || definition.motion != Some(Motion::Ballistic), Fault::OutOfRange)?;
-        let capacity = self.rules.limits.projectiles.unwrap_or(4_194_304);
-        require(self.world.flights.len() < capacity, Fault::ProjectileCapacity)?;
-        let flight = Flight {
-            id: self.world.projectile_ids.take(),
-            projectile: declared(&self.rules.projectiles, name),
-            context: context.clone(),
-            target,
-            position,
-            lifetime_left,
-            speed,
-            radius,
-            strike,
-            shot: Shot::aim(
-                definition,
-                [source, target],
-                [position, goal],
-                speed,
-                pierce as usize,
-                team,
-            ),
-        };
-        self.events.push(flight.event(target, "projectile_launched"));
-        self.world.flights.push(flight.into());
-        Ok(())
-    }
-
     fn impact(&mut self, flight: &Flight, body: Handle) -> Outcome {
-        if let Some(strike) = &flight.strike {
-            self.damage(body, strike)?;
+        let definition = &self.rules.projectiles[&flight.projectile];
+        if let Some(hit) = &definition.damage {
+            self.damage(body, &flight.captured.strike(hit, 1.0))?;
         }
-        let effects = &self.rules.projectiles[&flight.projectile].effects;
-        self.ask_for(effects, body, &flight.context, &Errand::Deliver(Delivery::Impact));
+        let errand = Errand::Deliver(Delivery::Impact);
+        self.ask_for(&definition.effects, body, &flight.captured.context, &errand);
         Ok(())
     }
 }
@@ -173,16 +141,43 @@ impl Simulation<'_> {
                 }
                 _ if has_gone => {
                     self.finish(&flight, body, "target_lost");
-                    return self.burst(&flight, body);
+                    self.burst(&flight, body);
+                    return self.go_on(&flight);
                 }
                 _ => {
                     self.finish(&flight, body, "hit");
-                    return self.strike(&flight, body);
+                    self.strike(&flight, body);
+                    return self.go_on(&flight);
                 }
             }
         }
-        if flight.lifetime_left == 0 {
-            self.finish(&flight, flight.target, "expired");
+        match flight.landing {
+            _ if flight.lifetime_left > 0 => {}
+            Landing::Nowhere => self.finish(&flight, flight.target, "expired"),
+            Landing::WhereItIs => self.come_down(&flight, flight.position),
+            Landing::At(goal) => self.come_down(&flight, goal),
+        }
+    }
+
+    fn come_down(&mut self, flight: &Flight, point: [f32; 3]) {
+        self.world.flights.retain(|other| other.id != flight.id);
+        let finished = flight.event(flight.target, "projectile_finished").with("result", "landed");
+        self.publish(finished.with_point(point));
+        let (rules, context) = (self.rules, flight.captured.context.with_point(point));
+        let effects = rules.projectiles[&flight.projectile].effects.iter();
+        let landing = effects.filter(|effect| rules.effects[effect].lands());
+        // A point that is not finite gets nothing.
+        _ = self.transact(|transaction| {
+            transaction.ask_for(landing, GROUND, &context, &Errand::WHOLE);
+            finite_point(point).map(drop)
+        });
+    }
+
+    fn go_on(&mut self, flight: &Flight) {
+        if let Some(chain) = &self.rules.projectiles[&flight.projectile].chain
+            && let Err(fault) = self.transact(|transaction| transaction.jump(flight, chain))
+        {
+            self.publish(flight.event(flight.target, "impact_failed").with("result", fault));
         }
     }
 
@@ -202,7 +197,7 @@ impl Simulation<'_> {
     fn burst(&mut self, flight: &Flight, body: Handle) {
         let effects = &self.rules.projectiles[&flight.projectile].effects;
         let outcome = self.transact(|transaction| {
-            transaction.ask_for_areas(effects, body, &flight.context);
+            transaction.ask_for_bursts(effects, body, &flight.captured.context);
             Ok(())
         });
         outcome.expect("asking cannot fail");

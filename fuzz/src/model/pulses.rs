@@ -2,7 +2,7 @@
 
 use super::{
     Simulation,
-    effects::Instance,
+    effects::{Delivery, Instance},
     event::Event,
     fault::{Fault, Outcome, require, result},
     transaction::Transaction,
@@ -15,6 +15,7 @@ use crate::scenario::{Effect, Expiry};
 enum Work {
     Pulse(u64),
     Decay,
+    PartialPulse,
     Expiration,
 }
 
@@ -31,10 +32,10 @@ impl Instance {
     /// Takes what is due by `now` off its books, in order of time.
     fn take_due_work(&mut self, effect: &Effect, now: u64, mut pulses_left: u64) -> Vec<Work> {
         let expiry = effect.stacking.as_ref().and_then(|stacking| stacking.expiry);
-        let mut work = Vec::new();
+        let (mut work, period) = (Vec::new(), self.captured.span(&effect.period));
         for stacks in (1..=self.stacks).rev() {
-            if self.captured.period > 0 {
-                self.earn_pulses(self.captured.period, now);
+            if period > 0 {
+                self.earn_pulses(period, now);
             }
             while self.backlog > 0 && pulses_left > 0 {
                 (self.backlog, pulses_left) = (self.backlog - 1, pulses_left - 1);
@@ -46,13 +47,21 @@ impl Instance {
             }
             if stacks == 1 || expiry != Some(Expiry::One) {
                 self.expiring = true;
+                work.extend((effect.partial_pulse == Some(true)).then_some(Work::PartialPulse));
                 work.push(Work::Expiration);
                 break;
             }
-            self.end = self.end.saturating_add(self.captured.duration);
+            self.end = self.end.saturating_add(self.captured.span(&effect.duration));
             work.push(Work::Decay);
         }
         work
+    }
+
+    /// The share of a period that it has lasted since its last pulse.
+    fn last_share(&self, effect: &Effect) -> f32 {
+        let period = self.captured.span(&effect.period);
+        let lasted = period.saturating_sub(self.next_pulse.saturating_sub(self.end));
+        (lasted as f64 / period as f64) as f32
     }
 
     fn pulsed_event(&self, target: Handle, number: u64, outcome: Outcome) -> Event {
@@ -62,7 +71,13 @@ impl Instance {
 
 impl Transaction<'_> {
     /// Suspension and `pulse_blocks` are reported in the event, and are not failures.
-    pub fn pulse(&mut self, target: Handle, instance: &Instance, number: u64) -> Outcome {
+    pub fn pulse(
+        &mut self,
+        target: Handle,
+        instance: &Instance,
+        number: u64,
+        share: f32,
+    ) -> Outcome {
         let effect = &self.rules.effects[&instance.effect];
         let bearer = &self.world[target];
         let allowed = require(!bearer.suspends(effect, instance), Fault::Suspended)
@@ -73,9 +88,12 @@ impl Transaction<'_> {
                 0 => instance.captured.clone(),
                 _ => self.roll_again(effect, target, &instance.captured)?.into(),
             };
-            self.run_body(effect, target, &captured, instance.stacks)?;
-            if radiates {
-                self.run_area(effect, target, &captured)?;
+            let weight = instance.stacks as f32 * share;
+            match radiates {
+                true => {
+                    self.run_body(&instance.effect, target, &captured, weight, Delivery::Whole)?
+                }
+                false => self.run_to_hit(effect, target, &captured, weight)?,
             }
         }
         self.events.push(instance.pulsed_event(target, number, allowed));
@@ -88,13 +106,24 @@ impl Simulation<'_> {
         self.world.effect_clock += delta;
         for (handle, work) in self.capture_due_work() {
             let Some((target, instance)) = self.world.find_instance(handle) else { continue };
-            let outcome = self.transact(|transaction| match work {
-                Work::Pulse(number) => transaction.pulse(target, &instance, number),
-                Work::Decay => transaction.decay(target, &instance),
-                Work::Expiration => transaction.drop_instance(target, &instance, "expired"),
-            });
-            if outcome.is_err() {
-                let Work::Pulse(number) = work else { unreachable!("only a pulse can fail") };
+            let (number, share) = match work {
+                Work::Pulse(number) => (number, 1.0),
+                Work::PartialPulse => {
+                    let effect = &self.rules.effects[&instance.effect];
+                    (instance.pulses_captured + 1, instance.last_share(effect))
+                }
+                Work::Decay | Work::Expiration => {
+                    let count = if work == Work::Decay { 1 } else { u32::MAX };
+                    let outcome =
+                        self.transact(|it| it.take_stacks(target, handle, count, "expired"));
+                    outcome.expect("only a pulse can fail");
+                    continue;
+                }
+            };
+            if share > 0.0
+                && let outcome @ Err(_) =
+                    self.transact(|it| it.pulse(target, &instance, number, share))
+            {
                 self.publish(instance.pulsed_event(target, number, outcome));
             }
         }
@@ -111,7 +140,7 @@ impl Simulation<'_> {
                 due.extend(work.into_iter().map(|work| (instance.handle, work)));
             }
         }
-        due.sort_by_key(|&(_, work)| work == Work::Expiration);
+        due.sort_by_key(|&(_, work)| matches!(work, Work::PartialPulse | Work::Expiration));
         due
     }
 }

@@ -33,7 +33,9 @@ impl Simulation<'_> {
 
     fn passes(&self, reaction: &Reaction, line: &Value) -> bool {
         reaction.filter.iter().all(|(field, wanted)| match (wanted, line.get(field)) {
-            (Value::String(name), Some(found)) if field == "entity" || field == "source" => {
+            (Value::String(name), Some(found))
+                if ["entity", "source", "owner"].contains(&field.as_str()) =>
+            {
                 self.names.get(&name.as_str().into()).is_some_and(|handle| json!(handle) == *found)
             }
             (Value::String(wanted), Some(Value::String(found))) => {

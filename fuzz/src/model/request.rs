@@ -2,6 +2,7 @@
 
 use super::{
     Simulation,
+    ability_changes::Operands,
     damage::Strike,
     effects::{Context, Delivery},
     fault::Outcome,
@@ -24,6 +25,7 @@ pub enum Request<'a> {
     Grant { source: Handle, ability: &'a Name, params: &'a Table<f64> },
     Revoke { source: Handle, ability: &'a Name },
     Activate { source: Handle, ability: &'a Name, target: Option<Handle>, context: Context },
+    ChangeAbility { source: Handle, ability: &'a Name, operands: Operands },
     Stop { source: Handle, expected: Option<u64>, interrupt: bool },
     Restore { target: Handle, snapshot: Snapshot },
     RestoreAttributes { target: Handle, bases: Table<f32> },
@@ -47,6 +49,7 @@ impl Request<'_> {
             Self::Grant { .. }
             | Self::Revoke { .. }
             | Self::Activate { .. }
+            | Self::ChangeAbility { .. }
             | Self::Stop { .. } => Queue::Ability,
         })
     }
@@ -85,6 +88,9 @@ impl Simulation<'_> {
             Request::Revoke { source, ability } => self.transact(|it| it.revoke(source, ability)),
             Request::Activate { source, ability, target, ref context } => {
                 self.activate(ability, source, target, context)
+            }
+            Request::ChangeAbility { source, ability, ref operands } => {
+                self.transact(|it| it.change_ability(source, ability, operands))
             }
             Request::Stop { source, expected, interrupt } => {
                 self.transact(|it| it.stop(source, expected, interrupt))

@@ -1,17 +1,16 @@
 //! Running one step of a script.
 
-use serde_json::{Value, json};
-
 use super::{
     Simulation,
+    ability_changes::Operands,
     damage::Strike,
     effects::Context,
     event::Event,
     fault::{Fault, Outcome, require, result},
-    numbers::number_or,
+    numbers::{number_or, vector},
+    places::Aiming,
     request::Request,
-    tags::declared_tag,
-    world::Handle,
+    world::{GROUND, Handle},
 };
 use crate::scenario::{Action, ChangeOp, Name, Step, Table};
 
@@ -58,7 +57,13 @@ impl<'a> Simulation<'a> {
                     self.run_tick(delta);
                 }
             }
-            Action::Inspect { target } => self.write(self.inspect(self.find(target, subject)?)?),
+            Action::Inspect { target, full } => {
+                self.write(self.inspect(self.find(target, subject)?, *full == Some(true))?);
+            }
+            Action::Find { name, template, owner } => {
+                let owner = owner.as_ref().map(|owner| self.find(owner, subject)).transpose()?;
+                self.name_all(name, template, owner)?;
+            }
             action => {
                 let request = self.resolve(action, subject)?;
                 if step.queued {
@@ -70,6 +75,19 @@ impl<'a> Simulation<'a> {
             }
         }
         Ok(None)
+    }
+
+    fn name_all(&mut self, group: &Name, template: &Name, owner: Option<Handle>) -> Outcome {
+        let mut found = self.world.handles();
+        found.retain(|&it| {
+            self.world[it].template == *template
+                && (owner.is_none() || self.world[it].owner == owner)
+        });
+        self.names.retain(|name, _| {
+            name.as_str().rsplit_once('[').is_none_or(|(own, _)| *group != own.into())
+        });
+        self.names.extend((0..).map(|index| format!("{group}[{index}]").into()).zip(found.clone()));
+        require(!found.is_empty(), Fault::NotFound)
     }
 
     /// A listener's call is part of the tick or the call that it heard.
@@ -92,7 +110,12 @@ impl<'a> Simulation<'a> {
     fn resolve(&self, action: &'a Action, subject: Option<Handle>) -> Outcome<Request<'a>> {
         let find = |name| self.find(name, subject);
         let find_optional = |name: &'a Option<Name>| name.as_ref().map(find).transpose();
-        let roll = |crit_roll: &Option<f64>| crit_roll.map(|roll| roll as f32);
+        let narrow = |number: &Option<f64>| number.map(|number| number as f32);
+        let context = |source, params: &Table<f64>, crit_roll, aim: [&Option<[f64; 3]>; 2]| {
+            let [point, direction] = aim.map(|parts| parts.map(vector));
+            let aiming = Aiming { point, direction };
+            Context { source, params: params.clone(), crit_roll: narrow(crit_roll), aiming }
+        };
         Ok(match action {
             Action::Destroy { target } => Request::Destroy { target: find(target)? },
             Action::Move { target, position } => {
@@ -107,13 +130,10 @@ impl<'a> Simulation<'a> {
             Action::Tag { target, tag, count } => {
                 Request::Tag { target: find(target)?, tag, count: count.unwrap_or(1) }
             }
-            Action::Apply { effect, target, source, params, crit_roll } => {
-                let context = Context {
-                    source: find_optional(source)?,
-                    params: params.clone(),
-                    crit_roll: roll(crit_roll),
-                };
-                Request::Apply { effect, target: find(target)?, context }
+            Action::Apply { effect, target, point, direction, source, params, crit_roll } => {
+                let context =
+                    context(find_optional(source)?, params, crit_roll, [point, direction]);
+                Request::Apply { effect, target: find_optional(target)?.unwrap_or(GROUND), context }
             }
             Action::Remove { handle } => Request::Remove { handle: *handle },
             Action::Damage {
@@ -134,16 +154,16 @@ impl<'a> Simulation<'a> {
                     damage_type: damage_type.clone(),
                     amount: *amount as f32,
                     penetration: number_or(*penetration, 0.0),
-                    crit_roll: roll(crit_roll),
+                    crit_roll: narrow(crit_roll),
                     shield_bypass: number_or(*shield_bypass, 0.0),
                 };
                 Request::Damage { target: find(target)?, strike }
             }
-            Action::Launch { projectile, source, target, crit_roll } => Request::Launch {
-                projectile,
-                context: Context { crit_roll: roll(crit_roll), ..Context::of(Some(find(source)?)) },
-                target: find(target)?,
-            },
+            Action::Launch { projectile, source, target, point, direction, params, crit_roll } => {
+                let context = context(Some(find(source)?), params, crit_roll, [point, direction]);
+                let target = find_optional(target)?.unwrap_or(GROUND);
+                Request::Launch { projectile, target, context }
+            }
             Action::Grant { source, ability, params } => {
                 Request::Grant { source: find(source)?, ability, params }
             }
@@ -151,14 +171,31 @@ impl<'a> Simulation<'a> {
             Action::Revoke { source, ability } => {
                 Request::Revoke { source: find(source)?, ability }
             }
-            Action::Activate { source, ability, target, params, crit_roll } => {
+            Action::Activate { source, ability, target, point, direction, params, crit_roll } => {
                 let source = find(source)?;
-                let context = Context {
-                    source: Some(source),
-                    params: params.clone(),
-                    crit_roll: roll(crit_roll),
-                };
+                let context = context(Some(source), params, crit_roll, [point, direction]);
                 Request::Activate { source, ability, target: find_optional(target)?, context }
+            }
+            Action::ChangeAbility {
+                source,
+                ability,
+                op,
+                cooldown,
+                shared_cooldown,
+                charges,
+                params,
+            } => {
+                let operands = Operands {
+                    op: op.unwrap_or_default(),
+                    cooldown: narrow(cooldown),
+                    shared_cooldown: narrow(shared_cooldown),
+                    charges: narrow(charges),
+                    params: params
+                        .iter()
+                        .map(|(name, value)| (name.clone(), *value as f32))
+                        .collect(),
+                };
+                Request::ChangeAbility { source: find(source)?, ability, operands }
             }
             Action::Cancel { source } => {
                 Request::Stop { source: find(source)?, expected: None, interrupt: false }
@@ -176,32 +213,12 @@ impl<'a> Simulation<'a> {
                 Request::RestoreAttributes { target: find(target)?, bases }
             }
             Action::Spawn { .. }
+            | Action::Find { .. }
             | Action::Capture { .. }
             | Action::Tick { .. }
             | Action::Inspect { .. } => {
                 unreachable!("the script runs these itself")
             }
         })
-    }
-
-    fn inspect(&self, target: Handle) -> Outcome<Event> {
-        let entity = self.world.target(target)?;
-        let attributes: Table<f32> =
-            entity.attributes.iter().map(|(name, state)| (name.clone(), state.value)).collect();
-        let tags =
-            entity.tags.iter().map(|(tag, count)| (declared_tag(self.rules, tag), count.total()));
-        let effects = entity.effects.iter().map(|instance| {
-            json!({ "handle": instance.handle, "effect": instance.effect, "stacks": instance.stacks })
-        });
-        let abilities = entity.abilities.iter().map(|(name, grant)| {
-            let cooldown = entity.cooldown_left(self.rules, name, self.world.ability_clock);
-            (name.as_str(), json!({ "cooldown_ns": cooldown, "charges": grant.charges }))
-        });
-        Ok(Event::about(target, "inspected")
-            .with("attributes", attributes)
-            .with("tags", tags.collect::<Value>())
-            .with("effects", effects.collect::<Value>())
-            .with("abilities", abilities.collect::<Value>())
-            .with("lifecycle", entity.lifecycle.as_ref().map(|lifecycle| lifecycle.id)))
     }
 }

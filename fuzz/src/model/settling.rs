@@ -1,9 +1,14 @@
-//! How a transaction ends: suspension, interruption, live modifiers, maxima and kills.
+//! How a transaction ends: suspension, interruption, live modifiers, maxima, kills and reviews.
 
 use std::collections::BTreeSet;
 
 use super::{
-    effects::Instance, fault::Outcome, formula::Formula, transaction::Transaction, world::Handle,
+    effects::Instance,
+    fault::Outcome,
+    formula::Formula,
+    reviews::{has_review, is_derived},
+    transaction::Transaction,
+    world::Handle,
 };
 use crate::scenario::{Name, Party};
 
@@ -11,43 +16,52 @@ const SUSPENSION_ROUNDS: usize = 8;
 
 impl Transaction<'_> {
     pub fn settle(&mut self) {
-        let (mut finished, mut again) = (0, true);
-        while std::mem::take(&mut again) {
-            self.settle_tags();
+        let (mut finished, mut rounds, mut again) = (0, 0, true);
+        while again || !self.stirs.is_empty() {
+            if !std::mem::take(&mut again) {
+                again = self.review_round(&mut rounds);
+                continue;
+            }
+            let mut seen = BTreeSet::new();
+            for (entity, _) in self.changed_tags.clone() {
+                if seen.insert(entity) {
+                    self.settle_tags(entity);
+                }
+            }
             self.settle_attributes();
-            for kill in self.kills.clone().into_iter().skip(finished) {
+            while let Some(kill) = self.kills.get(finished).cloned() {
                 again |= self.finish_kill(kill);
                 finished += 1;
             }
         }
     }
 
-    fn settle_tags(&mut self) {
-        let mut seen = BTreeSet::new();
-        for (entity, _) in self.changed_tags.clone() {
-            if !seen.insert(entity) {
-                continue;
-            }
-            for _ in 0..SUSPENSION_ROUNDS {
-                for instance in self.world[entity].effects.clone() {
-                    self.suspend_or_resume(entity, &instance);
+    fn settle_tags(&mut self, entity: Handle) {
+        for _ in 0..SUSPENSION_ROUNDS {
+            for instance in self.world[entity].effects.clone() {
+                let effect = &self.rules.effects[&instance.effect];
+                let suspended = self.world[entity].matches_any(&effect.suspended_by);
+                if suspended != instance.suspended && !has_review(effect) {
+                    self.set_suspended(entity, &instance, suspended);
                 }
             }
-            if let Some(lifecycle) = &self.world[entity].lifecycle
-                && self.world[entity]
-                    .matches_any(&self.rules.abilities[&lifecycle.ability].interrupted_by)
-            {
-                self.end_lifecycle(entity, "interrupted");
+        }
+        let Some(lifecycle) = &self.world[entity].lifecycle else { return };
+        let ability = &self.rules.abilities[&lifecycle.ability];
+        if self.world[entity].matches_any(&ability.interrupted_by) {
+            self.end_lifecycle(entity, "interrupted");
+            if !ability.holds.is_empty() {
+                self.settle_tags(entity);
             }
         }
     }
 
-    fn suspend_or_resume(&mut self, target: Handle, instance: &Instance) {
-        let effect = &self.rules.effects[&instance.effect];
-        let suspended = self.world[target].matches_any(&effect.suspended_by);
+    /// Returns whether that changed the instance.
+    pub fn set_suspended(&mut self, target: Handle, instance: &Instance, suspended: bool) -> bool {
         if suspended == instance.suspended || instance.renewed {
-            return;
+            return false;
         }
+        let effect = &self.rules.effects[&instance.effect];
         let (change, kind) =
             if suspended { (-1, "effect_suspended") } else { (1, "effect_resumed") };
         self.attempt(|transaction| {
@@ -55,10 +69,11 @@ impl Transaction<'_> {
                 transaction.change_granted_tag(target, tag, change)?;
             }
             transaction.world[target].instance(instance.handle).suspended = suspended;
-            transaction.recompute_modified(effect, target);
+            transaction.note_instances(effect, target);
             transaction.events.push(instance.event(target, kind));
             Ok(())
         });
+        self.world[target].instance(instance.handle).suspended == suspended
     }
 
     /// Does all of `step`, or none of it.
@@ -85,7 +100,7 @@ impl Transaction<'_> {
         let instances = self.world[target].effects.iter();
         let modifiers = instances.flat_map(|it| &self.rules.effects[&it.effect].modifiers);
         modifiers
-            .filter(|modifier| modifier.live == Some(true))
+            .filter(|modifier| is_derived(modifier))
             .filter(|modifier| {
                 Formula::of(&modifier.magnitude).attributes(Party::Target).contains(followed)
             })

@@ -2,8 +2,8 @@
 
 use super::{
     areas::Team,
-    numbers::{difference, length},
-    world::{Handle, World},
+    numbers::{difference, length, seconds},
+    world::{GROUND, Handle, World},
 };
 use crate::scenario::{Motion, Projectile, Scenario};
 
@@ -28,8 +28,8 @@ pub struct Contact {
     pub stops: bool,
 }
 
-pub fn has_area(rules: &Scenario, definition: &Projectile) -> bool {
-    definition.effects.iter().any(|effect| rules.effects[effect].area.is_some())
+pub fn bursts(rules: &Scenario, definition: &Projectile) -> bool {
+    definition.effects.iter().any(|effect| rules.effects[effect].bursts())
 }
 
 fn gravity(definition: &Projectile) -> [f32; 3] {
@@ -52,7 +52,7 @@ fn contact(from: [f32; 3], to: [f32; 3], body: [f32; 3], radius: f64) -> Option<
 }
 
 impl Shot {
-    /// `None` for a homing projectile.
+    /// `None` for a projectile that homes on an entity.
     pub fn aim(
         definition: &Projectile,
         [source, target]: [Handle; 2],
@@ -61,7 +61,10 @@ impl Shot {
         pierce: usize,
         team: Option<Team>,
     ) -> Option<Self> {
-        let motion = definition.motion.filter(|motion| *motion != Motion::Homing)?;
+        let motion = definition.motion.unwrap_or(Motion::Homing);
+        if motion == Motion::Homing && target != GROUND {
+            return None;
+        }
         let offset = difference(to, from);
         let distance = length(offset);
         let speed = speed.min(1e28);
@@ -77,11 +80,15 @@ impl Shot {
 
     pub fn advance(&mut self, definition: &Projectile, nanoseconds: u64) {
         self.age += nanoseconds;
-        let (seconds, pull) = ((self.age as f64 / 1e9) as f32, gravity(definition));
+        let (seconds, pull) = (seconds(self.age), gravity(definition));
         let end = [0, 1, 2].map(|axis| {
             self.start[axis] + (self.velocity[axis] + pull[axis] * (seconds * 0.5)) * seconds
         });
         self.segment = [self.segment[1], end];
+    }
+
+    pub fn position(&self) -> [f32; 3] {
+        self.segment[1]
     }
 
     /// Whether it passes over `body` because that is dead or has gone.
@@ -97,7 +104,7 @@ impl Shot {
                 || rules.names_death_tag(&[&definition.requires, &definition.requires_any])
                 || definition.effects.iter().any(|effect| rules.is_for_dead(effect))
         };
-        let bursts_here = body == self.target && has_area(rules, definition);
+        let bursts_here = body == self.target && bursts(rules, definition);
         !bursts_here && world.get(body).is_none_or(|it| it.is_dead(rules) && !takes_dead())
     }
 
@@ -109,19 +116,23 @@ impl Shot {
         world: &World,
         radius: f32,
     ) -> Vec<Contact> {
+        if definition.motion.is_none_or(|motion| motion == Motion::Homing) {
+            return Vec::new();
+        }
         let Projectile { requires, requires_any, blocks, .. } = definition;
         let mut bodies = world.handles();
         bodies.retain(|&body| {
             world[body].check_tags(requires, requires_any, blocks).is_ok()
                 && world[body].fits(self.team.as_ref())
         });
-        bodies.extend(world.get(self.target).is_none().then_some(self.target));
+        bodies.extend(self.target.entity().filter(|&target| world.get(target).is_none()));
         let ([from, to], mut met) = (self.segment, Vec::new());
         for body in bodies {
             if body != self.source
                 && !self.pierced.contains(&body)
                 && let Some(position) = world.last_seen(body).position
-                && let Some(along) = contact(from, to, position, radius.into())
+                && let reach = radius + world.get(body).map_or(0.0, |entity| entity.radius)
+                && let Some(along) = contact(from, to, position, reach.into())
                 && !self.passes_over(rules, definition, world, body)
             {
                 met.push((along, body));

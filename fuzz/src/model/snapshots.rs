@@ -5,6 +5,7 @@ use super::{
     attributes::in_write_order,
     fault::Outcome,
     numbers::finite,
+    reviews::Stir,
     transaction::Transaction,
     world::{Handle, World},
 };
@@ -36,11 +37,16 @@ impl World {
     pub fn capture(&self, target: Handle) -> Outcome<Snapshot> {
         let entity = self.target(target)?;
         let time_left = |deadline: &u64| deadline.saturating_sub(self.ability_clock);
+        let retimed = |grants: &Table<Grant>| map_values(grants, |grant| retime(grant, time_left));
+        // What is lent is no part of the entity, but its cooldown is.
+        let (mut abilities, mut revoked) = (retimed(&entity.abilities), retimed(&entity.revoked));
+        revoked.extend(abilities.clone().into_iter().filter(|(_, grant)| grant.is_lent));
+        abilities.retain(|_, grant| !grant.is_lent);
         Ok(Snapshot {
             bases: map_values(&entity.attributes, |state| state.base.nearest),
             loose_tags: map_values(&entity.tags, |count| count.loose),
-            abilities: map_values(&entity.abilities, |grant| retime(grant, time_left)),
-            revoked: map_values(&entity.revoked, |grant| retime(grant, time_left)),
+            abilities,
+            revoked,
             shared_cooldowns: map_values(&entity.shared_cooldowns, time_left),
         })
     }
@@ -80,6 +86,7 @@ impl Transaction<'_> {
         self.world[target].revoked = map_values(&snapshot.revoked, |grant| retime(grant, deadline));
         self.world[target].shared_cooldowns = map_values(&snapshot.shared_cooldowns, deadline);
         self.end_lifecycle(target, "restored");
+        self.stir(target, Stir::Instances);
         Ok(())
     }
 }

@@ -16,9 +16,28 @@ use crate::scenario::{
 
 /// Where a hit's damage went, before health is written.
 pub struct Split {
-    pub final_damage: f32,
+    pub absorbed: f32,
     pub shield_damage: f32,
     pub to_health: f32,
+}
+
+impl Split {
+    pub fn whole(to_health: f32) -> Self {
+        Self { absorbed: 0.0, shield_damage: 0.0, to_health }
+    }
+}
+
+/// What a stage that only does arithmetic leaves of `damage`.
+pub fn adjusted(stage: &Stage, damage: f32, by: f32) -> Outcome<f32> {
+    finite(match stage.op {
+        StageOp::Scale => damage * by.max(0.0),
+        StageOp::Subtract => (damage - by).max(0.0),
+        StageOp::Ratio => {
+            let constant = number_or(stage.constant, 100.0);
+            finite(damage * constant)? / finite(constant + by.max(0.0))?
+        }
+        _ => damage.max(by),
+    })
 }
 
 /// `carry`, and the source attributes that the stages read.
@@ -53,12 +72,6 @@ impl Transaction<'_> {
             }
             let by = stage.by.as_ref().map_or(Ok(1.0), |by| self.sample(by, scope))?;
             damage = finite(match stage.op {
-                StageOp::Scale => damage * by.max(0.0),
-                StageOp::Subtract => (damage - by).max(0.0),
-                StageOp::Ratio => {
-                    let constant = number_or(stage.constant, 100.0);
-                    finite(damage * constant)? / finite(constant + by.max(0.0))?
-                }
                 StageOp::Absorb => {
                     let pool = stage.pool.as_ref().expect("an absorb has a pool");
                     let held = self.world[target].value(pool)?;
@@ -85,14 +98,15 @@ impl Transaction<'_> {
                     finite(host_stage(damage, by))?.max(0.0)
                 }
                 StageOp::Floor if spent => damage,
-                StageOp::Floor => damage.max(by),
+                _ => adjusted(stage, damage, by)?,
             })?;
         }
         finite(shield_damage)?;
-        Ok(Split { final_damage: finite(absorbed + damage)?, shield_damage, to_health: damage })
+        finite(absorbed + damage)?;
+        Ok(Split { absorbed, shield_damage, to_health: damage })
     }
 
-    fn suits_type(&self, stage: &Stage, target: Handle, strike: &Strike) -> bool {
+    pub fn suits_type(&self, stage: &Stage, target: Handle, strike: &Strike) -> bool {
         let Some(dealt) = &strike.damage_type else {
             return stage.damage_type.is_none() && stage.against.is_none();
         };

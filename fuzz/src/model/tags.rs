@@ -2,6 +2,7 @@
 
 use super::{
     fault::{Fault, Outcome, require},
+    reviews::Stir,
     transaction::{Transaction, note_change},
     world::{Entity, Handle},
 };
@@ -66,6 +67,7 @@ impl Transaction<'_> {
         let entity = &mut self.world[target];
         if count.total() != entity.tag_count(tag).total() {
             note_change(&mut self.changed_tags, target, tag);
+            self.stirs.entry(target).or_default().insert(Stir::Tags);
         }
         entity.tags.insert(tag.clone(), count);
         entity.tags.retain(|_, count| count.total() > 0);

@@ -1,5 +1,7 @@
 //! Commit whole, or leave no trace but the rolls.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use super::{
     Simulation,
     death::Kill,
@@ -8,6 +10,7 @@ use super::{
     fault::Outcome,
     follow_ups::FollowUp,
     magnitudes::Rolls,
+    reviews::Stir,
     tags::declared_tag,
     triggers::Removal,
     world::{Handle, World},
@@ -26,6 +29,8 @@ pub struct Transaction<'a> {
     pub changed_tags: Vec<(Handle, Name)>,
     /// The changes of attributes that live modifiers have yet to see.
     pub unfollowed_changes: Vec<(Handle, Name)>,
+    /// The changes that the next round of reviews is for.
+    pub stirs: BTreeMap<Handle, BTreeSet<Stir>>,
     pub kills: Vec<Kill>,
     pub removals: Vec<Removal>,
     /// Who gets the credit for a death that is no hit's.
@@ -35,6 +40,8 @@ pub struct Transaction<'a> {
     pub is_cut: bool,
     /// Whether a trigger on `entity_spawned` asked for it.
     pub is_birth: bool,
+    /// Whether a death or a destruction set it off, so that its area waits to select.
+    pub is_mourning: bool,
     pub is_restore: bool,
     /// In the order in which they arose. An operation pushes its own last.
     pub events: Vec<Event>,
@@ -57,12 +64,14 @@ impl<'a> Simulation<'a> {
             changed_attributes: Vec::new(),
             changed_tags: Vec::new(),
             unfollowed_changes: Vec::new(),
+            stirs: BTreeMap::new(),
             kills: Vec::new(),
             removals: Vec::new(),
             last_body_source: None,
             follow_ups: Vec::new(),
             is_cut: false,
             is_birth: false,
+            is_mourning: false,
             is_restore: false,
             events: Vec::new(),
         };

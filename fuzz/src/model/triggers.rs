@@ -37,6 +37,15 @@ impl Removal {
 }
 
 impl Event {
+    /// What it hands to the effects that answer it.
+    pub fn values(&self) -> impl Iterator<Item = (&'static str, f32)> {
+        event_values(self.kind).iter().map(|&name| {
+            let value = self.fields.get(name);
+            let number = value.and_then(|it| it.as_bool().map(f64::from).or(it.as_f64()));
+            (name, number.unwrap_or(0.0) as f32)
+        })
+    }
+
     fn is_death(&self) -> bool {
         self.kind == "entity_killed"
             || (self.kind == "effect_removed" && self.fields["reason"] == "died")
@@ -62,15 +71,10 @@ impl Trigger {
 impl Fired {
     fn follow_up(self, event: &Event) -> Option<FollowUp> {
         let cast = |role| if role == Some(Role::Other) { self.other } else { Some(self.owner) };
-        let params = event_values(event.kind).iter().map(|&name| {
-            let value = &event.fields[name];
-            let number = value.as_bool().map(f64::from).or(value.as_f64()).expect("a number");
-            (format!("event.{name}").into(), number)
-        });
         Some(FollowUp {
             effect: self.trigger.effect.clone(),
             target: cast(self.trigger.to)?,
-            context: Context { params: params.collect(), ..Context::of(cast(self.trigger.credit)) },
+            context: Context::of(cast(self.trigger.credit)).with_values("event", event.values()),
             errand: Errand::Trigger(self.into()),
         })
     }
@@ -80,9 +84,11 @@ impl Simulation<'_> {
     pub fn fire_triggers(&self, event: &Event, removals: &[Removal]) -> Vec<FollowUp> {
         let victim = event.target.filter(|_| event.is_death());
         let mut follow_ups = Vec::new();
+        let master = self.world.owner_of(event.source).filter(|_| event.kind == "entity_killed");
         for (party, owner, other) in [
-            (Party::Target, event.target, event.source),
+            (Party::Target, event.target, self.world.living(master).or(event.source)),
             (Party::Source, event.source, event.target),
+            (Party::Source, master, event.target),
         ] {
             let Some(owner) = self.world.living(owner) else { continue };
             for trigger in self.triggers_for(event, owner, removals) {

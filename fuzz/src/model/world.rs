@@ -13,8 +13,10 @@ use super::{
     effects::Instance,
     fault::{Fault, Outcome},
     lifecycles::Lifecycle,
+    moves::Glide,
     projectiles::Flight,
     tags::TagCount,
+    zones::Zone,
 };
 use crate::scenario::{Name, OnDeath, Table, Trigger};
 
@@ -22,6 +24,16 @@ use crate::scenario::{Name, OnDeath, Table, Trigger};
 pub struct Handle {
     pub index: usize,
     pub serial: u64,
+}
+
+/// The target of what is aimed at a point. It comes after every entity, and rolls for the world.
+pub const GROUND: Handle = Handle { index: u32::MAX as usize, serial: 1 };
+
+impl Handle {
+    /// `None` for the ground.
+    pub fn entity(self) -> Option<Self> {
+        (self != GROUND).then_some(self)
+    }
 }
 
 impl Serialize for Handle {
@@ -32,11 +44,17 @@ impl Serialize for Handle {
 
 #[derive(Clone, Default)]
 pub struct Entity {
+    pub template: Name,
     pub attributes: Table<AttributeState>,
     /// Held tags only.
     pub tags: Table<TagCount>,
     pub tag_capacity: usize,
     pub position: Option<[f32; 3]>,
+    pub radius: f32,
+    pub glide: Option<Glide>,
+    pub owner: Option<Handle>,
+    /// When a summon joins the death queue.
+    pub end_of_life: Option<u64>,
     /// In handle order.
     pub effects: Vec<Instance>,
     pub abilities: Table<Grant>,
@@ -79,6 +97,8 @@ pub struct World {
     /// Every entity that has been destroyed, as it last was.
     pub destroyed: Rc<BTreeMap<Handle, Rc<Entity>>>,
     pub flights: Vec<Rc<Flight>>,
+    /// In the order of their ids.
+    pub zones: Vec<Zone>,
     /// The one queue that is here, because a kill joins it as part of its transaction.
     pub deaths: VecDeque<(u64, Handle)>,
     pub seed: u64,
@@ -111,6 +131,11 @@ impl World {
 
     pub fn source(&self, handle: Handle) -> Outcome<&Entity> {
         self.get(handle).ok_or(Fault::StaleSource)
+    }
+
+    /// The time until a deadline of the effect clock, unless that never comes.
+    pub fn time_left(&self, end: u64) -> Option<u64> {
+        (end != u64::MAX).then(|| end.saturating_sub(self.effect_clock))
     }
 
     /// The living entities, in handle order.

@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::{
-    Area, Duration, Expiry, Magnitude, Motion, Name, NumberOrAttribute, Relation, Stage, Table,
-    Trigger,
+    AbilityChange, Aim, Area, Burst, Dispel, Duration, Expiry, Fan, Magnitude, Motion, Move, Name,
+    NumberOrAttribute, Place, Relation, Stage, Summon, Table, Trigger,
 };
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -13,6 +13,7 @@ pub struct Limits {
     pub catch_up: Option<u64>,
     pub effects_per_entity: Option<usize>,
     pub projectiles: Option<usize>,
+    pub entities: Option<usize>,
     pub follow_ups: Option<usize>,
     pub state_restore: Option<QueueLimits>,
     pub attribute_restore: Option<QueueLimits>,
@@ -38,6 +39,7 @@ pub struct Attribute {
     pub min: Option<f64>,
     pub max: Option<NumberOrAttribute>,
     pub modifiable: Option<bool>,
+    pub keeps_percentage: Option<bool>,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -48,6 +50,7 @@ pub struct Template {
     pub tags: Vec<Name>,
     pub abilities: Vec<Name>,
     pub position: Option<bool>,
+    pub radius: Option<f64>,
     pub tag_capacity: Option<usize>,
     #[serde(skip_serializing_if = "Table::is_empty")]
     pub params: Table<Table<f64>>,
@@ -134,6 +137,31 @@ pub struct Effect {
     pub immune_to: Vec<Name>,
     pub outlasts_death: Option<bool>,
     pub triggers: Vec<Trigger>,
+    #[serde(skip_serializing_if = "Table::is_empty")]
+    pub params: Table<Magnitude>,
+    pub shared_cooldown: Option<SharedCooldown>,
+    pub dispels: Vec<Dispel>,
+    pub ability_changes: Vec<AbilityChange>,
+    pub interrupts: Option<bool>,
+    #[serde(rename = "move")]
+    pub movement: Option<Move>,
+    pub spawn: Option<Summon>,
+    pub activates: Option<Name>,
+    pub target_effects: Vec<Name>,
+    pub source_effects: Vec<Name>,
+    pub destroys: Option<bool>,
+    pub zone: Option<bool>,
+    pub on_start: Vec<Name>,
+    pub on_end: Vec<Name>,
+    pub strength: Option<Magnitude>,
+    pub shield: Option<Magnitude>,
+    pub stages: Vec<Stage>,
+    pub priority: Option<i32>,
+    pub active_when: Option<Magnitude>,
+    pub lasts_while: Option<Magnitude>,
+    pub abilities: Vec<Name>,
+    pub live: Option<bool>,
+    pub partial_pulse: Option<bool>,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -171,13 +199,17 @@ pub enum ModifierOp {
     Override,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Hit {
     pub definition: Name,
     pub amount: Magnitude,
     #[serde(rename = "type")]
     pub damage_type: Option<Name>,
+    #[serde(default)]
+    pub types: Vec<Name>,
+    pub type_from: Option<Name>,
+    pub type_by: Option<Magnitude>,
     pub crit_roll: Option<Magnitude>,
     pub penetration: Option<Magnitude>,
     pub shield_bypass: Option<Magnitude>,
@@ -188,6 +220,7 @@ pub struct Hit {
 pub struct Stacking {
     pub by: Option<StackBy>,
     pub limit: Option<u32>,
+    pub stacks: Option<Magnitude>,
     pub refresh_duration: Option<bool>,
     pub reset_period: Option<bool>,
     pub at_limit: Option<AtLimit>,
@@ -228,6 +261,11 @@ pub struct Projectile {
     pub team: Option<Name>,
     pub relation: Option<Relation>,
     pub include_dead: Option<bool>,
+    pub origin: Option<Place>,
+    pub offset: Option<[f64; 3]>,
+    pub fan: Option<Fan>,
+    pub burst: Option<Burst>,
+    pub chain: Option<Area>,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -240,7 +278,13 @@ pub struct Ability {
     pub target_requires: Vec<Name>,
     pub target_requires_any: Vec<Name>,
     pub target_blocks: Vec<Name>,
+    pub aim: Option<Aim>,
     pub range: Option<Magnitude>,
+    pub min_range: Option<Magnitude>,
+    pub when: Option<Magnitude>,
+    pub classes: Vec<Name>,
+    pub holds: Vec<Name>,
+    pub while_busy: Option<bool>,
     pub costs: Vec<Cost>,
     pub cooldown: Option<Duration>,
     pub shared_cooldown: Option<SharedCooldown>,
@@ -279,6 +323,7 @@ pub struct Charges {
 pub struct Channel {
     pub duration: Duration,
     pub period: Duration,
+    pub when: Option<Magnitude>,
     #[serde(default)]
     pub blocks: Vec<Name>,
     #[serde(default)]

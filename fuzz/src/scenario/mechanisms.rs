@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Magnitude, Name};
+use super::{Magnitude, Name, SharedCooldown};
 
 /// One of `[tables]`.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -25,6 +25,10 @@ pub struct Stage {
     pub damage_type: Option<Name>,
     pub against: Option<Name>,
     pub when: Option<Magnitude>,
+    pub shared_cooldown: Option<SharedCooldown>,
+    pub spends_stack: Option<bool>,
+    #[serde(default)]
+    pub effects: Vec<Name>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -52,6 +56,11 @@ pub struct Area {
     pub blocks: Vec<Name>,
     pub team: Option<Name>,
     pub relation: Option<Relation>,
+    pub when: Option<Magnitude>,
+    pub order: Option<Magnitude>,
+    pub limit: Option<Magnitude>,
+    pub jumps: Option<Magnitude>,
+    pub exclude_target: Option<bool>,
     pub include_source: Option<bool>,
     pub include_dead: Option<bool>,
 }
@@ -76,6 +85,30 @@ pub enum Motion {
     Homing,
     Straight,
     Ballistic,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Burst {
+    Arrival,
+    Expiry,
+    Never,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Fan {
+    pub count: Magnitude,
+    pub angle: Magnitude,
+    pub up: Option<[f64; 3]>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Aim {
+    Entity,
+    Point,
+    Either,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -105,6 +138,7 @@ pub enum Role {
 pub enum Expiry {
     All,
     One,
+    Each,
 }
 
 /// The values that an event hands to the triggers that it fires.
@@ -121,5 +155,24 @@ pub fn event_values(event: &str) -> &'static [&'static str] {
         ],
         "attribute_changed" | "tag_changed" => &["old", "new"],
         _ => &[],
+    }
+}
+
+impl Stage {
+    /// One with no other key.
+    pub fn new(op: StageOp) -> Self {
+        Self {
+            op,
+            by: None,
+            constant: None,
+            pool: None,
+            name: None,
+            damage_type: None,
+            against: None,
+            when: None,
+            shared_cooldown: None,
+            spends_stack: None,
+            effects: Vec::new(),
+        }
     }
 }

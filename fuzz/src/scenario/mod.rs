@@ -12,6 +12,7 @@ mod host;
 mod life;
 mod mechanisms;
 mod script;
+mod steps;
 mod values;
 
 use serde::{Deserialize, Serialize};
@@ -21,6 +22,7 @@ pub use file::FileError;
 pub use host::*;
 pub use mechanisms::*;
 pub use script::{Action, Reaction, Step};
+pub use steps::*;
 pub use values::{Duration, Magnitude, Name, NumberOrAttribute, Table};
 
 /// Definitions, then a script.
@@ -69,6 +71,7 @@ impl Scenario {
         whole.effects.extend(own.effects);
         whole.position = whole.position.max(own.position);
         whole.tag_capacity = own.tag_capacity.or(whole.tag_capacity);
+        whole.radius = own.radius.or(whole.radius);
         whole.on_death = own.on_death.or(whole.on_death);
         whole
     }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::{ChangeOp, Duration, Name, Table};
+use super::{AbilityOp, ChangeOp, Duration, Name, Table};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Step {
@@ -32,6 +32,11 @@ pub enum Action {
         position: Option<[f64; 3]>,
         count: Option<u32>,
     },
+    Find {
+        name: Name,
+        template: Name,
+        owner: Option<Name>,
+    },
     Destroy {
         target: Name,
     },
@@ -52,7 +57,9 @@ pub enum Action {
     },
     Apply {
         effect: Name,
-        target: Name,
+        target: Option<Name>,
+        point: Option<[f64; 3]>,
+        direction: Option<[f64; 3]>,
         source: Option<Name>,
         #[serde(default)]
         params: Table<f64>,
@@ -75,7 +82,11 @@ pub enum Action {
     Launch {
         projectile: Name,
         source: Name,
-        target: Name,
+        target: Option<Name>,
+        point: Option<[f64; 3]>,
+        direction: Option<[f64; 3]>,
+        #[serde(default, skip_serializing_if = "Table::is_empty")]
+        params: Table<f64>,
         crit_roll: Option<f64>,
     },
     Grant {
@@ -92,9 +103,21 @@ pub enum Action {
         source: Name,
         ability: Name,
         target: Option<Name>,
+        point: Option<[f64; 3]>,
+        direction: Option<[f64; 3]>,
         #[serde(default)]
         params: Table<f64>,
         crit_roll: Option<f64>,
+    },
+    ChangeAbility {
+        source: Name,
+        ability: Name,
+        op: Option<AbilityOp>,
+        cooldown: Option<f64>,
+        shared_cooldown: Option<f64>,
+        charges: Option<f64>,
+        #[serde(default, skip_serializing_if = "Table::is_empty")]
+        params: Table<f64>,
     },
     Cancel {
         source: Name,
@@ -125,6 +148,7 @@ pub enum Action {
     },
     Inspect {
         target: Name,
+        full: Option<bool>,
     },
 }
 
@@ -133,6 +157,7 @@ impl Action {
     pub fn verb(&self) -> &'static str {
         match self {
             Self::Spawn { .. } => "spawn",
+            Self::Find { .. } => "find",
             Self::Destroy { .. } => "destroy",
             Self::Move { .. } => "move",
             Self::Change { .. } => "change",
@@ -144,6 +169,7 @@ impl Action {
             Self::Grant { .. } => "grant",
             Self::Revoke { .. } => "revoke",
             Self::Activate { .. } => "activate",
+            Self::ChangeAbility { .. } => "change_ability",
             Self::Cancel { .. } => "cancel",
             Self::Interrupt { .. } => "interrupt",
             Self::Capture { .. } => "capture",
@@ -160,6 +186,7 @@ impl Action {
         !matches!(
             self,
             Self::Spawn { .. }
+                | Self::Find { .. }
                 | Self::Destroy { .. }
                 | Self::Move { .. }
                 | Self::Launch { .. }

@@ -15,12 +15,31 @@ fn the_engine_gives_the_models_trace_in_every_mode() {
 }
 
 #[test]
+fn a_scenario_passes_the_model_the_modes_restores_and_a_replay() {
+    seeds::for_each(16, |seed| differential::check_all(&generate::from_seed(seed), seed));
+}
+
+#[test]
 fn the_engine_gives_the_models_trace_for_the_example_scenarios() {
     for name in ["typed-armor", "shields-first", "horde"] {
         let path = format!("{}/../examples/scenarios/{name}.toml", env!("CARGO_MANIFEST_DIR"));
         let scenario = Scenario::from_toml(&std::fs::read_to_string(path).unwrap()).unwrap();
         if let Err(failure) = differential::check(&scenario, 0) {
             panic!("{name}: {failure}");
+        }
+    }
+}
+
+#[test]
+fn the_engine_gives_the_models_trace_for_the_recipes() {
+    let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/../examples/abilities");
+    let mut paths = Vec::from_iter(std::fs::read_dir(folder).unwrap().map(|it| it.unwrap().path()));
+    paths.retain(|path| path.extension().is_some_and(|it| it == "toml"));
+    assert!(paths.len() >= 29, "recipes are missing");
+    for path in paths {
+        let scenario = Scenario::from_toml(&std::fs::read_to_string(&path).unwrap()).unwrap();
+        if let Err(failure) = differential::check_all(&scenario, 0) {
+            panic!("{}: {failure}", path.display());
         }
     }
 }

@@ -1,4 +1,4 @@
-//! What mixed scenarios reach, and what holds in all of them.
+//! What mixed scenarios and spells reach, and what holds in all of them.
 
 use std::{collections::BTreeSet, sync::LazyLock};
 
@@ -18,8 +18,11 @@ pub static RUNS: LazyLock<Vec<(Scenario, Vec<Value>)>> = LazyLock::new(|| {
     scenarios.map(|scenario| (scenario.clone(), model::run(&scenario))).collect()
 });
 
+pub static SPELLS: LazyLock<Vec<Vec<Value>>> =
+    LazyLock::new(|| (0..100).map(|seed| model::run(&Family::Spells.scenario(seed))).collect());
+
 fn lines() -> impl Iterator<Item = &'static Value> {
-    RUNS.iter().flat_map(|(_, trace)| trace)
+    RUNS.iter().map(|(_, trace)| trace).chain(&*SPELLS).flatten()
 }
 
 /// Asserts that `field` takes exactly the listed values, in events whose kind starts with `event`.
@@ -49,7 +52,7 @@ fn every_event_phase_queue_and_step_occurs() {
         "step",
         "do",
         "spawn destroy move change tag apply remove damage launch grant revoke activate cancel \
-         interrupt capture restore restore_attributes seed tick inspect",
+         interrupt capture restore restore_attributes seed tick inspect find change_ability",
     );
 }
 
@@ -65,14 +68,14 @@ fn every_result_and_reason_occurs() {
          non_finite not_found not_granted not_interruptible on_cooldown out_of_range out_of_reach \
          policy_denied projectile_capacity queue_full recursion_limit self_damage source_required \
          stack_limit stale_source stale_target tag_capacity tag_overflow target_dead target_required \
-         immune suspended no_stage_function source_dead",
+         immune suspended no_stage_function source_dead landed too_close unmet entity_capacity",
     );
     assert_values(
         "effect_removed",
         "reason",
-        "removed cancelled expired entity_destroyed overflowed died",
+        "removed cancelled expired entity_destroyed overflowed died spent lapsed",
     );
-    assert_values("effect_stacked", "disposition", "new added refreshed decayed");
+    assert_values("effect_stacked", "disposition", "new added refreshed decayed reduced");
     assert_values(
         "ability_ended",
         "reason",

@@ -43,6 +43,36 @@ const DEATH_KEYS: &str = "
     templates.*.on_death  effects.*.revives  effects.*.remove_tags  effects.*.outlasts_death
     effects.*.area.include_dead  projectiles.*.include_dead  effects.bomb.triggers.*.name";
 
+/// The keys that spells reach.
+const SPELL_KEYS: &str = "
+    limits.entities  attributes.*.keeps_percentage  templates.*.radius
+    steps.*.cooldown  steps.*.shared_cooldown  steps.*.charges
+    effects.*.params  effects.*.shared_cooldown  effects.*.interrupts  effects.*.activates
+    effects.*.target_effects  effects.*.source_effects  effects.*.destroys
+    effects.*.damage.type_from  effects.*.damage.type_by
+    effects.*.dispels.*.own  effects.*.dispels.*.count  effects.*.dispels.*.stacks
+    effects.*.dispels.*.oldest_first
+    effects.*.ability_changes.*.ability  effects.*.ability_changes.*.class
+    effects.*.ability_changes.*.like_cast  effects.*.ability_changes.*.group
+    effects.*.ability_changes.*.op  effects.*.ability_changes.*.cooldown
+    effects.*.ability_changes.*.charges  effects.*.ability_changes.*.params
+    effects.*.move.distance  effects.*.move.duration  effects.*.move.by_host  effects.*.move.mutual
+    effects.*.spawn.count  effects.*.spawn.at  effects.*.spawn.offsets  effects.*.spawn.lifetime
+    effects.*.spawn.attributes  effects.*.spawn.effects  effects.*.spawn.owned
+    effects.*.area.when  effects.*.area.order  effects.*.area.limit  effects.*.area.jumps
+    effects.*.area.exclude_target
+    effects.mark1.on_start  effects.mark1.on_end  effects.mark1.strength
+    effects.zone4.on_start  effects.zone4.on_end  effects.zone4.strength
+    effects.*.stacking.stacks  effects.*.stacking.expiry=each  effects.*.partial_pulse
+    effects.*.stages  effects.*.priority  effects.*.stages.*.shared_cooldown
+    effects.*.stages.*.spends_stack  effects.*.stages.*.effects  effects.*.stages.*.type
+    effects.*.active_when  effects.*.lasts_while  effects.*.abilities  effects.*.live
+    effects.*.modifiers.*.live
+    projectiles.*.origin  projectiles.*.offset  projectiles.*.fan  projectiles.*.fan.up
+    projectiles.*.burst  projectiles.*.chain  projectiles.*.chain.when  projectiles.*.chain.order
+    abilities.*.aim=either  abilities.*.min_range  abilities.*.when  abilities.*.holds
+    abilities.*.while_busy  abilities.*.classes  abilities.*.channel.when";
+
 /// Takes out a key, or puts a neutral value in its place if it is required. Returns how often.
 fn neutralize(value: &mut Value, path: &[&str]) -> usize {
     match (value, path) {
@@ -63,6 +93,8 @@ fn neutralize(value: &mut Value, path: &[&str]) -> usize {
                 "op" => "scale".into(),
                 "at_limit" => "refresh".into(),
                 "on" => "nothing".into(),
+                "aim" => "point".into(),
+                "expiry" => "all".into(),
                 "on_death" => "keep".into(),
                 _ => 0.into(),
             };
@@ -83,6 +115,11 @@ fn every_optional_key_changes_some_trace() {
 #[test]
 fn every_key_about_death_changes_some_trace() {
     assert_keys_matter(Family::Skirmishes, DEATH_KEYS);
+}
+
+#[test]
+fn every_key_of_spells_changes_some_trace() {
+    assert_keys_matter(Family::Spells, SPELL_KEYS);
 }
 
 /// With `FUZZ_CASES` and `--nocapture` it prints in how many of those scenarios each key matters.

@@ -1,4 +1,4 @@
-//! Skirmishes, piles and boundaries often reach what they are for.
+//! Skirmishes, piles, boundaries and spells often reach what they are for.
 
 use std::collections::BTreeSet;
 
@@ -12,6 +12,12 @@ type Sight = (&'static str, fn(&[Value]) -> bool);
 #[track_caller]
 fn assert_often(family: Family, seeds: u64, sights: &[Sight]) {
     let traces: Vec<_> = (0..seeds).map(|seed| model::run(&family.scenario(seed))).collect();
+    assert_often_in(&traces, sights);
+}
+
+#[track_caller]
+fn assert_often_in(traces: &[Vec<Value>], sights: &[Sight]) {
+    let seeds = traces.len() as u64;
     let count =
         |&(name, shows): &Sight| (name, traces.iter().filter(|it| shows(it)).count() as u64);
     let mut counts: Vec<_> = sights.iter().map(count).collect();
@@ -115,4 +121,40 @@ fn boundaries_meet_large_values_and_crumbs() {
         }),
     ];
     assert_often(Family::Boundaries, 40, sights);
+}
+
+/// Whether two sources have lines of this kind in one phase.
+fn has_two_sources(trace: &[Value], event: &str, party: &str) -> bool {
+    let lines = Vec::from_iter(
+        trace.iter().filter(|line| line["event"] == event && !line["phase"].is_null()),
+    );
+    let is_pair = |[a, b]: [&Value; 2]| {
+        ["tick", "phase"].iter().all(|it| a[it] == b[it]) && a[party] != b[party]
+    };
+    lines.windows(2).any(|pair| is_pair([pair[0], pair[1]]))
+}
+
+#[test]
+fn spells_meet_second_casters_and_deaths_halfway() {
+    let sights: &[Sight] = &[
+        ("two casters on the ground", |trace| has_two_sources(trace, "effect_landed", "entity")),
+        ("two moves", |trace| has_two_sources(trace, "move_started", "source")),
+        ("two flights", |trace| has_two_sources(trace, "projectile_finished", "source")),
+        ("a zone of a lost source", |trace| outlives(trace, "zone_closed", "entity")),
+        ("a landing of a lost source", |trace| outlives(trace, "effect_landed", "entity")),
+        ("an effect on a lost bearer", |trace| outlives(trace, "effect_executed", "entity")),
+        ("a flight that lands", |trace| has(trace, "projectile_finished", "result", "landed")),
+        ("a shield that is spent", |trace| has(trace, "effect_removed", "reason", "spent")),
+        ("an instance that lapses", |trace| has(trace, "effect_removed", "reason", "lapsed")),
+        ("a stack that is taken", |trace| has(trace, "effect_stacked", "disposition", "reduced")),
+        ("a summon's kill", |trace| {
+            trace.iter().any(|it| it["event"] == "entity_killed" && it["owner"].is_string())
+        }),
+        ("a loan that ends with its instance", |trace| {
+            in_a_row(trace, |a, b| {
+                a["event"] == "effect_removed" && b["event"] == "ability_revoked"
+            })
+        }),
+    ];
+    assert_often_in(&crate::generated::SPELLS, sights);
 }

@@ -2,8 +2,6 @@
 
 use std::time::Duration;
 
-use maniple::Replay;
-use maniple::scenario::{RunOptions, Runner, Tracing};
 use maniple_fuzz::differential::{self, Failure};
 use maniple_fuzz::generate;
 
@@ -26,16 +24,5 @@ fn canary_a_restore_that_moves_the_clock_is_caught() {
 
 #[test]
 fn a_replay_of_a_run_with_reactors_ends_in_the_same_state() {
-    seeds::for_each(30, |seed| -> Result<(), Box<dyn std::error::Error>> {
-        let scenario = differential::read(&generate::from_seed(seed))?;
-        let options = RunOptions::new().with_tracing(Tracing::Off);
-        let mut runner = Runner::new(&scenario, options, std::io::sink());
-        differential::add_host_code(runner.world_mut());
-        runner.world_mut().start_recording()?;
-        runner.run()?;
-        let playback =
-            Replay::from_bytes(runner.world_mut().finish_recording()?.as_bytes())?.play()?;
-        assert_eq!((playback.divergence, playback.world.diff(runner.world())), (None, None));
-        Ok(())
-    });
+    seeds::for_each(30, |seed| differential::check_replay(&generate::from_seed(seed)));
 }

@@ -3,6 +3,7 @@
 use std::fmt::Display;
 use std::ops::Range;
 use std::panic::{self, RefUnwindSafe};
+use std::time::Instant;
 use std::{env, fs};
 
 use maniple_fuzz::generate;
@@ -13,9 +14,14 @@ pub fn range(usual: u64) -> Range<u64> {
     first..first + setting("FUZZ_CASES").unwrap_or(usual)
 }
 
-/// Checks a [`range`] of seeds. It leaves the scenario of the first that fails in a file.
+/// Checks a [`range`] of seeds, or as many from its start as `FUZZ_FOR` seconds allow. It leaves the scenario
+/// of the first that fails in a file.
 pub fn for_each<E: Display>(usual: u64, check: impl Fn(u64) -> Result<(), E> + RefUnwindSafe) {
-    for seed in range(usual) {
+    let (seeds, seconds, start) = (range(usual), setting("FUZZ_FOR"), Instant::now());
+    for seed in seeds.start..seconds.map_or(seeds.end, |_| u64::MAX) {
+        if seconds.is_some_and(|most| start.elapsed().as_secs() >= most) {
+            return println!("{} seeds have passed", seed - seeds.start);
+        }
         let problem = match panic::catch_unwind(|| check(seed)) {
             Ok(Ok(())) => continue,
             Ok(Err(problem)) => problem.to_string(),
