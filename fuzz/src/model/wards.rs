@@ -107,6 +107,7 @@ impl Transaction<'_> {
             else {
                 continue;
             };
+            let before = *damage;
             if round != Round::Absorb {
                 *damage = adjusted(&stage, *damage, by)?;
             } else {
@@ -130,6 +131,7 @@ impl Transaction<'_> {
                 let spent = wards.spent.entry(handle).or_default();
                 *spent = spent.saturating_add(1);
             }
+            let context = context.with_values("event", [("prevented", before - *damage)]);
             self.ask_for(&stage.effects, target, &context, &Errand::WHOLE);
         }
         Ok(())

@@ -41,6 +41,7 @@ impl Book<'_> {
                 },
                 "burn": { "health": "mana", "allow_self": true },
             },
+            "effects": { "relief": { "changes": [{ "attribute": "mana", "magnitude": "event.prevented / 4" }] } },
             "templates": self.templates(),
             "abilities": Value::from_iter(ABILITIES.map(|name| (name, self.ability(name)))),
         });

@@ -188,7 +188,7 @@ impl Book<'_> {
                 "when": dice.maybe(15, || self.condition(reach)),
                 "shared_cooldown": dice.maybe(20, || self.wait(reach)),
                 "spends_stack": dice.maybe(25, || true),
-                "effects": dice.some(25, 1, || self.any(reach.given, false)),
+                "effects": dice.some(25, 1, || [self.any(reach.given, false), "relief".into()]).concat(),
             }),
         );
         stage
