@@ -36,6 +36,12 @@ pub fn check(lines: &[Line], scenario: &Scenario) -> Verdict {
             "attribute_changed" if is_maximum(scenario, &line.name("attribute")) => {
                 accounts.remove(entity);
             }
+            // A maximum that falls and comes back within one transaction publishes nothing.
+            "effect_removed" | "effect_suspended"
+                if moves_maximum(scenario, &line.name("effect")) =>
+            {
+                accounts.remove(entity);
+            }
             event if has_changes || event == "ability_committed" => _ = accounts.remove(entity),
             _ if line.is_raw_write() => accounts.clear(),
             _ => {}
@@ -47,6 +53,10 @@ pub fn check(lines: &[Line], scenario: &Scenario) -> Verdict {
 fn is_maximum(scenario: &Scenario, name: &Name) -> bool {
     let maximum = Some(NumberOrAttribute::Attribute(name.clone()));
     scenario.attributes.values().any(|attribute| attribute.max == maximum)
+}
+
+fn moves_maximum(scenario: &Scenario, effect: &Name) -> bool {
+    scenario.effects[effect].modifiers.iter().any(|it| is_maximum(scenario, &it.attribute))
 }
 
 /// The distance to the next `f32`, which is twice the most that one rounding moves a value.
