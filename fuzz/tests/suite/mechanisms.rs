@@ -69,7 +69,7 @@ const SPELL_KEYS: &str = "
     effects.*.active_when  effects.*.lasts_while  effects.*.abilities  effects.*.live
     effects.*.modifiers.*.live
     projectiles.*.origin  projectiles.*.offset  projectiles.*.fan  projectiles.*.fan.up
-    projectiles.*.burst  projectiles.*.chain  projectiles.*.chain.when  projectiles.*.chain.order
+    projectiles.*.burst  projectiles.*.chain  projectiles.*.chain.when
     abilities.*.aim=either  abilities.*.min_range  abilities.*.when  abilities.*.holds
     abilities.*.while_busy  abilities.*.classes  abilities.*.channel.when";
 

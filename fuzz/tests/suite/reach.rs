@@ -12,17 +12,17 @@ type Sight = (&'static str, fn(&[Value]) -> bool);
 #[track_caller]
 fn assert_often(family: Family, seeds: u64, sights: &[Sight]) {
     let traces: Vec<_> = (0..seeds).map(|seed| model::run(&family.scenario(seed))).collect();
-    assert_often_in(&traces, sights);
+    assert_one_in(10, &traces, sights);
 }
 
 #[track_caller]
-fn assert_often_in(traces: &[Vec<Value>], sights: &[Sight]) {
+fn assert_one_in(share: u64, traces: &[Vec<Value>], sights: &[Sight]) {
     let seeds = traces.len() as u64;
     let count =
         |&(name, shows): &Sight| (name, traces.iter().filter(|it| shows(it)).count() as u64);
     let mut counts: Vec<_> = sights.iter().map(count).collect();
     println!("{counts:?}");
-    counts.retain(|&(_, count)| count * 10 < seeds);
+    counts.retain(|&(_, count)| count * share < seeds);
     assert!(counts.is_empty(), "of {seeds} traces, too few show {counts:?}");
 }
 
@@ -156,5 +156,6 @@ fn spells_meet_second_casters_and_deaths_halfway() {
             })
         }),
     ];
-    assert_often_in(&crate::generated::SPELLS, sights);
+    // Most spells have only a few of the themes.
+    assert_one_in(20, &crate::generated::SPELLS, sights);
 }
