@@ -2,10 +2,10 @@
 
 use maniple_archetypes::FloatMode;
 use maniple_core::formula::all_finite;
-use maniple_core::formula::motion::{length, offset};
+use maniple_core::formula::motion::length;
 use maniple_core::rules::Rules;
 use maniple_core::{AbilityId, Entity, Fault};
-use maniple_phases::{Activate, View};
+use maniple_phases::Activate;
 
 /// An activation, as a client may ask for it. It has no roll, parameter or amount.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -67,27 +67,13 @@ impl Action {
     }
 
     /// The request for a checked action.
-    pub(crate) fn activation(&self, view: &View) -> Activate {
+    pub(crate) fn activation(&self) -> Activate {
         let activation = Activate::new(self.source, self.ability);
         match self.aim {
             Aim::Nothing => activation,
             Aim::Entity(target) => activation.with_target(target),
             Aim::Point(point) => activation.with_point(point),
-            Aim::Direction(direction) => self.settle(activation.with_direction(direction), view),
-        }
-    }
-
-    /// Makes a direction reach to where it lands. Otherwise a client would choose what `distance()`
-    /// reads in a cost, and could pass under a `min_range`.
-    fn settle(&self, activation: Activate, view: &View) -> Activate {
-        let _mode = FloatMode::standard();
-        let from = view.get(self.source).and_then(|unit| unit.position());
-        match from.zip(view.aimed_point(&activation)) {
-            None => activation,
-            Some((from, to)) if view.definitions().rules().of(self.ability).range.is_some() => {
-                activation.with_direction(offset(from, to))
-            }
-            Some((_, to)) => activation.with_point(to),
+            Aim::Direction(direction) => activation.with_direction(direction),
         }
     }
 }

@@ -212,3 +212,20 @@ fn an_area_around_a_lost_source_that_had_no_position_lacks_a_position() {
         ["effect_pulsed 0 #1 missing_position"]
     );
 }
+
+#[test]
+fn the_length_of_a_direction_neither_cuts_a_cost_nor_passes_under_a_minimum_range() {
+    let (mut world, [unit]) = row(r#"
+        effects.blast.area = { radius = 1, effects = ["cut"] }
+        abilities.lob = { aim = "point", range = 8, costs = [{ attribute = "mana", amount = "distance()" }], target_effects = ["blast"] }
+        abilities.toss = { aim = "point", min_range = 3, target_effects = ["blast"] }"#);
+    let [lob, toss] = ["lob", "toss"].map(|name| {
+        world.apply(Grant::new(unit, world.id(name))).unwrap();
+        Activate::new(unit, world.id(name)).with_direction([0.5, 0.0, 0.0])
+    });
+    assert_eq!(world.preview(&lob).unwrap().costs[0].1, 8.0);
+    world.apply(lob).unwrap();
+    assert_eq!(world.attribute(unit, world.id("mana")), Ok(22.0));
+    assert_eq!(fault(world.can_activate(&toss)), "too_close");
+    assert_eq!(fault(world.apply(toss)), "too_close");
+}

@@ -59,10 +59,9 @@ impl<T: Copy> Aligned<T> {
         }
     }
 
-    /// Makes room for `times` as many items as it has.
-    pub fn expect(&mut self, times: usize) {
-        if self.length * times > self.capacity {
-            self.grow(self.length * times);
+    pub(super) fn reserve_in_all(&mut self, capacity: usize) {
+        if capacity > self.capacity {
+            self.grow(capacity);
         }
     }
 

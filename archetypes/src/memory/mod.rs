@@ -3,6 +3,7 @@
 mod aligned;
 mod clone;
 mod float_mode;
+mod growth;
 mod large;
 mod prefetch;
 mod triples;
@@ -10,6 +11,7 @@ mod wide;
 
 pub use aligned::Aligned;
 pub use float_mode::{FloatMode, set_flush_to_zero};
+pub use growth::Growth;
 pub use large::{Large, add_with, lengthen};
 pub(crate) use prefetch::prefetch_end;
 pub use prefetch::{prefetch, prefetch_to_write, prefetch_whole};

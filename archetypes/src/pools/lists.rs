@@ -1,6 +1,7 @@
 use std::cmp::Ordering;
 use std::ops::{Index, IndexMut, Range};
 
+use crate::memory::Growth;
 use crate::memory::{Aligned, prefetch, prefetch_end};
 
 /// The head of a list that nothing was ever linked into.
@@ -302,10 +303,10 @@ impl<T: Copy> Lists<T> {
         prefetch_end(&self.nodes, node as usize);
     }
 
-    /// Makes room for `times` as much as it holds.
-    pub fn expect(&mut self, times: usize) {
-        self.heads.expect(times);
-        self.nodes.expect(times);
+    /// Makes room for more of the like.
+    pub fn expect(&mut self, growth: &mut Growth) {
+        growth.of_aligned(&mut self.heads);
+        growth.of_aligned(&mut self.nodes);
     }
 
     /// Frees spare capacity.

@@ -7,6 +7,7 @@ use super::grid::Grid;
 use super::index::Index;
 use super::point::{Point, Position};
 use super::segment::Segment;
+use crate::memory::Growth;
 use crate::memory::{Aligned, prefetch, read_triples, write_triples};
 
 /// Positions by entity index. Each carries its owner's serial, so that a projectile finds its target
@@ -106,9 +107,9 @@ impl Positions {
         std::iter::repeat_with(move || positions.next().map_or([0.0; 3], |own| own.point))
     }
 
-    /// Makes room for `times` as many slots as it has.
-    pub fn expect(&mut self, times: usize) {
-        self.by_index.expect(times);
+    /// Makes room for more of the like.
+    pub fn expect(&mut self, growth: &mut Growth) {
+        growth.of_aligned(&mut self.by_index);
     }
 
     /// Forgets the position in slot `index`.

@@ -11,6 +11,7 @@ use maniple_core::{AttributeId, Entity, Fault, TemplateId};
 
 use super::layout::{Address, CHUNK_ROWS, Group, Layout, Signature, Stride};
 use super::row::{Glance, Row, Slot, TableId};
+use crate::memory::Growth;
 use crate::memory::{Aligned, prefetch, prefetch_to_write, with_widest_vectors};
 
 #[derive(Debug)]
@@ -306,10 +307,10 @@ impl Storage {
         })
     }
 
-    /// Makes room for `times` as many slots and rows as it has.
-    pub fn expect(&mut self, times: usize) {
-        self.slots.expect(times);
-        self.words.expect(times);
+    /// Makes room for more of the like.
+    pub fn expect(&mut self, growth: &mut Growth) {
+        growth.of_aligned(&mut self.slots);
+        growth.of_aligned(&mut self.words);
     }
 
     /// Adds a free slot whose last entity had `serial`.

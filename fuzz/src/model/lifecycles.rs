@@ -68,7 +68,12 @@ impl Transaction<'_> {
         require(entity.lifecycle.is_none() || definition.while_busy == Some(true), Fault::Busy)?;
         let mut params = entity.abilities[ability].params.clone();
         params.extend(context.params.clone());
-        let context = &Context { params, ..context.clone() };
+        let mut context = Context { params, ..context.clone() };
+        if takes_point(definition) && target.is_none() {
+            // If that fails, the checks come to its fault in their turn.
+            _ = self.follow_direction(definition, source, &mut context);
+        }
+        let context = &context;
         self.check_requirements(ability, source, target, context)?;
         let scope = context.scope(target);
         let cast_time = self.sample_time(definition.cast_time.as_ref(), 0, scope)?;
@@ -100,18 +105,29 @@ impl Transaction<'_> {
         Ok(())
     }
 
-    /// A direction stays beside the point that it stands for, since that is never out of range.
     fn fix_point(&mut self, ability: &Ability, lifecycle: &mut Lifecycle) -> Outcome {
         let context = &mut lifecycle.context;
         if let Some(target) = lifecycle.target.take() {
             *context = context.with_point(self.world.position(target)?);
-        } else if let Some(direction) = context.aiming.direction {
-            let range = ability.range.as_ref().map(|range| self.sample(range, context.scope(None)));
-            let (range, from) = (range.transpose()?, self.world.position(lifecycle.source)?);
-            let point =
-                range.map_or(sum(from, direction), |it| along(from, direction, it.max(0.0)));
-            context.aiming.point = Some(finite_point(point)?);
+        } else if context.aiming.point.is_none() {
+            self.follow_direction(ability, lifecycle.source, context)?;
         }
+        Ok(())
+    }
+
+    /// With a range, a direction stays beside the point that it stands for, which is never out of range.
+    fn follow_direction(
+        &mut self,
+        ability: &Ability,
+        source: Handle,
+        context: &mut Context,
+    ) -> Outcome {
+        let Some(direction) = context.aiming.direction else { return Ok(()) };
+        let range = ability.range.as_ref().map(|range| self.sample(range, context.scope(None)));
+        let (range, from) = (range.transpose()?, self.world.position(source)?);
+        let point = range.map_or(sum(from, direction), |it| along(from, direction, it.max(0.0)));
+        context.aiming.point = Some(finite_point(point)?);
+        context.aiming.direction = range.and(Some(direction));
         Ok(())
     }
 

@@ -121,7 +121,7 @@ impl Replica {
     /// Shows what a request for an entity of its own is expected to do.
     pub fn predict(&mut self, key: u64, request: Request) {
         let is_expected = match request {
-            Request::Activate(action) => self.state.can_predict(&action.activation(self.view())),
+            Request::Activate(action) => self.state.can_predict(&action.activation()),
             Request::Cancel(_) => true,
         };
         if is_expected && self.predictions.len() < MOST_PREDICTIONS {
@@ -145,9 +145,7 @@ impl Replica {
         for &Prediction { request, at, .. } in &self.predictions {
             match request {
                 _ if request.source() != portrait.entity => {}
-                Request::Activate(action) => {
-                    self.state.predict(&action.activation(self.state.view()), at)
-                }
+                Request::Activate(action) => self.state.predict(&action.activation(), at),
                 Request::Cancel(source) => self.state.predict_cancel(source),
             }
         }

@@ -98,7 +98,7 @@ impl Authority {
             Request::Activate(Action { aim: Aim::Entity(target), .. }) if !is_seen(target) => {
                 return Err(Rejection::UnseenTarget);
             }
-            Request::Activate(action) => world.apply(action.activation(world)),
+            Request::Activate(action) => world.apply(action.activation()),
             Request::Cancel(source) => world.apply(Cancel::new(source)),
         };
         outcome.map(drop).map_err(|error| rights.secrets.rejection(error.fault()))

@@ -18,6 +18,7 @@ use super::timers::{restart_timer, set_group, set_note, set_timer};
 use super::transaction::{Transaction, plan_holds};
 use crate::plan::activation::{
     Activation, Extent, check_activation, find_caster, fix_point, least_left, plan_activation,
+    settled,
 };
 use crate::plan::effect::Delivery;
 use crate::plan::piece::PlanRef;
@@ -106,6 +107,7 @@ pub(crate) fn activate(
 /// For an ability that can be aimed at a point. Its effects read that point, so they have no plan ahead.
 #[inline(never)]
 fn activate_aimed(tx: &mut Transaction, request: &Activate) -> Result<LifecycleId, Fault> {
+    let request = &*settled(tx.state, request);
     let activation @ Activation { source, target, .. } = Activation::requested(request);
     admit(tx, &activation, Extent::Start, PlanRef::NONE, |tx, admitted| {
         let mut context = context_with_grant(tx, request, admitted).map(Cow::into_owned);
@@ -114,7 +116,7 @@ fn activate_aimed(tx: &mut Transaction, request: &Activate) -> Result<LifecycleI
         }
         let aimed = Arc::make_mut(context.get_or_insert_default());
         let point = fix_point(tx.state, admitted.rule, (source, target), [Some(aimed), None])?;
-        aimed.direction.take_if(|_| target.is_some() || aimed.point.is_some());
+        aimed.direction.take_if(|_| target.is_some());
         aimed.point = Some(point);
         start(tx, Activation { target: None, context: context.as_ref(), ..activation }, admitted)
     })

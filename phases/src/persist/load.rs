@@ -6,6 +6,7 @@ mod rows;
 
 use std::sync::Arc;
 
+use maniple_archetypes::Growth;
 use maniple_core::archive::Kind;
 use maniple_core::formula::damage::is_roll;
 use maniple_core::rules::{Held, MOST_JUMPS, RuleId, Rules};
@@ -24,6 +25,7 @@ use crate::codec::error::{Loaded, ensure, invalid};
 use crate::codec::field::{Field, read_added};
 use crate::codec::names::Space;
 use crate::codec::reader::Reader;
+use crate::plan::parallelism::Parallelism;
 use crate::requests::damage::{Damage, NO_VERSION};
 use crate::requests::remains::Remains;
 use crate::state::captures::CapturedHit;
@@ -40,6 +42,9 @@ const MOST_COUNTED: u64 = 1 << 62;
 /// Growing a pool copies it into fresh memory. So once this part of the slots has been read, the pools
 /// get room for the rest, as if those were alike.
 const SAMPLED_PART: usize = 16;
+
+/// The size of a save from which another thread gets its memory ready.
+const LEAST_BYTES_WITH_HELP: usize = 1 << 20;
 
 /// The rule of an id that the state holds.
 #[inline]
@@ -126,6 +131,7 @@ pub(crate) fn read_save(
     host_data: &HostData,
     file: &[u8],
     migration: &Migration,
+    parallelism: Parallelism,
 ) -> Loaded<Restored> {
     let (mut empty, mut reader) = (View::new(definitions), Reader::new(file));
     empty.host_data = host_data.clone();
@@ -139,7 +145,14 @@ pub(crate) fn read_save(
     let read = |witness: Option<&View>| {
         let (mut state, mut reader) = (empty.clone(), Reader { names: Some(&names), ..reader });
         let mut migrator = Migrator::new(&empty.definitions, &edits, migration, witness)?;
-        read_state(&mut state, &mut reader, &mut migrator)?;
+        match parallelism.spreads(file.len(), LEAST_BYTES_WITH_HELP) {
+            true => rayon::in_place_scope(|scope| {
+                read_state(&mut state, &mut reader, &mut migrator, &|growth| {
+                    scope.spawn(|_| growth.touch())
+                })
+            }),
+            false => read_state(&mut state, &mut reader, &mut migrator, &drop),
+        }?;
         ensure(reader.rest.is_empty(), "more follows its end")?;
         Loaded::Ok((state, migrator.done, migrator.needs_witness))
     };
@@ -150,8 +163,13 @@ pub(crate) fn read_save(
     Ok(Restored { state, edits, migrated })
 }
 
-/// Fills an empty state, whose definitions have adopted the save's catalog.
-fn read_state(state: &mut View, reader: &mut Reader, migrator: &mut Migrator) -> Loaded<()> {
+/// Fills an empty state, whose definitions have adopted the save's catalog. `grown` gets the room that it makes.
+fn read_state(
+    state: &mut View,
+    reader: &mut Reader,
+    migrator: &mut Migrator,
+    grown: &dyn Fn(Growth),
+) -> Loaded<()> {
     let definitions = state.definitions.clone();
     let rules = definitions.rules();
     (state.tick, state.effects.clock) = Field::read(reader)?;
@@ -197,7 +215,7 @@ fn read_state(state: &mut View, reader: &mut Reader, migrator: &mut Migrator) ->
         *state.departed.record_of(entity) = remains;
     }
 
-    read_slots(state, rules, reader, migrator)?;
+    read_slots(state, rules, reader, migrator, grown)?;
     for &(_, entity) in &state.queues.death {
         // A handle that a later spawn could come to match would be doomed without its mark.
         let issued = entity.index() < state.storage.slot_count()
@@ -215,6 +233,7 @@ fn read_slots(
     rules: &Rules,
     reader: &mut Reader,
     migrator: &mut Migrator,
+    grown: &dyn Fn(Growth),
 ) -> Loaded<()> {
     let slots = reader.count()?;
     ensure(slots <= Limits::MOST_ENTITIES as usize, "it has too many slots")?;
@@ -223,7 +242,9 @@ fn read_slots(
     for index in 0..slots as u32 {
         // A short file with many archetypes must not reserve much.
         if index as usize == slots / SAMPLED_PART && rows.spent_bytes <= reader.rest.len() {
-            state.expect(SAMPLED_PART + 1);
+            let mut growth = Growth::new(SAMPLED_PART + 1);
+            state.expect(&mut growth);
+            grown(growth);
         }
         let (is_alive, serial) = <(bool, u32)>::read(reader)?;
         let entity = Entity::from_parts(index, serial);

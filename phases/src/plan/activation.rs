@@ -1,6 +1,7 @@
 //! The plan of an activation, or of the cast that it began: its gates, its range, and what its costs
 //! and times come to.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use maniple_core::formula::amount::{LARGE, is_crumb};
@@ -229,6 +230,24 @@ pub(crate) fn fix_point(
         }
     };
     require(all_finite(point), Fault::NonFinite).and(Ok(point))
+}
+
+/// `request` with the point that its direction stands for, so that its checks and costs read that point. The
+/// direction stays only if it is as long as the range, to say that rounding cannot put it out of range.
+pub(crate) fn settled<'a>(state: &View, request: &'a Activate) -> Cow<'a, Activate> {
+    let settle = || {
+        let aimed = request.context.as_deref().filter(|own| own.direction.is_some())?;
+        let rule = state.definitions.rules().current(request.ability).ok();
+        let rule = rule.filter(|rule| request.target.is_none() && rule.is_on_ground(false))?;
+        let (mut aimed, granted) =
+            (aimed.clone(), state.get(request.source)?.params(request.ability));
+        aimed.point = None;
+        aimed.point =
+            Some(fix_point(state, rule, (request.source, None), [Some(&aimed), granted]).ok()?);
+        aimed.direction.take_if(|_| rule.range.is_none());
+        Some(Activate { context: Some(Arc::new(aimed)), ..request.clone() })
+    };
+    settle().map_or(Cow::Borrowed(request), Cow::Owned)
 }
 
 /// Plans one activation. `words` are as many as the ability samples.

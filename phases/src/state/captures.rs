@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use maniple_archetypes::{Large, Slab, lengthen, prefetch};
+use maniple_archetypes::{Growth, Slab, lengthen, prefetch};
 use maniple_core::archive::FORGOTTEN;
 use maniple_core::formula::damage::SourceValues;
 use maniple_core::rules::MOST_CARRIED;
@@ -358,9 +358,10 @@ impl Captures {
         }
     }
 
-    /// Makes room for `times` as much as it holds.
-    pub fn expect(&mut self, times: usize) {
-        self.words.make_room(self.words.len() * (times - 1));
+    /// Makes room for more of the like.
+    pub fn expect(&mut self, growth: &mut Growth) {
+        let count = self.words.len();
+        growth.of_vec(&mut self.words, count);
     }
 
     pub fn shrink(&mut self) {

@@ -12,7 +12,7 @@
 
 use std::collections::BTreeMap;
 
-use maniple_archetypes::{Aligned, Large, Lists, add_with, prefetch};
+use maniple_archetypes::{Aligned, Growth, Lists, add_with, prefetch};
 use maniple_core::formula::rare;
 use maniple_core::rules::{EffectRule, Held};
 use maniple_core::time::NEVER;
@@ -366,12 +366,13 @@ impl Effects {
         });
     }
 
-    /// Makes room for `times` as many instances as it has.
-    pub fn expect(&mut self, times: usize) {
-        self.instances.expect(times);
-        self.lengths.expect(times);
-        self.timeline.expect(times);
-        self.arrivals.make_room(self.arrivals.len() * (times - 1));
+    /// Makes room for more of the like.
+    pub fn expect(&mut self, growth: &mut Growth) {
+        self.instances.expect(growth);
+        growth.of_aligned(&mut self.lengths);
+        self.timeline.expect(growth);
+        let arrivals = self.arrivals.len();
+        growth.of_vec(&mut self.arrivals, arrivals);
     }
 
     pub fn shrink(&mut self) {

@@ -4,7 +4,7 @@
 use std::cmp::Reverse;
 use std::collections::{BinaryHeap, HashMap};
 
-use maniple_archetypes::{Large, lengthen, prefetch};
+use maniple_archetypes::{Growth, Large, lengthen, prefetch};
 
 use super::timed::Timed;
 
@@ -68,9 +68,9 @@ impl<T: Timed> Timeline<T> {
         self.count
     }
 
-    /// Makes room for `times` as many entries as it has.
-    pub fn expect(&mut self, times: usize) {
-        self.entries.make_room(self.count * (times - 1));
+    /// Makes room for more of the like.
+    pub fn expect(&mut self, growth: &mut Growth) {
+        growth.of_vec(&mut self.entries, self.count);
     }
 
     #[inline(always)]

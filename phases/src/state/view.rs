@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use maniple_archetypes::{Aligned, Positions, Storage, TableId, TagSets};
+use maniple_archetypes::{Aligned, Growth, Positions, Storage, TableId, TagSets};
 use maniple_core::{Context, Definitions, Entity, NameSlot, Phase};
 
 use super::actors::Actors;
@@ -172,14 +172,14 @@ impl View {
         self.captures.told.as_deref()
     }
 
-    /// Makes room in the large pools for `times` as many entities, if the others are like these.
-    pub(crate) fn expect(&mut self, times: usize) {
-        self.storage.expect(times);
-        self.positions.expect(times);
-        self.effects.expect(times);
-        self.captures.expect(times);
-        self.timers.0.expect(times);
-        self.rolls.expect(times);
+    /// Makes room for more of the like.
+    pub(crate) fn expect(&mut self, growth: &mut Growth) {
+        self.storage.expect(growth);
+        self.positions.expect(growth);
+        self.effects.expect(growth);
+        self.captures.expect(growth);
+        self.timers.0.expect(growth);
+        growth.of_aligned(&mut self.rolls);
     }
 
     pub(crate) fn shrink(&mut self) {

@@ -8,7 +8,7 @@ use maniple_core::formula::max;
 use maniple_core::rules::{AbilityRule, MagnitudeRule, TimeRule};
 use maniple_core::{AbilityId, Context, DamageId, Entity, Error, Fault, NameSlot};
 
-use crate::plan::activation::{Activation, Extent, find_caster, fix_point, may_start};
+use crate::plan::activation::{Activation, Extent, find_caster, fix_point, may_start, settled};
 use crate::plan::source::capture_source;
 use crate::read::abilities::Readiness;
 use crate::read::entity_ref::EntityRef;
@@ -39,6 +39,7 @@ impl View {
     /// The fault that [`Activate`] would meet first.
     pub fn can_activate(&self, activation: &Activate) -> Result<(), Error> {
         let _mode = FloatMode::standard();
+        let activation = &*settled(self, activation);
         let activation = Activation::requested(activation);
         let checked = self.definitions.rules().current(activation.ability).and_then(|rule| {
             let (source, readiness) = find_caster(

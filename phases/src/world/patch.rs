@@ -88,7 +88,13 @@ impl World {
         }
         let rebased = Arc::new(rebase(&self.definitions, &new, migration)?);
         let read = |definitions, save: Save, migration| {
-            read_save(definitions, &self.host_data, save.as_bytes(), migration)
+            read_save(
+                definitions,
+                &self.host_data,
+                save.as_bytes(),
+                migration,
+                self.parts.parallelism,
+            )
         };
         let Restored { state, migrated, .. } = read(new, write_save(self)?, migration)?;
         let save = write_save(&settle(state, &migrated))?;

@@ -10,6 +10,7 @@ use maniple_core::{AttributeId, Context, Entity, LifecycleId, NameSlot};
 use super::preview::is_for_want_of_value;
 use super::replica::{ReplicaState, add_run, take_run};
 use crate::plan::activation::least_left;
+use crate::plan::activation::settled;
 use crate::read::entity_ref::EntityRef;
 use crate::read::formulas::sample_with;
 use crate::requests::abilities::Activate;
@@ -118,6 +119,7 @@ impl ReplicaState {
         let _mode = FloatMode::standard();
         let definitions = self.state.definitions.clone();
         let now = std::mem::replace(&mut self.state.lifecycles.clock, at);
+        let request = &settled(&self.state, request);
         predict(&mut self.state, definitions.rules(), request);
         self.state.lifecycles.clock = now;
     }

@@ -10,6 +10,7 @@ use maniple_core::formula::odds::Odds;
 use maniple_core::rules::{AbilityRule, EffectLists};
 use maniple_core::{AttributeId, Error, Estimate, Fault};
 
+use crate::plan::activation::settled;
 use crate::read::estimates::Setting;
 use crate::read::forecast::{Forecast, Recipient};
 use crate::requests::abilities::Activate;
@@ -45,7 +46,7 @@ impl View {
             |refusal: &Error| self.told().is_some() && is_for_want_of_value(refusal.fault());
         let refusal = self.can_activate(activation).err().filter(|refusal| !may_be_hidden(refusal));
         let _mode = FloatMode::standard();
-        work_out(self, activation, refusal).map_err(|fault| self.explain(fault))
+        work_out(self, &settled(self, activation), refusal).map_err(|fault| self.explain(fault))
     }
 }
 

@@ -66,8 +66,13 @@ impl World {
     ) -> Result<PatchReport, SaveError> {
         let _mode = FloatMode::standard();
         migration.check(&self.definitions)?;
-        let Restored { state, edits, migrated } =
-            read_save(self.definitions.clone(), &self.host_data, &save.0, migration)?;
+        let Restored { state, edits, migrated } = read_save(
+            self.definitions.clone(),
+            &self.host_data,
+            &save.0,
+            migration,
+            self.parts.parallelism,
+        )?;
         if edits.needs_migration || migrated.has_clamped {
             let state = settle(state, &migrated);
             self.replace_state(|own| *own = state);

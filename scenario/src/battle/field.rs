@@ -45,6 +45,8 @@ pub(super) struct Field {
     pub auras: Vec<EffectHandle>,
     /// How often units have joined those that stand.
     pub line_ups: usize,
+    /// How many of those times some had been revived.
+    pub revivals: usize,
     /// The units that fight: team by team, army by army, and in the order of deployment.
     pub standing: Vec<Entity>,
     pub armies: Vec<ArmyState>,
@@ -73,6 +75,7 @@ impl Field {
             risen: Vec::new(),
             auras: Vec::new(),
             line_ups: 0,
+            revivals: 0,
             standing: Vec::new(),
             armies,
             by_team,

@@ -119,6 +119,7 @@ impl Field {
             for units in &mut members {
                 units.sort_by_key(|unit| self.register.number_at(unit.index()));
             }
+            self.revivals += 1;
             self.line_up(plan, members);
         }
     }

@@ -18,6 +18,8 @@ use super::plan::Plan;
 /// The answer to a search that opens this many leaves is kept for the rest of the tick.
 const COSTLY_LEAVES: usize = 16;
 
+const LEAST_KNOWN_FOR_EACH_LATE: usize = 16;
+
 /// What a tree ranks its units by.
 #[derive(Clone, Copy, PartialEq)]
 enum Ranking {
@@ -66,19 +68,38 @@ struct TeamTree {
     /// The place of the team's first army.
     team: usize,
     tree: PointTree,
-    /// The field's, when it was built.
-    line_ups: usize,
+    /// Those that have come since it was built, while they are few. Summons can come in every tick.
+    late: PointTree,
+    /// The field's revivals and units when it was built.
+    built: Option<(usize, usize)>,
 }
 
 impl TeamTree {
     fn refresh(&mut self, scene: Scene, ranking: Ranking) {
         let (field, member) = (scene.field, |entity| scene.member(ranking, entity));
-        if self.line_ups == field.line_ups {
-            return self.tree.update(member);
+        let (team, units) = (field.armies[self.team].team.clone(), field.register.records.len());
+        if let Some((_, known)) = self.built.filter(|built| built.0 == field.revivals) {
+            let armies = field.armies.iter().filter(|army| team.contains(&army.own.start));
+            let late = Vec::from_iter(armies.flat_map(|army| {
+                let standing = &field.standing[army.own.clone()];
+                let is_known = |unit: &Entity| {
+                    field.register.find(*unit).is_some_and(|(number, _)| (number as usize) < known)
+                };
+                &standing[if known == units {
+                    standing.len()
+                } else {
+                    standing.partition_point(is_known)
+                }..]
+            }));
+            if late.len() * LEAST_KNOWN_FOR_EACH_LATE <= team.len() {
+                if known != units {
+                    self.late.build(late.into_iter().copied().filter_map(member));
+                }
+                return self.tree.update(member);
+            }
         }
-        let standing = &field.standing[field.armies[self.team].team.clone()];
-        self.tree.build(standing.iter().copied().filter_map(member));
-        self.line_ups = field.line_ups;
+        self.tree.build(field.standing[team].iter().copied().filter_map(member));
+        (self.late, self.built) = (PointTree::default(), Some((field.revivals, units)));
     }
 }
 
@@ -99,7 +120,12 @@ impl Forest {
             if trees.is_empty() {
                 let armies = &scene.plan.armies;
                 let teams = (0..armies.len()).filter(|&army| armies[army].team == army);
-                let tree = |team| TeamTree { team, tree: PointTree::default(), line_ups: 0 };
+                let tree = |team| TeamTree {
+                    team,
+                    tree: PointTree::default(),
+                    late: PointTree::default(),
+                    built: None,
+                };
                 trees.extend(teams.map(tree));
             }
             match in_pool {
@@ -151,7 +177,9 @@ impl Searches {
             forest.was_searched.store(true, Ordering::Relaxed);
         }
         let trees = forest.trees(scene, ranking, false).iter();
-        let trees = trees.filter(|own| (own.team != team) == aim.is_hostile()).map(|own| &own.tree);
+        let trees = trees
+            .filter(|own| (own.team != team) == aim.is_hostile())
+            .flat_map(|own| [&own.tree, &own.late]);
         if ranking != Ranking::Nearest {
             let mut search = TreeSearch::new(centre, sight, None, |_, key| key);
             trees.for_each(|tree| tree.search(&mut search));
