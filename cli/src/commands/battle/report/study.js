@@ -68,25 +68,26 @@ function fight(packed, study, explain, preface) {
 function types(study) {
   const rows = unitTypes(study);
   const each = (key) => (type) => type[key] / study.runs;
+  const ifCame = (value) => (type) => (type.units > type.absent ? value(type) : null);
   const ifAny = (heading, value) => rows.some((type) => value(type) > 0) && figureColumn(heading, value);
   const [most, total] = [greatest, sum].map((of) => of(rows.map((type) => type.dealt)));
   const columns = [
     nameColumn("Type", typeName, (type) => [typeIcon(type), typeName(type)]),
-    figureColumn("Units", (type) => type.units),
-    ifAny("Summoned", (type) => type.summoned ?? 0),
+    figureColumn("Units", ifCame((type) => type.units - type.absent)),
     gaugedColumn("Dealt", each("dealt"), number, [0, most], (type) => ({ color: type.color, parts: [type.dealt] })),
-    figureColumn("Dealt by each", (type) => (type.units ? type.dealt / study.runs / type.units : null)),
+    figureColumn("Dealt by each", ifCame((type) => type.dealt / study.runs / (type.units - type.absent))),
     figureColumn("Taken", each("taken")),
     ifAny("Healing", each("healing")),
     figureColumn("Kills", each("kills")),
     figureColumn("Deaths", each("deaths")),
-    figureColumn("Survivors", (type) => type.survivors.mean),
+    figureColumn("Survivors", ifCame((type) => type.survivors.mean)),
     { ...figureColumn("Fell at", (type) => type.time_of_death, seconds), rising: true },
   ];
   const best = rows.filter((type) => type.dealt === most);
   const who = best.length > 3 ? counted(best.length, "type") : best.map(typeName).join(" and ");
   const finding = most > 0 ? `${who} dealt the most damage: ${percent(most / total, 0)} of all${best.length > 1 ? ", each" : ""}. ` : "";
-  const remark = `${finding}${study.runs > 1 ? "Figures are those of an average run. " : ""}Press a heading to sort.`;
+  const summons = rows.some((type) => !type.units) ? "Summons count in what a type did, but not among its units. " : "";
+  const remark = `${finding}${study.runs > 1 ? "Figures are those of an average run. " : ""}${summons}Press a heading to sort.`;
   card("types", "Unit types", remark, table(columns, rows, { sortedBy: "Dealt", nameOf: typeName }), "wide");
 }
 
