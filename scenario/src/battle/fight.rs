@@ -174,7 +174,7 @@ impl Fight {
         searches.begin_tick(Scene { view: world, plan, field }, in_pool);
         let lasting = TickKey::new(self.seed, 0);
         if let Some(opponents) = &mut self.opponents {
-            opponents.settle(Scene { view: world, plan, field }, [key, lasting], caps);
+            opponents.settle(Scene { view: world, plan, field }, [key, lasting], caps, in_pool);
         }
         let turns = Turns {
             plan,

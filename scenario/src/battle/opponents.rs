@@ -1,13 +1,14 @@
 //! Settles whom each choosy unit fights: one that prefers some enemies, obeys taunts, or waits for room.
 //!
-//! Who gets the last place at a target depends on who asked first, so this runs before the turns, one
-//! unit after another in handle order.
+//! Who gets the last place at a target depends on who asked first, so this runs before the turns. All seek at
+//! once, and then take their places in handle order. Only one whose choice has been taken seeks again.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use maniple_core::Entity;
 use maniple_phases::EntityRef;
+use rayon::prelude::*;
 
 use super::aim::Aim;
 use super::plan::{Orders, Squad};
@@ -29,6 +30,9 @@ pub(super) struct Opponent {
 /// The team, the aim, whether positions count, the address of the preference, and the limit on attackers.
 type WishKey = (usize, u8, bool, usize, u32);
 
+/// An opponent, and whether the seeker takes a place at it.
+type Choice = (Option<Entity>, bool);
+
 #[derive(Default)]
 pub(super) struct Opponents {
     /// By the attacker's index.
@@ -40,6 +44,17 @@ pub(super) struct Opponents {
     fronts: Vec<u32>,
     /// Only ever looked up, so the addresses in the keys order nothing.
     rankings: BTreeMap<WishKey, Ranking>,
+}
+
+/// How a seeker looks for its opponent.
+#[derive(Clone, Copy)]
+struct Quest<'a> {
+    seeker: Seeker<'a>,
+    wish: Wish<'a>,
+    /// The limit on attackers, or 0.
+    most: u32,
+    sight: f32,
+    widest_gap: Option<f32>,
 }
 
 /// A choosy unit that is due.
@@ -57,11 +72,17 @@ impl Opponents {
     }
 
     /// `keys` are those of this tick's rolls, and of the rolls that are the same in every tick.
-    pub(super) fn settle(&mut self, scene: Scene, keys: [TickKey; 2], caps: &CapWatch) {
+    pub(super) fn settle(
+        &mut self,
+        scene: Scene,
+        keys: [TickKey; 2],
+        caps: &CapWatch,
+        in_pool: bool,
+    ) {
         let schedule = &scene.field.schedule;
         self.chosen.resize(scene.field.register.indexes(), Opponent::default());
         self.crowds.resize(self.chosen.len(), 0);
-        let seekers = Vec::from_iter(schedule.due().iter().filter_map(|&index| {
+        let mut seekers = Vec::from_iter(schedule.due().iter().filter_map(|&index| {
             let squad = &scene.plan.squads[schedule.squad(index)];
             let orders =
                 Some(&scene.plan.orders[squad.orders]).filter(|orders| orders.is_choosy())?;
@@ -78,11 +99,41 @@ impl Opponents {
             own.unit = taunter.or(own.unit.filter(|_| own.is_engaged));
         }
         self.count_places(scene);
-        for seeker in seekers {
-            if self.of(seeker.body.entity()).unit.is_none() {
-                self.choose(scene, seeker, keys, caps);
-            }
+        seekers.retain(|seeker| self.of(seeker.body.entity()).unit.is_none());
+        let quests = each(&seekers, in_pool, |&seeker| Quest::of(scene, seeker, caps));
+        self.refresh(scene, &quests, caps, in_pool);
+        let guesses = each(&quests, in_pool, |quest| self.guess(scene, quest, caps));
+        for (quest, guess) in quests.iter().zip(guesses) {
+            self.choose(scene, (quest, guess), keys, caps);
         }
+    }
+
+    fn refresh(&mut self, scene: Scene, quests: &[Quest], caps: &CapWatch, in_pool: bool) {
+        let mut wanted = BTreeMap::new();
+        quests.iter().for_each(|quest| _ = wanted.entry(quest.key()).or_insert(quest));
+        wanted.keys().for_each(|&key| _ = self.rankings.entry(key).or_default());
+        let refresh = |(key, ranking): (&WishKey, &mut Ranking)| {
+            let Some(quest) = wanted.get(key) else { return };
+            ranking
+                .refresh(quest.survey(scene, caps, &quest.room(&self.crowds)), quest.seeker.body);
+        };
+        match in_pool {
+            true => self.rankings.par_iter_mut().for_each(refresh),
+            false => self.rankings.iter_mut().for_each(refresh),
+        }
+    }
+
+    fn guess(&self, scene: Scene, quest: &Quest, caps: &CapWatch) -> Option<Choice> {
+        if quest.wish.aim == Aim::Enemy {
+            return None;
+        }
+        let room = quest.room(&self.crowds);
+        let found = self.rankings[&quest.key()].peek(
+            quest.survey(scene, caps, &room),
+            quest.seeker.body,
+            quest.sight,
+        );
+        Some(quest.choice(found, caps))
     }
 
     /// Takes the places of the attackers that have fallen, or whose targets have.
@@ -112,13 +163,39 @@ impl Opponents {
         self.fronts[army] += 1;
     }
 
-    fn choose(&mut self, scene: Scene, seeker: Seeker, keys: [TickKey; 2], caps: &CapWatch) {
-        let Seeker { body, squad, orders } = seeker;
-        let army = &scene.plan.armies[squad.army];
-        let most = orders.max_attackers.as_ref().map_or(0, |most| most.of(body, caps) as u32);
-        if most > 0 && self.fronts[squad.army] >= army.front {
+    fn choose(
+        &mut self,
+        scene: Scene,
+        (quest, guess): (&Quest, Option<Choice>),
+        keys: [TickKey; 2],
+        caps: &CapWatch,
+    ) {
+        let Seeker { body, squad, orders } = quest.seeker;
+        if quest.most > 0 && self.fronts[squad.army] >= scene.plan.armies[squad.army].front {
             return;
         }
+        let room = quest.room(&self.crowds);
+        let (found, is_in_melee) =
+            guess.filter(|guess| guess.0.is_none_or(room)).unwrap_or_else(|| {
+                // A unit that must walk to a random enemy keeps to one.
+                let mut rolls = keys[usize::from(orders.speed.is_some())].choices_of(body.entity());
+                let ranking = self.rankings.get_mut(&quest.key()).expect("it was refreshed");
+                quest.choice(
+                    ranking.find(quest.survey(scene, caps, &room), body, quest.sight, &mut rolls),
+                    caps,
+                )
+            });
+        self.chosen[body.entity().index() as usize].unit = found;
+        if let Some(target) = found.filter(|_| is_in_melee) {
+            self.engage(body.entity(), squad.army, target);
+        }
+    }
+}
+
+impl<'a> Quest<'a> {
+    fn of(scene: Scene, seeker: Seeker<'a>, caps: &CapWatch) -> Self {
+        let Seeker { body, squad, orders } = seeker;
+        let most = orders.max_attackers.as_ref().map_or(0, |most| most.of(body, caps) as u32);
         let (mut sight, mut widest_gap) = (orders.sight.of(body, caps), None);
         let walks = orders.speed.is_some();
         if orders.target != Aim::Enemy && (!walks || holds(orders, body, None, caps)) {
@@ -130,28 +207,52 @@ impl Opponents {
         }
         let is_placed =
             orders.target != Aim::Enemy && (orders.target.is_nearest() || sight.is_finite());
-        let wish =
-            Wish { team: army.team, aim: orders.target, is_placed, prefer: orders.prefer.as_ref() };
-        let prefer = match wish.prefer {
+        let (team, prefer) = (scene.plan.armies[squad.army].team, orders.prefer.as_ref());
+        Self {
+            seeker,
+            wish: Wish { team, aim: orders.target, is_placed, prefer },
+            most,
+            sight,
+            widest_gap,
+        }
+    }
+
+    fn key(&self) -> WishKey {
+        let prefer = match self.wish.prefer {
             Some(Value::Formula(formula)) => Arc::as_ptr(formula).addr(),
             _ => 0,
         };
-        let has_room = |unit: Entity| most == 0 || self.crowds[unit.index() as usize] < most;
-        // A unit that must walk to a random enemy keeps to one. Its turn has the other rolls.
-        let mut rolls = keys[usize::from(walks)].choices_of(body.entity());
-        let ranking = self.rankings.entry((wish.team, wish.aim as u8, is_placed, prefer, most));
-        let found = ranking.or_default().find(
-            Survey { scene, caps, wish, has_room: &has_room, widest_gap },
-            body,
-            sight,
-            &mut rolls,
-        );
-        self.chosen[body.entity().index() as usize].unit = found;
-        if let Some(target) = found.filter(|&target| most > 0 && is_in_melee(&seeker, target, caps))
-        {
-            self.engage(body.entity(), squad.army, target);
-        }
+        (self.wish.team, self.wish.aim as u8, self.wish.is_placed, prefer, self.most)
     }
+
+    fn room<'c>(&self, crowds: &'c [u32]) -> impl Fn(Entity) -> bool + Copy + use<'c> {
+        let most = self.most;
+        move |unit| most == 0 || crowds[unit.index() as usize] < most
+    }
+
+    fn survey(
+        &self,
+        scene: Scene<'a>,
+        caps: &'a CapWatch,
+        has_room: &'a (dyn Fn(Entity) -> bool + Sync),
+    ) -> Survey<'a> {
+        Survey { scene, caps, wish: self.wish, has_room, widest_gap: self.widest_gap }
+    }
+
+    fn choice(&self, found: Option<Entity>, caps: &CapWatch) -> Choice {
+        (
+            found,
+            found.is_some_and(|target| self.most > 0 && is_in_melee(&self.seeker, target, caps)),
+        )
+    }
+}
+
+fn each<T: Sync, U: Send>(
+    items: &[T],
+    in_pool: bool,
+    map: impl Fn(&T) -> U + Sync + Send,
+) -> Vec<U> {
+    if in_pool { items.par_iter().map(map).collect() } else { items.iter().map(map).collect() }
 }
 
 fn stands(scene: Scene, unit: Entity) -> bool {

@@ -34,7 +34,7 @@ pub(super) struct Survey<'a> {
     pub caps: &'a CapWatch,
     pub wish: Wish<'a>,
     /// Whether a unit can have another attacker.
-    pub has_room: &'a dyn Fn(Entity) -> bool,
+    pub has_room: &'a (dyn Fn(Entity) -> bool + Sync),
     /// How far from the seeker's edge that of the unit can be, where sight alone does not say.
     pub widest_gap: Option<f32>,
 }
@@ -89,11 +89,21 @@ pub(super) struct Ranking {
     line_ups: usize,
     /// In place of the tree, for a random pick: scores and units, with the most wanted last.
     list: Vec<(u128, Entity)>,
-    /// The tick for which it is up to date.
-    tick: Option<u64>,
 }
 
 impl Ranking {
+    /// Brings it up to date. `seeker` is any that has this wish.
+    pub(super) fn refresh(&mut self, survey: Survey, seeker: EntityRef) {
+        let line_ups = survey.scene.field.line_ups;
+        if survey.wish.aim == Aim::Enemy {
+            self.list_for(survey, seeker);
+        } else if std::mem::replace(&mut self.line_ups, line_ups) != line_ups {
+            self.tree.build(survey.members(seeker));
+        } else {
+            self.tree.update(|entity| survey.member(seeker, entity));
+        }
+    }
+
     /// The enemy within `sight` that `seeker` wants most, among those that have room for it.
     pub(super) fn find(
         &mut self,
@@ -102,21 +112,24 @@ impl Ranking {
         sight: f32,
         rolls: &mut Rolls,
     ) -> Option<Entity> {
-        let tick = Some(survey.scene.view.ticks());
-        let is_stale = std::mem::replace(&mut self.tick, tick) != tick;
         if survey.wish.aim == Aim::Enemy {
-            if is_stale || survey.is_personal() {
+            if survey.is_personal() {
                 self.list_for(survey, seeker);
             }
             return self.draw(survey, rolls);
         }
-        let line_ups = survey.scene.field.line_ups;
-        if std::mem::replace(&mut self.line_ups, line_ups) != line_ups {
-            self.tree.build(survey.members(seeker));
-        } else if is_stale {
-            self.tree.update(|entity| survey.member(seeker, entity));
+        loop {
+            let (found, search) = self.search(survey, seeker, sight)?;
+            if (survey.has_room)(found) {
+                return Some(found);
+            }
+            self.tree.rekey(&search, TAKEN);
         }
-        self.search(survey, seeker, sight)
+    }
+
+    /// What [`find`](Self::find) gives for an aim that is not random, until a place is taken.
+    pub(super) fn peek(&self, survey: Survey, seeker: EntityRef, sight: f32) -> Option<Entity> {
+        Some(self.search(survey, seeker, sight)?.0)
     }
 
     fn list_for(&mut self, survey: Survey, seeker: EntityRef) {
@@ -140,13 +153,20 @@ impl Ranking {
         }
     }
 
-    fn search(&mut self, survey: Survey, seeker: EntityRef, sight: f32) -> Option<Entity> {
+    /// The tree may not know yet that what it finds has no room.
+    fn search(
+        &self,
+        survey: Survey,
+        seeker: EntityRef,
+        sight: f32,
+    ) -> Option<(Entity, TreeSearch<impl Fn(f32, u128) -> u128 + use<>, u128>)> {
         let (centre, is_nearest) = (survey.point(seeker)?, survey.wish.aim.is_nearest());
-        let rank = |distance: f32, key: u128| match key {
+        let rank = move |distance: f32, key: u128| match key {
             TAKEN.. => u128::MAX,
             _ if is_nearest => key | u128::from(distance.to_bits()) << 32,
             _ => key,
         };
+        let mut search = TreeSearch::new(centre, sight, None, rank);
         if survey.is_personal() || survey.widest_gap.is_some() {
             let mut best = (u128::MAX, None);
             self.tree.each_within(centre, sight, |&Member { entity, key, .. }, distance| {
@@ -156,15 +176,9 @@ impl Ranking {
                         .min((survey.score(seeker, entity) | rank(distance, key), Some(entity)));
                 }
             });
-            return best.1;
+            return Some((best.1?, search));
         }
-        loop {
-            let mut search = TreeSearch::new(centre, sight, None, rank);
-            self.tree.search(&mut search);
-            if (survey.has_room)(search.best()?) {
-                return search.best();
-            }
-            self.tree.rekey(&search, TAKEN);
-        }
+        self.tree.search(&mut search);
+        Some((search.best()?, search))
     }
 }

@@ -1,6 +1,7 @@
 //! Orders that differ from unit to unit: preferences, taunts, places in melee, distance and points.
 
-use maniple_scenario::{BattleOptions, Fight};
+use maniple_phases::Parallelism;
+use maniple_scenario::{Battle, BattleOptions, Fight};
 
 use crate::battles::{blow, read_whole};
 
@@ -274,4 +275,16 @@ fn a_faster_enemy_catches_one_that_keeps_its_distance_and_a_slower_one_does_not(
         let theirs = [&line(&[("walker", 8, "")]), &blow(1), &*format!("speed = {speed}")];
         assert_eq!(healths(&after(30, &ours, &theirs), 0)[0] < 100.0, is_hurt, "{speed}");
     }
+}
+
+#[test]
+fn places_in_melee_go_to_the_same_units_on_any_number_of_threads() {
+    let battle = Battle::demo(&BattleOptions::new().with_scale(0.002)).unwrap();
+    let [serial, shared] = [Parallelism::Serial, Parallelism::Eager].map(|parallelism| {
+        let mut fight = battle.start(5).unwrap();
+        fight.set_parallelism(parallelism);
+        fight.finish().unwrap()
+    });
+    assert_eq!(serial, shared);
+    assert!(serial.winner().is_some());
 }
