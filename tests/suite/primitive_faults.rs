@@ -229,3 +229,25 @@ fn the_length_of_a_direction_neither_cuts_a_cost_nor_passes_under_a_minimum_rang
     assert_eq!(fault(world.can_activate(&toss)), "too_close");
     assert_eq!(fault(world.apply(toss)), "too_close");
 }
+
+#[test]
+fn an_end_knows_that_its_own_last_pulse_has_killed() {
+    for (policy, health, spread) in [
+        ("keep", 60.0, 99.0),
+        ("destroy", 60.0, 99.0),
+        ("corpse", 60.0, 99.0),
+        ("destroy", 61.0, 100.0),
+    ] {
+        let (mut world, [victim, neighbour]) = row(&format!(
+            r#"
+            damage.rot = {{ health = "health", on_death = "{policy}" }}
+            effects.plague = {{ duration = 2, period = 1, damage = {{ definition = "rot", amount = 30 }}, on_end = ["spread"] }}
+            effects.spread = {{ when = "event.died", area = {{ radius = 2, effects = ["cut"] }} }}"#
+        ));
+        let id = world.id("health");
+        world.apply(ChangeAttribute::new(victim, id, ChangeOp::Set, health)).unwrap();
+        world.apply(world.effect("plague", victim)).unwrap();
+        (0..3).for_each(|_| _ = world.tick(std::time::Duration::from_secs(1)).unwrap());
+        assert_eq!(world.attribute(neighbour, id), Ok(spread), "{policy} {health}");
+    }
+}

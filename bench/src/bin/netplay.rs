@@ -24,7 +24,7 @@ struct Arguments {
     #[arg(long, default_value_t = 10, value_parser = value_parser!(u16).range(1..=3600))]
     seconds: u16,
     /// The threads that the game and the server may use
-    #[arg(long, default_value_t = 1, value_parser = value_parser!(u16).range(1..=256))]
+    #[arg(long, default_value_t = 2, value_parser = value_parser!(u16).range(1..=256))]
     threads: u16,
     /// Print one JSON object instead of a table
     #[arg(long)]

@@ -21,7 +21,7 @@ impl Transaction<'_> {
     pub fn follow_end(&mut self, bearer: Handle, instance: &Instance, reason: &str) {
         let errand = if reason == "died" { Errand::Mourn(Delivery::Whole) } else { Errand::WHOLE };
         let effects = &self.rules.effects[&instance.effect].on_end;
-        self.ask_for(effects, bearer, &self.last_words(instance, reason), &errand);
+        self.ask_for(effects, bearer, &self.last_words(bearer, instance, reason), &errand);
     }
 
     /// For a bearer that is being destroyed.
@@ -35,12 +35,15 @@ impl Transaction<'_> {
         let effects = rules.effects[&instance.effect].on_end.iter().filter(|name| {
             rules.effects[name].bursts() || !rules.effects[name].source_effects.is_empty()
         });
-        let context = self.last_words(instance, reason);
+        let context = self.last_words(bearer, instance, reason);
         self.ask_for(effects, bearer, &context, &Errand::Mourn(Delivery::Burst));
     }
 
-    fn last_words(&self, instance: &Instance, reason: &str) -> Context {
+    fn last_words(&self, bearer: Handle, instance: &Instance, reason: &str) -> Context {
         let shield = instance.shield(&self.rules.effects[&instance.effect]);
-        after_end(&instance.captured.context, [instance.stacks as f32, shield], reason)
+        let context =
+            after_end(&instance.captured.context, [instance.stacks as f32, shield], reason);
+        let died = reason == "died" || self.world[bearer].is_dead(self.rules);
+        context.with_values("event", [("died", f32::from(died))].into_iter())
     }
 }

@@ -9,6 +9,7 @@ use super::journal::Errand;
 use super::transaction::Transaction;
 use crate::plan::effect::{Application, Delivery};
 use crate::state::effects::Instance;
+use crate::state::rows::NOBODY;
 
 /// Asks for the `on_end` of an instance that is ending.
 #[cold]
@@ -43,8 +44,10 @@ pub(crate) fn ask_on_end(
     reason: RemovalReason,
 ) {
     use RemovalReason::*;
+    // Its own last pulse may have killed the bearer, and under `keep` a death ends nothing.
+    let is_dead = target != NOBODY && tx.state.is_dead(target);
     let reasons = [Expired, Removed, Cancelled, Overflowed, Died, Spent, Lapsed]
-        .map(|own| f32::from(own == reason));
+        .map(|own| f32::from(own == reason || (own == Died && is_dead)));
     let values = rule.persistence.end_params.iter().copied().zip(left.into_iter().chain(reasons));
     let context = Arc::new(Context::extended(application.context(), values));
     let application = Application { context: Some(&context), ..*application };

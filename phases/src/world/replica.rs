@@ -91,9 +91,8 @@ impl ReplicaState {
         state.doomed.set(index, portrait.status.is_doomed);
         state.corpses.set(index, portrait.status.is_corpse);
         told(state).dead.set(index, portrait.status.is_dead);
-        if let ShownTenure { owner, end } = portrait.tenure
-            && portrait.tenure != ShownTenure::default()
-        {
+        if portrait.tenure != ShownTenure::default() {
+            let ShownTenure { owner, end } = portrait.tenure;
             state.tenures.insert(index, Tenure { owner, end: end.unwrap_or(NEVER) });
         }
         if let Some(ShownGlide { to, end }) = portrait.glide {
