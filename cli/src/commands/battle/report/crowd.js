@@ -1,6 +1,18 @@
 // Units walk through each other, and a fight often ends as a heap on one spot. So a dot that would cover
 // another is moved to the nearest free place, which is found on a grid with `FINENESS` cells to a gap.
 const FINENESS = 3;
+// From one dot to the next, in radii.
+const GAP = 1.9;
+
+// The radius at which most dots find room near their true places, so that a dense front stays a front.
+// A few dots are not made that small, since they take little room however they are spread.
+function roomyRadius(dots) {
+  const [side, counts] = [24, new Map()];
+  const squares = dots.map(({ x, y }) => Math.floor(y / side) * 4096 + Math.floor(x / side));
+  squares.forEach((square) => counts.set(square, (counts.get(square) ?? 0) + 1));
+  const crowding = squares.map((square) => counts.get(square)).sort((left, right) => left - right)[Math.floor(dots.length * 0.75)];
+  return Math.max(side * Math.sqrt(1.5 / (crowding ?? 1)) / GAP, 70 / Math.sqrt(dots.length), 1);
+}
 
 // The steps from a cell to those within `reach` of it, from the nearest.
 const stepsWithin = (reach) => upTo((2 * reach + 1) ** 2)

@@ -124,8 +124,8 @@ function battlefield(film, armies, explain, onShow) {
     dots = all.filter((dot) => shown.has(dot.unit.type));
     // Dots grow as they get fewer, though not so fast as to hide the losses.
     const radiusAmong = (count) => within(Math.sqrt((width * height) / Math.sqrt(most * count)) * 0.2, 1, 6.5);
-    const radius = radiusAmong(dots.length);
-    spreadOut(dots, radius * 1.9, width, height);
+    const radius = Math.min(radiusAmong(dots.length), roomyRadius(dots));
+    spreadOut(dots, radius * GAP, width, height);
     const pen = canvas.getContext("2d");
     const ratio = canvas.width / width;
     function stamp({ x, y, unit }, color, side) {
@@ -196,7 +196,7 @@ function battlefield(film, armies, explain, onShow) {
 
   const field = whenResized(html("div", {}, canvas, html("div", { class: "controls" }, play, slider, clock), readout), (room) => {
     const [across, up] = boxes.at(-1).size;
-    [width, height] = [room, Math.round(within((room * up) / across, 240, Math.min(460, room)))];
+    [width, height] = [room, Math.round(within((room * up) / across, 240, Math.min(most > 1000 ? 600 : 460, room * 1.2)))];
     [canvas.width, canvas.height] = [width, height].map((side) => Math.round(side * Math.max(2, devicePixelRatio)));
     canvas.style.height = `${height}px`;
     show();
