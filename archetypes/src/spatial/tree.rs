@@ -22,16 +22,20 @@ const MOST_MOVES_FOR_A_MEMBER: usize = 8;
 
 /// What members are ranked by.
 pub trait TreeKey: Copy + Ord {
-    /// The key of a member that has left, and of a node that has none. All others are below it.
+    /// The key of a member that has left, and of a node that has none.
     const NONE: Self;
+    /// The key of a member that no search finds for now. All others are below it.
+    const HIDDEN: Self;
 }
 
 impl TreeKey for u64 {
     const NONE: Self = Self::MAX;
+    const HIDDEN: Self = Self::MAX - 1;
 }
 
 impl TreeKey for u128 {
     const NONE: Self = Self::MAX;
+    const HIDDEN: Self = Self::MAX - 1;
 }
 
 /// An entity in a [`PointTree`].
@@ -58,8 +62,14 @@ impl<K: TreeKey> Node<K> {
         Self { low: [f32::INFINITY; 3], high: [f32::NEG_INFINITY; 3], least_key: K::NONE };
 
     fn around(members: &[Member<K>]) -> Self {
-        let present = members.iter().filter(|member| member.key != K::NONE);
-        present.fold(Self::EMPTY, |node, member| {
+        Self::around_all(members.iter().filter(|member| member.key < K::HIDDEN))
+    }
+
+    fn around_all<'a>(members: impl Iterator<Item = &'a Member<K>>) -> Self
+    where
+        K: 'a,
+    {
+        members.fold(Self::EMPTY, |node, member| {
             node.join(&Self { low: member.point, high: member.point, least_key: member.key })
         })
     }
@@ -141,7 +151,7 @@ impl<K: TreeKey> PointTree<K> {
         let [start, middle, end] =
             [0, count / 2, count].map(|leaves| self.start_of_leaf(first + leaves));
         let members = &mut self.members[start..end];
-        let [x, y, z] = Node::around(members).widths();
+        let [x, y, z] = Node::around_all(members.iter()).widths();
         let axis = if x >= y && x >= z { 0 } else { 1 + usize::from(z > y) };
         members.select_nth_unstable_by(middle - start, |left, right| {
             left.point[axis].total_cmp(&right.point[axis])
@@ -212,7 +222,7 @@ impl<K: TreeKey> PointTree<K> {
                 waiting.extend([2 * number, 2 * number + 1]);
                 continue;
             };
-            for member in self.members_of_leaf(leaf).iter().filter(|own| own.key != K::NONE) {
+            for member in self.members_of_leaf(leaf).iter().filter(|own| own.key < K::HIDDEN) {
                 let distance = length(offset(centre, member.point));
                 if distance <= reach {
                     visit(member, distance);
@@ -288,7 +298,7 @@ impl<K: TreeKey, R: Fn(f32, K) -> K> TreeSearch<R, K> {
 
     #[inline]
     fn rank_at(&self, distance: f32, key: K) -> K {
-        if distance <= self.reach && key != K::NONE { (self.rank)(distance, key) } else { K::NONE }
+        if distance <= self.reach && key < K::HIDDEN { (self.rank)(distance, key) } else { K::NONE }
     }
 
     /// A rank that no member of `node` is below.

@@ -1,6 +1,8 @@
 //! Events as one flat struct, and the log.
 
-use maniple::{Cause, Context, Entity, Event, EventData, EventKind, EventKinds, Fault, Outcome};
+use maniple::{
+    Cause, Context, EffectId, Entity, Event, EventData, EventKind, EventKinds, Fault, Outcome,
+};
 
 use crate::arrays::Array;
 use crate::ids::Id;

@@ -33,6 +33,11 @@ impl<P> Default for Scenery<P> {
 }
 
 impl<P: Prop> Scenery<P> {
+    /// The share in which all that the client sees would fit.
+    pub fn need(&self) -> usize {
+        self.visible.len() * P::BYTES + 2 * STRETCH_BYTES
+    }
+
     /// Writes the list in about `share` bytes. If not all fit, it has the nearest or else the oldest.
     pub fn write(&mut self, scene: &Scene, share: usize) {
         let (&Scene { book, sight, seat, .. }, most) = (scene, share / P::BYTES);

@@ -190,9 +190,12 @@ impl Session {
 
         self.send_answers(book);
         self.send_records(scene, self.outbox.used() + eighth, |slot| scene.owns_slot(slot));
-        self.zones.write(scene, eighth);
+        // Zones and projectiles have half between them, and either can use what the other leaves.
+        let for_zones =
+            self.zones.need().min(eighth.max((4 * eighth).saturating_sub(self.flights.need())));
+        self.zones.write(scene, for_zones);
         self.zones.send(&mut self.outbox, Cargo::Zones, update);
-        self.flights.write(scene, 3 * eighth);
+        self.flights.write(scene, 4 * eighth - for_zones);
         self.flights.send(&mut self.outbox, Cargo::Flights, update);
         self.send_backlogs(eighth, eighth);
         self.was_full = !self.send_records(scene, usize::MAX, |_| true);

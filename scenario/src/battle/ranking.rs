@@ -1,6 +1,6 @@
 //! A team's enemies in the order in which its choosy units want them.
 
-use maniple_archetypes::{Member, PointTree, TreeSearch};
+use maniple_archetypes::{Member, PointTree, TreeKey, TreeSearch};
 use maniple_core::formula::rolls::Dice;
 use maniple_core::{Around, Entity};
 use maniple_phases::EntityRef;
@@ -12,9 +12,9 @@ use super::search::Scene;
 use super::value::Value;
 use crate::caps::CapWatch;
 
-/// The key of a unit that has all the attackers that it can have. Any other is below it: its score,
-/// then its health or distance, then its number, in 32 bits each.
-const TAKEN: u128 = 1 << 96;
+/// The key of a unit that has all the attackers that it can have. Any other has its score, then its health or
+/// distance, and then its number, in 32 bits each.
+const TAKEN: u128 = u128::HIDDEN;
 
 /// What the seekers that share a ranking have in common.
 #[derive(Clone, Copy)]
@@ -64,10 +64,10 @@ impl Survey<'_> {
         };
         let key = match ((self.has_room)(entity), self.is_personal()) {
             (false, _) => TAKEN,
-            (true, true) => 0,
-            (true, false) => self.score(seeker, entity),
+            (true, true) => tie.into(),
+            (true, false) => self.score(seeker, entity) | u128::from(tie),
         };
-        Some(Member { entity, point: self.point(body)?, key: key | u128::from(tie) })
+        Some(Member { entity, point: self.point(body)?, key })
     }
 
     fn point(&self, body: EntityRef) -> Option<[f32; 3]> {
@@ -161,10 +161,9 @@ impl Ranking {
         sight: f32,
     ) -> Option<(Entity, TreeSearch<impl Fn(f32, u128) -> u128 + use<>, u128>)> {
         let (centre, is_nearest) = (survey.point(seeker)?, survey.wish.aim.is_nearest());
-        let rank = move |distance: f32, key: u128| match key {
-            TAKEN.. => u128::MAX,
-            _ if is_nearest => key | u128::from(distance.to_bits()) << 32,
-            _ => key,
+        let rank = move |distance: f32, key: u128| match is_nearest {
+            true => key | u128::from(distance.to_bits()) << 32,
+            false => key,
         };
         let mut search = TreeSearch::new(centre, sight, None, rank);
         if survey.is_personal() || survey.widest_gap.is_some() {
