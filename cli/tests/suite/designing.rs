@@ -116,15 +116,6 @@ fn the_first_files_pass_a_strict_check_and_fight_to_a_win() {
 }
 
 #[test]
-fn the_guide_shows_what_explain_prints() {
-    let (_, example) = include_str!("../../../docs/balance.md").split_once("$ maniple ").unwrap();
-    let (arguments, shown) = example.split_once("```").unwrap().0.split_once('\n').unwrap();
-    let folder = Folder::new("guide");
-    folder.run("init .");
-    assert_eq!(folder.run(arguments).stdout, shown);
-}
-
-#[test]
 fn init_writes_nothing_if_either_file_exists() {
     let folder = Folder::new("init_twice").with("roster.csv", "mine");
     let ended = folder.run("init .");

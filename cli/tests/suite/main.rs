@@ -4,6 +4,7 @@ mod battles;
 mod caps;
 mod designing;
 mod files;
+mod guide;
 mod names;
 #[cfg(unix)]
 mod outputs;

@@ -6,6 +6,9 @@ use super::standings::{Cycle, Dominated, Matchup, Standing};
 use super::statistics::{Mean, Rate};
 use super::words::joined;
 
+/// A margin so much higher is a niche even if it may be luck, or few runs would pass for dominance.
+const NICHE: f64 = 0.1;
+
 /// The matchups by the places of their kinds in the ranking.
 pub(super) struct Grid<'a> {
     ranking: &'a [Standing],
@@ -36,12 +39,14 @@ impl<'a> Grid<'a> {
         })
     }
 
-    /// Whether there is a third kind against which `kind` clearly does better than `rival`.
+    /// Whether there is a third kind against which `kind` does clearly or much better than `rival`.
     fn has_a_niche(&self, kind: usize, rival: usize) -> bool {
         (0..self.ranking.len()).any(|third| {
             let both = self.against(kind, third).zip(self.against(rival, third));
             both.is_some_and(|((wins, margin), (rival_wins, rival_margin))| {
-                wins.low > rival_wins.high || margin.low > rival_margin.high
+                wins.low > rival_wins.high
+                    || margin.low > rival_margin.high
+                    || margin.mean > rival_margin.mean + NICHE
             })
         })
     }

@@ -163,7 +163,7 @@ fn find_even(key: &str, points: &[SweepPoint], nearest: &SweepPoint) -> (EvenPoi
             && first.study.duration == last.study.duration
             && low.survivors == high.survivors =>
         {
-            (EvenPoint::Unknown, "the value changes no fight, as a cost does not without a budget")
+            (EvenPoint::Unknown, "the fights end alike; if the key is a cost, give a budget")
         }
         (true, false) => (EvenPoint::Higher, "try higher values"),
         (false, true) => (EvenPoint::Lower, "try lower values"),
