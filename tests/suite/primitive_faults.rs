@@ -251,3 +251,11 @@ fn an_end_knows_that_its_own_last_pulse_has_killed() {
         assert_eq!(world.attribute(neighbour, id), Ok(spread), "{policy} {health}");
     }
 }
+
+#[test]
+fn a_stacking_rule_that_resets_the_period_suits_an_effect_with_none() {
+    let (mut world, [unit]) =
+        row("effects.mark = { duration = 1, stacking = { limit = 2, reset_period = true } }");
+    let stacks = [(); 2].map(|()| world.apply(world.effect("mark", unit)).unwrap().stacks);
+    assert_eq!(stacks, [1, 2]);
+}

@@ -436,7 +436,6 @@ fn what_would_never_be_acted_on_is_refused_at_its_line() {
         effects.e.when = "event.old"; [templates.a]; effects = ["e"] => 7: templates.a.effects.0: `e` reads `event.old`, which the event entity_spawned lacks
         effects.e = {}; [effects.a]; duration = 1; triggers = [{ on = "entity_spawned", effect = "e" }] => 8: effects.a.triggers.0.on: an entity has no effect yet
         [effects.a]; duration = 1; pulse_blocks = ["Fire"] => 7: effects.a.pulse_blocks: it needs a `period`
-        [effects.a]; duration = 1; stacking.reset_period = true => 7: effects.a.stacking.reset_period: it needs a `period`
         effects.e = {}; [effects.a]; dispels = [{ effect = "e" }] => 7: effects.a.dispels.0.effect: no entity can have an instance of `e`
         effects.e.classes = ["Fire"]; [effects.a]; dispels = [{ class = "Fire" }] => 7: effects.a.dispels.0.class: no effect that lasts on an entity
         effects.e = {}; [effects.a]; params.x = "target.stacks(e)" => 6: effects.a: no entity can have an instance of `e`

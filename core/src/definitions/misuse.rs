@@ -70,11 +70,9 @@ impl Definitions {
             self.check_ability_change(change)
         })?;
         effect.spawn.iter().try_for_each(|spawn| self.check_summon(spawn)).at("spawn")?;
-        let pulses = effect.period.is_some();
-        require(pulses || effect.pulse_blocks.is_empty(), "it needs a `period`")
+        require(effect.period.is_some() || effect.pulse_blocks.is_empty(), "it needs a `period`")
             .at("pulse_blocks")?;
-        let resets = effect.stacking.as_ref().is_some_and(|stacking| stacking.reset_period);
-        require(pulses || !resets, "it needs a `period`").at("reset_period").at("stacking")?;
+
         for (key, names) in [
             ("target_effects", &effect.target_effects),
             ("on_start", &effect.on_start),

@@ -44,6 +44,6 @@ impl Transaction<'_> {
         let context =
             after_end(&instance.captured.context, [instance.stacks as f32, shield], reason);
         let died = reason == "died" || self.world[bearer].is_dead(self.rules);
-        context.with_values("event", [("died", f32::from(died))].into_iter())
+        context.with_values("event", [("died", f32::from(died))])
     }
 }

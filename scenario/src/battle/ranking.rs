@@ -82,6 +82,9 @@ impl Survey<'_> {
     }
 }
 
+/// A unit, and the search that found it.
+type Found<R> = (Entity, TreeSearch<R, u128>);
+
 #[derive(Default)]
 pub(super) struct Ranking {
     tree: PointTree<u128>,
@@ -159,7 +162,7 @@ impl Ranking {
         survey: Survey,
         seeker: EntityRef,
         sight: f32,
-    ) -> Option<(Entity, TreeSearch<impl Fn(f32, u128) -> u128 + use<>, u128>)> {
+    ) -> Option<Found<impl Fn(f32, u128) -> u128 + use<>>> {
         let (centre, is_nearest) = (survey.point(seeker)?, survey.wish.aim.is_nearest());
         let rank = move |distance: f32, key: u128| match is_nearest {
             true => key | u128::from(distance.to_bits()) << 32,

@@ -78,6 +78,8 @@ pub struct TemplateStudy {
     pub survivors: Mean,
     /// The mean number of them in waves that never came.
     pub absent: f64,
+    /// The mean number more that were summoned.
+    pub summoned: f64,
     /// What they did and met with. In JSON, its keys stand beside the others.
     #[serde(flatten)]
     pub deeds: Deeds,

@@ -40,6 +40,7 @@ struct ArmyTally {
 struct Presence {
     survivors: Moments,
     absent: u64,
+    summoned: u64,
 }
 
 impl Presence {
@@ -51,6 +52,7 @@ impl Presence {
     fn merge(&mut self, other: &Self) {
         self.survivors.merge(&other.survivors);
         self.absent += other.absent;
+        self.summoned += other.summoned;
     }
 }
 
@@ -127,6 +129,7 @@ impl Tally {
             own.all.add(survivors, army.absent);
             for (own, template) in own.templates.iter_mut().zip(&army.templates) {
                 own.add(template.survivors, template.absent);
+                own.summoned += template.summoned as u64;
             }
             if army.won {
                 own.wins += 1;
@@ -194,6 +197,7 @@ impl Tally {
                 units: kind.units,
                 survivors: own.survivors.mean(),
                 absent: mean_absent(own),
+                summoned: own.summoned as f64 / runs as f64,
                 deeds,
             });
             ArmyStudy {

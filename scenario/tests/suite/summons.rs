@@ -1,6 +1,6 @@
 //! Summons join the army of their summoner.
 
-use maniple_scenario::{Battle, Ending};
+use maniple_scenario::{Battle, Ending, Study};
 
 use crate::battles::{MAN, blow, read};
 
@@ -43,6 +43,8 @@ fn summons_follow_their_summoners_orders_and_take_its_armys_attributes() {
     let ours = &result.armies[0];
     assert_eq!((result.ticks, ours.units, ours.survivors), (5, 1, 1));
     assert_eq!((&*ours.templates[1].name, ours.templates[1].summoned), ("wolf", 2));
+    let wolves = &Study::new(3, 1).run(&battle).unwrap().armies[0].templates[1];
+    assert_eq!((wolves.summoned, wolves.deeds.dealt > 0.0), (2.0, true));
 }
 
 #[test]

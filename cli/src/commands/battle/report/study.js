@@ -68,14 +68,16 @@ function fight(packed, study, explain, preface) {
 function types(study) {
   const rows = unitTypes(study);
   const each = (key) => (type) => type[key] / study.runs;
+  const came = (type) => type.units - type.absent + type.summoned;
   const ifCame = (value) => (type) => (type.units > type.absent ? value(type) : null);
   const ifAny = (heading, value) => rows.some((type) => value(type) > 0) && figureColumn(heading, value);
   const [most, total] = [greatest, sum].map((of) => of(rows.map((type) => type.dealt)));
   const columns = [
     nameColumn("Type", typeName, (type) => [typeIcon(type), typeName(type)]),
     figureColumn("Units", ifCame((type) => type.units - type.absent)),
+    ifAny("Summoned", (type) => type.summoned),
     gaugedColumn("Dealt", each("dealt"), number, [0, most], (type) => ({ color: type.color, parts: [type.dealt] })),
-    figureColumn("Dealt by each", ifCame((type) => type.dealt / study.runs / (type.units - type.absent))),
+    figureColumn("Dealt by each", (type) => (came(type) > 0 ? type.dealt / study.runs / came(type) : null)),
     figureColumn("Taken", each("taken")),
     ifAny("Healing", each("healing")),
     figureColumn("Kills", each("kills")),
