@@ -70,7 +70,10 @@ impl Turn<'_> {
     #[inline]
     fn opponent(&mut self) -> Option<Entity> {
         match self.orders.target {
-            _ if self.orders.is_choosy() => self.turns.opponents?.of(self.body.entity()).unit,
+            aim if self.orders.is_choosy() => {
+                let opponent = self.turns.opponents?.of(self.body.entity());
+                opponent.unit.or_else(|| opponent.may_look_further.then(|| self.pick(aim))?)
+            }
             Aim::Enemy if self.orders.speed.is_some() => self.quarry(),
             aim => self.pick(aim),
         }

@@ -23,6 +23,8 @@ use crate::caps::CapWatch;
 pub(super) struct Opponent {
     pub unit: Option<Entity>,
     pub is_taunter: bool,
+    /// Whether it has looked only within its range, and would walk to any enemy beyond.
+    pub may_look_further: bool,
     /// Whether the unit has one of the places at it.
     is_engaged: bool,
 }
@@ -53,6 +55,7 @@ struct Quest<'a> {
     wish: Wish<'a>,
     /// The limit on attackers, or 0.
     most: u32,
+    keeps_away: bool,
     sight: f32,
     widest_gap: Option<f32>,
 }
@@ -95,7 +98,7 @@ impl Opponents {
             own.is_engaged &= own.unit.is_some_and(|unit| {
                 taunter.is_none_or(|taunter| taunter == unit) && is_in_melee(seeker, unit, caps)
             });
-            own.is_taunter = taunter.is_some();
+            (own.is_taunter, own.may_look_further) = (taunter.is_some(), false);
             own.unit = taunter.or(own.unit.filter(|_| own.is_engaged));
         }
         self.count_places(scene);
@@ -185,7 +188,8 @@ impl Opponents {
                     caps,
                 )
             });
-        self.chosen[body.entity().index() as usize].unit = found;
+        let own = &mut self.chosen[body.entity().index() as usize];
+        (own.unit, own.may_look_further) = (found, quest.keeps_away);
         if let Some(target) = found.filter(|_| is_in_melee) {
             self.engage(body.entity(), squad.army, target);
         }
@@ -197,9 +201,12 @@ impl<'a> Quest<'a> {
         let Seeker { body, squad, orders } = seeker;
         let most = orders.max_attackers.as_ref().map_or(0, |most| most.of(body, caps) as u32);
         let (mut sight, mut widest_gap) = (orders.sight.of(body, caps), None);
-        let walks = orders.speed.is_some();
-        if orders.target != Aim::Enemy && (!walks || holds(orders, body, None, caps)) {
-            // One that cannot walk to its favourite takes what it can hit.
+        let keeps_away =
+            most == 0 && orders.keep_distance.as_ref().is_some_and(|gap| gap.of(body, caps) > 0.0);
+        if orders.target != Aim::Enemy
+            && (orders.speed.is_none() || keeps_away || holds(orders, body, None, caps))
+        {
+            // One that cannot walk to its favourite, or would flee on the way, takes what it can hit.
             let farthest = ranges(squad, orders, body, body.entity(), caps).reduce(f32::max);
             let bodies = body.radius() + scene.view.definitions().rules().widest_body;
             sight = farthest.map_or(sight, |range| sight.min(range + bodies));
@@ -212,6 +219,7 @@ impl<'a> Quest<'a> {
             seeker,
             wish: Wish { team, aim: orders.target, is_placed, prefer },
             most,
+            keeps_away,
             sight,
             widest_gap,
         }

@@ -288,3 +288,13 @@ fn places_in_melee_go_to_the_same_units_on_any_number_of_threads() {
     assert_eq!(serial, shared);
     assert!(serial.winner().is_some());
 }
+
+#[test]
+fn one_that_keeps_its_distance_shoots_its_pursuer_while_its_favourite_is_far_away() {
+    let orders = "speed = 2\nreach = 10\nkeep_distance = 8\nprefer = 'healer'";
+    for (x, left) in [(5, 97.0), (13, 99.0)] {
+        let enemies = line(&[("walker", x, ""), ("healer", 90, "")]);
+        let fight = after(3, &[&line(&[("archer", 0, "")]), &blow(1), orders], &[&enemies]);
+        assert_eq!(healths(&fight, 1), [left, 100.0]);
+    }
+}

@@ -9,7 +9,7 @@ use super::single::Run;
 use crate::wording::{grouped, printable};
 
 /// How many of an army's templates are listed. `--json` has them all.
-const MOST_LISTED: usize = 6;
+const MOST_LISTED: usize = 24;
 
 pub(super) fn write_report(
     output: &mut impl Write,
