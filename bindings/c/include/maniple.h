@@ -417,7 +417,7 @@ typedef struct ManipleEvent {
   uint64_t source;
   // The effect instance, flight, lifecycle or death.
   uint64_t handle;
-  // A pulse's number, a count of stacks or of dropped follow-ups, or an actor.
+  // A pulse's number, a count of stacks or of dropped follow-ups, or an actor. For a move, 1 if it is yours to make.
   uint64_t number;
   // The `source_id` of the request behind a hit or a kill.
   uint64_t source_id;
@@ -431,7 +431,7 @@ typedef struct ManipleEvent {
   uint32_t detail;
   // A value or count before, or a hit's health.
   float before;
-  // The same after.
+  // The same after, or the seconds that a move takes.
   float after;
   // A hit's final damage.
   float damage;
@@ -439,7 +439,7 @@ typedef struct ManipleEvent {
   float shield_damage;
   // What it aimed at health beyond what was left.
   float overkill;
-  // Where a projectile is.
+  // Where a projectile, a zone or a hit's target is, or where an effect lands or a move leads.
   float position[3];
   // Whether a hit was critical.
   bool critical;
