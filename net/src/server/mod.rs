@@ -313,20 +313,30 @@ impl Server {
 
         let count = watched.0.iter().map(|word| word.count_ones() as usize).sum();
         let is_parallel = world.spreads(count, LEAST_WATCHED_IN_PARALLEL);
-        shadows.update(Survey { world, secrets, update, watched, shifted }, is_parallel);
-
-        let sessions = peers.iter_mut().flatten().filter_map(|peer| peer.session.as_mut());
-        sessions.for_each(|session| session.expire());
+        let survey = Survey { world, secrets, update, watched, shifted };
+        let (view, sights, news): (&View, &[Sight], &[Report]) = (world, sights, reports);
+        let mut compare = || shadows.update(survey, is_parallel);
+        // This is one thread's work, and needs nothing of the comparison.
+        let mut route = || {
+            let sessions = peers.iter_mut().flatten().filter_map(|peer| peer.session.as_mut());
+            sessions.for_each(|session| session.expire());
+            for (sight, peers) in sights.iter().zip(peers.chunks_mut(SEATS)) {
+                let mut router = Router { world: view, sight, peers, update };
+                router.route_turns();
+                router.route_reports(news);
+                router.route_props(view.shown_flights(), |session| &mut session.flights);
+                router.route_props(view.shown_zones(), |session| &mut session.zones);
+            }
+        };
+        match is_parallel {
+            true => rayon::join(route, compare),
+            false => (route(), compare()),
+        };
         for (sight, peers) in sights.iter().zip(peers.chunks_mut(SEATS)) {
-            let mut router = Router { world, sight, peers, update };
-            router.route_turns();
-            router.route_changes(shadows);
-            router.route_reports(reports);
-            router.route_props(world.shown_flights(), |session| &mut session.flights);
-            router.route_props(world.shown_zones(), |session| &mut session.zones);
+            Router { world: view, sight, peers, update }.route_changes(shadows);
         }
 
-        let world: &View = world;
+        let world = view;
         let compose = |(place, peer): (usize, &mut Option<Peer>)| {
             if let Some(Peer { session: Some(session), interest, owned, .. }) = peer {
                 let (sight, seat) = (&sights[place / SEATS], place % SEATS);

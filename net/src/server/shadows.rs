@@ -15,7 +15,7 @@ use crate::wire::record::Part;
 /// How many slots one thread takes at a time.
 const PIECE_SLOTS: usize = 4096;
 /// How many changed slots ahead the cells are prefetched.
-const AHEAD: usize = 3;
+const AHEAD: usize = 5;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Field {
