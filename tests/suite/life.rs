@@ -290,3 +290,33 @@ fn a_spawn_whose_maximum_comes_from_its_own_effects_starts_with_the_health_that_
         spawns.map(|spawn| world.apply(spawn).map(|unit| world.value(unit, "health")).unwrap());
     assert_eq!((healths, kills(&mut world)), ([70.0, 0.3, 80.0], 0));
 }
+
+#[test]
+fn a_drain_kills_although_its_own_effect_adds_the_death_tag() {
+    let (mut world, [unit]) = field(
+        r#"doom = { changes = [{ attribute = "health", magnitude = -200 }], add_tags = ["Dead"] }"#,
+    );
+    world.apply(world.effect("doom", unit)).unwrap();
+    assert_eq!(
+        world.drain_events().filter(|event| event.kind() == EventKind::EntityKilled).count(),
+        1
+    );
+}
+
+#[test]
+fn a_run_of_pulses_does_not_heal_those_whom_another_life_has_failed() {
+    let mut world = world_of(
+        r#"
+        attributes = { health = {}, soul = {} }
+        damage = { sword = { health = "health", life = true }, curse = { health = "soul", life = true } }
+        templates.unit.attributes = { health = 50, soul = 5 }
+        effects.mend = { duration = 9, period = 1, changes = [{ attribute = "health", magnitude = 1 }] }"#,
+    );
+    let units = world.spawn_many(&Spawn::new(world.id("unit")), 64).unwrap();
+    units.iter().for_each(|&unit| _ = world.apply(world.effect("mend", unit)).unwrap());
+    world.apply(Damage::new(world.id("curse"), units[40], 5.0)).unwrap();
+    world.log_events(EventKinds::NONE);
+    (0..2).for_each(|_| _ = world.tick(SECOND).unwrap());
+    let health = [39, 40].map(|place| world.attribute(units[place], world.id("health")).unwrap());
+    assert_eq!(health, [52.0, 50.0]);
+}
