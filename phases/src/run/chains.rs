@@ -6,8 +6,7 @@
 use std::collections::HashMap;
 use std::num::NonZeroU32;
 
-use maniple_core::rules::Rules;
-use maniple_core::{Entity, EventKinds, NameSlot};
+use maniple_core::{Entity, NameSlot};
 
 use crate::commit::journal::{Chain, Deed, Errand, FollowUp};
 
@@ -83,15 +82,14 @@ impl Chains {
         std::mem::take(&mut self.dropped)
     }
 
-    /// Gives one transaction's follow-ups their chains, and keeps those that are to run.
+    /// Gives one transaction's follow-ups their chains, and keeps those that are to run. `most` may loop.
     #[inline]
-    pub(super) fn admit_all(&mut self, asked: &mut Vec<FollowUp>, rules: &Rules) {
+    pub(super) fn admit_all(&mut self, asked: &mut Vec<FollowUp>, most: u32) {
         let is_death = |follow_up: &FollowUp| matches!(&follow_up.errand, Errand::Trigger(firing) if firing.victim.is_some());
-        if self.is_running() || (rules.triggered != EventKinds::NONE && asked.iter().any(is_death))
-        {
+        if self.is_running() || asked.iter().any(is_death) {
             let chain = self.link_running();
             self.askers += 1;
-            asked.retain_mut(|follow_up| self.admit(follow_up, chain, rules.limits.follow_ups));
+            asked.retain_mut(|follow_up| self.admit(follow_up, chain, most));
         }
     }
 

@@ -91,7 +91,7 @@ impl Engine<'_> {
     /// Queues a published transaction's follow-ups, and runs the queue unless it is running.
     pub(super) fn follow_up(&mut self, asked: &mut Vec<FollowUp>) {
         let queue = &mut self.parts.scratch.follow_ups;
-        queue.chains.admit_all(asked, self.rules);
+        queue.chains.admit_all(asked, self.rules.limits.follow_ups);
         if queue.chains.is_running() {
             return queue.waiting.append(asked);
         }
@@ -214,7 +214,7 @@ impl Engine<'_> {
         asked.append(&mut tx.journal.follow_ups);
         let queue = &mut self.parts.scratch.follow_ups;
         queue.survivors = survivors;
-        queue.chains.admit_all(&mut asked, self.rules);
+        queue.chains.admit_all(&mut asked, self.rules.limits.follow_ups);
         self.run_wave(&asked);
         asked.clear();
         self.parts.scratch.follow_ups.selected = asked;
