@@ -91,7 +91,8 @@ impl Turn<'_> {
         if let Some(point) = choice.point {
             return self.try_at(choice, &ready, point);
         }
-        let source = self.body.entity(); // If any target that lives will do, the unit stands in for all, and none of them is read.
+        let source = self.body.entity();
+        // If any target that lives will do, the unit stands in for all, and none of them is read.
         let is_same_for_all = !choice.aimed || (self.turns.all_live && !ready.checks_target());
         let verdict = is_same_for_all.then(|| ready.check(choice.aimed.then_some(source)));
         let mut used = false;

@@ -2,7 +2,7 @@
 
 use maniple_core::{AttributeId, TemplateId};
 
-use super::plan::Plan;
+use super::plan::{Plan, start_value};
 use super::scope::Scope;
 use crate::FileError;
 
@@ -29,8 +29,7 @@ impl Plan {
 
     /// What a template gives its units of `attribute`.
     pub(crate) fn start_value(&self, template: TemplateId, attribute: AttributeId) -> Option<f32> {
-        let values = &self.ruleset.definitions().rules().of(template).attributes;
-        values.iter().find(|(own, _)| *own == attribute).map(|&(_, value)| value)
+        start_value(self.ruleset.definitions(), template, attribute)
     }
 }
 

@@ -6,7 +6,7 @@ use maniple_core::rules::SourceValue;
 use maniple_core::{Around, AttributeId, Queue, TemplateId};
 
 use super::aim::Aim;
-use super::plan::{Attack, MOST_HITS, Pace, Plan, Squad};
+use super::plan::{Attack, MOST_HITS, Pace, Plan, Squad, start_value};
 use super::scope::Scope;
 use super::starts;
 use super::value::Value;
@@ -97,11 +97,6 @@ pub(super) fn check(plan: &Plan, battle: &Scope, groups: &[Scope]) -> Result<(),
     }
 }
 
-fn start_value(scope: &Scope, template: TemplateId, attribute: AttributeId) -> Option<f32> {
-    let values = &scope.definitions.rules().of(template).attributes;
-    values.iter().find(|(own, _)| *own == attribute).map(|&(_, value)| value)
-}
-
 fn needs(
     scope: &Scope,
     template: TemplateId,
@@ -109,7 +104,9 @@ fn needs(
     purpose: &str,
 ) -> Result<(), FileError> {
     let mut attributes = attributes.into_iter();
-    match attributes.find(|&attribute| start_value(scope, template, attribute).is_none()) {
+    match attributes
+        .find(|&attribute| start_value(scope.definitions, template, attribute).is_none())
+    {
         None => Ok(()),
         Some(attribute) => Err(scope.invalid(format!(
             "`{}` lacks the attribute `{}`, which {purpose}",
@@ -131,7 +128,7 @@ fn first_hits(
         SourceValue::Attribute(attribute) => {
             let set = plan.orders[squad.orders].attributes.iter().find(|set| set.0 == attribute);
             let set = set.map(|&(_, value)| value);
-            set.or_else(|| start_value(scope, squad.template, attribute)).unwrap_or(0.0)
+            set.or_else(|| plan.start_value(squad.template, attribute)).unwrap_or(0.0)
         }
     };
     if hits as u32 > MOST_HITS {

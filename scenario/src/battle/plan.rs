@@ -4,7 +4,8 @@ use std::path::PathBuf;
 
 use maniple_core::rules::SourceValue;
 use maniple_core::{
-    AbilityId, AttributeId, DamageId, EffectId, EventKinds, Fault, TagId, TemplateId, time,
+    AbilityId, AttributeId, DamageId, Definitions, EffectId, EventKinds, Fault, TagId, TemplateId,
+    time,
 };
 use maniple_phases::{EntityRef, Spawn};
 
@@ -56,6 +57,16 @@ impl Plan {
         let set = |spawn: Spawn, &(attribute, value)| spawn.with_attribute(attribute, value);
         self.orders[squad.orders].attributes.iter().fold(Spawn::new(squad.template), set)
     }
+}
+
+/// What a template gives its units of `attribute`.
+pub(super) fn start_value(
+    definitions: &Definitions,
+    template: TemplateId,
+    attribute: AttributeId,
+) -> Option<f32> {
+    let values = &definitions.rules().of(template).attributes;
+    values.iter().find(|(own, _)| *own == attribute).map(|&(_, value)| value)
 }
 
 #[derive(Clone, Debug)]

@@ -53,13 +53,10 @@ impl Survey<'_> {
     }
 
     fn member(&self, seeker: EntityRef, entity: Entity) -> Option<Member<u128>> {
-        let Scene { view, plan, field } = self.scene;
+        let Scene { view, field, .. } = self.scene;
         let body = view.get(entity).filter(|_| field.schedule.is_fighting(entity.index()))?;
         let tie = match self.wish.aim {
-            Aim::WeakestEnemy => {
-                let health = body.attribute(plan.health).map_or(0, f32::to_bits);
-                u64::from(health) << 32 | u64::from(field.register.number_at(entity.index()))
-            }
+            Aim::WeakestEnemy => self.scene.weakness(body),
             _ => entity.index().into(),
         };
         let key = match ((self.has_room)(entity), self.is_personal()) {

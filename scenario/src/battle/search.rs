@@ -40,17 +40,19 @@ pub(super) struct Scene<'a> {
 }
 
 impl Scene<'_> {
+    /// A key that is least for the unit with the least health, and of equals for the first that was deployed.
+    #[inline]
+    pub(super) fn weakness(&self, body: EntityRef) -> u64 {
+        // The health of a unit that stands is above 0, so its bits sort as it does.
+        let health = body.attribute(self.plan.health).map_or(0, f32::to_bits);
+        u64::from(health) << 32 | u64::from(self.field.register.number_at(body.entity().index()))
+    }
+
     #[inline]
     fn member(&self, ranking: Ranking, entity: Entity) -> Option<Member> {
         let index = entity.index();
         let body = self.view.get(entity).filter(|_| self.field.schedule.is_fighting(index))?;
-        let key = if ranking == Ranking::Nearest {
-            u64::from(index)
-        } else {
-            // The health of a unit that stands is above 0, so its bits sort as it does.
-            let health = body.attribute(self.plan.health).map_or(0, f32::to_bits);
-            u64::from(health) << 32 | u64::from(self.field.register.number_at(index))
-        };
+        let key = if ranking == Ranking::Nearest { u64::from(index) } else { self.weakness(body) };
         Some(Member { entity, point: ranking.point(body)?, key })
     }
 }
