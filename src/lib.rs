@@ -91,54 +91,54 @@ mod forbidden;
 /// The Rust blocks of the manual run as tests.
 #[cfg(all(doctest, feature = "scenario"))]
 mod manual {
-    #[doc = include_str!("../docs/abilities.md")]
+    #[doc = include_str!("../docs/guides/abilities.md")]
     struct Abilities;
-    #[doc = include_str!("../docs/areas.md")]
+    #[doc = include_str!("../docs/guides/areas.md")]
     struct Areas;
-    #[doc = include_str!("../docs/balance.md")]
+    #[doc = include_str!("../docs/balancing/balance.md")]
     struct Balance;
-    #[doc = include_str!("../docs/battles.md")]
+    #[doc = include_str!("../docs/balancing/battles.md")]
     struct Battles;
-    #[doc = include_str!("../docs/damage-stages.md")]
+    #[doc = include_str!("../docs/guides/damage-stages.md")]
     struct DamageStages;
-    #[doc = include_str!("../docs/death.md")]
+    #[doc = include_str!("../docs/guides/death.md")]
     struct Death;
-    #[doc = include_str!("../docs/damage.md")]
+    #[doc = include_str!("../docs/guides/damage.md")]
     struct Damage;
-    #[doc = include_str!("../docs/definitions.md")]
+    #[doc = include_str!("../docs/reference/definitions.md")]
     struct Definitions;
-    #[doc = include_str!("../docs/determinism.md")]
+    #[doc = include_str!("../docs/guides/determinism.md")]
     struct Determinism;
-    #[doc = include_str!("../docs/effects.md")]
+    #[doc = include_str!("../docs/guides/effects.md")]
     struct Effects;
-    #[doc = include_str!("../docs/entities.md")]
+    #[doc = include_str!("../docs/guides/entities.md")]
     struct Entities;
-    #[doc = include_str!("../docs/events.md")]
+    #[doc = include_str!("../docs/guides/events.md")]
     struct Events;
-    #[doc = include_str!("../docs/hud.md")]
+    #[doc = include_str!("../docs/guides/hud.md")]
     struct Hud;
-    #[doc = include_str!("../docs/host-data.md")]
+    #[doc = include_str!("../docs/guides/host-data.md")]
     struct HostData;
     #[cfg(feature = "net")]
     #[doc = include_str!("../docs/multiplayer.md")]
     struct Multiplayer;
-    #[doc = include_str!("../docs/places.md")]
+    #[doc = include_str!("../docs/guides/places.md")]
     struct Places;
-    #[doc = include_str!("../docs/ordering.md")]
+    #[doc = include_str!("../docs/reference/ordering.md")]
     struct Ordering;
-    #[doc = include_str!("../docs/patches.md")]
+    #[doc = include_str!("../docs/guides/patches.md")]
     struct Patches;
-    #[doc = include_str!("../docs/projectiles.md")]
+    #[doc = include_str!("../docs/guides/projectiles.md")]
     struct Projectiles;
-    #[doc = include_str!("../docs/rollback.md")]
+    #[doc = include_str!("../docs/guides/rollback.md")]
     struct Rollback;
-    #[doc = include_str!("../docs/saves.md")]
+    #[doc = include_str!("../docs/guides/saves.md")]
     struct Saves;
-    #[doc = include_str!("../docs/scenarios.md")]
+    #[doc = include_str!("../docs/balancing/scenarios.md")]
     struct Scenarios;
-    #[doc = include_str!("../docs/snapshots.md")]
+    #[doc = include_str!("../docs/guides/snapshots.md")]
     struct Snapshots;
-    #[doc = include_str!("../docs/studies.md")]
+    #[doc = include_str!("../docs/balancing/studies.md")]
     struct Studies;
     #[doc = include_str!("../docs/tutorial.md")]
     struct Tutorial;

@@ -29,6 +29,12 @@ impl Page {
         self.path.file_name().unwrap().to_str().unwrap()
     }
 
+    /// Its path below `docs`, as the index links to it.
+    fn link(&self) -> String {
+        let below = self.path.strip_prefix(Path::new(ROOT).join("docs")).unwrap();
+        below.to_str().unwrap().replace('\\', "/")
+    }
+
     fn blocks(&self, language: &str) -> impl Iterator<Item = &str> {
         self.blocks.iter().filter(move |block| block.0 == language).map(|block| &*block.1)
     }
@@ -58,18 +64,27 @@ fn page(path: &str) -> Page {
 }
 
 fn manual() -> Vec<Page> {
-    let paths = fs::read_dir(Path::new(ROOT).join("docs")).unwrap().map(|one| one.unwrap().path());
-    paths.filter(|path| path.extension() == Some("md".as_ref())).map(Page::read).collect()
+    let (mut pages, mut paths) = (Vec::new(), vec![Path::new(ROOT).join("docs")]);
+    while let Some(path) = paths.pop() {
+        if path.is_dir() {
+            paths.extend(fs::read_dir(path).unwrap().map(|entry| entry.unwrap().path()));
+        } else if path.extension() == Some("md".as_ref()) {
+            pages.push(Page::read(path));
+        }
+    }
+    pages
 }
 
 #[test]
 fn every_link_and_anchor_resolves() {
     let readme = page("README.md");
-    assert!(readme.resolves("docs/ordering.md#phases"));
-    assert!(!readme.resolves("docs/ordering.md#fazes") && !readme.resolves("docs/order.md"));
+    assert!(readme.resolves("docs/reference/ordering.md#phases"));
+    assert!(
+        !readme.resolves("docs/reference/ordering.md#fazes") && !readme.resolves("docs/order.md")
+    );
 
     let mut broken = Vec::new();
-    for page in manual().iter().chain([&readme]) {
+    for page in manual().iter().chain([&readme, &page("CONTRIBUTING.md"), &page("CHANGELOG.md")]) {
         let links = page.links().filter(|link| !page.resolves(link));
         broken.extend(links.map(|link| format!("{}: {link}", page.path.display())));
     }
@@ -81,14 +96,14 @@ fn the_index_lists_every_page() {
     let (index, pages) = (page("docs/README.md"), manual());
     let listed: BTreeSet<_> = index.links().chain(["README.md"]).collect();
     let missing: Vec<_> =
-        pages.iter().map(Page::name).filter(|name| !listed.contains(name)).collect();
+        pages.iter().map(Page::link).filter(|link| !listed.contains(&**link)).collect();
     assert!(missing.is_empty(), "{missing:?}");
 }
 
 #[test]
 fn every_page_with_rust_is_a_doctest() {
     for page in manual().iter().filter(|page| page.blocks("rust").next().is_some()) {
-        let included = format!("include_str!(\"../docs/{}\")", page.name());
+        let included = format!("include_str!(\"../docs/{}\")", page.link());
         assert!(
             include_str!("../../src/lib.rs").contains(&included),
             "src/lib.rs lacks {included}"
@@ -129,7 +144,7 @@ fn the_roster_and_its_table_make_the_armies_that_they_show() {
         name = "Horde"
         units = [{ roster = "muster" }]
     "#;
-    let rosters = page("docs/rosters.md");
+    let rosters = page("docs/balancing/rosters.md");
     let [units, table] = ["csv", "toml"].map(|language| rosters.blocks(language).next().unwrap());
     let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("manual");
     fs::create_dir_all(&folder).unwrap();

@@ -4,7 +4,7 @@ use maniple::{EventKind, Fault};
 
 /// The first cells of each row of the table under `heading`.
 fn rows(heading: &str, cells: usize) -> Vec<String> {
-    let page = include_str!("../../docs/reference.md").lines();
+    let page = include_str!("../../docs/reference/reference.md").lines();
     let table = page.skip_while(|line| *line != heading).skip_while(|line| !line.starts_with('|'));
     let rows = table.take_while(|line| line.starts_with('|')).skip(2);
     rows.map(|row| row.split('|').skip(1).take(cells).map(str::trim).collect()).collect()

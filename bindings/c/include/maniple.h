@@ -1,4 +1,4 @@
-/* Maniple for C and C++. docs/c.md is its manual. cbindgen writes this file from bindings/c/src.
+/* Maniple for C and C++. docs/hosts/c.md is its manual. cbindgen writes this file from bindings/c/src.
  *
  * A function that returns a status returns MANIPLE_OK or the number of an error, and then
  * maniple_last_error() has the message. A pointer may be null only where its comment says so. Any
@@ -401,7 +401,7 @@ typedef struct ManipleSnapshot ManipleSnapshot;
 // MANIPLE_ERROR_WORLD_BUSY.
 typedef struct ManipleWorld ManipleWorld;
 
-// Any event. docs/c.md lists the fields that each kind sets. The others are 0, or MANIPLE_NONE.
+// Any event. docs/hosts/c.md lists the fields that each kind sets. The others are 0, or MANIPLE_NONE.
 typedef struct ManipleEvent {
   // A MANIPLE_EVENT_ number.
   uint32_t kind;
@@ -556,7 +556,7 @@ typedef struct ManipleValue {
   float value;
 } ManipleValue;
 
-// Any request. Set its `size`, its `kind` and the fields that docs/c.md lists for that kind. 0 is the
+// Any request. Set its `size`, its `kind` and the fields that docs/hosts/c.md lists for that kind. 0 is the
 // default of every other field.
 typedef struct ManipleRequest {
   // The size of this struct.

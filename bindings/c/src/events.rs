@@ -9,7 +9,7 @@ use crate::ids::Id;
 use crate::numbers::*;
 use crate::world::{ManipleWorld, whole};
 
-/// Any event. docs/c.md lists the fields that each kind sets. The others are 0, or MANIPLE_NONE.
+/// Any event. docs/hosts/c.md lists the fields that each kind sets. The others are 0, or MANIPLE_NONE.
 #[derive(Clone, Copy, Debug, Default)]
 #[repr(C)]
 pub struct ManipleEvent {

@@ -21,7 +21,7 @@ pub struct ManipleValue {
     pub value: f32,
 }
 
-/// Any request. Set its `size`, its `kind` and the fields that docs/c.md lists for that kind. 0 is the
+/// Any request. Set its `size`, its `kind` and the fields that docs/hosts/c.md lists for that kind. 0 is the
 /// default of every other field.
 #[derive(Clone, Copy, Default)]
 #[repr(C)]

@@ -13,7 +13,7 @@ import maniple
 from maniple import _native
 
 
-@pytest.mark.parametrize("page", ["python.md", "clusters.md"])
+@pytest.mark.parametrize("page", ["hosts/python.md", "hosts/clusters.md"])
 def test_the_blocks_of_a_page_run(page, tmp_path):
     blocks = re.findall(
         r"```python\n(.*?)```", (ROOT / "docs" / page).read_text("utf-8"), re.DOTALL

@@ -1,11 +1,11 @@
-//! Runs the commands of `docs/balance.md`, and holds it to what it shows and claims.
+//! Runs the commands of `docs/balancing/balance.md`, and holds it to what it shows and claims.
 
 use serde_json::Value;
 
 use crate::battles::json;
 use crate::support::Folder;
 
-const GUIDE: &str = include_str!("../../../docs/balance.md");
+const GUIDE: &str = include_str!("../../../docs/balancing/balance.md");
 const BATTLE: &str = include_str!("../../../examples/balance/battle.toml");
 
 fn example(test: &str) -> Folder {
