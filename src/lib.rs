@@ -130,6 +130,8 @@ mod manual {
     struct Patches;
     #[doc = include_str!("../docs/guides/projectiles.md")]
     struct Projectiles;
+    #[doc = include_str!("../docs/reference/requests.md")]
+    struct Requests;
     #[doc = include_str!("../docs/guides/rollback.md")]
     struct Rollback;
     #[doc = include_str!("../docs/guides/saves.md")]

@@ -51,6 +51,7 @@ mod reactor_refusals;
 mod reading;
 mod recordings;
 mod reference;
+mod reference_limits;
 mod refusals;
 mod replacement;
 mod replays;

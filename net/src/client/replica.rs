@@ -17,6 +17,8 @@ use crate::error::NetError;
 use crate::wire::record::Known;
 use crate::wire::scenery::{Prop, Stretch};
 
+/// The entity indexes that a replica takes, unless the host asks for more.
+const USUAL_SLOTS: u32 = 1 << 22;
 const MOST_PREDICTIONS: usize = 128;
 /// Far more than an update holds.
 const MOST_PROPS: usize = 16_384;
@@ -47,7 +49,7 @@ impl Replica {
         let state = ReplicaState::new(definitions.clone());
         let state = state.ok_or(NetError::NoRoom("the definitions have too many templates"))?;
         let (known, owned, predictions, flights, zones) = Default::default();
-        Ok(Self { state, known, owned, predictions, flights, zones, most_slots: 1 << 22 })
+        Ok(Self { state, known, owned, predictions, flights, zones, most_slots: USUAL_SLOTS })
     }
 
     pub fn view(&self) -> &View {
