@@ -29,13 +29,13 @@ pub use maniple_core::{
 
 // Definitions.
 pub use maniple_core::{
-    AbilityChange, AbilityDefinition, AbilityOp, Aim, Area, Around, AtLimit, AttributeDefinition,
-    Burst, Change, ChangeOp, Channel, Charges, Cost, DamageDefinition, DamageStage, DeathPolicy,
-    Definition, DefinitionSet, Definitions, Dispel, EffectDefinition, Fan, Hit, Limits, Magnitude,
-    Mitigation, Modifier, ModifierOp, Motion, Movement, NamedId, NumberOrAttribute, Operand, Party,
-    Place, ProjectileDefinition, QueueLimits, Relation, Replaceable, ReplaceableId, SharedCooldown,
-    Span, StackBy, StackExpiry, Stacking, StageOp, Summon, TableDefinition, TemplateDefinition,
-    Trigger, Whose,
+    AbilityAim, AbilityChange, AbilityDefinition, AbilityOp, Area, Around, AtLimit,
+    AttributeDefinition, Burst, Change, ChangeOp, Channel, Charges, Cost, DamageDefinition,
+    DamageStage, DeathPolicy, Definition, DefinitionSet, Definitions, Dispel, EffectDefinition,
+    Fan, Hit, Limits, Magnitude, Mitigation, Modifier, ModifierOp, Motion, Movement, NamedId,
+    NumberOrAttribute, Operand, Party, Place, ProjectileDefinition, QueueLimits, Relation,
+    Replaceable, ReplaceableId, SharedCooldown, Span, StackBy, StackExpiry, Stacking, StageOp,
+    Summon, TableDefinition, TemplateDefinition, Trigger, Whose,
 };
 
 // Requests.

@@ -33,12 +33,12 @@ pub mod time;
 
 pub use archive::Migration;
 pub use authored::{
-    AbilityChange, AbilityDefinition, AbilityOp, Aim, Area, Around, AtLimit, AttributeDefinition,
-    Burst, Change, ChangeOp, Channel, Charges, Cost, DamageDefinition, DamageStage, DeathPolicy,
-    DefinitionSet, Dispel, EffectDefinition, Fan, Hit, Magnitude, Mitigation, Modifier, ModifierOp,
-    Motion, Movement, NumberOrAttribute, Operand, Party, Place, ProjectileDefinition, Relation,
-    SharedCooldown, Span, StackBy, StackExpiry, Stacking, StageOp, Summon, TableDefinition,
-    TemplateDefinition, Trigger, Whose,
+    AbilityAim, AbilityChange, AbilityDefinition, AbilityOp, Area, Around, AtLimit,
+    AttributeDefinition, Burst, Change, ChangeOp, Channel, Charges, Cost, DamageDefinition,
+    DamageStage, DeathPolicy, DefinitionSet, Dispel, EffectDefinition, Fan, Hit, Magnitude,
+    Mitigation, Modifier, ModifierOp, Motion, Movement, NumberOrAttribute, Operand, Party, Place,
+    ProjectileDefinition, Relation, SharedCooldown, Span, StackBy, StackExpiry, Stacking, StageOp,
+    Summon, TableDefinition, TemplateDefinition, Trigger, Whose,
 };
 pub use context::{Cause, Context, Impact};
 pub use definition_error::{DefinitionError, DefinitionProblem};

@@ -6,7 +6,7 @@ use crate::Span;
 named_enum! {
     /// What an ability is aimed at.
     #[derive(Default)]
-    Aim {
+    AbilityAim {
         /// An entity, if it needs a target at all.
         #[default]
         Entity = "entity",
@@ -165,7 +165,7 @@ pub struct AbilityDefinition {
     /// Pulses after the commit.
     pub channel: Option<Channel>,
     /// What its target is.
-    pub aim: Aim,
+    pub aim: AbilityAim,
     /// How far away the target must be.
     pub min_range: Option<Magnitude>,
     /// It is refused unless this is above 0.
@@ -200,7 +200,7 @@ impl AbilityDefinition {
             self_effects: Vec::new(),
             target_effects: Vec::new(),
             channel: None,
-            aim: Aim::Entity,
+            aim: AbilityAim::Entity,
             min_range: None,
             when: None,
             holds: Vec::new(),
@@ -235,7 +235,7 @@ builders!(AbilityDefinition {
     with_self_effect: push self_effects(impl Into<String>),
     with_target_effect: push target_effects(impl Into<String>),
     with_channel: some channel(Channel),
-    with_aim: set aim(Aim),
+    with_aim: set aim(AbilityAim),
     with_min_range: some min_range(impl Into<Magnitude>),
     with_when: some when(impl Into<Magnitude>),
     with_held_tag: push holds(impl Into<String>),

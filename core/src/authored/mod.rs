@@ -19,7 +19,7 @@ mod table;
 mod template;
 mod trigger;
 
-pub use ability::{AbilityDefinition, Aim, Channel, Charges, Cost, SharedCooldown};
+pub use ability::{AbilityAim, AbilityDefinition, Channel, Charges, Cost, SharedCooldown};
 pub use ability_change::{AbilityChange, AbilityOp};
 pub use area::{Area, Around, Relation};
 pub use attribute::{AttributeDefinition, ChangeOp};

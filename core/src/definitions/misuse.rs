@@ -7,7 +7,7 @@ use crate::definition_error::{At, Checked, require};
 use crate::formula::code::{Family, Reading};
 use crate::rules::{EffectRule, MagnitudeRule, values_of};
 use crate::{
-    AbilityChange, AbilityDefinition, AbilityId, Aim, Burst, DefinitionSet, Dispel,
+    AbilityAim, AbilityChange, AbilityDefinition, AbilityId, Burst, DefinitionSet, Dispel,
     EffectDefinition, EffectId, EventKind, Place, ReadSet, Summon, TemplateDefinition, Trigger,
 };
 
@@ -104,9 +104,9 @@ impl Definitions {
         self.check_readings(self.rules.of(self.id::<AbilityId>(name)?).readings())?;
         let on_target = |effect: &String| {
             // What may also land on an entity can have steps for one.
-            let serves_both =
-                ability.aim == Aim::Either && self.effect(effect)?.1.ground_program.is_some();
-            if ability.aim != Aim::Entity && !serves_both {
+            let serves_both = ability.aim == AbilityAim::Either
+                && self.effect(effect)?.1.ground_program.is_some();
+            if ability.aim != AbilityAim::Entity && !serves_both {
                 self.check_on_ground(effect)?;
             }
             self.check_outside_area(effect)
@@ -213,7 +213,7 @@ impl Definitions {
         let Some(ability) = &effect.activates else { return Ok(()) };
         let rule = self.rules.of(self.id::<AbilityId>(ability)?);
         require(
-            rule.aim != Aim::Entity || !rule.needs_target,
+            rule.aim != AbilityAim::Entity || !rule.needs_target,
             &format!(
                 "`{name}` lands on a point, so `{ability}`, which it activates, needs an `aim`"
             ),

@@ -3,8 +3,8 @@ use super::{MagnitudeRule, Program, Rules, TimeRule};
 use crate::definition_error::{At, Checked, require};
 use crate::formula::code::Reading;
 use crate::{
-    AbilityDefinition, Aim, AttributeId, Channel, CooldownGroupId, NameSlot, ReadSet, TagGate,
-    TagId, TagList,
+    AbilityAim, AbilityDefinition, AttributeId, Channel, CooldownGroupId, NameSlot, ReadSet,
+    TagGate, TagId, TagList,
 };
 
 #[derive(Clone, Debug)]
@@ -68,7 +68,7 @@ pub struct AbilityRule {
     pub optional_effects: Vec<NameSlot>,
     pub effects: EffectLists,
     pub channel: Option<ChannelRule>,
-    pub aim: Aim,
+    pub aim: AbilityAim,
     pub min_range: Option<MagnitudeRule>,
     pub when: Option<MagnitudeRule>,
     pub holds: Vec<TagId>,
@@ -105,7 +105,7 @@ impl AbilityRule {
             || !authored.optional_effects.is_empty()
             || authored.range.is_some()
             || authored.min_range.is_some()
-            || authored.aim != Aim::Entity;
+            || authored.aim != AbilityAim::Entity;
         rules.heeds_tags |= !authored.interrupted_by.is_empty();
         let costs = list(&authored.costs, |cost| {
             Ok((
@@ -170,7 +170,7 @@ impl AbilityRule {
     /// Whether an activation that does or does not name an entity lands on a point.
     #[inline]
     pub fn is_on_ground(&self, has_target: bool) -> bool {
-        self.aim == Aim::Point || self.aim == Aim::Either && !has_target
+        self.aim == AbilityAim::Point || self.aim == AbilityAim::Either && !has_target
     }
 
     fn check_shape(&self, rules: &Rules) -> Checked<()> {
@@ -202,7 +202,7 @@ impl AbilityRule {
             ("target_blocks", &gate.blocks),
         ];
         refuse_keys(
-            lists.map(|(key, list)| (key, self.aim == Aim::Point && !list.tags.is_empty())),
+            lists.map(|(key, list)| (key, self.aim == AbilityAim::Point && !list.tags.is_empty())),
             "a point has no tags",
         )
     }
@@ -250,7 +250,7 @@ impl AbilityRule {
         self.samples_cooldowns = !self.commit_program.steps.is_empty();
         self.is_ungated = !has_gates
             && !self.has_conditions
-            && self.aim == Aim::Entity
+            && self.aim == AbilityAim::Entity
             && self.costs.iter().all(|(_, amount)| amount.formula.is_none());
         let has_cooldown = self.cooldown.least > 0
             || self.cooldown.sampled.is_some()

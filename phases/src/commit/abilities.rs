@@ -6,8 +6,8 @@ use std::sync::Arc;
 use maniple_core::formula::max;
 use maniple_core::rules::{AbilityRule, ChannelRule, EffectLists, TimeRule};
 use maniple_core::{
-    AbilityPulsed, AbilityRun, Aim, AttributeId, ChangeOp, Context, EndReason, Entity, EventData,
-    EventKind, Fault, LifecycleId, NameSlot, ReadSet, TemplateId,
+    AbilityAim, AbilityPulsed, AbilityRun, AttributeId, ChangeOp, Context, EndReason, Entity,
+    EventData, EventKind, Fault, LifecycleId, NameSlot, ReadSet, TemplateId,
 };
 
 use super::attributes::change_attribute;
@@ -88,7 +88,7 @@ pub(crate) fn activate(
     ahead: PlanRef,
 ) -> Result<LifecycleId, Fault> {
     let activation = Activation::requested(request);
-    if tx.rules.current(activation.ability)?.aim != Aim::Entity {
+    if tx.rules.current(activation.ability)?.aim != AbilityAim::Entity {
         return activate_aimed(tx, request);
     }
     admit(

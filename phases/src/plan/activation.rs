@@ -10,7 +10,7 @@ use maniple_core::formula::motion::{along, length, offset, shifted};
 use maniple_core::formula::{all_finite, max, rare};
 use maniple_core::rules::{AbilityRule, Rules};
 use maniple_core::{
-    AbilityId, Aim, Around, AttributeId, Context, Entity, Fault, NameSlot, ReadSet,
+    AbilityAim, AbilityId, Around, AttributeId, Context, Entity, Fault, NameSlot, ReadSet,
 };
 
 use super::effect::{Application, Delivery, check_requests};
@@ -134,7 +134,7 @@ pub(crate) fn plan_activations<const LANES: usize>(
 fn meet_requirements<const LANES: usize>(batch: &mut Batch<LANES>, rule: &AbilityRule) -> Mask {
     let (state, mut mask) = (batch.state, batch.require_party(Around::Source, batch.all));
     if rule.needs_target {
-        let aimed = if rule.aim == Aim::Entity { 0 } else { aimed_lanes(batch, mask) };
+        let aimed = if rule.aim == AbilityAim::Entity { 0 } else { aimed_lanes(batch, mask) };
         mask = batch.require(mask, batch.target.named | aimed, Fault::TargetRequired);
     }
     mask = check_requests(batch, mask);
@@ -190,7 +190,7 @@ fn meet_ranges<const LANES: usize>(
             let [ours, theirs] = [&batch.source, &batch.target]
                 .map(|parties| parties.entities[lane].map_or(0.0, |entity| state.body_of(entity)));
             // The point that an entity stands for has no body, also when a cast is checked again.
-            let theirs = if rule.aim == Aim::Point { 0.0 } else { theirs };
+            let theirs = if rule.aim == AbilityAim::Point { 0.0 } else { theirs };
             distances[lane] = max(distances[lane] - (ours + theirs), 0.0);
         });
     }

@@ -187,7 +187,7 @@ impl Scope<'_> {
                     (scope.at("at"), self.definitions.rules().of(choice.ability).aim);
                 scope.require(entry.target.is_none(), "give this or `target`, not both")?;
                 scope.require(
-                    aim != maniple_core::Aim::Entity,
+                    aim != maniple_core::AbilityAim::Entity,
                     "the ability needs `aim = \"point\"`",
                 )?;
                 point.into_iter().try_for_each(|part| scope.finite(part).map(drop))?;
