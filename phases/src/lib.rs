@@ -79,3 +79,9 @@ pub mod replication {
     };
     pub use crate::world::replica::ReplicaState;
 }
+
+/// What the bindings for other languages need, beyond the API of `maniple`.
+pub mod bindings {
+    pub use crate::pass::untyped::{MOST_UNTYPED, UntypedColumn, UntypedColumns, UntypedSlices};
+    pub use crate::plan::parallelism::{Lender, Workers};
+}

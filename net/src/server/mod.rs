@@ -299,10 +299,7 @@ impl Server {
 
     fn make_update(&mut self, world: &World) {
         let _mode = FloatMode::standard();
-        self.update += 1;
-        let Self { secrets, peers, update, .. } = self;
-        let Watch { sights, watched, shifted, shadows, reports } = &mut self.watch;
-        let (book, update) = (self.book.as_ref().expect("it follows the world's"), *update);
+        let (Watch { sights, watched, shifted, .. }, peers) = (&mut self.watch, &self.peers);
 
         sights.resize_with(peers.len().div_ceil(SEATS), Sight::default);
         for (sight, peers) in sights.iter_mut().zip(peers.chunks(SEATS)) {
@@ -312,20 +309,33 @@ impl Server {
         shifted.unite(sights.iter().map(|sight| &sight.shifted));
 
         let count = watched.0.iter().map(|word| word.count_ones() as usize).sum();
-        let is_parallel = world.spreads(count, LEAST_WATCHED_IN_PARALLEL);
+        let view: &View = world;
+        match world.workers(count, LEAST_WATCHED_IN_PARALLEL) {
+            Some(workers) => workers.run(|| self.compose_update(view, true)),
+            None => self.compose_update(view, false),
+        }
+    }
+
+    /// Fills the outboxes, once the sights are current.
+    fn compose_update(&mut self, world: &View, is_parallel: bool) {
+        let _mode = FloatMode::standard();
+        self.update += 1;
+        let Self { secrets, peers, update, .. } = self;
+        let Watch { sights, watched, shifted, shadows, reports } = &mut self.watch;
+        let (book, update) = (self.book.as_ref().expect("it follows the world's"), *update);
         let survey = Survey { world, secrets, update, watched, shifted };
-        let (view, sights, news): (&View, &[Sight], &[Report]) = (world, sights, reports);
+        let (sights, news): (&[Sight], &[Report]) = (sights, reports);
         let mut compare = || shadows.update(survey, is_parallel);
         // This is one thread's work, and needs nothing of the comparison.
         let mut route = || {
             let sessions = peers.iter_mut().flatten().filter_map(|peer| peer.session.as_mut());
             sessions.for_each(|session| session.expire());
             for (sight, peers) in sights.iter().zip(peers.chunks_mut(SEATS)) {
-                let mut router = Router { world: view, sight, peers, update };
+                let mut router = Router { world, sight, peers, update };
                 router.route_turns();
                 router.route_reports(news);
-                router.route_props(view.shown_flights(), |session| &mut session.flights);
-                router.route_props(view.shown_zones(), |session| &mut session.zones);
+                router.route_props(world.shown_flights(), |session| &mut session.flights);
+                router.route_props(world.shown_zones(), |session| &mut session.zones);
             }
         };
         match is_parallel {
@@ -333,10 +343,9 @@ impl Server {
             false => (route(), compare()),
         };
         for (sight, peers) in sights.iter().zip(peers.chunks_mut(SEATS)) {
-            Router { world: view, sight, peers, update }.route_changes(shadows);
+            Router { world, sight, peers, update }.route_changes(shadows);
         }
 
-        let world = view;
         let compose = |(place, peer): (usize, &mut Option<Peer>)| {
             if let Some(Peer { session: Some(session), interest, owned, .. }) = peer {
                 let (sight, seat) = (&sights[place / SEATS], place % SEATS);

@@ -11,6 +11,7 @@ mod output;
 mod receipts;
 mod runs;
 mod sources;
+pub mod untyped;
 
 use std::ops::Range;
 
@@ -162,9 +163,9 @@ fn fill<'p>(
         FloatMode::reset();
     };
     engine.parts.host.failure.guard(&engine.parts.host.recorder, || {
-        match parallelism.spreads(count, LEAST_PARALLEL) {
-            true => pieces.par_iter_mut().enumerate().for_each(fill),
-            false => pieces.iter_mut().enumerate().for_each(fill),
+        match parallelism.workers(count, LEAST_PARALLEL) {
+            Some(workers) => workers.run(|| pieces.par_iter_mut().enumerate().for_each(fill)),
+            None => pieces.iter_mut().enumerate().for_each(fill),
         }
         Ok(())
     })?;

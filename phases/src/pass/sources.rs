@@ -130,12 +130,12 @@ impl Source for AttributeId {
     }
 }
 
-/// Where the words of `column` are for the entities of `run`.
+/// Where the words are that the entities of `run` have in a column of `width` words.
 #[inline]
-fn words<T>(state: &View, run: Run, column: Column<T>) -> Range<usize> {
-    let first = unit_at(state, run.start).row.column(column.0.place);
+pub(super) fn words(state: &View, run: Run, column: u16, width: usize) -> Range<usize> {
+    let first = unit_at(state, run.start).row.column(column);
     let start = first.expect("a chunk's entities have its columns").start;
-    start..start + run.len() * words_in::<T>()
+    start..start + run.len() * width
 }
 
 const fn words_in<T>() -> usize {
@@ -158,7 +158,7 @@ impl<T: Pod> Source for Column<T> {
     type Item = T;
 
     fn require(self, state: &View, owners: &mut Query) -> Result<(), Fault> {
-        state.host_data.column_width(state.host_data.column_place(self.0)?, size_of::<T>())?;
+        state.check_column(self.cast(), size_of::<T>())?;
         require(align_of::<T>() <= ALIGNMENT, Fault::InvalidColumn)?;
         *owners = take(owners).with_column(self);
         Ok(())
@@ -166,13 +166,18 @@ impl<T: Pod> Source for Column<T> {
 
     #[inline]
     fn borrow(self, state: &View, run: Run) -> Option<&[T]> {
-        let words = state.storage.column(words(state, run, self));
+        let words = state.storage.column(words(state, run, self.0.place, words_in::<T>()));
         bytemuck::try_cast_slice(words).ok().filter(|_| is_packed::<T>())
     }
 
     #[inline]
     fn read(self, state: &View, run: Run, items: &mut [T]) {
-        let bytes: &[u8] = bytemuck::cast_slice(state.storage.column(words(state, run, self)));
+        let bytes: &[u8] = bytemuck::cast_slice(state.storage.column(words(
+            state,
+            run,
+            self.0.place,
+            words_in::<T>(),
+        )));
         if is_packed::<T>() {
             return copy_bytes(bytemuck::cast_slice_mut(items), bytes);
         }
@@ -194,7 +199,7 @@ impl<T: Pod> Sink for Column<T> {
 
     #[inline]
     fn write(self, state: &mut View, run: Run, items: &[T]) {
-        let words = words(state, run, self);
+        let words = words(state, run, self.0.place, words_in::<T>());
         let words = state.storage.column_mut(words);
         if is_packed::<T>() {
             return copy_bytes(bytemuck::cast_slice_mut(words), bytemuck::cast_slice(items));

@@ -145,13 +145,13 @@ pub(crate) fn read_save(
     let read = |witness: Option<&View>| {
         let (mut state, mut reader) = (empty.clone(), Reader { names: Some(&names), ..reader });
         let mut migrator = Migrator::new(&empty.definitions, &edits, migration, witness)?;
-        match parallelism.spreads(file.len(), LEAST_BYTES_WITH_HELP) {
-            true => rayon::in_place_scope(|scope| {
+        match parallelism.workers(file.len(), LEAST_BYTES_WITH_HELP) {
+            Some(workers) => workers.scope(|scope| {
                 read_state(&mut state, &mut reader, &mut migrator, &|growth| {
                     scope.spawn(|_| growth.touch())
                 })
             }),
-            false => read_state(&mut state, &mut reader, &mut migrator, &drop),
+            None => read_state(&mut state, &mut reader, &mut migrator, &drop),
         }?;
         ensure(reader.rest.is_empty(), "more follows its end")?;
         Loaded::Ok((state, migrator.done, migrator.needs_witness))

@@ -76,11 +76,16 @@ impl<'a> EntityRef<'a> {
     /// Its value in a host column. It has none in another world's column.
     #[inline]
     pub fn get<T: Pod>(self, column: Column<T>) -> Option<T> {
+        self.get_bytes(column.cast(), size_of::<T>()).map(bytemuck::pod_read_unaligned)
+    }
+
+    /// The first `size` bytes of its value in a host column.
+    #[doc(hidden)]
+    #[inline]
+    pub fn get_bytes(self, column: Column<[u8]>, size: usize) -> Option<&'a [u8]> {
         let column = self.state.host_data.column_place(column.0).ok()?;
         let words = self.state.storage.column(self.row.column(column)?);
-        Some(bytemuck::pod_read_unaligned(
-            bytemuck::cast_slice::<u32, u8>(words).get(..size_of::<T>())?,
-        ))
+        bytemuck::cast_slice::<u32, u8>(words).get(..size)
     }
 
     /// The actor that is bound to it.

@@ -88,7 +88,7 @@ impl Query {
     /// Only those that have a value in a host column. None has one in another world's column, and a
     /// pass refuses such a query.
     #[must_use]
-    pub fn with_column<T>(self, column: Column<T>) -> Self {
+    pub fn with_column<T: ?Sized>(self, column: Column<T>) -> Self {
         self.with(Condition::Column(column.0))
     }
 

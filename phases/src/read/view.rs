@@ -9,7 +9,7 @@ use maniple_core::{
 
 use super::entity_ref::EntityRef;
 use super::query::Query;
-use crate::requests::handles::Resource;
+use crate::requests::handles::{Column, Resource};
 use crate::state::view::View;
 
 impl std::fmt::Debug for View {
@@ -115,7 +115,20 @@ impl View {
     /// # Errors
     /// `invalid_column` if it is another world's.
     pub fn resource<T: Pod>(&self, resource: Resource<T>) -> Result<T, Error> {
-        Ok(self.host_data.resource(resource)?)
+        self.resource_bytes(resource.cast(), size_of::<T>()).map(bytemuck::pod_read_unaligned)
+    }
+
+    /// A resource of `size` bytes.
+    #[doc(hidden)]
+    #[inline]
+    pub fn resource_bytes(&self, resource: Resource<[u8]>, size: usize) -> Result<&[u8], Error> {
+        Ok(self.host_data.resource(resource.0, size)?)
+    }
+
+    /// Refuses a column that is another world's, or whose values do not have `size` bytes.
+    #[doc(hidden)]
+    pub fn check_column(&self, column: Column<[u8]>, size: usize) -> Result<(), Fault> {
+        self.host_data.column_width(self.host_data.column_place(column.0)?, size).map(drop)
     }
 
     /// The id of the policy behind a denial, and its reason. A world remembers at least the latest

@@ -74,6 +74,13 @@ macro_rules! declare {
             )+
         }
 
+        impl $type {
+            /// The name of each kind of request, so that a binding can show that it has them all.
+            #[doc(hidden)]
+            #[allow(dead_code)]
+            pub const KINDS: &[&str] = &[$(stringify!($request)),+];
+        }
+
         $(impl From<$request> for $type {
             #[inline]
             fn from(request: $request) -> Self {

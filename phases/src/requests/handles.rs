@@ -42,17 +42,37 @@ impl fmt::Debug for Handle {
 macro_rules! handles {
     ($($(#[$meta:meta])* $type:ident,)+) => {$(
         $(#[$meta])*
-        pub struct $type<T>(pub(crate) Handle, pub(crate) PhantomData<fn() -> T>);
+        pub struct $type<T: ?Sized>(pub(crate) Handle, pub(crate) PhantomData<fn(&T)>);
 
-        impl<T> Clone for $type<T> {
+        impl<T: ?Sized> $type<T> {
+            /// The same handle for values of another type. Each use checks the size.
+            #[inline]
+            pub(crate) fn cast<U: ?Sized>(self) -> $type<U> {
+                $type(self.0, PhantomData)
+            }
+        }
+
+        /// For hosts in other languages, whose values are bytes.
+        #[doc(hidden)]
+        impl $type<[u8]> {
+            pub fn from_parts(place: u16, key: u64) -> Self {
+                Self(Handle { place, key }, PhantomData)
+            }
+
+            pub fn to_parts(self) -> (u16, u64) {
+                (self.0.place, self.0.key)
+            }
+        }
+
+        impl<T: ?Sized> Clone for $type<T> {
             fn clone(&self) -> Self {
                 *self
             }
         }
 
-        impl<T> Copy for $type<T> {}
+        impl<T: ?Sized> Copy for $type<T> {}
 
-        impl<T> fmt::Debug for $type<T> {
+        impl<T: ?Sized> fmt::Debug for $type<T> {
             fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
                 formatter.debug_tuple(stringify!($type)).field(&self.0).finish()
             }

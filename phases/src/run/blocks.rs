@@ -111,11 +111,11 @@ impl Engine<'_> {
         };
         // Blocks of equal size leave no remainder that is too small for the pool.
         let blocks = left.len().div_ceil(self.block_size(left.len()));
-        let (end, spreads) = (
+        let (end, workers) = (
             left.start + left.len().div_ceil(blocks),
-            parallelism.spreads(left.len(), LEAST_PARALLEL),
+            parallelism.workers(left.len(), LEAST_PARALLEL),
         );
-        let size = parallelism.piece(if spreads { PARALLEL_PIECE } else { SERIAL_PIECE });
+        let size = parallelism.piece(if workers.is_some() { PARALLEL_PIECE } else { SERIAL_PIECE });
         let count = (end - left.start).div_ceil(size);
         pieces.resize_with(pieces.len().max(count), Piece::default);
         let least = if parallelism == Parallelism::Eager { 1 } else { LEAST_AHEAD };
@@ -125,9 +125,12 @@ impl Engine<'_> {
             piece.clear(least);
             plan(Planning { context, jobs: start..end.min(start + size), done: left.start }, piece);
         };
-        match spreads {
-            true => pieces[..count].par_iter_mut().enumerate().with_max_len(1).for_each(plan),
-            false => pieces[..count].iter_mut().enumerate().for_each(plan),
+        let pieces = &mut pieces[..count];
+        match workers {
+            Some(workers) => {
+                workers.run(|| pieces.par_iter_mut().enumerate().with_max_len(1).for_each(plan))
+            }
+            None => pieces.iter_mut().enumerate().for_each(plan),
         }
         (end, size)
     }

@@ -68,9 +68,20 @@ impl Reactor<'_> {
         column: Column<T>,
         value: T,
     ) -> Result<(), Error> {
+        self.set_bytes(entity, column.cast(), bytemuck::bytes_of(&value))
+    }
+
+    #[doc(hidden)]
+    #[inline]
+    pub fn set_bytes(
+        &mut self,
+        entity: Entity,
+        column: Column<[u8]>,
+        value: &[u8],
+    ) -> Result<(), Error> {
         self.0
             .admit(|data| data.column_place(column.0))
-            .and_then(|column| self.0.set_column(entity, column, bytemuck::bytes_of(&value)))
+            .and_then(|column| self.0.set_column(entity, column, value))
             .map_err(|fault| self.0.parts.error(fault))
     }
 
@@ -78,7 +89,7 @@ impl Reactor<'_> {
     ///
     /// # Errors
     /// As for [`World::unset`](crate::World::unset).
-    pub fn unset<T: Pod>(&mut self, entity: Entity, column: Column<T>) -> Result<(), Error> {
+    pub fn unset<T: ?Sized>(&mut self, entity: Entity, column: Column<T>) -> Result<(), Error> {
         self.0
             .admit(|data| data.column_place(column.0))
             .and_then(|column| self.0.unset_column(entity, column))
@@ -90,9 +101,18 @@ impl Reactor<'_> {
     /// # Errors
     /// As for [`World::set_resource`](crate::World::set_resource).
     pub fn set_resource<T: Pod>(&mut self, resource: Resource<T>, value: T) -> Result<(), Error> {
+        self.set_resource_bytes(resource.cast(), bytemuck::bytes_of(&value))
+    }
+
+    #[doc(hidden)]
+    pub fn set_resource_bytes(
+        &mut self,
+        resource: Resource<[u8]>,
+        value: &[u8],
+    ) -> Result<(), Error> {
         self.0
             .admit(|data| data.resource_place(resource.0))
-            .and_then(|resource| self.0.set_resource(resource, bytemuck::bytes_of(&value)))
+            .and_then(|resource| self.0.set_resource(resource, value))
             .map_err(|fault| self.0.parts.error(fault))
     }
 

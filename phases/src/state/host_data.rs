@@ -5,7 +5,6 @@ use std::num::NonZeroU32;
 use std::ops::Range;
 use std::sync::Arc;
 
-use bytemuck::Pod;
 use maniple_core::Fault;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
@@ -107,12 +106,13 @@ impl HostData {
         }
     }
 
-    pub fn register_column<T: Pod>(
+    pub fn register_column(
         &mut self,
         name: &str,
+        bytes: usize,
         world: WorldId,
-    ) -> Result<Column<T>, Fault> {
-        let place = self.intern_column(name, size_of::<T>(), Some(world))?;
+    ) -> Result<Column<[u8]>, Fault> {
+        let place = self.intern_column(name, bytes, Some(world))?;
         Ok(Column(self.column_guards[usize::from(place)].handle(place, world), PhantomData))
     }
 
@@ -144,13 +144,13 @@ impl HostData {
         found.and(NonZeroU32::new(bytes.div_ceil(4) as u32)).ok_or(Fault::InvalidColumn)
     }
 
-    pub fn register_resource<T: Pod>(
+    pub fn register_resource(
         &mut self,
         name: &str,
-        initial: T,
+        initial: &[u8],
         world: WorldId,
-    ) -> Result<Resource<T>, Fault> {
-        let place = self.intern_resource(name, bytemuck::bytes_of(&initial), Some(world))?;
+    ) -> Result<Resource<[u8]>, Fault> {
+        let place = self.intern_resource(name, initial, Some(world))?;
         Ok(Resource(self.resource_guards[usize::from(place)].handle(place, world), PhantomData))
     }
 
@@ -180,9 +180,8 @@ impl HostData {
         place.filter(|place| place.len() == bytes).ok_or(Fault::InvalidColumn)
     }
 
-    pub fn resource<T: Pod>(&self, resource: Resource<T>) -> Result<T, Fault> {
-        let bytes = self.place(self.resource_place(resource.0)?, size_of::<T>())?;
-        Ok(bytemuck::pod_read_unaligned(&self.values[bytes]))
+    pub fn resource(&self, resource: Handle, bytes: usize) -> Result<&[u8], Fault> {
+        Ok(&self.values[self.place(self.resource_place(resource)?, bytes)?])
     }
 
     pub fn set_resource(&mut self, resource: u16, value: &[u8]) -> Result<(), Fault> {

@@ -89,12 +89,12 @@ fn move_all(
 ) {
     let (WorldData { state: View { flights, positions, departed, .. }, parallelism, .. }, rules) =
         (&mut *engine.parts, engine.rules);
-    let (piece, spread) =
-        (parallelism.piece(PIECE), parallelism.spreads(flights.count(), LEAST_PARALLEL));
+    let (piece, workers) =
+        (parallelism.piece(PIECE), parallelism.workers(flights.count(), LEAST_PARALLEL));
     let pieces = flights.bodies.len().div_ceil(piece);
     by_piece.resize_with(by_piece.len().max(pieces), Vec::new);
     for_pieces(
-        spread,
+        workers,
         (&mut flights.bodies, piece),
         (&mut by_piece[..pieces], 1),
         |first, bodies, keys| {

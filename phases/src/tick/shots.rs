@@ -215,9 +215,9 @@ pub(super) fn move_shots(engine: &mut Engine, delta: u64, shots: &mut Shots) {
         let own = (number * size..).zip(&cargo[number * size..]).take(size);
         moves.extend(own.filter_map(|cargo| plan_move(state, rules, cargo, delta, strikes)));
     };
-    match !cargo.is_empty() && parallelism.spreads(cargo.len(), LEAST_PARALLEL) {
-        true => pieces.par_iter_mut().enumerate().for_each(plan),
-        false => pieces.iter_mut().enumerate().for_each(plan),
+    match parallelism.workers(cargo.len(), LEAST_PARALLEL).filter(|_| !cargo.is_empty()) {
+        Some(workers) => workers.run(|| pieces.par_iter_mut().enumerate().for_each(plan)),
+        None => pieces.iter_mut().enumerate().for_each(plan),
     }
 
     for Piece { moves, strikes } in pieces {

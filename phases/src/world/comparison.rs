@@ -34,7 +34,12 @@ impl View {
 impl World {
     /// The [hash of its view](View::state_hash). The pool shares the work for a large world.
     pub fn state_hash(&self) -> u64 {
-        let _mode = FloatMode::standard();
-        state_hash(self, self.spreads(self.len(), LEAST_HASHED_IN_PARALLEL))
+        let view: &View = self;
+        let shared = || {
+            let _mode = FloatMode::standard();
+            state_hash(view, true)
+        };
+        let workers = self.workers(self.len(), LEAST_HASHED_IN_PARALLEL);
+        workers.map_or_else(|| view.state_hash(), |workers| workers.run(shared))
     }
 }

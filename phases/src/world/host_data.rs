@@ -15,11 +15,21 @@ impl World {
     /// `invalid_column` if the name is blank or taken by a type of another size, if `T` is empty or
     /// over 1,024 bytes, or if there are 1,024 columns.
     pub fn register_column<T: Pod>(&mut self, name: &str) -> Result<Column<T>, Error> {
-        self.parts.host.recorder.registered_column(name, size_of::<T>());
+        self.register_column_bytes(name, size_of::<T>()).map(Column::cast)
+    }
+
+    /// Registers a column whose values have `size` bytes.
+    #[doc(hidden)]
+    pub fn register_column_bytes(
+        &mut self,
+        name: &str,
+        size: usize,
+    ) -> Result<Column<[u8]>, Error> {
+        self.parts.host.recorder.registered_column(name, size);
         self.parts
             .state
             .host_data
-            .register_column(name, self.id)
+            .register_column(name, size, self.id)
             .map_err(|fault| Error::about(fault, name))
     }
 
@@ -41,7 +51,7 @@ impl World {
     ///
     /// # Errors
     /// `invalid_column` (it is another world's), `stale_target`, `missing_column`, `entity_capacity`.
-    pub fn unset<T: Pod>(&mut self, entity: Entity, column: Column<T>) -> Result<(), Error> {
+    pub fn unset<T: ?Sized>(&mut self, entity: Entity, column: Column<T>) -> Result<(), Error> {
         Reactor(self.engine()).unset(entity, column)
     }
 
@@ -56,7 +66,16 @@ impl World {
         name: &str,
         initial: T,
     ) -> Result<Resource<T>, Error> {
-        self.parts.host.recorder.registered_resource(name, bytemuck::bytes_of(&initial));
+        self.register_resource_bytes(name, bytemuck::bytes_of(&initial)).map(Resource::cast)
+    }
+
+    #[doc(hidden)]
+    pub fn register_resource_bytes(
+        &mut self,
+        name: &str,
+        initial: &[u8],
+    ) -> Result<Resource<[u8]>, Error> {
+        self.parts.host.recorder.registered_resource(name, initial);
         self.parts
             .state
             .host_data
@@ -70,5 +89,24 @@ impl World {
     /// `invalid_column` if it is another world's.
     pub fn set_resource<T: Pod>(&mut self, resource: Resource<T>, value: T) -> Result<(), Error> {
         Reactor(self.engine()).set_resource(resource, value)
+    }
+
+    #[doc(hidden)]
+    pub fn set_bytes(
+        &mut self,
+        entity: Entity,
+        column: Column<[u8]>,
+        value: &[u8],
+    ) -> Result<(), Error> {
+        Reactor(self.engine()).set_bytes(entity, column, value)
+    }
+
+    #[doc(hidden)]
+    pub fn set_resource_bytes(
+        &mut self,
+        resource: Resource<[u8]>,
+        value: &[u8],
+    ) -> Result<(), Error> {
+        Reactor(self.engine()).set_resource_bytes(resource, value)
     }
 }

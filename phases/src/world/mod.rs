@@ -26,7 +26,7 @@ use maniple_archetypes::FloatMode;
 use maniple_core::{Definitions, Entity, Error, RequestId, TemplateId};
 
 use crate::pass::{self, Output, PassScratch, Receipts};
-use crate::plan::parallelism::Parallelism;
+use crate::plan::parallelism::{Parallelism, Workers};
 use crate::read::entity_ref::EntityRef;
 use crate::read::query::Query;
 use crate::requests::entities::Spawn;
@@ -210,9 +210,16 @@ impl World {
     /// Builds the spatial index now, in the pool, if the next [selection](View::select) would have to
     /// build it on one thread. Call it between moving many entities and selecting. It changes no result.
     pub fn index_positions(&mut self) {
-        let _mode = FloatMode::standard();
-        let WorldData { state, parallelism, .. } = &mut self.parts;
-        state.positions.index(parallelism.threads(state.len(), LEAST_INDEXED_IN_PARALLEL));
+        let workers = self.workers(self.len(), LEAST_INDEXED_IN_PARALLEL);
+        let positions = &mut self.parts.state.positions;
+        let mut index = |threads| {
+            let _mode = FloatMode::standard();
+            positions.index(threads);
+        };
+        match workers {
+            Some(workers) => workers.run(|| index(rayon::current_num_threads().max(2))),
+            None => index(1),
+        }
     }
 
     /// Chooses which threads run calculation passes.
@@ -220,10 +227,10 @@ impl World {
         self.parts.parallelism = parallelism;
     }
 
-    /// Whether work on `count` items belongs in the pool, if `least` items would be worth waking it for.
+    /// The pool for work on `count` items, if that is worth waking it for, as `least` items would be.
     #[doc(hidden)]
-    pub fn spreads(&self, count: usize, least: usize) -> bool {
-        self.parts.parallelism.spreads(count, least)
+    pub fn workers(&self, count: usize, least: usize) -> Option<Workers> {
+        self.parts.parallelism.workers(count, least)
     }
 
     /// Frees working space and spare capacity, such as after a large battle. Later ticks take again

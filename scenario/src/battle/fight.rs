@@ -170,7 +170,7 @@ impl Fight {
 
     fn take_turns(&mut self, key: TickKey, delta: Duration) -> Result<(), Error> {
         let Self { plan, world, field, searches, caps, .. } = self;
-        let in_pool = world.spreads(field.standing.len(), LEAST_SEARCHED_IN_PARALLEL);
+        let in_pool = world.workers(field.standing.len(), LEAST_SEARCHED_IN_PARALLEL).is_some();
         searches.begin_tick(Scene { view: world, plan, field }, in_pool);
         let lasting = TickKey::new(self.seed, 0);
         if let Some(opponents) = &mut self.opponents {
@@ -193,7 +193,7 @@ impl Fight {
         // Until someone moves, no turn can tell that earlier requests are already queued. Blocks then
         // keep the requests in the cache on their way to the queues.
         let due = field.schedule.due();
-        let block = match (self.has_moves, world.spreads(due.len(), 2 * BLOCK)) {
+        let block = match (self.has_moves, world.workers(due.len(), 2 * BLOCK).is_some()) {
             (true, _) => due.len().max(1),
             (false, true) => BLOCK_FOR_A_THREAD * rayon::current_num_threads(),
             (false, false) => BLOCK,
