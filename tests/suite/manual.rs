@@ -113,7 +113,7 @@ fn every_page_with_rust_is_a_doctest() {
 
 #[test]
 fn every_toml_block_loads() {
-    // That of rosters.md is one table of a battle, and has a test of its own.
+    // That of rosters.md needs its roster, and runs in the tests of the command.
     for page in manual().iter().filter(|page| page.name() != "rosters.md") {
         for block in page.blocks("toml") {
             let document = Document::parse(page.name(), block, Format::Toml).unwrap();
@@ -126,32 +126,6 @@ fn every_toml_block_loads() {
             }
         }
     }
-}
-
-#[test]
-fn the_roster_and_its_table_make_the_armies_that_they_show() {
-    let rest = r#"
-        tags = ["resists.fire"]
-        attributes = { health = {}, armor = {} }
-        templates.recruit.attributes = { health = 1, armor = 0 }
-        damage.blade.health = "health"
-        effects.blow.damage = { definition = "blade", amount = "roll(param.weapon_count, param.weapon_sides) + param.weapon_bonus" }
-        abilities = { sunder = {}, strike = { target_effects = ["blow"] } }
-        [[battle.armies]]
-        name = "Legion"
-        units = [{ roster = "muster" }]
-        [[battle.armies]]
-        name = "Horde"
-        units = [{ roster = "muster" }]
-    "#;
-    let rosters = page("docs/balancing/rosters.md");
-    let [units, table] = ["csv", "toml"].map(|language| rosters.blocks(language).next().unwrap());
-    let folder = Path::new(env!("CARGO_TARGET_TMPDIR")).join("manual");
-    fs::create_dir_all(&folder).unwrap();
-    fs::write(folder.join("units.csv"), units).unwrap();
-    fs::write(folder.join("battle.toml"), format!("{rest}{table}")).unwrap();
-    let armies = Battle::load(folder.join("battle.toml")).unwrap().forces();
-    assert_eq!(Vec::from_iter(armies.iter().map(|army| army.units)), [12, 70]);
 }
 
 #[test]

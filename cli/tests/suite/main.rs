@@ -9,6 +9,7 @@ mod names;
 #[cfg(unix)]
 mod outputs;
 mod questions;
+mod reference;
 mod replays;
 mod sheets;
 mod studies;
