@@ -16,6 +16,7 @@ const STATED: &str = "
     Different tags on one        | core/src/authored/template.rs DEFAULT_TAG_CAPACITY
     Host columns, and            | phases/src/state/host_data.rs MOST_OF_A_KIND
     Bytes in one value           | phases/src/state/host_data.rs LARGEST_COLUMN_BYTES
+    Attributes, and likewise     | phases/src/pass/untyped.rs MOST_UNTYPED
     Policies                     | phases/src/host/policy.rs MOST_POLICIES
     Listener calls               | phases/src/run/engine.rs DEEPEST_LISTENER
     Effects that one preview     | phases/src/read/forecast.rs MOST_EFFECTS
