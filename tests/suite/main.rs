@@ -67,4 +67,5 @@ mod stored;
 mod stored_defaults;
 mod stored_siege;
 mod support;
+mod unreal;
 mod validation;
