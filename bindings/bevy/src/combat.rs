@@ -1,97 +1,119 @@
-//! The glue between Bevy and Maniple, to copy into a game.
+//! The resource that holds the engine's world, and the systems that feed it and show it.
 
-use bevy_app::{App, FixedUpdate, Plugin};
+use std::ops::Deref;
+
 use bevy_ecs::prelude::*;
-use bevy_time::Time;
-use maniple::{ActorId, BindActor, Destroy, EventData, EventKind, EventKinds, Spawn};
+use maniple::scenario::Ruleset;
+use maniple::{Command, DefinitionError, NamedId, Queueable, Request, SetPosition};
 
-/// Ticks [`Combat`], which the app must insert, and forwards these kinds of event.
-pub struct CombatPlugin(pub EventKinds);
+use crate::links::{Links, Moves};
+use crate::places::Places;
+use crate::requests::{Inbox, RequestRefused, Sequence};
 
-/// The simulation.
+/// The fight: the engine's [`World`](maniple::World), which it dereferences to for reading.
+///
+/// The plugin inserts it once the [`ActiveRules`](crate::ActiveRules) have loaded. Remove it to start
+/// a new fight under the same rules, or insert one of your own.
 #[derive(Resource)]
-pub struct Combat(pub maniple::World);
-
-/// The Maniple entity that a Bevy entity is the actor of. When either goes, so does the other.
-#[derive(Component)]
-pub struct Unit(pub maniple::Entity);
-
-/// One of Maniple's events. They arrive in the order of their publication.
-#[derive(Message)]
-pub struct CombatEvent {
-    /// The Bevy entity that it is about.
-    pub actor: Option<Entity>,
-    /// What happened.
-    pub event: maniple::Event,
-}
-
-/// The tick. Queue requests before it and read messages after it.
-#[derive(SystemSet, Clone, Debug, PartialEq, Eq, Hash)]
-pub struct CombatTick;
-
-impl Plugin for CombatPlugin {
-    fn build(&self, app: &mut App) {
-        app.add_message::<CombatEvent>()
-            .add_observer(destroy_with_actor)
-            .add_systems(FixedUpdate, (tick, forward).chain().in_set(CombatTick));
-    }
-
-    fn finish(&self, app: &mut App) {
-        let combat = &mut app.world_mut().resource_mut::<Combat>().0;
-        combat.log_events(self.0 | EventKind::EntityDestroyed);
-    }
+pub struct Combat {
+    pub(crate) world: maniple::World,
+    pub(crate) links: Links,
+    /// The version of the `ActiveRules` that was last tried, whether or not it was refused.
+    pub(crate) tried: Option<Ruleset>,
+    /// Whether `CombatStage::Setup` has run for it. Until then it is neither shown nor ticked.
+    pub(crate) is_set_up: bool,
+    inbox: Inbox,
+    /// Whether the world may have changed since it was last shown.
+    is_touched: bool,
 }
 
 impl Combat {
-    /// Spawns a unit, and binds `actor` to it.
-    pub fn enlist(&mut self, actor: &mut EntityCommands, spawn: Spawn) -> Result<maniple::Entity> {
-        let unit = self.0.apply(spawn)?;
-        self.0.apply(BindActor::new(ActorId(actor.id().to_bits()), unit))?;
-        actor.insert(Unit(unit));
-        Ok(unit)
-    }
-}
-
-fn tick(mut combat: ResMut<Combat>, time: Res<Time>) -> Result {
-    combat.0.tick(time.delta())?;
-    Ok(())
-}
-
-fn forward(
-    mut combat: ResMut<Combat>,
-    mut messages: MessageWriter<CombatEvent>,
-    mut commands: Commands,
-) {
-    let events: Vec<_> = combat.0.drain_events().collect();
-    // A destroyed unit's binding is gone, so its earlier events need the actor that its last one names.
-    let fallen: std::collections::HashMap<_, _> = (events.iter())
-        .filter_map(|event| match &event.data {
-            EventData::EntityDestroyed(gone) => Some((gone.entity, gone.actor?)),
-            _ => None,
-        })
-        .collect();
-    for event in events {
-        let actor_of =
-            |unit| combat.0.get(unit).map_or(fallen.get(&unit).copied(), |own| own.actor());
-        let actor =
-            event.data.entity().and_then(actor_of).and_then(|id| Entity::try_from_bits(id.0));
-        if let (EventKind::EntityDestroyed, Some(actor)) = (event.kind(), actor)
-            && let Ok(mut actor) = commands.get_entity(actor)
-        {
-            actor.try_despawn();
+    /// Plays `world`. The units that it already has get entities.
+    pub fn new(world: maniple::World) -> Self {
+        Self {
+            world,
+            links: Links::default(),
+            tried: None,
+            is_set_up: false,
+            inbox: Inbox::default(),
+            is_touched: true,
         }
-        messages.write(CombatEvent { actor, event });
+    }
+
+    /// The id of a name in the rules.
+    ///
+    /// # Errors
+    /// The rules have no such name of that kind.
+    pub fn id<I: NamedId>(&self, name: &str) -> Result<I, DefinitionError> {
+        self.world.definitions().id(name)
+    }
+
+    /// The entity that stands for `unit`, unless it has gone.
+    pub fn bevy_entity(&self, unit: maniple::Entity) -> Option<Entity> {
+        self.links.entity(unit)
+    }
+
+    /// Queues `request` for its phase of the next tick.
+    ///
+    /// Any system and any thread may call it. The requests of a tick are sorted by their source, then by
+    /// their target, and then by the rest of what they say, so the order of the calls does not matter.
+    /// To keep several in your order, chain the calls.
+    pub fn queue(&self, request: impl Queueable + Into<Command>) -> Sequence<'_> {
+        self.inbox.sequence().queue(request)
+    }
+
+    /// Runs `request` just before the next tick. It is sorted together with those of [`queue`](Self::queue).
+    pub fn apply(&self, request: impl Request + Into<Command>) -> Sequence<'_> {
+        self.inbox.sequence().apply(request)
+    }
+
+    /// The world, for passes, reactors, checkpoints and saves. Entities and their `Transform`s follow
+    /// whatever you do to it.
+    ///
+    /// A change takes effect at once, so the order of the systems that make one reaches the result.
+    /// Those of a [`CombatStage`](crate::CombatStage) have a fixed order.
+    pub fn world_mut(&mut self) -> &mut maniple::World {
+        self.is_touched = true;
+        &mut self.world
     }
 }
 
-fn destroy_with_actor(
-    removal: On<Remove<Unit>>,
-    units: Query<&Unit>,
-    mut combat: ResMut<Combat>,
-) -> Result {
-    let &Unit(unit) = units.get(removal.entity)?;
-    if combat.0.contains(unit) {
-        combat.0.apply(Destroy::new(unit))?;
+impl Deref for Combat {
+    type Target = maniple::World;
+
+    fn deref(&self) -> &maniple::World {
+        &self.world
     }
-    Ok(())
+}
+
+pub(crate) fn show(mut combat: ResMut<Combat>, mut places: Places, mut commands: Commands) {
+    if combat.is_touched {
+        let Combat { world, links, is_touched, .. } = &mut *combat;
+        links.show(world, &mut places, &mut commands);
+        *is_touched = false;
+    }
+}
+
+pub(crate) fn send_positions(
+    mut combat: ResMut<Combat>,
+    places: Places,
+    mut moves: Local<Moves>,
+    mut refusals: MessageWriter<RequestRefused>,
+) -> Result {
+    let Combat { world, links, .. } = &mut *combat;
+    links.gather(world, &places, &mut moves);
+    for (unit, position) in moves.refused.drain(..) {
+        log::warn!("unit {unit} stays where it was, because its Transform puts it at {position:?}");
+        let request = SetPosition::new(unit, position).into();
+        refusals.write(RequestRefused { request, error: maniple::Fault::NonFinite.into() });
+    }
+    Ok(world.set_positions(&moves.units, &moves.positions)?)
+}
+
+pub(crate) fn submit_requests(
+    mut combat: ResMut<Combat>,
+    mut refusals: MessageWriter<RequestRefused>,
+) {
+    let Combat { world, inbox, .. } = &mut *combat;
+    inbox.submit(world, &mut refusals);
 }

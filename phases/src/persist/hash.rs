@@ -18,6 +18,7 @@ use rayon::prelude::*;
 use self::mixer::{Mixer, digest};
 use super::names::Keys;
 use super::walk::{referred_remains, write_shared};
+use crate::requests::command::Command;
 use crate::requests::remains::Remains;
 use crate::state::view::View;
 
@@ -74,6 +75,12 @@ pub(crate) fn state_hash(state: &View, in_pool: bool) -> u64 {
         mixer.add(sum);
     }
     mixer.finish()
+}
+
+/// Digests requests as the state hash does, so by the names in them and not by their ids.
+pub(crate) fn request_digester(state: &View) -> impl Fn(&Command) -> u64 {
+    let keys = Keys::new(state);
+    move |request| digest(&keys, 0, request)
 }
 
 fn shared_sums(state: &View) -> ([u64; 2], (u64, Vec<Entity>)) {

@@ -1,10 +1,13 @@
-//! Comparing the states of two worlds.
+//! Comparing the states of two worlds, and requests.
 
 use maniple_archetypes::FloatMode;
+use maniple_core::Entity;
 
 use super::World;
 use crate::persist::diff::{Difference, diff};
-use crate::persist::hash::state_hash;
+use crate::persist::hash::{request_digester, state_hash};
+use crate::requests::command::Command;
+use crate::run::request::Execute;
 use crate::state::view::View;
 
 const LEAST_HASHED_IN_PARALLEL: usize = 16_384;
@@ -28,6 +31,14 @@ impl View {
     pub fn diff(&self, other: &View) -> Option<Difference> {
         let _mode = FloatMode::standard();
         diff(self, other)
+    }
+
+    /// Gives requests a key to sort by, for a host that gathers them in no fixed order: the source and
+    /// the target, and then a digest of the whole request. Worlds with one state hash give the same keys.
+    #[doc(hidden)]
+    pub fn request_ranker(&self) -> impl Fn(&Command) -> ([Option<Entity>; 2], u64) {
+        let digest = request_digester(self);
+        move |request| (request.parties(), digest(request))
     }
 }
 
