@@ -84,21 +84,34 @@ impl<T> Array<T> {
     /// Fields that this version does not have become 0, and those that the caller's lacks are left out.
     #[inline]
     pub fn fill(&mut self, values: impl IntoIterator<Item = T>) {
-        let tail = self.stride.checked_sub(size_of::<T>());
-        for (place, value) in (0..self.count).zip(values) {
-            // SAFETY: the constructor's caller vouches for `count` items.
-            unsafe {
-                let item = self.first.byte_add(place * self.stride);
-                match tail {
-                    Some(0) => item.write(value),
-                    Some(tail) => {
-                        item.write(value);
-                        item.add(1).cast::<u8>().write_bytes(0, tail);
-                    }
-                    None => write_shorter(item, self.stride, value),
+        (0..self.count).zip(values).for_each(|(place, value)| self.set(place, value));
+    }
+
+    /// As `fill`, for one item.
+    #[inline(always)]
+    pub fn set(&mut self, place: usize, value: T) {
+        assert!(place < self.count);
+        // SAFETY: the constructor's caller vouches for `count` items.
+        unsafe {
+            let item = self.first.byte_add(place * self.stride);
+            match self.stride.checked_sub(size_of::<T>()) {
+                Some(0) => item.write(value),
+                Some(tail) => {
+                    item.write(value);
+                    item.add(1).cast::<u8>().write_bytes(0, tail);
                 }
+                None => write_shorter(item, self.stride, value),
             }
         }
+    }
+
+    /// Fills it with all of `values` and tells the caller how many there are, or refuses if they do not fit.
+    pub unsafe fn give(mut self, values: impl IntoIterator<Item = T>, count: *mut usize) -> Status {
+        let mut needed = 0;
+        let mut values = values.into_iter().inspect(|_| needed += 1);
+        self.fill(&mut values);
+        values.for_each(drop);
+        unsafe { self.make_room(needed, count) }
     }
 
     /// Tells the caller how many items there are, and refuses if they do not fit.
@@ -118,6 +131,17 @@ pub(crate) unsafe fn sized<T: Growing>(pointer: *const T, name: &str) -> Status<
     let size = unsafe { pointer.cast::<u32>().read() } as usize;
     let array = unsafe { Array::input(pointer, 1, size, name) }?;
     Ok(array.iter().next().expect("the array has one item"))
+}
+
+/// Writes a struct of which the caller has `size` bytes. It is only made if there is somewhere to put it.
+pub(crate) unsafe fn put_sized<T: Growing>(
+    pointer: *mut T,
+    size: usize,
+    name: &str,
+    make: impl FnOnce() -> Status<T>,
+) -> Status {
+    let mut array = unsafe { Array::strided(pointer, 1, size, name) }?;
+    make().map(|value| array.set(0, value))
 }
 
 #[cfg(test)]

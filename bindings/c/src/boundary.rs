@@ -1,13 +1,16 @@
 //! Errors, panics and pointers at the boundary.
 
-use std::cell::RefCell;
-use std::ffi::{CStr, CString, c_char};
+use std::ffi::{CStr, c_char};
 use std::fmt::Display;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::{Mutex, MutexGuard, TryLockError};
+use std::time::Duration;
 
+use maniple::net::{NetError, Refusal};
 use maniple::scenario::FileError;
-use maniple::{DefinitionError, Entity, Error, Fault, SaveError};
+use maniple::{DefinitionError, Entity, Error, Fault, PatchError, SaveError};
 
+use crate::messages::leave_error;
 use crate::numbers::*;
 
 /// An error as it crosses the boundary.
@@ -41,16 +44,25 @@ failures! {
     FileError: |error| MANIPLE_ERROR_DEFINITION,
     DefinitionError: |error| MANIPLE_ERROR_DEFINITION,
     SaveError: |error| if let SaveError::Refused(error) = &error { error.fault().code().into() } else { MANIPLE_ERROR_SAVE },
+    PatchError: |error| if let PatchError::Refused(error) = &error { error.fault().code().into() } else { MANIPLE_ERROR_PATCH },
+    NetError: |error| net_status(&error),
 }
 
-thread_local! {
-    static LAST_ERROR: RefCell<CString> = RefCell::default();
-}
-
-/// The message of this thread's last error, or "". It is valid until the thread's next error.
-#[unsafe(no_mangle)]
-pub extern "C" fn maniple_last_error() -> *const c_char {
-    LAST_ERROR.try_with(|message| message.borrow().as_ptr()).unwrap_or(c"".as_ptr())
+fn net_status(error: &NetError) -> i32 {
+    match error {
+        NetError::Stale => MANIPLE_ERROR_STALE_PACKET,
+        NetError::Refused(Refusal::Release { .. }) => MANIPLE_ERROR_OTHER_RELEASE,
+        NetError::Refused(Refusal::Rules { .. }) => MANIPLE_ERROR_OTHER_RULES,
+        NetError::Refused(_) => MANIPLE_ERROR_SESSION_ENDED,
+        NetError::NoRoom(_) => MANIPLE_ERROR_NO_ROOM,
+        NetError::UnknownClient => MANIPLE_ERROR_UNKNOWN_CLIENT,
+        NetError::TooManyClients => MANIPLE_ERROR_TOO_MANY_CLIENTS,
+        NetError::NotPlaying => MANIPLE_ERROR_NOT_PLAYING,
+        NetError::NotOwned => MANIPLE_ERROR_NOT_OWNED,
+        NetError::TooManyRequests => MANIPLE_ERROR_TOO_MANY_REQUESTS,
+        NetError::Invalid(_) => MANIPLE_ERROR_ARGUMENT,
+        _ => MANIPLE_ERROR_BAD_PACKET,
+    }
 }
 
 /// Runs the body of a function, and turns its failure or panic into a status.
@@ -62,8 +74,7 @@ pub(crate) fn guard(body: impl FnOnce() -> Status) -> i32 {
     else {
         return MANIPLE_OK;
     };
-    _ = LAST_ERROR
-        .try_with(|last| last.replace(CString::new(message.replace('\0', "")).unwrap_or_default()));
+    leave_error(message);
     code
 }
 
@@ -119,6 +130,48 @@ pub(crate) unsafe fn put<T>(
     make().map(|value| unsafe { pointer.write(value) })
 }
 
+/// Writes a result that the caller need not ask for.
+pub(crate) unsafe fn offer<T>(pointer: *mut T, name: &str, value: T) -> Status {
+    if pointer.is_null() { Ok(()) } else { unsafe { put(pointer, name, || Ok(value)) } }
+}
+
+/// Tells the caller where `own` is, and how long.
+pub(crate) unsafe fn lend_bytes(own: &[u8], bytes: *mut *const u8, count: *mut usize) -> Status {
+    unsafe { put(count, "count", || put(bytes, "bytes", || Ok(own.as_ptr())).and(Ok(own.len()))) }
+}
+
+/// What a handle points to.
+pub(crate) unsafe fn handle<'a, T>(pointer: *const T, name: &str) -> Status<&'a T> {
+    unsafe { pointer.as_ref() }.ok_or_else(|| null(name))
+}
+
+/// Makes a handle, and writes it to `pointer`.
+pub(crate) unsafe fn put_new<T>(
+    pointer: *mut *mut T,
+    name: &str,
+    make: impl FnOnce() -> Status<T>,
+) -> Status {
+    unsafe { put(pointer, name, || Ok(Box::into_raw(Box::new(make()?)))) }
+}
+
+pub(crate) unsafe fn free<T>(pointer: *mut T) {
+    guard(|| {
+        drop((!pointer.is_null()).then(|| unsafe { Box::from_raw(pointer) }));
+        Ok(())
+    });
+}
+
+/// Locks a handle that one thread at a time can be inside.
+pub(crate) fn lock<T>(handle: &Mutex<T>) -> Status<MutexGuard<'_, T>> {
+    match handle.try_lock() {
+        Ok(inside) => Ok(inside),
+        Err(TryLockError::WouldBlock) => Err(Fault::WorldBusy.into()),
+        Err(TryLockError::Poisoned(_)) => {
+            Err(failure(MANIPLE_ERROR_PANIC, "the library panicked earlier"))
+        }
+    }
+}
+
 pub(crate) fn check_reserved(reserved: usize) -> Status {
     if reserved == 0 { Ok(()) } else { Err(bad("reserved")) }
 }
@@ -126,7 +179,7 @@ pub(crate) fn check_reserved(reserved: usize) -> Status {
 /// The handle in `bits`. One with no serial, such as 0, is a handle that no entity ever has.
 #[inline]
 pub fn entity(bits: u64) -> Entity {
-    Entity::from_bits(bits).unwrap_or(const { Entity::from_parts(u32::MAX, 1).unwrap() })
+    Entity::from_bits(bits).unwrap_or(Entity::NOBODY)
 }
 
 /// 0 is none.
@@ -135,9 +188,21 @@ pub fn optional(bits: u64) -> Option<Entity> {
     (bits != 0).then(|| entity(bits))
 }
 
+/// An entity as C has it. The handle that the engine gives for no one is 0 too.
+#[inline]
+pub(crate) fn bits(entity: impl Into<Option<Entity>>) -> u64 {
+    entity.into().filter(|&entity| entity != Entity::NOBODY).map_or(0, Entity::to_bits)
+}
+
+/// A time as C has it, with `None` as for ever. The engine's times are below 292 years, so they fit.
+pub(crate) fn nanoseconds(time: impl Into<Option<Duration>>) -> u64 {
+    time.into().map_or(u64::MAX, |time| time.as_nanos() as u64)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::maniple_last_error;
 
     #[test]
     fn a_panic_becomes_a_status() {

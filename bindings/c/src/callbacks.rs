@@ -1,14 +1,15 @@
-//! Listeners and policies. They run on the thread that called into the world.
+//! Listeners, policies and stage functions. They run on the thread that called into the world.
 
 use std::ffi::{c_char, c_void};
 
-use maniple::{AbilityId, Entity, PolicyQuery, TagId};
+use maniple::{Entity, HostError, PolicyQuery};
 
 use crate::boundary::{null, put, refusal, text};
 use crate::events::{ManipleEvent, kinds_in};
-use crate::ids::Id;
+use crate::ids::{Id, id_or_none};
 use crate::numbers::*;
-use crate::world::{Access, ManipleWorld, whole};
+use crate::types::*;
+use crate::world::{Access, ManipleWorld, Subject, whole};
 
 /// A listener. It returns 0, or passes on the status of a refused call, which is published as
 /// MANIPLE_EVENT_REACTOR_REFUSED. Any other result, such as -1, stops the world until it is restored. It
@@ -21,24 +22,24 @@ pub type ManipleListener = Option<
     ) -> i32,
 >;
 
-/// The hit that a policy is asked about.
+/// The hit that a policy or a stage function is asked about.
 #[derive(Clone, Copy, Debug)]
 #[repr(C)]
 pub struct ManiplePolicyQuery {
     /// The size of this struct in the library's version.
     pub size: u32,
     /// The damage definition.
-    pub definition: u32,
+    pub definition: ManipleDamageId,
     /// Who deals the hit, or 0.
-    pub source: u64,
+    pub source: ManipleEntity,
     /// Who would be hit.
-    pub target: u64,
+    pub target: ManipleEntity,
     /// The `source_id` of the request behind it, or 0.
     pub source_id: u64,
     /// The ability behind it, or MANIPLE_NONE.
-    pub ability: u32,
+    pub ability: ManipleAbilityId,
     /// The tag that is its type, or MANIPLE_NONE.
-    pub damage_type: u32,
+    pub damage_type: ManipleTagId,
     /// The amount that was asked for.
     pub amount: f32,
     /// How much mitigation it ignores.
@@ -47,6 +48,16 @@ pub struct ManiplePolicyQuery {
     pub crit_roll: f32,
     /// The fraction that passes the shield.
     pub shield_bypass: f32,
+    /// The context's source actor, or else the actor that is bound to the source, or 0.
+    pub source_actor: u64,
+    /// The actor that is bound to the target, or 0.
+    pub target_actor: u64,
+    /// The effect behind it, or MANIPLE_NONE.
+    pub effect: ManipleEffectId,
+    /// Whether it was given a critical roll.
+    pub roll_given: bool,
+    /// Zeros.
+    pub reserved: [u8; 3],
 }
 
 impl ManiplePolicyQuery {
@@ -58,12 +69,17 @@ impl ManiplePolicyQuery {
             source: query.source().map_or(0, Entity::to_bits),
             target: query.target().to_bits(),
             source_id: query.context().and_then(|context| context.source_id).unwrap_or(0),
-            ability: query.cause().ability.map_or(MANIPLE_NONE, AbilityId::to_c),
-            damage_type: query.damage_type().map_or(MANIPLE_NONE, TagId::to_c),
+            ability: id_or_none(query.cause().ability),
+            damage_type: id_or_none(query.damage_type()),
             amount: query.amount(),
             penetration: query.penetration(),
             crit_roll: query.crit_roll(),
             shield_bypass: query.shield_bypass(),
+            source_actor: query.source_actor().map_or(0, |actor| actor.0),
+            target_actor: query.target_actor().map_or(0, |actor| actor.0),
+            effect: id_or_none(query.cause().effect),
+            roll_given: query.has_crit_roll(),
+            reserved: [0; 3],
         }
     }
 }
@@ -78,10 +94,32 @@ pub type ManiplePolicy = Option<
     ) -> i32,
 >;
 
-struct Callback<F> {
-    function: F,
-    world: *mut ManipleWorld,
-    user: *mut c_void,
+/// A stage function, which can only read the world. It gets the damage so far in `damage` and what the
+/// stage's operand came to in `by`, and leaves the damage after the stage in `damage`. It returns 0, and any
+/// other result stops the world until it is restored. It must not throw or jump out.
+pub type ManipleStageFunction = Option<
+    unsafe extern "C" fn(
+        world: *mut ManipleWorld,
+        query: *const ManiplePolicyQuery,
+        by: f32,
+        damage: *mut f32,
+        user: *mut c_void,
+    ) -> i32,
+>;
+
+/// What a listener or the receiver means by returning `status`.
+pub(crate) fn passed_on(status: i32, callback: &str) -> Result<(), HostError> {
+    match (status, refusal(status)) {
+        (0, _) => Ok(()),
+        (_, Some(fault)) => Err(fault.into()),
+        _ => Err(format!("{callback} returned {status}").into()),
+    }
+}
+
+pub(crate) struct Callback<F> {
+    pub function: F,
+    pub world: *mut ManipleWorld,
+    pub user: *mut c_void,
 }
 
 // SAFETY: a callback is only used by the one thread that is inside its world.
@@ -90,13 +128,26 @@ unsafe impl<F> Send for Callback<F> {}
 unsafe impl<F> Sync for Callback<F> {}
 
 impl<F: Copy> Callback<F> {
-    fn call<T>(
+    pub fn call<T>(
         &self,
         access: Access,
+        subject: Subject,
         call: impl FnOnce(F, *mut ManipleWorld, *mut c_void) -> T,
     ) -> T {
+        let call = || call(self.function, self.world, self.user);
         // SAFETY: the world owns its callbacks, and so outlives them and runs them while a call is inside.
-        unsafe { (*self.world).lend(access, || call(self.function, self.world, self.user)) }
+        unsafe { (*self.world).lend(access, || (*self.world).about(subject, call)) }
+    }
+
+    fn ask<T>(
+        &self,
+        query: &PolicyQuery,
+        call: impl FnOnce(F, *mut ManipleWorld, &ManiplePolicyQuery, *mut c_void) -> T,
+    ) -> T {
+        let subject = Subject::Context(query.context().map(std::ptr::from_ref));
+        self.call(Access::Read(query.view()), subject, |function, world, user| {
+            call(function, world, &ManiplePolicyQuery::of(query), user)
+        })
     }
 }
 
@@ -117,15 +168,11 @@ pub unsafe extern "C" fn maniple_listen(
                 Callback { function: listener.ok_or_else(|| null("listener"))?, world, user };
             put(id, "id", || {
                 Ok(own.listen(kinds_in(kinds), reacts, move |access, event| {
-                    match callback.call(access, |listener, world, user| {
-                        listener(world, &ManipleEvent::of(event), user)
-                    }) {
-                        0 => Ok(()),
-                        result => Err(refusal(result).map_or_else(
-                            || format!("a listener returned {result}").into(),
-                            Into::into,
-                        )),
-                    }
+                    let status =
+                        callback.call(access, Subject::Event(event), |listener, world, user| {
+                            listener(world, &ManipleEvent::of(event), user)
+                        });
+                    passed_on(status, "a listener")
                 }))
             })
         })
@@ -153,9 +200,7 @@ pub unsafe extern "C" fn maniple_register_policy(
                 Callback { function: policy.ok_or_else(|| null("policy"))?, world, user };
             let (name, reason) = (text(name, "name")?, text(reason, "reason")?.to_owned());
             Ok(own.register_policy(name, reason, move |query| {
-                match callback.call(Access::Read(query.view()), |policy, world, user| {
-                    policy(world, &ManiplePolicyQuery::of(query), user)
-                }) {
+                match callback.ask(query, |policy, world, query, user| policy(world, query, user)) {
                     MANIPLE_VERDICT_ABSTAIN => Ok(false),
                     MANIPLE_VERDICT_DENY => Ok(true),
                     result => Err(format!("a policy returned {result}")),
@@ -172,4 +217,38 @@ pub unsafe extern "C" fn maniple_unregister_policy(
     name: *const c_char,
 ) -> i32 {
     unsafe { whole(world, |own| Ok(own.world.unregister_policy(text(name, "name")?)?)) }
+}
+
+/// Registers the function that damage stages with the op `host` and this `name` call, in place of any earlier one.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn maniple_register_stage(
+    world: *mut ManipleWorld,
+    name: *const c_char,
+    stage: ManipleStageFunction,
+    user: *mut c_void,
+) -> i32 {
+    unsafe {
+        whole(world, |own| {
+            let callback = Callback { function: stage.ok_or_else(|| null("stage"))?, world, user };
+            own.register_stage(text(name, "name")?, move |query| {
+                let mut damage = query.damage;
+                match callback.ask(&query.hit, |stage, world, hit, user| {
+                    stage(world, hit, query.by, &mut damage, user)
+                }) {
+                    0 => Ok(damage),
+                    result => Err(format!("a stage function returned {result}")),
+                }
+            });
+            Ok(())
+        })
+    }
+}
+
+/// Removes a stage function.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn maniple_unregister_stage(
+    world: *mut ManipleWorld,
+    name: *const c_char,
+) -> i32 {
+    unsafe { whole(world, |own| Ok(own.world.unregister_stage(text(name, "name")?)?)) }
 }

@@ -1,12 +1,15 @@
 //! Events as one flat struct, and the log.
 
 use maniple::{
-    Cause, Context, EffectId, Entity, Event, EventData, EventKind, EventKinds, Fault, Outcome,
+    Cause, Context, DamageOutcome, EffectId, Entity, Event, EventData, EventKind, EventKinds,
+    Fault, Outcome,
 };
 
 use crate::arrays::Array;
+use crate::boundary::bits;
 use crate::ids::Id;
 use crate::numbers::*;
+use crate::types::*;
 use crate::world::{ManipleWorld, whole};
 
 /// Any event. docs/hosts/c.md lists the fields that each kind sets. The others are 0, or MANIPLE_NONE.
@@ -14,29 +17,30 @@ use crate::world::{ManipleWorld, whole};
 #[repr(C)]
 pub struct ManipleEvent {
     /// A MANIPLE_EVENT_ number.
-    pub kind: u32,
+    pub kind: ManipleEventKind,
     /// A MANIPLE_PHASE_ number, or MANIPLE_NONE between ticks.
-    pub phase: u32,
+    pub phase: ManiplePhase,
     /// The tick, counted from 1.
     pub tick: u64,
     /// The number of the queued request that was running, in its phase's queue.
     pub request: u64,
     /// The entity that it is about.
-    pub entity: u64,
+    pub entity: ManipleEntity,
     /// Who did it.
-    pub source: u64,
+    pub source: ManipleEntity,
     /// The effect instance, flight, lifecycle or death.
     pub handle: u64,
-    /// A pulse's number, a count of stacks or of dropped follow-ups, or an actor. For a move, 1 if it is yours to make.
+    /// A pulse's number, a count of stacks or of dropped follow-ups, an actor, or the owner of a summon that
+    /// killed. For a move, 1 if it is yours to make.
     pub number: u64,
     /// The `source_id` of the request behind a hit or a kill.
     pub source_id: u64,
     /// The definition, attribute or tag.
-    pub id: u32,
+    pub id: ManipleId,
     /// The ability behind a hit or a kill.
-    pub ability: u32,
+    pub ability: ManipleAbilityId,
     /// MANIPLE_OK, or the error of what failed.
-    pub status: i32,
+    pub status: ManipleStatus,
     /// A MANIPLE_DISPOSITION_, _REMOVAL_, _FLIGHT_, _DEATH_, _END_ or _EVENT_ number, by the kind of event.
     pub detail: u32,
     /// A value or count before, or a hit's health.
@@ -59,10 +63,6 @@ pub struct ManipleEvent {
     pub reserved: [u8; 6],
 }
 
-fn bits(entity: impl Into<Option<Entity>>) -> u64 {
-    entity.into().map_or(0, Entity::to_bits)
-}
-
 fn status<T>(result: &Result<T, Fault>) -> i32 {
     result.as_ref().map_or_else(|fault| fault.code().into(), |_| MANIPLE_OK)
 }
@@ -75,6 +75,27 @@ pub fn made_by(outcome: &Outcome) -> u64 {
         Outcome::Flight(flight) => flight.get(),
         Outcome::Lifecycle(lifecycle) => lifecycle.get(),
         _ => 0,
+    }
+}
+
+/// The hit that an event reports.
+pub(crate) fn hit_of(event: &Event) -> Option<&DamageOutcome> {
+    match &event.data {
+        EventData::DamageApplied(hit) => Some(hit),
+        EventData::RequestCompleted(completion) => match &completion.result {
+            Ok(Outcome::Damage(hit)) => Some(hit),
+            _ => None,
+        },
+        _ => None,
+    }
+}
+
+/// The context behind an event.
+pub fn context_of(event: &Event) -> Option<&Context> {
+    match &event.data {
+        EventData::EntityKilled(kill) => kill.context.as_deref(),
+        EventData::AbilityCommitted(lifecycle) => lifecycle.context.as_deref(),
+        _ => hit_of(event)?.context.as_deref(),
     }
 }
 
@@ -108,6 +129,8 @@ impl ManipleEvent {
 
     /// `event`, flattened.
     #[inline]
+    // The wildcard is for an enum that can grow. With this lint, a new kind of event needs its arm.
+    #[deny(clippy::wildcard_enum_match_arm)]
     pub fn of(event: &Event) -> Self {
         use EventData::*;
         let base = Self {
@@ -185,6 +208,7 @@ impl ManipleEvent {
             EntityKilled(data) => Self {
                 source: bits(data.source),
                 id: data.definition.to_c(),
+                number: bits(data.owner),
                 ..base.behind(&data.cause, data.context.as_deref())
             },
             DeactivationRequested(data) => Self { handle: data.id.get(), ..base },
@@ -268,6 +292,17 @@ pub unsafe extern "C" fn maniple_drain_events(
             let mut events = Array::strided(events, capacity, size, "events")?;
             events.make_room(own.world.logged_events(), count)?;
             events.fill(own.world.drain_events().map(|event| ManipleEvent::of(&event)));
+            Ok(())
+        })
+    }
+}
+
+/// Empties the log.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn maniple_clear_events(world: *mut ManipleWorld) -> i32 {
+    unsafe {
+        whole(world, |own| {
+            own.world.clear_events();
             Ok(())
         })
     }

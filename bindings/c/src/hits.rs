@@ -6,6 +6,7 @@ use crate::arrays::Array;
 use crate::boundary::{entity, guard, optional, put};
 use crate::changing;
 use crate::ids::Id;
+use crate::types::*;
 use crate::world::{ManipleWorld, enter};
 
 /// One hit, as `maniple_queue_hits` takes it. 0 is the default of every field.
@@ -13,11 +14,11 @@ use crate::world::{ManipleWorld, enter};
 #[repr(C)]
 pub struct ManipleHit {
     /// An entity, or 0 for none.
-    pub source: u64,
+    pub source: ManipleEntity,
     /// Who is hit.
-    pub target: u64,
+    pub target: ManipleEntity,
     /// The damage definition.
-    pub definition: u32,
+    pub definition: ManipleDamageId,
     /// The base damage.
     pub amount: f32,
     /// How much mitigation is ignored.
@@ -27,7 +28,7 @@ pub struct ManipleHit {
     /// The fraction that passes the shield.
     pub shield_bypass: f32,
     /// The tag that is its type, or 0 for none.
-    pub damage_type: u32,
+    pub damage_type: ManipleTagId,
     /// Set it to 1 when you give a `roll`. Without it, a `roll` of 0 is no roll.
     pub has_roll: u64,
 }

@@ -31,6 +31,12 @@ pub(crate) trait Id: Sized {
     }
 }
 
+/// C's id, or MANIPLE_NONE.
+#[inline]
+pub(crate) fn id_or_none(id: Option<impl Id>) -> u32 {
+    id.map_or(MANIPLE_NONE, Id::to_c)
+}
+
 macro_rules! ids {
     ($($type:ty),+) => {$(
         impl Id for $type {

@@ -7,39 +7,73 @@
 mod arrays;
 mod boundary;
 mod callbacks;
+mod client;
 mod events;
+mod ground;
+mod history;
 mod hits;
+mod host_data;
 mod ids;
 mod layout;
+mod messages;
 mod names;
 mod numbers;
+mod outcomes;
 mod own;
+mod passes;
 mod persist;
 mod reading;
+mod receiver;
+mod replays;
 mod requests;
+mod rules;
+mod selection;
+mod server;
+mod threads;
+mod ticks;
+mod tooltips;
+mod types;
 mod units;
+mod version;
 mod world;
 
-pub use boundary::maniple_last_error;
 pub use callbacks::*;
+pub use client::*;
 pub use events::*;
+pub use ground::*;
+pub use history::*;
 pub use hits::*;
+pub use host_data::*;
+pub use messages::*;
 pub use names::*;
 pub use numbers::*;
+pub use outcomes::*;
+pub use own::ManipleReceipt;
+pub use passes::*;
 pub use persist::*;
 pub use reading::*;
+pub use receiver::*;
+pub use replays::*;
 pub use requests::*;
+pub use rules::*;
+pub use selection::*;
+pub use server::*;
+pub use threads::{maniple_set_threads, maniple_stop_threads};
+pub use ticks::*;
+pub use tooltips::*;
+pub use types::*;
 pub use units::*;
-pub use world::{
-    ManipleWorld, maniple_rate, maniple_set_parallel, maniple_tick, maniple_tick_length,
-    maniple_world_free, maniple_world_from_file, maniple_world_from_text,
-};
+pub use version::*;
+pub use world::ManipleWorld;
 
 /// What the Python package is built on, beside the flat structs. None of it is in the header.
 pub mod adapter {
+    pub use maniple_phases::bindings::{UntypedColumn, UntypedColumns, UntypedSlices};
+
     pub use crate::boundary::{Failure, Status, entity, optional, refusal};
     pub use crate::events::made_by;
     pub use crate::ids::{bits_of_id, id_of_bits};
     pub use crate::own::Own;
+    pub use crate::threads::{IN_OWN_POOL, pool};
     pub use crate::world::{Access, Held};
 }

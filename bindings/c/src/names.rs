@@ -2,14 +2,12 @@
 
 use std::ffi::c_char;
 
-use maniple::{
-    AbilityId, AttributeId, DamageId, EffectId, Fault, ParamId, ProjectileId, TagId, TemplateId,
-};
+use maniple::Fault;
 
 use crate::arrays::Array;
-use crate::boundary::{bad, put, text};
+use crate::boundary::{put, text};
 use crate::ids::Id;
-use crate::numbers::*;
+use crate::types::*;
 use crate::world::{ManipleWorld, read};
 
 /// Evaluates `$body` with `$id` as the type of id for `$kind`.
@@ -21,20 +19,22 @@ macro_rules! with_id_type {
     };
     (@ $kind:expr, $id:ident, $body:expr, $($number:ident $type:ident),+) => {
         match $kind {
-            $($number => {
-                type $id = $type;
+            $($crate::numbers::$number => {
+                type $id = maniple::$type;
                 $body
             })+
-            _ => return Err(bad("kind")),
+            _ => return Err($crate::boundary::bad("kind")),
         }
     };
 }
+
+pub(crate) use with_id_type;
 
 /// Finds the id of a name, which is never 0. `kind` is a MANIPLE_NAME_ number.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn maniple_id(
     world: *const ManipleWorld,
-    kind: u32,
+    kind: ManipleNameKind,
     name: *const c_char,
     id: *mut u32,
 ) -> i32 {
@@ -52,7 +52,7 @@ pub unsafe extern "C" fn maniple_id(
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn maniple_name(
     world: *const ManipleWorld,
-    kind: u32,
+    kind: ManipleNameKind,
     id: u32,
     name: *mut c_char,
     capacity: usize,
@@ -68,6 +68,25 @@ pub unsafe extern "C" fn maniple_name(
             buffer.make_room(found.len() + 1, count)?;
             buffer.fill(found.bytes().chain([0]));
             Ok(())
+        })
+    }
+}
+
+/// Fills `ids` with every id of a kind that is in use. `count` gets how many there are.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn maniple_ids(
+    world: *const ManipleWorld,
+    kind: ManipleNameKind,
+    ids: *mut u32,
+    capacity: usize,
+    count: *mut usize,
+) -> i32 {
+    unsafe {
+        read(world, |view| {
+            let ids = Array::new(ids, capacity, "ids")?;
+            with_id_type!(kind, |Kind| {
+                ids.give(view.definitions().ids::<Kind>().into_iter().map(Id::to_c), count)
+            })
         })
     }
 }

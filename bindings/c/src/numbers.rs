@@ -1,66 +1,8 @@
-//! The permanent numbers of the interface. Each is named as the manual names the thing.
+//! The permanent numbers that are the interface's own. Those of the engine's faults, events and other
+//! lists reach the header from the engine, and those of requests from `requests/table.rs`.
 #![allow(missing_docs)]
 
 pub const MANIPLE_OK: i32 = 0;
-pub const MANIPLE_ERROR_HOST_FAILED: i32 = 1;
-pub const MANIPLE_ERROR_RECURSION_LIMIT: i32 = 2;
-pub const MANIPLE_ERROR_WORLD_BUSY: i32 = 3;
-pub const MANIPLE_ERROR_IGNORED: i32 = 4;
-pub const MANIPLE_ERROR_QUEUE_FULL: i32 = 5;
-pub const MANIPLE_ERROR_DEFINITION_CHANGED: i32 = 6;
-pub const MANIPLE_ERROR_UNKNOWN_ID: i32 = 7;
-pub const MANIPLE_ERROR_NOT_FOUND: i32 = 8;
-pub const MANIPLE_ERROR_NOT_QUEUEABLE: i32 = 9;
-pub const MANIPLE_ERROR_STALE_TARGET: i32 = 10;
-pub const MANIPLE_ERROR_STALE_SOURCE: i32 = 11;
-pub const MANIPLE_ERROR_ENTITY_ALREADY_INVALID: i32 = 12;
-pub const MANIPLE_ERROR_NON_FINITE: i32 = 13;
-pub const MANIPLE_ERROR_OUT_OF_RANGE: i32 = 14;
-pub const MANIPLE_ERROR_SOURCE_REQUIRED: i32 = 15;
-pub const MANIPLE_ERROR_TARGET_REQUIRED: i32 = 16;
-pub const MANIPLE_ERROR_MISSING_ATTRIBUTE: i32 = 17;
-pub const MANIPLE_ERROR_MISSING_PARAM: i32 = 18;
-pub const MANIPLE_ERROR_MISSING_POSITION: i32 = 19;
-pub const MANIPLE_ERROR_MISSING_COLUMN: i32 = 20;
-pub const MANIPLE_ERROR_LENGTH_MISMATCH: i32 = 21;
-pub const MANIPLE_ERROR_MISSING_TAG: i32 = 30;
-pub const MANIPLE_ERROR_BLOCKED_TAG: i32 = 31;
-pub const MANIPLE_ERROR_TAG_CAPACITY: i32 = 32;
-pub const MANIPLE_ERROR_TAG_OVERFLOW: i32 = 33;
-pub const MANIPLE_ERROR_SELF_DAMAGE: i32 = 40;
-pub const MANIPLE_ERROR_POLICY_DENIED: i32 = 41;
-pub const MANIPLE_ERROR_TARGET_DEAD: i32 = 42;
-pub const MANIPLE_ERROR_NO_STAGE_FUNCTION: i32 = 43;
-pub const MANIPLE_ERROR_EFFECT_CAPACITY: i32 = 50;
-pub const MANIPLE_ERROR_STACK_LIMIT: i32 = 51;
-pub const MANIPLE_ERROR_NO_RECEIVER: i32 = 52;
-pub const MANIPLE_ERROR_RECEIVER_REJECTED: i32 = 53;
-pub const MANIPLE_ERROR_PROJECTILE_CAPACITY: i32 = 54;
-pub const MANIPLE_ERROR_IMMUNE: i32 = 55;
-pub const MANIPLE_ERROR_SUSPENDED: i32 = 56;
-pub const MANIPLE_ERROR_NOT_GRANTED: i32 = 60;
-pub const MANIPLE_ERROR_ALREADY_GRANTED: i32 = 61;
-pub const MANIPLE_ERROR_BUSY: i32 = 62;
-pub const MANIPLE_ERROR_AWAITING_DESTRUCTION: i32 = 63;
-pub const MANIPLE_ERROR_OUT_OF_REACH: i32 = 64;
-pub const MANIPLE_ERROR_ON_COOLDOWN: i32 = 65;
-pub const MANIPLE_ERROR_NO_CHARGES: i32 = 66;
-pub const MANIPLE_ERROR_INSUFFICIENT: i32 = 67;
-pub const MANIPLE_ERROR_NO_ACTIVE_ABILITY: i32 = 68;
-pub const MANIPLE_ERROR_LIFECYCLE_CHANGED: i32 = 69;
-pub const MANIPLE_ERROR_NOT_INTERRUPTIBLE: i32 = 70;
-pub const MANIPLE_ERROR_SOURCE_DEAD: i32 = 71;
-pub const MANIPLE_ERROR_TOO_CLOSE: i32 = 72;
-pub const MANIPLE_ERROR_UNMET: i32 = 73;
-pub const MANIPLE_ERROR_INVALID_SNAPSHOT: i32 = 80;
-pub const MANIPLE_ERROR_ENTITY_CAPACITY: i32 = 81;
-pub const MANIPLE_ERROR_DUPLICATE_ATTRIBUTE: i32 = 82;
-pub const MANIPLE_ERROR_ATTRIBUTE_IN_USE: i32 = 83;
-pub const MANIPLE_ERROR_ALREADY_BOUND: i32 = 84;
-pub const MANIPLE_ERROR_INVALID_COLUMN: i32 = 85;
-pub const MANIPLE_ERROR_DUPLICATE_POLICY: i32 = 90;
-pub const MANIPLE_ERROR_TOO_MANY_POLICIES: i32 = 91;
-pub const MANIPLE_ERROR_POLICY_NOT_REGISTERED: i32 = 92;
 /// A pointer is null.
 pub const MANIPLE_ERROR_NULL: i32 = 200;
 /// A number is no kind, operation or actor, text is not UTF-8, or a struct is too small or sets a field
@@ -74,113 +16,38 @@ pub const MANIPLE_ERROR_DEFINITION: i32 = 203;
 pub const MANIPLE_ERROR_SAVE: i32 = 204;
 /// The library has a bug.
 pub const MANIPLE_ERROR_PANIC: i32 = 205;
-
-pub const MANIPLE_EVENT_ENTITY_SPAWNED: u32 = 0;
-pub const MANIPLE_EVENT_ENTITY_DESTROYED: u32 = 1;
-pub const MANIPLE_EVENT_ATTRIBUTE_CHANGED: u32 = 2;
-pub const MANIPLE_EVENT_TAG_CHANGED: u32 = 3;
-pub const MANIPLE_EVENT_EFFECT_EXECUTED: u32 = 4;
-pub const MANIPLE_EVENT_EFFECT_APPLIED: u32 = 5;
-pub const MANIPLE_EVENT_EFFECT_STACKED: u32 = 6;
-pub const MANIPLE_EVENT_EFFECT_PULSED: u32 = 7;
-pub const MANIPLE_EVENT_EFFECT_REMOVED: u32 = 8;
-pub const MANIPLE_EVENT_PROJECTILE_LAUNCHED: u32 = 9;
-pub const MANIPLE_EVENT_PROJECTILE_FINISHED: u32 = 10;
-pub const MANIPLE_EVENT_IMPACT_FAILED: u32 = 11;
-pub const MANIPLE_EVENT_DAMAGE_APPLIED: u32 = 12;
-pub const MANIPLE_EVENT_ENTITY_KILLED: u32 = 13;
-pub const MANIPLE_EVENT_DEACTIVATION_REQUESTED: u32 = 14;
-pub const MANIPLE_EVENT_ABILITY_GRANTED: u32 = 15;
-pub const MANIPLE_EVENT_ABILITY_REVOKED: u32 = 16;
-pub const MANIPLE_EVENT_ABILITY_STARTED: u32 = 17;
-pub const MANIPLE_EVENT_ABILITY_ACTIVATED: u32 = 18;
-pub const MANIPLE_EVENT_ABILITY_COMMITTED: u32 = 19;
-pub const MANIPLE_EVENT_ABILITY_PULSED: u32 = 20;
-pub const MANIPLE_EVENT_ABILITY_ENDED: u32 = 21;
-pub const MANIPLE_EVENT_ABILITY_FAILED: u32 = 22;
-pub const MANIPLE_EVENT_ACTIVATION_REQUEST_COMPLETED: u32 = 23;
-pub const MANIPLE_EVENT_REQUEST_COMPLETED: u32 = 24;
-pub const MANIPLE_EVENT_EFFECT_SUSPENDED: u32 = 25;
-pub const MANIPLE_EVENT_EFFECT_RESUMED: u32 = 26;
-pub const MANIPLE_EVENT_EFFECT_FAILED: u32 = 27;
-pub const MANIPLE_EVENT_PROJECTILE_PIERCED: u32 = 28;
-pub const MANIPLE_EVENT_CHAIN_CUT: u32 = 29;
-pub const MANIPLE_EVENT_REACTOR_REFUSED: u32 = 30;
-pub const MANIPLE_EVENT_EFFECT_LANDED: u32 = 31;
-pub const MANIPLE_EVENT_ZONE_OPENED: u32 = 32;
-pub const MANIPLE_EVENT_ZONE_CLOSED: u32 = 33;
-pub const MANIPLE_EVENT_MOVE_STARTED: u32 = 34;
-
-pub const MANIPLE_PHASE_ENTITY_STATE_RESTORES: u32 = 0;
-pub const MANIPLE_PHASE_ATTRIBUTE_SNAPSHOT_RESTORES: u32 = 1;
-pub const MANIPLE_PHASE_ATTRIBUTE_CHANGES: u32 = 2;
-pub const MANIPLE_PHASE_TAG_CHANGES: u32 = 3;
-pub const MANIPLE_PHASE_INSTANT_EFFECTS: u32 = 4;
-pub const MANIPLE_PHASE_PERSISTENT_EFFECTS: u32 = 5;
-pub const MANIPLE_PHASE_PROJECTILE_IMPACTS: u32 = 6;
-pub const MANIPLE_PHASE_DAMAGE: u32 = 7;
-pub const MANIPLE_PHASE_DEATH_HANDLING: u32 = 8;
-pub const MANIPLE_PHASE_ABILITY_LIFECYCLES: u32 = 9;
-pub const MANIPLE_PHASE_ABILITY_REQUESTS: u32 = 10;
-
-pub const MANIPLE_DISPOSITION_NEW: u32 = 0;
-pub const MANIPLE_DISPOSITION_ADDED: u32 = 1;
-pub const MANIPLE_DISPOSITION_REFRESHED: u32 = 2;
-pub const MANIPLE_DISPOSITION_OVERFLOWED: u32 = 3;
-pub const MANIPLE_DISPOSITION_DECAYED: u32 = 4;
-pub const MANIPLE_DISPOSITION_REDUCED: u32 = 5;
-
-pub const MANIPLE_REMOVAL_EXPIRED: u32 = 0;
-pub const MANIPLE_REMOVAL_REMOVED: u32 = 1;
-pub const MANIPLE_REMOVAL_CANCELLED: u32 = 2;
-pub const MANIPLE_REMOVAL_ENTITY_DESTROYED: u32 = 3;
-pub const MANIPLE_REMOVAL_OVERFLOWED: u32 = 4;
-pub const MANIPLE_REMOVAL_DIED: u32 = 5;
-pub const MANIPLE_REMOVAL_SPENT: u32 = 6;
-pub const MANIPLE_REMOVAL_LAPSED: u32 = 7;
-
-pub const MANIPLE_FLIGHT_HIT: u32 = 0;
-pub const MANIPLE_FLIGHT_TARGET_LOST: u32 = 1;
-pub const MANIPLE_FLIGHT_EXPIRED: u32 = 2;
-pub const MANIPLE_FLIGHT_CANCELLED: u32 = 3;
-pub const MANIPLE_FLIGHT_LANDED: u32 = 4;
-
-pub const MANIPLE_DEATH_NONE: u32 = 0;
-pub const MANIPLE_DEATH_DEACTIVATION_REQUESTED: u32 = 1;
-pub const MANIPLE_DEATH_DESTRUCTION_QUEUED: u32 = 2;
-pub const MANIPLE_DEATH_QUEUE_FULL: u32 = 3;
-
-pub const MANIPLE_END_COMPLETED: u32 = 0;
-pub const MANIPLE_END_CANCELLED: u32 = 1;
-pub const MANIPLE_END_INTERRUPTED: u32 = 2;
-pub const MANIPLE_END_REVOKED: u32 = 3;
-pub const MANIPLE_END_RESTORED: u32 = 4;
-pub const MANIPLE_END_ENTITY_DESTROYED: u32 = 5;
-pub const MANIPLE_END_DIED: u32 = 6;
-
-pub const MANIPLE_REQUEST_SPAWN: u32 = 1;
-pub const MANIPLE_REQUEST_DESTROY: u32 = 2;
-pub const MANIPLE_REQUEST_SET_POSITION: u32 = 3;
-pub const MANIPLE_REQUEST_ADD_ATTRIBUTE: u32 = 4;
-pub const MANIPLE_REQUEST_REMOVE_ATTRIBUTE: u32 = 5;
-pub const MANIPLE_REQUEST_BIND_ACTOR: u32 = 6;
-pub const MANIPLE_REQUEST_UNBIND_ACTOR: u32 = 7;
-pub const MANIPLE_REQUEST_CHANGE_ATTRIBUTE: u32 = 8;
-pub const MANIPLE_REQUEST_CHANGE_TAG: u32 = 9;
-pub const MANIPLE_REQUEST_APPLY_EFFECT: u32 = 10;
-pub const MANIPLE_REQUEST_REMOVE_EFFECT: u32 = 11;
-pub const MANIPLE_REQUEST_DAMAGE: u32 = 12;
-pub const MANIPLE_REQUEST_LAUNCH: u32 = 13;
-pub const MANIPLE_REQUEST_REPORT_IMPACT: u32 = 14;
-pub const MANIPLE_REQUEST_CANCEL_FLIGHT: u32 = 15;
-pub const MANIPLE_REQUEST_GRANT: u32 = 16;
-pub const MANIPLE_REQUEST_REVOKE: u32 = 17;
-pub const MANIPLE_REQUEST_ACTIVATE: u32 = 18;
-pub const MANIPLE_REQUEST_CANCEL: u32 = 19;
-pub const MANIPLE_REQUEST_INTERRUPT: u32 = 20;
-pub const MANIPLE_REQUEST_RESTORE_STATE: u32 = 21;
-pub const MANIPLE_REQUEST_RESTORE_ATTRIBUTES: u32 = 22;
-pub const MANIPLE_REQUEST_SET_SEED: u32 = 23;
+/// The state does not fit the rules of a patch.
+pub const MANIPLE_ERROR_PATCH: i32 = 206;
+/// The system would not start a thread.
+pub const MANIPLE_ERROR_THREADS: i32 = 207;
+/// A packet came twice or late. Any link does this at times, and it needs no action.
+pub const MANIPLE_ERROR_STALE_PACKET: i32 = 220;
+/// A packet is cut short, corrupt, oversized, out of turn, of another session, or one too many.
+pub const MANIPLE_ERROR_BAD_PACKET: i32 = 221;
+/// The two sides have different releases of Maniple.
+pub const MANIPLE_ERROR_OTHER_RELEASE: i32 = 222;
+/// The two sides have different rules.
+pub const MANIPLE_ERROR_OTHER_RULES: i32 = 223;
+/// The server has ended the session.
+pub const MANIPLE_ERROR_SESSION_ENDED: i32 = 224;
+/// A replica would pass a limit on its memory.
+pub const MANIPLE_ERROR_NO_ROOM: i32 = 225;
+/// No client with this id is connected.
+pub const MANIPLE_ERROR_UNKNOWN_CLIENT: i32 = 226;
+/// The server is full.
+pub const MANIPLE_ERROR_TOO_MANY_CLIENTS: i32 = 227;
+/// The client has had no update yet, or was refused.
+pub const MANIPLE_ERROR_NOT_PLAYING: i32 = 228;
+/// The client does not own the entity.
+pub const MANIPLE_ERROR_NOT_OWNED: i32 = 229;
+/// Too many of the client's requests wait for an answer.
+pub const MANIPLE_ERROR_TOO_MANY_REQUESTS: i32 = 230;
+/// The target is outside the client's interest, or is gone.
+pub const MANIPLE_ERROR_UNSEEN_TARGET: i32 = 231;
+/// The client asks more often than the server allows.
+pub const MANIPLE_ERROR_RATE_LIMITED: i32 = 232;
+/// The world refused a client's request, for a reason that would name a hidden attribute.
+pub const MANIPLE_ERROR_HIDDEN: i32 = 233;
 
 pub const MANIPLE_NAME_ATTRIBUTE: u32 = 0;
 pub const MANIPLE_NAME_TAG: u32 = 1;
@@ -191,9 +58,28 @@ pub const MANIPLE_NAME_EFFECT: u32 = 5;
 pub const MANIPLE_NAME_PROJECTILE: u32 = 6;
 pub const MANIPLE_NAME_ABILITY: u32 = 7;
 
-pub const MANIPLE_OP_ADD: u32 = 0;
-pub const MANIPLE_OP_SET: u32 = 1;
-pub const MANIPLE_OP_MULTIPLY: u32 = 2;
+pub const MANIPLE_STANDING_COUNTS: u32 = 0;
+pub const MANIPLE_STANDING_OUTRANKED: u32 = 1;
+pub const MANIPLE_STANDING_OVERRIDDEN: u32 = 2;
+pub const MANIPLE_STANDING_SUSPENDED: u32 = 3;
+pub const MANIPLE_STANDING_FAILED: u32 = 4;
+
+pub const MANIPLE_REGION_NOWHERE: u32 = 0;
+pub const MANIPLE_REGION_SPHERE: u32 = 1;
+pub const MANIPLE_REGION_AROUND: u32 = 2;
+pub const MANIPLE_REGION_EVERYWHERE: u32 = 3;
+
+pub const MANIPLE_VISIBILITY_EVERYONE: u32 = 0;
+pub const MANIPLE_VISIBILITY_OWNER: u32 = 1;
+pub const MANIPLE_VISIBILITY_SERVER: u32 = 2;
+
+pub const MANIPLE_CLIENT_STATUS_CONNECTING: u32 = 0;
+pub const MANIPLE_CLIENT_STATUS_PLAYING: u32 = 1;
+pub const MANIPLE_CLIENT_STATUS_REFUSED: u32 = 2;
+
+pub const MANIPLE_CLIENT_EVENT_ANSWER: u32 = 0;
+pub const MANIPLE_CLIENT_EVENT_HIT: u32 = 1;
+pub const MANIPLE_CLIENT_EVENT_KILL: u32 = 2;
 
 pub const MANIPLE_SHAPE_SPHERE: u32 = 0;
 pub const MANIPLE_SHAPE_CONE: u32 = 1;

@@ -5,8 +5,11 @@ use std::sync::Arc;
 
 use maniple::{Checkpoint, EntitySnapshot, Save};
 
-use crate::boundary::{entity, guard, items, null, put, text};
-use crate::world::{ManipleWorld, read, whole};
+use crate::boundary::{
+    Status, entity, free, guard, handle, items, lend_bytes, null, put, put_new, text,
+};
+use crate::messages::leave_report;
+use crate::world::{Held, ManipleWorld, enter, read, whole};
 
 /// A copy of a world's state in memory, for rollback. It keeps its buffers from one use to the next.
 pub struct ManipleCheckpoint(Checkpoint);
@@ -17,21 +20,39 @@ pub struct ManipleSave(Save);
 /// One entity's lasting state, for MANIPLE_REQUEST_RESTORE_STATE.
 pub struct ManipleSnapshot(pub Arc<EntitySnapshot>);
 
-fn boxed<T>(value: T) -> *mut T {
-    Box::into_raw(Box::new(value))
-}
-
-unsafe fn free<T>(pointer: *mut T) {
-    guard(|| {
-        drop((!pointer.is_null()).then(|| unsafe { Box::from_raw(pointer) }));
-        Ok(())
-    });
-}
-
-/// The hash of the world's state and rules, which is the same on every platform and from every language.
+/// The checksum that peers compare: a hash of the world's state and rules, which is the same on every
+/// platform and from every language.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn maniple_state_hash(world: *const ManipleWorld, hash: *mut u64) -> i32 {
-    unsafe { read(world, |view| put(hash, "hash", || Ok(view.state_hash()))) }
+    unsafe {
+        enter(world, |held| {
+            put(hash, "hash", || match held {
+                Held::Whole(own) => Ok(own.world.state_hash()),
+                other => Ok(other.view().state_hash()),
+            })
+        })
+    }
+}
+
+/// Finds whether two worlds' states differ. If so, `maniple_last_report` names the first difference.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn maniple_diff(
+    world: *const ManipleWorld,
+    other: *const ManipleWorld,
+    differs: *mut bool,
+) -> i32 {
+    unsafe {
+        read(world, |ours| {
+            let difference = match std::ptr::eq(world, other) {
+                true => None,
+                false => {
+                    handle(other, "other")?.enter(|held| Status::Ok(ours.diff(held.view())))?
+                }
+            };
+            leave_report(difference.as_ref().map(ToString::to_string).unwrap_or_default());
+            put(differs, "differs", || Ok(difference.is_some()))
+        })
+    }
 }
 
 /// The hash of the world's rules alone. Peers compare it to learn that they play the same game.
@@ -48,7 +69,7 @@ pub unsafe extern "C" fn maniple_fingerprint(
 /// Makes an empty checkpoint.
 #[unsafe(no_mangle)]
 pub extern "C" fn maniple_checkpoint_new() -> *mut ManipleCheckpoint {
-    boxed(ManipleCheckpoint(Checkpoint::new()))
+    Box::into_raw(Box::new(ManipleCheckpoint(Checkpoint::new())))
 }
 
 /// Frees a checkpoint. It may be null.
@@ -78,11 +99,7 @@ pub unsafe extern "C" fn maniple_restore(
     world: *mut ManipleWorld,
     checkpoint: *const ManipleCheckpoint,
 ) -> i32 {
-    unsafe {
-        whole(world, |own| {
-            Ok(own.world.restore(&checkpoint.as_ref().ok_or_else(|| null("checkpoint"))?.0)?)
-        })
-    }
+    unsafe { whole(world, |own| Ok(own.world.restore(&handle(checkpoint, "checkpoint")?.0)?)) }
 }
 
 /// Makes a save of the world.
@@ -91,7 +108,7 @@ pub unsafe extern "C" fn maniple_save(
     world: *const ManipleWorld,
     save: *mut *mut ManipleSave,
 ) -> i32 {
-    unsafe { whole(world, |own| put(save, "save", || Ok(boxed(ManipleSave(own.world.save()?))))) }
+    unsafe { whole(world, |own| put_new(save, "save", || Ok(ManipleSave(own.world.save()?)))) }
 }
 
 /// The bytes of a save, which are valid until it is freed.
@@ -101,18 +118,13 @@ pub unsafe extern "C" fn maniple_save_bytes(
     bytes: *mut *const u8,
     count: *mut usize,
 ) -> i32 {
-    guard(|| unsafe {
-        let own = save.as_ref().ok_or_else(|| null("save"))?.0.as_bytes();
-        put(count, "count", || put(bytes, "bytes", || Ok(own.as_ptr())).and(Ok(own.len())))
-    })
+    guard(|| unsafe { lend_bytes(handle(save, "save")?.0.as_bytes(), bytes, count) })
 }
 
 /// Writes a save to a file, which it replaces whole or not at all.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn maniple_save_write(save: *const ManipleSave, path: *const c_char) -> i32 {
-    guard(|| unsafe {
-        Ok(save.as_ref().ok_or_else(|| null("save"))?.0.write(text(path, "path")?)?)
-    })
+    guard(|| unsafe { Ok(handle(save, "save")?.0.write(text(path, "path")?)?) })
 }
 
 /// Frees a save. It may be null.
@@ -133,7 +145,7 @@ pub unsafe extern "C" fn maniple_load(
     }
 }
 
-/// The same from a file.
+/// Takes on the state in a file of a save.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn maniple_load_file(world: *mut ManipleWorld, path: *const c_char) -> i32 {
     unsafe { whole(world, |own| Ok(own.world.load(&Save::read(text(path, "path")?)?)?)) }
@@ -148,8 +160,8 @@ pub unsafe extern "C" fn maniple_snapshot(
 ) -> i32 {
     unsafe {
         read(world, |view| {
-            put(snapshot, "snapshot", || {
-                Ok(boxed(ManipleSnapshot(view.snapshot(entity(target))?.into())))
+            put_new(snapshot, "snapshot", || {
+                Ok(ManipleSnapshot(view.snapshot(entity(target))?.into()))
             })
         })
     }

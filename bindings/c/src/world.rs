@@ -1,14 +1,15 @@
 //! The world's handle, and who may use it when.
 
 use std::cell::{Cell, UnsafeCell};
-use std::ffi::c_char;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
-use maniple::scenario::{Document, Format, Ruleset};
-use maniple::{Fault, FixedStep, Reactor, View};
+use maniple::net::Client;
+use maniple::scenario::Ruleset;
+use maniple::{Context, Event, Fault, FixedStep, Reactor, View, World};
 
-use crate::boundary::{Status, guard, null, put, text};
+use crate::boundary::{Status, guard, null};
+use crate::events::context_of;
 use crate::own::Own;
 
 /// What a call from the thread that is already inside the world may do.
@@ -16,30 +17,49 @@ use crate::own::Own;
 pub enum Access {
     /// No callback is running.
     Nothing,
-    /// An observer or a policy is running.
+    /// A callback that can only read is running.
     Read(*const View),
     /// A listener that reacts is running.
     React(*mut Reactor<'static>),
 }
 
+/// What the running callback was called for.
+#[derive(Clone, Copy)]
+pub(crate) enum Subject {
+    /// An event.
+    Event(*const Event),
+    /// A hit or an effect with this context. Outside a callback there is none.
+    Context(Option<*const Context>),
+}
+
+enum Inside {
+    World(Box<Own>),
+    Replica(Box<Client>),
+    /// The world as a pass sees it.
+    Lent(*const View),
+}
+
 /// One simulation. One thread at a time can be inside it: a call from another gives
 /// MANIPLE_ERROR_WORLD_BUSY.
 pub struct ManipleWorld {
-    /// The thread that is inside, or 0. Only that one touches `access` and `own`.
+    /// The thread that is inside, or 0. Only that one touches the next three.
     thread: AtomicUsize,
     access: Cell<Access>,
-    own: UnsafeCell<Own>,
-    step: FixedStep,
+    subject: Cell<Subject>,
+    inside: UnsafeCell<Inside>,
+    pub(crate) step: FixedStep,
 }
 
 /// As much of a world as a call may have.
 pub enum Held<'a> {
     /// Outside any callback.
     Whole(&'a mut Own),
-    /// In an observer or a policy.
+    /// In a callback that can only read.
     Read(&'a View),
     /// In a listener that reacts.
     React(&'a mut Reactor<'static>),
+    /// A client's replica.
+    Replica(&'a mut Client),
 }
 
 /// Evaluates `$body` with the world or the reactor in `$held` as `$engine`.
@@ -49,7 +69,7 @@ macro_rules! changing {
         match $held {
             $crate::adapter::Held::Whole($crate::adapter::Own { world: $engine, .. }) => $body,
             $crate::adapter::Held::React($engine) => $body,
-            $crate::adapter::Held::Read(_) => Err(::maniple::Fault::WorldBusy.into()),
+            _ => Err(::maniple::Fault::WorldBusy.into()),
         }
     };
 }
@@ -76,11 +96,31 @@ unsafe impl Sync for ManipleWorld {}
 impl ManipleWorld {
     /// An empty world with these rules.
     pub fn new(rules: &Ruleset) -> Self {
+        Self::of(rules.world(), rules.fixed_step())
+    }
+
+    /// Guards `world`, whose ticks have the lengths of `step`.
+    pub fn of(world: World, step: FixedStep) -> Self {
+        Self::around(Inside::World(Box::new(Own::new(world))), step)
+    }
+
+    /// Guards a client, whose replica can then be read as a world is.
+    pub fn of_client(client: Client, step: FixedStep) -> Self {
+        Self::around(Inside::Replica(Box::new(client)), step)
+    }
+
+    /// Lends `view` to `host`, as a world that can only be read.
+    pub fn reading<T>(view: &View, step: FixedStep, host: impl FnOnce(&Self) -> T) -> T {
+        host(&Self::around(Inside::Lent(view), step))
+    }
+
+    fn around(inside: Inside, step: FixedStep) -> Self {
         Self {
             thread: AtomicUsize::new(0),
             access: Cell::new(Access::Nothing),
-            own: UnsafeCell::new(Own::new(rules.world())),
-            step: rules.fixed_step(),
+            subject: Cell::new(Subject::Context(None)),
+            inside: UnsafeCell::new(inside),
+            step,
         }
     }
 
@@ -99,6 +139,16 @@ impl ManipleWorld {
         host()
     }
 
+    /// Lets the callback `host` ask about `subject`.
+    ///
+    /// # Safety
+    /// This thread is inside the world, and `subject` outlives the call.
+    pub(crate) unsafe fn about<T>(&self, subject: Subject, host: impl FnOnce() -> T) -> T {
+        let before = self.subject.replace(subject);
+        let _restore = Afterwards(|| self.subject.set(before));
+        host()
+    }
+
     /// Runs `body` with as much of the world as this thread may have now.
     #[inline]
     pub fn enter<T, E: From<Fault>>(
@@ -108,8 +158,12 @@ impl ManipleWorld {
         match self.thread.compare_exchange(0, this_thread(), Ordering::Acquire, Ordering::Relaxed) {
             Ok(_) => {
                 let _leave = Afterwards(|| self.thread.store(0, Ordering::Release));
-                // SAFETY: no other call is inside.
-                body(Held::Whole(unsafe { &mut *self.own.get() }))
+                // SAFETY: no other call is inside, and a lent view outlives its guard.
+                body(match unsafe { &mut *self.inside.get() } {
+                    Inside::World(own) => Held::Whole(own),
+                    Inside::Replica(client) => Held::Replica(client),
+                    Inside::Lent(view) => Held::Read(unsafe { &**view }),
+                })
             }
             // SAFETY: the callback that lent these is on this thread's stack, and waits for this call.
             Err(thread) if thread == this_thread() => match self.access.get() {
@@ -131,6 +185,7 @@ impl<'a> Held<'a> {
             Self::Whole(own) => &own.world,
             Self::Read(view) => view,
             Self::React(reactor) => reactor,
+            Self::Replica(client) => client.view(),
         }
     }
 
@@ -156,86 +211,16 @@ pub(crate) unsafe fn whole(
     unsafe { enter(world, |held| body(held.whole()?)) }
 }
 
-fn boxed(rules: &Ruleset) -> *mut ManipleWorld {
-    Box::into_raw(Box::new(ManipleWorld::new(rules)))
-}
-
-/// Makes a world with the definitions and policies in a TOML or JSON file.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn maniple_world_from_file(
-    path: *const c_char,
-    world: *mut *mut ManipleWorld,
-) -> i32 {
-    guard(|| unsafe { put(world, "world", || Ok(boxed(&Ruleset::load(text(path, "path")?)?))) })
-}
-
-/// The same from text, which is TOML unless `json` is set.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn maniple_world_from_text(
-    definitions: *const c_char,
-    json: bool,
-    world: *mut *mut ManipleWorld,
-) -> i32 {
-    guard(|| unsafe {
-        put(world, "world", || {
-            let document = Document::parse(
-                "definitions",
-                text(definitions, "definitions")?,
-                if json { Format::Json } else { Format::Toml },
-            )?;
-            Ok(boxed(&Ruleset::from_document(&document)?))
-        })
-    })
-}
-
-/// Frees a world, unless it is busy. It may be null.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn maniple_world_free(world: *mut ManipleWorld) -> i32 {
-    if world.is_null() {
-        return crate::MANIPLE_OK;
-    }
-    match unsafe { whole(world, |_| Ok(())) } {
-        crate::MANIPLE_OK => guard(|| {
-            drop(unsafe { Box::from_raw(world) });
-            Ok(())
-        }),
-        status => status,
-    }
-}
-
-/// Sets whether large passes may use a pool of threads, as they do at first. Results are the same.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn maniple_set_parallel(world: *mut ManipleWorld, parallel: bool) -> i32 {
-    unsafe {
-        whole(world, |own| {
-            own.set_parallel(parallel);
-            Ok(())
-        })
-    }
-}
-
-/// The `rate` of the definitions, in ticks a second.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn maniple_rate(world: *const ManipleWorld, rate: *mut u32) -> i32 {
-    unsafe { read(world, |_| put(rate, "rate", || Ok((*world).step.rate()))) }
-}
-
-/// The length of the next tick at that rate. Lengths differ by up to a nanosecond, so that they add up to
-/// whole seconds.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn maniple_tick_length(
+/// Runs `body` with the event that the running callback was given, and the context behind it.
+pub(crate) unsafe fn current(
     world: *const ManipleWorld,
-    nanoseconds: *mut u64,
+    body: impl FnOnce(Option<&Event>, Option<&Context>) -> Status,
 ) -> i32 {
+    // SAFETY: this thread is inside, and a subject outlives its callback.
     unsafe {
-        read(world, |view| {
-            put(nanoseconds, "nanoseconds", || Ok((*world).tick_length(view).as_nanos() as u64))
+        enter(world, |_| match (*world).subject.get() {
+            Subject::Event(event) => body(Some(&*event), context_of(&*event)),
+            Subject::Context(context) => body(None, context.map(|context| &*context)),
         })
     }
-}
-
-/// Advances the world through its eleven phases.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn maniple_tick(world: *mut ManipleWorld, nanoseconds: u64) -> i32 {
-    unsafe { whole(world, |own| Ok(own.tick(Duration::from_nanos(nanoseconds))?)) }
 }

@@ -114,6 +114,11 @@ impl Client {
         self.replica.view()
     }
 
+    /// How many events [`drain_events`](Self::drain_events) would give.
+    pub fn waiting_events(&self) -> usize {
+        self.events.len()
+    }
+
     /// The entities that it owns, as far as it knows, in handle order.
     pub fn owned(&self) -> impl Iterator<Item = Entity> {
         self.replica.owned()

@@ -49,6 +49,8 @@ pub struct UntypedColumns<'c> {
 pub struct UntypedSlices<'a> {
     /// The world as the pass began.
     pub view: &'a View,
+    /// How many entities the chunk has.
+    pub count: usize,
     /// It is empty unless the pass has the positions.
     pub positions: &'a mut [[f32; 3]],
     /// The values of each attribute.
@@ -147,6 +149,7 @@ impl Columns for UntypedColumns<'_> {
         };
         UntypedSlices {
             view: rows.state,
+            count: rows.count,
             positions: match self.has_positions || self.moves {
                 true => Writable(PositionColumn).lend(rows, positions),
                 false => &mut [],
