@@ -99,8 +99,8 @@ mod manual {
     struct Balance;
     #[doc = include_str!("../docs/balancing/battles.md")]
     struct Battles;
-    #[doc = include_str!("../docs/guides/damage-stages.md")]
-    struct DamageStages;
+    #[doc = include_str!("../docs/debugging.md")]
+    struct Debugging;
     #[doc = include_str!("../docs/guides/death.md")]
     struct Death;
     #[doc = include_str!("../docs/guides/damage.md")]
@@ -138,10 +138,16 @@ mod manual {
     struct Saves;
     #[doc = include_str!("../docs/balancing/scenarios.md")]
     struct Scenarios;
-    #[doc = include_str!("../docs/guides/snapshots.md")]
-    struct Snapshots;
     #[doc = include_str!("../docs/balancing/studies.md")]
     struct Studies;
+    #[doc = include_str!("../docs/guides/instances.md")]
+    struct Instances;
+    #[doc = include_str!("../docs/guides/magnitudes.md")]
+    struct Magnitudes;
+    #[doc = include_str!("../docs/guides/triggers.md")]
+    struct Triggers;
+    #[doc = include_str!("../docs/quickstart.md")]
+    struct Quickstart;
     #[doc = include_str!("../docs/tutorial.md")]
     struct Tutorial;
 }

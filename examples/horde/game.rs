@@ -20,7 +20,7 @@ pub fn frame(world: &mut World, input: Input) -> Result<(), HostError> {
         }
         chase(world, hero)?;
         if let Some(point) = input {
-            for name in ["shoot", "plant"] {
+            for name in ["shoot", "blaze", "plant"] {
                 let ability = world.definitions().id(name)?;
                 world.queue(Activate::new(hero, ability).with_point(point))?;
             }

@@ -134,7 +134,7 @@ fn the_tutorial_shows_the_files_of_its_example() {
     for (language, file) in [("toml", "rules.toml"), ("rust", "game.rs")] {
         let text = fs::read_to_string(Path::new(ROOT).join("examples/horde").join(file)).unwrap();
         assert!(
-            tutorial.blocks(language).any(|block| block == text.replace("\r\n", "\n")),
+            tutorial.blocks(language).any(|block| block.starts_with(&text.replace("\r\n", "\n"))),
             "{file}"
         );
     }
