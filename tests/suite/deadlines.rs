@@ -8,7 +8,7 @@ use crate::support::*;
 
 fn one_unit(rules: &str) -> (World, Entity) {
     let mut world = world_of(&format!(
-        "tags = ['Guarded']
+        "tags = ['Guarded', 'Stunned']
         attributes = {{ count = {{}}, haste = {{}}, armor = {{ modifiable = true }} }}
         templates.unit = {{ position = true, attributes = {{ count = 0, haste = 0.25, armor = 0 }} }}
         {rules}"
@@ -85,6 +85,45 @@ fn a_renewed_buff_counts_once_and_its_old_instance_still_pulses_and_expires() {
         (world.value(ward, "armor"), world.entity(ward).unwrap().tag_count(world.id("Guarded"))),
         (5.0, 1)
     );
+}
+
+#[test]
+fn a_renewed_buff_still_answers_its_end_when_its_renewal_is_removed() {
+    let (mut world, paladin) = one_unit(
+        r#"effects.aura = { duration = 9, period = 1, pulse_on_apply = true, area = { radius = 9, effects = ["guarded", "purge"] } }
+        effects.purge = { when = "target.count", dispels = [{ effect = "guarded" }] }
+        effects.tally = { changes = [{ attribute = "haste", magnitude = 1 }] }
+        [effects.guarded]
+        duration = 1
+        modifiers = [{ attribute = "armor", magnitude = 5 }]
+        grants = ["Guarded"]
+        suspended_by = ["Stunned"]
+        triggers = [{ on = "effect_removed", name = "guarded", effect = "tally" }]
+        stacking = {}"#,
+    );
+    let ward = spawn_at(&mut world, "unit", 1.0);
+    world.apply(world.effect("aura", paladin).with_source(paladin)).unwrap();
+    world.apply(world.setting(ward, "count", 1.0)).unwrap();
+    world.apply(world.setting(ward, "haste", 0.0)).unwrap();
+    world.drain_events();
+    world.tick(SECOND).unwrap();
+    let kinds = [
+        EventKind::TagChanged,
+        EventKind::EffectApplied,
+        EventKind::EffectResumed,
+        EventKind::EffectRemoved,
+    ];
+    assert_eq!(
+        story_of(&mut world, kinds),
+        [
+            "effect_applied 1",
+            "tag_changed 1",
+            "effect_removed 1 cancelled",
+            "effect_removed 1 expired"
+        ]
+    );
+    // Each of the two instances has answered its own end.
+    assert_eq!([world.value(ward, "armor"), world.value(ward, "haste")], [0.0, 2.0]);
 }
 
 #[test]

@@ -198,3 +198,30 @@ fn a_ballistic_shot_with_no_speed_is_not_launched() {
     world.apply(world.setting(source, "might", 0.0)).unwrap();
     assert_eq!(fault(world.apply(Launch::new(world.id("arrow"), source, aim))), "out_of_range");
 }
+
+#[test]
+fn a_piercing_shell_whose_target_goes_before_its_turn_bursts_where_that_was() {
+    let mut world = world_of(&format!(
+        "{RANGE}
+        effects.scorch.damage = {{ definition = 'plain', amount = 10 }}
+        effects.blast.area = {{ radius = 3, effects = ['scorch'] }}"
+    ));
+    let shell = shot(Motion::Straight, 100.0, SECOND).with_pierce(5.0).with_effect("blast");
+    let shell = world.define("shell", shell).unwrap();
+    let [source, screen, aim, behind] =
+        [0.0, 10.0, 20.0, 30.0].map(|x| place(&mut world, [x, 0.0, 0.0]));
+    let bystander = place(&mut world, [20.0, 2.0, 0.0]);
+    world.react(EventKind::ProjectilePierced, move |reactor, event| {
+        if event.data.entity() == Some(screen) {
+            reactor.apply(Destroy::new(aim))?;
+        }
+        Ok(())
+    });
+    world.apply(Launch::new(shell, source, aim)).unwrap();
+    world.tick(SECOND).unwrap();
+    assert_eq!(
+        story_of(&mut world, [EventKind::ProjectilePierced, EventKind::ProjectileFinished]),
+        ["projectile_pierced 1", "projectile_finished 2 target_lost"]
+    );
+    assert_eq!([bystander, behind].map(|body| world.value(body, "health")), [90.0, 100.0]);
+}
