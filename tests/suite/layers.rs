@@ -99,10 +99,12 @@ fn methods_are_in_the_layer_of_their_type() {
 
 #[test]
 fn top_level_modules_import_each_other_in_no_circle() {
-    let found = ["core", "archetypes", "net", "scenario", "cli"].into_iter().flat_map(|name| {
-        let circles = circles_of_top_level_modules(&sources(name));
-        circles.into_iter().map(move |import| format!("{name}: {import}"))
-    });
+    let found = ["core", "archetypes", "net", "scenario", "cli", "bindings/bevy"]
+        .into_iter()
+        .flat_map(|name| {
+            let circles = circles_of_top_level_modules(&sources(name));
+            circles.into_iter().map(move |import| format!("{name}: {import}"))
+        });
     assert_eq!(found.collect::<Vec<_>>(), NONE);
 }
 

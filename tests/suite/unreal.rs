@@ -69,12 +69,7 @@ impl Trial {
     }
 
     fn stacks(&self) -> u32 {
-        self.world
-            .entity(self.target)
-            .unwrap()
-            .effects()
-            .map(|instance| u32::from(instance.stacks))
-            .sum()
+        self.world.entity(self.target).unwrap().effects().map(|instance| instance.stacks).sum()
     }
 }
 

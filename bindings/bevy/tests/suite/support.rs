@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use bevy_app::{App, TaskPoolPlugin};
+use bevy_app::{App, TaskPoolOptions, TaskPoolPlugin};
 use bevy_ecs::prelude::*;
 use bevy_maniple::prelude::*;
 use bevy_time::{Fixed, Time, TimePlugin, TimeUpdateStrategy, Virtual};
@@ -18,7 +18,9 @@ pub fn rules(text: &str) -> maniple::Definitions {
 /// Has no rules yet. Its first update runs no tick, because Bevy's clock only starts in it.
 pub fn app_with(plugin: ManiplePlugin) -> App {
     let mut app = App::new();
-    app.add_plugins((TaskPoolPlugin::default(), TimePlugin, plugin))
+    // With few cores, Bevy would run systems on one thread.
+    let threads = TaskPoolPlugin { task_pool_options: TaskPoolOptions::with_num_threads(8) };
+    app.add_plugins((threads, TimePlugin, plugin))
         .insert_resource(Time::<Fixed>::from_duration(Duration::from_millis(100)))
         .insert_resource(Time::<Virtual>::from_max_delta(Duration::MAX))
         .insert_resource(TimeUpdateStrategy::FixedTimesteps(1));
