@@ -337,7 +337,7 @@ builders!(EffectDefinition {
     with_dispel: push dispels(Dispel),
     with_ability_change: push ability_changes(AbilityChange),
     with_interrupts: set interrupts(bool),
-    with_movement: some movement(Movement),
+    with_move: some movement(Movement),
     with_spawn: some spawn(Summon),
     with_activates: some activates(impl Into<String>),
     with_target_effect: push target_effects(impl Into<String>),
