@@ -111,6 +111,20 @@ fn every_page_with_rust_is_a_doctest() {
     }
 }
 
+/// Whether rustdoc would run the line and not show it. Elsewhere it shows, and breaks a paste.
+fn is_hidden(line: &str) -> bool {
+    line.trim() == "#" || line.trim_start().starts_with("# ")
+}
+
+#[test]
+fn every_rust_block_can_be_pasted_as_it_is_shown() {
+    assert!(is_hidden("# Ok::<(), HostError>(())") && !is_hidden("#[derive(Clone)]"));
+    for page in manual().iter().chain([&page("README.md")]) {
+        let hidden = page.blocks("rust").flat_map(str::lines).find(|line| is_hidden(line));
+        assert_eq!(hidden, None, "{}", page.path.display());
+    }
+}
+
 #[test]
 fn every_toml_block_loads() {
     // That of rosters.md needs its roster, and runs in the tests of the command.
