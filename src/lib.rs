@@ -95,8 +95,6 @@ mod manual {
     struct Abilities;
     #[doc = include_str!("../docs/guides/areas.md")]
     struct Areas;
-    #[doc = include_str!("../docs/balancing/balance.md")]
-    struct Balance;
     #[doc = include_str!("../docs/balancing/battles.md")]
     struct Battles;
     #[doc = include_str!("../docs/debugging.md")]
