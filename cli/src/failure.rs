@@ -1,5 +1,4 @@
 use std::io::{self, ErrorKind, Write};
-use std::process::ExitCode;
 
 use maniple::scenario::{FileError, StudyError};
 
@@ -40,12 +39,10 @@ impl Failure {
     }
 
     /// Prints the cause on standard error and gives the exit status.
-    pub fn report(self) -> ExitCode {
+    pub fn report(self) -> u8 {
         let status = match &self {
             // The reader, such as `head`, has all that it wants.
-            Self::Output(error) if error.kind() == ErrorKind::BrokenPipe => {
-                return ExitCode::SUCCESS;
-            }
+            Self::Output(error) if error.kind() == ErrorKind::BrokenPipe => return 0,
             Self::TooFewRuns => 3,
             Self::Output(_) | Self::Late(_) | Self::Diverged(_) | Self::GateFailed => 1,
             Self::File(_)
@@ -56,6 +53,6 @@ impl Failure {
         };
         // If standard error is closed too, the status is all that is left to say it with.
         let _ = writeln!(io::stderr(), "error: {self}");
-        ExitCode::from(status)
+        status
     }
 }

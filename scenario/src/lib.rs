@@ -19,7 +19,7 @@ mod warnings;
 
 pub use battle::{
     Aim, ArmyResult, Battle, BattleOptions, BattleResult, DuelError, DuelSize, Ending, Fight,
-    TemplateResult, Turn, Unit,
+    Order, TemplateResult, Turn, Unit,
 };
 pub use document::{Document, FileError, FileProblem, Format, Setting, SettingError};
 pub use ruleset::{Ruleset, load_definitions, parse_definitions};
@@ -29,9 +29,9 @@ pub use schema::json_schema;
 pub use script::Scenario;
 pub use story::{DrainStory, HitStep, HitStory, Story, Watch};
 pub use study::{
-    AbilityDamage, ArmyChange, ArmyStudy, Comparison, Cycle, DeedCounter, Deeds, Dominated,
-    DurationBin, Durations, EvenPoint, Gate, GateCheck, GateVerdict, Matchup, MatchupChange,
+    AbilityDamage, ArmyChange, ArmyStudy, Batch, Comparison, Cycle, DeedCounter, Deeds, Dominated,
+    DurationBin, Durations, EvenPoint, Farm, Gate, GateCheck, GateVerdict, Matchup, MatchupChange,
     Matrix, MatrixComparison, Mean, Misfit, Outlier, Rate, Rating, Refusal, Standing, Study,
-    StudyError, StudyPart, StudyResult, Sweep, SweepPoint, TemplateStudy, UnusedAbility, percent,
+    StudyError, StudyResult, Sweep, SweepPoint, TemplateStudy, UnusedAbility, percent,
 };
 pub use warnings::{Warning, WarningKind};

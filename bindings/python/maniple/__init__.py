@@ -1,12 +1,15 @@
 """A deterministic combat engine for hundreds of thousands of entities.
 
-`maniple.frames` needs the extra `pandas`, and `maniple.cluster` the extra `dask`.
+`maniple.frames` needs the extra `pandas`, `maniple.cluster` the extra `dask`, and
+`maniple.environment` the extra `pettingzoo`.
 """
 
 from . import _native
-from .battles import Battle
+from .battles import Battle, study_each
 from .errors import DefinitionError, Error, Refused, SaveError, UnknownName, WorldBusy
 from .events import EVENT_DTYPE, EVENT_KINDS, FAULTS, PHASES, Event
+from .fights import UNIT_DTYPE, Fight
+from .orders import Attack, Move, Order, Resume, Use, Wait
 from .requests import (
     Activate,
     AddAttribute,
@@ -46,10 +49,12 @@ __all__ = [
     "EVENT_KINDS",
     "FAULTS",
     "PHASES",
+    "UNIT_DTYPE",
     "AbilityState",
     "Activate",
     "AddAttribute",
     "ApplyEffect",
+    "Attack",
     "AttributeOutcome",
     "Battle",
     "BindActor",
@@ -65,9 +70,12 @@ __all__ = [
     "EffectState",
     "Error",
     "Event",
+    "Fight",
     "Grant",
     "Interrupt",
     "Launch",
+    "Move",
+    "Order",
     "PolicyQuery",
     "Refused",
     "RemoveAttribute",
@@ -76,6 +84,7 @@ __all__ = [
     "Request",
     "RestoreAttributes",
     "RestoreState",
+    "Resume",
     "Revoke",
     "SaveError",
     "SetPosition",
@@ -84,7 +93,10 @@ __all__ = [
     "TagOutcome",
     "UnbindActor",
     "UnknownName",
+    "Use",
     "View",
+    "Wait",
     "World",
     "WorldBusy",
+    "study_each",
 ]

@@ -8,7 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _native
+from ._arrays import present
 from .events import EVENT_DTYPE, EVENT_KINDS, FAULTS, PHASES, Event, subject
+from .fights import Fight
 from .view import View
 
 try:
@@ -17,7 +19,7 @@ except ModuleNotFoundError as error:
     error.add_note("`maniple.frames` needs the extra `pandas` of the package `maniple`")
     raise
 
-__all__ = ["entities", "events", "fights", "study"]
+__all__ = ["entities", "events", "fights", "matchups", "ranking", "study", "sweep", "units"]
 
 Table = Literal["armies", "templates", "damage", "refusals", "unused_abilities", "outliers"]
 
@@ -33,6 +35,7 @@ def events(world: View, log: NDArray[np.void]) -> pd.DataFrame:
     """The rows of `drain_events` with the fields of `Event`, but `x`, `y`, `z` for `position`."""
     if getattr(log, "dtype", None) != EVENT_DTYPE:
         raise TypeError("`log` must be an array from `drain_events`")
+    log = np.asarray(present("log", log))
 
     def named(field: str, name: Any) -> Any:
         # A number's name depends on the kind of event, and each such pair is looked up once.
@@ -61,6 +64,26 @@ def events(world: View, log: NDArray[np.void]) -> pd.DataFrame:
     return pd.DataFrame(columns | dict(zip("xyz", log["position"].T, strict=True)))
 
 
+def units(fight: Fight) -> pd.DataFrame:
+    """A row for each unit that has come, by handle, with who it is, its place and its attributes."""
+    rows, world = fight.units(), fight.world
+    handles, templates = (
+        rows["entity"],
+        {own: world.name("template", own) for own in set(rows["template"])},
+    )
+    columns: dict[str, Any] = {
+        "army": pd.Categorical.from_codes(rows["army"].astype(int), pd.Index(fight.armies)),
+        "template": pd.Categorical([templates[own] for own in rows["template"]]),
+        "summoned": rows["summoned"],
+        "fallen": rows["fallen"],
+    } | dict(zip("xyz", world.read_positions(handles).T, strict=True))
+    for name in world.names("attribute"):
+        columns[f"{name}_attribute" if name in columns else name] = world.read_attribute(
+            handles, name
+        )
+    return pd.DataFrame(columns, index=pd.Index(handles, name="entity"))
+
+
 def fights(results: Iterable[Mapping[str, Any]]) -> pd.DataFrame:
     """A row for each army in each result of `Battle.fight`."""
     return pd.DataFrame(
@@ -79,3 +102,28 @@ def study(result: Mapping[str, Any], table: Table = "armies") -> pd.DataFrame:
     else:
         rows = result[table]
     return pd.json_normalize(rows).drop(columns="templates", errors="ignore")
+
+
+def sweep(result: Mapping[str, Any], table: Table = "armies") -> pd.DataFrame:
+    """That table for each value that `Battle.sweep` or `Battle.solve` tried, in the column `value`."""
+    points = {point["value"]: study(point["study"], table) for point in result["points"]}
+    table_of_all: pd.DataFrame = pd.concat(points, names=["value"])
+    return table_of_all.reset_index("value").reset_index(drop=True)
+
+
+def ranking(matrix: Mapping[str, Any]) -> pd.DataFrame:
+    """A row for each kind in a result of `Battle.matrix`, from the best."""
+    return pd.json_normalize(matrix["ranking"])
+
+
+def matchups(matrix: Mapping[str, Any], cells: Literal["wins", "margin"] = "wins") -> pd.DataFrame:
+    """The win rate or the margin of each row's kind against each column's."""
+    if cells not in ("wins", "margin"):
+        raise ValueError('`cells` must be "wins" or "margin"')
+    names = [kind["name"] for kind in matrix["ranking"]]
+    grid = np.full((len(names), len(names)), np.nan)
+    for pair in matrix["matchups"]:
+        rates, margin = (pair["wins"]["rate"], pair["losses"]["rate"]), pair["margin"]["mean"]
+        places = [pair["first"], pair["second"]]
+        grid[places, places[::-1]] = rates if cells == "wins" else (margin, -margin)
+    return pd.DataFrame(grid, index=names, columns=names)

@@ -9,7 +9,7 @@ from typing import Any, SupportsIndex
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from . import _columns, _native
+from . import _arrays, _native
 from ._records import from_row
 from .requests import Integers
 
@@ -52,11 +52,16 @@ def _filter(
     other: Mapping[str, float] | None,
 ) -> "_native._Filter":
     tags = listed(requires), listed(requires_any), listed(blocks)
-    return *tags, [*(same or {}).items()], [*(other or {}).items()]
+    teams = [_arrays.present("a team", [*(own or {}).items()]) for own in (same, other)]
+    return *tags, teams[0], teams[1]
+
+
+def _entity(given: SupportsIndex) -> int:
+    return _arrays.integer("entity", given)
 
 
 def _point(name: str, given: ArrayLike) -> list[float]:
-    point = _columns.array(name, given, np.float32)
+    point = _arrays.array(name, given, np.float32)
     if point.shape != (3,):
         raise ValueError(f"`{name}` must have shape (3,), not {point.shape}")
     return [float(axis) for axis in point]
@@ -92,7 +97,7 @@ class View:
 
     def name(self, kind: str, id: SupportsIndex) -> str:
         """The name of an id."""
-        return _native.name(self._world, kind, id)
+        return _native.name(self._world, kind, _arrays.integer("id", id))
 
     def names(self, kind: str) -> list[str]:
         """Every name of one kind."""
@@ -139,17 +144,17 @@ class View:
             raise ValueError("a `box` cannot have a `radius` or a `cone`")
         region = (
             _point("centre", centre),
-            radius,
-            None if cone is None else (_point("cone", cone[0]), cone[1]),
+            _arrays.present("radius", radius),
+            None if cone is None else (_point("cone", cone[0]), _arrays.present("cone", cone[1])),
             None if box is None else _point("box", box),
-            limit,
-            without,
+            _arrays.present("limit", limit),
+            _arrays.integer("without", without),
         )
         wanted = _filter(requires, requires_any, blocks, same, other)
         return np.frombuffer(_native.select(self._world, wanted, region), np.uint64)
 
     def _column(self, what: str, name: str, entities: Integers) -> bytearray:
-        handles = _columns.entities(entities)
+        handles = _arrays.entities(entities)
         return _native.column(self._world, what, name, handles, len(handles))
 
     def exists(self, entities: Integers) -> NDArray[np.bool_]:
@@ -170,29 +175,31 @@ class View:
 
     def attribute(self, entity: SupportsIndex, attribute: str) -> float:
         """One value, with its modifiers."""
-        return _native.attribute(self._world, entity, attribute)
+        return _native.attribute(self._world, _entity(entity), attribute)
 
     def tags(self, entity: SupportsIndex) -> dict[str, int]:
         """An entity's tags and their counts."""
-        return dict(_native.tags(self._world, entity))
+        return dict(_native.tags(self._world, _entity(entity)))
 
     def abilities(self, entity: SupportsIndex) -> list[AbilityState]:
         """An entity's abilities."""
-        return [from_row(AbilityState, row) for row in _native.abilities(self._world, entity)]
+        return [
+            from_row(AbilityState, row) for row in _native.abilities(self._world, _entity(entity))
+        ]
 
     def effects(self, entity: SupportsIndex) -> list[EffectState]:
         """An entity's effect instances, in handle order."""
-        return [from_row(EffectState, row) for row in _native.effects(self._world, entity)]
+        return [from_row(EffectState, row) for row in _native.effects(self._world, _entity(entity))]
 
     def actor(self, entity: SupportsIndex) -> int | None:
         """The actor that is bound to an entity."""
-        return _native.actor(self._world, entity)
+        return _native.actor(self._world, _entity(entity))
 
     def bound_entity(self, actor: SupportsIndex) -> int | None:
         """The entity that an actor is bound to."""
-        return _native.bound_entity(self._world, actor)
+        return _native.bound_entity(self._world, _arrays.integer("actor", actor))
 
     def snapshot(self, entity: SupportsIndex) -> dict[str, Any]:
         """An entity's lasting state as JSON values, for `RestoreState`."""
-        state: dict[str, Any] = json.loads(_native.snapshot(self._world, entity))
+        state: dict[str, Any] = json.loads(_native.snapshot(self._world, _entity(entity)))
         return state

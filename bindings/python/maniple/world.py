@@ -1,8 +1,7 @@
 """The world: requests, ticks, events, callbacks and copies."""
 
-import os
 import weakref
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, Self, TypeVar, cast
 
@@ -10,14 +9,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from . import _native, events
+from ._arrays import present
 from ._columns import Columns
+from ._origin import Origin, Path, text_of_dict
 from ._records import from_row
 from .events import Event
 from .requests import Request
 from .view import Names, View, listed
 
 Checkpoint = _native.Checkpoint
-Path = str | os.PathLike[str]
 Result = TypeVar("Result")
 
 
@@ -58,9 +58,29 @@ class World(View):
         world._start(_native.read_document(path), parallel)
         return world
 
-    def _start(self, source: tuple[str, str, bool], parallel: bool) -> None:
-        self._world = _native.World(source, parallel)
-        self._origin = (source, parallel)
+    @classmethod
+    def from_dict(cls, table: Mapping[str, Any], *, parallel: bool = True) -> Self:
+        """Makes an empty world from a dictionary with the keys of a definition file."""
+        world = cls.__new__(cls)
+        world._start(("<dict>", text_of_dict(table), True), parallel)
+        return world
+
+    @classmethod
+    def _of(cls, rules: Origin, native: _native.World, parallel: bool) -> Self:
+        world = cls.__new__(cls)
+        world._start(rules, parallel, native)
+        return world
+
+    def _start(
+        self, rules: "_native._Text | Origin", parallel: bool, native: _native.World | None = None
+    ) -> None:
+        if native is not None:
+            self._world = native
+        elif isinstance(rules, Origin):
+            self._world = _native.World.of_battle(rules.source().load(), parallel)
+        else:
+            self._world = _native.World(rules, parallel)
+        self._origin = (rules, parallel)
         self._log: tuple[list[str], int | None] = ([], None)
         # The last item of each entry is the adapter, to which the engine has a weak reference.
         self._listeners: dict[int, tuple[list[str], bool, Listener, int, object]] = {}
@@ -69,7 +89,9 @@ class World(View):
         self._next_listener = 0
 
     def __repr__(self) -> str:
-        return f"<maniple.World of {self._origin[0][0]}>"
+        rules = self._origin[0]
+        text = rules.text if isinstance(rules, Origin) else rules
+        return f"<maniple.World of {text[0] if text else 'the demo'}>"
 
     def _submit(self, request: Request[Any], queued: bool) -> Any:
         columns = Columns(request)
@@ -92,24 +114,22 @@ class World(View):
         Returns the entity, effect instance, flight or lifecycle that each row made, or 0.
         """
         columns = Columns(request, count)
-        rows = 1 if columns.rows is None else columns.rows
-        made = _native.apply_many(self._world, columns.kind, columns.fields, rows)
+        made = _native.apply_many(self._world, columns.kind, columns.fields, columns.count)
         return np.frombuffer(made, np.uint64)
 
     def queue_many(self, request: Request[Any], count: int | None = None) -> int | None:
         """Queues the same rows. Returns the first one's number, which those in its queue follow."""
         columns = Columns(request, count)
-        rows = 1 if columns.rows is None else columns.rows
-        return _native.queue_many(self._world, columns.kind, columns.fields, rows)
+        return _native.queue_many(self._world, columns.kind, columns.fields, columns.count)
 
     def tick(self, seconds: float | None = None) -> None:
         """Advances the world, by default by one step of its `rate`. Other threads run meanwhile."""
-        self._world.tick(seconds)
+        self._world.tick(present("seconds", seconds))
 
     def log_events(self, kinds: Names, *, capacity: int | None = None) -> None:
         """Logs these kinds from now on, and no others. A `capacity` bounds the log."""
         names = listed(kinds)
-        _native.log_events(self._world, names, capacity)
+        _native.log_events(self._world, names, present("capacity", capacity))
         self._log = (names, self._log[1] if capacity is None else capacity)
 
     def drain_events(self) -> NDArray[np.void]:

@@ -1,121 +1,98 @@
-//! Battles and their studies. Results cross as JSON, which keeps every float exactly.
+//! Battles, as the command line loads them. Results cross as JSON, which keeps every float exactly.
 
 use std::path::PathBuf;
-use std::time::{Duration, Instant};
 
-use maniple::scenario::{self, BattleOptions, Ending, Study};
+use maniple::scenario::{self, Setting};
+use maniple_cli::{Changes, battle_file, load_document};
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
-use rayon::{ThreadPool, ThreadPoolBuilder};
-use serde_json::json;
 
 use crate::errors::{Result, invalid};
-use crate::world::{Source, parse};
+use crate::texts::{Text, parse, text_of};
 
-/// How long a fight runs between two looks for Ctrl-C.
-const SLICE: Duration = Duration::from_millis(50);
+/// All that makes a battle. It has not been checked.
+#[pyclass(frozen, module = "maniple._native")]
+pub struct Source(pub maniple_cli::Source);
 
 #[pyclass(frozen, module = "maniple._native")]
-pub struct Battle(scenario::Battle);
+pub struct Battle(pub scenario::Battle);
 
-/// A pool for one call, since the global one does not survive a fork. With 0 it has every core.
-fn pool(threads: usize) -> Result<ThreadPool> {
-    ThreadPoolBuilder::new().num_threads(threads).build().map_err(invalid)
+#[pyfunction]
+pub fn read_battle(path: PathBuf) -> Result<Text> {
+    Ok(text_of(&load_document(&battle_file(&path))?))
+}
+
+#[pyfunction]
+pub fn roster_names(text: Text) -> Result<Vec<String>> {
+    Ok(scenario::Battle::rosters_in(&parse(&text)?).into_keys().collect())
+}
+
+#[pymethods]
+impl Source {
+    /// With no `text`, it is the demo.
+    #[new]
+    fn new(
+        text: Option<Text>,
+        rosters: Vec<(String, PathBuf, PyBackedBytes)>,
+        settings: Vec<String>,
+        scale: f64,
+        duel: Option<Vec<String>>,
+        side: Option<u32>,
+        budget: Option<f64>,
+    ) -> Result<Self> {
+        let read = |text: &String| -> Result<Setting> {
+            text.parse().map_err(|error| invalid(format_args!("cannot set `{text}`: {error}")))
+        };
+        let set = settings.iter().map(read).collect::<Result<_>>()?;
+        let changes = Changes { roster: None, scale, set, duel, side, budget };
+        let rosters = rosters.into_iter().map(|(name, path, bytes)| (name, path, bytes[..].into()));
+        let document = text.as_ref().map(parse).transpose()?;
+        Ok(Self(maniple_cli::Source::held(document, rosters.collect(), changes)))
+    }
+
+    fn load(&self, py: Python) -> Result<Battle> {
+        Ok(Battle(py.detach(|| self.0.load())?))
+    }
+
+    fn header(&self, loaded: &Battle) -> Vec<String> {
+        self.0.header(&loaded.0)
+    }
+
+    fn warnings(&self, loaded: &Battle) -> Result<Vec<String>> {
+        Ok(self.0.warnings(&loaded.0)?.iter().map(ToString::to_string).collect())
+    }
 }
 
 #[pymethods]
 impl Battle {
-    #[new]
-    fn new(
-        source: Source,
-        scale: f64,
-        values: Vec<(String, f64)>,
-        roster: Option<PathBuf>,
-        roster_contents: Vec<(String, PyBackedBytes)>,
-    ) -> Result<Self> {
-        let mut options = BattleOptions::new().with_scale(scale);
-        options = roster.into_iter().fold(options, BattleOptions::with_roster);
-        for (key, value) in values {
-            options = options.with_value(key, value);
-        }
-        for (name, bytes) in roster_contents {
-            options = options.with_roster_text(name, bytes);
-        }
-        Ok(Self(scenario::Battle::from_document(&parse(&source)?, &options)?))
+    fn rosters(&self) -> Vec<(&str, &std::ffi::OsStr, &[u8])> {
+        let rosters = self.0.roster_contents().iter();
+        rosters.map(|(name, path, bytes)| (&**name, path.as_os_str(), &**bytes)).collect()
     }
 
-    fn roster_contents(&self) -> Vec<(&str, &[u8])> {
-        self.0.roster_contents().collect()
+    /// Each army's name, and the name and the count of each of its templates.
+    fn forces(&self) -> Vec<(String, Vec<(String, usize)>)> {
+        let armies = self.0.forces().into_iter().map(|army| {
+            (army.name, army.templates.into_iter().map(|own| (own.name, own.units)).collect())
+        });
+        armies.collect()
     }
 
-    fn armies(&self) -> Vec<&str> {
-        self.0.armies().collect()
+    fn kinds(&self) -> Vec<&str> {
+        let names = self.0.ruleset().definitions();
+        self.0.kinds().into_iter().map(|kind| names.name(kind)).collect()
     }
 
-    fn units(&self) -> usize {
-        self.0.units()
+    fn abilities_of(&self, army: usize) -> Vec<(&str, Option<bool>)> {
+        let names = self.0.ruleset().definitions();
+        self.0.abilities_of(army).map(|(ability, aim)| (names.name(ability), aim)).collect()
     }
 
     fn seed(&self) -> u64 {
         self.0.seed()
     }
 
-    fn fight(&self, py: Python, seed: u64, threads: usize) -> Result<String> {
-        let pool = pool(threads)?;
-        let mut fight = py.detach(|| pool.install(|| self.0.start(seed)))?;
-        while fight.ending().is_none() {
-            let end = Instant::now() + SLICE;
-            let slice = || -> std::result::Result<(), maniple::Error> {
-                while fight.step()?.is_some() && Instant::now() < end {}
-                Ok(())
-            };
-            py.detach(|| pool.install(slice))?;
-            py.check_signals()?;
-        }
-        let result = fight.result();
-        let armies = result.armies.iter().map(|army| {
-            let templates = army.templates.iter().map(
-                |own| json!({ "name": own.name, "units": own.units, "survivors": own.survivors }),
-            );
-            json!({
-                "name": army.name, "won": army.won, "units": army.units, "survivors": army.survivors,
-                "absent": army.absent, "left": army.left, "margin": army.margin,
-                "templates": templates.collect::<Vec<_>>(),
-            })
-        });
-        let report = json!({
-            "seed": result.seed,
-            "ending": result.ending.map(Ending::name),
-            "winner": result.winner().map(|army| &army.name),
-            "ticks": result.ticks,
-            "game_seconds": result.duration.as_secs_f64(),
-            "hits": result.hits,
-            "measure": result.measure,
-            "armies": armies.collect::<Vec<_>>(),
-            "state_hash": format!("{:016x}", result.state_hash),
-        });
-        Ok(report.to_string())
-    }
-
-    /// The sums over the runs from `start` up to `stop` of a study, which is its runs and its seed.
-    fn part(
-        &self,
-        py: Python,
-        study: (u64, u64),
-        start: u64,
-        stop: u64,
-        threads: usize,
-    ) -> Result<String> {
-        let (pool, study) = (pool(threads)?, Study::new(study.0, study.1));
-        let part = py.detach(|| pool.install(|| study.run_part(&self.0, start..stop)))?;
-        serde_json::to_string(&part).map_err(invalid)
-    }
-
-    fn combine(&self, study: (u64, u64), parts: Vec<String>) -> Result<String> {
-        let parts = parts.iter().map(|part| serde_json::from_str(part).map_err(invalid));
-        let result = Study::new(study.0, study.1).combine(&self.0, parts.collect::<Result<_>>()?);
-        let result =
-            result.ok_or_else(|| invalid("the parts do not have each run exactly once"))?;
-        serde_json::to_string(&result).map_err(invalid)
+    fn rate(&self) -> u32 {
+        self.0.ruleset().fixed_step().rate()
     }
 }

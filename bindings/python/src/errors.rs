@@ -3,8 +3,9 @@
 use maniple::scenario::{FileError, FileProblem, StudyError};
 use maniple::{DefinitionError, Fault, SaveError};
 use maniple_c::adapter::{Failure, refusal};
+use maniple_cli::Failure as Stopped;
 use pyo3::call::PyCallArgs;
-use pyo3::exceptions::PyValueError;
+use pyo3::exceptions::{PyOSError, PyValueError};
 use pyo3::prelude::*;
 
 /// An exception, in a type that the engine's errors can convert to.
@@ -49,6 +50,23 @@ impl From<StudyError> for Raised {
     fn from(stopped: StudyError) -> Self {
         let fault = stopped.error.fault();
         raise("_refusal", (stopped.to_string(), fault.name(), fault.code()))
+    }
+}
+
+impl From<Stopped> for Raised {
+    fn from(stopped: Stopped) -> Self {
+        // Python's arguments have the names of the command's options.
+        let message = stopped.to_string();
+        let message = message.trim_start_matches("--").to_owned();
+        match stopped {
+            Stopped::File(error) => error.into(),
+            Stopped::Fight(error) => error.into(),
+            Stopped::Study(error) => error.into(),
+            Stopped::Output(_) | Stopped::Unwritable(_) | Stopped::Late(_) => {
+                Self(PyOSError::new_err(message))
+            }
+            _ => invalid(message),
+        }
     }
 }
 

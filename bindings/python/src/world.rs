@@ -4,13 +4,15 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Duration;
 
-use maniple::scenario::{Document, Format, Ruleset};
+use maniple::scenario::Ruleset;
 use maniple::{Fault, Save, View};
 use maniple_c::ManipleWorld;
 use maniple_c::adapter::{Held, Own};
 use pyo3::prelude::*;
 
+use crate::battles::Battle;
 use crate::errors::{Raised, Result, invalid};
+use crate::texts::{Text, parse};
 
 /// The process that imported the module.
 static PROCESS: OnceLock<u32> = OnceLock::new();
@@ -24,20 +26,6 @@ fn has_pool() -> bool {
     PROCESS.get() == Some(&std::process::id())
 }
 
-/// What errors call a file, its text, and whether that is JSON.
-pub type Source = (String, String, bool);
-
-pub fn parse((name, text, json): &Source) -> Result<Document> {
-    Ok(Document::parse(name, text, if *json { Format::Json } else { Format::Toml })?)
-}
-
-#[pyfunction]
-pub fn read_document(path: PathBuf) -> Result<Source> {
-    let document = Document::load(&path)?;
-    let json = Format::of(&path) == Some(Format::Json);
-    Ok((document.name().to_owned(), document.text().to_owned(), json))
-}
-
 pub struct Shared {
     pub guard: ManipleWorld,
     /// What a callback raised, until the call that led to it raises it again.
@@ -47,12 +35,46 @@ pub struct Shared {
 #[pyclass(frozen, module = "maniple._native")]
 pub struct World {
     pub shared: Arc<Shared>,
+    /// Whether a fight drives it.
+    is_driven: bool,
 }
 
 #[pyclass(frozen, module = "maniple._native")]
 pub struct Checkpoint(maniple::Checkpoint);
 
 impl World {
+    fn empty(rules: &Ruleset, parallel: bool) -> Result<Self> {
+        let shared = Shared { guard: ManipleWorld::new(rules), pending: Mutex::default() };
+        let made = Self { shared: Arc::new(shared), is_driven: false };
+        made.set_parallel(parallel).and(Ok(made))
+    }
+
+    /// Takes a fight's `world`, and leaves an empty one in its place.
+    pub fn of_fight(rules: &Ruleset, world: &mut maniple::World, parallel: bool) -> Result<Self> {
+        let made = Self { is_driven: true, ..Self::empty(rules, parallel)? };
+        made.whole(|own| {
+            std::mem::swap(&mut own.world, world);
+            Ok(())
+        })?;
+        made.set_parallel(parallel).and(Ok(made))
+    }
+
+    fn set_parallel(&self, parallel: bool) -> Result {
+        self.whole(|own| {
+            own.set_parallel(parallel);
+            Ok(())
+        })
+    }
+
+    /// For a call that moves the clock or replaces the state, which a fight could not follow.
+    pub fn alone<T>(&self, body: impl FnOnce(&mut Own) -> Result<T>) -> Result<T> {
+        if self.is_driven {
+            let reason = "a fight drives this world; call its `step`, or use a copy of the world";
+            return Err(maniple::Error::about(Fault::WorldBusy, reason).into());
+        }
+        self.whole(body)
+    }
+
     /// For a call that may run callbacks.
     pub fn change<T>(&self, body: impl FnOnce(Held) -> Result<T>) -> Result<T> {
         self.shared.guard.enter(|mut held| {
@@ -79,23 +101,19 @@ impl World {
 #[pymethods]
 impl World {
     #[new]
-    fn new(source: Source, parallel: bool) -> Result<Self> {
-        let rules = Ruleset::from_document(&parse(&source)?)?;
-        let shared = Shared { guard: ManipleWorld::new(&rules), pending: Mutex::default() };
-        let made = Self { shared: Arc::new(shared) };
-        if !parallel {
-            made.whole(|own| {
-                own.set_parallel(false);
-                Ok(())
-            })?;
-        }
-        Ok(made)
+    fn new(text: Text, parallel: bool) -> Result<Self> {
+        Self::empty(&Ruleset::from_document(&parse(&text)?)?, parallel)
+    }
+
+    #[staticmethod]
+    fn of_battle(battle: &Battle, parallel: bool) -> Result<Self> {
+        Self::empty(battle.0.ruleset(), parallel)
     }
 
     fn tick(&self, py: Python, seconds: Option<f64>) -> Result {
         let delta = seconds.map(Duration::try_from_secs_f64).transpose().map_err(invalid)?;
         py.detach(|| {
-            self.whole(|own| {
+            self.alone(|own| {
                 let delta = delta.unwrap_or_else(|| self.shared.guard.tick_length(&own.world));
                 Ok(own.tick(delta)?)
             })
@@ -117,7 +135,7 @@ impl World {
     }
 
     fn restore(&self, py: Python, checkpoint: &Checkpoint) -> Result {
-        py.detach(|| self.whole(|own| Ok(own.world.restore(&checkpoint.0)?)))
+        py.detach(|| self.alone(|own| Ok(own.world.restore(&checkpoint.0)?)))
     }
 
     fn save(&self, py: Python) -> Result<Vec<u8>> {
@@ -125,7 +143,7 @@ impl World {
     }
 
     fn load(&self, py: Python, bytes: &[u8]) -> Result {
-        py.detach(|| self.whole(|own| Ok(own.world.load(&Save::from_bytes(bytes)?)?)))
+        py.detach(|| self.alone(|own| Ok(own.world.load(&Save::from_bytes(bytes)?)?)))
     }
 
     fn save_file(&self, py: Python, path: PathBuf) -> Result {
@@ -138,7 +156,7 @@ impl World {
     fn load_file(&self, py: Python, path: PathBuf) -> Result {
         py.detach(|| {
             let save = Save::read(&path)?;
-            self.whole(|own| Ok(own.world.load(&save)?))
+            self.alone(|own| Ok(own.world.load(&save)?))
         })
     }
 

@@ -2,9 +2,11 @@ import os
 import runpy
 from pathlib import Path
 
+import pandas as pd
 import pytest
+from distributed import Client
 
-from maniple import Battle, Spawn, World
+from maniple import Battle, Spawn, World, cluster
 
 ROOT = Path(__file__).parents[3]
 LOOPBACK = Path(__file__).parent / "loopback"
@@ -31,6 +33,54 @@ motion = "host"
 damage = { definition = "blow", amount = 5 }
 """
 
+RULES = """
+rate = 2
+tags = ["flies"]
+attributes.health = { min = 0 }
+damage.blow = { health = "health", crit_chance = 0.2, on_death = "destroy" }
+effects.burn.damage = { definition = "blow", amount = 6 }
+abilities.bolt = { range = 8, cooldown = "2s", target_effects = ["burn"] }
+templates.body = { attributes.health = 7, position = true }
+
+[battle]
+tick_limit = 200
+expect = [{ duel = ["Guard", "Orc"], winner = "Guard" }]
+
+[battle.rosters.all]
+file = "roster.csv"
+template = "body"
+army_column = "Army"
+count_column = "Count"
+abilities_column = "Abilities"
+attributes.health = "Health"
+tags.flies = "Flies"
+
+[[battle.armies]]
+name = "Men"
+units = [{ roster = "all" }]
+formation = { centre = [-8, 0, 0], size = [2, 6, 0] }
+speed = 4
+attack = { definition = "blow", amount = 4 }
+
+[[battle.armies]]
+name = "Orcs"
+units = [{ roster = "all" }]
+formation = { centre = [8, 0, 0], size = [2, 6, 0] }
+speed = 4
+attack = { definition = "blow", amount = 4 }
+"""
+ROSTER = pd.DataFrame(
+    {
+        "Name": ["Guard", "Mage", "Orc"],
+        "Army": ["Men", "Men", "Orcs"],
+        "Count": [3, 2, 6],
+        "Health": [40, 20.5, 30],
+        "Abilities": [None, "bolt", None],
+        "Flies": [False, True, False],
+    }
+)
+MUSTER = {"Men": {"Guard": 3, "Mage": 2}, "Orcs": {"Orc": 6}}
+
 
 def pytest_configure():
     """Holds this process, and each that it starts, to loopback."""
@@ -53,3 +103,29 @@ def units(world):
 @pytest.fixture(scope="session")
 def battle():
     return Battle(ROOT / "examples/battles/ambush.toml", scale=0.1)
+
+
+@pytest.fixture(scope="session")
+def folder(tmp_path_factory):
+    """A battle.toml with `RULES`, and a roster.csv with `ROSTER`."""
+    folder = tmp_path_factory.mktemp("muster")
+    (folder / "battle.toml").write_text(RULES)
+    ROSTER.to_csv(folder / "roster.csv", index=False)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def muster(folder):
+    return Battle(folder)
+
+
+@pytest.fixture(scope="session")
+def two_workers():
+    with cluster.local_cluster(2) as running:
+        yield running
+
+
+@pytest.fixture(scope="session")
+def workers(two_workers):
+    with Client(two_workers, set_as_default=False) as client, cluster.connect(client) as own:
+        yield own

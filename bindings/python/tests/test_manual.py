@@ -12,12 +12,12 @@ from conftest import ROOT
 import maniple
 from maniple import _native
 
+PAGES = [*sorted(ROOT.glob("docs/hosts/python*.md")), ROOT / "docs/hosts/clusters.md"]
 
-@pytest.mark.parametrize("page", ["hosts/python.md", "hosts/clusters.md"])
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_the_blocks_of_a_page_run(page, tmp_path):
-    blocks = re.findall(
-        r"```python\n(.*?)```", (ROOT / "docs" / page).read_text("utf-8"), re.DOTALL
-    )
+    blocks = re.findall(r"```python\n(.*?)```", page.read_text("utf-8"), re.DOTALL)
     assert blocks
     shutil.copytree(ROOT / "examples/battles", tmp_path / "examples/battles")
     (tmp_path / "page.py").write_text("\n".join(blocks), "utf-8")

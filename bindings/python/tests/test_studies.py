@@ -22,12 +22,6 @@ def local(battle):
     return battle.study(RUNS, SEED)
 
 
-@pytest.fixture(scope="module")
-def two_workers():
-    with cluster.local_cluster(2) as running:
-        yield running
-
-
 def test_a_study_sums_its_fights(battle, local):
     assert local == battle.study(RUNS, SEED, threads=1)
     armies = frames.study(local)

@@ -1,6 +1,6 @@
 //! One module for each command. They print with `writeln!`, since `println!` panics on a closed pipe.
 
-mod battle;
+pub mod battle;
 mod check;
 mod completions;
 mod explain;

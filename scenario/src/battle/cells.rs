@@ -21,7 +21,7 @@ pub(super) fn set(
 ) -> bool {
     let (key, edit) = (pending.key, pending.edit);
     let (table, columns) = (layout.table, &layout.columns);
-    let headings: Vec<_> = (columns.iter().filter(|(purpose, _)| !purpose.is_list()))
+    let headings: Vec<_> = (columns.iter().filter(|(purpose, _)| takes(*purpose, edit)))
         .map(|&(_, heading)| heading)
         .chain(table.count_column.as_deref())
         .collect();
@@ -55,6 +55,12 @@ pub(super) fn set(
     is_set
 }
 
+/// Whether `edit` can be meant for such a column. One of tags under a parent can hold flags.
+fn takes(purpose: Purpose, edit: &Edit) -> bool {
+    !purpose.is_list()
+        || (matches!(purpose, Purpose::Tags { parent: Some(_) }) && edit.flag().is_some())
+}
+
 /// `wanted` is the key of the cell's heading.
 fn write(
     entry: &mut Entry,
@@ -71,11 +77,18 @@ fn write(
         entry.count = Some(count as u64);
     }
     for ((purpose, heading), content) in layout.columns.iter().copied().zip(&mut entry.values) {
-        if heading_key(heading) != wanted || purpose.is_list() {
+        if heading_key(heading) != wanted || !takes(purpose, edit) {
             continue;
         }
         *content = match (purpose, &*content) {
             (Purpose::Dice { .. }, old) => Content::Dice(dice(old, edit)?),
+            (Purpose::Tags { .. }, Content::List(_)) => {
+                return Err("it is a list of tags, and no flag".to_owned());
+            }
+            (Purpose::Tags { .. }, old) => {
+                edit.note(old);
+                Content::Flag(edit.flag() == Some(true))
+            }
             (_, &Content::Number(old)) => {
                 Content::Number(edit.number(Some(as_written(old)))? as f32)
             }

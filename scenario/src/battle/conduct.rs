@@ -34,7 +34,7 @@ impl Turn<'_> {
         }
         // Only a unit that can hit anyone, and does not choose, spreads its hits.
         let mut target = None;
-        if squad.measures {
+        if squad.measures || self.focus.is_some() {
             target = self.opponent();
             if attack.is_none() || !target.is_some_and(|target| self.is_in_reach(target)) {
                 return self.approach(target);
@@ -70,6 +70,7 @@ impl Turn<'_> {
     #[inline]
     fn opponent(&mut self) -> Option<Entity> {
         match self.orders.target {
+            _ if self.focus.is_some() => self.focus,
             aim if self.orders.is_choosy() => {
                 let opponent = self.turns.opponents?.of(self.body.entity());
                 opponent.unit.or_else(|| opponent.may_look_further.then(|| self.pick(aim))?)

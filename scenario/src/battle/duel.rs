@@ -7,8 +7,10 @@ use maniple_core::{DefinitionError, TemplateId};
 
 use super::duel_size::{DuelError, DuelSize};
 use super::plan::{Army, Orders, Plan, Squad};
+use super::recipe::Recipe;
 use super::setup::Battle;
 use super::summons;
+use crate::FileError;
 
 impl Battle {
     /// The templates that the armies list, each once, in the order of the file.
@@ -35,9 +37,19 @@ impl Battle {
     /// # Errors
     /// A name is not that of one of the battle's kinds, or the budget cannot size a side.
     pub fn sized_duel(&self, names: [&str; 2], size: DuelSize) -> Result<Self, DuelError> {
-        let kinds = self.plan.duellists(names, size)?;
-        Ok(self
-            .between(kinds.map(|(squad, count)| (&self.plan.squads[squad], count)), self.sides()))
+        Ok(self.cut(self.plan.duellists(names, size)?))
+    }
+
+    /// The duel of the squads at these places, each with its count.
+    pub(crate) fn cut(&self, kinds: [(usize, usize); 2]) -> Self {
+        self.between(kinds.map(|(squad, count)| (&self.plan.squads[squad], count)), self.sides())
+    }
+
+    /// The battle that `recipe` is of.
+    pub(crate) fn from_recipe(recipe: &Recipe) -> Result<Self, FileError> {
+        let (document, options) = recipe.ingredients()?;
+        let whole = Self::from_document(&document, &options)?;
+        Ok(recipe.cuts.iter().fold(whole, |battle, &kinds| battle.cut(kinds)))
     }
 
     pub(crate) fn first_squads(&self) -> Vec<&Squad> {
@@ -68,8 +80,7 @@ impl Battle {
             units: kinds[0].1.saturating_add(kinds[1].1),
             expectations: Arc::new(Ok(Vec::new())),
             replaced: whole.replaced.clone(),
-            roster_files: whole.roster_files.clone(),
-            roster_contents: whole.roster_contents.clone(),
+            rosters: whole.rosters.clone(),
             ..*whole
         };
         for (army, ((kind, count), side)) in kinds.into_iter().zip(sides).enumerate() {
@@ -101,7 +112,14 @@ impl Battle {
                 attributes: whole.armies[side.army].attributes.clone(),
             });
         }
-        Self { plan: Arc::new(plan), tactics: self.tactics.clone() }
+        let mut recipe = self.recipe.clone();
+        recipe.cuts.push(kinds.map(|(kind, count)| {
+            (
+                whole.squads.element_offset(kind).expect("a duel is of the battle's own squads"),
+                count,
+            )
+        }));
+        Self { plan: Arc::new(plan), tactics: self.tactics.clone(), recipe }
     }
 }
 

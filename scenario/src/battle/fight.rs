@@ -1,3 +1,4 @@
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
@@ -8,7 +9,8 @@ use maniple_phases::{Logged, Parallelism, SetSeed, TickReport, View, World};
 use super::field::Field;
 use super::losses::is_down;
 use super::opponents::Opponents;
-use super::plan::{Orders, Plan};
+use super::order::Order;
+use super::plan::{Orders, Plan, Squad};
 use super::result::{BattleResult, Ending, count_armies};
 use super::rolls::TickKey;
 use super::search::{Scene, Searches};
@@ -48,6 +50,10 @@ pub struct Fight {
     passed: Option<Mutex<Vec<Passed>>>,
     /// The hits that were logged, and so not counted as dropped.
     logged_hits: u64,
+    /// The count of all hits, once the log is the host's.
+    heard_hits: Option<Arc<AtomicU64>>,
+    /// The host's orders, by the unit's number.
+    given: Vec<Order>,
 }
 
 /// Who a unit is. It stays known after the unit has fallen.
@@ -66,6 +72,8 @@ pub struct Unit<'a> {
     pub template: TemplateId,
     /// Its template's name.
     pub name: &'a str,
+    /// Whether an effect spawned it.
+    pub is_summoned: bool,
 }
 
 impl Fight {
@@ -97,6 +105,8 @@ impl Fight {
             elapsed_nanoseconds: 0,
             passed: None,
             logged_hits: 0,
+            heard_hits: None,
+            given: Vec::new(),
         };
         fight.begin_turns(TickKey::new(seed, 0))?;
         // A duel's armies have met no check yet.
@@ -181,6 +191,7 @@ impl Fight {
             field,
             searches,
             tactics: self.tactics.as_ref(),
+            given: &self.given,
             caps,
             tick_start: self.elapsed_nanoseconds,
             tick_end: self.elapsed_nanoseconds + delta.as_nanos() as u64,
@@ -255,9 +266,85 @@ impl Fight {
     }
 
     /// The world, for adding listeners, listing stages or recording. The fight counts its hits with the
-    /// event log, so leave that alone, and do not tick.
+    /// event log, so [release](Self::release_log) that before you use it. Do not tick.
     pub fn world_mut(&mut self) -> &mut World {
         &mut self.world
+    }
+
+    /// Leaves the world's event log to you, as a new world has it. A listener then counts the hits,
+    /// which is slower.
+    pub fn release_log(&mut self) {
+        if self.heard_hits.is_some() {
+            return;
+        }
+        let hits = Arc::new(AtomicU64::new(self.hits()));
+        self.heard_hits = Some(Arc::clone(&hits));
+        self.world.observe(EventKind::DamageApplied, move |_, _| {
+            hits.fetch_add(1, Ordering::Relaxed);
+        });
+        self.world.log_events(EventKinds::default());
+        self.world.set_log_capacity(usize::MAX);
+    }
+
+    fn hits(&self) -> u64 {
+        match &self.heard_hits {
+            Some(hits) => hits.load(Ordering::Relaxed),
+            None => self.world.dropped_events() + self.logged_hits,
+        }
+    }
+
+    /// Gives each of these units an order in place of its last. A unit that has fallen keeps it for
+    /// when it is revived.
+    ///
+    /// # Errors
+    /// A unit or a target was never in this fight, an attack is on an ally, a point is not finite, or
+    /// an ability is not defined. Then no order is given.
+    pub fn give_orders(&mut self, orders: &[(Entity, Order)]) -> Result<(), Error> {
+        let numbers = orders.iter().map(|&(unit, order)| self.check_order(unit, order));
+        let numbers = numbers.collect::<Result<Vec<_>, _>>()?;
+        self.given.resize(self.field.register.records.len(), Order::Usual);
+        numbers.into_iter().zip(orders).for_each(|(number, own)| self.given[number] = own.1);
+        Ok(())
+    }
+
+    /// Whether the order would make `unit` act now. It must stand, as must its target. To move it
+    /// needs a speed, and an ability must be ready and allowed, and in range unless the unit can walk.
+    pub fn can_obey(&self, unit: Entity, order: Order) -> bool {
+        let stands = |unit| {
+            self.field.register.find(unit).is_some_and(|(_, record)| !record.is_out)
+                && !is_down(&self.world, &self.plan, unit)
+        };
+        let (Some(body), Some(squad)) = (self.world.get(unit), self.squad_of(unit)) else {
+            return false;
+        };
+        let tick_end =
+            self.elapsed_nanoseconds + self.fixed_step.delta(self.world.ticks()).as_nanos() as u64;
+        stands(unit)
+            && order.target().is_none_or(stands)
+            && self.check_order(unit, order).is_ok()
+            && order.suits(body, &self.plan, &self.plan.squads[squad], tick_end)
+    }
+
+    /// Returns the unit's number.
+    fn check_order(&self, unit: Entity, order: Order) -> Result<usize, Error> {
+        let find = |entity: Entity, fault| {
+            let stranger = || Error::about(fault, format!("{entity} is no unit of this fight"));
+            self.unit(entity).ok_or_else(stranger)
+        };
+        let unit = find(unit, Fault::StaleSource)?;
+        let target = order.target().map(|target| find(target, Fault::StaleTarget)).transpose()?;
+        if let (Order::Attack(ally), Some(true)) = (order, target.map(|own| own.team == unit.team))
+        {
+            let reason = format!("{ally} is an ally of {}, and cannot be attacked", unit.entity);
+            return Err(Error::about(Fault::OutOfRange, reason));
+        }
+        if order.point().is_some_and(|point| !point.iter().all(|axis| axis.is_finite())) {
+            return Err(Fault::NonFinite.into());
+        }
+        match order.ability().map(|ability| self.world.definitions().name(ability)) {
+            Some("") => Err(Fault::UnknownId.into()),
+            _ => Ok(unit.number),
+        }
     }
 
     /// Starts to follow a unit, as [`Watch::new`] does. The fight's result stays the same.
@@ -275,7 +362,8 @@ impl Fight {
         let (number, squad) = (number as usize, &self.plan.squads[record.squad as usize]);
         let team = self.plan.armies[squad.army].team;
         let name = self.plan.ruleset.definitions().name(squad.template);
-        Some(Unit { number, entity, army: squad.army, team, template: squad.template, name })
+        let Squad { army, template, is_summoned, .. } = *squad;
+        Some(Unit { number, entity, army, team, template, name, is_summoned })
     }
 
     /// Every unit that has been deployed so far, standing or not, by number. A wave adds more.
@@ -348,7 +436,7 @@ impl Fight {
             ending: self.ending(),
             ticks: self.world.ticks(),
             duration: Duration::from_nanos(self.elapsed_nanoseconds),
-            hits: self.world.dropped_events() + self.logged_hits,
+            hits: self.hits(),
             measure: self.plan.measure(),
             armies: count_armies(&self.plan, by_squad, &self.shares(), self.ending()),
             state_hash: self.world.state_hash(),

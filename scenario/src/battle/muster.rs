@@ -54,8 +54,7 @@ pub(super) fn read(document: &Document, options: &BattleOptions) -> Result<Plan,
         cap_events: caps::telling_events(ruleset.definitions()),
         expectations: Arc::new(Ok(Vec::new())),
         replaced: edits.iter().map(|edit| edit.found.get().cloned().unwrap_or_default()).collect(),
-        roster_files: rosters.iter().map(|roster| roster.path.clone()).collect(),
-        roster_contents: rosters.iter().map(Roster::contents).collect(),
+        rosters: rosters.iter().map(Roster::contents).collect(),
     };
     let lent = lent(&scope)?;
     let mut muster =

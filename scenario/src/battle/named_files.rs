@@ -15,16 +15,16 @@ struct Rosters {
 
 #[derive(Deserialize)]
 struct Roster {
-    file: String,
+    file: Option<String>,
 }
 
 impl Battle {
-    /// The rosters that `document` names, even those in whose place options read another file.
+    /// The names of the rosters in `document` with their files, even where options read another.
     #[doc(hidden)]
-    pub fn files_named_in(document: &Document) -> Vec<PathBuf> {
+    pub fn rosters_in(document: &Document) -> BTreeMap<String, Option<PathBuf>> {
         let folder = Path::new(document.name()).parent().unwrap_or(Path::new(""));
         let battle: Option<Rosters> = document.root().optional("battle").unwrap_or_default();
-        let rosters = battle.into_iter().flat_map(|battle| battle.rosters.into_values());
-        rosters.map(|roster| folder.join(roster.file)).collect()
+        let rosters = battle.into_iter().flat_map(|battle| battle.rosters);
+        rosters.map(|(name, roster)| (name, roster.file.map(|file| folder.join(file)))).collect()
     }
 }

@@ -2,6 +2,7 @@ use std::borrow::Cow;
 use std::cell::OnceCell;
 use std::collections::BTreeMap;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 use crate::document::{Edit, Replacement, Setting};
 use crate::{Document, FileError};
@@ -25,10 +26,10 @@ impl PendingValue<'_> {
 #[derive(Clone, Debug, Default)]
 pub struct BattleOptions {
     pub(super) roster: Option<PathBuf>,
-    pub(super) roster_contents: BTreeMap<String, Vec<u8>>,
+    pub(super) roster_contents: BTreeMap<String, (PathBuf, Arc<[u8]>)>,
     pub(super) scale: Option<f64>,
     pub(super) budget: Option<f64>,
-    settings: Vec<Setting>,
+    pub(super) settings: Vec<Setting>,
 }
 
 impl BattleOptions {
@@ -44,12 +45,16 @@ impl BattleOptions {
         self
     }
 
-    /// Takes `text` as the file of the roster called `name`, which is then not read. It can also be
-    /// the bytes of a workbook.
+    /// Takes `bytes` as the roster called `name`, whose file is then not read. Errors call it `path`.
     #[must_use]
     #[doc(hidden)]
-    pub fn with_roster_text(mut self, name: impl Into<String>, text: impl AsRef<[u8]>) -> Self {
-        self.roster_contents.insert(name.into(), text.as_ref().to_vec());
+    pub fn with_roster_contents(
+        mut self,
+        name: &str,
+        path: impl Into<PathBuf>,
+        bytes: impl AsRef<[u8]>,
+    ) -> Self {
+        self.roster_contents.insert(name.to_owned(), (path.into(), bytes.as_ref().into()));
         self
     }
 

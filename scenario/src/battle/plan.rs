@@ -46,9 +46,8 @@ pub(crate) struct Plan {
     pub expectations: std::sync::Arc<Result<Vec<Expectation>, FileError>>,
     /// What each of the options' settings found at its key.
     pub replaced: std::sync::Arc<[String]>,
-    pub roster_files: Vec<PathBuf>,
-    /// The name and the CSV of each roster.
-    pub roster_contents: Vec<(String, std::sync::Arc<[u8]>)>,
+    /// The name of each roster, and the path and the bytes of its file.
+    pub rosters: std::sync::Arc<[(String, PathBuf, std::sync::Arc<[u8]>)]>,
 }
 
 impl Plan {
@@ -104,7 +103,6 @@ pub(crate) struct Squad {
     pub count: usize,
     /// Of one unit, if the battle has costs.
     pub cost: Option<f64>,
-    /// Its first unit's place in its formation.
     /// Whether it stands for the summons of its template, whose `count` is 0.
     pub is_summoned: bool,
     /// Among its group, the lower stands further forward.

@@ -20,7 +20,7 @@ use crate::{Document, FileError, FileProblem, document};
 
 pub(super) struct Roster {
     pub name: String,
-    pub path: PathBuf,
+    path: PathBuf,
     bytes: Arc<[u8]>,
     source: Arc<Source>,
     /// By their values, so that neither a name nor the order of the spreadsheet reaches a result.
@@ -43,9 +43,9 @@ impl Roster {
         self.rows.iter().map(move |row| (row.template, origin(row)))
     }
 
-    /// Its name, and the bytes of its file.
-    pub(super) fn contents(&self) -> (String, Arc<[u8]>) {
-        (self.name.clone(), self.bytes.clone())
+    /// Its name, and the path and the bytes of its file.
+    pub(super) fn contents(&self) -> (String, PathBuf, Arc<[u8]>) {
+        (self.name.clone(), self.path.clone(), self.bytes.clone())
     }
 }
 
@@ -67,15 +67,8 @@ pub(super) fn read(
     let encoding = encoding.ok_or_else(|| {
         scope.at("encoding").invalid("expected an encoding, such as `windows-1252` or `shift_jis`")
     })?;
-    let folder = Path::new(document.name()).parent().unwrap_or(Path::new(""));
-    let path = options.roster.clone().unwrap_or_else(|| folder.join(&table.file));
+    let (path, bytes) = contents(&scope, document, (name, table), options)?;
     let file = path.display().to_string();
-    let given = options.roster_contents.get(name).cloned();
-    let bytes =
-        given.map_or_else(|| read_bytes(&path), Ok).map_err(|problem| match options.roster {
-            Some(_) => FileError::new(&file, problem),
-            None => scope.at("file").invalid(format!("{file}: {problem}")),
-        })?;
 
     let mut findings = Findings::default();
     let opened = RosterFile::open(&file, &bytes, encoding, &layout, &mut findings)?;
@@ -91,7 +84,7 @@ pub(super) fn read(
         return Err(FileError::new(&file, FileProblem::invalid(problem)));
     }
     let notes = notes.iter().map(|(note, advice)| (source.error(note), *advice)).collect();
-    Ok(Roster { name: name.clone(), path, bytes: bytes.into(), source, rows, notes })
+    Ok(Roster { name: name.clone(), path, bytes, source, rows, notes })
 }
 
 /// Why an army is empty, with what the rosters left out, where its rows may be.
@@ -101,8 +94,27 @@ pub(super) fn no_units(rosters: &[Roster]) -> String {
     format!("the army has no units{cause}")
 }
 
-fn read_bytes(path: &Path) -> Result<Vec<u8>, FileProblem> {
-    document::read_bytes(File::open(path).map_err(|error| FileProblem::unreadable(&error))?)
+/// The path and the bytes of a roster's file.
+fn contents(
+    scope: &Scope,
+    document: &Document,
+    (name, table): (&String, &RosterTable),
+    options: &BattleOptions,
+) -> Result<(PathBuf, Arc<[u8]>), FileError> {
+    let in_file = |path: &Path, problem| FileError::new(&path.display().to_string(), problem);
+    if let Some((path, bytes)) = options.roster_contents.get(name) {
+        document::check_size(bytes.len()).map_err(|problem| in_file(path, problem))?;
+        return Ok((path.clone(), bytes.clone()));
+    }
+    let folder = Path::new(document.name()).parent().unwrap_or(Path::new(""));
+    let path = options.roster.clone().or_else(|| Some(folder.join(table.file.as_ref()?)));
+    let path = path.ok_or_else(|| scope.invalid("the roster needs a `file`"))?;
+    let opened = File::open(&path).map_err(|error| FileProblem::unreadable(&error));
+    let bytes = opened.and_then(document::read_bytes).map_err(|problem| match options.roster {
+        Some(_) => in_file(&path, problem),
+        None => scope.at("file").invalid(format!("{}: {problem}", path.display())),
+    })?;
+    Ok((path, bytes.into()))
 }
 
 fn define_rows(

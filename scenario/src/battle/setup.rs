@@ -1,15 +1,17 @@
 //! A battle that is ready to be fought.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use maniple_archetypes::FloatMode;
-use maniple_core::Error;
+use maniple_core::{AbilityId, Error};
 
+use super::aim::Aim;
 use super::fight::Fight;
 use super::muster;
 use super::options::BattleOptions;
 use super::plan::Plan;
+use super::recipe::Recipe;
 use super::result::{self, ArmyResult};
 use super::tolls::Share;
 use super::turn::{Tactics, Turn};
@@ -21,6 +23,7 @@ use crate::{Document, FileError, Format, Ruleset};
 pub struct Battle {
     pub(super) plan: Arc<Plan>,
     pub(super) tactics: Option<Tactics>,
+    pub(super) recipe: Recipe,
 }
 
 impl Battle {
@@ -39,7 +42,9 @@ impl Battle {
     /// The first fault in any of them.
     pub fn from_document(document: &Document, options: &BattleOptions) -> Result<Self, FileError> {
         let _mode = FloatMode::standard();
-        Ok(Self { plan: Arc::new(muster::read(document, options)?), tactics: None })
+        let plan = muster::read(document, options)?;
+        let recipe = Recipe::new(document, options, &plan);
+        Ok(Self { plan: Arc::new(plan), tactics: None, recipe })
     }
 
     /// The built-in battle of 200,000 units. Its rules and results may change in any release.
@@ -66,13 +71,18 @@ impl Battle {
 
     /// The files that its rosters were read from.
     pub fn roster_files(&self) -> impl Iterator<Item = &Path> {
-        self.plan.roster_files.iter().map(AsRef::as_ref)
+        self.plan.rosters.iter().map(|(_, path, _)| &**path)
     }
 
-    /// The name and the bytes of each roster, for [`BattleOptions::with_roster_text`].
+    /// The name, path and bytes of each roster, for [`BattleOptions::with_roster_contents`].
     #[doc(hidden)]
-    pub fn roster_contents(&self) -> impl Iterator<Item = (&str, &[u8])> {
-        self.plan.roster_contents.iter().map(|(name, bytes)| (&**name, &**bytes))
+    pub fn roster_contents(&self) -> &[(String, PathBuf, Arc<[u8]>)] {
+        &self.plan.rosters
+    }
+
+    /// What another machine can make it from. Tactics are code, and cannot go there.
+    pub(crate) fn recipe(&self) -> Option<Recipe> {
+        self.tactics.is_none().then(|| self.recipe.clone())
     }
 
     /// For each setting of the options, in their order, words for the value that it found.
@@ -96,6 +106,17 @@ impl Battle {
         let by_squad = self.plan.squads.iter().map(|squad| (squad.count, squad.count));
         let whole = vec![Share { left: 1.0, margin: 0.0 }; self.plan.armies.len()];
         result::count_armies(&self.plan, by_squad, &whole, None)
+    }
+
+    /// The abilities that the army at this place uses, with whether each is aimed at enemies or at
+    /// allies. That is `None` for one that needs no aim. An ability can be listed many times.
+    #[doc(hidden)]
+    pub fn abilities_of(&self, army: usize) -> impl Iterator<Item = (AbilityId, Option<bool>)> {
+        let squads = self.plan.squads.iter().filter(move |squad| squad.army == army);
+        squads.flat_map(|squad| &squad.abilities).map(|choice| {
+            let is_aimed = choice.aimed || choice.point.is_some();
+            (choice.ability, is_aimed.then(|| choice.aim.is_none_or(Aim::is_hostile)))
+        })
     }
 
     pub(crate) fn plan(&self) -> &Plan {

@@ -45,8 +45,12 @@ impl Turn<'_> {
         self.taunter().filter(|_| aim.is_hostile()).or_else(|| self.pick(aim))
     }
 
+    /// The enemy that a taunt or the host's order makes it fight.
     #[inline]
     pub(super) fn taunter(&self) -> Option<Entity> {
+        if self.focus.is_some() {
+            return self.focus;
+        }
         let opponent =
             self.turns.opponents.filter(|_| !self.orders.taunts.is_empty())?.of(self.body.entity());
         opponent.unit.filter(|_| opponent.is_taunter)

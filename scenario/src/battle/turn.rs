@@ -10,6 +10,7 @@ use maniple_phases::{EntityRef, Output};
 
 use super::field::Field;
 use super::opponents::Opponents;
+use super::order::Order;
 use super::plan::{Orders, Plan, Squad};
 use super::rolls::{Rolls, TickKey};
 use super::search::Searches;
@@ -38,6 +39,8 @@ pub(super) struct Turns<'a> {
     pub searches: &'a Searches,
     pub opponents: Option<&'a Opponents>,
     pub tactics: Option<&'a Tactics>,
+    /// The host's orders, by the unit's number. Those past its end have none.
+    pub given: &'a [Order],
     pub caps: &'a CapWatch,
     /// The time that the world shows, and that at which this tick's activations start. In nanoseconds.
     pub tick_start: u64,
@@ -69,8 +72,12 @@ impl Turns<'_> {
             still_nanoseconds: 0,
             leeway: f32::INFINITY,
             nearest_enemy: None,
+            focus: None,
             output,
         };
+        if !self.given.is_empty() && turn.obey() {
+            return;
+        }
         match self.tactics {
             // Only a unit that followed its orders is recalled.
             Some(tactics) if self.field.schedule.recall_of(body.entity().index()).is_none() => {
@@ -112,6 +119,8 @@ pub struct Turn<'a> {
     pub(super) leeway: f32,
     /// Once it has been sought.
     pub(super) nearest_enemy: Option<Option<Entity>>,
+    /// The enemy that the host has ordered it to fight.
+    pub(super) focus: Option<Entity>,
     pub(super) output: &'a mut Output,
 }
 

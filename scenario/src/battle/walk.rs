@@ -42,7 +42,8 @@ impl Turn<'_> {
     #[inline(never)]
     pub(super) fn approach(&mut self, opponent: Option<Entity>) {
         let orders = self.orders;
-        if orders.speed.is_none() || (orders.hold.is_some() && self.holds(opponent)) {
+        let may_hold = orders.hold.is_some() && self.focus.is_none();
+        if orders.speed.is_none() || (may_hold && self.holds(opponent)) {
             return;
         }
         let goal = if orders.reach.is_some() { None } else { self.goal_of_abilities(opponent) };
@@ -106,7 +107,7 @@ impl Turn<'_> {
         best.map(|(_, goal)| goal)
     }
 
-    fn walk(&mut self, spot: Option<Spot>, range: f32) {
+    pub(super) fn walk(&mut self, spot: Option<Spot>, range: f32) {
         let Some(spot) = spot else { return };
         let mut gap = spot.gap() - range * CLOSING;
         // Two that each closed the whole gap in one tick would pass each other.
@@ -123,7 +124,7 @@ impl Turn<'_> {
     fn pursuer(&self, unit: Entity) -> Option<Pursuer> {
         let (plan, caps) = (self.turns.plan, self.turns.caps);
         let (body, squad) = (
-            self.body.view().get(unit)?,
+            self.body.view().get(unit).filter(|_| !self.is_ordered_elsewhere(unit))?,
             &plan.squads[self.turns.field.schedule.squad(unit.index())],
         );
         let orders = &plan.orders[squad.orders];
@@ -155,10 +156,7 @@ impl Turn<'_> {
     pub(super) fn back_off(&mut self) {
         let (body, orders) = (self.body, self.orders);
         let is_recalled = self.turns.field.schedule.recall_of(body.entity().index()).is_some();
-        let is_busy = body.lifecycle().is_some_and(|run| {
-            self.turns.tick_start + run.time_left.as_nanos() as u64 > self.turns.tick_end
-        });
-        if is_recalled || is_busy || self.is_blocked() {
+        if is_recalled || self.stays_busy() || self.is_blocked() {
             return;
         }
         let Some(enemy) = self.pick(Aim::NearestEnemy) else { return };
@@ -193,8 +191,15 @@ impl Turn<'_> {
         }
     }
 
+    /// Whether its cast or channel goes on past this tick.
+    pub(super) fn stays_busy(&self) -> bool {
+        self.body.lifecycle().is_some_and(|run| {
+            self.turns.tick_start + run.time_left.as_nanos() as u64 > self.turns.tick_end
+        })
+    }
+
     /// Goes along `way` for so long at its speed, and no further than `most`.
-    fn step(&mut self, way: [f32; 3], most: f32, nanoseconds: u64) {
+    pub(super) fn step(&mut self, way: [f32; 3], most: f32, nanoseconds: u64) {
         let (Some(speed), Some(from)) = (&self.orders.speed, self.body.position()) else { return };
         let (stride, distance) = (self.value(speed) * seconds(nanoseconds), length(way));
         if most > 0.0 && stride > 0.0 && distance > 0.0 && distance.is_finite() {

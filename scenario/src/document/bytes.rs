@@ -18,7 +18,7 @@ pub(crate) fn read_bytes(file: File) -> Result<Vec<u8>, FileProblem> {
     check_size(bytes.len()).map(|()| bytes)
 }
 
-pub(super) fn check_size(bytes: usize) -> Result<(), FileProblem> {
+pub(crate) fn check_size(bytes: usize) -> Result<(), FileProblem> {
     if bytes > MOST_BYTES {
         return Err(FileProblem::too_many("bytes in a file", MOST_BYTES as u64));
     }

@@ -14,17 +14,23 @@ fn number(number: f64) -> Value {
     }
 }
 
-/// What `edit` makes of a number or text.
+/// What `edit` makes of a number, a flag or text.
 fn edited(old: &Value, edit: &Edit) -> Result<Value, String> {
     let (plain, time) = match old {
         Value::Integer(whole) => (Some(*whole as f64), None),
         Value::Float(float) => (Some(*float), None),
         Value::Text(text) => (None, seconds(text)),
-        _ => return Err("it is neither a number nor text".to_owned()),
+        Value::Flag(_) => (None, None),
+        _ => return Err("it is no number, flag or text".to_owned()),
     };
     match plain.or(time) {
         Some(number) => edit.note(number),
         None => edit.note(old),
+    }
+    match (old, edit.flag()) {
+        (Value::Flag(_), Some(flag)) => return Ok(Value::Flag(flag)),
+        (Value::Integer(_) | Value::Float(_), Some(flag)) => return Ok(number(flag.into())),
+        _ => {}
     }
     let is_count = edit.setting.key.to_ascii_lowercase().ends_with(".count");
     Ok(match (&edit.setting.value, plain.or(time)) {
@@ -40,7 +46,7 @@ fn edited(old: &Value, edit: &Edit) -> Result<Value, String> {
 }
 
 impl Document {
-    /// Changes the number or text at the edit's key.
+    /// Changes the number, flag or text at the edit's key.
     pub(crate) fn set(&mut self, edit: &Edit) -> Result<(), FileError> {
         let key = &edit.setting.key;
         set(&mut self.root, key, edit).map_err(|reason| self.cannot_set(key, &reason))

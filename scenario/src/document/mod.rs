@@ -15,7 +15,7 @@ mod setting;
 mod table;
 mod toml;
 
-pub(crate) use bytes::{as_text, read_bytes};
+pub(crate) use bytes::{as_text, check_size, read_bytes};
 pub(crate) use edit::after_name;
 pub use error::{FileError, FileProblem};
 pub use parsed::{Document, Format};

@@ -37,6 +37,7 @@ impl Format {
 pub struct Document {
     name: String,
     text: String,
+    format: Format,
     pub(super) root: Node,
 }
 
@@ -74,7 +75,7 @@ impl Document {
         if !matches!(root.value, Value::Table(_)) {
             return Err(fail(root.offset, root.value.is_not("a table of keys")));
         }
-        Ok(Self { name: name.to_owned(), text: text.to_owned(), root })
+        Ok(Self { name: name.to_owned(), text: text.to_owned(), format, root })
     }
 
     /// What errors call the file: its path, if it was loaded.
@@ -86,6 +87,12 @@ impl Document {
     #[doc(hidden)]
     pub fn text(&self) -> &str {
         &self.text
+    }
+
+    /// The syntax of that text.
+    #[doc(hidden)]
+    pub fn format(&self) -> Format {
+        self.format
     }
 
     /// Whether the top level has `key`, whatever its ASCII case. This tells kinds of file apart.

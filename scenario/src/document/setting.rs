@@ -5,14 +5,15 @@ use std::fmt;
 use std::str::FromStr;
 
 use maniple_core::Span;
-use serde::Deserialize;
 use serde::de::value::{Error, StrDeserializer};
+use serde::{Deserialize, Serialize};
 
 /// A key and what to do to its value. It is read from text:
 ///
 /// | Text | Does |
 /// | --- | --- |
 /// | `Brute.Health=120`, `Brute.Damage=2d6` | Replaces a number or text |
+/// | `Brute.Flies=true`, `=False` | Sets a flag, or makes a number 1 or 0 |
 /// | `Brute.Health+=10`, `-=10` | Adds or takes off. On dice, it changes the bonus |
 /// | `Brute.Health+=10%`, `-=10%` | Adds or takes off that share. A count is rounded |
 /// | `abilities.sunder.cooldown+=500ms` | Lengthens a time |
@@ -23,14 +24,14 @@ pub struct Setting {
 }
 
 /// What takes the place of a value.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) enum Replacement {
     Number(f64),
     Text(String),
     Relative(f64, Unit),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) enum Unit {
     Plain,
     Percent,
@@ -142,12 +143,20 @@ impl Edit<'_> {
         self.found.get_or_init(|| format!("{found:?}"));
     }
 
+    /// What the setting says, if that is `true` or `false` in any case.
+    pub(crate) fn flag(&self) -> Option<bool> {
+        let Replacement::Text(text) = &self.setting.value else { return None };
+        text.to_ascii_lowercase().parse().ok()
+    }
+
     /// The number that takes the place of `old`, which may be missing.
     pub(crate) fn number(&self, old: Option<f64>) -> Result<f64, String> {
         self.note(old);
         match (&self.setting.value, old) {
             (Replacement::Number(number), _) => Ok(*number),
-            (Replacement::Text(text), _) => Err(format!("`{text}` is not a number")),
+            (Replacement::Text(text), _) => {
+                self.flag().map(f64::from).ok_or_else(|| format!("`{text}` is not a number"))
+            }
             (Replacement::Relative(_, Unit::Seconds), _) => Err("it is not a time".to_owned()),
             (Replacement::Relative(..), None) => Err("it has no number to start from".to_owned()),
             (&Replacement::Relative(amount, unit), Some(old)) => Ok(shifted(old, amount, unit)),

@@ -12,7 +12,8 @@ use super::number::DecimalMark;
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub(crate) struct RosterTable {
-    pub file: String,
+    /// Only a program that gives the roster's rows itself can leave it out.
+    pub file: Option<String>,
     /// The sheet of a workbook.
     #[cfg_attr(not(feature = "workbooks"), expect(dead_code))]
     pub sheet: Option<String>,

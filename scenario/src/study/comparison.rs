@@ -1,8 +1,11 @@
 //! Two versions of a battle, fought on the same seeds.
 
-use serde::Serialize;
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
 
 use super::differences::{Differences, rate_difference, sign_test};
+use super::farm::Work;
 use super::headline::WORTH_NAMING;
 use super::result::StudyResult;
 use super::runs::{Study, StudyError};
@@ -54,7 +57,7 @@ pub struct ArmyChange {
 }
 
 /// What a change did to one side's wins and margin, run by run.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(super) struct Shift {
     pub gained: u64,
     pub lost: u64,
@@ -70,13 +73,14 @@ impl Shift {
     }
 }
 
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 struct Change {
     shift: Shift,
     survivors: Differences,
 }
 
-struct Total {
+#[derive(Serialize, Deserialize)]
+pub(super) struct Total {
     tallies: [Tally; 2],
     changes: Vec<Change>,
     seconds: Differences,
@@ -103,24 +107,9 @@ impl Study {
     pub fn compare(&self, before: &Battle, after: &Battle) -> Result<Comparison, StudyError> {
         let places = match_armies(before, after).map_err(|reason| self.refused(reason))?;
         self.check_measures(before, after)?;
-        let empty = || Total {
-            tallies: [before, after].map(Tally::new),
-            changes: vec![Change::default(); places.len()],
-            seconds: Differences::default(),
-        };
-        let fight = |total: &mut Total, run| {
-            let stopped = |error| self.stopped(run, error);
-            let old = total.tallies[0].fight(before, self, run).map_err(stopped)?;
-            let new = total.tallies[1].fight(after, self, run).map_err(stopped)?;
-            total.seconds.add(new.duration.as_secs_f64() - old.duration.as_secs_f64());
-            for ((change, old), &place) in total.changes.iter_mut().zip(&old.armies).zip(&places) {
-                let new = &new.armies[place];
-                change.shift.add((old.won, old.margin), (new.won, new.margin));
-                change.survivors.add(new.survivors as f64 - old.survivors as f64);
-            }
-            Ok(())
-        };
-        let total = spread::fold(self.runs, empty, fight, Total::merge)?;
+        let work = || Some(Work::Comparison([before.recipe()?, after.recipe()?]));
+        let here = |runs| self.fight_both([before, after], runs);
+        let total = self.share(work, 0..self.runs, here, Total::merge)?;
         let armies = before.armies().zip(&total.changes).map(|(name, change)| {
             let Shift { gained, lost, ref margin } = change.shift;
             ArmyChange {
@@ -142,6 +131,32 @@ impl Study {
         };
         (found.is_real, found.headline) = found.judge(&total, &places);
         Ok(found)
+    }
+
+    pub(super) fn fight_both(
+        &self,
+        [before, after]: [&Battle; 2],
+        runs: Range<u64>,
+    ) -> Result<Total, StudyError> {
+        let places = match_armies(before, after).map_err(|reason| self.refused(reason))?;
+        let empty = || Total {
+            tallies: [before, after].map(Tally::new),
+            changes: vec![Change::default(); places.len()],
+            seconds: Differences::default(),
+        };
+        let fight = |total: &mut Total, run| {
+            let stopped = |error| self.stopped(run, error);
+            let old = total.tallies[0].fight(before, self, run).map_err(stopped)?;
+            let new = total.tallies[1].fight(after, self, run).map_err(stopped)?;
+            total.seconds.add(new.duration.as_secs_f64() - old.duration.as_secs_f64());
+            for ((change, old), &place) in total.changes.iter_mut().zip(&old.armies).zip(&places) {
+                let new = &new.armies[place];
+                change.shift.add((old.won, old.margin), (new.won, new.margin));
+                change.survivors.add(new.survivors as f64 - old.survivors as f64);
+            }
+            Ok(())
+        };
+        spread::fold(runs, empty, fight, Total::merge)
     }
 
     /// A margin of cost less one of health would mean nothing.

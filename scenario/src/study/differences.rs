@@ -4,6 +4,8 @@
 //! test counts the ways to deal out the signs that give a sum as far from 0 as the one that was seen.
 //! For wins that is McNemar's exact test. An interval leaves out 0 only if this test allows it.
 
+use serde::{Deserialize, Serialize};
+
 use super::statistics::{CHANCE, Mean, Moments, STEPS, Z};
 
 /// The most differences other than 0 that get the exact test. Past it the interval is close enough.
@@ -12,7 +14,7 @@ const MOST_TESTED: usize = 500;
 const LEVELS: usize = 1 << 16;
 
 /// The differences in a measure, one for each run.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(super) struct Differences {
     moments: Moments,
     /// Those other than 0, until there are too many to test.

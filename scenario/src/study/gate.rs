@@ -99,10 +99,7 @@ impl Study {
         expectation: &Expectation,
         most_runs: u64,
     ) -> Result<Vec<GateCheck>, StudyError> {
-        let squads = &whole.plan().squads;
-        let duel = expectation.duel.map(|kinds| {
-            whole.between(kinds.map(|(squad, count)| (&squads[squad], count)), whole.sides())
-        });
+        let duel = expectation.duel.map(|kinds| whole.cut(kinds));
         let battle = duel.as_ref().unwrap_or(whole);
         let (mut tally, mut runs) = (self.tally(battle, 0..self.runs)?, self.runs);
         loop {

@@ -1,8 +1,10 @@
 //! Every kind of unit against every other.
 
 use std::cmp::Reverse;
+use std::ops::Range;
 
 use super::differences::sign_test;
+use super::farm::Work;
 use super::headline::WORTH_NAMING;
 use super::pairs::{Entrants, Record, pairs};
 use super::patterns::Grid;
@@ -30,13 +32,24 @@ impl Study {
     /// As for that, or the budget cannot size a side.
     pub fn sized_matrix(&self, battle: &Battle, size: DuelSize) -> Result<Matrix, StudyError> {
         let entrants = Entrants::new(self, battle, size)?;
+        let work = || Some(Work::Matrix(battle.recipe()?, size));
+        let all = 0..pairs(entrants.kinds.len()).count() as u64;
+        let records = self.share(work, all, |all| self.fight_pairs(&entrants, all), Vec::extend)?;
+        Ok(self.tabulate(&entrants, &records))
+    }
+
+    /// Fights the pairs at `places` of the matrix.
+    pub(super) fn fight_pairs(
+        &self,
+        entrants: &Entrants,
+        places: Range<u64>,
+    ) -> Result<Vec<([usize; 2], Record)>, StudyError> {
         let pairs: Vec<_> = pairs(entrants.kinds.len()).collect();
-        let records = spread::map(&pairs, |place, &pair| {
+        spread::map(&pairs, places, |place, &pair| {
             let (duels, mut record) = (entrants.duels(pair), Record::default());
             (0..self.runs).try_for_each(|run| record.fight(self, &duels, place, run).map(drop))?;
             Ok((pair, record))
-        })?;
-        Ok(self.tabulate(&entrants, &records))
+        })
     }
 
     /// `records` has each pair of the entrants once.

@@ -1,11 +1,13 @@
 //! The matrices of two versions of a battle, fought on the same seeds.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::comparison::Shift;
 use super::differences::{rate_difference, sign_test};
+use super::farm::Work;
 use super::pairs::{Entrants, Outcome, Record, pairs};
 use super::runs::{Study, StudyError};
 use super::spread;
@@ -34,7 +36,7 @@ pub struct MatrixComparison {
 }
 
 /// What a change did to the duel of two kinds, as the one that gained sees it.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct MatchupChange {
     /// The kind whose margin rose.
@@ -54,8 +56,8 @@ pub struct MatchupChange {
 }
 
 /// One pair in the versions that have it, by its kinds' places in each.
-#[derive(Default)]
-struct Versions {
+#[derive(Serialize, Deserialize)]
+pub(super) struct Versions {
     records: [Option<([usize; 2], Record)>; 2],
     /// If any of its fights differs: how likely luck is to do as much, and the change.
     change: Option<(f64, MatchupChange)>,
@@ -78,11 +80,10 @@ impl Study {
         if kinds.iter().filter(|places| places.iter().all(Option::is_some)).count() < 2 {
             return Err(self.refused("cannot compare the matrices: they share no pair of kinds"));
         }
-        // The first battle's pairs come first, so that its matrix is the same as by itself.
-        let old = both[0].kinds.len();
-        let new = pairs(kinds.len()).filter(|&[_, second]| second >= old);
-        let all: Vec<_> = pairs(old).chain(new).map(|pair| pair.map(|kind| kinds[kind])).collect();
-        let fought = spread::map(&all, |place, &pair| self.fight_versions(&both, place, pair))?;
+        let work = || Some(Work::MatrixComparison([before.recipe()?, after.recipe()?], size));
+        let all = 0..pairs(kinds.len()).count() as u64;
+        let fought =
+            self.share(work, all, |all| self.fight_pairs_of_both(&both, all), Vec::extend)?;
 
         let (mut records, mut changes) = ([Vec::new(), Vec::new()], Vec::new());
         for Versions { records: [old, new], change } in fought {
@@ -104,6 +105,19 @@ impl Study {
             removed: only_in(0),
         };
         Ok(MatrixComparison { headline: found.write_headline(differing), ..found })
+    }
+
+    /// Fights the pairs at `places` among those that either battle has.
+    pub(super) fn fight_pairs_of_both(
+        &self,
+        both: &[Entrants; 2],
+        places: Range<u64>,
+    ) -> Result<Vec<Versions>, StudyError> {
+        // The first battle's pairs come first, so that its matrix is the same as by itself.
+        let (kinds, old) = (match_kinds(both), both[0].kinds.len());
+        let new = pairs(kinds.len()).filter(|&[_, second]| second >= old);
+        let all: Vec<_> = pairs(old).chain(new).map(|pair| pair.map(|kind| kinds[kind])).collect();
+        spread::map(&all, places, |place, &pair| self.fight_versions(both, place, pair))
     }
 
     /// `pair` has each kind's place in each version.

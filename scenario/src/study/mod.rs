@@ -6,6 +6,7 @@ mod comparison;
 mod deeds;
 mod differences;
 mod encoding;
+mod farm;
 mod gate;
 mod headline;
 mod ledger;
@@ -29,12 +30,11 @@ pub use comparison::{ArmyChange, Comparison};
 pub use deeds::DeedCounter;
 pub use gate::{Gate, GateCheck, GateVerdict};
 pub use matrix_change::{MatchupChange, MatrixComparison};
-pub use part::StudyPart;
 pub use result::{
     AbilityDamage, ArmyStudy, Deeds, DurationBin, Durations, Outlier, Refusal, StudyResult,
     TemplateStudy, UnusedAbility,
 };
-pub use runs::{Study, StudyError};
+pub use runs::{Batch, Farm, Study, StudyError};
 pub use standings::{Cycle, Dominated, Matchup, Matrix, Misfit, Rating, Standing};
 pub use statistics::{Mean, Rate};
 pub use sweep::{EvenPoint, Sweep, SweepPoint};

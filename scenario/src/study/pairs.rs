@@ -1,6 +1,7 @@
 //! The duels of two kinds of unit.
 
 use maniple_core::Error;
+use serde::{Deserialize, Serialize};
 
 use super::runs::{Study, StudyError};
 use super::statistics::Moments;
@@ -66,7 +67,7 @@ pub(super) enum Outcome {
 }
 
 /// The sums over a pair's duels, as its first kind sees them.
-#[derive(Clone, Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(super) struct Record {
     /// By outcome.
     pub counts: [u64; 4],
@@ -86,7 +87,7 @@ impl Record {
         let (side, run) = ((run % 2) as usize, place.wrapping_mul(study.runs).wrapping_add(run));
         let fought = || -> Result<_, Error> {
             let mut fight = study.start(&duels[side], run)?;
-            while fight.step()?.is_some() {}
+            while study.step(&mut fight)? {}
             let outcome = match fight.ending() {
                 Some(Ending::Victory { army }) if army == side => Outcome::Win,
                 Some(Ending::Victory { .. }) => Outcome::Loss,

@@ -1,41 +1,45 @@
-//! A study in parts that travel between machines, for the Python package's clusters.
+//! What another machine does with a batch of a study.
 
 use std::ops::Range;
 
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
-use super::result::StudyResult;
+use super::farm::{Assignment, Part, Work};
+use super::pairs::Entrants;
 use super::runs::{Study, StudyError};
-use super::tally::Tally;
 use crate::Battle;
-
-/// The sums over a range of a study's runs. Only the release that serialized it can read it.
-#[doc(hidden)]
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct StudyPart {
-    runs: Range<u64>,
-    tally: Tally,
-}
+use crate::battle::Recipe;
 
 impl Study {
-    /// Fights those of `runs` that the study has.
+    /// Does some of the jobs of a [`Batch`](super::Batch) with this `text`.
+    ///
+    /// # Errors
+    /// A fight stopped, or the text is no batch's.
     #[doc(hidden)]
-    pub fn run_part(&self, battle: &Battle, runs: Range<u64>) -> Result<StudyPart, StudyError> {
-        let runs = runs.start.min(self.runs)..runs.end.min(self.runs);
-        Ok(StudyPart { tally: self.tally(battle, runs.clone())?, runs })
+    pub fn run_part(text: &str, jobs: Range<u64>) -> Result<String, StudyError> {
+        let Assignment { runs, seed, work } =
+            serde_json::from_str(text).map_err(|error| Self::new(1, 0).refused(error))?;
+        let (study, own) = (Self::new(runs, seed), jobs.clone());
+        let make = |recipe: &Recipe| Battle::from_recipe(recipe).map_err(|own| study.refused(own));
+        match work {
+            Work::Runs(battle) => study.part(jobs, study.tally(&make(&battle)?, own)?),
+            Work::Comparison([before, after]) => {
+                study.part(jobs, study.fight_both([&make(&before)?, &make(&after)?], own)?)
+            }
+            Work::Matrix(battle, size) => {
+                let battle = make(&battle)?;
+                study.part(jobs, study.fight_pairs(&Entrants::new(&study, &battle, size)?, own)?)
+            }
+            Work::MatrixComparison([before, after], size) => {
+                let (before, after) = (make(&before)?, make(&after)?);
+                let both =
+                    [Entrants::new(&study, &before, size)?, Entrants::new(&study, &after, size)?];
+                study.part(jobs, study.fight_pairs_of_both(&both, own)?)
+            }
+        }
     }
 
-    /// What [`run`](Self::run) gives, from parts of this study of this battle in any order. `None`
-    /// unless they have each run exactly once.
-    #[doc(hidden)]
-    pub fn combine(&self, battle: &Battle, mut parts: Vec<StudyPart>) -> Option<StudyResult> {
-        parts.retain(|part| !part.runs.is_empty());
-        parts.sort_by_key(|part| part.runs.start);
-        let (mut total, mut next) = (Tally::new(battle), 0);
-        for part in parts {
-            next = (part.runs.start == next).then_some(part.runs.end)?;
-            total.merge(part.tally);
-        }
-        (next == self.runs).then(|| total.result(battle, self))
+    fn part(&self, jobs: Range<u64>, total: impl Serialize) -> Result<String, StudyError> {
+        serde_json::to_string(&Part { jobs, total }).map_err(|error| self.refused(error))
     }
 }

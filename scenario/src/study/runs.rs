@@ -1,8 +1,9 @@
 //! A study's runs and their seeds.
 
 use std::fmt;
+use std::ops::Range;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 
 use maniple_core::{Error, Fault};
 use maniple_phases::Parallelism;
@@ -17,6 +18,25 @@ pub struct Study {
     pub(super) runs: u64,
     seed: u64,
     started: Arc<AtomicU64>,
+    is_stopped: Arc<AtomicBool>,
+    pub(super) farm: Option<Arc<dyn Farm>>,
+}
+
+/// Work for a [`Farm`].
+#[doc(hidden)]
+pub struct Batch {
+    /// For [`Study::run_part`], in the same release.
+    pub text: String,
+    /// The jobs to do.
+    pub jobs: Range<u64>,
+}
+
+/// Other machines.
+#[doc(hidden)]
+pub trait Farm: Send + Sync + fmt::Debug {
+    /// For each batch, what [`Study::run_part`] gives for ranges that have each of its jobs once, in
+    /// their order. `None` stops the study.
+    fn run(&self, batches: Vec<Batch>) -> Option<Vec<Vec<String>>>;
 }
 
 /// The first run of a study that could not be fought to its end, or why none could begin.
@@ -45,7 +65,29 @@ impl std::error::Error for StudyError {}
 impl Study {
     /// `runs` fights, and at least one, whose seeds follow from `seed`.
     pub fn new(runs: u64, seed: u64) -> Self {
-        Self { runs: runs.max(1), seed, started: Arc::default() }
+        let (started, is_stopped) = Default::default();
+        Self { runs: runs.max(1), seed, started, is_stopped, farm: None }
+    }
+
+    /// Leaves its fights to `farm`. The results are the same.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn with_farm(self, farm: Arc<dyn Farm>) -> Self {
+        Self { farm: Some(farm), ..self }
+    }
+
+    /// Makes every fight of this study and its clones fail at its next tick. It is for another thread,
+    /// as when the user cancels.
+    pub fn stop(&self) {
+        self.is_stopped.store(true, Ordering::Relaxed);
+    }
+
+    /// Runs a tick of one of its fights, and returns whether there was one left.
+    pub(super) fn step(&self, fight: &mut Fight) -> Result<bool, Error> {
+        if self.is_stopped.load(Ordering::Relaxed) {
+            return Err(Error::about(Fault::HostFailed, "the study was stopped"));
+        }
+        Ok(fight.step()?.is_some())
     }
 
     /// How many fights each battle gets.

@@ -44,7 +44,7 @@ impl Rate {
 }
 
 /// A mean, with Student's 95% interval. That of one sample has no width.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Mean {
     /// The mean. It is 0 if there were no samples.

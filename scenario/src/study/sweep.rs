@@ -8,6 +8,8 @@ use super::words::{counted, list, percent};
 use crate::Battle;
 
 const MOST_STEPS: f64 = 1000.0;
+/// Enough to keep a farm busy, and few enough to hold in memory.
+const BATTLES_SENT_AT_ONCE: usize = 64;
 
 /// The studies of a battle at several values of one key, all on the same seeds.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -208,7 +210,12 @@ impl Study {
         let mut values = values.to_vec();
         values.sort_by(f64::total_cmp);
         values.iter().try_for_each(|&value| load(value).map(drop))?;
-        let point = |&value: &f64| Ok(SweepPoint { value, study: self.run(&load(value)?)? });
-        Ok(Sweep::new(key, values.iter().map(point).collect::<Result<_, E>>()?))
+        let mut points = Vec::new();
+        for values in values.chunks(if self.farm.is_some() { BATTLES_SENT_AT_ONCE } else { 1 }) {
+            let battles = values.iter().map(|&value| load(value)).collect::<Result<Vec<_>, _>>()?;
+            let studies = values.iter().zip(self.run_each(&battles)?);
+            points.extend(studies.map(|(&value, study)| SweepPoint { value, study }));
+        }
+        Ok(Sweep::new(key, points))
     }
 }

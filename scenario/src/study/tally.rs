@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::deeds::{Credit, DeedSums};
 use super::encoding::{Word, read_pairs, write_pairs};
+use super::farm::Work;
 use super::ledger::{Causes, Ledger};
 use super::result::{ArmyStudy, DurationBin, Durations, Outlier, StudyResult, TemplateStudy};
 use super::runs::{Study, StudyError};
@@ -105,7 +106,7 @@ impl Tally {
         let (mut credit, mut causes) = (Credit::default(), Causes::default());
         fight.keep_log(Credit::kinds(&fight) | Ledger::kinds(&fight));
         fight.keep_passed();
-        while fight.step()?.is_some() {
+        while study.step(&mut fight)? {
             credit.begin_step(&fight);
             self.deeds.count(&fight, &credit);
             self.ledger.count(&mut fight, &credit, &mut causes);
@@ -262,12 +263,22 @@ impl Study {
         Ok(self.tally(battle, 0..self.runs)?.result(battle, self))
     }
 
+    /// What [`run`](Self::run) gives for each of `battles`. A farm gets them all at once.
+    #[doc(hidden)]
+    pub fn run_each(&self, battles: &[Battle]) -> Result<Vec<StudyResult>, StudyError> {
+        let Some(farm) = &self.farm else {
+            return battles.iter().map(|battle| self.run(battle)).collect();
+        };
+        let works = battles.iter().map(|battle| battle.recipe().map(Work::Runs)).collect();
+        let tallies = self.send(&**farm, works, 0..self.runs, Tally::merge)?;
+        Ok(tallies.iter().zip(battles).map(|(tally, battle)| tally.result(battle, self)).collect())
+    }
+
     pub(super) fn tally(&self, battle: &Battle, runs: Range<u64>) -> Result<Tally, StudyError> {
-        let fight = |tally: &mut Tally, job| {
-            let run = runs.start + job;
+        let fight = |tally: &mut Tally, run| {
             tally.fight(battle, self, run).map(drop).map_err(|error| self.stopped(run, error))
         };
-        let jobs = runs.end.saturating_sub(runs.start);
-        spread::fold(jobs, || Tally::new(battle), fight, Tally::merge)
+        let here = |runs| spread::fold(runs, || Tally::new(battle), fight, Tally::merge);
+        self.share(|| battle.recipe().map(Work::Runs), runs, here, Tally::merge)
     }
 }

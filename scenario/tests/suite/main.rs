@@ -9,6 +9,7 @@ mod falls;
 mod inspecting;
 mod lanchester;
 mod manoeuvres;
+mod obedience;
 mod orders;
 mod parts;
 mod questions;

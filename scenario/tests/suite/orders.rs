@@ -249,7 +249,7 @@ fn a_rosters_columns_give_its_rows_their_places_and_orders() {
     let ours = "units = [{ roster = 'all', count = 2 }]\nrank = 'threat'\nreach = 'range'
         formation = { centre = [-3, 0, 0], size = [6, 0, 0], shape = 'ranks' }";
     let sheet = "Name,Line,Range\nBow,2,9\nGun,3,2\nPike,1,0";
-    let options = BattleOptions::new().with_roster_text("all", sheet);
+    let options = BattleOptions::new().with_roster_contents("all", "all.csv", sheet);
     let armies: &[&[&str]] = &[&[ours, &blow(1)], &[&line(&[("walker", 0, "")])]];
     let mut fight = read_whole(&rules, armies, &options).unwrap().start(1).unwrap();
     fight.step().unwrap();

@@ -174,7 +174,7 @@ fn the_error_is_of_the_first_bad_row_whatever_is_wrong_with_the_later_ones() {
 
 fn with_options(keys: &str, roster: &str, options: BattleOptions) -> Result<Battle, FileError> {
     let document = Document::parse("battle.toml", &[BATTLE, keys].concat(), Format::Toml)?;
-    Battle::from_document(&document, &options.with_roster_text("levy", roster))
+    Battle::from_document(&document, &options.with_roster_contents("levy", "levy.csv", roster))
 }
 
 #[test]
@@ -218,7 +218,7 @@ fn true_and_false_are_numbers_and_give_a_columns_tag() {
         + "tags = { flying = 'Flies', tier = 'Tier' }";
     let roster = "Name,Army,Count,Hit Points,Damage,Flies,Tier\n\
         Hen,Red,1,9,True,TRUE,1\nOx,Blue,1,9,FALSCH,no,-\nBat,Blue,1,9,yes,x,False";
-    let options = BattleOptions::new().with_roster_text("levy", roster);
+    let options = BattleOptions::new().with_roster_contents("levy", "levy.csv", roster);
     let document = Document::parse("battle.toml", &text, Format::Toml).unwrap();
     let battle = Battle::from_document(&document, &options).unwrap();
     let definitions = battle.ruleset().definitions();
@@ -241,7 +241,7 @@ fn the_case_and_order_of_a_cells_tags_change_no_result() {
              Hen,Red,3,9,1,{tags}\nOx,Red,2,19,2,mild\nBat,Blue,4,9,3,"
         );
         let document = Document::parse("battle.toml", &text, Format::Toml).unwrap();
-        let options = BattleOptions::new().with_roster_text("levy", roster);
+        let options = BattleOptions::new().with_roster_contents("levy", "levy.csv", roster);
         Battle::from_document(&document, &options).unwrap().start(1).unwrap().finish().unwrap()
     };
     assert_eq!(fight("wild|calm"), fight("calm|wild"));
@@ -319,7 +319,7 @@ fn in_ranks(rows: &[&str]) -> Battle {
         units = [{ template = "raider", count = 4 }]
     "#;
     let roster = format!("Name,Count,Health,Damage\n{}", rows.join("\n"));
-    let options = BattleOptions::new().with_roster_text("levy", roster);
+    let options = BattleOptions::new().with_roster_contents("levy", "levy.csv", roster);
     Battle::from_document(&Document::parse("test", text, Format::Toml).unwrap(), &options).unwrap()
 }
 

@@ -5,14 +5,21 @@ use serde_json::{Value, json};
 
 use super::source::{Change, Source};
 
-pub(super) enum Findings {
+/// The second version of a battle.
+#[derive(Clone)]
+pub struct After {
+    pub source: Source,
+    /// How it differs from the first, in words.
+    pub changes: Vec<String>,
+}
+
+pub enum Findings {
     Runs(Box<StudyResult>),
     Matrix(Box<Matrix>),
     /// Of `--sweep` or `--solve`.
     Sweep(Sweep),
-    /// With the changes that make the second battle.
-    Comparison(Box<Comparison>, Vec<Change>),
-    MatrixComparison(Box<MatrixComparison>, Vec<Change>),
+    Comparison(Box<Comparison>, After),
+    MatrixComparison(Box<MatrixComparison>, After),
     Gate(Gate),
 }
 
@@ -28,7 +35,7 @@ impl Findings {
         }
     }
 
-    pub(super) fn json(&self) -> Value {
+    pub fn json(&self) -> Value {
         match self {
             Self::Runs(found) => json!(found),
             Self::Matrix(found) => {
@@ -49,8 +56,4 @@ impl Findings {
 
 pub(super) fn at_value(source: &Source, key: &str, value: f64) -> Source {
     source.clone().with(&Change::Value(Setting::new(key, value)))
-}
-
-pub(super) fn after(source: &Source, changes: &[Change]) -> Source {
-    changes.iter().fold(source.clone(), Source::with)
 }

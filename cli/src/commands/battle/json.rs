@@ -1,34 +1,40 @@
-use maniple::scenario::{ArmyResult, Deeds, Ending};
+use maniple::scenario::{ArmyResult, BattleResult, Deeds, Ending};
 use serde_json::{Map, Value, json};
 
 use super::single::{PhaseTotal, Run};
 
+/// How a fight went, with the `deeds` of each army's templates if they were counted.
+pub fn fight_json(result: &BattleResult, deeds: Option<&[Vec<Deeds>]>) -> Value {
+    let armies = result.armies.iter().enumerate();
+    let armies = armies.map(|(place, own)| army(own, deeds.map(|deeds| &*deeds[place])));
+    json!({
+        "seed": result.seed,
+        "ending": result.ending.map(Ending::name),
+        "winner": result.winner().map(|army| &army.name),
+        "ticks": result.ticks,
+        "game_seconds": result.duration.as_secs_f64(),
+        "hits": result.hits,
+        "measure": result.measure,
+        "armies": armies.collect::<Vec<_>>(),
+        // Text, since many readers of JSON round a number past 53 bits.
+        "state_hash": format!("{:016x}", result.state_hash),
+    })
+}
+
 /// All but `timing` is the same on any machine and thread count.
 pub(super) fn report(Run { result, deeds, timing, .. }: &Run) -> Value {
-    let armies = result.armies.iter().zip(deeds.iter().flatten());
     let by_phase = |value: fn(&PhaseTotal) -> Value| -> Map<_, _> {
         timing.phases.iter().map(|total| (total.phase.to_string(), value(total))).collect()
     };
     let entities: usize = result.armies.iter().map(|army| army.units).sum();
-    // Text, since many readers of JSON round a number past 53 bits.
-    let state_hash = format!("{:016x}", result.state_hash);
+    let mut results = fight_json(result, deeds.as_deref());
+    results["entities"] = entities.into();
+    results["operations"] = by_phase(|total| total.operations.into()).into();
     json!({
         "entities": entities,
         "ticks": result.ticks,
-        "state_hash": state_hash,
-        "results": {
-            "seed": result.seed,
-            "ending": result.ending.map(Ending::name),
-            "winner": result.winner().map(|army| &army.name),
-            "entities": entities,
-            "ticks": result.ticks,
-            "game_seconds": result.duration.as_secs_f64(),
-            "hits": result.hits,
-            "measure": result.measure,
-            "armies": armies.map(|(own, deeds)| army(own, deeds)).collect::<Vec<_>>(),
-            "operations": by_phase(|total| total.operations.into()),
-            "state_hash": state_hash,
-        },
+        "state_hash": results["state_hash"],
+        "results": results,
         "timing": {
             "threads": timing.threads,
             "deployment_seconds": timing.deployment.as_secs_f64(),
@@ -40,9 +46,9 @@ pub(super) fn report(Run { result, deeds, timing, .. }: &Run) -> Value {
     })
 }
 
-fn army(army: &ArmyResult, deeds: &[Deeds]) -> Value {
-    let templates = army.templates.iter().zip(deeds).map(|(kind, deeds)| {
-        let mut row = json!(deeds);
+fn army(army: &ArmyResult, deeds: Option<&[Deeds]>) -> Value {
+    let templates = army.templates.iter().enumerate().map(|(place, kind)| {
+        let mut row = deeds.map_or(json!({}), |deeds| json!(deeds[place]));
         (row["name"], row["units"]) = (json!(kind.name), json!(kind.units));
         (row["survivors"], row["absent"]) = (json!(kind.survivors), json!(kind.absent));
         row["summoned"] = json!(kind.summoned);

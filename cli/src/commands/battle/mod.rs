@@ -3,6 +3,7 @@
 mod columns;
 mod film;
 mod findings;
+mod inquiry;
 mod json;
 mod matrix_tables;
 mod progress;
@@ -26,9 +27,13 @@ use super::replay::Record;
 use crate::failure::Failure;
 use crate::output::Claims;
 use crate::threads::Threads;
+pub use findings::{After, Findings};
+pub use inquiry::{Inquiry, Outputs, Question};
+pub use json::fight_json;
 use shared::SharedOptions;
+pub use sheet::Cells;
 use single::Notes;
-pub(super) use source::{Changes, Source, battle_file, load_document};
+pub use source::{Changes, RosterContents, Source, battle_file, load_document};
 use studies::Studies;
 
 #[derive(clap::Args)]

@@ -23,7 +23,7 @@ const FORMULA_SIGNS: [char; 8] = ['=', '+', '-', '@', '＝', '＋', '－', '＠'
 
 /// What a matrix's grid says of each row against each column.
 #[derive(Clone, Copy, Default, clap::ValueEnum)]
-pub(super) enum Cells {
+pub enum Cells {
     #[default]
     Wins,
     Margin,

@@ -1,6 +1,7 @@
 //! Where a battle comes from, and the changes that options make to it.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use maniple::scenario::{Battle, BattleOptions, Document, DuelSize, Format, Setting, Warning};
 
@@ -12,22 +13,22 @@ use crate::wording::shell_word;
 pub struct Changes {
     /// A CSV file to read in place of the battle's roster
     #[arg(long, value_name = "PATH")]
-    roster: Option<PathBuf>,
+    pub roster: Option<PathBuf>,
     /// Multiply every count of units by this
     #[arg(long, value_name = "FACTOR", default_value_t = 1.0, value_parser = above_zero)]
-    scale: f64,
+    pub scale: f64,
     /// Change a cell of the roster, such as Brute.Damage=2d12, or a key of the file, such as damage.weapon.minimum=2. +=10, -=10 and +=10% are relative
     #[arg(long, value_name = "KEY=VALUE")]
-    set: Vec<Setting>,
+    pub set: Vec<Setting>,
     /// Fight one kind of the battle's units against another
     #[arg(long, num_args = 2, value_names = ["FIRST", "SECOND"], action = clap::ArgAction::Set)]
-    duel: Option<Vec<String>>,
+    pub duel: Option<Vec<String>>,
     /// The units on each side of --duel and --matrix, up to 2048 [default: 1]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=2048))]
-    side: Option<u32>,
+    pub side: Option<u32>,
     /// Give each army, or each side of --duel and --matrix, the units that this buys at the battle's cost
     #[arg(long, value_name = "N", value_parser = above_zero, conflicts_with_all = ["side", "scale"])]
-    budget: Option<f64>,
+    pub budget: Option<f64>,
 }
 
 pub(super) fn number(text: &str) -> Option<f64> {
@@ -63,6 +64,10 @@ pub fn battle_file(path: &Path) -> PathBuf {
     if path.is_dir() { path.join("battle.toml") } else { path.to_owned() }
 }
 
+fn named_rosters(document: &Document) -> impl Iterator<Item = PathBuf> + use<> {
+    Battle::rosters_in(document).into_values().flatten()
+}
+
 /// One way in which a comparison's second battle differs from its first.
 #[derive(Clone, Debug)]
 pub(super) enum Change {
@@ -96,37 +101,58 @@ impl std::fmt::Display for Change {
     }
 }
 
+/// A roster's name, and the path and the bytes of its file.
+pub type RosterContents = (String, PathBuf, Arc<[u8]>);
+
 /// All that makes a battle, so that a command can make it again.
 #[derive(Clone)]
 pub struct Source {
     /// `None` for the demo.
     file: Option<PathBuf>,
+    /// What stands for the file, which is then not read.
+    document: Option<Arc<Document>>,
+    /// The rosters whose files are not read.
+    rosters: Vec<RosterContents>,
     changes: Changes,
 }
 
 impl Source {
     pub fn new(file: Option<&Path>, changes: &Changes) -> Self {
-        Self { file: file.map(battle_file), changes: changes.clone() }
+        let (file, changes) = (file.map(battle_file), changes.clone());
+        Self { file, document: None, rosters: Vec::new(), changes }
+    }
+
+    /// A battle that is in memory. With no `document`, it is the demo.
+    pub fn held(
+        document: Option<Document>,
+        rosters: Vec<RosterContents>,
+        changes: Changes,
+    ) -> Self {
+        let file = document.as_ref().map(|document| document.name().into());
+        Self { file, document: document.map(Arc::new), rosters, changes }
     }
 
     pub(super) fn file(&self) -> Option<&Path> {
         self.file.as_deref()
     }
 
+    /// `None` for the demo.
+    fn document(&self) -> Result<Option<Arc<Document>>, Failure> {
+        match (&self.document, &self.file) {
+            (None, Some(file)) => Ok(Some(Arc::new(load_document(file)?))),
+            (held, _) => Ok(held.clone()),
+        }
+    }
+
     /// The battle's file, the rosters that it names, and those that `loaded` read in their place.
     pub(super) fn files(&self, loaded: &Battle) -> Result<Vec<PathBuf>, Failure> {
-        let mut files: Vec<_> = loaded.roster_files().map(Path::to_owned).collect();
-        if let Some(file) = &self.file {
-            files.push(file.clone());
-            files.extend(Battle::files_named_in(&load_document(file)?));
-        }
-        Ok(files)
+        let read = loaded.roster_files().map(Path::to_owned).chain(self.file.clone());
+        Ok(read.chain(self.document()?.iter().flat_map(|own| named_rosters(own))).collect())
     }
 
     /// What `check` says of the file that `loaded` came from.
     pub fn warnings(&self, loaded: &Battle) -> Result<Vec<Warning>, Failure> {
-        let Some(file) = &self.file else { return Ok(Vec::new()) };
-        Ok(loaded.ruleset().warnings(&load_document(file)?))
+        Ok(self.document()?.map_or(Vec::new(), |document| loaded.ruleset().warnings(&document)))
     }
 
     pub(super) fn with(mut self, change: &Change) -> Self {
@@ -167,7 +193,7 @@ impl Source {
         };
         // The contents of the rosters that a file names, as far as they exist.
         let named = |file| -> Result<Vec<_>, Failure> {
-            let paths = Battle::files_named_in(&load_document(file)?).into_iter();
+            let paths = named_rosters(&load_document(file)?);
             Ok(paths.map(|path| std::fs::read(path).ok()).collect())
         };
         if changed.changes.roster.as_ref() == Some(roster) && named(old)? != named(new)? {
@@ -207,8 +233,12 @@ impl Source {
         let options = budget.into_iter().fold(options, BattleOptions::with_budget);
         let options = roster.iter().fold(options, BattleOptions::with_roster);
         let options = set.iter().cloned().fold(options, BattleOptions::with_setting);
-        Ok(match &self.file {
-            Some(file) => Battle::from_document(&load_document(file)?, &options)?,
+        let options = self
+            .rosters
+            .iter()
+            .fold(options, |own, (name, path, bytes)| own.with_roster_contents(name, path, bytes));
+        Ok(match self.document()? {
+            Some(document) => Battle::from_document(&document, &options)?,
             None => Battle::demo(&options)?,
         })
     }
@@ -230,7 +260,7 @@ impl Source {
     }
 
     /// What results are the results of: the file, each roster that `loaded` read, and each option.
-    pub(super) fn header(&self, loaded: &Battle) -> Vec<String> {
+    pub fn header(&self, loaded: &Battle) -> Vec<String> {
         let file =
             self.file.as_ref().map_or("The demo".to_owned(), |file| file.display().to_string());
         let rosters = loaded.roster_files().map(|path| format!("roster {}", path.display()));
@@ -254,7 +284,9 @@ impl Source {
             Some(file) => words.extend([for_file.to_owned(), file.display().to_string()]),
             None => words.extend(for_demo.iter().map(|&word| word.to_owned())),
         }
-        if let Some(path) = &self.changes.roster {
+        let named = Vec::from_iter(self.document.iter().flat_map(|own| named_rosters(own)));
+        let held = self.rosters.iter().map(|(_, path, _)| path).filter(|own| !named.contains(own));
+        for path in self.changes.roster.iter().chain(held) {
             words.extend(["--roster".to_owned(), path.display().to_string()]);
         }
         words.extend(self.options().concat());

@@ -4,25 +4,21 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::time::Instant;
 
-use maniple::scenario::{Battle, GateVerdict, Matrix, Study};
+use maniple::scenario::{GateVerdict, Study};
 use serde_json::json;
 
-use super::findings::{self, Findings};
+use super::findings::{After, Findings};
+use super::inquiry::{Inquiry, Question};
 use super::range::Range;
 use super::shared::SharedOptions;
 use super::sheet::Cells;
 use super::source::{Change, Source};
-use super::{progress, report, sheet, tables};
+use super::{progress, sheet, tables};
 use crate::commands::printing::{print, warn};
 use crate::failure::Failure;
-use crate::output::Claims;
 use crate::wording::{counted, grouped, printable};
 
 const USUAL_RUNS: u64 = 100;
-/// Enough for a gate to find an even fight within five points of 50%.
-const MOST_RUNS_OF_A_GATE: u64 = 6400;
-/// About how many values a search tries, for the bar of progress.
-const USUAL_TRIES: usize = 12;
 
 #[derive(clap::Args)]
 #[group(id = "study", multiple = true, conflicts_with = "record")]
@@ -73,39 +69,31 @@ impl Studies {
         if to_stdout && settings.json {
             return Err(Failure::Call("`--csv -` and `--json` cannot both print".to_owned()));
         }
-        let load = |source: &Source| if self.matrix { source.load_whole() } else { source.load() };
-        let (battle, changed) = (&load(source)?, findings::after(source, &self.after));
-        let after = (!self.after.is_empty()).then(|| load(&changed)).transpose()?;
-        let (mut inputs, mut warnings) = (source.files(battle)?, source.warnings(battle)?);
-        if let Some(after) = &after {
+        let after = (!self.after.is_empty()).then(|| After {
+            source: self.after.iter().fold(source.clone(), Source::with),
+            changes: self.after.iter().map(Change::to_string).collect(),
+        });
+        let inquiry = Inquiry::new(source, self.question(), after)?;
+        let battle = &inquiry.battle;
+        if let Some((_, after)) = &inquiry.after {
             source.check_after(&self.after, [battle, after])?;
-            inputs.extend(changed.files(after)?);
-            let mut added = changed.warnings(after)?;
-            added.retain(|warning| !warnings.contains(warning));
-            warnings.append(&mut added);
         }
-        warn(&warnings);
-        let mut claims = Claims::new(inputs);
-        let csv = claims.claim(&sheet::KIND, self.csv.as_deref().filter(|_| !to_stdout))?;
-        let page = claims.claim(&report::KIND, settings.report.as_deref())?;
+        warn(&inquiry.warnings()?);
+        let csv = self.csv.as_deref().filter(|_| !to_stdout);
+        let outputs = inquiry.claim(csv, settings.report.as_deref())?;
 
         let runs = self.runs.map_or(USUAL_RUNS, u64::from);
         let study = Study::new(runs, settings.seed.unwrap_or(battle.seed()));
         let started = Instant::now();
-        let findings = progress::counting(&study, self.fights(battle, &study), || {
-            self.find(source, battle, after.as_ref(), &study)
-        })?;
+        let findings =
+            progress::counting(&study, inquiry.fights(&study), || inquiry.answer(&study))?;
         let (seconds, fights) = (started.elapsed().as_secs_f64(), study.fights_started());
         let threads = rayon::current_num_threads();
 
-        let sheet = || sheet::bytes(&findings, self.cells);
-        let tabulated = csv.map_or(Ok(()), |csv| Ok(csv.write(sheet()?)?));
-        let reported = page.map_or(Ok(()), |page| {
-            Ok(page.write(report::of_many(source, battle, &study, &findings)?)?)
-        });
+        let [tabulated, reported] = inquiry.write(outputs, &study, &findings, self.cells);
         let printed = print(|output| {
             if to_stdout {
-                return output.write_all(&sheet()?);
+                return output.write_all(&sheet::bytes(&findings, self.cells)?);
             }
             if settings.json {
                 let timing = json!({ "threads": threads, "seconds": seconds, "fights": fights });
@@ -133,64 +121,17 @@ impl Studies {
         }
     }
 
-    fn fights(&self, battle: &Battle, study: &Study) -> u64 {
-        let battles = match &self.sweep {
-            Some(sweep) => sweep.values.len(),
-            None if self.solve.is_some() => USUAL_TRIES,
-            None if self.matrix => (0..battle.kinds().len()).sum(),
-            None => 1,
-        };
-        study.runs().saturating_mul(battles as u64 * (1 + u64::from(!self.after.is_empty())))
-    }
-
-    fn find(
-        &self,
-        source: &Source,
-        battle: &Battle,
-        after: Option<&Battle>,
-        study: &Study,
-    ) -> Result<Findings, Failure> {
-        let load = |key, value| findings::at_value(source, key, value).load();
-        Ok(if self.matrix {
-            self.find_matrix(source, battle, after, study)?
-        } else if let Some(after) = after {
-            Findings::Comparison(study.compare(battle, after)?.into(), self.after.clone())
-        } else if let Some(Range { key, values }) = &self.sweep {
-            Findings::Sweep(study.sweep(key, values, |value| load(key, value))?)
-        } else if let Some(Range { key, values }) = &self.solve {
-            Findings::Sweep(study.solve(key, [values[0], values[1]], |value| load(key, value))?)
+    fn question(&self) -> Question {
+        if self.matrix {
+            Question::Matrix(self.correlate.clone())
+        } else if let Some(Range { key, values }) = self.sweep.clone() {
+            Question::Sweep(key, values)
+        } else if let Some(Range { key, values }) = self.solve.clone() {
+            Question::Solve(key, [values[0], values[1]])
         } else if self.gate {
-            battle.check_expectations()?;
-            Findings::Gate(study.gate(battle, self.runs.map_or(MOST_RUNS_OF_A_GATE, u64::from))?)
+            Question::gate(self.runs)
         } else {
-            Findings::Runs(study.run(battle)?.into())
-        })
-    }
-
-    fn find_matrix(
-        &self,
-        source: &Source,
-        battle: &Battle,
-        after: Option<&Battle>,
-        study: &Study,
-    ) -> Result<Findings, Failure> {
-        // A misspelt attribute should not cost the fights.
-        let rater = |battle: &Battle| {
-            let id = self.correlate.as_ref().map(|name| battle.ruleset().definitions().id(name));
-            let id = (id.transpose())
-                .map_err(|error| Failure::Call(format!("--correlate: {}", error.problem())))?;
-            let battle = battle.clone();
-            Ok::<_, Failure>(move |own| {
-                id.into_iter().fold(own, |own: Matrix, id| own.rated_by(&battle, id))
-            })
-        };
-        let rate = rater(battle)?;
-        let Some(after) = after else {
-            return Ok(Findings::Matrix(rate(study.sized_matrix(battle, source.size())?).into()));
-        };
-        let rate_after = rater(after)?;
-        let mut found = study.compare_matrices(battle, after, source.size())?;
-        (found.before, found.after) = (rate(found.before), rate_after(found.after));
-        Ok(Findings::MatrixComparison(found.into(), self.after.clone()))
+            Question::Runs
+        }
     }
 }

@@ -7,7 +7,7 @@ mod packed;
 use maniple::scenario::{Battle, Study, StudyResult, Sweep, SweepPoint};
 use serde_json::{Value, json};
 
-use super::findings::{self, Findings};
+use super::findings::{self, After, Findings};
 use super::single::{self, Notes, Run};
 use super::source::Source;
 use crate::commands::replay::Recorder;
@@ -58,21 +58,20 @@ pub(super) fn of_many(
         Findings::Matrix(found) => {
             data = json!({ "matrix": matrix::data(source, battle, study, found)? });
         }
-        Findings::MatrixComparison(found, changes) => {
-            let changed = findings::after(source, changes);
-            let after = matrix::data(&changed, &changed.load_whole()?, study, &found.after)?;
+        Findings::MatrixComparison(found, After { source: changed, changes }) => {
+            let after = matrix::data(changed, &changed.load_whole()?, study, &found.after)?;
             data = json!({ "matrix": after });
             data["matrix_comparison"] = json!({
-                "changes": changes.iter().map(ToString::to_string).collect::<Vec<_>>(),
+                "changes": changes,
                 "matchups": found.changes, "before": found.before.ranking,
                 "added": found.added, "removed": found.removed,
             });
         }
         Findings::Gate(found) => data = json!({ "gate": found }),
-        Findings::Comparison(found, changes) => {
-            data = filmed(&findings::after(source, changes), &found.after)?;
+        Findings::Comparison(found, After { source: changed, changes }) => {
+            data = filmed(changed, &found.after)?;
             data["comparison"] = json!({
-                "changes": changes.iter().map(ToString::to_string).collect::<Vec<_>>(),
+                "changes": changes,
                 "before": found.before, "outliers": outliers(source, &found.before),
                 "armies": found.armies, "seconds": found.seconds,
             });
