@@ -21,7 +21,9 @@ pub fn fight(py: Python, battle: &Battle, seed: u64, threads: usize) -> Result<S
     let is_stopped = AtomicBool::new(false);
     let work = || -> std::result::Result<_, maniple::Error> {
         let mut fight = battle.0.start(seed)?;
-        while !is_stopped.load(Ordering::Relaxed) && fight.step()?.is_some() {}
+        while fight.ending().is_none() && !is_stopped.load(Ordering::Relaxed) {
+            fight.step()?;
+        }
         Ok(fight.result())
     };
     let result = interruptibly(py, threads, work, || is_stopped.store(true, Ordering::Relaxed))??;

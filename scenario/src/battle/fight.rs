@@ -180,11 +180,16 @@ impl Fight {
 
     fn take_turns(&mut self, key: TickKey, delta: Duration) -> Result<(), Error> {
         let Self { plan, world, field, searches, caps, .. } = self;
-        let in_pool = world.workers(field.standing.len(), LEAST_SEARCHED_IN_PARALLEL).is_some();
-        searches.begin_tick(Scene { view: world, plan, field }, in_pool);
-        let lasting = TickKey::new(self.seed, 0);
-        if let Some(opponents) = &mut self.opponents {
-            opponents.settle(Scene { view: world, plan, field }, [key, lasting], caps, in_pool);
+        let (scene, lasting) = (Scene { view: world, plan, field }, TickKey::new(self.seed, 0));
+        let mut prepare = |in_pool| {
+            searches.begin_tick(scene, in_pool);
+            if let Some(opponents) = &mut self.opponents {
+                opponents.settle(scene, [key, lasting], caps, in_pool);
+            }
+        };
+        match world.workers(field.standing.len(), LEAST_SEARCHED_IN_PARALLEL) {
+            Some(workers) => workers.run(|| prepare(true)),
+            None => prepare(false),
         }
         let turns = Turns {
             plan,
@@ -204,10 +209,10 @@ impl Fight {
         // Until someone moves, no turn can tell that earlier requests are already queued. Blocks then
         // keep the requests in the cache on their way to the queues.
         let due = field.schedule.due();
-        let block = match (self.has_moves, world.workers(due.len(), 2 * BLOCK).is_some()) {
+        let block = match (self.has_moves, world.workers(due.len(), 2 * BLOCK)) {
             (true, _) => due.len().max(1),
-            (false, true) => BLOCK_FOR_A_THREAD * rayon::current_num_threads(),
-            (false, false) => BLOCK,
+            (false, Some(pool)) => BLOCK_FOR_A_THREAD * pool.run(rayon::current_num_threads),
+            (false, None) => BLOCK,
         };
         for block in due.chunks(block) {
             let receipts = world.calculate_at(block, |place, body, output| {
