@@ -5,23 +5,45 @@
 """
 
 from . import _native
+from ._native import CapturedSource
 from .battles import Battle, study_each
-from .errors import DefinitionError, Error, Refused, SaveError, UnknownName, WorldBusy
+from .callbacks import PolicyQuery, ReceivedEffect, ReceivedHit
+from .errors import (
+    DefinitionError,
+    Error,
+    NetError,
+    PatchError,
+    Refused,
+    SaveError,
+    UnknownName,
+    WorldBusy,
+)
 from .events import EVENT_DTYPE, EVENT_KINDS, FAULTS, PHASES, Event
 from .fights import UNIT_DTYPE, Fight
+from .host_data import Pass
+from .net import Answer, Client, SeenHit, SeenKill, Server
 from .orders import Attack, Move, Order, Resume, Use, Wait
+from .outcomes import (
+    AttributeOutcome,
+    Context,
+    DamageOutcome,
+    EffectOutcome,
+    PatchReport,
+    StageOutcome,
+    TagOutcome,
+    TickReport,
+)
 from .requests import (
     Activate,
     AddAttribute,
     ApplyEffect,
-    AttributeOutcome,
     BindActor,
     Cancel,
     CancelFlight,
+    ChangeAbility,
     ChangeAttribute,
     ChangeTag,
     Damage,
-    DamageOutcome,
     Destroy,
     Grant,
     Interrupt,
@@ -36,11 +58,23 @@ from .requests import (
     SetPosition,
     SetSeed,
     Spawn,
-    TagOutcome,
     UnbindActor,
 )
-from .view import AbilityState, EffectState, View
-from .world import Checkpoint, PolicyQuery, World
+from .rules import Migration, Rules
+from .states import (
+    AbilityState,
+    Breakdown,
+    CastState,
+    EffectState,
+    Estimate,
+    FlightState,
+    ModifierState,
+    Preview,
+    UnitState,
+    ZoneState,
+)
+from .view import View
+from .world import Checkpoint, EventHistory, Playback, Replay, World, set_threads
 
 __version__ = _native.VERSION
 
@@ -53,50 +87,81 @@ __all__ = [
     "AbilityState",
     "Activate",
     "AddAttribute",
+    "Answer",
     "ApplyEffect",
     "Attack",
     "AttributeOutcome",
     "Battle",
     "BindActor",
+    "Breakdown",
     "Cancel",
     "CancelFlight",
+    "CapturedSource",
+    "CastState",
+    "ChangeAbility",
     "ChangeAttribute",
     "ChangeTag",
     "Checkpoint",
+    "Client",
+    "Context",
     "Damage",
     "DamageOutcome",
     "DefinitionError",
     "Destroy",
+    "EffectOutcome",
     "EffectState",
     "Error",
+    "Estimate",
     "Event",
+    "EventHistory",
     "Fight",
+    "FlightState",
     "Grant",
     "Interrupt",
     "Launch",
+    "Migration",
+    "ModifierState",
     "Move",
+    "NetError",
     "Order",
+    "Pass",
+    "PatchError",
+    "PatchReport",
+    "Playback",
     "PolicyQuery",
+    "Preview",
+    "ReceivedEffect",
+    "ReceivedHit",
     "Refused",
     "RemoveAttribute",
     "RemoveEffect",
+    "Replay",
     "ReportImpact",
     "Request",
     "RestoreAttributes",
     "RestoreState",
     "Resume",
     "Revoke",
+    "Rules",
     "SaveError",
+    "SeenHit",
+    "SeenKill",
+    "Server",
     "SetPosition",
     "SetSeed",
     "Spawn",
+    "StageOutcome",
     "TagOutcome",
+    "TickReport",
     "UnbindActor",
+    "UnitState",
     "UnknownName",
     "Use",
     "View",
     "Wait",
     "World",
     "WorldBusy",
+    "ZoneState",
+    "set_threads",
     "study_each",
 ]

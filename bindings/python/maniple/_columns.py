@@ -13,31 +13,28 @@ from ._arrays import Rows
 from .errors import UnknownName
 from .requests import Request
 
-# For each field of a request, its key in the native module and its type.
+# For each field of a request, the field of C's request that it fills, and its type.
 _NUMBERS: dict[str, tuple[str, type]] = {
-    "source": ("source", np.uint64),
-    "target": ("target", np.uint64),
-    "source_id": ("source_id", np.uint64),
-    "actor": ("number", np.uint64),
-    "instance": ("number", np.uint64),
-    "flight": ("number", np.uint64),
-    "seed": ("number", np.uint64),
+    **{key: (key, np.uint64) for key in ("source", "target", "actor", "source_actor")},
+    **{key: (key, np.uint64) for key in ("source_id", "impact_detail")},
+    **{key: ("number", np.uint64) for key in ("instance", "flight", "seed")},
+    **{key: (key, np.float32) for key in ("value", "penetration", "shield_bypass")},
+    **{key: (key, np.float32) for key in ("cooldown", "shared_cooldown", "charges")},
     "count": ("count", np.int64),
     "amount": ("value", np.float32),
-    "value": ("value", np.float32),
-    "penetration": ("penetration", np.float32),
-    "crit_roll": ("crit_roll", np.float32),
-    "shield_bypass": ("shield_bypass", np.float32),
+    "crit_roll": ("roll", np.float32),
 }
-# The same with the kind of name.
+# For each field that takes a name, C's field and the kind of name.
 _NAMES = {
     **{kind: ("id", kind) for kind in ("template", "attribute", "tag", "effect", "projectile")},
     "ability": ("id", "ability"),
     "definition": ("id", "damage"),
     "damage_type": ("damage_type", "tag"),
+    "credited_ability": ("credited_ability", "ability"),
 }
 _VALUES = {"attributes": "attribute", "params": "param"}
-_BIND_ACTOR = _native.REQUEST_KINDS["BindActor"]
+_POINTS = {"position", "point", "direction", "origin", "impact", "impact_normal"}
+_BIND_ACTOR, _UNBIND_ACTOR = (_native.REQUEST_KINDS[own] for own in ("BindActor", "UnbindActor"))
 
 
 @functools.lru_cache
@@ -64,11 +61,13 @@ class Columns(Rows):
                 self._add(name, given)
 
     def _add(self, name: str, given: Any) -> None:
-        if name in _NUMBERS:
+        if name == "actor" and self.kind in (_BIND_ACTOR, _UNBIND_ACTOR):
+            self.fields["number"] = self.column(name, given, np.uint64)
+            if self.kind == _BIND_ACTOR and not np.all(self.fields["number"]):
+                raise ValueError("`actor` cannot be 0, which in an event is none")
+        elif name in _NUMBERS:
             key, dtype = _NUMBERS[name]
             self.fields[key] = self.column(name, given, dtype)
-            if name == "actor" and self.kind == _BIND_ACTOR and not np.all(self.fields[key]):
-                raise ValueError("`actor` cannot be 0, which in an event is none")
         elif name in _NAMES:
             key, kind = _NAMES[name]
             named = given if isinstance(given, str) else self.column(name, given, np.uint32)
@@ -80,11 +79,23 @@ class Columns(Rows):
                 ((_VALUES[name], key), self.column(key, value, np.float32))
                 for key, value in given.items()
             ]
-        elif name == "position":
-            self.fields.update(zip("xyz", self.axes(name, given), strict=True))
+        elif name in _POINTS:
+            self.fields[name] = self.axes(name, given)
         elif name == "op":
-            if given not in _native.OPS:
-                raise UnknownName(f"there is no op `{given}`; expected {', '.join(_native.OPS)}")
-            self.fields[name] = _native.OPS[given]
+            if given not in (ops := _native.OPS[self.kind]):
+                raise UnknownName(f"there is no op `{given}`; expected {', '.join(ops)}")
+            self.fields[name] = ops.index(given)
+        elif name == "captured":
+            self.fields[name] = given
         elif name == "snapshot":
             self.fields[name] = json.dumps(dict(given))
+
+
+def single(request: Request[Any], *kinds: type) -> Columns:
+    """The fields of a request that has no arrays. With `kinds`, it must be of one of them."""
+    if kinds and not isinstance(request, kinds):
+        raise TypeError(f"expected {' or '.join(kind.__name__ for kind in kinds)}")
+    columns = Columns(request)
+    if columns.rows is not None:
+        raise TypeError("a request with arrays is for `apply_many` or `queue_many`")
+    return columns

@@ -1,11 +1,13 @@
 """Results are dataclasses with keywords only, so that they can gain fields."""
 
-from collections.abc import Iterable
-from typing import Any, TypeVar
+from dataclasses import dataclass
+from typing import TypeAlias, TypeVar, dataclass_transform
 
+Point: TypeAlias = tuple[float, float, float]
 Record = TypeVar("Record")
 
 
-def from_row(kind: type[Record], row: Iterable[Any]) -> Record:
-    """A result from the native module's values, which are in the order of its fields."""
-    return kind(**dict(zip(vars(kind)["__dataclass_fields__"], row, strict=True)))
+@dataclass_transform(kw_only_default=True)
+def record(kind: type[Record]) -> type[Record]:
+    """The native module makes it by its name in the package."""
+    return dataclass(frozen=True, slots=True, kw_only=True)(kind)

@@ -11,6 +11,7 @@ from . import _native
 from ._arrays import array, integer, present
 from ._origin import Origin, Path, Rosters, Values, text_of_dict
 from .fights import Fight
+from .rules import Rules
 from .world import World
 
 MOST_RUNS = 2**32 - 1
@@ -167,9 +168,9 @@ class Battle:
         return self._battle.seed()
 
     @property
-    def rate(self) -> int:
-        """The ticks in a second."""
-        return self._battle.rate()
+    def rules(self) -> Rules:
+        """The battle's rules, with a template for each row of its rosters."""
+        return Rules._of(self._origin, self._battle.rules())
 
     @property
     def warnings(self) -> list[str]:
@@ -187,13 +188,13 @@ class Battle:
         return self._like(self._origin.sized((first, second), side, budget))
 
     def world(self, *, parallel: bool = True) -> World:
-        """An empty world with the battle's rules, and a template for each row of its rosters."""
-        return World._of(self._origin, _native.World.of_battle(self._battle, parallel), parallel)
+        """An empty world with the battle's `rules`."""
+        return World(self.rules, parallel=parallel)
 
     def start(self, seed: int | None = None, *, parallel: bool = True) -> Fight:
         """Deploys the armies, for a fight that you step. Without `parallel` it uses one thread."""
         native = _native.Fight(self._battle, _seed(seed, self.seed), parallel)
-        return Fight(native, World._of(self._origin, native.world, parallel), self.armies)
+        return Fight(native, World._of(self.rules, native.world, parallel), self.armies)
 
     def fight(
         self, seed: int | None = None, *, threads: int = 0, report: Path | None = None

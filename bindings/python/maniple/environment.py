@@ -100,7 +100,7 @@ class BattleEnv(ParallelEnv[str, Observation, int], EzPickle):  # type: ignore[m
             self, battle, names, win_reward=win_reward, max_cycles=max_cycles, **options
         )
         self.battle, self.win_reward, self.max_cycles = battle, win_reward, max_cycles
-        self._ticks = max(1, round(seconds * battle.rate))
+        self._ticks = max(1, round(seconds * battle.rules.rate))
         self._senses = senses = Senses(battle, attributes, tags, (enemies, allies), sight)
         self._seats = np.flatnonzero(np.isin(senses.armies, chosen))
         self._actions = _actions(battle, chosen, enemies, allies, senses.plane is not None)

@@ -49,7 +49,20 @@ class DefinitionError(Error, ValueError):
 
 
 class SaveError(Error, ValueError):
-    """A save cannot be made or read."""
+    """A save or a replay cannot be made or read."""
+
+
+class PatchError(Error, ValueError):
+    """New rules do not suit the world, which is as it was."""
+
+
+class NetError(Error):
+    """A server or a client refused a packet or a call, which changed nothing."""
+
+    def __init__(self, message: str, kind: str) -> None:
+        super().__init__(message, kind)
+        self.kind = kind
+        """Such as `"stale"`, `"corrupt"` or `"not_owned"`."""
 
 
 def _refusal(message: str, fault: str, code: int) -> Refused:

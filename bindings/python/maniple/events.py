@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from . import _native
+from .outcomes import AttributeOutcome, Context, DamageOutcome, EffectOutcome, TagOutcome
 
 EVENT_KINDS = tuple(_native.EVENT_KINDS)
 """The name of each number in the field `kind`."""
@@ -64,10 +65,15 @@ class Event:
     position: tuple[float, float, float]
     critical: bool
     killed: bool
+    outcome: DamageOutcome | AttributeOutcome | TagOutcome | EffectOutcome | None
+    """All that came of a hit, or of a queued request that has completed."""
+    context: Context | None
+    """What was attached to the request behind a hit, a kill or a committed ability."""
 
 
-def decode(raw: bytearray, name: Callable[[str, int], str]) -> Event:
+def decode(parts: "_native._Event", name: Callable[[str, int], str]) -> Event:
     """Names the numbers of one event."""
+    raw, outcome, context = parts
     values = np.frombuffer(raw, EVENT_DTYPE).item()
     row: dict[str, Any] = dict(zip(EVENT_DTYPE.names or (), values, strict=True))
     kind, phase, id_, ability = EVENT_KINDS[row["kind"]], row["phase"], row["id"], row["ability"]
@@ -82,4 +88,4 @@ def decode(raw: bytearray, name: Callable[[str, int], str]) -> Event:
         position=tuple(row["position"].tolist()),
     )
     del row["id"], row["status"]
-    return Event(**row)
+    return Event(**row, outcome=outcome, context=context)

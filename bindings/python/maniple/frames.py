@@ -11,6 +11,7 @@ from . import _native
 from ._arrays import present
 from .events import EVENT_DTYPE, EVENT_KINDS, FAULTS, PHASES, Event, subject
 from .fights import Fight
+from .outcomes import DamageOutcome
 from .view import View
 
 try:
@@ -19,7 +20,7 @@ except ModuleNotFoundError as error:
     error.add_note("`maniple.frames` needs the extra `pandas` of the package `maniple`")
     raise
 
-__all__ = ["entities", "events", "fights", "matchups", "ranking", "study", "sweep", "units"]
+__all__ = ["entities", "events", "fights", "hits", "matchups", "ranking", "study", "sweep", "units"]
 
 Table = Literal["armies", "templates", "damage", "refusals", "unused_abilities", "outliers"]
 
@@ -32,7 +33,7 @@ def entities(world: View) -> pd.DataFrame:
 
 
 def events(world: View, log: NDArray[np.void]) -> pd.DataFrame:
-    """The rows of `drain_events` with the fields of `Event`, but `x`, `y`, `z` for `position`."""
+    """The rows of `drain_events` with the plain fields of `Event`, and `x`, `y`, `z` for `position`."""
     if getattr(log, "dtype", None) != EVENT_DTYPE:
         raise TypeError("`log` must be an array from `drain_events`")
     log = np.asarray(present("log", log))
@@ -59,9 +60,24 @@ def events(world: View, log: NDArray[np.void]) -> pd.DataFrame:
         "fault": named("status", lambda _, number: FAULTS.get(number)),
         "detail": named("detail", detail),
     }
-    fields = [field.name for field in dataclasses.fields(Event) if field.name != "position"]
+    left_out = ("position", "outcome", "context")
+    fields = [field.name for field in dataclasses.fields(Event) if field.name not in left_out]
     columns = {field: names[field] if field in names else log[field] for field in fields}
     return pd.DataFrame(columns | dict(zip("xyz", log["position"].T, strict=True)))
+
+
+def hits(records: Iterable[Event]) -> pd.DataFrame:
+    """A row for each hit among the events of `drain_records`, with its tick and its whole outcome."""
+    fields = [field.name for field in dataclasses.fields(DamageOutcome)]
+    rows = [
+        [event.tick, *(getattr(event.outcome, field) for field in fields)]
+        for event in records
+        if event.kind == "damage_applied"
+    ]
+    # A column of floats could not hold a handle beside a missing one.
+    table = pd.DataFrame(rows, columns=["tick", *fields], dtype=object)
+    handles = ["target", "source", "source_actor", "target_actor", "instance", "flight", "death_id"]
+    return table.astype(dict.fromkeys(handles, "UInt64")).infer_objects()
 
 
 def units(fight: Fight) -> pd.DataFrame:

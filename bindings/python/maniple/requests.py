@@ -7,7 +7,8 @@ from typing import Any, Generic, Literal, SupportsFloat, SupportsIndex, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ._records import from_row
+from ._native import CapturedSource
+from .outcomes import AttributeOutcome, DamageOutcome, TagOutcome
 
 Integers = SupportsIndex | Sequence[SupportsIndex] | NDArray[np.integer[Any]]
 Floats = SupportsFloat | Sequence[SupportsFloat] | NDArray[np.number[Any]]
@@ -18,58 +19,29 @@ Values = Mapping[str, Floats]
 Result_co = TypeVar("Result_co", covariant=True)
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
-class AttributeOutcome:
-    """An attribute's value before and after a write."""
-
-    old: float
-    new: float
-
-
-@dataclass(frozen=True, slots=True, kw_only=True)
-class TagOutcome:
-    """A tag's count before and after a change."""
-
-    old: int
-    new: int
-
-
-@dataclass(frozen=True, slots=True, kw_only=True)
-class DamageOutcome:
-    """What a hit did."""
-
-    damage: float
-    shield_damage: float
-    health_damage: float
-    health_after: float
-    overkill: float
-    critical: bool
-    killed: bool
-
-
 class Request(Generic[Result_co]):
     """The base of all requests. Its parameter is what `World.apply` returns."""
 
-    @staticmethod
-    def _result(raw: Any) -> Any:
-        return None
 
-
-class _Makes(Request[int]):
-    @staticmethod
-    def _result(raw: Any) -> Any:
-        return raw
+@dataclass(eq=False, kw_only=True)
+class _Impact:
+    impact: ArrayLike | None = None
+    impact_normal: ArrayLike | None = None
+    impact_detail: Integers | None = None
 
 
 @dataclass(eq=False, kw_only=True)
-class _Context:
+class _Context(_Impact):
     crit_roll: Floats | None = None
-    source_id: Integers | None = None
     params: Values | None = None
+    source_id: Integers | None = None
+    source_actor: Integers | None = None
+    credited_ability: Named | None = None
+    origin: ArrayLike | None = None
 
 
 @dataclass(eq=False)
-class Spawn(_Makes):
+class Spawn(Request[int]):
     """Makes an entity. `attributes` replace the template's start values."""
 
     template: Named
@@ -134,10 +106,6 @@ class ChangeAttribute(Request[AttributeOutcome]):
     op: Literal["add", "set", "multiply"]
     value: Floats
 
-    @staticmethod
-    def _result(raw: Any) -> Any:
-        return from_row(AttributeOutcome, raw)
-
 
 @dataclass(eq=False)
 class ChangeTag(Request[TagOutcome]):
@@ -147,24 +115,22 @@ class ChangeTag(Request[TagOutcome]):
     tag: Named
     count: Integers = 1
 
-    @staticmethod
-    def _result(raw: Any) -> Any:
-        return from_row(TagOutcome, raw)
-
 
 @dataclass(eq=False)
-class ApplyEffect(_Makes, _Context):
-    """Applies an effect. The result is its instance, or 0 if there is none."""
+class ApplyEffect(Request[int], _Context):
+    """Applies an effect to a `target`, a `point` or an `actor`. The result is its instance, or 0."""
 
     effect: Named
-    target: Integers
+    target: Integers | None = None
     _: KW_ONLY
     source: Integers | None = None
+    point: ArrayLike | None = None
+    actor: Integers | None = None
 
 
 @dataclass(eq=False)
 class RemoveEffect(Request[None]):
-    """Ends an effect instance."""
+    """Ends an effect instance. The `target` can be 0, as it is for a zone."""
 
     target: Integers
     instance: Integers
@@ -182,27 +148,27 @@ class Damage(Request[DamageOutcome], _Context):
     penetration: Floats | None = None
     shield_bypass: Floats | None = None
     damage_type: Named | None = None
-
-    @staticmethod
-    def _result(raw: Any) -> Any:
-        return from_row(DamageOutcome, raw)
+    captured: CapturedSource | None = None
 
 
 @dataclass(eq=False)
-class Launch(_Makes, _Context):
-    """Launches a projectile. The result is its flight."""
+class Launch(Request[int], _Context):
+    """Launches a projectile at a `target` or a `point`, or in a `direction`. The result is its flight."""
 
     projectile: Named
     source: Integers
-    target: Integers
+    target: Integers | None = None
+    _: KW_ONLY
+    point: ArrayLike | None = None
+    direction: ArrayLike | None = None
 
 
 @dataclass(eq=False)
-class ReportImpact(Request[None]):
+class ReportImpact(Request[None], _Impact):
     """Says that your physics has landed a flight."""
 
     flight: Integers
-    target: Integers
+    target: Integers | None = None
 
 
 @dataclass(eq=False)
@@ -231,13 +197,29 @@ class Revoke(Request[None]):
 
 
 @dataclass(eq=False)
-class Activate(_Makes, _Context):
+class Activate(Request[int], _Context):
     """Uses an ability. The result is its lifecycle."""
 
     source: Integers
     ability: Named
     _: KW_ONLY
     target: Integers | None = None
+    point: ArrayLike | None = None
+    direction: ArrayLike | None = None
+
+
+@dataclass(eq=False)
+class ChangeAbility(Request[None]):
+    """Changes the seconds that are left of an ability's cooldowns, its charges or its parameters."""
+
+    source: Integers
+    ability: Named
+    op: Literal["add", "set", "multiply", "at_least"]
+    _: KW_ONLY
+    cooldown: Floats | None = None
+    shared_cooldown: Floats | None = None
+    charges: Floats | None = None
+    params: Values | None = None
 
 
 @dataclass(eq=False)

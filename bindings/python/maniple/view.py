@@ -3,40 +3,26 @@
 import json
 import math
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
 from typing import Any, SupportsIndex
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from . import _arrays, _native
-from ._records import from_row
-from .requests import Integers
+from ._columns import single
+from .requests import Activate, Integers
+from .states import (
+    AbilityState,
+    Breakdown,
+    EffectState,
+    Estimate,
+    FlightState,
+    Preview,
+    UnitState,
+    ZoneState,
+)
 
 Names = str | Iterable[str]
-
-
-@dataclass(frozen=True, slots=True, kw_only=True)
-class AbilityState:
-    """An ability that an entity has. Times are in seconds."""
-
-    name: str
-    cooldown: float
-    charges: int | None
-    recharge: float | None
-    lifecycle: int | None
-
-
-@dataclass(frozen=True, slots=True, kw_only=True)
-class EffectState:
-    """An instance of a persistent effect. `time_left` is `None` if it never ends."""
-
-    name: str
-    instance: int
-    source: int | None
-    stacks: int
-    time_left: float | None
-    suspended: bool
 
 
 def listed(names: Names) -> list[str]:
@@ -90,6 +76,23 @@ class View:
     def elapsed(self) -> float:
         """The simulated seconds."""
         return _native.clock(self._world)[1]
+
+    @property
+    def seed(self) -> int:
+        """The seed of the world's dice."""
+        return _native.clock(self._world)[3]
+
+    def state_hash(self) -> int:
+        """The checksum that peers compare. Every language gives it for the same state and rules."""
+        return self._world.state_hash()
+
+    def fingerprint(self) -> int:
+        """The hash of the rules alone, for peers to compare."""
+        return self._world.fingerprint()
+
+    def diff(self, other: "View") -> str | None:
+        """Words for the first difference between two worlds' states, if they have one."""
+        return self._world.diff(other._world)
 
     def id(self, kind: str, name: str) -> int:
         """The id of an attribute, tag, param, template, damage, effect, projectile or ability."""
@@ -177,19 +180,33 @@ class View:
         """One value, with its modifiers."""
         return _native.attribute(self._world, _entity(entity), attribute)
 
+    def attributes(self, entity: SupportsIndex) -> dict[str, float]:
+        """All of an entity's attributes."""
+        return _native.attributes(self._world, _entity(entity))
+
+    def breakdown(self, entity: SupportsIndex, attribute: str) -> Breakdown:
+        """How an attribute's value comes about."""
+        return _native.breakdown(self._world, _entity(entity), attribute)
+
+    def unit(self, entity: SupportsIndex) -> UnitState:
+        """All that an entity has one of, such as its template, its owner and its cast."""
+        return _native.unit(self._world, _entity(entity))
+
+    def params(self, entity: SupportsIndex, ability: str) -> dict[str, float]:
+        """The parameters with which an entity was granted an ability."""
+        return _native.params(self._world, _entity(entity), ability)
+
     def tags(self, entity: SupportsIndex) -> dict[str, int]:
         """An entity's tags and their counts."""
         return dict(_native.tags(self._world, _entity(entity)))
 
     def abilities(self, entity: SupportsIndex) -> list[AbilityState]:
         """An entity's abilities."""
-        return [
-            from_row(AbilityState, row) for row in _native.abilities(self._world, _entity(entity))
-        ]
+        return _native.abilities(self._world, _entity(entity))
 
     def effects(self, entity: SupportsIndex) -> list[EffectState]:
         """An entity's effect instances, in handle order."""
-        return [from_row(EffectState, row) for row in _native.effects(self._world, _entity(entity))]
+        return _native.effects(self._world, _entity(entity))
 
     def actor(self, entity: SupportsIndex) -> int | None:
         """The actor that is bound to an entity."""
@@ -203,3 +220,32 @@ class View:
         """An entity's lasting state as JSON values, for `RestoreState`."""
         state: dict[str, Any] = json.loads(_native.snapshot(self._world, _entity(entity)))
         return state
+
+    def zones(self) -> list[ZoneState]:
+        """The persistent effects on the ground."""
+        return _native.zones(self._world)
+
+    def flights(self) -> list[FlightState]:
+        """The projectiles in flight."""
+        return _native.flights(self._world)
+
+    def preview(self, activation: Activate) -> Preview:
+        """What an activation would cost and do, or why it would be refused. It changes nothing."""
+        columns = single(activation, Activate)
+        return _native.preview(self._world, columns.kind, columns.fields)
+
+    def estimate(
+        self,
+        formula: str,
+        *,
+        source: SupportsIndex = 0,
+        target: SupportsIndex = 0,
+        params: Mapping[str, float] | None = None,
+    ) -> Estimate:
+        """What a formula such as `"2d6 + source.might"` can come to. It rolls no dice."""
+        values = _arrays.present("params", [*(params or {}).items()])
+        return _native.estimate(self._world, formula, _entity(source), _entity(target), values)
+
+    def capture_source(self, definition: str, source: SupportsIndex) -> _native.CapturedSource:
+        """What a damage definition reads of `source` now, for the `captured` of a later `Damage`."""
+        return _native.capture_source(self._world, definition, _entity(source))

@@ -8,6 +8,7 @@ use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 
 use crate::errors::{Result, invalid};
+use crate::rules::Rules;
 use crate::texts::{Text, parse, text_of};
 
 /// All that makes a battle. It has not been checked.
@@ -92,7 +93,7 @@ impl Battle {
         self.0.seed()
     }
 
-    fn rate(&self) -> u32 {
-        self.0.ruleset().fixed_step().rate()
+    fn rules(&self) -> Rules {
+        Rules(self.0.ruleset().clone())
     }
 }

@@ -1,12 +1,15 @@
 //! The engine's errors as the exceptions of `maniple.errors`.
 
+use maniple::net::NetError;
 use maniple::scenario::{FileError, FileProblem, StudyError};
-use maniple::{DefinitionError, Fault, SaveError};
+use maniple::{DefinitionError, Fault, PatchError, SaveError};
 use maniple_c::adapter::{Failure, refusal};
 use maniple_cli::Failure as Stopped;
 use pyo3::call::PyCallArgs;
 use pyo3::exceptions::{PyOSError, PyValueError};
 use pyo3::prelude::*;
+
+use crate::records::variant;
 
 /// An exception, in a type that the engine's errors can convert to.
 pub struct Raised(pub PyErr);
@@ -107,7 +110,22 @@ impl From<SaveError> for Raised {
     }
 }
 
-/// The refusal that a listener passes on by raising `error`. Any other exception is its own.
+impl From<PatchError> for Raised {
+    fn from(error: PatchError) -> Self {
+        match error {
+            PatchError::Refused(error) => error.into(),
+            other => raise("PatchError", (other.to_string(),)),
+        }
+    }
+}
+
+impl From<NetError> for Raised {
+    fn from(error: NetError) -> Self {
+        raise("NetError", (error.to_string(), variant(&error)))
+    }
+}
+
+/// The refusal that a listener or the receiver passes on by raising `error`. Any other exception is its own.
 pub fn refusal_in(py: Python, error: PyErr) -> PyResult<Fault> {
     let refused = py.import("maniple.errors")?.getattr("Refused")?;
     let code = || error.value(py).getattr("code").ok()?.extract().ok();

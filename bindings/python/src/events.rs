@@ -1,15 +1,17 @@
 //! The log, and the tables with which Python names an event's numbers.
 
 use std::mem::offset_of;
+use std::sync::Mutex;
 
 use maniple::*;
 use maniple_c::adapter::bits_of_id;
-use maniple_c::{MANIPLE_NONE, ManipleEvent};
+use maniple_c::{MANIPLE_NONE, ManipleEvent, context_of};
 use pyo3::prelude::*;
-use pyo3::types::PyDict;
+use pyo3::types::{PyByteArray, PyDict};
 
-use crate::arrays::large_bytes;
+use crate::arrays::{bytes, large_bytes};
 use crate::errors::{Result, unknown};
+use crate::records::Namer;
 use crate::world::World;
 
 pub fn kinds(names: &[String]) -> Result<EventKinds> {
@@ -24,6 +26,51 @@ pub fn flatten(event: &Event) -> ManipleEvent {
     let flat = ManipleEvent::of(event);
     let bits = |id| if id == MANIPLE_NONE { id } else { bits_of_id(id) };
     ManipleEvent { id: bits(flat.id), ability: bits(flat.ability), ..flat }
+}
+
+/// An event's row of the log, its outcome and its context, from which Python makes an `Event`.
+pub type Parts = (Py<PyByteArray>, Py<PyAny>, Py<PyAny>);
+
+pub fn parts(namer: Namer, event: &Event) -> PyResult<Parts> {
+    let outcome = match &event.data {
+        EventData::DamageApplied(hit) => namer.hit(hit)?,
+        EventData::RequestCompleted(Completion { result: Ok(own), .. }) => namer.outcome(own)?,
+        _ => namer.0.None(),
+    };
+    Ok((bytes(namer.0, [flatten(event)].into_iter())?, outcome, namer.context(context_of(event))?))
+}
+
+fn all_parts(py: Python, view: &View, events: &[Event]) -> Result<Vec<Parts>> {
+    let namer = Namer(py, view.definitions());
+    Ok(events.iter().map(|event| parts(namer, event)).collect::<PyResult<_>>()?)
+}
+
+#[pyfunction]
+fn drain_records(py: Python, world: &World) -> Result<Vec<Parts>> {
+    world.whole(|own| {
+        let events = Vec::from_iter(own.world.drain_events());
+        all_parts(py, &own.world, &events)
+    })
+}
+
+#[pyclass(frozen, module = "maniple._native")]
+struct History(Mutex<EventHistory>);
+
+#[pymethods]
+impl History {
+    #[new]
+    fn new(depth: u64) -> Self {
+        Self(EventHistory::new(depth).into())
+    }
+
+    /// The events that are new, and those that are undone.
+    fn record(&self, py: Python, frame: u64, world: &World) -> Result<[Vec<Parts>; 2]> {
+        world.whole(|own| {
+            let mut history = self.0.try_lock().map_err(|_| Fault::WorldBusy)?;
+            let found = history.record(frame, own.world.drain_events());
+            Ok([all_parts(py, &own.world, &found.new)?, all_parts(py, &own.world, &found.undone)?])
+        })
+    }
 }
 
 #[pyfunction]
@@ -60,6 +107,10 @@ pub fn describe(module: &Bound<PyModule>) -> PyResult<()> {
         source_id "u8" id "u4" ability "u4" status "i4" detail "u4" before "f4" after "f4" damage "f4"
         shield_damage "f4" overkill "f4" position "3f4" critical "?" killed "?"
     };
+    add!(module: log_events drain_events drain_records);
+    module.add_class::<History>()?;
+    let served = net::Server::EVENTS.iter();
+    module.add("SERVER_EVENTS", Vec::from_iter(served.map(|kind| kind.name())))?;
     module.add("EVENT_FIELDS", fields)?;
     module.add("EVENT_SIZE", size_of::<ManipleEvent>())?;
     module.add("EVENT_KINDS", names!(EventKind))?;

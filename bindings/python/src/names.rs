@@ -25,6 +25,15 @@ macro_rules! kinds {
             }
         }
 
+        /// With no `new` name, the old one is dropped.
+        pub fn migrate(own: Migration, kind: &str, old: &str, new: Option<&str>) -> Result<Migration> {
+            match (kind, new) {
+                $(($kind, Some(new)) => Ok(own.with_rename::<$id>(old, new)),)+
+                $(($kind, None) => Ok(own.with_drop::<$id>(old)),)+
+                _ => Err(no_kind(kind)),
+            }
+        }
+
         pub fn all(names: &Definitions, kind: &str) -> Result<Vec<String>> {
             match kind {
                 $($kind => Ok(names.ids::<$id>().into_iter().map(|id| names.name(id).into()).collect()),)+

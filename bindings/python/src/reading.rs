@@ -1,6 +1,6 @@
-//! Columns, single entities, names and selectors. Callbacks can do all of this too.
+//! Columns, names and selectors. Callbacks can do all of this too.
 
-use maniple::{ActorId, Definitions, Entity, EntityRef, Fault, Query, Relation, Selector};
+use maniple::{Definitions, Entity, EntityRef, Fault, Query, Relation, Selector};
 use maniple_c::adapter::{entity, optional};
 use pyo3::prelude::*;
 use pyo3::types::PyByteArray;
@@ -13,10 +13,7 @@ use crate::world::World;
 type Bytes = Result<Py<PyByteArray>>;
 
 pub fn describe(module: &Bound<PyModule>) -> PyResult<()> {
-    macro_rules! add {
-        ($($function:ident)+) => { $(module.add_function(wrap_pyfunction!($function, module)?)?;)+ };
-    }
-    add!(id name all_names clock attribute column select abilities effects tags actor bound_entity snapshot);
+    add!(module: id name all_names clock column select);
     Ok(())
 }
 
@@ -38,15 +35,10 @@ fn all_names(world: &World, kind: &str) -> Result<Vec<String>> {
     world.read(|view| names::all(view.definitions(), kind))
 }
 
-/// The ticks, the seconds and the living entities.
+/// The ticks, the seconds, the entities and the seed.
 #[pyfunction]
-fn clock(world: &World) -> Result<(u64, f64, usize)> {
-    world.read(|view| Ok((view.ticks(), view.elapsed().as_secs_f64(), view.len())))
-}
-
-#[pyfunction]
-fn attribute(world: &World, target: u64, name: &str) -> Result<f32> {
-    world.read(|view| Ok(view.attribute(entity(target), view.definitions().id(name)?)?))
+fn clock(world: &World) -> Result<(u64, f64, usize, u64)> {
+    world.read(|view| Ok((view.ticks(), view.elapsed().as_secs_f64(), view.len(), view.seed())))
 }
 
 fn gather<'a, T: Plain>(
@@ -134,72 +126,4 @@ fn select(py: Python, world: &World, filter: Filter, region: Option<Region>) -> 
         };
         bytes(py, found.into_iter().map(Entity::to_bits))
     })
-}
-
-fn about<T>(
-    world: &World,
-    target: u64,
-    read: impl FnOnce(EntityRef, &Definitions) -> T,
-) -> Result<T> {
-    world.read(|view| Ok(read(view.entity(entity(target))?, view.definitions())))
-}
-
-type AbilityRow = (String, f64, Option<u32>, Option<f64>, Option<u64>);
-
-#[pyfunction]
-fn abilities(world: &World, target: u64) -> Result<Vec<AbilityRow>> {
-    about(world, target, |unit, names| {
-        let rows = unit.abilities().map(|state| {
-            let run = unit.lifecycle().filter(|run| run.ability == state.ability);
-            (
-                names.name(state.ability).to_owned(),
-                state.cooldown.as_secs_f64(),
-                state.charges,
-                state.recharge.map(|time| time.as_secs_f64()),
-                run.map(|run| run.id.get()),
-            )
-        });
-        rows.collect()
-    })
-}
-
-type EffectRow = (String, u64, Option<u64>, u32, Option<f64>, bool);
-
-#[pyfunction]
-fn effects(world: &World, target: u64) -> Result<Vec<EffectRow>> {
-    about(world, target, |unit, names| {
-        let rows = unit.effects().map(|state| {
-            (
-                names.name(state.effect).to_owned(),
-                state.handle.id().get(),
-                state.source.map(Entity::to_bits),
-                state.stacks,
-                state.time_left.map(|time| time.as_secs_f64()),
-                state.suspended,
-            )
-        });
-        rows.collect()
-    })
-}
-
-#[pyfunction]
-fn tags(world: &World, target: u64) -> Result<Vec<(String, u32)>> {
-    about(world, target, |unit, names| {
-        unit.tags().map(|(tag, count)| (names.name(tag).to_owned(), count)).collect()
-    })
-}
-
-#[pyfunction]
-fn actor(world: &World, target: u64) -> Result<Option<u64>> {
-    about(world, target, |unit, _| unit.actor().map(|actor| actor.0))
-}
-
-#[pyfunction]
-fn bound_entity(world: &World, actor: u64) -> Result<Option<u64>> {
-    world.read(|view| Ok(view.bound_entity(ActorId(actor)).map(Entity::to_bits)))
-}
-
-#[pyfunction]
-fn snapshot(world: &World, target: u64) -> Result<String> {
-    world.read(|view| serde_json::to_string(&view.snapshot(entity(target))?).map_err(invalid))
 }

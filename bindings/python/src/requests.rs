@@ -1,8 +1,9 @@
 //! Requests, from the columns that `maniple._columns` makes of their fields.
 
-use maniple::{ChangeTag, Damage, Definitions, Outcome, TagId, View};
-use maniple_c::adapter::{entity, id_of_bits, made_by};
+use maniple::{AbilityOp, ChangeOp, Command, Damage, Definitions, Outcome, View};
+use maniple_c::adapter::{id_of_bits, made_by};
 use maniple_c::*;
+use pyo3::IntoPyObjectExt;
 use pyo3::buffer::Element;
 use pyo3::exceptions::PyMemoryError;
 use pyo3::prelude::*;
@@ -11,25 +12,57 @@ use pyo3::types::{IntoPyDict, PyByteArray, PyDict, PyString};
 use crate::arrays::{Column, bytes};
 use crate::errors::{Raised, Result, invalid};
 use crate::names;
+use crate::records::Namer;
 use crate::world::World;
 
+/// What a hit reads of its source, kept for later.
+#[pyclass(frozen, module = "maniple")]
+pub struct CapturedSource(pub ManipleCapturedSource);
+
+/// Writes one field of a request.
+type Setter<T> = fn(&mut ManipleRequest, T);
+
+macro_rules! setters {
+    ($($field:ident $(if $flag:ident)?),+) => {
+        &[$((stringify!($field), |request, value| {
+            request.$field = value;
+            $(request.$flag = true;)?
+        })),+]
+    };
+}
+
+// The fields that a hit in bulk lacks.
+const WHOLE: &[(&str, Setter<u64>)] =
+    setters!(number, source_id, actor, source_actor, impact_detail);
+const COUNTS: &[(&str, Setter<i64>)] = setters!(count if has_count);
+const FLOATS: &[(&str, Setter<f32>)] = setters!(cooldown if has_cooldown, shared_cooldown if has_shared_cooldown, charges if has_charges);
+const IDS: &[(&str, Setter<u32>)] = setters!(damage_type, credited_ability);
+const POINTS: &[(&str, Setter<[f32; 3]>)] = setters!(
+    position, point if has_point, direction if has_direction, origin if has_origin,
+    impact if has_impact, impact_normal if has_impact
+);
+/// The fields that it has.
+const OF_BARE_HITS: [&str; 7] =
+    ["source", "target", "id", "value", "penetration", "roll", "shield_bypass"];
+
 /// The fields of [`ManipleRequest`], for any number of rows. Its ids are the engine's, not C's.
-struct Batch {
+pub struct Batch {
     blank: ManipleRequest,
     source: Column<u64>,
     target: Column<u64>,
-    number: Column<u64>,
-    source_id: Column<u64>,
-    count: Column<i64>,
     id: Column<u32>,
-    damage_type: Column<u32>,
     value: Column<f32>,
     penetration: Column<f32>,
     crit_roll: Column<f32>,
     shield_bypass: Column<f32>,
-    position: [Column<f32>; 3],
+    whole: Vec<(Setter<u64>, Column<u64>)>,
+    counts: Vec<(Setter<i64>, Column<i64>)>,
+    floats: Vec<(Setter<f32>, Column<f32>)>,
+    ids: Vec<(Setter<u32>, Column<u32>)>,
+    points: Vec<(Setter<[f32; 3]>, [Column<f32>; 3])>,
     values: Vec<(u32, Column<f32>)>,
     snapshot: Option<ManipleSnapshot>,
+    captured: Option<Py<CapturedSource>>,
     /// Whether the rows are hits with no type and no context.
     bare_hits: bool,
 }
@@ -49,6 +82,22 @@ impl Fields<'_, '_> {
         given.map_or(Ok(Column::constant(default)), |given| Column::new(&given, self.rows))
     }
 
+    /// Those of `setters` whose fields are given, each with what `read` makes of its field.
+    fn given<T, C>(
+        &self,
+        setters: &[(&str, Setter<T>)],
+        read: impl Fn(Bound<PyAny>) -> Result<C>,
+    ) -> Result<Vec<(Setter<T>, C)>> {
+        let mut found = Vec::new();
+        for (key, given) in self.fields {
+            let key = key.extract::<&str>()?;
+            if let Some(&(_, setter)) = setters.iter().find(|own| own.0 == key) {
+                found.push((setter, read(given)?));
+            }
+        }
+        Ok(found)
+    }
+
     /// A pair of a kind and a name, or of a kind and ids.
     fn named(&self, pair: Option<Bound<PyAny>>) -> Result<Column<u32>> {
         let Some(pair) = pair else { return Ok(Column::constant(MANIPLE_NONE)) };
@@ -61,10 +110,10 @@ impl Fields<'_, '_> {
 }
 
 impl Batch {
-    fn new(kind: u32, fields: &Bound<PyDict>, rows: usize, view: &View) -> Result<Self> {
+    pub fn new(kind: u32, fields: &Bound<PyDict>, rows: usize, view: &View) -> Result<Self> {
         let own = Fields { fields, names: view.definitions(), rows };
         let mut blank = ManipleRequest::new(kind);
-        blank.has_roll = fields.contains("crit_roll")?.into();
+        blank.has_roll = fields.contains("roll")?.into();
         blank.op = own.column("op", blank.op)?.get(0);
         let mut values = Vec::new();
         if let Some(given) = fields.get_item("values")? {
@@ -76,22 +125,32 @@ impl Batch {
             let snapshot = serde_json::from_str(&json.extract::<String>()?);
             Ok(ManipleSnapshot(snapshot.map_err(invalid)?))
         });
-        let attached = fields.contains("damage_type")? || fields.contains("source_id")?;
+        let mut bare_hits = kind == MANIPLE_REQUEST_DAMAGE;
+        for key in fields.keys() {
+            bare_hits &= OF_BARE_HITS.contains(&key.extract()?);
+        }
+        let captured = fields.get_item("captured")?.map(|own| own.extract().map_err(PyErr::from));
+        let axes = |axes: Bound<PyAny>| {
+            let [x, y, z] =
+                axes.extract::<[Bound<PyAny>; 3]>()?.map(|axis| Column::new(&axis, rows));
+            Ok([x?, y?, z?])
+        };
         Ok(Self {
             source: own.column("source", blank.source)?,
             target: own.column("target", blank.target)?,
-            number: own.column("number", blank.number)?,
-            source_id: own.column("source_id", blank.source_id)?,
-            count: own.column("count", 1)?,
             id: own.named(fields.get_item("id")?)?,
-            damage_type: own.named(fields.get_item("damage_type")?)?,
             value: own.column("value", blank.value)?,
             penetration: own.column("penetration", blank.penetration)?,
-            crit_roll: own.column("crit_roll", blank.roll)?,
+            crit_roll: own.column("roll", blank.roll)?,
             shield_bypass: own.column("shield_bypass", blank.shield_bypass)?,
-            position: [own.column("x", 0.0)?, own.column("y", 0.0)?, own.column("z", 0.0)?],
+            whole: own.given(WHOLE, |given| Column::new(&given, rows))?,
+            counts: own.given(COUNTS, |given| Column::new(&given, rows))?,
+            floats: own.given(FLOATS, |given| Column::new(&given, rows))?,
+            ids: own.given(IDS, |given| own.named(Some(given)))?,
+            points: own.given(POINTS, axes)?,
             snapshot: snapshot.transpose()?,
-            bare_hits: kind == MANIPLE_REQUEST_DAMAGE && !attached && values.is_empty(),
+            captured: captured.transpose()?,
+            bare_hits,
             values,
             blank,
         })
@@ -125,76 +184,59 @@ impl Batch {
         )
     }
 
-    fn command(&self, row: usize, view: &View) -> Result<maniple::Command> {
-        if self.blank.kind == MANIPLE_REQUEST_CHANGE_TAG {
-            // C reads a count of 0 as the default of 1. In Python it is 0.
-            let (target, tag) = (entity(self.target.get(row)), TagId::from_bits(self.id.get(row)));
-            return Ok(ChangeTag::new(target, tag, self.count.get(row)).into());
-        }
-        let values = self
-            .values
-            .iter()
-            .map(|(id, own)| ManipleValue { id: id_of_bits(*id), value: own.get(row) });
+    /// Lends `body` one row, whose pointers are valid until it returns.
+    pub fn row<T>(&self, row: usize, body: impl FnOnce(&ManipleRequest) -> T) -> T {
+        let values = self.values.iter();
+        let values =
+            values.map(|(id, own)| ManipleValue { id: id_of_bits(*id), value: own.get(row) });
         let values: Vec<_> = values.collect();
-        let request = ManipleRequest {
+        let mut request = ManipleRequest {
             source: self.source.get(row),
             target: self.target.get(row),
-            number: self.number.get(row),
-            source_id: self.source_id.get(row),
             id: id_of_bits(self.id.get(row)),
-            damage_type: id_of_bits(self.damage_type.get(row)),
             value: self.value.get(row),
             penetration: self.penetration.get(row),
             roll: self.crit_roll.get(row),
             shield_bypass: self.shield_bypass.get(row),
-            position: self.position.each_ref().map(|axis| axis.get(row)),
             values: values.as_ptr(),
             value_count: values.len(),
             snapshot: self.snapshot.as_ref().map_or(std::ptr::null(), std::ptr::from_ref),
+            captured: self.captured.as_ref().map_or(std::ptr::null(), |own| &raw const own.get().0),
             ..self.blank
         };
-        // SAFETY: both pointers outlive the call.
-        Ok(unsafe { request.command(view) }?)
-    }
-}
-
-/// What `Request._result` takes.
-#[derive(IntoPyObject)]
-pub enum Returned {
-    Number(u64),
-    Values((f32, f32)),
-    Counts((u32, u32)),
-    Hit((f32, f32, f32, f32, f32, bool, bool)),
-}
-
-impl From<Outcome> for Returned {
-    fn from(outcome: Outcome) -> Self {
-        match outcome {
-            Outcome::Attribute(change) => Self::Values((change.old, change.new)),
-            Outcome::Tag(change) => Self::Counts((change.old, change.new)),
-            Outcome::Damage(hit) => Self::Hit((
-                hit.final_damage,
-                hit.shield_damage,
-                hit.health_damage,
-                hit.health_after,
-                hit.overkill,
-                hit.critical,
-                hit.killed,
-            )),
-            other => Self::Number(made_by(&other)),
+        self.whole.iter().for_each(|(set, own)| set(&mut request, own.get(row)));
+        self.counts.iter().for_each(|(set, own)| set(&mut request, own.get(row)));
+        self.floats.iter().for_each(|(set, own)| set(&mut request, own.get(row)));
+        self.ids.iter().for_each(|(set, own)| set(&mut request, id_of_bits(own.get(row))));
+        for (set, axes) in &self.points {
+            set(&mut request, axes.each_ref().map(|axis| axis.get(row)));
         }
+        body(&request)
+    }
+
+    fn command(&self, row: usize, view: &View) -> Result<Command> {
+        // SAFETY: `row` keeps the request's pointers valid.
+        Ok(self.row(row, |request| unsafe { request.command(view) })?)
     }
 }
 
+/// Returns a queued request's number, or else what the request made, or its outcome.
 #[pyfunction]
-pub fn submit(world: &World, kind: u32, fields: &Bound<PyDict>, queued: bool) -> Result<Returned> {
+pub fn submit(world: &World, kind: u32, fields: &Bound<PyDict>, queued: bool) -> Result<Py<PyAny>> {
+    let py = fields.py();
     world.change(|held| {
         changing!(held, |engine| {
             let command = Batch::new(kind, fields, 1, engine)?.command(0, engine)?;
-            Ok(match queued {
-                true => Returned::Number(engine.queue(command)?.number()),
-                false => engine.apply(command)?.into(),
-            })
+            if queued {
+                return Ok(engine.queue(command)?.number().into_py_any(py)?);
+            }
+            Ok(match engine.apply(command)? {
+                own @ (Outcome::Done
+                | Outcome::Attribute(_)
+                | Outcome::Tag(_)
+                | Outcome::Damage(_)) => Namer(py, engine.definitions()).outcome(&own),
+                own => made_by(&own).into_py_any(py),
+            }?)
         })
     })
 }
@@ -264,35 +306,31 @@ pub fn queue_many(
 }
 
 pub fn describe(module: &Bound<PyModule>) -> PyResult<()> {
-    let kinds = [
-        ("Spawn", MANIPLE_REQUEST_SPAWN),
-        ("Destroy", MANIPLE_REQUEST_DESTROY),
-        ("SetPosition", MANIPLE_REQUEST_SET_POSITION),
-        ("AddAttribute", MANIPLE_REQUEST_ADD_ATTRIBUTE),
-        ("RemoveAttribute", MANIPLE_REQUEST_REMOVE_ATTRIBUTE),
-        ("BindActor", MANIPLE_REQUEST_BIND_ACTOR),
-        ("UnbindActor", MANIPLE_REQUEST_UNBIND_ACTOR),
-        ("ChangeAttribute", MANIPLE_REQUEST_CHANGE_ATTRIBUTE),
-        ("ChangeTag", MANIPLE_REQUEST_CHANGE_TAG),
-        ("ApplyEffect", MANIPLE_REQUEST_APPLY_EFFECT),
-        ("RemoveEffect", MANIPLE_REQUEST_REMOVE_EFFECT),
-        ("Damage", MANIPLE_REQUEST_DAMAGE),
-        ("Launch", MANIPLE_REQUEST_LAUNCH),
-        ("ReportImpact", MANIPLE_REQUEST_REPORT_IMPACT),
-        ("CancelFlight", MANIPLE_REQUEST_CANCEL_FLIGHT),
-        ("Grant", MANIPLE_REQUEST_GRANT),
-        ("Revoke", MANIPLE_REQUEST_REVOKE),
-        ("Activate", MANIPLE_REQUEST_ACTIVATE),
-        ("Cancel", MANIPLE_REQUEST_CANCEL),
-        ("Interrupt", MANIPLE_REQUEST_INTERRUPT),
-        ("RestoreState", MANIPLE_REQUEST_RESTORE_STATE),
-        ("RestoreAttributes", MANIPLE_REQUEST_RESTORE_ATTRIBUTES),
-        ("SetSeed", MANIPLE_REQUEST_SET_SEED),
+    let py = module.py();
+    module.add(
+        "REQUEST_KINDS",
+        REQUESTS.iter().map(|own| (own.name, own.number)).into_py_dict(py)?,
+    )?;
+    // For the test that the package has each request that Rust has, with each of its fields.
+    let fields = Command::KINDS.iter().map(|&name| {
+        let shape = REQUESTS.iter().filter(|own| own.name == name);
+        let fields = shape.flat_map(|own| own.required.iter().chain(own.optional));
+        let fields = fields.flat_map(|own| match own.field {
+            "context" => &CONTEXT_FIELDS[..],
+            _ => std::slice::from_ref(&own.field),
+        });
+        (name, Vec::from_iter(fields))
+    });
+    module.add("REQUEST_FIELDS", fields.into_py_dict(py)?)?;
+    let ops = [
+        (
+            MANIPLE_REQUEST_CHANGE_ATTRIBUTE,
+            Vec::from_iter(ChangeOp::ALL.iter().map(|op| op.name())),
+        ),
+        (MANIPLE_REQUEST_CHANGE_ABILITY, Vec::from_iter(AbilityOp::ALL.iter().map(|op| op.name()))),
     ];
-    let ops = [("add", MANIPLE_OP_ADD), ("set", MANIPLE_OP_SET), ("multiply", MANIPLE_OP_MULTIPLY)];
-    module.add("REQUEST_KINDS", kinds.into_py_dict(module.py())?)?;
-    module.add("OPS", ops.into_py_dict(module.py())?)?;
-    module.add_function(wrap_pyfunction!(submit, module)?)?;
-    module.add_function(wrap_pyfunction!(apply_many, module)?)?;
-    module.add_function(wrap_pyfunction!(queue_many, module)?)
+    module.add("OPS", ops.into_py_dict(py)?)?;
+    module.add_class::<CapturedSource>()?;
+    add!(module: submit apply_many queue_many);
+    Ok(())
 }

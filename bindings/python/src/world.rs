@@ -1,30 +1,18 @@
 //! The world's handle: ticks, checkpoints and saves.
 
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use maniple::scenario::Ruleset;
-use maniple::{Fault, Save, View};
+use maniple::{Fault, Phase, View};
 use maniple_c::ManipleWorld;
 use maniple_c::adapter::{Held, Own};
 use pyo3::prelude::*;
+use pyo3::types::IntoPyDict;
 
-use crate::battles::Battle;
 use crate::errors::{Raised, Result, invalid};
-use crate::texts::{Text, parse};
-
-/// The process that imported the module.
-static PROCESS: OnceLock<u32> = OnceLock::new();
-
-pub fn note_process() {
-    PROCESS.get_or_init(std::process::id);
-}
-
-/// A forked child has the global pool's queues but none of its threads, and would wait for ever.
-fn has_pool() -> bool {
-    PROCESS.get() == Some(&std::process::id())
-}
+use crate::records::record;
 
 pub struct Shared {
     pub guard: ManipleWorld,
@@ -43,27 +31,26 @@ pub struct World {
 pub struct Checkpoint(maniple::Checkpoint);
 
 impl World {
-    fn empty(rules: &Ruleset, parallel: bool) -> Result<Self> {
-        let shared = Shared { guard: ManipleWorld::new(rules), pending: Mutex::default() };
-        let made = Self { shared: Arc::new(shared), is_driven: false };
-        made.set_parallel(parallel).and(Ok(made))
+    pub fn around(guard: ManipleWorld) -> Self {
+        Self { shared: Arc::new(Shared { guard, pending: Mutex::default() }), is_driven: false }
+    }
+
+    pub fn empty(rules: &Ruleset, parallel: bool) -> Result<Self> {
+        Self::around(ManipleWorld::new(rules)).with_parallel(parallel)
     }
 
     /// Takes a fight's `world`, and leaves an empty one in its place.
     pub fn of_fight(rules: &Ruleset, world: &mut maniple::World, parallel: bool) -> Result<Self> {
-        let made = Self { is_driven: true, ..Self::empty(rules, parallel)? };
-        made.whole(|own| {
-            std::mem::swap(&mut own.world, world);
-            Ok(())
-        })?;
-        made.set_parallel(parallel).and(Ok(made))
+        let guard = ManipleWorld::of(std::mem::replace(world, rules.world()), rules.fixed_step());
+        Self { is_driven: true, ..Self::around(guard) }.with_parallel(parallel)
     }
 
-    fn set_parallel(&self, parallel: bool) -> Result {
+    fn with_parallel(self, parallel: bool) -> Result<Self> {
         self.whole(|own| {
             own.set_parallel(parallel);
             Ok(())
-        })
+        })?;
+        Ok(self)
     }
 
     /// For a call that moves the clock or replaces the state, which a fight could not follow.
@@ -77,12 +64,7 @@ impl World {
 
     /// For a call that may run callbacks.
     pub fn change<T>(&self, body: impl FnOnce(Held) -> Result<T>) -> Result<T> {
-        self.shared.guard.enter(|mut held| {
-            if let Held::Whole(own) = &mut held
-                && !has_pool()
-            {
-                own.set_parallel(false);
-            }
+        self.shared.guard.enter(|held| {
             let result = body(held);
             let pending = self.shared.pending.lock().ok().and_then(|mut own| own.take());
             pending.map_or(result, |error| Err(Raised(error)))
@@ -100,16 +82,6 @@ impl World {
 
 #[pymethods]
 impl World {
-    #[new]
-    fn new(text: Text, parallel: bool) -> Result<Self> {
-        Self::empty(&Ruleset::from_document(&parse(&text)?)?, parallel)
-    }
-
-    #[staticmethod]
-    fn of_battle(battle: &Battle, parallel: bool) -> Result<Self> {
-        Self::empty(battle.0.ruleset(), parallel)
-    }
-
     fn tick(&self, py: Python, seconds: Option<f64>) -> Result {
         let delta = seconds.map(Duration::try_from_secs_f64).transpose().map_err(invalid)?;
         py.detach(|| {
@@ -120,8 +92,43 @@ impl World {
         })
     }
 
+    fn last_tick(&self, py: Python) -> Result<Option<Py<PyAny>>> {
+        let Some(report) = self.whole(|own| Ok(own.report.clone()))? else { return Ok(None) };
+        let phases = || Phase::ALL.iter().map(|&phase| (phase.name(), phase));
+        Ok(Some(record!(
+            py,
+            TickReport {
+                tick: report.tick,
+                operations: phases()
+                    .map(|(name, own)| (name, report.operations(own)))
+                    .into_py_dict(py)?,
+                seconds: phases()
+                    .map(|(name, own)| (name, report.time(own).as_secs_f64()))
+                    .into_py_dict(py)?,
+                planned_ahead: report.planned_ahead,
+                planned_again: report.planned_again,
+                refused: report.refused,
+            }
+        )?))
+    }
+
     fn state_hash(&self, py: Python) -> Result<u64> {
-        py.detach(|| self.read(|view| Ok(view.state_hash())))
+        py.detach(|| {
+            self.shared.guard.enter(|held| match held {
+                // A whole world can use its threads.
+                Held::Whole(own) => Ok(own.world.state_hash()),
+                other => Ok(other.view().state_hash()),
+            })
+        })
+    }
+
+    fn diff(&self, py: Python, other: &Self) -> Result<Option<String>> {
+        if std::ptr::eq(self, other) {
+            return Ok(None);
+        }
+        py.detach(|| {
+            self.read(|ours| other.read(|own| Ok(ours.diff(own).map(|own| own.to_string()))))
+        })
     }
 
     fn fingerprint(&self) -> Result<u64> {
@@ -142,21 +149,10 @@ impl World {
         py.detach(|| self.whole(|own| Ok(own.world.save()?.as_bytes().to_vec())))
     }
 
-    fn load(&self, py: Python, bytes: &[u8]) -> Result {
-        py.detach(|| self.alone(|own| Ok(own.world.load(&Save::from_bytes(bytes)?)?)))
-    }
-
     fn save_file(&self, py: Python, path: PathBuf) -> Result {
         py.detach(|| {
             let save = self.whole(|own| Ok(own.world.save()?))?;
             Ok(save.write(&path)?)
-        })
-    }
-
-    fn load_file(&self, py: Python, path: PathBuf) -> Result {
-        py.detach(|| {
-            let save = Save::read(&path)?;
-            self.alone(|own| Ok(own.world.load(&save)?))
         })
     }
 
@@ -166,6 +162,28 @@ impl World {
 
     fn unregister_policy(&self, name: &str) -> Result {
         self.whole(|own| Ok(own.world.unregister_policy(name)?))
+    }
+
+    fn unregister_stage(&self, name: &str) -> Result {
+        self.whole(|own| Ok(own.world.unregister_stage(name)?))
+    }
+
+    fn remove_receiver(&self) -> Result {
+        self.whole(|own| Ok(own.world.remove_receiver()?))
+    }
+
+    fn set_stage_listing(&self, listed: bool) -> Result {
+        self.whole(|own| {
+            own.world.set_stage_listing(listed);
+            Ok(())
+        })
+    }
+
+    fn clear_events(&self) -> Result {
+        self.whole(|own| {
+            own.world.clear_events();
+            Ok(())
+        })
     }
 
     fn dropped_events(&self) -> Result<u64> {

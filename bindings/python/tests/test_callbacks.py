@@ -59,7 +59,7 @@ def test_a_listener_and_a_frame_name_the_numbers_of_the_log(world, units):
     assert ends == [("damage", None), ("damage", "target_dead"), ("death_handling", None)]
 
     frame = frames.events(world, world.drain_events())
-    for field in {own.name for own in dataclasses.fields(m.Event)} - {"position"}:
+    for field in {own.name for own in dataclasses.fields(m.Event)} - {"position", "outcome", "context"}:
         column = frame[field].astype(object).where(frame[field].notna(), None)
         assert column.tolist() == [getattr(event, field) for event in heard], field
     assert frames.events(world, world.drain_events()).shape == (0, frame.shape[1])
@@ -72,7 +72,9 @@ def test_a_policy_sees_the_whole_hit_and_can_read_the_hash(world, units):
     numbers = {"amount": 3, "penetration": 2, "crit_roll": 0.75, "shield_bypass": 0.5}
     hit = {"definition": "blow", "source": a, "target": b, "source_id": 9, "damage_type": "Fire"}
     world.apply(m.Damage(**hit, **numbers))
-    assert asked == [(m.PolicyQuery(**hit, **numbers, ability=None), before)]
+    [(query, seen)] = asked
+    assert {key: getattr(query, key) for key in hit | numbers} == hit | numbers
+    assert (query.ability, query.context.source_id, seen) == (None, 9, before)
     world.apply(m.Grant(a, "smite"))
     world.apply(m.Activate(a, "smite", target=b))
     assert (asked[1][0].ability, asked[1][0].damage_type) == ("smite", None)

@@ -15,13 +15,22 @@ from maniple import _native
 PAGES = [*sorted(ROOT.glob("docs/hosts/python*.md")), ROOT / "docs/hosts/clusters.md"]
 
 
+def run(program, folder):
+    shutil.copytree(ROOT / "examples/battles", folder / "examples/battles")
+    (folder / "page.py").write_text(program, "utf-8")
+    subprocess.run([sys.executable, "page.py"], cwd=folder, check=True)
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_the_blocks_of_a_page_run(page, tmp_path):
     blocks = re.findall(r"```python\n(.*?)```", page.read_text("utf-8"), re.DOTALL)
     assert blocks
-    shutil.copytree(ROOT / "examples/battles", tmp_path / "examples/battles")
-    (tmp_path / "page.py").write_text("\n".join(blocks), "utf-8")
-    subprocess.run([sys.executable, "page.py"], cwd=tmp_path, check=True)
+    run("\n".join(blocks), tmp_path)
+
+
+@pytest.mark.parametrize("page", ["python", "clusters"])
+def test_the_blocks_of_the_first_releases_manual_run_unchanged(page, tmp_path):
+    run((Path(__file__).parent / "first_release" / f"{page}.txt").read_text("utf-8"), tmp_path)
 
 
 def test_the_installed_package_has_stubs_for_its_native_module():
