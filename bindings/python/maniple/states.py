@@ -78,11 +78,11 @@ class ZoneState:
 
 @record
 class FlightState:
-    """A projectile in flight. Its `source` and `target` are `None` unless they exist."""
+    """A projectile in flight. It is aimed at a `target` or at a `point`."""
 
     name: str
     flight: int
-    source: int | None
+    source: int
     target: int | None
     position: Point
     point: Point | None

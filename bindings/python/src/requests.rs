@@ -22,6 +22,8 @@ pub struct CapturedSource(pub ManipleCapturedSource);
 /// Writes one field of a request.
 type Setter<T> = fn(&mut ManipleRequest, T);
 
+type Axes = [Column<f32>; 3];
+
 macro_rules! setters {
     ($($field:ident $(if $flag:ident)?),+) => {
         &[$((stringify!($field), |request, value| {
@@ -59,7 +61,7 @@ pub struct Batch {
     counts: Vec<(Setter<i64>, Column<i64>)>,
     floats: Vec<(Setter<f32>, Column<f32>)>,
     ids: Vec<(Setter<u32>, Column<u32>)>,
-    points: Vec<(Setter<[f32; 3]>, [Column<f32>; 3])>,
+    points: Vec<(Setter<[f32; 3]>, Axes)>,
     values: Vec<(u32, Column<f32>)>,
     snapshot: Option<ManipleSnapshot>,
     captured: Option<Py<CapturedSource>>,

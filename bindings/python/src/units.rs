@@ -181,14 +181,14 @@ fn zones(py: Python, world: &World) -> Many {
 fn flights(py: Python, world: &World) -> Many {
     world.read(|view| {
         let rows = view.flights().map(|flight| {
-            let [source, target] = [flight.source, flight.target]
-                .map(|own| Some(own).filter(|&own| view.contains(own)));
+            // The engine calls a shot at a point one at its own source.
+            let target = flight.point.is_none().then_some(flight.target);
             record!(
                 py,
                 FlightState {
                     name: view.definitions().name(flight.projectile),
                     flight: flight.id.get(),
-                    source: bits(source),
+                    source: flight.source.to_bits(),
                     target: bits(target),
                     position: point(flight.position),
                     point: point(flight.point),

@@ -59,7 +59,11 @@ def test_a_listener_and_a_frame_name_the_numbers_of_the_log(world, units):
     assert ends == [("damage", None), ("damage", "target_dead"), ("death_handling", None)]
 
     frame = frames.events(world, world.drain_events())
-    for field in {own.name for own in dataclasses.fields(m.Event)} - {"position", "outcome", "context"}:
+    for field in {own.name for own in dataclasses.fields(m.Event)} - {
+        "position",
+        "outcome",
+        "context",
+    }:
         column = frame[field].astype(object).where(frame[field].notna(), None)
         assert column.tolist() == [getattr(event, field) for event in heard], field
     assert frames.events(world, world.drain_events()).shape == (0, frame.shape[1])

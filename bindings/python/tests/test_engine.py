@@ -13,14 +13,15 @@ RULES = """
 rate = 10
 tags = ["Blessed"]
 attributes = { health = { min = 0 }, mana = { min = 0 }, power = {}, armor = { modifiable = true } }
-damage.blow = { health = "health", power = "power", on_death = "destroy" }
+damage.blow = { health = "health", on_death = "destroy" }
+damage.spell = { health = "health", power = "power" }
 damage.odd = { health = "health", stages = [{ op = "host", name = "luck", by = 3 }] }
 effects.burn.damage = { definition = "blow", amount = "2d6" }
 effects.fire = { zone = true, duration = 3, period = 1, area = { radius = 2, effects = ["burn"] } }
 effects.ward = { duration = 8, shield = 30, modifiers = [{ attribute = "armor", magnitude = 4 }] }
 effects.bless = { changes = [{ attribute = "health", magnitude = "param.amount" }], add_tags = ["Blessed"] }
 effects.call.spawn = { template = "wolf", lifetime = 3 }
-projectiles.dart = { speed = 10, lifetime = 5, motion = "straight", effects = ["burn"] }
+projectiles.dart = { speed = 10, lifetime = 5, radius = 0.1, motion = "straight", effects = ["burn"] }
 abilities.torch = { aim = "point", range = 20, cooldown = 4, cast_time = 1, target_effects = ["fire"] }
 abilities.zap = { range = 5, cooldown = 2, costs = [{ attribute = "mana", amount = 7 }], target_effects = ["burn"] }
 templates.wolf = { attributes.health = 20, position = true }
@@ -117,9 +118,9 @@ def test_a_hits_whole_context_comes_back_in_its_outcome_its_event_and_its_record
 
 def test_a_captured_source_outlives_its_entity(world, mages):
     world.apply(m.ChangeAttribute(mages[0], "power", "set", 9))
-    captured = world.capture_source("blow", mages[0])
+    captured = world.capture_source("spell", mages[0])
     world.apply(m.Destroy(mages[0]))
-    world.queue_many(m.Damage("blow", mages[1:], 1, captured=captured))
+    world.queue_many(m.Damage("spell", mages[1:], 1, captured=captured))
     del captured
     gc.collect()
     world.tick()
@@ -168,7 +169,9 @@ def test_tooltips_change_nothing(world, mages):
     near, far = (world.preview(m.Activate(mages[0], "zap", target=own)) for own in mages[1:])
     assert (near.fault, near.costs, near.range, near.cooldown) == (None, {"mana": 7}, 5, 2)
     assert near.damage == m.Estimate(least=2, mean=7, greatest=12) and far.fault == "out_of_reach"
-    estimate = world.estimate("1d4 + source.mana + param.amount", source=mages[0], params={"amount": 1})
+    estimate = world.estimate(
+        "1d4 + source.mana + param.amount", source=mages[0], params={"amount": 1}
+    )
     assert estimate == m.Estimate(least=12, mean=13.5, greatest=15)
     armor = world.breakdown(mages[2], "armor")
     [modifier] = armor.modifiers

@@ -28,7 +28,7 @@ def test_a_patch_needs_to_know_what_became_of_a_name(world, units):
         twin = pickle.loads(pickle.dumps(own))
         assert twin.state_hash() == own.state_hash()
         with pytest.raises(m.Refused, match="an ally"):
-            twin.apply(m.Damage("blow", units[0], 1, source=units[0]))
+            twin.apply(m.Damage("blow", units[0], 1, source=twin.apply(m.Spawn("unit"))))
     world.restore(before)
     assert copy.copy(world).state_hash() == world.state_hash()
 
