@@ -106,7 +106,7 @@ def test_a_hits_whole_context_comes_back_in_its_outcome_its_event_and_its_record
     assert hit.context == m.Context(**given, point=None, direction=None) == heard[0].context
     assert (hit.requested, hit.health_before, hit.overkill, hit.killed) == (130, 100, 30, True)
     assert (hit.ability, hit.position, hit.death_policy) == ("zap", (4, 0, 0), "destroy")
-    world.queue_many(m.Damage("blow", mages[::2], 1, source=mages[2], origin=np.eye(3)[:2]))
+    world.queue_many(m.Damage("blow", mages[0], 1, source=mages[2], origin=np.eye(3)[:2]))
     world.tick()
     records = world.drain_records()
     assert records == heard and records[0].outcome == hit
