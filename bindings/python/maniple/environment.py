@@ -125,7 +125,7 @@ class BattleEnv(ParallelEnv[str, Observation, int], EzPickle):  # type: ignore[m
         """The same for every agent, so that they can share one policy."""
         return self.observation_spaces[agent]
 
-    def action_space(self, agent: str) -> spaces.Discrete[Any]:
+    def action_space(self, agent: str) -> "spaces.Discrete[Any]":
         """A place in `action_names`."""
         return self.action_spaces[agent]
 

@@ -46,9 +46,11 @@ pub(crate) struct Plan {
     pub expectations: std::sync::Arc<Result<Vec<Expectation>, FileError>>,
     /// What each of the options' settings found at its key.
     pub replaced: std::sync::Arc<[String]>,
-    /// The name of each roster, and the path and the bytes of its file.
-    pub rosters: std::sync::Arc<[(String, PathBuf, std::sync::Arc<[u8]>)]>,
+    pub rosters: std::sync::Arc<[RosterContents]>,
 }
+
+/// A roster's name, and the path and the bytes of its file.
+pub(crate) type RosterContents = (String, PathBuf, std::sync::Arc<[u8]>);
 
 impl Plan {
     /// What makes a unit of `squad`, but for its position.

@@ -9,7 +9,7 @@ use encoding_rs::{Encoding, UTF_8};
 use maniple_core::{Definitions, TemplateDefinition, TemplateId, compare_names};
 
 use super::options::{BattleOptions, PendingValue};
-use super::plan::Army;
+use super::plan::{Army, RosterContents};
 use super::scope::Scope;
 use super::{cells, row};
 use crate::roster::{
@@ -43,8 +43,7 @@ impl Roster {
         self.rows.iter().map(move |row| (row.template, origin(row)))
     }
 
-    /// Its name, and the path and the bytes of its file.
-    pub(super) fn contents(&self) -> (String, PathBuf, Arc<[u8]>) {
+    pub(super) fn contents(&self) -> RosterContents {
         (self.name.clone(), self.path.clone(), self.bytes.clone())
     }
 }

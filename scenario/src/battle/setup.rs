@@ -1,6 +1,6 @@
 //! A battle that is ready to be fought.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::Arc;
 
 use maniple_archetypes::FloatMode;
@@ -10,7 +10,7 @@ use super::aim::Aim;
 use super::fight::Fight;
 use super::muster;
 use super::options::BattleOptions;
-use super::plan::Plan;
+use super::plan::{Plan, RosterContents};
 use super::recipe::Recipe;
 use super::result::{self, ArmyResult};
 use super::tolls::Share;
@@ -76,7 +76,7 @@ impl Battle {
 
     /// The name, path and bytes of each roster, for [`BattleOptions::with_roster_contents`].
     #[doc(hidden)]
-    pub fn roster_contents(&self) -> &[(String, PathBuf, Arc<[u8]>)] {
+    pub fn roster_contents(&self) -> &[RosterContents] {
         &self.plan.rosters
     }
 
