@@ -1,4 +1,4 @@
-"""Times the `damage` workload from Rust, C and Python, and fails unless all do the same work.
+"""Times the `damage` workload from Rust, C, C# and Python, and fails unless all do the same work.
 
 Each host is a process that is given the definitions, a save and the path of a file of hits. For each
 line on its input it reads that file, queues the hits, ticks, drains the log and revives the dead. It
@@ -79,6 +79,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("rust", help="the program built from host.rs")
     parser.add_argument("c", help="the program built from host.c")
+    parser.add_argument("csharp", help="Tests.dll, which has Host.cs")
     parser.add_argument("--ticks", type=int, default=60, help="how many ticks are timed")
     parser.add_argument("--scale", type=float, default=1, help="a factor on every count")
     options = parser.parse_args()
@@ -94,6 +95,7 @@ def main() -> None:
     commands = {
         "Rust": [options.rust],
         "C": [options.c],
+        "C#": ["dotnet", options.csharp, "benchmark"],
         "Python": [sys.executable, HERE / "host.py"],
     }
     times: dict[str, list[list[int]]] = {name: [] for name in commands}

@@ -80,6 +80,6 @@ fn run() -> Result<(), HostError> {
 }
 
 fn main() -> Result<(), HostError> {
-    // Inside the pool, as the benchmarks of Rust alone are. C and Python call from outside it.
+    // Inside the pool, as the benchmarks of Rust alone are. The other hosts call from outside it.
     rayon::scope(|_| run())
 }

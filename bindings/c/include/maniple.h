@@ -1431,6 +1431,9 @@ typedef uint32_t ManipleEndReason;
 extern "C" {
 #endif // __cplusplus
 
+// Whether a listener or the receiver can return `status` as a refusal, which does not stop the world.
+bool maniple_is_refusal(int32_t status);
+
 // Calls `listener` with each event whose bit is in `kinds`. If it `reacts`, it may apply and queue
 // requests, and otherwise it can only read. `id` gets a number for `maniple_remove_listener`.
 int32_t maniple_listen(struct ManipleWorld *world,
@@ -1700,8 +1703,11 @@ int32_t maniple_calculate(struct ManipleWorld *world,
                           void *user,
                           size_t *refused);
 
-// Fills `entities` with the chunk's `count` handles.
-int32_t maniple_chunk_entities(const struct ManipleChunk *chunk, uint64_t *entities);
+// Fills `entities` with the handles in `count` rows of the chunk, from the row `first` on.
+int32_t maniple_chunk_entities(const struct ManipleChunk *chunk,
+                               size_t first,
+                               size_t count,
+                               uint64_t *entities);
 
 // Asks for a request on behalf of the entity in `row`. After the pass it is queued, or else run at once. Call this
 // only on the thread that was given the chunk.

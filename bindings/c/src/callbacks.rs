@@ -107,6 +107,12 @@ pub type ManipleStageFunction = Option<
     ) -> i32,
 >;
 
+/// Whether a listener or the receiver can return `status` as a refusal, which does not stop the world.
+#[unsafe(no_mangle)]
+pub extern "C" fn maniple_is_refusal(status: i32) -> bool {
+    refusal(status).is_some()
+}
+
 /// What a listener or the receiver means by returning `status`.
 pub(crate) fn passed_on(status: i32, callback: &str) -> Result<(), HostError> {
     match (status, refusal(status)) {

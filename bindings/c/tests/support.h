@@ -1,6 +1,7 @@
 /* A small game, and ways to play it. Each test gets a new world with two units. */
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "maniple.h"
 
@@ -10,6 +11,7 @@
         exit(1);                                                                              \
     }
 #define OK(call) EXPECT((call) == MANIPLE_OK)
+#define SECONDS(count) ((count) * UINT64_C(1000000000))
 
 static const char *GAME =
     "version = 1\n rate = 3\n tags = ['Marked', 'Fire']\n"
@@ -23,6 +25,11 @@ static const char *GAME =
     "effects.wound = { damage = { definition = 'blow', amount = 5 } }\n"
     "abilities.smite = { cooldown = 3, target_effects = ['wound', 'mark'] }\n"
     "abilities.pray = { cast_time = 1 }\n"
+    "effects.blast = { area = { radius = 1, effects = ['wound'] } }\n"
+    "effects.embers = { zone = true, duration = 4, period = 1, area = { radius = 2, effects = ['wound'] } }\n"
+    "effects.barrier = { duration = 6, shield = 7 }\n"
+    "abilities.bomb = { aim = 'point', range = 10, cooldown = 4, cast_time = 2, target_effects = ['blast'],"
+    " costs = [{ attribute = 'health', amount = 3 }] }\n"
     "templates.unit = { attributes = { health = 100 }, position = true }\n";
 
 static ManipleWorld *world;
@@ -50,6 +57,20 @@ static inline int32_t run(uint32_t kind, uint32_t id, uint64_t number, float val
     return maniple_apply(world, &made, NULL);
 }
 
+static inline void apply(ManipleRequest made) { OK(maniple_apply(world, &made, NULL)); }
+
+static inline void move_target(float x) {
+    OK(maniple_set_positions(world, &units[1], 1, (float[]){x, 0, 0}));
+}
+
+/* Replaces the world with one that has these rules, and two of their `unit`. */
+static inline void start(const char *rules) {
+    OK(maniple_world_free(world));
+    OK(maniple_world_from_text(rules, false, &world));
+    ManipleRequest spawn = request(MANIPLE_REQUEST_SPAWN, id(MANIPLE_NAME_TEMPLATE, "unit"));
+    OK(maniple_spawn_many(world, &spawn, 2, units));
+}
+
 static inline int32_t hit(float amount) { return run(MANIPLE_REQUEST_DAMAGE, id(MANIPLE_NAME_DAMAGE, "blow"), 0, amount); }
 
 static inline float value(const char *attribute) {
@@ -75,11 +96,10 @@ static inline int32_t spare_the_weak(ManipleWorld *own, const ManiplePolicyQuery
 
 static inline void run_tests(void (*tests[])(void), size_t count) {
     for (size_t test = 0; test < count; test++) {
-        OK(maniple_world_from_text(GAME, false, &world));
-        ManipleRequest spawn = request(MANIPLE_REQUEST_SPAWN, id(MANIPLE_NAME_TEMPLATE, "unit"));
-        OK(maniple_spawn_many(world, &spawn, 2, units));
+        start(GAME);
         tests[test]();
-        OK(maniple_world_free(world));
     }
+    OK(maniple_world_free(world));
+    OK(maniple_stop_threads());
     printf("%zu tests of the C interface passed\n", count);
 }

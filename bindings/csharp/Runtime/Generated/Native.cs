@@ -41,6 +41,10 @@ namespace Maniple
 
 
 
+        [DllImport(__DllName, EntryPoint = "maniple_is_refusal", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        [return: MarshalAs(UnmanagedType.U1)]
+        internal static extern bool maniple_is_refusal(int status);
+
         [DllImport(__DllName, EntryPoint = "maniple_listen", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int maniple_listen(ManipleWorld* world, ulong kinds, [MarshalAs(UnmanagedType.U1)] bool reacts, maniple_listen_listener_delegate listener, void* user, ulong* id);
 
@@ -183,7 +187,7 @@ namespace Maniple
         internal static extern int maniple_calculate(ManipleWorld* world, ManiplePass* pass, maniple_calculate_function_delegate function, void* user, nuint* refused);
 
         [DllImport(__DllName, EntryPoint = "maniple_chunk_entities", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
-        internal static extern int maniple_chunk_entities(ManipleChunk* chunk, ulong* entities);
+        internal static extern int maniple_chunk_entities(ManipleChunk* chunk, nuint first, nuint count, ulong* entities);
 
         [DllImport(__DllName, EntryPoint = "maniple_chunk_submit", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int maniple_chunk_submit(ManipleChunk* chunk, nuint row, ManipleRequest* request, [MarshalAs(UnmanagedType.U1)] bool queued);
