@@ -6,9 +6,10 @@
 use std::fmt::{self, Display};
 use std::sync::LazyLock;
 
+use arrayvec::ArrayVec;
 use serde::Serialize;
 use serde::ser::{self, Impossible, Serializer};
-use xxhash_rust::xxh3::xxh3_64;
+use xxhash_rust::xxh3::{xxh3_64, xxh3_128};
 
 use crate::{
     AbilityChange, AbilityDefinition, Area, AttributeDefinition, Change, Channel, Charges, Cost,
@@ -93,15 +94,36 @@ impl Form {
     }
 }
 
+/// The digest of each key of a struct with its default. It has no part on the heap, because nothing frees a
+/// static when a host unloads the library.
+type Defaults = ArrayVec<u128, 64>;
+
+/// `bytes` is room to work in.
+fn entry_digest(key: &str, value: &Form, bytes: &mut Vec<u8>) -> u128 {
+    bytes.clear();
+    value.write(bytes);
+    bytes.extend(key.as_bytes());
+    xxh3_128(bytes)
+}
+
+fn digests_of(blank: Form) -> Defaults {
+    let (Form::Table(entries), mut bytes) = (blank, Vec::new()) else { return Defaults::new() };
+    let digest = |(key, value): &(Form, Form)| match key {
+        Form::Text(key) => entry_digest(key, value, &mut bytes),
+        _ => unreachable!("the keys of a struct are names"),
+    };
+    entries.iter().map(digest).collect()
+}
+
 /// Lists each struct that a definition can hold, with the least that a file must say of it. Reading
 /// that gives every other key its default.
 macro_rules! blanks {
     ($($type:ident $(named $name:literal)?: $text:literal,)+) => {
-        fn defaults_of(name: &str) -> Option<&'static Form> {
+        fn defaults_of(name: &str) -> Option<&'static [u128]> {
             $(if name == blanks!(@name $type $($name)?) {
-                static DEFAULTS: LazyLock<Form> = LazyLock::new(|| {
+                static DEFAULTS: LazyLock<Defaults> = LazyLock::new(|| {
                     let blank: $type = serde_json::from_str($text).expect("it has each needed key");
-                    blank.serialize(Former { keeps_defaults: true }).expect("a file can hold it")
+                    digests_of(blank.serialize(Former { keeps_defaults: true }).expect("a file can hold it"))
                 });
                 return Some(&DEFAULTS);
             })+
@@ -239,7 +261,7 @@ impl Serializer for Former {
     }
 
     fn serialize_map(self, _: Option<usize>) -> Formed<Table> {
-        Ok(Table { entries: Vec::new(), defaults: &Form::Absent })
+        Ok(Table { entries: Vec::new(), defaults: &[], bytes: Vec::new() })
     }
 
     fn serialize_struct(self, name: Name, _: usize) -> Formed<Table> {
@@ -247,7 +269,7 @@ impl Serializer for Former {
             return self.serialize_map(None);
         }
         let defaults = defaults_of(name).ok_or_else(|| Formless(format!("{name} has no blank")))?;
-        Ok(Table { entries: Vec::new(), defaults })
+        Ok(Table { entries: Vec::new(), defaults, bytes: Vec::new() })
     }
 
     fn serialize_tuple_struct(self, name: Name, _: usize) -> Formed<Self::SerializeTupleStruct> {
@@ -298,7 +320,8 @@ lists!(SerializeSeq, SerializeTuple);
 
 struct Table {
     entries: Vec<(Form, Form)>,
-    defaults: &'static Form,
+    defaults: &'static [u128],
+    bytes: Vec<u8>,
 }
 
 impl ser::SerializeMap for Table {
@@ -326,7 +349,7 @@ impl ser::SerializeStruct for Table {
 
     fn serialize_field<T: Serialize + ?Sized>(&mut self, key: Name, value: &T) -> Formed<()> {
         let value = inner(value)?;
-        if self.defaults.get(key) != Some(&value) {
+        if !self.defaults.contains(&entry_digest(key, &value, &mut self.bytes)) {
             self.entries.push((Form::text(key), value));
         }
         Ok(())

@@ -20,6 +20,7 @@ pub mod formula;
 mod ids;
 mod kind;
 mod limits;
+mod lookup;
 mod names;
 mod outcome;
 mod phase;
@@ -61,6 +62,7 @@ pub use ids::{
     FlightId, InstanceId, LifecycleId, ParamId, ProjectileId, TagId, TemplateId,
 };
 pub use limits::{Limits, QueueLimits};
+pub use lookup::LookupHasher;
 pub use names::{compare_names, likely_spelling};
 pub use outcome::{
     AttributeOutcome, DamageOutcome, DeathResult, Disposition, EffectOutcome, Lifecycle,

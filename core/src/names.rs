@@ -44,7 +44,7 @@ pub fn likely_spelling<'a>(
 pub struct Names {
     kind: &'static str,
     declared: Vec<Arc<str>>,
-    by_lower_case: HashMap<String, u32, ahash::RandomState>,
+    by_lower_case: HashMap<String, u32, crate::LookupHasher>,
 }
 
 impl Names {

@@ -39,7 +39,7 @@ pub struct Storage {
     words: Aligned<u32>,
     tables: Vec<Table>,
     /// Shared, so that a copy of the storage need not allocate its keys.
-    by_signature: Arc<HashMap<Signature, TableId, ahash::RandomState>>,
+    by_signature: Arc<HashMap<Signature, TableId, maniple_core::LookupHasher>>,
 }
 
 crate::clone_in_place!(Storage { slots, free, living, words, tables, by_signature });

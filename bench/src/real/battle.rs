@@ -43,7 +43,7 @@ impl Fights {
     pub fn srd(setup: &Setup) -> Result<Self, HostError> {
         let SrdSize { copies, ticks } = SrdSize::of(setup.size);
         let options = BattleOptions::new()
-            .with_roster_text("monsters", roster::text(setup)?)
+            .with_roster_contents("monsters", "monsters.csv", roster::text(setup)?)
             .with_scale(copies as f64 / SRD_COPIES)
             .with_value("battle.tick_limit", ticks.into());
         Self::new(SRD, &options, Counted::Activations, setup)

@@ -195,11 +195,20 @@ unsafe fn inside(
 
 /// Fills `entities` with the handles in `count` rows of the chunk, from the row `first` on.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn maniple_chunk_entities(chunk: *const ManipleChunk, first: usize, count: usize, entities: *mut u64) -> i32 {
+pub unsafe extern "C" fn maniple_chunk_entities(
+    chunk: *const ManipleChunk,
+    first: usize,
+    count: usize,
+    entities: *mut u64,
+) -> i32 {
     unsafe {
         inside(chunk, |chunk, _| {
-            let own = chunk.entities().get(first..first.saturating_add(count)).ok_or_else(|| bad("row"))?;
-            Array::new(entities, count, "entities")?.fill(own.iter().map(|entity| entity.to_bits()));
+            let own = chunk
+                .entities()
+                .get(first..first.saturating_add(count))
+                .ok_or_else(|| bad("row"))?;
+            Array::new(entities, count, "entities")?
+                .fill(own.iter().map(|entity| entity.to_bits()));
             Ok(())
         })
     }

@@ -33,7 +33,7 @@ pub(crate) struct Tape {
     /// How much of the definitions the tape has.
     pub definitions: Mark,
     /// Where the entry begins from which a player has each copy.
-    copies: HashMap<CopyId, u64, ahash::RandomState>,
+    copies: HashMap<CopyId, u64, maniple_core::LookupHasher>,
     /// How many observers have been called since the last entry.
     observations: u64,
 }

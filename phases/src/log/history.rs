@@ -51,7 +51,7 @@ impl EventHistory {
 
 /// Those of `events` that are left once each of `others` has taken the first of its like.
 fn surplus(events: &[Event], others: &[Event]) -> Vec<Event> {
-    let mut counts = HashMap::<_, usize, ahash::RandomState>::default();
+    let mut counts = HashMap::<_, usize, maniple_core::LookupHasher>::default();
     others.iter().for_each(|event| *counts.entry(identity(event)).or_default() += 1);
     let is_left = |event: &&Event| {
         let count = counts.get_mut(&identity(event)).filter(|count| **count > 0);

@@ -20,7 +20,7 @@ use crate::state::view::View;
 const MOST_ADDED: usize = 4096;
 
 /// The retired versions of a world, by kind, place of name and digest.
-type Retired = HashMap<(Kind, u32, u64), u32, ahash::RandomState>;
+type Retired = HashMap<(Kind, u32, u64), u32, maniple_core::LookupHasher>;
 
 /// Finds a save's names in these definitions, and adds to them what only the save has.
 pub(super) fn adopt_catalog(

@@ -26,7 +26,7 @@ saved! {
 /// The names that a save has used so far, in the order of their first use.
 pub(crate) struct Catalog<'a> {
     state: &'a View,
-    places: HashMap<(Space, u32), u32, ahash::RandomState>,
+    places: HashMap<(Space, u32), u32, maniple_core::LookupHasher>,
     /// By space and index, the last number that was asked for and its place. It spares most look-ups.
     recent: [Vec<Option<(u32, u32)>>; Space::COUNT],
     pub entries: Vec<Entry>,

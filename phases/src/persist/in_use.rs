@@ -10,7 +10,7 @@ use crate::codec::names::Space;
 use crate::state::view::View;
 
 #[derive(Default)]
-pub(crate) struct VersionsInUse(HashSet<(Kind, u32), ahash::RandomState>);
+pub(crate) struct VersionsInUse(HashSet<(Kind, u32), maniple_core::LookupHasher>);
 
 impl VersionsInUse {
     /// They are those that a save would hold.

@@ -34,7 +34,7 @@ pub(crate) struct Chains {
     /// How many transactions have asked for follow-ups.
     askers: u64,
     /// Which of them first had each entity die in this line. It is for look-up only.
-    first_deaths: HashMap<Entity, u64, ahash::RandomState>,
+    first_deaths: HashMap<Entity, u64, maniple_core::LookupHasher>,
     victims: Vec<Entity>,
     has_spawned: bool,
     /// How many in loops have joined in this tick or direct call.

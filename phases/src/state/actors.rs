@@ -7,8 +7,8 @@ use super::bits::Bits;
 /// Which actor is bound to which entity. No rule can tell the order of the maps.
 #[derive(Debug, Default)]
 pub(crate) struct Actors {
-    entities: HashMap<ActorId, Entity, ahash::RandomState>,
-    actors: HashMap<Entity, ActorId, ahash::RandomState>,
+    entities: HashMap<ActorId, Entity, maniple_core::LookupHasher>,
+    actors: HashMap<Entity, ActorId, maniple_core::LookupHasher>,
     /// By entity index, so that the many without an actor cost no hashing.
     bound: Bits,
 }

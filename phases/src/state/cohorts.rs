@@ -59,7 +59,7 @@ impl Eq for Cohort {}
 /// Working space for [`Cohorts::form`].
 #[derive(Default)]
 pub(crate) struct Grouping {
-    numbers: HashMap<(u64, u64), u32, ahash::RandomState>,
+    numbers: HashMap<(u64, u64), u32, maniple_core::LookupHasher>,
     groups: Vec<Cohort>,
     /// The group of each entry.
     chosen: Vec<u32>,

@@ -1,6 +1,7 @@
 //! The words behind each [`DenialId`]. Faults are plain values, so they cannot hold them.
 
 use std::collections::{HashMap, VecDeque};
+use std::hash::BuildHasher;
 use std::sync::Arc;
 
 use maniple_core::DenialId;
@@ -19,7 +20,7 @@ pub(crate) struct Denials {
     latest: VecDeque<Denial>,
     issued: u32,
     /// By the hash of their words.
-    ids: HashMap<u64, DenialId, ahash::RandomState>,
+    ids: HashMap<u64, DenialId, maniple_core::LookupHasher>,
 }
 
 /// They are no state. A copy of a world's state has none, and a restore leaves them alone.

@@ -12,7 +12,7 @@ use crate::requests::remains::Remains;
 #[derive(Debug, Default)]
 pub(crate) struct Departed {
     /// It is for look-up only, and is never iterated.
-    pub(super) places: HashMap<Entity, u32, ahash::RandomState>,
+    pub(super) places: HashMap<Entity, u32, maniple_core::LookupHasher>,
     /// Those beyond the count of `places` only keep their buffers.
     pub(super) records: Vec<Remains>,
     /// How many the last sweep kept.

@@ -32,7 +32,7 @@ pub(crate) struct Timeline<T> {
     free_page: u32,
     buckets: Vec<Bucket>,
     free_buckets: Vec<u32>,
-    by_key: HashMap<u64, u32, ahash::RandomState>,
+    by_key: HashMap<u64, u32, maniple_core::LookupHasher>,
     keys: BinaryHeap<Reverse<(u64, u32)>>,
     /// The last key and bucket for each of a few hashes, which spares most look-ups in `by_key`.
     recent: [(u64, u32); RECENT],
