@@ -103,7 +103,9 @@ def _setting(key: str, value: Any) -> str:
     if isinstance(value, bool | np.bool_):
         value = str(value).lower()
     elif not isinstance(value, str):
-        value = repr(float(present(key, value)))
+        if not hasattr(present(key, value), "__float__"):
+            raise TypeError(f"`{key}` takes a number, a flag or text, not {type(value).__name__}")
+        value = repr(float(value))
     # The space keeps the last sign of a name out of the operator.
     return f"{key} {value}" if value.lstrip().startswith(("+=", "-=")) else f"{key} ={value}"
 

@@ -51,6 +51,9 @@ impl From<Fault> for Raised {
 
 impl From<StudyError> for Raised {
     fn from(stopped: StudyError) -> Self {
+        if stopped.is_refusal() {
+            return invalid(stopped);
+        }
         let fault = stopped.error.fault();
         raise("_refusal", (stopped.to_string(), fault.name(), fault.code()))
     }

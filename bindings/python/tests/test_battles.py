@@ -181,6 +181,8 @@ def test_bad_questions_name_their_cause(muster):
         (lambda: muster.matrix(side=1, budget=5), ValueError, "not both"),
         (lambda: muster.matrix(correlate="helth"), ValueError, "helth"),
         (lambda: muster.sweep("Orc.Helth", [1]), m.DefinitionError, "Helth"),
+        (lambda: muster.solve("Orc.Health", 5, 1), ValueError, "must rise"),
+        (lambda: muster.changed({"Orc.Health": None}), TypeError, "`Orc.Health` takes"),
         (lambda: muster.study(repot="a.html"), TypeError, "repot"),
         (lambda: muster.compare({"Orc.Health": 1}), TypeError, "changed"),
         (lambda: muster.study(workers="tcp://127.0.0.1:1"), TypeError, "connect"),

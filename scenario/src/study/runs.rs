@@ -51,6 +51,14 @@ pub struct StudyError {
     refusal: Option<String>,
 }
 
+impl StudyError {
+    /// Whether the question was at fault, and not one of its fights.
+    #[doc(hidden)]
+    pub fn is_refusal(&self) -> bool {
+        self.refusal.is_some()
+    }
+}
+
 impl fmt::Display for StudyError {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &self.refusal {
