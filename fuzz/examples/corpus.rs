@@ -20,7 +20,7 @@ fn main() -> Result<(), Box<dyn Error>> {
             "engine" => bytes_read(seed),
             "files" => readers::files::sample(seed),
             "saves" => readers::saves::sample(seed),
-            "scenes" => generate::from_seed(seed).to_toml()?.into_bytes(),
+            "scenes" => generate::from_seed(seed).without_calls().to_toml()?.into_bytes(),
             _ => return Err(USAGE.into()),
         };
         fs::write(Path::new(folder).join(format!("seed-{seed}")), bytes)?;

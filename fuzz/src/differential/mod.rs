@@ -5,18 +5,22 @@
 //! runs in several other [`Mode`]s. Each must give the very same lines, less those that it left out,
 //! and the same state after every tick.
 
+mod calls;
 mod host;
 mod layout;
 mod mode;
+mod orders;
+mod player;
 mod restores;
 mod state;
 
 use std::sync::LazyLock;
 
 pub use host::add_host_code;
-use maniple::scenario::{FileError, Format, Runner};
+use maniple::scenario::{FileError, Format, Tracing};
 use maniple::{Checkpoint, EventKind, SaveError, World};
 pub use mode::Mode;
+use player::{NAMING_ACTORS, Player};
 use rayon::{ThreadPool, ThreadPoolBuilder};
 pub use restores::{Route, check_replay, check_restores, check_tampered_restores};
 use serde_json::Value;
@@ -81,11 +85,26 @@ pub fn check_tampered(
 ) -> Result<(), Failure> {
     let (plain, padded) = (read(scenario)?, read(&layout::padded(scenario))?);
     let mut states = Vec::new();
-    let whole = play(&plain, Mode::PLAIN, &tamper, |_, world| {
+    // With calls, an observer writes the trace. It has the names of new versions, and leaves the log free.
+    let mut first = Mode::PLAIN;
+    if scenario.has_calls() {
+        first.tracing = Tracing::Observer;
+    }
+    let prepare = |mode, world: &mut World| {
+        if scenario.has_calls() {
+            world.log_events(NAMING_ACTORS);
+        }
+        tamper(mode, world);
+    };
+    let mut player = play(scenario, &plain, first, prepare, |_, world| {
         states.push(State::of(world, Checkpoint::new())?);
         Ok(())
     })?;
-    let lines = trace::parse(&whole).expect("a trace is JSON Lines");
+    let whole = player.take_trace();
+    let mut lines = trace::parse(&whole).expect("a trace is JSON Lines");
+    if scenario.has_calls() {
+        player.add_actors(&mut lines);
+    }
     invariants::check(&lines, scenario)?;
     trace::compare(&model::run(scenario), &lines)?;
 
@@ -98,8 +117,9 @@ pub fn check_tampered(
             }
             Ok(())
         };
-        let run = || play(if mode.padded { &padded } else { &plain }, mode, &tamper, compare);
-        let found = if mode.is_threaded() { POOL.install(run) } else { run() }?;
+        let file = if mode.padded { &padded } else { &plain };
+        let run = || play(scenario, file, mode, &tamper, compare);
+        let found = if mode.is_threaded() { POOL.install(run) } else { run() }?.take_trace();
         let expected = whole.lines().zip(&lines);
         let expected = expected.filter(|(_, line)| mode.traces(kind_of(line)));
         same_lines(expected.map(|(text, _)| text), found.lines())
@@ -113,40 +133,42 @@ pub fn check_tampered(
 pub fn check_pacings([one, other]: &[Scenario; 2], seed: u64) -> Result<(), Failure> {
     let mode = Mode::draw(seed)[seed as usize % 2];
     let run = |scenario| {
-        let scenario = read(scenario)?;
-        let played = POOL.install(|| play(&scenario, mode, |_, _| {}, |_, _| Ok(())))?;
+        let file = read(scenario)?;
+        let played =
+            POOL.install(|| play(scenario, &file, mode, |_, _| {}, |_, _| Ok(())))?.take_trace();
         Ok::<_, Failure>(trace::parse(&played).expect("a trace is JSON Lines"))
     };
     invariants::check_pacing(&run(one)?, &run(other)?).map_err(Failure::Pacing)
 }
 
-/// The scenario as the engine reads it. TOML, unlike JSON, can hold `nan`.
+/// The scenario as the engine reads it, without its calls. TOML, unlike JSON, can hold `nan`.
 pub fn read(scenario: &Scenario) -> Result<maniple::scenario::Scenario, FileError> {
-    let text = scenario.to_toml().expect("TOML holds any scenario");
+    let text = scenario.without_calls().to_toml().expect("TOML holds any scenario");
     maniple::scenario::Scenario::parse(&text, Format::Toml)
 }
 
-/// Returns the trace. `visit` gets the count of steps and the world, after each step that ticks and
+/// Runs every step. `visit` gets the count of steps and the world, after each step that ticks and
 /// after the last.
-fn play(
-    scenario: &maniple::scenario::Scenario,
+fn play<'a>(
+    scenario: &'a Scenario,
+    file: &maniple::scenario::Scenario,
     mode: Mode,
     tamper: impl Fn(Mode, &mut World),
     mut visit: impl FnMut(usize, &World) -> Result<(), SaveError>,
-) -> Result<String, SaveError> {
-    let mut runner = Runner::new(scenario, mode.options(), Vec::new());
-    let shuffler = layout::Shuffler::install(runner.world_mut(), mode.shuffle);
-    add_host_code(runner.world_mut());
-    tamper(mode, runner.world_mut());
-    for step in 1..=scenario.step_count() {
-        let ticks = runner.world().ticks();
-        runner.step().expect("a vector takes any write");
-        shuffler.shuffle(runner.world_mut(), step as u64);
-        if runner.world().ticks() > ticks || step == scenario.step_count() {
-            visit(step, runner.world())?;
+) -> Result<Player<'a>, SaveError> {
+    let mut player = Player::new(scenario, file, mode.options());
+    let shuffler = layout::Shuffler::install(player.runner.world_mut(), mode.shuffle);
+    tamper(mode, player.runner.world_mut());
+    for step in 1..=file.step_count() {
+        let ticks = player.runner.world().ticks();
+        player.step();
+        let world = player.runner.world_mut();
+        shuffler.shuffle(world, step as u64);
+        if world.ticks() > ticks || step == file.step_count() {
+            visit(step, world)?;
         }
     }
-    Ok(String::from_utf8(runner.with_output(std::mem::take)).expect("a trace is UTF-8"))
+    Ok(player)
 }
 
 /// `None` for the script's own lines.
@@ -167,8 +189,17 @@ fn same_lines<'a>(
             (expected, found) if expected == found => {}
             (expected, found) => {
                 let (expected, found) = (parse(expected), parse(found));
-                return Err(Box::new(trace::Difference { line, expected, found }));
+                if !expected.as_ref().zip(found.as_ref()).is_some_and(differ_by_late_names) {
+                    return Err(Box::new(trace::Difference { line, expected, found }));
+                }
             }
         }
     }
+}
+
+/// A runner names logged events by its file's definitions, so a version that came later has an empty name.
+fn differ_by_late_names((one, other): (&Value, &Value)) -> bool {
+    let (Some(one), Some(other)) = (one.as_object(), other.as_object()) else { return false };
+    let is_same = |(a, b): (&Value, &Value)| a.to_string() == b.to_string() || a == "" || b == "";
+    one.keys().eq(other.keys()) && one.values().zip(other.values()).all(is_same)
 }

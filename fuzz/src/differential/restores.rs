@@ -1,14 +1,12 @@
 //! A run that is restored at any tick against the run that was never interrupted.
 
-use std::{error::Error, mem};
+use std::error::Error;
 
-use maniple::scenario::{Progress, RunOptions, Runner, Tracing};
+use maniple::scenario::{Progress, RunOptions, Tracing};
 use maniple::{Checkpoint, Replay, Save, SaveError, World};
 
-use super::{Failure, Mode, POOL, State, add_host_code, layout, read, same_lines};
+use super::{Failure, Mode, POOL, Player, State, layout, read, same_lines};
 use crate::scenario::{Action, Scenario};
-
-type Run = Runner<Vec<u8>>;
 
 /// How the state gets into the world that continues the run.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -47,12 +45,9 @@ pub fn check_tampered_restores(
 ) -> Result<(), Failure> {
     let scenario = with_single_ticks(scenario);
     let mode = Mode::draw(seed)[seed as usize % 2];
-    let runner =
-        |scenario| Ok::<_, Failure>(Run::new(&read(scenario)?, mode.options(), Vec::new()));
+    let runner = |file| Ok::<_, Failure>(Player::new(&scenario, &read(file)?, mode.options()));
     let padded = layout::padded(&scenario);
     let (mut plain, mut padded) = (runner(&scenario)?, runner(&padded)?);
-    add_host_code(plain.world_mut());
-    add_host_code(padded.world_mut());
     POOL.install(|| {
         let moments = record(&mut plain)?;
         for (place, moment) in moments.iter().enumerate() {
@@ -61,7 +56,7 @@ pub fn check_tampered_restores(
                 let run = if route == Route::SaveWithOtherIds { &mut padded } else { &mut plain };
                 let fail = |problem| Failure::Restored(route, moment.progress.steps_run(), problem);
                 restore(run, moment, route).map_err(|error| fail(error.to_string()))?;
-                tamper(run.world_mut());
+                tamper(run.runner.world_mut());
                 same_state(run, moment, route).map_err(fail)?;
                 for later in moments[place + 1..].iter().take(horizon) {
                     catch_up(run, later, route).map_err(fail)?;
@@ -75,14 +70,13 @@ pub fn check_tampered_restores(
 /// Records a whole run, and plays the recording.
 pub fn check_replay(scenario: &Scenario) -> Result<(), Failure> {
     let options = RunOptions::new().with_tracing(Tracing::Off);
-    let mut run = Run::new(&read(scenario)?, options, Vec::new());
-    add_host_code(run.world_mut());
+    let mut run = Player::new(scenario, &read(scenario)?, options);
     let mut replay = || -> Result<_, Box<dyn Error>> {
-        run.world_mut().start_recording()?;
-        run.run()?;
+        run.runner.world_mut().start_recording()?;
+        while run.step() {}
         let playback =
-            Replay::from_bytes(run.world_mut().finish_recording()?.as_bytes())?.play()?;
-        Ok((playback.divergence, playback.world.diff(run.world())))
+            Replay::from_bytes(run.runner.world_mut().finish_recording()?.as_bytes())?.play()?;
+        Ok((playback.divergence, playback.world.diff(run.runner.world())))
     };
     match replay() {
         Ok((None, None)) => Ok(()),
@@ -102,51 +96,53 @@ fn with_single_ticks(scenario: &Scenario) -> Scenario {
     Scenario { steps: steps.chain([last]).collect(), ..scenario.clone() }
 }
 
-fn record(run: &mut Run) -> Result<Vec<Moment>, SaveError> {
+fn record(run: &mut Player) -> Result<Vec<Moment>, SaveError> {
     let mut moments = Vec::<Moment>::new();
     while let Some(trace) = run_through_tick(run) {
-        let (world, mut checkpoint) = (run.world(), Checkpoint::new());
+        let (world, mut checkpoint) = (run.runner.world(), Checkpoint::new());
         // A checkpoint that is filled again must keep nothing of what it held.
         if let Some(earlier) = moments.get(moments.len() / 2) {
             checkpoint.clone_from(&earlier.state.checkpoint);
         }
         let (state, save) = (State::of(world, checkpoint)?, world.save()?);
-        moments.push(Moment { progress: run.progress(), state, save, trace });
+        moments.push(Moment { progress: run.runner.progress(), state, save, trace });
     }
     Ok(moments)
 }
 
 /// The trace up to the end of the next tick, if there is one.
-fn run_through_tick(run: &mut Run) -> Option<String> {
-    let ticks = run.world().ticks();
-    while run.world().ticks() == ticks {
-        run.step().expect("a vector takes any write").then_some(())?;
+fn run_through_tick(run: &mut Player) -> Option<String> {
+    let ticks = run.runner.world().ticks();
+    while run.runner.world().ticks() == ticks {
+        run.step().then_some(())?;
     }
-    Some(String::from_utf8(run.with_output(mem::take)).expect("a trace is UTF-8"))
+    Some(run.take_trace())
 }
 
-fn restore(run: &mut Run, moment: &Moment, route: Route) -> Result<(), SaveError> {
+fn restore(run: &mut Player, moment: &Moment, route: Route) -> Result<(), SaveError> {
     if route != Route::Rollback {
         run.renew_world();
-        add_host_code(run.world_mut());
     }
-    run.set_progress(moment.progress.clone());
+    run.runner.set_progress(moment.progress.clone());
     match route {
         Route::Checkpoint | Route::Rollback => {
-            Ok(run.world_mut().restore(&moment.state.checkpoint)?)
+            Ok(run.runner.world_mut().restore(&moment.state.checkpoint)?)
         }
-        _ => run.world_mut().load(&Save::from_bytes(moment.save.as_bytes())?),
+        _ => {
+            run.repeat_edits();
+            run.runner.world_mut().load(&Save::from_bytes(moment.save.as_bytes())?)
+        }
     }
 }
 
-fn catch_up(run: &mut Run, moment: &Moment, route: Route) -> Result<(), String> {
+fn catch_up(run: &mut Player, moment: &Moment, route: Route) -> Result<(), String> {
     let trace = run_through_tick(run).unwrap_or_default();
     same_lines(moment.trace.lines(), trace.lines()).map_err(|difference| difference.to_string())?;
     same_state(run, moment, route)
 }
 
-fn same_state(run: &Run, moment: &Moment, route: Route) -> Result<(), String> {
+fn same_state(run: &Player, moment: &Moment, route: Route) -> Result<(), String> {
     let steps = moment.progress.steps_run();
-    let verdict = moment.state.compare(run.world(), route == Route::SaveWithOtherIds);
+    let verdict = moment.state.compare(run.runner.world(), route == Route::SaveWithOtherIds);
     verdict.map_err(|departure| format!("the state differs after {steps} steps: {departure}"))
 }

@@ -4,17 +4,21 @@
 //! features on or off. Uniform noise would rarely give a run with no reactions, or one in which
 //! nearly every request is a hit, and those are the runs that take an engine's bulk paths.
 //!
+//! A third of the scenarios of each family then get the host's calls between their steps.
+//!
 //! Every loop has a fixed bound, and a scenario whose follow-ups multiply is pruned. So the work of
 //! a run does not grow with the input.
 
 mod abilities;
 mod batches;
 mod boundaries;
+mod calls;
 mod crowds;
 mod damage;
 mod deep_effects;
 mod dice;
 mod draft;
+mod edits;
 mod effects;
 mod entities;
 mod formulas;
@@ -38,7 +42,7 @@ use crate::scenario::{Effect, Limits, Name, QueueLimits, Scenario, Table};
 use dice::Dice;
 use mechanisms::Mechanisms;
 pub use pruning::MOST_FOLLOW_UPS;
-use pruning::{USUAL_FOLLOW_UPS, pruned, shortened};
+use pruning::{SPELL_FOLLOW_UPS, USUAL_FOLLOW_UPS, pruned, shortened};
 
 /// More bytes than any scenario uses.
 const SEED_BYTES: usize = 16 * 1024;
@@ -73,6 +77,11 @@ impl Family {
         Self::Batches,
     ];
 
+    /// The family that [`from_seed`] gives a seed.
+    pub fn of(seed: u64) -> Self {
+        Self::TURNS.get((seed % 16) as usize).copied().unwrap_or(Self::Spells)
+    }
+
     /// This family's scenario for a seed, whichever family [`from_seed`] gives that seed.
     pub fn scenario(self, seed: u64) -> Scenario {
         self.generate(&mut Unstructured::new(&noise(seed)[1..]))
@@ -85,7 +94,7 @@ impl Family {
             Self::Boundaries => boundaries::scenario(&dice),
             Self::Batches => pruned(batches::scenario(&dice), MOST_FOLLOW_UPS),
             Self::Skirmishes => pruned(skirmishes::scenario(&dice), USUAL_FOLLOW_UPS),
-            Self::Spells => shortened(spells::scenario(&dice), MOST_FOLLOW_UPS / 2),
+            Self::Spells => shortened(spells::scenario(&dice), SPELL_FOLLOW_UPS),
             Self::Piles => pruned(piles::scenario(&dice), USUAL_FOLLOW_UPS),
         }
     }
@@ -93,8 +102,18 @@ impl Family {
 
 /// Makes a valid scenario. Bytes that run out count as zeros, which make the plainest choices.
 pub fn scenario(bytes: &mut Unstructured<'_>) -> Scenario {
-    let turn = usize::from(bytes.arbitrary::<u8>().unwrap_or(0));
-    Family::TURNS.get(turn % 16).unwrap_or(&Family::Spells).generate(bytes)
+    let turn = u64::from(bytes.arbitrary::<u8>().unwrap_or(0));
+    let scenario = Family::of(turn).generate(bytes);
+    if !has_calls(turn) {
+        return scenario;
+    }
+    let most = if Family::of(turn) == Family::Spells { SPELL_FOLLOW_UPS } else { MOST_FOLLOW_UPS };
+    shortened(calls::with_calls(&Dice::new(bytes), &scenario), most)
+}
+
+/// Whether [`from_seed`] gives a seed the host's calls. About a third of each family have them.
+pub fn has_calls(seed: u64) -> bool {
+    seed as u8 / 16 % 3 == 1
 }
 
 fn mixed<'a>(dice: &'a Dice<'a>) -> Scenario {

@@ -5,6 +5,7 @@ use crate::scenario::{Magnitude, Scenario};
 
 /// No generated scenario asks for more follow-ups through its areas and triggers. A batch needs as many.
 pub const MOST_FOLLOW_UPS: usize = 2500;
+pub const SPELL_FOLLOW_UPS: usize = 1250;
 pub const USUAL_FOLLOW_UPS: usize = 600;
 
 /// The mildest first.

@@ -70,6 +70,10 @@ impl Rule {
         Self::NoLostDamage,
     ];
 
+    /// The others need a line for each request, or one definition for each name.
+    const WITH_CALLS: [Self; 4] =
+        [Self::PhaseOrder, Self::FirstInFirstOut, Self::OneEnd, Self::UnbrokenChain];
+
     /// Checks the trace of a whole run for this rule.
     pub fn check(self, trace: &[Value], scenario: &Scenario) -> Result<(), Violation> {
         let lines = trace.iter().zip(1..).map(|(fields, number)| Line { number, fields });
@@ -92,9 +96,10 @@ impl Rule {
     }
 }
 
-/// Checks the trace of a whole run for every rule.
+/// Checks the trace of a whole run for every rule that applies to its scenario.
 pub fn check(trace: &[Value], scenario: &Scenario) -> Result<(), Violation> {
-    Rule::ALL.into_iter().try_for_each(|rule| rule.check(trace, scenario))
+    let rules = if scenario.has_calls() { &Rule::WITH_CALLS[..] } else { &Rule::ALL };
+    rules.iter().try_for_each(|rule| rule.check(trace, scenario))
 }
 
 /// A line's number and its problem.

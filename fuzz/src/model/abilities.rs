@@ -2,26 +2,29 @@
 
 use super::{
     attributes::Base,
-    declared,
     effects::Context,
     event::Event,
     fault::{Fault, Outcome, require},
     magnitudes::Scope,
     numbers::{LARGE, difference, finite, is_crumb, length, number_or},
     reviews::Stir,
+    rules::Rules,
     transaction::Transaction,
-    world::{Entity, Handle},
+    world::{Entity, Handle, World},
 };
-use crate::scenario::{Ability, Aim, ChangeOp, Name, Scenario, Table};
+use crate::scenario::{Ability, Aim, ChangeOp, Name, Table};
 
 /// One entity's state for one ability. Times are on the ability clock.
 #[derive(Clone)]
 pub struct Grant {
     pub cooldown_end: u64,
     pub charges: Option<u32>,
+    /// How many charges are full, in the version that `charges` was counted for.
+    pub most_charges: u32,
     /// Unused while the charges are full.
     pub next_charge: u64,
-    /// What the recharge came to at the last commit.
+    /// What a recharge that is a formula came to at the last commit. It is 0 after one that is not,
+    /// so charges that were spent under such a version return together.
     pub interval: u64,
     pub params: Table<f64>,
     /// Whether an instance lends it.
@@ -41,6 +44,7 @@ impl Grant {
         Self {
             cooldown_end: 0,
             charges: ability.charges.as_ref().map(|charges| charges.max),
+            most_charges: ability.charges.as_ref().map_or(0, |charges| charges.max),
             next_charge: 0,
             interval: 0,
             params,
@@ -48,18 +52,46 @@ impl Grant {
         }
     }
 
+    pub fn fit(&mut self, ability: &Ability) {
+        let spent = self.most_charges - self.charges.unwrap_or(0);
+        self.most_charges = ability.charges.as_ref().map_or(0, |charges| charges.max);
+        self.charges = ability.charges.as_ref().map(|charges| charges.max.saturating_sub(spent));
+        if ability.charges.as_ref().is_none_or(|charges| charges.recharge.constant().is_ok()) {
+            self.interval = 0;
+        }
+    }
+
     pub fn recharge(&mut self, ability: &Ability, now: u64) {
         let (Some(held), Some(charges)) = (&mut self.charges, &ability.charges) else { return };
         while *held < charges.max && self.next_charge <= now {
             *held += 1;
-            self.next_charge = self.next_charge.saturating_add(self.interval);
+            self.next_charge = self
+                .next_charge
+                .saturating_add(charges.recharge.constant().unwrap_or(self.interval));
+        }
+    }
+}
+
+impl World {
+    /// Passes each grant to the current version of its ability, with the charges that it has spent
+    /// and that have not returned by now.
+    pub fn update_grants(&mut self, rules: &Rules) {
+        let now = self.ability_clock;
+        for handle in self.handles() {
+            let entity = &mut self[handle];
+            for (name, grant) in entity.abilities.iter_mut().chain(&mut entity.revoked) {
+                if rules.abilities.is_loaded(name) {
+                    grant.fit(&rules.abilities[name]);
+                    grant.recharge(&rules.abilities[name], now);
+                }
+            }
         }
     }
 }
 
 impl Entity {
     /// The longer wait of the ability's own cooldown and its group's.
-    pub fn cooldown_left(&self, rules: &Scenario, name: &Name, now: u64) -> u64 {
+    pub fn cooldown_left(&self, rules: &Rules, name: &Name, now: u64) -> u64 {
         let shared = rules.abilities[name].shared_cooldown.as_ref();
         let shared_end =
             shared.and_then(|shared| self.shared_cooldowns.get(&shared.group)).unwrap_or(&0);
@@ -68,7 +100,7 @@ impl Entity {
 }
 
 /// The least that a cost may leave.
-fn least_left(rules: &Scenario, attribute: &Name) -> f32 {
+fn least_left(rules: &Rules, attribute: &Name) -> f32 {
     number_or(rules.attributes[attribute].min, 0.0)
 }
 
@@ -112,7 +144,7 @@ impl Transaction<'_> {
     }
 
     pub fn give(&mut self, source: Handle, name: &Name, params: &Table<f64>, is_lent: bool) {
-        let name = declared(&self.rules.abilities, name);
+        let name = self.rules.abilities.declared(name);
         self.events.push(Event::about(source, "ability_granted").with("ability", &name));
         let earlier = self.world[source].revoked.remove(&name);
         let grant = earlier.unwrap_or(Grant::ready(&self.rules.abilities[&name], Table::new()));
@@ -176,7 +208,9 @@ impl Transaction<'_> {
             entity.cooldown_left(self.rules, name, self.world.ability_clock) == 0,
             Fault::OnCooldown,
         )?;
-        require(entity.abilities[name].charges != Some(0), Fault::NoCharges)?;
+        let mut grant = entity.abilities[name].clone();
+        grant.fit(ability);
+        require(grant.charges != Some(0), Fault::NoCharges)?;
         let mut owed = Table::<Vec<f32>>::new();
         for cost in &ability.costs {
             let held = entity.attributes.get(&cost.attribute).ok_or(Fault::MissingAttribute)?.base;
@@ -229,6 +263,8 @@ impl Transaction<'_> {
         let now = self.world.ability_clock;
         let entity = &mut self.world[source];
         let grant = entity.abilities.get_mut(name).ok_or(Fault::NotGranted)?;
+        // A cast counts charges by its own version.
+        grant.fit(ability);
         if let (Some(held), Some(charges)) = (&mut grant.charges, &ability.charges) {
             if *held == charges.max {
                 grant.next_charge = now.saturating_add(recharge);
@@ -236,6 +272,8 @@ impl Transaction<'_> {
             *held -= 1;
             grant.interval = recharge;
         }
+        grant.fit(ability);
+        grant.fit(&self.rules.abilities[&self.rules.abilities.declared(name)]);
         grant.cooldown_end = now.saturating_add(cooldown);
         if let Some(shared) = &ability.shared_cooldown {
             entity.shared_cooldowns.insert(shared.group.clone(), now.saturating_add(shared_time));

@@ -107,7 +107,8 @@ impl Transaction<'_> {
         };
         for name in self.world[target].abilities.clone().into_keys() {
             let mut classes = rules.abilities[&name].classes.iter();
-            if change.ability.as_ref().is_none_or(|own| *own == name)
+            if rules.abilities.is_loaded(&name)
+                && change.ability.as_ref().is_none_or(|own| *own == name)
                 && (change.class.as_ref())
                     .is_none_or(|query| classes.any(|it| it.is_within(query) && is_alike(it)))
             {

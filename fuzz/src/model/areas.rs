@@ -4,11 +4,12 @@ use super::{
     fault::Outcome,
     follow_ups::Errand,
     numbers::{cosine_of_half, difference, length},
+    rules::Rules,
     samples::{Captured, Samples},
     transaction::Transaction,
     world::{Entity, Handle},
 };
-use crate::scenario::{Area, Effect, Magnitude, Name, Party, Place, Relation, Scenario};
+use crate::scenario::{Area, Effect, Magnitude, Name, Party, Place, Relation};
 
 /// An attribute, the source's value of it, and how an entity's must compare.
 #[derive(Clone)]
@@ -61,14 +62,14 @@ pub struct Search<'a> {
 /// An entity, and how far it is from the centre.
 type Found = (f32, Handle);
 
-fn is_for_dead(rules: &Scenario, area: &Area, effect: Option<&Name>) -> bool {
+fn is_for_dead(rules: &Rules, area: &Area, effect: Option<&Name>) -> bool {
     area.include_dead == Some(true)
         || rules.names_death_tag(&[&area.requires, &area.requires_any])
         || effect.is_some_and(|effect| rules.is_for_dead(effect))
 }
 
 impl<'a> Search<'a> {
-    pub fn new(rules: &Scenario, area: &'a Area, effects: &[Name]) -> Self {
+    pub fn new(rules: &Rules, area: &'a Area, effects: &[Name]) -> Self {
         let effect = effects.iter().find(|effect| rules.is_for_dead(effect));
         Self { area, takes_dead: is_for_dead(rules, area, effect), rivals: Vec::new() }
     }

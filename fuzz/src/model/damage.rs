@@ -2,11 +2,11 @@
 
 use super::{
     attributes::Written,
-    declared,
     event::Event,
     fault::{Fault, Outcome, require},
     magnitudes::Scope,
     numbers::{finite, fraction, number_or},
+    rules::Rules,
     samples::Captured,
     stages::{Split, carried_attributes},
     tags::declared_tag,
@@ -19,10 +19,11 @@ use crate::scenario::{
 };
 
 /// One request for damage.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Strike {
     pub definition: Name,
     pub source: Option<Handle>,
+    pub actor: Option<u64>,
     /// With these, the source need not exist any more.
     pub captured: Option<SourceValues>,
     pub params: Table<f64>,
@@ -33,6 +34,13 @@ pub struct Strike {
     pub shield_bypass: f32,
 }
 
+impl Strike {
+    /// One with no source and no options.
+    pub fn plain(definition: Name, amount: f32) -> Self {
+        Self { definition, amount, ..Self::default() }
+    }
+}
+
 impl Captured {
     /// The hit of an effect or a projectile. `weight` multiplies its amount.
     pub fn strike(&self, hit: &Hit, weight: f32) -> Strike {
@@ -40,8 +48,13 @@ impl Captured {
         let place = samples.given(&hit.type_from).or(samples.given(&hit.type_by));
         let picked = place.filter(|&it| it >= 0.0).and_then(|it| hit.types.get(it as usize));
         Strike {
-            definition: hit.definition.clone(),
+            definition: self
+                .source_values
+                .as_ref()
+                .map_or(&hit.definition, |it| &it.definition)
+                .clone(),
             source: context.source,
+            actor: context.actor,
             captured: self.source_values.clone(),
             params: context.params.clone(),
             damage_type: picked.or(hit.damage_type.as_ref()).cloned(),
@@ -58,6 +71,8 @@ impl Captured {
 
 #[derive(Clone)]
 pub struct SourceValues {
+    /// The version that they were read for.
+    definition: Name,
     power: Option<f32>,
     crit_chance: f32,
     crit_multiplier: f32,
@@ -73,7 +88,9 @@ struct Calculation {
     final_damage: f32,
 }
 
-fn read_source(definition: &Damage, source: Option<&Entity>) -> Outcome<SourceValues> {
+fn read_source(rules: &Rules, name: &Name, source: Option<&Entity>) -> Outcome<SourceValues> {
+    let version = rules.damage.pin(name)?;
+    let definition = &rules.damage[&version];
     let names = carried_attributes(definition);
     let attribute = |name| source.ok_or(Fault::SourceRequired)?.value(name);
     let either = |value, default| match value {
@@ -83,6 +100,7 @@ fn read_source(definition: &Damage, source: Option<&Entity>) -> Outcome<SourceVa
     };
     let carried = names.iter().filter_map(|name| Some((name.clone(), attribute(name).ok()?)));
     Ok(SourceValues {
+        definition: version,
         power: definition.power.as_ref().map(attribute).transpose()?,
         crit_chance: either(definition.crit_chance.as_ref(), 0.0)?,
         crit_multiplier: either(definition.crit_multiplier.as_ref(), 2.0)?,
@@ -129,7 +147,7 @@ impl Transaction<'_> {
     /// Keeps the values of a hit's source as they are now.
     pub fn capture_source(&self, hit: Option<&Hit>, captured: &mut Captured) -> Outcome {
         let source = captured.context.source.map(|source| self.world.last_seen(source));
-        let values = hit.map(|hit| read_source(&self.rules.damage[&hit.definition], source));
+        let values = hit.map(|hit| read_source(self.rules, &hit.definition, source));
         captured.source_values = values.transpose()?;
         Ok(())
     }
@@ -141,7 +159,11 @@ impl Transaction<'_> {
         let shield = definition.shield.as_ref().map_or(Ok(0.0), |name| entity.value(name))?;
         let source = match &strike.captured {
             Some(values) => values.clone(),
-            None => read_source(definition, strike.source.map(|source| &self.world[source]))?,
+            None => read_source(
+                self.rules,
+                &strike.definition,
+                strike.source.map(|source| &self.world[source]),
+            )?,
         };
         let defence = read_defence(definition, entity)?;
         let critical = self.is_critical(target, strike, source.crit_chance);
@@ -174,15 +196,18 @@ impl Transaction<'_> {
         let (death, death_id) =
             if killed { self.kill_by_hit(&strike.definition, target)? } else { ("none", None) };
 
+        let actors =
+            [strike.actor.or(self.world.actor_of(strike.source)), self.world[target].actor];
         self.events.push(
             Event::about(target, "damage_applied")
+                .with_some("actors", self.rules.has_calls.then_some(actors))
                 .caused_by(strike.source)
                 .with("source", strike.source)
                 .with_some(
                     "type",
                     strike.damage_type.as_ref().map(|tag| declared_tag(self.rules, tag)),
                 )
-                .with("definition", declared(&self.rules.damage, &strike.definition))
+                .with("definition", self.rules.damage.declared(&strike.definition))
                 .with_float("requested", strike.amount)
                 .with_float("power", calculation.power)
                 .with("critical", calculation.critical)

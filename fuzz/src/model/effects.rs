@@ -3,7 +3,6 @@
 use std::rc::Rc;
 
 use super::{
-    declared,
     event::Event,
     fault::{Fault, Outcome, require},
     numbers::{finite, finite_point, fraction},
@@ -18,6 +17,7 @@ use crate::scenario::{Effect, Name, Table};
 #[derive(Clone, Default)]
 pub struct Context {
     pub source: Option<Handle>,
+    pub actor: Option<u64>,
     pub params: Table<f64>,
     pub crit_roll: Option<f32>,
     pub aiming: Aiming,
@@ -107,7 +107,7 @@ impl Transaction<'_> {
         context: &Context,
         delivery: Delivery,
     ) -> Outcome {
-        let name = declared(&self.rules.effects, name);
+        let name = self.rules.effects.pin(name)?;
         let effect = &self.rules.effects[&name];
         if target == GROUND {
             self.world.point(context.source, context.aiming).ok_or(Fault::StaleTarget)?;

@@ -33,7 +33,7 @@ impl Transaction<'_> {
             _ => "removed",
         };
         let effects = rules.effects[&instance.effect].on_end.iter().filter(|name| {
-            rules.effects[name].bursts() || !rules.effects[name].source_effects.is_empty()
+            rules.loaded_effect(name).is_some_and(|it| it.bursts() || !it.source_effects.is_empty())
         });
         let context = self.last_words(bearer, instance, reason);
         self.ask_for(effects, bearer, &context, &Errand::Mourn(Delivery::Burst));

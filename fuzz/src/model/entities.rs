@@ -42,21 +42,23 @@ impl Simulation<'_> {
     /// Not a transaction: the entity is built aside, and has its name before anyone hears of it.
     pub fn spawn(
         &mut self,
-        name: Name,
+        name: Option<Name>,
         template: &Name,
         overrides: &Table<f64>,
         position: [f64; 3],
+        speed: Option<f32>,
     ) -> Outcome {
+        self.rules.templates.check_current(template)?;
         let entity = self.build(template, overrides, vector(position))?;
         self.line.note_spawn();
-        let handle = self.world.insert(entity);
-        self.names.insert(name, handle);
+        let handle = self.world.insert(Entity { speed, ..entity });
+        self.names.extend(name.map(|name| (name, handle)));
         self.announce_spawn(handle, template, Vec::new());
         Ok(())
     }
 
     pub fn announce_spawn(&mut self, handle: Handle, template: &Name, asked: Vec<FollowUp>) {
-        let template = declared(&self.rules.templates, template);
+        let template = self.rules.templates.declared(template);
         let spawned = Event::about(handle, "entity_spawned").with("template", template);
         self.conclude(vec![spawned], asked, &[]);
     }
@@ -68,7 +70,7 @@ impl Simulation<'_> {
         position: [f32; 3],
     ) -> Outcome<Entity> {
         let rules = self.rules;
-        let (name, template) = (template.clone(), rules.flat_template(template));
+        let (name, template) = (rules.templates.pin(template)?, rules.flat_template(template));
         let mut entity = Entity {
             template: name,
             tag_capacity: template.tag_capacity.unwrap_or(1024),
@@ -97,7 +99,7 @@ impl Simulation<'_> {
         }
         for ability in &template.abilities {
             entity.abilities.insert(
-                declared(&rules.abilities, ability),
+                rules.abilities.declared(ability),
                 Grant::ready(
                     &rules.abilities[ability],
                     template.params.get(ability).cloned().unwrap_or_default(),
@@ -130,13 +132,6 @@ impl Transaction<'_> {
         Ok(())
     }
 
-    pub fn move_entity(&mut self, target: Handle, position: [f64; 3]) -> Outcome {
-        self.world.target(target)?;
-        let position = finite_point(vector(position))?;
-        *self.world[target].position.as_mut().ok_or(Fault::MissingPosition)? = position;
-        Ok(())
-    }
-
     pub fn destroy(&mut self, target: Handle) -> Outcome {
         for instance in self.world.target(target)?.effects.clone() {
             let reason = if instance.expiring { "expired" } else { "entity_destroyed" };
@@ -149,8 +144,9 @@ impl Transaction<'_> {
         self.stir(target, Stir::Instances);
         self.stir(target, Stir::Destruction);
         let last = self.world.slots[target.index].entity.take().expect("the handle was checked");
+        let actors = self.rules.has_calls.then_some([last.actor]);
         Rc::make_mut(&mut self.world.destroyed).insert(target, last);
-        self.events.push(Event::about(target, "entity_destroyed"));
+        self.events.push(Event::about(target, "entity_destroyed").with_some("actors", actors));
         Ok(())
     }
 }

@@ -6,18 +6,18 @@ use super::{
     Simulation,
     areas::Selection,
     chains::Chain,
-    declared,
     effects::{Context, Delivery},
     event::Event,
     fault::Outcome,
     magnitudes::Scope,
     places::Aiming,
+    rules::Rules,
     summons::Birth,
     transaction::Transaction,
     triggers::{Fired, Removal},
     world::{GROUND, Handle},
 };
-use crate::scenario::{Name, Scenario};
+use crate::scenario::{Effect, Name};
 
 #[derive(Clone)]
 pub struct FollowUp {
@@ -82,8 +82,8 @@ impl FollowUp {
     }
 
     /// Whether it lands where its target last was.
-    fn lands_without_target(&self, rules: &Scenario) -> bool {
-        let effect = &rules.effects[&self.effect];
+    fn lands_without_target(&self, rules: &Rules) -> bool {
+        let Some(effect) = rules.loaded_effect(&self.effect) else { return false };
         let outlives = match self.errand {
             Errand::Deliver(Delivery::Impact | Delivery::Burst) => effect.bursts(),
             Errand::Mourn(delivery) => delivery == Delivery::Burst,
@@ -124,7 +124,8 @@ impl Transaction<'_> {
     /// Asks for those of `effects` that have an area or a spawn, or are zones.
     pub fn ask_for_bursts(&mut self, effects: &[Name], target: Handle, context: &Context) {
         let rules = self.rules;
-        let areas = effects.iter().filter(|effect| rules.effects[effect].bursts());
+        let areas =
+            effects.iter().filter(|effect| rules.loaded_effect(effect).is_some_and(Effect::bursts));
         self.ask_for(areas, target, context, &Errand::Deliver(Delivery::Burst));
     }
 
@@ -225,6 +226,9 @@ impl Simulation<'_> {
 
     fn activate_for(&mut self, effect: &Name, target: Option<Handle>, context: &Context) {
         let ability = self.rules.effects[effect].activates.as_ref().expect("it asked for one");
+        if let Err(fault) = self.rules.abilities.check_current(ability) {
+            return self.publish(context.failure(effect, GROUND, fault));
+        }
         let source = context.source.expect("an activation has a source");
         let point = self.world.point(context.source, context.aiming);
         let context =
@@ -252,7 +256,7 @@ impl Simulation<'_> {
         let FollowUp { effect, target, context, .. } = follow_up;
         let fitted = follow_up.is_birth().then(|| self.world[*target].fitting_starts(self.rules));
         if let Err(fault) = self.transact(|it| it.follow(follow_up, delivery, is_cut)) {
-            self.publish(context.failure(&declared(&self.rules.effects, effect), *target, fault));
+            self.publish(context.failure(&self.rules.effects.declared(effect), *target, fault));
         }
         if let Some(fitted) = fitted {
             // A listener may have destroyed the newborn.

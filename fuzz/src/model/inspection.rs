@@ -24,7 +24,9 @@ impl Simulation<'_> {
             }
             Value::from(line.with("stacks", instance.stacks).fields)
         });
-        let abilities = entity.abilities.iter().map(|(name, grant)| {
+        let loaded =
+            entity.abilities.iter().filter(|(name, _)| self.rules.abilities.is_loaded(name));
+        let abilities = loaded.map(|(name, grant)| {
             let cooldown = entity.cooldown_left(self.rules, name, self.world.ability_clock);
             (name.as_str(), json!({ "cooldown_ns": cooldown, "charges": grant.charges }))
         });

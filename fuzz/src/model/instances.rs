@@ -72,7 +72,7 @@ impl Transaction<'_> {
         let matches = |transaction: &Self, expiring: bool| {
             let is_match = |instance: &&Instance| {
                 let is_own = instance.captured.context.source == captured.context.source;
-                instance.effect == name
+                instance.effect.is_version(&name)
                     && instance.expiring == expiring
                     && (is_own || stacking.by != Some(StackBy::Source))
             };

@@ -2,7 +2,6 @@
 
 use super::{
     areas::{Region, Search, Team},
-    declared,
     effects::Context,
     fault::{Fault, Outcome, require},
     magnitudes::nanoseconds,
@@ -13,7 +12,7 @@ use super::{
     transaction::Transaction,
     world::{GROUND, Handle},
 };
-use crate::scenario::{Area, Burst, Fan, Motion, Name, Place, Projectile};
+use crate::scenario::{Area, Burst, Effect, Fan, Motion, Name, Place, Projectile};
 
 /// `path` turned about `up` by `degrees`, which are within ±180.
 fn turned(path @ [x, y, z]: [f32; 3], up: [f32; 3], degrees: f32) -> [f32; 3] {
@@ -43,6 +42,7 @@ fn fan_out(fan: &Fan, samples: &Samples, [start, goal]: [[f32; 3]; 2]) -> Vec<[f
 
 impl Transaction<'_> {
     pub fn launch(&mut self, name: &Name, target: Handle, context: &Context) -> Outcome {
+        let name = &self.rules.projectiles.pin(name)?;
         let definition = &self.rules.projectiles[name];
         context.source.ok_or(Fault::SourceRequired)?;
         let origin =
@@ -96,7 +96,7 @@ impl Transaction<'_> {
             let team = Team::of(&definition.team, definition.relation, samples);
             let mut flight = Flight {
                 id: self.world.projectile_ids.take(),
-                projectile: declared(&self.rules.projectiles, name),
+                projectile: name.clone(),
                 captured: captured.clone(),
                 target,
                 position: start,
@@ -133,7 +133,10 @@ impl Transaction<'_> {
 
     fn plan_landing(&self, definition: &Projectile, flight: &mut Flight, goal: [f32; 3]) {
         let homes = definition.motion.is_none_or(|motion| motion == Motion::Homing);
-        let has_load = definition.effects.iter().any(|effect| self.rules.effects[effect].lands());
+        let has_load = definition
+            .effects
+            .iter()
+            .any(|effect| self.rules.loaded_effect(effect).is_some_and(Effect::lands));
         let usual = if flight.target == GROUND && (homes || has_load) {
             Burst::Arrival
         } else {

@@ -3,7 +3,6 @@
 use super::{
     Simulation,
     abilities::{Price, takes_point},
-    declared,
     effects::{Context, Delivery},
     event::Event,
     fault::{Fault, Outcome, require},
@@ -62,6 +61,8 @@ impl Transaction<'_> {
         target: Option<Handle>,
         context: &Context,
     ) -> Outcome {
+        self.rules.abilities.check_current(ability)?;
+        let ability = &self.rules.abilities.pin(ability)?;
         let entity = self.world.source(source)?;
         require(entity.abilities.contains_key(ability), Fault::NotGranted)?;
         let definition = &self.rules.abilities[ability];
@@ -196,7 +197,7 @@ impl Transaction<'_> {
         }
         match self.apply_effect(effect, receiver, context, Delivery::Whole) {
             Err(Fault::Immune) => {
-                let effect = declared(&self.rules.effects, effect);
+                let effect = self.rules.effects.declared(effect);
                 self.events.push(context.failure(&effect, receiver, Fault::Immune));
                 Ok(())
             }
@@ -238,10 +239,10 @@ impl Simulation<'_> {
         target: Option<Handle>,
         context: &Context,
     ) -> Outcome {
-        let ability = declared(&self.rules.abilities, ability);
         let outcome =
-            self.transact(|transaction| transaction.activate(&ability, source, target, context));
+            self.transact(|transaction| transaction.activate(ability, source, target, context));
         if let Err(fault) = outcome {
+            let ability = self.rules.abilities.declared(ability);
             let event = Event::about(source, "ability_failed").with("ability", ability);
             self.publish(event.with("lifecycle", None::<u64>).with("result", fault));
         }
@@ -251,12 +252,9 @@ impl Simulation<'_> {
     pub fn advance_lifecycles(&mut self, delta: u64) {
         self.world.ability_clock += delta;
         let now = self.world.ability_clock;
+        self.world.update_grants(self.rules);
         let mut active = Vec::new();
         for source in self.world.handles() {
-            let entity = &mut self.world[source];
-            for (name, grant) in entity.abilities.iter_mut().chain(&mut entity.revoked) {
-                grant.recharge(&self.rules.abilities[name], now);
-            }
             active.extend(
                 self.world[source].lifecycle.as_ref().map(|lifecycle| (source, lifecycle.id)),
             );

@@ -8,9 +8,11 @@
 
 mod abilities;
 mod ability_changes;
+mod actors;
 mod areas;
 mod attributes;
 mod body;
+mod calls;
 mod chains;
 mod coordinator;
 mod damage;
@@ -37,6 +39,7 @@ mod queues;
 mod reactions;
 mod request;
 mod reviews;
+mod rules;
 mod samples;
 mod script;
 mod settling;
@@ -54,6 +57,7 @@ mod zones;
 use serde_json::Value;
 
 use crate::scenario::{Name, Scenario, Table};
+use rules::Rules;
 
 /// Runs a scenario and returns its trace, one value for each line.
 ///
@@ -65,7 +69,8 @@ pub fn run(scenario: &Scenario) -> Vec<Value> {
 
 /// As [`run`], but gives up once more than `follow_ups` have been asked for.
 pub fn run_within(scenario: &Scenario, follow_ups: usize) -> Option<Vec<Value>> {
-    let mut simulation = Simulation::new(scenario, follow_ups);
+    let rules = Rules::new(scenario);
+    let mut simulation = Simulation::new(&rules, follow_ups);
     for step in &scenario.steps {
         simulation.run_step(step, None);
         simulation.follow_ups_left?;
@@ -75,7 +80,7 @@ pub fn run_within(scenario: &Scenario, follow_ups: usize) -> Option<Vec<Value>> 
 
 /// The world, and everything around it that no transaction can roll back.
 struct Simulation<'a> {
-    rules: &'a Scenario,
+    rules: &'a Rules<'a>,
     world: world::World,
     queues: queues::Queues<'a>,
     rolls: magnitudes::Rolls,
@@ -93,7 +98,7 @@ struct Simulation<'a> {
 }
 
 impl<'a> Simulation<'a> {
-    fn new(rules: &'a Scenario, follow_ups: usize) -> Self {
+    fn new(rules: &'a Rules<'a>, follow_ups: usize) -> Self {
         Self {
             rules,
             world: world::World::default(),

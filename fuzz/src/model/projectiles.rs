@@ -9,12 +9,13 @@ use super::{
     fault::Outcome,
     follow_ups::Errand,
     numbers::{difference, finite_point, length, seconds},
+    rules::Rules,
     samples::Captured,
     shots::{Contact, Shot, bursts},
     transaction::Transaction,
     world::{GROUND, Handle, World},
 };
-use crate::scenario::{Name, Scenario};
+use crate::scenario::{Effect, Name};
 
 #[derive(Clone)]
 pub struct Flight {
@@ -56,7 +57,7 @@ impl Flight {
             .with("id", self.id)
     }
 
-    fn fly(&mut self, rules: &Scenario, world: &World, delta: u64) -> Progress {
+    fn fly(&mut self, rules: &Rules, world: &World, delta: u64) -> Progress {
         let definition = &rules.projectiles[&self.projectile];
         let flown = delta.min(self.lifetime_left);
         self.lifetime_left -= flown;
@@ -165,7 +166,8 @@ impl Simulation<'_> {
         self.publish(finished.with_point(point));
         let (rules, context) = (self.rules, flight.captured.context.with_point(point));
         let effects = rules.projectiles[&flight.projectile].effects.iter();
-        let landing = effects.filter(|effect| rules.effects[effect].lands());
+        let landing =
+            effects.filter(|effect| rules.loaded_effect(effect).is_some_and(Effect::lands));
         // A point that is not finite gets nothing.
         _ = self.transact(|transaction| {
             transaction.ask_for(landing, GROUND, &context, &Errand::WHOLE);

@@ -15,8 +15,9 @@ impl Simulation<'_> {
 
     pub fn publish(&mut self, event: Event) {
         let (kind, entity, line) = (event.kind, event.entity, self.trace.len());
+        let source = event.source;
         self.write(event);
-        for (index, reaction) in self.rules.reactions.iter().enumerate() {
+        for (index, reaction) in self.rules.scenario.reactions.iter().enumerate() {
             if reaction.on == kind
                 && self.reaction_uses_left[index] > 0
                 && self.passes(reaction, &self.trace[line])
@@ -28,6 +29,9 @@ impl Simulation<'_> {
                 }
                 self.listener_depth -= 1;
             }
+        }
+        if kind == "entity_killed" && self.rules.has_calls {
+            self.crown(source);
         }
     }
 

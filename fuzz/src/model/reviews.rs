@@ -169,7 +169,7 @@ impl Transaction<'_> {
         };
         let strength = |instance: &Instance| instance.captured.samples.get(strength);
         let outdoes = |rival: &Instance| {
-            rival.effect == instance.effect
+            rival.effect.is_version(&instance.effect)
                 && !rival.renewed
                 && (strength(rival), instance.handle) > (strength(instance), rival.handle)
         };

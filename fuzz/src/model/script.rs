@@ -16,9 +16,18 @@ use crate::scenario::{Action, ChangeOp, Name, Step, Table};
 
 const MAXIMUM_LISTENER_DEPTH: usize = 32;
 
+/// A script holds the ids that its file's definitions had at the start.
+fn id(name: &Name) -> Name {
+    name.with_version(0)
+}
+
 impl<'a> Simulation<'a> {
     /// `subject` is what `$entity` stands for.
     pub fn run_step(&mut self, step: &'a Step, subject: Option<Handle>) {
+        if let Some(call) = step.action.call() {
+            let line = self.run_call(call);
+            return self.write(line);
+        }
         let outcome = self.perform(step, subject);
         let line =
             Event::new("step").with("do", step.action.verb()).with("result", result(&outcome));
@@ -41,7 +50,13 @@ impl<'a> Simulation<'a> {
                 };
                 for name in names {
                     self.begin_direct_call();
-                    self.spawn(name, template, attributes, position.unwrap_or_default())?;
+                    self.spawn(
+                        Some(name),
+                        &id(template),
+                        attributes,
+                        position.unwrap_or_default(),
+                        None,
+                    )?;
                 }
             }
             Action::Capture { target, snapshot } => {
@@ -80,7 +95,7 @@ impl<'a> Simulation<'a> {
     fn name_all(&mut self, group: &Name, template: &Name, owner: Option<Handle>) -> Outcome {
         let mut found = self.world.handles();
         found.retain(|&it| {
-            self.world[it].template == *template
+            self.world[it].template.is_version(&id(template))
                 && (owner.is_none() || self.world[it].owner == owner)
         });
         self.names.retain(|name, _| {
@@ -91,13 +106,13 @@ impl<'a> Simulation<'a> {
     }
 
     /// A listener's call is part of the tick or the call that it heard.
-    fn begin_direct_call(&mut self) {
+    pub fn begin_direct_call(&mut self) {
         if self.listener_depth == 0 {
             self.line.joined_in_loops = 0;
         }
     }
 
-    fn check_depth(&self) -> Outcome {
+    pub fn check_depth(&self) -> Outcome {
         require(self.listener_depth < MAXIMUM_LISTENER_DEPTH, Fault::RecursionLimit)
     }
 
@@ -114,12 +129,18 @@ impl<'a> Simulation<'a> {
         let context = |source, params: &Table<f64>, crit_roll, aim: [&Option<[f64; 3]>; 2]| {
             let [point, direction] = aim.map(|parts| parts.map(vector));
             let aiming = Aiming { point, direction };
-            Context { source, params: params.clone(), crit_roll: narrow(crit_roll), aiming }
+            Context {
+                source,
+                actor: None,
+                params: params.clone(),
+                crit_roll: narrow(crit_roll),
+                aiming,
+            }
         };
         Ok(match action {
             Action::Destroy { target } => Request::Destroy { target: find(target)? },
             Action::Move { target, position } => {
-                Request::Move { target: find(target)?, position: *position }
+                Request::Move { target: find(target)?, position: vector(*position) }
             }
             Action::Change { target, attribute, op, value } => Request::Change {
                 target: find(target)?,
@@ -133,7 +154,11 @@ impl<'a> Simulation<'a> {
             Action::Apply { effect, target, point, direction, source, params, crit_roll } => {
                 let context =
                     context(find_optional(source)?, params, crit_roll, [point, direction]);
-                Request::Apply { effect, target: find_optional(target)?.unwrap_or(GROUND), context }
+                Request::Apply {
+                    effect: id(effect),
+                    target: find_optional(target)?.unwrap_or(GROUND),
+                    context,
+                }
             }
             Action::Remove { handle } => Request::Remove { handle: *handle },
             Action::Damage {
@@ -147,7 +172,8 @@ impl<'a> Simulation<'a> {
                 shield_bypass,
             } => {
                 let strike = Strike {
-                    definition: definition.clone(),
+                    definition: id(definition),
+                    actor: None,
                     source: find_optional(source)?,
                     captured: None,
                     params: Table::new(),
@@ -162,19 +188,24 @@ impl<'a> Simulation<'a> {
             Action::Launch { projectile, source, target, point, direction, params, crit_roll } => {
                 let context = context(Some(find(source)?), params, crit_roll, [point, direction]);
                 let target = find_optional(target)?.unwrap_or(GROUND);
-                Request::Launch { projectile, target, context }
+                Request::Launch { projectile: id(projectile), target, context }
             }
             Action::Grant { source, ability, params } => {
-                Request::Grant { source: find(source)?, ability, params }
+                Request::Grant { source: find(source)?, ability: id(ability), params }
             }
             Action::Seed { value } => Request::Seed { value: *value },
             Action::Revoke { source, ability } => {
-                Request::Revoke { source: find(source)?, ability }
+                Request::Revoke { source: find(source)?, ability: id(ability) }
             }
             Action::Activate { source, ability, target, point, direction, params, crit_roll } => {
                 let source = find(source)?;
                 let context = context(Some(source), params, crit_roll, [point, direction]);
-                Request::Activate { source, ability, target: find_optional(target)?, context }
+                Request::Activate {
+                    source,
+                    ability: id(ability),
+                    target: find_optional(target)?,
+                    context,
+                }
             }
             Action::ChangeAbility {
                 source,
@@ -195,7 +226,7 @@ impl<'a> Simulation<'a> {
                         .map(|(name, value)| (name.clone(), *value as f32))
                         .collect(),
                 };
-                Request::ChangeAbility { source: find(source)?, ability, operands }
+                Request::ChangeAbility { source: find(source)?, ability: id(ability), operands }
             }
             Action::Cancel { source } => {
                 Request::Stop { source: find(source)?, expected: None, interrupt: false }
@@ -216,6 +247,7 @@ impl<'a> Simulation<'a> {
             | Action::Find { .. }
             | Action::Capture { .. }
             | Action::Tick { .. }
+            | Action::Call { .. }
             | Action::Inspect { .. } => {
                 unreachable!("the script runs these itself")
             }

@@ -3,9 +3,10 @@
 use super::{
     areas::Team,
     numbers::{difference, length, seconds},
+    rules::Rules,
     world::{GROUND, Handle, World},
 };
-use crate::scenario::{Motion, Projectile, Scenario};
+use crate::scenario::{Effect, Motion, Projectile};
 
 #[derive(Clone)]
 pub struct Shot {
@@ -28,8 +29,8 @@ pub struct Contact {
     pub stops: bool,
 }
 
-pub fn bursts(rules: &Scenario, definition: &Projectile) -> bool {
-    definition.effects.iter().any(|effect| rules.effects[effect].bursts())
+pub fn bursts(rules: &Rules, definition: &Projectile) -> bool {
+    definition.effects.iter().any(|effect| rules.loaded_effect(effect).is_some_and(Effect::bursts))
 }
 
 fn gravity(definition: &Projectile) -> [f32; 3] {
@@ -94,7 +95,7 @@ impl Shot {
     /// Whether it passes over `body` because that is dead or has gone.
     pub fn passes_over(
         &self,
-        rules: &Scenario,
+        rules: &Rules,
         definition: &Projectile,
         world: &World,
         body: Handle,
@@ -111,7 +112,7 @@ impl Shot {
     /// The bodies on this tick's segment, as far as the one that stops it.
     pub fn search(
         &self,
-        rules: &Scenario,
+        rules: &Rules,
         definition: &Projectile,
         world: &World,
         radius: f32,

@@ -85,6 +85,7 @@ impl Transaction<'_> {
             map_values(&snapshot.abilities, |grant| retime(grant, deadline));
         self.world[target].revoked = map_values(&snapshot.revoked, |grant| retime(grant, deadline));
         self.world[target].shared_cooldowns = map_values(&snapshot.shared_cooldowns, deadline);
+        self.world.update_grants(self.rules);
         self.end_lifecycle(target, "restored");
         self.stir(target, Stir::Instances);
         Ok(())

@@ -11,15 +11,16 @@ use super::{
     follow_ups::FollowUp,
     magnitudes::Rolls,
     reviews::Stir,
+    rules::Rules,
     tags::declared_tag,
     triggers::Removal,
     world::{Handle, World},
 };
-use crate::scenario::{Name, Scenario};
+use crate::scenario::Name;
 
 #[derive(Clone)]
 pub struct Transaction<'a> {
-    pub rules: &'a Scenario,
+    pub rules: &'a Rules<'a>,
     /// A clone, which is dropped if the transaction fails.
     pub world: World,
     /// They stay spent if it fails.

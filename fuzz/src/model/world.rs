@@ -71,6 +71,10 @@ pub struct Entity {
     pub cut_starts: Rc<[(Name, f32)]>,
     /// Whether its last kill was under the policy `corpse`.
     pub died_as_corpse: bool,
+    pub actor: Option<u64>,
+    /// The host's two columns.
+    pub speed: Option<f32>,
+    pub badge: Option<[u16; 3]>,
 }
 
 #[derive(Clone, Default)]
@@ -102,6 +106,8 @@ pub struct World {
     /// The one queue that is here, because a kill joins it as part of its transaction.
     pub deaths: VecDeque<(u64, Handle)>,
     pub seed: u64,
+    /// The host's resource.
+    pub wind: f32,
     pub effect_clock: u64,
     pub ability_clock: u64,
     pub effect_handles: Counter,

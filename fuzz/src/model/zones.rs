@@ -108,8 +108,9 @@ impl Transaction<'_> {
         let Some(own) = zones.clone().find(|zone| zone.id == id) else { return Vec::new() };
         let Some(strength) = &self.rules.effects[&own.effect].strength else { return Vec::new() };
         let strength = |zone: &Zone| zone.captured.samples.get(strength);
-        let rivals = zones
-            .filter(|it| it.effect == own.effect && (strength(it), id) > (strength(own), it.id));
+        let rivals = zones.filter(|it| {
+            it.effect.is_version(&own.effect) && (strength(it), id) > (strength(own), it.id)
+        });
         rivals.map(|zone| Region::around(zone.point, &zone.captured)).collect()
     }
 }

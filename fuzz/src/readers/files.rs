@@ -18,7 +18,7 @@ const BATTLE_TICKS: usize = 8;
 
 /// A valid input: a battle, a battle with a roster, or the start of a generated scenario.
 pub fn sample(seed: u64) -> Vec<u8> {
-    let mut scenario = generate::from_seed(seed);
+    let mut scenario = generate::from_seed(seed).without_calls();
     scenario.steps.truncate(30);
     let toml = || scenario.to_toml().expect("TOML holds any scenario");
     let text = match seed % 5 {

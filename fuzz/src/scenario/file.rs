@@ -1,5 +1,6 @@
 //! Scenarios to and from text.
 
+use serde::Serialize;
 use serde_json::Value as Json;
 use toml::Value as Toml;
 
@@ -31,20 +32,20 @@ impl Scenario {
     }
 
     pub fn to_toml(&self) -> Result<String, FileError> {
-        Ok(toml::to_string(&self.document()?)?)
+        Ok(toml::to_string(&as_toml(self)?)?)
     }
 
     /// Infinities are written as `1e39` and `-1e39`. A `nan` is an error.
     pub fn to_json(&self) -> Result<String, FileError> {
-        Ok(to_json(self.document()?)?.to_string())
+        Ok(to_json(as_toml(self)?)?.to_string())
     }
+}
 
-    /// TOML has no null, so going through it drops the absent keys for both formats.
-    fn document(&self) -> Result<Toml, FileError> {
-        let mut document = Toml::try_from(self)?;
-        drop_empty_lists(&mut document);
-        Ok(document)
-    }
+/// TOML has no null, so going through it drops the absent keys for both formats.
+pub fn as_toml(keys: &impl Serialize) -> Result<Toml, FileError> {
+    let mut document = Toml::try_from(keys)?;
+    drop_empty_lists(&mut document);
+    Ok(document)
 }
 
 /// An instant effect may not have the keys of a persistent one, even empty.

@@ -86,10 +86,4 @@ impl Scenario {
     pub fn revives(&self, effect: &Effect) -> bool {
         effect.revives == Some(true) || self.names_death_tag(&[&effect.remove_tags])
     }
-
-    /// Whether an area or a shot gives this effect to the dead.
-    pub fn is_for_dead(&self, effect: &Name) -> bool {
-        let effect = &self.effects[effect];
-        self.revives(effect) || self.names_death_tag(&[&effect.requires, &effect.requires_any])
-    }
 }

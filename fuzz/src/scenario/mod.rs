@@ -2,10 +2,12 @@
 //!
 //! Each field is the file's key of the same name. A key that was left out stays `None`, so a
 //! written file leaves it out too and the reader's own default is put to the test.
+//! Only the step `call` is no part of the format: see [`Scenario::without_calls`].
 //! Reading checks the shape of a file, not whether its definitions are valid.
 
 #![allow(missing_docs, reason = "the fields are the keys of the documented file format")]
 
+mod calls;
 mod definitions;
 mod file;
 mod host;
@@ -17,8 +19,9 @@ mod values;
 
 use serde::{Deserialize, Serialize};
 
+pub use calls::*;
 pub use definitions::*;
-pub use file::FileError;
+pub use file::{FileError, as_toml};
 pub use host::*;
 pub use mechanisms::*;
 pub use script::{Action, Reaction, Step};

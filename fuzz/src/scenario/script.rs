@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::{AbilityOp, ChangeOp, Duration, Name, Table};
+use super::{AbilityOp, Call, ChangeOp, Duration, Name, Table};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Step {
@@ -150,6 +150,10 @@ pub enum Action {
         target: Name,
         full: Option<bool>,
     },
+    /// Not in a reaction.
+    Call {
+        call: Call,
+    },
 }
 
 impl Action {
@@ -178,6 +182,7 @@ impl Action {
             Self::Seed { .. } => "seed",
             Self::Tick { .. } => "tick",
             Self::Inspect { .. } => "inspect",
+            Self::Call { .. } => "call",
         }
     }
 
@@ -194,6 +199,7 @@ impl Action {
                 | Self::Seed { .. }
                 | Self::Tick { .. }
                 | Self::Inspect { .. }
+                | Self::Call { .. }
         )
     }
 }

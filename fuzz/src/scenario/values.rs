@@ -13,11 +13,28 @@ pub type Table<T> = BTreeMap<Name, T>;
 pub struct Name {
     spelling: Arc<str>,
     lower_case: Arc<str>,
+    version: Option<usize>,
 }
 
 impl Name {
     pub fn as_str(&self) -> &str {
         &self.spelling
+    }
+
+    /// The name of one version of a definition, which is what an id is to the engine. It still
+    /// equals the name of any other version.
+    pub fn with_version(&self, version: usize) -> Self {
+        Self { version: Some(version), ..self.clone() }
+    }
+
+    /// Versions count from 0.
+    pub fn version(&self) -> Option<usize> {
+        self.version
+    }
+
+    /// Whether it names the same version of the same definition.
+    pub fn is_version(&self, other: &Name) -> bool {
+        self == other && self.version == other.version
     }
 
     /// Whether this dotted name is `ancestor` or lies below it.
@@ -29,7 +46,7 @@ impl Name {
 
 impl From<&str> for Name {
     fn from(text: &str) -> Self {
-        Self { spelling: text.into(), lower_case: text.to_ascii_lowercase().into() }
+        Self { spelling: text.into(), lower_case: text.to_ascii_lowercase().into(), version: None }
     }
 }
 

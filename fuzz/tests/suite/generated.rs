@@ -56,7 +56,7 @@ fn every_event_phase_queue_and_step_occurs() {
     );
 }
 
-/// No step can cause `definition_changed`, `invalid_snapshot` or `world_busy`.
+/// No step of a file can cause `definition_changed`, `invalid_snapshot` or `world_busy`.
 #[test]
 fn every_result_and_reason_occurs() {
     assert_values(

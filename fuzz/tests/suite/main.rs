@@ -1,6 +1,7 @@
 //! Generated tests of the engine, and tests of the tools that make and judge them.
 
 mod batches;
+mod calls;
 mod comparison;
 mod conformance;
 mod differential;

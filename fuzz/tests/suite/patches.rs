@@ -18,7 +18,7 @@ const KINDS: [&str; 7] =
 
 /// A scenario that is played about halfway, and its definitions. Every other lasting effect is endless.
 fn halfway(seed: u64) -> Result<(Runner<Sink>, Table), Box<dyn Error>> {
-    let mut rules: Table = generate::from_seed(seed).to_toml()?.parse()?;
+    let mut rules: Table = generate::from_seed(seed).without_calls().to_toml()?.parse()?;
     let effects = rules["effects"].as_table_mut().into_iter().flatten();
     let durations = effects.filter_map(|(_, effect)| effect.get_mut("duration"));
     durations.step_by(2).for_each(|duration| *duration = "infinite".into());
