@@ -200,6 +200,10 @@ fn same_lines<'a>(
 /// A runner names logged events by its file's definitions, so a version that came later has an empty name.
 fn differ_by_late_names((one, other): (&Value, &Value)) -> bool {
     let (Some(one), Some(other)) = (one.as_object(), other.as_object()) else { return false };
-    let is_same = |(a, b): (&Value, &Value)| a.to_string() == b.to_string() || a == "" || b == "";
+    let is_same = |(a, b): (&Value, &Value)| {
+        // As text, because `-0.0` equals `0.0`.
+        let [a_text, b_text] = [a, b].map(Value::to_string);
+        a_text == b_text || a == "" || b == ""
+    };
     one.keys().eq(other.keys()) && one.values().zip(other.values()).all(is_same)
 }

@@ -118,6 +118,8 @@ impl Roll {
 impl Emission {
     pub fn put_in(self, output: &mut Output, data: HostData) {
         match self {
+            // A hit has a path of its own, which a `Command` does not take.
+            Self::Queue(Command::Damage(hit)) => output.queue(hit),
             Self::Queue(command) => output.queue(command),
             Self::Apply(command) => output.apply(command),
             Self::Move(position) => output.set_position(position),

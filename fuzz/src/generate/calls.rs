@@ -1,6 +1,9 @@
 //! The host's calls, put between the steps of a scenario of any family.
 
-use super::{dice::Dice, edits::Editor};
+use super::{
+    dice::Dice,
+    edits::{Editor, add_recharges},
+};
 use crate::scenario::{
     ACTORS, Action, Attribute, CHAMPION, Call, Deed, Drift, Duration, Effect, Filter, NO_PLACE,
     Name, Order, Scenario, Step, Table, Template,
@@ -47,6 +50,9 @@ pub fn with_calls<'a>(dice: &'a Dice<'a>, scenario: &'a Scenario) -> Scenario {
     if scenario.limits.entities.is_none() && dice.chance(12) {
         add_march(&host, &mut whole);
     }
+    if scenario.limits.entities.is_none() && dice.chance(20) {
+        add_recharges(dice, &mut whole);
+    }
     whole
 }
 
@@ -90,7 +96,7 @@ impl Host<'_> {
         ]
     }
 
-    /// Queues hits in the name of the actor that each kill binds anew.
+    /// Queues a run of hits. Often every second is in the name of the actor that each kill binds anew.
     fn volley(&self) -> Option<Call> {
         let deed = Deed::Hit { definition: self.key_of(&self.scenario.damage)?, amount: 30.0 };
         let hit = Order {
@@ -99,7 +105,9 @@ impl Host<'_> {
             ..self.order(deed, self.entities / MOST_ORDERS + 1)
         };
         let champions = Order { anonymous: true, source_actor: Some(CHAMPION), ..hit.clone() };
-        let orders = vec![hit.clone(), champions.clone(), hit, champions];
+        let plain = Order { source_actor: None, ..hit };
+        let second = if self.dice.chance(60) { champions } else { plain.clone() };
+        let orders = vec![plain.clone(), second.clone(), plain, second];
         Some(Call::Pass { filter: Filter::default(), drift: None, orders })
     }
 

@@ -1,5 +1,8 @@
 //! Definitions that are replaced, unloaded and defined during play.
 
+use serde::de::DeserializeOwned;
+use serde_json::{Value, json};
+
 use super::dice::Dice;
 use crate::scenario::{
     Ability, Action, Call, Charges, Damage, Deed, Definition, DefinitionKind as Kind, Duration,
@@ -185,6 +188,33 @@ impl<'a> Editor<'a> {
         self.thin(&mut template.triggers);
         template
     }
+}
+
+/// Ends a scenario with an ability whose charges change while some are spent.
+pub fn add_recharges(dice: &Dice, scenario: &mut Scenario) {
+    let version = || -> Ability {
+        let recharge = dice.pick(&[json!(0.125), json!(0.25), json!(1.0), json!("1 / 4")]);
+        let charges = json!({ "max": dice.between(1, 4), "recharge": recharge });
+        parse(json!({ "charges": charges, "cast_time": dice.maybe(25, || 0.125) }))
+    };
+    scenario.abilities.insert("sling".into(), version());
+    scenario.templates.insert("slinger".into(), parse(json!({ "abilities": ["sling"] })));
+    let sling = json!({ "do": "activate", "source": "slinger", "ability": "sling" });
+    let mut steps = vec![json!({ "do": "spawn", "name": "slinger", "template": "slinger" })];
+    steps.extend(vec![sling; dice.between(2, 4)]);
+    for _ in 0..dice.between(2, 4) {
+        let edit = Edit::Replace(Definition::Ability(version().into()));
+        steps.extend(
+            dice.maybe(60, || json!({ "do": "tick", "delta": dice.pick(&[0.125, 0.25, 0.5]) })),
+        );
+        steps.push(json!({ "do": "call", "call": Call::Edit { name: "sling".into(), edit } }));
+        steps.push(json!({ "do": "inspect", "target": "slinger" }));
+    }
+    scenario.steps.extend(steps.into_iter().map(parse::<Step>));
+}
+
+fn parse<T: DeserializeOwned>(keys: Value) -> T {
+    serde_json::from_value(keys).expect("the keys have the right shape")
 }
 
 /// `define` refuses an effect that names itself, because that name is not loaded yet.
