@@ -5,7 +5,7 @@ use std::fmt;
 #[non_exhaustive]
 pub enum DefinitionProblem {
     /// Nothing of the kind has this name.
-    #[error("unknown {kind} `{name}`{}", suggestion.as_ref().map_or(String::new(), |name| format!("; did you mean `{name}`?")))]
+    #[error("unknown {kind} `{name}`{}", hints(*other_kind, suggestion.as_deref()))]
     #[non_exhaustive]
     UnknownName {
         /// What was looked for, such as `attribute`.
@@ -14,6 +14,8 @@ pub enum DefinitionProblem {
         name: String,
         /// A declared name with a close spelling.
         suggestion: Option<String>,
+        /// Another kind that does have this name, such as `effect`.
+        other_kind: Option<&'static str>,
     },
     /// The name is taken. Names match whatever their ASCII case.
     #[error("{kind} `{name}` is already defined")]
@@ -42,7 +44,19 @@ pub enum DefinitionProblem {
     },
 }
 
+fn hints(other_kind: Option<&str>, suggestion: Option<&str>) -> String {
+    let other = other_kind.map(|kind| {
+        let article = if kind.starts_with(['a', 'e']) { "an" } else { "a" };
+        format!(", which is the name of {article} {kind}")
+    });
+    other.into_iter().chain(suggestion.map(|name| format!("; did you mean `{name}`?"))).collect()
+}
+
 impl DefinitionProblem {
+    pub(crate) fn unknown(kind: &'static str, name: &str, suggestion: Option<String>) -> Self {
+        Self::UnknownName { kind, name: name.to_owned(), suggestion, other_kind: None }
+    }
+
     pub(crate) fn invalid(reason: impl Into<String>) -> Self {
         Self::Invalid { reason: reason.into() }
     }
@@ -69,6 +83,17 @@ impl DefinitionError {
     /// What is wrong there.
     pub fn problem(&self) -> &DefinitionProblem {
         &self.problem
+    }
+
+    /// If it is about an unknown name, adds the other kind that `kind_of` finds with that name.
+    pub(crate) fn with_other_kind(
+        mut self,
+        kind_of: impl FnOnce(&str) -> Option<&'static str>,
+    ) -> Self {
+        if let DefinitionProblem::UnknownName { kind, name, other_kind, .. } = &mut self.problem {
+            *other_kind = kind_of(name).filter(|other| other != kind);
+        }
+        self
     }
 
     pub(crate) fn within(mut self, key: impl ToString) -> Self {

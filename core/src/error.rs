@@ -25,8 +25,8 @@ impl Error {
         self.fault
     }
 
-    /// The name of the attribute, tag or parameter at fault, a policy's id and reason, or the
-    /// message of the host code that failed.
+    /// The name of the attribute, tag or parameter at fault, a policy's id and reason, the message of
+    /// the host code that failed, or other words on the cause.
     pub fn subject(&self) -> Option<&str> {
         self.subject.as_deref()
     }

@@ -20,7 +20,8 @@ pub fn compare_names(left: &str, right: &str) -> Ordering {
         .cmp(right.bytes().map(|byte| byte.to_ascii_lowercase()))
 }
 
-/// The candidate that `name` is most likely a misspelling of.
+/// The candidate that `name` is most likely a misspelling of. With none, it is the shortest that has
+/// `name` among its words.
 pub fn likely_spelling<'a>(
     name: &str,
     candidates: impl IntoIterator<Item = &'a str>,
@@ -30,13 +31,18 @@ pub fn likely_spelling<'a>(
     }
     let name = name.to_ascii_lowercase();
     let tolerance = name.len().div_ceil(3);
-    candidates
-        .into_iter()
-        .filter(|candidate| candidate.len().abs_diff(name.len()) <= tolerance)
-        .map(|candidate| (strsim::osa_distance(&name, &candidate.to_ascii_lowercase()), candidate))
-        .filter(|&(distance, _)| distance <= tolerance)
-        .min()
-        .map(|(_, candidate)| candidate)
+    let doubt = |candidate: &str| {
+        let is_near = candidate.len().abs_diff(name.len()) <= tolerance;
+        let slips = is_near.then(|| strsim::osa_distance(&name, &candidate.to_ascii_lowercase()));
+        slips.filter(|&slips| slips <= tolerance).or_else(|| {
+            let mut words = candidate.split([' ', '_', '-', '.']);
+            let has_name = !name.is_empty() && words.any(|word| word.eq_ignore_ascii_case(&name));
+            has_name.then_some(tolerance + candidate.len())
+        })
+    };
+    let likely =
+        candidates.into_iter().filter_map(|candidate| Some((doubt(candidate)?, candidate)));
+    likely.min().map(|(_, candidate)| candidate)
 }
 
 /// An append-only list of names that match whatever their ASCII case.
@@ -73,9 +79,9 @@ impl Names {
             .declared
             .iter()
             .map(|name| &**name)
-            .filter(|other| !other.eq_ignore_ascii_case(name));
+            .filter(|other| !other.eq_ignore_ascii_case(name) && !other.starts_with(VACANCY));
         let suggestion = likely_spelling(name, others).map(str::to_owned);
-        DefinitionProblem::UnknownName { kind: self.kind, name: name.to_owned(), suggestion }.into()
+        DefinitionProblem::unknown(self.kind, name, suggestion).into()
     }
 
     pub(crate) fn duplicate(&self, place: u32) -> DefinitionError {
@@ -127,5 +133,12 @@ mod tests {
         assert_eq!(likely_spelling("helth", names), Some("health"));
         assert_eq!(likely_spelling("maxhealth", names), Some("Max_Health"));
         assert_eq!(likely_spelling("speed", names), None);
+    }
+
+    #[test]
+    fn one_word_of_a_longer_name_suggests_it_unless_a_spelling_is_close() {
+        assert_eq!(likely_spelling("wolf", ["Troll", "Wolf Rider"]), Some("Wolf Rider"));
+        assert_eq!(likely_spelling("wolf", ["Wolf Rider", "Wolfs"]), Some("Wolfs"));
+        assert_eq!(likely_spelling("ride", ["Wolf Rider"]), None);
     }
 }

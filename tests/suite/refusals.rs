@@ -446,3 +446,39 @@ fn what_would_never_be_acted_on_is_refused_at_its_line() {
         "#,
     ));
 }
+
+#[test]
+fn a_name_of_another_kind_is_said_to_be_that() {
+    let rules = parse_definitions("effects.tar = {}", Format::Toml).unwrap();
+    let error = rules.id::<AbilityId>("tar").unwrap_err();
+    assert_eq!(error.to_string(), "unknown ability `tar`, which is the name of an effect");
+    assert_refusals(
+        "effects.a.changes = [{ attribute = 'Fire', magnitude = 1 }] => 5: effects.a.changes.0.attribute: unknown attribute `Fire`, which is the name of a tag",
+    );
+}
+
+#[test]
+fn an_activation_that_is_aimed_wrongly_says_what_it_lacks() {
+    let mut world = world_of(
+        "effects = { sting = {}, pool.area = { radius = 1, effects = ['sting'] } }
+        abilities.bite.target_effects = ['sting']
+        abilities.tar = { aim = 'point', target_effects = ['pool'] }
+        abilities.lob = { aim = 'either', target_effects = ['pool'] }
+        templates.witch = { position = true, abilities = ['bite', 'tar', 'lob'] }",
+    );
+    let witch = spawn_at(&mut world, "witch", 0.0);
+    let [bite, tar, lob] = ["bite", "tar", "lob"].map(|name| Activate::new(witch, world.id(name)));
+    for (activation, cause) in [
+        (bite.clone(), "`bite` needs a target entity, and has none"),
+        (bite.with_point([1.0; 3]), "`bite` needs a target entity, and has only a point"),
+        (tar, "`tar` has `aim = \"point\"`, and is given no point"),
+        (lob, "is given no entity and no point"),
+    ] {
+        let error = world.can_activate(&activation).unwrap_err();
+        assert!(
+            error.fault() == Fault::TargetRequired && error.to_string().contains(cause),
+            "{error}"
+        );
+        assert_eq!(world.apply(activation).unwrap_err(), error);
+    }
+}

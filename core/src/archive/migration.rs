@@ -86,7 +86,7 @@ impl Migration {
                     return Ok(());
                 };
                 let (kind, name) = (kind.name(), new.to_owned());
-                Err(DefinitionProblem::UnknownName { kind, name, suggestion: None }.into())
+                Err(DefinitionProblem::unknown(kind, &name, None).into())
             })();
             checked.at(old).at("migration")
         })

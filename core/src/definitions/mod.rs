@@ -132,7 +132,7 @@ impl Definitions {
     /// # Errors
     /// Nothing of that kind has the name. The error suggests a close spelling.
     pub fn id<I: NamedId>(&self, name: &str) -> Result<I, DefinitionError> {
-        I::find(&self.rules, name)
+        I::find(&self.rules, name).map_err(|error| self.with_other_kind(error))
     }
 
     /// The name of `id` as it was declared. It is `""` if these definitions never issued the id, and
@@ -207,7 +207,24 @@ impl Definitions {
             rules.groups.truncate(before.1);
             rules.unwatch(before.2);
         }
-        added.at(name).at(D::TABLE)
+        added.map_err(|error| self.with_other_kind(error)).at(name).at(D::TABLE)
+    }
+
+    /// Says of an unknown name if it is that of another kind, as when an effect is taken for its ability.
+    fn with_other_kind(&self, error: DefinitionError) -> DefinitionError {
+        let rules = self.rules();
+        error.with_other_kind(|name| {
+            let kinds = [
+                (Kind::Ability, rules.abilities.check_free(name).is_err()),
+                (Kind::Effect, rules.effects.check_free(name).is_err()),
+                (Kind::Projectile, rules.projectiles.check_free(name).is_err()),
+                (Kind::Damage, rules.damage.check_free(name).is_err()),
+                (Kind::Template, rules.templates.check_free(name).is_err()),
+                (Kind::Attribute, rules.attribute_names.get(name).is_some()),
+                (Kind::Tag, rules.tags.names.get(name).is_some()),
+            ];
+            kinds.into_iter().find_map(|(kind, is_taken)| is_taken.then(|| kind.name()))
+        })
     }
 }
 

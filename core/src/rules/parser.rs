@@ -60,7 +60,7 @@ fn unknown<'a>(
     known: impl IntoIterator<Item = &'a str>,
 ) -> DefinitionError {
     let suggestion = likely_spelling(name, known).map(str::to_owned);
-    DefinitionProblem::UnknownName { kind, name: name.to_owned(), suggestion }.into()
+    DefinitionProblem::unknown(kind, name, suggestion).into()
 }
 
 impl<'a> Parser<'a> {

@@ -4,11 +4,12 @@ use std::time::Duration;
 
 use bytemuck::Pod;
 use maniple_core::{
-    ActorId, AttributeId, Definitions, DenialId, Entity, Error, Fault, Phase, Queue,
+    AbilityAim, ActorId, AttributeId, Definitions, DenialId, Entity, Error, Fault, Phase, Queue,
 };
 
 use super::entity_ref::EntityRef;
 use super::query::Query;
+use crate::requests::abilities::Activate;
 use crate::requests::handles::{Column, Resource};
 use crate::state::view::View;
 
@@ -157,5 +158,24 @@ impl View {
             _ => None,
         };
         subject.map_or(fault.into(), |subject| Error::about(fault, subject))
+    }
+
+    /// As [`explain`](Self::explain), and says how `activation` is aimed wrongly, if that is the fault.
+    #[cold]
+    pub(crate) fn explain_activation(&self, activation: &Activate, fault: Fault) -> Error {
+        let lacks_entity = fault == Fault::TargetRequired && activation.target.is_none();
+        let rule = self.definitions.rules().current(activation.ability).ok();
+        let aim = rule.filter(|rule| lacks_entity && rule.needs_target).map(|rule| rule.aim);
+        let point = activation.context.as_ref().and_then(|own| own.point.or(own.direction));
+        let cause = match (aim, point) {
+            (Some(AbilityAim::Entity), None) => "needs a target entity, and has none",
+            (Some(AbilityAim::Entity), Some(_)) => {
+                "needs a target entity, and has only a point; to aim it there, set `aim = \"point\"`"
+            }
+            (Some(AbilityAim::Point), None) => "has `aim = \"point\"`, and is given no point",
+            (Some(_), None) => "has `aim = \"either\"`, and is given no entity and no point",
+            _ => return self.explain(fault),
+        };
+        Error::about(fault, format!("`{}` {cause}", self.definitions.name(activation.ability)))
     }
 }

@@ -5,7 +5,7 @@ use maniple_core::{Entity, Error, Fault, RequestId};
 use super::engine::{Engine, WorldData};
 use super::request::{Enqueue, Queueable, Queued, Request};
 use crate::commit::entities::{prepare_spawn, set_column, spawn_into, unset_column};
-use crate::requests::command::ToCommand;
+use crate::requests::command::{Command, ToCommand};
 use crate::requests::entities::Spawn;
 use crate::state::host_data::HostData;
 
@@ -33,7 +33,18 @@ impl Engine<'_> {
             #[inline(always)]
             |engine| request.execute(engine),
         )
-        .map_err(|fault| self.parts.error(fault))
+        .map_err(|fault| self.refusal(request, fault))
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn refusal(&self, request: &impl ToCommand, fault: Fault) -> Error {
+        match (fault == Fault::TargetRequired).then(|| request.to_command()) {
+            Some(Command::Activate(activation)) => {
+                self.parts.state.explain_activation(&activation, fault)
+            }
+            _ => self.parts.error(fault),
+        }
     }
 
     #[inline(always)]

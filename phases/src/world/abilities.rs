@@ -39,8 +39,8 @@ impl View {
     /// The fault that [`Activate`] would meet first.
     pub fn can_activate(&self, activation: &Activate) -> Result<(), Error> {
         let _mode = FloatMode::standard();
-        let activation = &*settled(self, activation);
-        let activation = Activation::requested(activation);
+        let request = &*settled(self, activation);
+        let activation = Activation::requested(request);
         let checked = self.definitions.rules().current(activation.ability).and_then(|rule| {
             let (source, readiness) = find_caster(
                 self,
@@ -51,7 +51,7 @@ impl View {
             )?;
             may_start(source, rule, &readiness, &activation)
         });
-        checked.map_err(|fault| self.explain(fault))
+        checked.map_err(|fault| self.explain_activation(request, fault))
     }
 
     /// The point that `activation` would land on, if it is aimed at the ground and that can be told.
