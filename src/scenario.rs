@@ -9,7 +9,7 @@ pub use maniple_scenario::{
 pub use maniple_scenario::{Aim, Order, Turn};
 pub use maniple_scenario::{ArmyChange, Comparison, Matchup, Matrix, Standing};
 pub use maniple_scenario::{
-    ArmyResult, Battle, BattleOptions, BattleResult, Ending, Fight, TemplateResult, Unit,
+    ArmyResult, Battle, BattleOptions, BattleResult, Ending, Fight, Measure, TemplateResult, Unit,
 };
 #[doc(hidden)]
 pub use maniple_scenario::{Batch, Farm, percent};

@@ -24,7 +24,7 @@ fn main() -> Result<(), Box<dyn Error>> {
     let pools = [pool(1)?, pool(2)?];
 
     // Memory comes first, since a peak never falls.
-    let duel = battle.duel(["Veteran", "Brute"], 1)?.ok_or("the roster lacks these units")?;
+    let duel = battle.duel(["Veteran", "Brute"], 1)?;
     let mut peaks = Vec::new();
     for runs in [1_000, 10_000, 100_000] {
         pools[1].install(|| Study::new(runs, 1).run(&duel))?;

@@ -19,7 +19,7 @@ mod warnings;
 
 pub use battle::{
     Aim, ArmyResult, Battle, BattleOptions, BattleResult, DuelError, DuelSize, Ending, Fight,
-    Order, TemplateResult, Turn, Unit,
+    Measure, Order, TemplateResult, Turn, Unit,
 };
 pub use document::{Document, FileError, FileProblem, Format, Setting, SettingError};
 pub use ruleset::{Ruleset, load_definitions, parse_definitions};

@@ -142,3 +142,88 @@ fn an_explanation_shows_drains_among_the_hits() {
         assert!(lines.any(|line| line.contains(words)), "{words}\n{story}");
     }
 }
+
+/// Oxen and hens with costs. A hen beats one ox, and loses to two.
+fn market(test: &str) -> Folder {
+    let battle = BATTLE
+        .replace("weapon = {}", "weapon = {}, cost = {}")
+        .replace("[battle]", "[battle]\ncost = 'cost'")
+        .replace("weapon = \"Damage\"", "weapon = 'Damage', cost = 'Cost'");
+    let units = "Name,Army,Count,Hit Points,Damage,Cost\nOx,Red,1,40,10,50\nHen,Blue,1,50,10,100\n";
+    Folder::new(test).with("battle.toml", battle).with("units.csv", units)
+}
+
+#[test]
+fn a_fair_cost_says_how_many_units_it_is_for() {
+    let folder = market("fair-cost");
+    let solve = "battle . --duel Ox Hen --budget 100 --runs 6 --solve Ox.Cost=20..100";
+    let leap = folder.run(solve).stdout;
+    for words in ["leaps between 50 and 50.1: ", "Ox goes from 2 units to 1 there", "  2 : 1  "] {
+        assert!(leap.contains(words), "{words}\n{leap}");
+    }
+    // With the hen's health, one ox draws with it.
+    let even = folder.run(&format!("{solve} --set Hen.Hit_Points=40")).stdout;
+    assert!(
+        even.contains("that is with 1 unit for Ox and 1 unit for Hen, so try another"),
+        "{even}"
+    );
+}
+
+#[test]
+fn a_key_that_changes_no_fight_is_never_called_the_most_even() {
+    let folder = market("idle-key");
+    for question in ["--solve", "--sweep", "--set Hen.Hit_Points=40 --solve"] {
+        let found = json(&folder, &format!("battle . --runs 6 {question} Ox.Cost=20..200"));
+        let headline = found["results"]["headline"].as_str().unwrap();
+        assert!(headline.starts_with("Ox.Cost changes nothing from 20 to 200"), "{headline}");
+        assert!(
+            headline.contains("give a budget") && found["results"]["even"]["kind"] == "unknown"
+        );
+    }
+    let refused = folder.run("battle . --matrix --solve Ox.Cost=20..200");
+    assert!(refused.status == 2 && refused.stderr.contains("--matrix --after"), "{refused:?}");
+}
+
+#[test]
+fn a_win_between_kinds_of_one_rank_is_no_upset() {
+    // Each kind deals 50 to the next, and 10 to the other.
+    let battle = BATTLE
+        .replace("amount = \"weapon\"", "amount = 'if(target.weapon - source.weapon == 1, 50, if(target.weapon - source.weapon == -2, 50, 10))'");
+    let units = "Name,Army,Count,Hit Points,Damage\nRock,Red,1,99,1\nScissors,Red,1,99,2\nPaper,Blue,1,99,3\n";
+    let folder = Folder::new("upsets").with("battle.toml", battle).with("units.csv", units);
+    let table = folder.run("battle . --matrix --runs 6 --report page").stdout;
+    assert!(
+        table.contains("All 3 kinds have the same score") && table.contains("Rock beats Scissors"),
+        "{table}"
+    );
+    assert!(folder.read("page").contains("\"upsets\":[]"));
+}
+
+#[test]
+fn a_fault_in_a_roster_says_where_to_mend_it() {
+    let check = |edits: &[(&str, &str)], units: &str| {
+        let edit = |file: String, &(old, new): &(&str, &str)| file.replace(old, new);
+        let battle = edits.iter().fold(BATTLE.to_owned(), edit);
+        Folder::new("mend")
+            .with("battle.toml", battle)
+            .with("units.csv", units)
+            .run("check . --strict")
+    };
+    let (blank, still) = (UNITS.replace("40,10", "40,"), UNITS.replace("40,10", "40,0"));
+    let template =
+        [("[battle]", "templates.beast = {}\n[battle]"), ("file =", "template = 'beast'\nfile =")];
+    let turn = [("attack =", "turn = 'weapon', attack =")];
+    for (edits, units, words) in [
+        (&[][..], &*blank, "give the roster a `template` with `weapon = 0` in its `attributes`"),
+        (&template, &blank, "add `weapon = 0` to the `attributes` of the template `beast`"),
+        (&[(", weapon = \"Damage\"", "")], UNITS, "name its column in the roster's `attributes`"),
+        (&[("count_column = \"Count\"", "")], UNITS, "or give the roster a `count_column`"),
+        (&turn, &still, "units.csv:2: row 2: the `turn` of `Ox` is its `weapon` of 0 s"),
+    ] {
+        let ended = check(edits, units);
+        assert!(ended.status == 2 && ended.stderr.contains(words), "{words}\n{ended:?}");
+    }
+    let unread = check(&[("amount = \"weapon\"", "amount = 1")], UNITS);
+    assert!(unread.status == 0 && unread.stderr.contains("formula reads `weapon`"), "{unread:?}");
+    assert_eq!(check(&[], UNITS).stderr, "");
+}

@@ -237,8 +237,8 @@ async function findInBestiary(reader, { ranking }, press) {
   await reader.press("#grid", "ArrowLeft");
   assert.ok((await reader.text("#pair")).includes(`, and ${next} `));
 
-  const outliers = (await reader.texts("#misfits .findings")).join(" | ");
-  assert.match(outliers, /^(?=[^|]*Sleeping Colossus)(?=[^|]*Émber Sprite)[^|]*\|(?=.*Paper Titan)(?=.*Hollow King)/);
+  const misfits = (await reader.texts("#misfits .findings")).join(" | ");
+  assert.match(misfits, /^(?=[^|]*Sleeping Colossus)(?=[^|]*Émber Sprite)[^|]*\|(?=.*Paper Titan)(?=.*Hollow King)/);
   await press("#misfits button", "Hollow King");
   assert.match(await reader.text("#pair"), /^Hollow King wins/);
 
@@ -259,7 +259,7 @@ async function findInBestiary(reader, { ranking }, press) {
   assert.equal((await reader.texts("#correlation .chip")).filter((chip) => chip.includes("Wall")).length, 2);
 }
 
-testReport("a named pairing and the outliers are found among 334 kinds", "bestiary", crowd,
+testReport("a named pairing and the misfits are found among 334 kinds", "bestiary", crowd,
   (reader, results) => findInBestiary(reader, results, reader.click));
 testReport("they are found by touch on a phone", "bestiary", crowd,
   (reader, results) => findInBestiary(reader, results, reader.tap), { onPhone: true });

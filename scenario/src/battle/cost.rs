@@ -2,6 +2,7 @@
 
 use maniple_core::{AttributeId, TemplateId};
 
+use super::measure::Measure;
 use super::plan::{Plan, start_value};
 use super::scope::Scope;
 use crate::FileError;
@@ -22,14 +23,29 @@ impl Plan {
         !has_cost.contains(&false)
     }
 
-    /// The word for what shares are of.
-    pub(crate) fn measure(&self) -> &'static str {
-        if self.measures_cost() { "cost" } else { "health" }
+    pub(crate) fn measure(&self) -> Measure {
+        if self.measures_cost() { Measure::Cost } else { Measure::Health }
     }
 
     /// What a template gives its units of `attribute`.
     pub(crate) fn start_value(&self, template: TemplateId, attribute: AttributeId) -> Option<f32> {
         start_value(self.ruleset.definitions(), template, attribute)
+    }
+
+    /// Says that a kind of unit lacks an attribute. `purpose` is what needs it.
+    pub(super) fn lack(
+        &self,
+        template: TemplateId,
+        attribute: AttributeId,
+        purpose: &str,
+    ) -> String {
+        let definitions = self.ruleset.definitions();
+        let (kind, name) = (definitions.name(template), definitions.name(attribute));
+        let advice = match self.ruleset.rows.contains_key(&template) {
+            true => "; name its column in the roster's `attributes`",
+            false => "",
+        };
+        format!("`{kind}` lacks the attribute `{name}`, which {purpose}{advice}")
     }
 }
 
@@ -56,13 +72,11 @@ impl Member {
     ) -> Result<Self, FileError> {
         let Some(attribute) = plan.cost else { return Ok(Self { template, count, cost: None }) };
         let set = set.iter().find(|(own, _)| *own == attribute).map(|&(_, value)| value);
-        let (kind, name) = (scope.definitions.name(template), scope.definitions.name(attribute));
+        let kind = scope.definitions.name(template);
         match set.or_else(|| plan.start_value(template, attribute)) {
             Some(cost) if cost >= 0.0 => Ok(Self { template, count, cost: Some(as_written(cost)) }),
             Some(cost) => Err(scope.invalid(format!("`{kind}` costs {cost}, which is below 0"))),
-            None => Err(scope.invalid(format!(
-                "`{kind}` lacks the attribute `{name}`, which the battle counts as cost"
-            ))),
+            None => Err(scope.invalid(plan.lack(template, attribute, "the battle counts as cost"))),
         }
     }
 }

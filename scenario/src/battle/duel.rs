@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use maniple_core::{DefinitionError, TemplateId};
+use maniple_core::TemplateId;
 
 use super::duel_size::{DuelError, DuelSize};
 use super::plan::{Army, Orders, Plan, Squad};
@@ -18,26 +18,15 @@ impl Battle {
         self.first_squads().into_iter().map(|squad| squad.template).collect()
     }
 
-    /// A battle of `count` units of one template against `count` of another, or `None` if no army
-    /// lists one of them. Each keeps the orders of the first group that has it. They take the
-    /// formations and the army-wide attributes of the first two teams, and all start at once. With
-    /// more units than the limit on entities, a fight fails to start with `entity_capacity`.
-    ///
-    /// # Errors
-    /// A name is no template's.
-    pub fn duel(&self, names: [&str; 2], count: u32) -> Result<Option<Self>, DefinitionError> {
-        match self.sized_duel(names, count.into()) {
-            Err(DuelError::Unknown(error)) => Err(error),
-            found => Ok(found.ok()),
-        }
-    }
-
-    /// A [duel](Self::duel) whose sides can be sized by their cost.
+    /// A battle of one kind of unit against another. `size` is the units on each side, or a budget.
+    /// Each keeps the orders of the first group that has it. They take the formations and the army-wide
+    /// attributes of the first two teams, and all start at once. With more units than the limit on
+    /// entities, a fight fails to start with `entity_capacity`.
     ///
     /// # Errors
     /// A name is not that of one of the battle's kinds, or the budget cannot size a side.
-    pub fn sized_duel(&self, names: [&str; 2], size: DuelSize) -> Result<Self, DuelError> {
-        Ok(self.cut(self.plan.duellists(names, size)?))
+    pub fn duel(&self, names: [&str; 2], size: impl Into<DuelSize>) -> Result<Self, DuelError> {
+        Ok(self.cut(self.plan.duellists(names, size.into())?))
     }
 
     /// The duel of the squads at these places, each with its count.

@@ -20,18 +20,17 @@ pub(super) fn check(plan: &Plan, battle: &Scope, groups: &[Scope]) -> Result<(),
     let (mut hits_each_tick, mut armed, mut measures) = (0.0, false, false);
     for squad in &plan.squads {
         let (scope, orders) = (&groups[squad.orders], &plan.orders[squad.orders]);
-        needs(scope, squad.template, [plan.health], "the battle counts as health")?;
+        needs(plan, scope, squad.template, [plan.health], "the battle counts as health")?;
         let set = orders.attributes.iter().map(|&(attribute, _)| attribute);
-        needs(scope, squad.template, set, "`attributes` sets")?;
+        needs(plan, scope, squad.template, set, "`attributes` sets")?;
         let times = squad.abilities.iter().filter_map(|choice| choice.times.attribute());
-        needs(scope, squad.template, times, "`times` reads")?;
+        needs(plan, scope, squad.template, times, "`times` reads")?;
         for (key, value) in orders.values() {
             let purpose = match key {
-                "speed" => "is its `speed`".to_owned(),
                 "amount" => "its attack reads".to_owned(),
-                _ => format!("its `{key}` reads"),
+                _ => format!("its order `{key}` reads"),
             };
-            needs(scope, squad.template, value.attributes(Around::Source), &purpose)?;
+            needs(plan, scope, squad.template, value.attributes(Around::Source), &purpose)?;
             measures |= value.reads_distance();
             let team = plan.armies[squad.army].team;
             of_enemies
@@ -46,7 +45,7 @@ pub(super) fn check(plan: &Plan, battle: &Scope, groups: &[Scope]) -> Result<(),
         let Some(attack) = &orders.attack else { continue };
         let reads = definitions.rules().of(attack.definition).source_reads();
         let reads = reads.chain(attack.hits.attribute());
-        needs(scope, squad.template, reads, "its attack reads")?;
+        needs(plan, scope, squad.template, reads, "its attack reads")?;
         attacks.insert((attack.definition, plan.armies[squad.army].team));
         let hits = f64::from(first_hits(scope, plan, squad, attack)?) * squad.count as f64;
         if let Pace::Fixed(turn) = orders.pace {
@@ -64,6 +63,7 @@ pub(super) fn check(plan: &Plan, battle: &Scope, groups: &[Scope]) -> Result<(),
     for (attribute, team, key) in of_enemies {
         for squad in plan.squads.iter().filter(|squad| plan.armies[squad.army].team != team) {
             needs(
+                plan,
                 &groups[squad.orders],
                 squad.template,
                 [attribute],
@@ -79,7 +79,7 @@ pub(super) fn check(plan: &Plan, battle: &Scope, groups: &[Scope]) -> Result<(),
             |squad: &&Squad| users.iter().any(|&(_, team)| team != plan.armies[squad.army].team);
         for squad in plan.squads.iter().filter(is_enemy) {
             let reads = rule.writes().chain(rule.defence);
-            needs(&groups[squad.orders], squad.template, reads, &purpose)?;
+            needs(plan, &groups[squad.orders], squad.template, reads, &purpose)?;
         }
     }
 
@@ -98,6 +98,7 @@ pub(super) fn check(plan: &Plan, battle: &Scope, groups: &[Scope]) -> Result<(),
 }
 
 fn needs(
+    plan: &Plan,
     scope: &Scope,
     template: TemplateId,
     attributes: impl IntoIterator<Item = AttributeId>,
@@ -108,11 +109,7 @@ fn needs(
         .find(|&attribute| start_value(scope.definitions, template, attribute).is_none())
     {
         None => Ok(()),
-        Some(attribute) => Err(scope.invalid(format!(
-            "`{}` lacks the attribute `{}`, which {purpose}",
-            scope.definitions.name(template),
-            scope.definitions.name(attribute),
-        ))),
+        Some(attribute) => Err(scope.invalid(plan.lack(template, attribute, purpose))),
     }
 }
 

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use maniple_core::{AbilityId, EffectDefinition, TemplateDefinition, TemplateId};
+use maniple_core::{AbilityId, Around, EffectDefinition, TemplateDefinition, TemplateId};
 use maniple_phases::World;
 
 use super::cost::Member;
@@ -67,9 +67,8 @@ pub(super) fn read(document: &Document, options: &BattleOptions) -> Result<Plan,
         scale::resize(&mut muster.plan, factor);
     }
     inspect::check(&muster.plan, &scope, &muster.groups)?;
-    starts::try_orders(&mut muster.plan).map_err(|(squad, reason)| {
-        muster.groups[muster.plan.squads[squad].orders].invalid(reason)
-    })?;
+    starts::try_orders(&mut muster.plan)
+        .map_err(|(squad, reason)| muster.bad_value(squad, reason))?;
     muster.plan.expectations = Arc::new(expect::read(&scope, &table.expect, &muster.plan));
     Ok(muster.plan)
 }
@@ -86,6 +85,18 @@ struct Muster<'a> {
 }
 
 impl<'a> Muster<'a> {
+    /// An error at the row of a roster that gave the squad's orders their values, or else at its group.
+    fn bad_value(&self, squad: usize, reason: String) -> FileError {
+        let squad = &self.plan.squads[squad];
+        let orders = &self.plan.orders[squad.orders];
+        let mut reads = orders.values().flat_map(|(_, value)| value.attributes(Around::Source));
+        let is_set_by_group = reads.any(|read| orders.attributes.iter().any(|set| set.0 == read));
+        match self.plan.ruleset.rows.get(&squad.template).filter(|_| !is_set_by_group) {
+            Some(row) => row.error(reason),
+            None => self.groups[squad.orders].invalid(reason),
+        }
+    }
+
     fn add_army(
         &mut self,
         scope: &Scope<'a>,
@@ -196,10 +207,13 @@ impl<'a> Muster<'a> {
         army: usize,
         group: &GroupTable,
     ) -> Result<Vec<(TemplateId, u64)>, FileError> {
-        let counted = |template, count: Option<u64>| match group.count.or(count) {
-            Some(count) => Ok((template, self.options.scaled(count))),
-            None => Err(scope.error(FileProblem::MissingKey { key: "count".to_owned() })),
-        };
+        let counted =
+            |template, count: Option<u64>| match group.count.or(count) {
+                Some(count) => Ok((template, self.options.scaled(count))),
+                None if group.roster.is_some() => Err(scope
+                    .invalid("missing key `count`; add it, or give the roster a `count_column`")),
+                None => Err(scope.error(FileProblem::MissingKey { key: "count".to_owned() })),
+            };
         match (&group.template, &group.roster) {
             (Some(name), None) => Ok(vec![counted(scope.at("template").id(name)?, None)?]),
             (None, Some(name)) => {

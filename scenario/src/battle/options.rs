@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use crate::document::{Edit, Replacement, Setting};
+use crate::document::{Edit, Setting};
 use crate::{Document, FileError};
 
 /// A value whose key the file lacks. It may be that of a roster's row.
@@ -82,13 +82,8 @@ impl BattleOptions {
         self.with_setting(Setting::new(key, value))
     }
 
-    /// As [`with_value`](Self::with_value), for text: a formula, a time, a name, or dice for a cell.
-    #[must_use]
-    pub fn with_text(self, key: impl Into<String>, text: impl Into<String>) -> Self {
-        self.with_setting(Setting { key: key.into(), value: Replacement::Text(text.into()) })
-    }
-
-    /// As [`with_value`](Self::with_value), for all that `--set` takes, such as `Brute.Health+=10%`.
+    /// As [`with_value`](Self::with_value), for all that `--set` takes, such as `Brute.Damage=2d6` or
+    /// `Brute.Health+=10%`.
     #[must_use]
     pub fn with_setting(mut self, setting: Setting) -> Self {
         self.settings.push(setting);

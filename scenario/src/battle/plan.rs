@@ -235,8 +235,15 @@ impl Plan {
             (time::from_sample(seconds, 0), self.ruleset.fixed_step().delta(0).as_nanos() as u64);
         if length < tick {
             let name = self.ruleset.definitions().name(unit.template());
+            let origin = match orders.pace {
+                Pace::Own(Value::Attribute(own)) => {
+                    format!("its `{}` of ", self.ruleset.definitions().name(own))
+                }
+                _ => String::new(),
+            };
+            let other = if length > 0 { ", or the file's `rate`" } else { "" };
             let advice = format!(
-                "the `turn` of `{name}` is {seconds} s, which is shorter than one tick; raise it, or the file's `rate`"
+                "the `turn` of `{name}` is {origin}{seconds} s, which is shorter than one tick; raise it{other}"
             );
             caps.note(Fault::OutOfRange, &advice);
         }

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
+use super::measure::Measure;
 use super::plan::Plan;
 use super::tolls::Share;
 
@@ -47,8 +48,8 @@ pub struct BattleResult {
     pub duration: Duration,
     /// How many hits have landed, from attacks, effects and projectiles.
     pub hits: u64,
-    /// What the armies' `left` and `margin` are shares of: `cost` or `health`.
-    pub measure: &'static str,
+    /// What the armies' `left` and `margin` are shares of.
+    pub measure: Measure,
     /// The armies, in the file's order.
     pub armies: Vec<ArmyResult>,
     /// The hash of the world's state.

@@ -188,7 +188,7 @@ fn define(
     pending: &mut Vec<PendingValue>,
     definitions: &mut Definitions,
 ) -> Result<TemplateId, RosterError> {
-    let mut template = row::template(entry, &layout.columns, base, definitions)?;
+    let mut template = row::template(entry, layout, base, definitions)?;
     pending.retain_mut(|value| !row::set_value(&mut template, &entry.name, value));
     definitions.define(&entry.name, template).map_err(|error| match error.path() {
         [_, _, _, key] | [_, _, key, ..] => {

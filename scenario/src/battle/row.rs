@@ -9,7 +9,7 @@ use super::options::PendingValue;
 use super::scope::Scope;
 use crate::FileError;
 use crate::document::after_name;
-use crate::roster::{Content, DICE_PARTS, Entry, Purpose, RosterError, RosterTable};
+use crate::roster::{Content, DICE_PARTS, Entry, Layout, Purpose, RosterError, RosterTable};
 
 /// Checks the names that the roster's table gives, and finds what each row starts from.
 pub(super) fn base_template(
@@ -31,11 +31,11 @@ pub(super) fn base_template(
 
 pub(super) fn template(
     entry: &Entry,
-    columns: &[(Purpose, &str)],
+    layout: &Layout,
     base: &TemplateDefinition,
     definitions: &Definitions,
 ) -> Result<TemplateDefinition, RosterError> {
-    let mut template = base.clone();
+    let (mut template, columns) = (base.clone(), &layout.columns);
     for (&(purpose, column), content) in columns.iter().zip(&entry.values) {
         // A column can serve several abilities, of which the unit needs only one.
         let serves = |&(other, heading): &(_, _)| {
@@ -44,7 +44,7 @@ pub(super) fn template(
         if lacks(&template, purpose) && columns.iter().any(serves) {
             continue;
         }
-        fill(&mut template, purpose, content, definitions)
+        fill(&mut template, layout.table.template.as_deref(), purpose, content, definitions)
             .map_err(|problem| RosterError::in_column(entry.place, column, problem))?;
     }
     // A row's lists must not take the room that effects need for their tags.
@@ -60,12 +60,27 @@ fn lacks(template: &TemplateDefinition, purpose: Purpose) -> bool {
         if !contains(&template.abilities, ability))
 }
 
+/// `base` is the name of the roster's `template`.
 fn fill(
     template: &mut TemplateDefinition,
+    base: Option<&str>,
     purpose: Purpose,
     content: &Content,
     definitions: &Definitions,
 ) -> Result<(), String> {
+    let empty = |name: String| {
+        let key = match purpose {
+            Purpose::Param { ability, .. } | Purpose::Dice { ability, .. } => {
+                format!("params.{ability}")
+            }
+            _ => "attributes".to_owned(),
+        };
+        let advice = match base {
+            Some(base) => format!("add `{name} = 0` to the `{key}` of the template `{base}`"),
+            None => format!("give the roster a `template` with `{name} = 0` in its `{key}`"),
+        };
+        format!("the cell is empty; fill it in, or {advice}")
+    };
     match (purpose, content) {
         (Purpose::Abilities, Content::List(names)) => {
             for name in names {
@@ -90,7 +105,9 @@ fn fill(
             template.tags.extend(is_set.then(|| tag.to_owned()));
         }
         (Purpose::Abilities | Purpose::Tags { .. } | Purpose::Operand, _) => {}
-        (Purpose::Attribute(name), _) => put(&mut template.attributes, name, content, 0)?,
+        (Purpose::Attribute(name), _) => {
+            put(&mut template.attributes, name, content, 0).map_err(empty)?
+        }
         (Purpose::Param { ability, .. } | Purpose::Dice { ability, .. }, _)
             if lacks(template, purpose) =>
         {
@@ -99,11 +116,12 @@ fn fill(
             }
         }
         (Purpose::Param { ability, name }, _) => {
-            put(spelt(&mut template.params, ability), name, content, 0)?;
+            put(spelt(&mut template.params, ability), name, content, 0).map_err(empty)?;
         }
         (Purpose::Dice { ability, name }, _) => {
             for (part, ending) in DICE_PARTS.into_iter().enumerate() {
-                put(spelt(&mut template.params, ability), &[name, ending].concat(), content, part)?;
+                put(spelt(&mut template.params, ability), &[name, ending].concat(), content, part)
+                    .map_err(empty)?;
             }
         }
     }
@@ -120,7 +138,8 @@ fn spelt<'a, T: Default>(values: &'a mut BTreeMap<String, T>, name: &str) -> &'a
     values.entry(key.map_or(name, String::as_str).to_owned()).or_default()
 }
 
-/// Writes a cell's number, or that `part` of its dice.
+/// Writes a cell's number, or that `part` of its dice. The error is `name`, if the cell is empty and
+/// there is no value to keep.
 fn put(
     values: &mut BTreeMap<String, f32>,
     name: &str,
@@ -131,11 +150,7 @@ fn put(
         Content::Number(value) => *spelt(values, name) = *value,
         Content::Dice(parts) => *spelt(values, name) = parts[part],
         _ if contains(values.keys(), name) => {}
-        _ => {
-            return Err(format!(
-                "the cell is empty, and the roster has no `template` that gives `{name}`"
-            ));
-        }
+        _ => return Err(name.to_owned()),
     }
     Ok(())
 }

@@ -70,6 +70,7 @@ impl Battle {
     }
 
     /// The files that its rosters were read from.
+    #[doc(hidden)]
     pub fn roster_files(&self) -> impl Iterator<Item = &Path> {
         self.plan.rosters.iter().map(|(_, path, _)| &**path)
     }
@@ -127,6 +128,7 @@ impl Battle {
     ///
     /// # Errors
     /// The first fault in them.
+    #[doc(hidden)]
     pub fn check_expectations(&self) -> Result<(), FileError> {
         (*self.plan.expectations).as_ref().map(drop).map_err(FileError::clone)
     }

@@ -58,7 +58,11 @@ pub(super) fn try_orders(plan: &mut Plan) -> Result<(), (usize, String)> {
             }
             orders.rank.as_ref().map_or(0.0, |rank| rank.of(unit, &caps))
         });
-        caps.check().map_err(|error| (place, error.to_string()))?;
+        caps.check().map_err(|error| match (error.fault(), error.subject()) {
+            // That fault's own message adds nothing to a value's range.
+            (Fault::OutOfRange, Some(reason)) => (place, reason.to_owned()),
+            _ => (place, error.to_string()),
+        })?;
         plan.squads[place].rank = rank.unwrap_or(0.0);
     }
     Ok(())

@@ -126,7 +126,7 @@ pub struct Turn<'a> {
 
 impl<'a> Turn<'a> {
     /// The unit, and through it the world.
-    pub fn body(&self) -> EntityRef<'a> {
+    pub fn unit(&self) -> EntityRef<'a> {
         self.body
     }
 

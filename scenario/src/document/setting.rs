@@ -50,6 +50,7 @@ impl Setting {
     }
 
     /// Whether its result follows from the value that it finds.
+    #[doc(hidden)]
     pub fn is_relative(&self) -> bool {
         matches!(self.value, Replacement::Relative(..))
     }

@@ -4,6 +4,9 @@
 //! interval: from the last value at which one side is clearly ahead to the first at which the other is.
 //! The true point lies outside only if a test at 5% erred, and on the far side of it. The estimate is
 //! where a line through the values in that interval meets 0.
+//!
+//! A few runs that nearly all go one way may be luck, and yet are not even. So the answer is always a
+//! value whose own fights were close. If the lead changes sides with no such value, it leaps.
 
 use super::sweep::tidy;
 
@@ -13,16 +16,16 @@ pub(super) struct Lead {
     pub size: f64,
     /// Whether luck cannot explain it.
     pub is_clear: bool,
+    /// Whether it is small enough to call even, which a clear one never is.
+    pub is_close: bool,
 }
 
 #[derive(Debug, PartialEq)]
-pub(super) struct Root {
-    pub value: f64,
-    /// The ends of the interval, if a clear lead was found on that side.
-    pub low: Option<f64>,
-    pub high: Option<f64>,
-    /// Whether the lead leaps from one end to the other, with no value between them to try.
-    pub is_leap: bool,
+pub(super) enum Root {
+    /// A value that was tried, and the ends of its interval, if a clear lead was found on that side.
+    Even { value: f64, low: Option<f64>, high: Option<f64> },
+    /// The lead changes sides from one of these values to the other, with none between them to try.
+    Leap { low: f64, high: f64 },
 }
 
 pub(super) struct Search<Probe> {
@@ -59,9 +62,38 @@ impl<E, Probe: FnMut(f64) -> Result<Lead, E>> Search<Probe> {
                 None => {
                     let within =
                         &self.tried[first.saturating_sub(1)..self.tried.len().min(last + 2)];
-                    let value = self.rounded(crossing(within));
-                    return Ok(Some(Root { value, low, high, is_leap: first > last }));
+                    return self.settle(self.rounded(crossing(within)), low, high);
                 }
+            }
+        }
+    }
+
+    /// The close value between `low` and `high` that is nearest to `estimate`. With none, it halves a
+    /// change of sign until it finds one or a leap.
+    fn settle(
+        &mut self,
+        estimate: f64,
+        low: Option<f64>,
+        high: Option<f64>,
+    ) -> Result<Option<Root>, E> {
+        if self.tried.iter().all(|&(value, _)| value != estimate) {
+            self.try_value(estimate)?;
+        }
+        let interval = low.unwrap_or(self.range[0])..=high.unwrap_or(self.range[1]);
+        loop {
+            let within = Vec::from_iter(self.tried.iter().filter(|own| interval.contains(&own.0)));
+            let close = within.iter().filter(|own| own.1.is_close).map(|own| own.0);
+            let distance = |value: &f64| (value - estimate).abs();
+            if let Some(value) =
+                close.min_by(|left, right| distance(left).total_cmp(&distance(right)))
+            {
+                return Ok(Some(Root::Even { value, low, high }));
+            }
+            let change = within.windows(2).find(|pair| pair[0].1.size * pair[1].1.size < 0.0);
+            let Some(&[&(low, _), &(high, _)]) = change else { return Ok(None) };
+            match self.halfway(low, high) {
+                Some(value) => _ = self.try_value(value)?,
+                None => return Ok(Some(Root::Leap { low, high })),
             }
         }
     }
@@ -115,15 +147,38 @@ mod tests {
                 let chance = (0.5 + (value - 137.0) / 100.0).clamp(0.0, 1.0);
                 let roll = |run| mix(mix(seed, value.to_bits()), run) as f64 / u64::MAX as f64;
                 let wins = (0..100).filter(|&run| roll(run) < chance).count() as u64;
-                Ok(Lead { size: wins as f64 - 50.0, is_clear: sign_test(wins, 100 - wins) < 0.05 })
+                let is_clear = sign_test(wins, 100 - wins) < 0.05;
+                Ok(Lead { size: wins as f64 - 50.0, is_clear, is_close: !is_clear })
             };
             let mut search =
                 Search { range: [10.0, 400.0], is_whole: false, probe, tried: Vec::new() };
             let root = search.run().unwrap().unwrap();
-            assert!((root.value - 137.0).abs() < 15.0, "{root:?}");
-            held += u32::from((root.low.unwrap()..=root.high.unwrap()).contains(&137.0));
+            let Root::Even { value, low: Some(low), high: Some(high) } = root else {
+                panic!("{root:?}")
+            };
+            assert!((value - 137.0).abs() < 15.0, "{root:?}");
+            held += u32::from((low..=high).contains(&137.0));
             tries += search.tried.len();
         }
         assert!(held >= 380 && tries < 400 * 16, "{held} {tries}");
+    }
+
+    #[test]
+    fn eight_wins_in_ten_are_never_the_even_point() {
+        let search = |range, even: f64| {
+            let probe = |value: f64| -> Result<_, ()> {
+                let size: f64 = match value {
+                    _ if value == even => 0.0,
+                    ..140.0 => 1.0,
+                    ..=200.0 => 0.6,
+                    _ => -1.0,
+                };
+                Ok(Lead { size, is_clear: size.abs() == 1.0, is_close: size == 0.0 })
+            };
+            Search { range, is_whole: true, probe, tried: Vec::new() }.run().unwrap()
+        };
+        assert_eq!(search([50.0, 600.0], 0.0), Some(Root::Leap { low: 200.0, high: 201.0 }));
+        assert!(matches!(search([50.0, 600.0], 201.0), Some(Root::Even { value: 201.0, .. })));
+        assert_eq!(search([50.0, 190.0], 0.0), None);
     }
 }

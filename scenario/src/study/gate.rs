@@ -67,8 +67,7 @@ impl Study {
     /// them, up to `most_runs`.
     ///
     /// # Errors
-    /// As for [`run`](Self::run). Or the battle has no expectations, or one that
-    /// [`Battle::check_expectations`] refuses.
+    /// As for [`run`](Self::run). Or the battle has no expectations, or a bad one.
     pub fn gate(&self, battle: &Battle, most_runs: u64) -> Result<Gate, StudyError> {
         let expectations =
             (*battle.plan().expectations).as_ref().map_err(|error| self.refused(error))?;

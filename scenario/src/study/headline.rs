@@ -26,10 +26,14 @@ impl StudyResult {
     }
 
     /// Whether luck could explain the gap in wins between the two teams that won most.
-    #[doc(hidden)]
-    pub fn is_even(&self) -> bool {
+    pub(super) fn is_even(&self) -> bool {
         let teams = self.teams();
         sign_test(teams[0].wins.count, teams[1].wins.count) >= CHANCE
+    }
+
+    /// A few runs that all go one way may be luck, and yet are not even.
+    pub(super) fn is_small_gap(&self, wins: u64) -> bool {
+        2 * wins <= self.runs
     }
 
     /// Whether time ran out in half the fights or more.

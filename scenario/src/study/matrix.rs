@@ -16,21 +16,15 @@ use super::words::{counted, list, percent};
 use crate::{Battle, DuelSize};
 
 impl Study {
-    /// Fights a [duel](Battle::duel) of `count` a side between each two of the battle's
+    /// Fights a [duel](Battle::duel) of this `size` between each two of the battle's
     /// [kinds](Battle::kinds), once for each run. Every fight has a seed of its own, and the two change
     /// sides from run to run. Time and memory grow as the square of the kinds.
     ///
     /// # Errors
     /// As for [`run`](Self::run). Or the battle has fewer than 2 kinds, or more than 1,024.
-    pub fn matrix(&self, battle: &Battle, count: u32) -> Result<Matrix, StudyError> {
-        self.sized_matrix(battle, count.into())
-    }
-
-    /// A [matrix](Self::matrix) whose sides can be sized by their cost.
-    ///
-    /// # Errors
-    /// As for that, or the budget cannot size a side.
-    pub fn sized_matrix(&self, battle: &Battle, size: DuelSize) -> Result<Matrix, StudyError> {
+    /// Or a budget cannot size a side.
+    pub fn matrix(&self, battle: &Battle, size: impl Into<DuelSize>) -> Result<Matrix, StudyError> {
+        let size = size.into();
         let entrants = Entrants::new(self, battle, size)?;
         let work = || Some(Work::Matrix(battle.recipe()?, size));
         let all = 0..pairs(entrants.kinds.len()).count() as u64;

@@ -64,7 +64,7 @@ pub(super) struct Versions {
 }
 
 impl Study {
-    /// Fights the [matrix](Self::sized_matrix) of both battles. A pair that both have gets the same seeds.
+    /// Fights the [matrix](Self::matrix) of both battles. A pair that both have gets the same seeds.
     ///
     /// # Errors
     /// As for that. Or the battles share fewer than two kinds, or only one has costs.
@@ -72,8 +72,9 @@ impl Study {
         &self,
         before: &Battle,
         after: &Battle,
-        size: DuelSize,
+        size: impl Into<DuelSize>,
     ) -> Result<MatrixComparison, StudyError> {
+        let size = size.into();
         self.check_measures(before, after)?;
         let both = [Entrants::new(self, before, size)?, Entrants::new(self, after, size)?];
         let kinds = match_kinds(&both);

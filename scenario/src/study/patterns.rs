@@ -60,11 +60,9 @@ impl<'a> Grid<'a> {
                     && self.beats(rival, kind)
                     && !self.has_a_niche(kind, rival)
             })?;
-            Some(Dominated {
-                kind,
-                by,
-                sentence: format!("{} is dominated by {}", own.name, self.ranking[by].name),
-            })
+            let terms = if has_budget { " on the same budget" } else { "" };
+            let sentence = format!("{} is dominated by {}{terms}", own.name, self.ranking[by].name);
+            Some(Dominated { kind, by, sentence })
         });
         found.collect()
     }

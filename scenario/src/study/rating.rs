@@ -13,13 +13,6 @@ use crate::battle::as_written;
 const MOST_MISFITS: usize = 5;
 
 impl Matrix {
-    /// Spearman's correlation between the scores and the templates' start values of `attribute`, with
-    /// ties at their mean rank. It is `None` if a template lacks it, or if either is the same for all.
-    pub fn rank_correlation(&self, battle: &Battle, attribute: AttributeId) -> Option<f64> {
-        let values = self.values(battle, attribute).into_iter().collect::<Option<Vec<_>>>()?;
-        rank_correlation(&Vec::from_iter(self.ranking.iter().map(|kind| kind.score)), &values)
-    }
-
     /// The same matrix, with the [`rating`](Self::rating) of `attribute`.
     #[must_use]
     pub fn rated_by(self, battle: &Battle, attribute: AttributeId) -> Self {
@@ -29,7 +22,9 @@ impl Matrix {
             true => self.off_even(name),
             false => self.off_rank(name, &values),
         };
-        let spearman = self.rank_correlation(battle, attribute);
+        let scores = Vec::from_iter(self.ranking.iter().map(|kind| kind.score));
+        let all: Option<Vec<_>> = values.iter().copied().collect();
+        let spearman = all.and_then(|all| rank_correlation(&scores, &all));
         let rating = Rating { attribute: name.to_owned(), values, spearman, above, below };
         Self { rating: Some(rating), ..self }
     }

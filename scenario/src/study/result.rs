@@ -3,6 +3,7 @@
 use serde::{Serialize, Serializer};
 
 use super::statistics::{Mean, Rate};
+use crate::Measure;
 
 /// The results of a [`Study`](super::Study).
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -10,8 +11,8 @@ use super::statistics::{Mean, Rate};
 pub struct StudyResult {
     /// Who wins, in a sentence.
     pub headline: String,
-    /// What the armies' `left` and `margin` are shares of: `cost` or `health`.
-    pub measure: &'static str,
+    /// What the armies' `left` and `margin` are shares of.
+    pub measure: Measure,
     /// How many fights there were.
     pub runs: u64,
     /// The seed that theirs follow from.

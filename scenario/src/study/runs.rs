@@ -115,6 +115,7 @@ impl Study {
     }
 
     /// How many fights this study and its clones have begun. Another thread can show it as progress.
+    #[doc(hidden)]
     pub fn fights_started(&self) -> u64 {
         self.started.load(Ordering::Relaxed)
     }

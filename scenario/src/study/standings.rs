@@ -3,6 +3,7 @@
 use serde::Serialize;
 
 use super::statistics::{Mean, Rate};
+use crate::Measure;
 
 /// The results of a round robin among the kinds of unit of a battle.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -10,8 +11,8 @@ use super::statistics::{Mean, Rate};
 pub struct Matrix {
     /// Who ranks first, in a sentence.
     pub headline: String,
-    /// What margins are shares of: `cost` or `health`.
-    pub measure: &'static str,
+    /// What margins are shares of.
+    pub measure: Measure,
     /// The fights of each pair.
     pub runs: u64,
     /// The seed that theirs follow from.
@@ -76,7 +77,8 @@ pub struct Matchup {
     pub winner: Option<usize>,
 }
 
-/// A kind that another beats, while it costs no more and does no worse against any third.
+/// A kind that another beats, while that one does no worse against any third. The other also costs no
+/// more, unless a budget has allowed for their costs.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct Dominated {
@@ -106,7 +108,8 @@ pub struct Rating {
     pub attribute: String,
     /// Its start value for each kind of the ranking that has it.
     pub values: Vec<Option<f64>>,
-    /// As [`Matrix::rank_correlation`] gives it.
+    /// Spearman's correlation between the scores and those values, with ties at their mean rank. It is
+    /// `None` if a kind lacks the attribute, or if either is the same for all.
     pub spearman: Option<f64>,
     /// Up to five kinds that do clearly better than their value suggests, from the furthest.
     pub above: Vec<Misfit>,

@@ -5,7 +5,7 @@ use serde::Serialize;
 use super::result::{ArmyStudy, StudyResult};
 use super::runs::{Study, StudyError};
 use super::words::{counted, list, percent};
-use crate::Battle;
+use crate::{Battle, Measure};
 
 const MOST_STEPS: f64 = 1000.0;
 /// Enough to keep a farm busy, and few enough to hold in memory.
@@ -67,7 +67,7 @@ pub enum EvenPoint {
     Higher,
     /// One team leads throughout, and by less at lower values.
     Lower,
-    /// Nobody won, or the values do not clearly move the result.
+    /// Nobody won, the fights are the same at every value, or the values do not clearly move the result.
     Unknown,
 }
 
@@ -78,10 +78,19 @@ impl SweepPoint {
         (!self.study.is_stalemate()).then(|| (teams[0], teams[0].wins.count - teams[1].wins.count))
     }
 
-    /// A few runs that all go one way may be luck, and yet are not even.
     fn is_close(&self) -> bool {
         let gap = self.lead().map(|(_, gap)| gap);
-        gap.is_some_and(|gap| 2 * gap <= self.study.runs) && self.study.is_even()
+        gap.is_some_and(|gap| self.study.is_small_gap(gap)) && self.study.is_even()
+    }
+
+    /// Whether its fights went as those of `other` did. A cost weighs the margin even where it changes
+    /// no fight, so margins are left out.
+    fn fights_like(&self, other: &Self) -> bool {
+        let (own, other) = (&self.study, &other.study);
+        let mut armies = own.armies.iter().zip(&other.armies);
+        own.duration == other.duration
+            && own.damage == other.damage
+            && armies.all(|(own, other)| own.wins == other.wins && own.survivors == other.survivors)
     }
 
     /// As in `Red wins 62%`.
@@ -100,6 +109,12 @@ impl SweepPoint {
 }
 
 impl Sweep {
+    /// Whether the value changes how many units an army has.
+    #[doc(hidden)]
+    pub fn sizes_differ(&self) -> bool {
+        sizes_differ(&self.points)
+    }
+
     /// The values from `from` to `to`, both included. The usual `step` is a tenth of the range, rounded
     /// up if both ends are whole and more than 1 apart. `None` unless they rise, in at most 1,000 steps.
     pub fn values(from: f64, to: f64, step: Option<f64>) -> Option<Vec<f64>> {
@@ -136,21 +151,42 @@ pub(super) fn tidy(value: f64, step: f64) -> f64 {
 }
 
 fn find_even(key: &str, points: &[SweepPoint], nearest: &SweepPoint) -> (EvenPoint, String) {
+    if let [first, .., last] = points
+        && !first.study.is_stalemate()
+        && points.iter().all(|point| point.fights_like(first))
+    {
+        let hint = match first.study.measure {
+            Measure::Cost => {
+                "; if it is a cost, give a budget at which it changes the number of units"
+            }
+            Measure::Health => "",
+        };
+        let range = format!("from {} to {}", first.value, last.value);
+        return (
+            EvenPoint::Unknown,
+            format!("{key} changes nothing {range}: the fights end alike{hint}"),
+        );
+    }
     if let (Some((_, gap)), true) = (nearest.lead(), nearest.is_close()) {
         let (value, shares, rest) = (nearest.value, nearest.shares(), nearest.study.undecided(gap));
-        let headline = format!("The wins are most even with {key} at {value}: {shares}{rest}");
+        let mut headline = format!("The wins are most even with {key} at {value}: {shares}{rest}");
+        if points.len() > 1 && points.iter().all(SweepPoint::is_close) {
+            headline += "; but they are about even at every value";
+        }
         return (EvenPoint::At { value }, headline);
     }
     let led = points.iter().filter_map(|point| Some((point, point.lead()?.0.team)));
     let led: Vec<_> = led.collect();
     let mut crossings = led.windows(2).filter(|pair| pair[0].1 != pair[1].1);
     if let Some(&[(low, _), (high, _)]) = crossings.next() {
-        let (even, mut headline) = between(key, low, high);
+        let (leaders, low, high) = (leaders(low, high), low.value, high.value);
+        let mut headline =
+            format!("The fight is even with {key} between {low} and {high}: {leaders}");
         if let more @ 1.. = crossings.count() {
             headline +=
                 &format!("; the lead changes {} after that", counted(more as u64, "more time"));
         }
-        return (even, headline);
+        return (EvenPoint::Between { low, high }, headline);
     }
     let (Some(&(first, team)), Some(&(last, _))) = (led.first(), led.last()) else {
         return (EvenPoint::Unknown, format!("At every value of {key}, time mostly ran out"));
@@ -160,13 +196,6 @@ fn find_even(key: &str, points: &[SweepPoint], nearest: &SweepPoint) -> (EvenPoi
         to.wins.high < from.wins.low || to.margin.high < from.margin.low
     };
     let (even, advice) = match (falls(low, high), falls(high, low)) {
-        // A cost weighs the margin even where it changes no fight.
-        _ if first.study.measure == "cost"
-            && first.study.duration == last.study.duration
-            && low.survivors == high.survivors =>
-        {
-            (EvenPoint::Unknown, "the fights end alike; if the key is a cost, give a budget")
-        }
         (true, false) => (EvenPoint::Higher, "try higher values"),
         (false, true) => (EvenPoint::Lower, "try lower values"),
         _ => (EvenPoint::Unknown, "the value does not clearly move its margin"),
@@ -183,13 +212,16 @@ fn find_even(key: &str, points: &[SweepPoint], nearest: &SweepPoint) -> (EvenPoi
     (even, format!("{headline}; {advice}"))
 }
 
-pub(super) fn between(key: &str, low: &SweepPoint, high: &SweepPoint) -> (EvenPoint, String) {
-    let (leaders, low, high) = ([low.leader(), high.leader()], low.value, high.value);
-    let [first, second] = leaders;
-    let headline = format!(
-        "The fight is even with {key} between {low} and {high}: {first} at {low}, and {second} at {high}"
-    );
-    (EvenPoint::Between { low, high }, headline)
+/// As in `Red wins 62% at 8, and Blue wins 90% at 10`.
+pub(super) fn leaders(low: &SweepPoint, high: &SweepPoint) -> String {
+    format!("{} at {}, and {} at {}", low.leader(), low.value, high.leader(), high.value)
+}
+
+pub(super) fn sizes_differ(points: &[SweepPoint]) -> bool {
+    points.windows(2).any(|pair| {
+        let mut armies = pair[0].study.armies.iter().zip(&pair[1].study.armies);
+        armies.any(|(own, next)| own.units != next.units)
+    })
 }
 
 impl Study {

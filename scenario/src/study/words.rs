@@ -7,7 +7,8 @@ use std::fmt::Display;
 pub fn percent(share: f64, decimals: usize) -> String {
     let (size, sign) = (share.abs() * 100.0, if share < -1e-9 { "-" } else { "" });
     let is_end = |figure: f64| figure.min((figure - 100.0).abs()) < 1e-7;
-    let mut texts = (decimals..8).map(|decimals| format!("{size:.decimals$}"));
+    // A half goes up, as it does in a report.
+    let mut texts = (decimals..8).map(|decimals| format!("{:.decimals$}", size + 1e-9));
     let text = texts.find(|text| is_end(size) || !text.parse().is_ok_and(is_end));
     format!("{sign}{}%", text.unwrap_or_else(|| size.to_string()))
 }
@@ -52,5 +53,10 @@ mod tests {
         let shown = [0.9996, 0.0004, 1.0, 0.0, 0.994, -0.001].map(|share| percent(share, 0));
         assert_eq!(shown, ["99.96%", "0.04%", "100%", "0%", "99%", "-0.1%"]);
         assert_eq!([percent(0.9996, 1), percent(1.0, 1)], ["99.96%", "100.0%"]);
+    }
+
+    #[test]
+    fn a_half_is_rounded_away_from_zero() {
+        assert_eq!([0.125, -0.125, 0.575].map(|share| percent(share, 0)), ["13%", "-13%", "58%"]);
     }
 }

@@ -1,6 +1,7 @@
 //! What the checks share.
 
 use maniple_core::{Definition, Definitions, TemplateId};
+use serde_json::Value;
 
 /// A warning before its line is known.
 pub(super) struct Finding {
@@ -24,4 +25,9 @@ pub(super) fn each<'a, D: Definition + 'a>(
 ) -> impl Iterator<Item = (&'a str, &'a D)> {
     let ids = definitions.ids::<D::Id>().into_iter();
     ids.filter_map(|id| Some((definitions.name(id), definitions.get::<D>(id)?)))
+}
+
+/// The value under `key`, whatever its case.
+pub(super) fn entry<'a>(tree: &'a Value, key: &str) -> Option<&'a Value> {
+    tree.as_object()?.iter().find(|(own, _)| own.eq_ignore_ascii_case(key)).map(|(_, value)| value)
 }

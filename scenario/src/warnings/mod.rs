@@ -24,9 +24,10 @@ pub enum WarningKind {
     Unused,
     /// A template or a row of a roster whose life starts at 0 or less.
     StartsDead,
-    /// Rows of a roster that give no unit, such as those of other armies. This is [a
-    /// note](Warning::is_note).
+    /// Rows of a roster that give no unit, such as those of other armies. This is only a note.
     RowsLeftOut,
+    /// A column of a roster whose attribute nothing reads. This is only a note, since it may be a rating.
+    UnreadColumn,
 }
 
 /// A likely mistake. It prints as a [`FileError`] does, and then its advice.
@@ -44,8 +45,9 @@ impl Warning {
     }
 
     /// Whether it only tells what was done, and is most likely no mistake.
+    #[doc(hidden)]
     pub fn is_note(&self) -> bool {
-        self.kind == WarningKind::RowsLeftOut
+        matches!(self.kind, WarningKind::RowsLeftOut | WarningKind::UnreadColumn)
     }
 
     /// The file's path, or the name that its text was given.
@@ -92,6 +94,7 @@ impl Ruleset {
         let findings = [
             (WarningKind::Unused, unused::find(definitions, document, &tree)),
             (WarningKind::StartsDead, starts::find(self, &tree)),
+            (WarningKind::UnreadColumn, unused::find_columns(&tree)),
         ];
         let mut warnings = Vec::new();
         for (kind, findings) in findings {

@@ -6,7 +6,7 @@ use maniple_core::TemplateId;
 use maniple_phases::Destroy;
 use serde_json::Value;
 
-use super::finding::Finding;
+use super::finding::{Finding, entry};
 use crate::Ruleset;
 
 pub(super) fn find(ruleset: &Ruleset, tree: &Value) -> Vec<Finding> {
@@ -59,8 +59,4 @@ fn note_uses(tree: &Value, health: &str, is_given: bool, uses: &mut Uses) {
     for part in values.chain(tree.as_array().into_iter().flatten()) {
         note_uses(part, health, is_given, uses);
     }
-}
-
-fn entry<'a>(tree: &'a Value, key: &str) -> Option<&'a Value> {
-    tree.as_object()?.iter().find(|(own, _)| own.eq_ignore_ascii_case(key)).map(|(_, value)| value)
 }

@@ -12,7 +12,7 @@ use maniple_core::{
 use serde::Serialize;
 use serde_json::Value;
 
-use super::finding::{Finding, each};
+use super::finding::{Finding, each, entry};
 use crate::Document;
 use crate::references::{REQUESTED, walk};
 
@@ -121,4 +121,37 @@ pub(super) fn find(definitions: &Definitions, document: &Document, tree: &Value)
     });
     let unreached = search.unreached.iter();
     unreached.map(|((table, _), &(name, _))| finding([table, name], name)).chain(tags).collect()
+}
+
+/// The columns that rosters read into an attribute which no text in the file names. A key does not
+/// count, since it only declares an attribute or gives it a start value.
+pub(super) fn find_columns(tree: &Value) -> Vec<Finding> {
+    let Some(battle) = entry(tree, "battle") else { return Vec::new() };
+    let Some(rosters) = entry(battle, "rosters") else { return Vec::new() };
+    let (mut search, mut open) = (Search::default(), vec![tree]);
+    // That is the battle's `health` unless it names another.
+    search.read("", "health");
+    while let Some(part) = open.pop() {
+        match part {
+            _ if std::ptr::eq(part, rosters) => {}
+            Value::String(text) => search.read("", text),
+            Value::Array(items) => open.extend(items),
+            Value::Object(entries) => open.extend(entries.values()),
+            _ => {}
+        }
+    }
+    let mut findings = Vec::new();
+    for (roster, table) in rosters.as_object().into_iter().flatten() {
+        let columns = entry(table, "attributes").and_then(Value::as_object).into_iter().flatten();
+        for (name, _) in
+            columns.filter(|(name, _)| !search.words.contains(&name.to_ascii_lowercase()))
+        {
+            findings.push(Finding::new(
+                &["battle", "rosters", roster, "attributes", name],
+                format!("no order or formula reads `{name}`, so its column changes no fight"),
+                "name it where it belongs, unless it is only a rating for `--correlate`",
+            ));
+        }
+    }
+    findings
 }

@@ -90,7 +90,7 @@ fn a_cap_that_a_spawn_or_a_hosts_tactics_meet_stops_the_fight() {
 #[test]
 fn a_duel_of_too_many_names_the_limit_on_entities() {
     let battle = read("limits.entities = 3", &[&[MAN, &blow(1)], &[MAN]]).unwrap();
-    let error = battle.duel(["man"; 2], 2).unwrap().unwrap().start(1).err().unwrap();
+    let error = battle.duel(["man"; 2], 2).unwrap().start(1).err().unwrap();
     assert_eq!(error.subject(), Some("raise `limits.entities`"));
 }
 

@@ -1,6 +1,6 @@
 //! What each kind of unit dealt, took and healed; hit rates; and margins.
 
-use maniple_scenario::{Battle, DeedCounter, Deeds, Study, StudyResult};
+use maniple_scenario::{Battle, DeedCounter, Deeds, Measure, Study, StudyResult};
 
 use crate::battles::{MAGE, MAN, blow, finish, read};
 
@@ -130,8 +130,8 @@ fn a_margin_is_of_health_unless_the_battle_has_costs() {
         let result = finish(rules, &[&[red, &blow(20)], &blue]);
         (result.measure, result.armies[0].margin, result.armies[1].margin, result.armies[1].left)
     };
-    assert_eq!(margins(""), ("health", 90.0 / 120.0, -90.0 / 120.0, 0.0));
-    assert_eq!(margins("battle.cost = 'might'"), ("cost", 5.0 / 20.0, -5.0 / 20.0, 0.0));
+    assert_eq!(margins(""), (Measure::Health, 90.0 / 120.0, -90.0 / 120.0, 0.0));
+    assert_eq!(margins("battle.cost = 'might'"), (Measure::Cost, 5.0 / 20.0, -5.0 / 20.0, 0.0));
 }
 
 #[test]

@@ -171,7 +171,7 @@ fn an_army_that_starts_dead_is_a_bad_file() {
     }
 
     let battle = read(KEPT[1], rules, &[&army(&["man"], 1), &army(&["husk", "man"], 1)]).unwrap();
-    let duel = battle.duel(["man", "husk"], 1).unwrap().unwrap().start(1).err().unwrap();
+    let duel = battle.duel(["man", "husk"], 1).unwrap().start(1).err().unwrap();
     assert!(duel.to_string().contains("`husk` starts dead"), "{duel}");
     assert_eq!(Study::new(1, 1).matrix(&battle, 1).unwrap_err().error, duel);
 }

@@ -35,15 +35,14 @@ fn every_question_has_the_same_answer_on_a_farm() {
     let at = |rate| Ok::<_, StudyError>(border(BattleOptions::new().with_value("rate", rate)));
     let (before, after) = (at(2.0).unwrap(), at(1.0).unwrap());
     let names = before.ruleset().definitions();
-    let duel =
-        before.duel([0, 1].map(|kind| names.name(before.kinds()[kind])), 2).unwrap().unwrap();
+    let duel = before.duel([0, 1].map(|kind| names.name(before.kinds()[kind])), 2).unwrap();
     let answers = |study: Study| {
         (
             study.run(&duel).unwrap(),
             study.compare(&before, &after).unwrap(),
             study.sweep("rate", &[1.0, 2.0], at).unwrap(),
             study.matrix(&before, 1).unwrap(),
-            study.compare_matrices(&before, &after, 1.into()).unwrap(),
+            study.compare_matrices(&before, &after, 1).unwrap(),
         )
     };
     let farmed = Study::new(3, 9).with_farm(Arc::new(Pairs(|_| ())));

@@ -113,7 +113,7 @@ fn solving_a_fight_with_no_luck_closes_in_on_its_draws() {
 fn a_budget_sizes_duels_and_armies_by_cost() {
     let battle = game(&BattleOptions::new());
     let units = |battle: &Battle| Vec::from_iter(battle.forces().iter().map(|army| army.units));
-    let duel = |budget| battle.sized_duel(["rock", "dud"], DuelSize::Budget(budget));
+    let duel = |budget| battle.duel(["rock", "dud"], DuelSize::Budget(budget));
     assert_eq!(units(&duel(100.0).unwrap()), [10, 3]);
     assert_eq!(duel(29.0).unwrap_err(), DuelError::Unaffordable("dud".to_owned(), 30.0));
     // One of each kind costs 60.
@@ -136,9 +136,8 @@ fn a_matrix_finds_the_cycle_the_dominated_and_the_overpriced() {
     let dominated = matrix.dominated.iter().map(|own| names(&matrix, [own.kind, own.by]));
     assert_eq!(Vec::from_iter(dominated), [["dud", "rock"]]);
 
-    let equal = Study::new(8, 1)
-        .sized_matrix(&game(&BattleOptions::new()), DuelSize::Budget(30.0))
-        .unwrap();
+    let equal =
+        Study::new(8, 1).matrix(&game(&BattleOptions::new()), DuelSize::Budget(30.0)).unwrap();
     assert_eq!(
         names(&equal, equal.rating.as_ref().unwrap().below.iter().map(|own| own.kind)),
         ["dud"]
@@ -165,7 +164,7 @@ fn a_patch_shows_only_in_the_matchups_that_it_changes_on_any_threads() {
     let after = game(&BattleOptions::new().with_value("templates.dud.attributes.health", 900.0));
     let [found, again] = [1, 3].map(|threads| {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
-        pool.install(|| Study::new(10, 1).compare_matrices(&before, &after, 1.into())).unwrap()
+        pool.install(|| Study::new(10, 1).compare_matrices(&before, &after, 1)).unwrap()
     });
     assert_eq!(found, again);
     assert_eq!(found.before, Study::new(10, 1).matrix(&before, 1).unwrap());
@@ -174,7 +173,7 @@ fn a_patch_shows_only_in_the_matchups_that_it_changes_on_any_threads() {
     let mut changes = Vec::from_iter(changes);
     changes.sort_by_key(|own| own.1);
     assert_eq!(changes, [("dud", "paper", [0.0, 1.0]), ("dud", "rock", [0.0, 1.0])]);
-    let none = Study::new(10, 1).compare_matrices(&before, &before, 1.into()).unwrap();
+    let none = Study::new(10, 1).compare_matrices(&before, &before, 1).unwrap();
     assert_eq!(none.headline, "The change made no difference in 6 matchups");
 }
 

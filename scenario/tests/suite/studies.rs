@@ -142,7 +142,7 @@ fn a_matrix_ranks_kinds_and_scores_half_for_a_draw() {
     let scores = matrix.ranking.iter().map(|kind| (&*kind.name, kind.score));
     assert_eq!(Vec::from_iter(scores), [("strong", 1.0), ("weak", 0.25), ("twin", 0.25)]);
     let might = battle.ruleset().definitions().id("might").unwrap();
-    assert_eq!(matrix.rank_correlation(&battle, might), Some(1.0));
+    assert_eq!(matrix.rated_by(&battle, might).rating.unwrap().spearman, Some(1.0));
     let crowded = Study::new(u64::MAX, 1).matrix(&battle, u32::MAX).unwrap_err();
     assert_eq!(crowded.error.fault().name(), "entity_capacity");
 }
@@ -172,7 +172,7 @@ fn attack_rolls_dice_and_resistances_give_what_the_dice_predict() {
         ("Cinder Newt", "Thicket Hulk", 13.0, newt),
         ("Cinder Newt", "Cinder Newt", 12.0, 0.0),
     ] {
-        let duel = battle.duel([attacker, target], 1).unwrap().unwrap();
+        let duel = battle.duel([attacker, target], 1).unwrap();
         let result = Study::new(if mean > 0.0 { 300 } else { 2 }, 1).run(&duel).unwrap();
         let row = &result.damage[0];
         let rate = row.hit_rate.as_ref().unwrap();

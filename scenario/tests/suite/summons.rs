@@ -82,8 +82,7 @@ fn the_summons_of_a_summon_that_is_no_unit_join_too() {
 fn a_duel_has_its_kinds_summons() {
     let whole = battle(&[&one("witch"), &blow(10)], &[&one("ooze"), &blow(1)]);
     assert_eq!(whole.kinds().len(), 2);
-    let result =
-        whole.duel(["ooze", "witch"], 1).unwrap().unwrap().start(1).unwrap().finish().unwrap();
+    let result = whole.duel(["ooze", "witch"], 1).unwrap().start(1).unwrap().finish().unwrap();
     assert!(matches!(result.ending, Some(Ending::Victory { army: 1, .. })));
     let summoned = result.armies.iter().map(|army| army.templates[1].summoned);
     assert_eq!(Vec::from_iter(summoned), [3, 2]);

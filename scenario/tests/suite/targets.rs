@@ -15,7 +15,7 @@ const WALKER: &str = "templates.walker = { attributes = { health = 100 }, positi
 
 /// What the manual says that `aim` picks. In one wave, handles are in the order of deployment.
 fn by_brute_force(turn: &Turn, aim: Aim, sight: f32) -> Option<Entity> {
-    let (body, view) = (turn.body(), turn.body().view());
+    let (body, view) = (turn.unit(), turn.unit().view());
     let health = view.definitions().id("health").unwrap();
     let units: Vec<_> = match aim {
         Aim::NearestEnemy | Aim::WeakestEnemy => turn.enemies().collect(),
@@ -104,7 +104,7 @@ fn each_unit_acts_once_in_each_of_its_turns() {
     let acted = Arc::new(Mutex::new(Vec::new()));
     let record = acted.clone();
     let battle = read("", &[&[groups, &blow(1)], &[groups]]).unwrap().with_tactics(move |turn| {
-        record.lock().unwrap().push((turn.body().entity(), turn.body().view().ticks()));
+        record.lock().unwrap().push((turn.unit().entity(), turn.unit().view().ticks()));
     });
     let mut fight = battle.start(3).unwrap();
     (0..16).for_each(|_| _ = fight.step().unwrap());

@@ -113,7 +113,7 @@ fn an_ability_that_is_about_to_be_ready_still_heeds_its_costs_and_its_group() {
 #[test]
 fn a_hosts_tactics_get_only_the_turns() {
     let battle = range(&["cooldown = 0.5"], "").with_tactics(|turn| {
-        assert_eq!(turn.body().view().ticks() % 10, turn.army() as u64 * 5);
+        assert_eq!(turn.unit().view().ticks() % 10, turn.army() as u64 * 5);
         turn.follow_orders();
     });
     assert_eq!(uses(&battle), [24, 0, 0]);

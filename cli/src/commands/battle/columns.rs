@@ -2,9 +2,9 @@
 
 use std::io::{self, Write};
 
-use maniple::scenario::{Mean, Rate, percent};
+use maniple::scenario::{Mean, Rate, StudyResult, percent};
 
-use crate::wording::printable;
+use crate::wording::{grouped, printable};
 
 pub(super) type Row = Vec<String>;
 
@@ -36,6 +36,11 @@ pub(super) fn mean(mean: &Mean) -> String {
 
 pub(super) fn change(mean: &Mean) -> String {
     with_interval([mean.mean, mean.low, mean.high].map(|figure| format!("{figure:+.2}")))
+}
+
+/// The units of each army, as in `5 : 22`.
+pub(super) fn sizes(study: &StudyResult) -> String {
+    Vec::from_iter(study.armies.iter().map(|army| grouped(army.units as u64))).join(" : ")
 }
 
 /// Writes nothing if there is only a header. The first `words` columns are aligned to the left.

@@ -134,7 +134,7 @@ impl Inquiry {
         };
         let (rate, size) = (rater(&self.battle)?, self.source.size());
         let Some((after, changed)) = &self.after else {
-            return Ok(Findings::Matrix(rate(study.sized_matrix(&self.battle, size)?).into()));
+            return Ok(Findings::Matrix(rate(study.matrix(&self.battle, size)?).into()));
         };
         let rate_after = rater(changed)?;
         let mut found = study.compare_matrices(&self.battle, changed, size)?;

@@ -36,7 +36,7 @@ pub(super) fn matrix(output: &mut impl Write, found: &Matrix) -> io::Result<()> 
 }
 
 /// Kinds with the same score share a rank.
-fn rank(found: &Matrix, kind: &Standing) -> usize {
+pub(super) fn rank(found: &Matrix, kind: &Standing) -> usize {
     found.ranking.partition_point(|other| other.score > kind.score) + 1
 }
 
@@ -45,7 +45,7 @@ fn ranking(output: &mut impl Write, found: &Matrix) -> io::Result<()> {
     header.extend(found.ranking[0].cost.map(|_| "Cost".to_owned()));
     header.extend(found.budget.map(|_| "Units".to_owned()));
     let rows = found.ranking.iter().map(|kind| {
-        let (score, wins) = (format!("{:.3}", kind.score), rate(&kind.wins));
+        let (score, wins) = (percent(kind.score, 1), rate(&kind.wins));
         let mut row = row![rank(found, kind), kind.name, score, wins, margin(&kind.margin)];
         row.extend(kind.cost.map(|cost| cost.to_string()));
         row.extend(found.budget.map(|_| grouped(kind.count as u64)));
@@ -100,7 +100,7 @@ pub(super) fn comparison(output: &mut impl Write, found: &MatrixComparison) -> i
         row![
             new.name,
             both(&|matrix, kind| rank(matrix, kind).to_string()),
-            both(&|_, kind| format!("{:.3}", kind.score)),
+            both(&|_, kind| percent(kind.score, 1)),
             both(&|_, kind| signed(kind.margin.mean, 1)),
         ]
     });

@@ -3,7 +3,9 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use maniple::scenario::{Battle, BattleOptions, Document, DuelSize, Format, Setting, Warning};
+use maniple::scenario::{
+    Battle, BattleOptions, Document, DuelSize, Format, Setting, Warning, WarningKind,
+};
 
 use crate::failure::Failure;
 use crate::wording::shell_word;
@@ -150,9 +152,11 @@ impl Source {
         Ok(read.chain(self.document()?.iter().flat_map(|own| named_rosters(own))).collect())
     }
 
-    /// What `check` says of the file that `loaded` came from.
+    /// What `check` says of the file that `loaded` came from. An unread column may be a rating, which
+    /// is not worth a note at every fight.
     pub fn warnings(&self, loaded: &Battle) -> Result<Vec<Warning>, Failure> {
-        Ok(self.document()?.map_or(Vec::new(), |document| loaded.ruleset().warnings(&document)))
+        let all = self.document()?.map_or(Vec::new(), |own| loaded.ruleset().warnings(&own));
+        Ok(all.into_iter().filter(|own| own.kind() != WarningKind::UnreadColumn).collect())
     }
 
     pub(super) fn with(mut self, change: &Change) -> Self {
@@ -218,7 +222,7 @@ impl Source {
                 None => self.read(self.changes.budget),
             };
         };
-        let duel = self.load_whole()?.sized_duel([first, second], self.size());
+        let duel = self.load_whole()?.duel([first, second], self.size());
         duel.map_err(|error| Failure::Call(format!("--duel: {error}")))
     }
 

@@ -28,7 +28,7 @@ pub(super) struct Studies {
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     runs: Option<u32>,
     /// Fight each kind of unit against each other kind, rank them, and find counters and misfits
-    #[arg(long, conflicts_with_all = ["sweep", "solve", "duel"])]
+    #[arg(long, conflicts_with = "duel")]
     matrix: bool,
     /// Hold the matrix's ranking against this attribute [default: the battle's cost]
     #[arg(long, value_name = "ATTRIBUTE", requires = "matrix")]
@@ -68,6 +68,13 @@ impl Studies {
         let to_stdout = self.csv.as_deref() == Some(Path::new("-"));
         if to_stdout && settings.json {
             return Err(Failure::Call("`--csv -` and `--json` cannot both print".to_owned()));
+        }
+        if self.matrix && (self.sweep.is_some() || self.solve.is_some()) {
+            return Err(Failure::Call(
+                "--sweep and --solve study one battle, and --matrix is many; use `--duel FIRST SECOND` \
+                 for one pair, or `--matrix --after KEY=VALUE` to try a value against every kind"
+                    .to_owned(),
+            ));
         }
         let after = (!self.after.is_empty()).then(|| After {
             source: self.after.iter().fold(source.clone(), Source::with),

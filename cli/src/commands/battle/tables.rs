@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use maniple::scenario::{Comparison, Gate, GateVerdict, StudyResult, Sweep};
 
-use super::columns::{change, margin, mean, rate, row, table};
+use super::columns::{change, margin, mean, rate, row, sizes, table};
 use super::findings::Findings;
 use super::matrix_tables;
 use crate::wording::{grouped, printable};
@@ -123,6 +123,8 @@ fn runs(output: &mut impl Write, result: &StudyResult, command: &str) -> io::Res
 
 fn sweep(output: &mut impl Write, found: &Sweep) -> io::Result<()> {
     let (mut header, first) = (row![found.key], &found.points[0].study);
+    let has_sizes = found.sizes_differ();
+    header.extend(has_sizes.then(|| "Units".to_owned()));
     header.extend(first.armies.iter().map(|army| army.name.clone()));
     header.extend(row![
         format!("Margin of {}", first.armies[0].name),
@@ -136,7 +138,8 @@ fn sweep(output: &mut impl Write, found: &Sweep) -> io::Result<()> {
         let (margin, seconds) =
             (margin(&study.armies[0].margin), format!("{:.1}", study.duration.p50));
         let rest = row![margin, study.draws.count, study.time_outs.count, seconds];
-        row![point.value].into_iter().chain(wins).chain(rest).collect()
+        let sizes = has_sizes.then(|| sizes(study));
+        row![point.value].into_iter().chain(sizes).chain(wins).chain(rest).collect()
     });
     table(output, 1, header, rows)
 }

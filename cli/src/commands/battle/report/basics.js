@@ -53,11 +53,13 @@ const seconds = (value) => `${number(value)} s`;
 const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
 
 // The size of a share in percent, with as many decimals as it takes not to show a part as 0 or 100.
+// A half goes up, as it does in the terminal.
 function points(share, decimals = 1) {
   const size = Math.abs(share) * 100;
   const isEnd = (figure) => Math.min(figure, Math.abs(figure - 100)) < 1e-7;
-  while (decimals < 6 && !isEnd(size) && isEnd(Number(size.toFixed(decimals)))) decimals++;
-  return String(Number(size.toFixed(decimals)));
+  const rounded = () => Number((size + 1e-9).toFixed(decimals));
+  while (decimals < 6 && !isEnd(size) && isEnd(rounded())) decimals++;
+  return String(rounded());
 }
 const sign = (value) => (value < -1e-9 ? "−" : value > 1e-9 ? "+" : "");
 const percent = (share, decimals) => `${points(share, decimals)}%`;

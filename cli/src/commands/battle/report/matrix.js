@@ -67,7 +67,7 @@ function misfits({ attribute, above, below }, goTo) {
     html("h3", {}, `${title} their ${attribute}`),
     own.length ? findings(own.map(({ sentence, kind }) => ({ sentence, pair: [kind] })), goTo) : note("None stands out."),
   ];
-  card("misfits", "Outliers", `The units that do clearly better or worse than their ${attribute} suggests.`,
+  card("misfits", "Misfits", `The units that do clearly better or worse than their ${attribute} suggests.`,
     [side("Above", above), side("Below", below)]);
 }
 
@@ -134,7 +134,7 @@ function drawMatrix(matrix, comparison) {
   }
   const stalemates = patterns(matrix, pairOf, goTo);
   card("enemies", title, "For the unit that is chosen under Matchups.", enemies);
-  const ranked = (place) => `${ranking[place].name} (${ranking[place].rank})`;
+  const ranked = (place) => `${ranking[place].name} (rank ${ranking[place].rank})`;
   const lines = upsets.map((row) =>
     html("li", {}, html("p", {}, `${ranked(row.winner)} beat ${ranked(row.loser)} in ${number(row.wins)} of ${number(runs)}`), command(row.command)));
   card("upsets", "Upsets", `Wins over the most places of the ranking. ${WHERE_TO_RUN}`,

@@ -2,10 +2,11 @@
 
 use std::cmp::Reverse;
 
-use maniple::scenario::{Battle, Matrix, Study};
+use maniple::scenario::{Battle, Matchup, Matrix, Study};
 use serde_json::{Value, json};
 
 use super::packed::pack;
+use crate::commands::battle::matrix_tables::rank;
 use crate::commands::battle::source::Source;
 use crate::failure::Failure;
 use crate::wording::shell_word;
@@ -29,7 +30,7 @@ pub(super) fn data(
 }
 
 /// Five figures for each pair, seen from the kind that ranks higher: its wins and losses, the
-/// time-outs, its margin in thousandths, and 1 for a stalemate. The pairs go by the other kind first.
+/// time-outs, its margin in ten-thousandths, and 1 for a stalemate. The pairs go by the other kind first.
 fn pairs(matrix: &Matrix) -> String {
     let mut pairs: Vec<_> = matrix.matchups.iter().collect();
     pairs.sort_by_key(|pair| (pair.first.max(pair.second), pair.first.min(pair.second)));
@@ -38,11 +39,14 @@ fn pairs(matrix: &Matrix) -> String {
             true => (pair.wins.count, pair.losses.count, pair.margin.mean),
             false => (pair.losses.count, pair.wins.count, -pair.margin.mean),
         };
-        // Only a whole margin may be shown as one.
-        let most = if margin.abs() < 1.0 - 1e-9 { 999.0 } else { 1000.0 };
-        let margin = (margin * 1000.0).round().clamp(-most, most);
-        [wins as i64, losses as i64, pair.time_outs as i64, margin as i64, pair.is_stalemate.into()]
+        let margin = ten_thousandths(margin);
+        [wins as i64, losses as i64, pair.time_outs as i64, margin, pair.is_stalemate.into()]
     }))
+}
+
+/// It is cut and not rounded, since the page rounds it: 33.46% must not become 33.5% and then 34%.
+fn ten_thousandths(share: f64) -> i64 {
+    ((share + 1e-9_f64.copysign(share)) * 1e4) as i64
 }
 
 /// The wins over the most places of the ranking, one for each winner, with a fight that shows it.
@@ -53,7 +57,10 @@ fn upsets(
     matrix: &Matrix,
 ) -> Result<Vec<Value>, Failure> {
     let mut pairs: Vec<_> = (0..).zip(&matrix.matchups).collect();
-    pairs.sort_by_key(|(_, pair)| Reverse(pair.first.abs_diff(pair.second)));
+    let rank = |kind: usize| rank(matrix, &matrix.ranking[kind]);
+    let places = |pair: &Matchup| rank(pair.first).abs_diff(rank(pair.second));
+    pairs.retain(|(_, pair)| places(pair) > 0);
+    pairs.sort_by_cached_key(|(_, pair)| Reverse(places(pair)));
     let (mut upsets, mut winners) = (Vec::new(), Vec::new());
     for (place, pair) in pairs {
         let (winner, loser, wins) = match pair.first > pair.second {
@@ -68,7 +75,7 @@ fn upsets(
             let mut sides = [pair.first, pair.second];
             sides.rotate_left((run % 2) as usize);
             let names = sides.map(|kind| &*matrix.ranking[kind].name);
-            let Ok(duel) = battle.sized_duel(names, source.size()) else { break };
+            let Ok(duel) = battle.duel(names, source.size()) else { break };
             let seed = study.seed_of(place * matrix.runs + run);
             if duel.start(seed)?.finish()?.armies[usize::from(sides[1] == winner)].won {
                 let command =
@@ -79,4 +86,15 @@ fn upsets(
         }
     }
     Ok(upsets)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_margin_is_not_rounded_twice() {
+        let margins = [0.33499, -0.33499, 0.575, 0.99999, -1.0, 0.0];
+        assert_eq!(margins.map(ten_thousandths), [3349, -3349, 5750, 9999, -10_000, 0]);
+    }
 }

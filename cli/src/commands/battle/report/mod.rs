@@ -76,13 +76,15 @@ pub(super) fn of_many(
                 "armies": found.armies, "seconds": found.seconds,
             });
         }
-        Findings::Sweep(Sweep { key, points, even, nearest, .. }) => {
+        Findings::Sweep(found @ Sweep { key, points, even, nearest, .. }) => {
+            let has_sizes = found.sizes_differ();
             let SweepPoint { value, study: result, .. } = &points[*nearest];
             data = filmed(&findings::at_value(source, key, *value), result)?;
             let points = points.iter().map(|SweepPoint { value, study: result, .. }| {
                 let (time, point) = (&result.duration, findings::at_value(source, key, *value));
                 json!({
                     "value": value,
+                    "sizes": has_sizes.then(|| super::columns::sizes(result)),
                     "wins": result.armies.iter().map(|army| &army.wins).collect::<Vec<_>>(),
                     "margins": result.armies.iter().map(|army| &army.margin).collect::<Vec<_>>(),
                     "undecided": result.draws.rate + result.time_outs.rate,

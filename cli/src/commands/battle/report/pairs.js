@@ -9,7 +9,7 @@ function readPairs({ pairs, ranking }) {
     const [low, high] = first < second ? [first, second] : [second, first];
     const start = 5 * ((high * (high - 1)) / 2 + low);
     const [wins, losses, timeOuts, margin, isStalemate] = figures.slice(start, start + 5);
-    const own = first < second ? { wins, losses, margin: margin / 1000 } : { wins: losses, losses: wins, margin: -margin / 1000 };
+    const own = first < second ? { wins, losses, margin: margin / 1e4 } : { wins: losses, losses: wins, margin: -margin / 1e4 };
     return { ...own, timeOuts, isStalemate: isStalemate > 0, enemy: ranking[second] };
   };
 }
@@ -71,7 +71,7 @@ function overview(kinds, colorOf, onPick) {
 function pairText({ runs, measure }, kind, pair) {
   const { wins, losses, timeOuts, margin, enemy } = pair;
   const draws = runs - wins - losses - timeOuts;
-  const side = (own) => (own.count > 1 ? `${own.name} (${number(own.count)})` : own.name);
+  const side = (own) => (own.count > 1 ? `${own.name} (${counted(own.count, "unit")})` : own.name);
   return [
     pair.isStalemate && html("strong", {}, "A stalemate. "),
     `${side(kind)} wins ${percent(wins / runs)}, and ${side(enemy)} ${percent(losses / runs)}. `,

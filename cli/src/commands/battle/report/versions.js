@@ -40,6 +40,7 @@ function drawSweep({ key, points: values, shown, even_point: evenPoint }, study)
     [curves("Margins", { range: [-1, 1], format: signedPercent }, margins), keyOf()]);
   const columns = [
     { ...figureColumn("Value", (own) => own.value, exact), rising: true },
+    values[0].sizes != null && { heading: "Units", cell: (own) => own.sizes, kind: "number" },
     ...names.map((name, army) => figureColumn(`${name} wins`, (own) => own.wins[army].rate, (_, own) => rateText(own.wins[army]))),
     figureColumn(`Margin of ${names[0]}`, (own) => own.margins[0].mean, (_, own) => marginText(own.margins[0])),
     isUndecided && figureColumn("No winner", (own) => own.undecided, (share) => percent(share)),
