@@ -2,7 +2,7 @@
 
 use super::{
     dice::Dice,
-    edits::{Editor, add_recharges},
+    edits::{Editor, add_recharges, add_veil},
 };
 use crate::scenario::{
     ACTORS, Action, Attribute, CHAMPION, Call, Deed, Drift, Duration, Effect, Filter, NO_PLACE,
@@ -50,8 +50,11 @@ pub fn with_calls<'a>(dice: &'a Dice<'a>, scenario: &'a Scenario) -> Scenario {
     if scenario.limits.entities.is_none() && dice.chance(12) {
         add_march(&host, &mut whole);
     }
-    if scenario.limits.entities.is_none() && dice.chance(20) {
+    if scenario.limits.entities.is_none() && dice.chance(40) {
         add_recharges(dice, &mut whole);
+    }
+    if scenario.limits.entities.is_none() && dice.chance(15) {
+        add_veil(&mut whole);
     }
     whole
 }

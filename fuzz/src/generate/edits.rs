@@ -194,23 +194,37 @@ impl<'a> Editor<'a> {
 pub fn add_recharges(dice: &Dice, scenario: &mut Scenario) {
     let version = || -> Ability {
         let recharge = dice.pick(&[json!(0.125), json!(0.25), json!(1.0), json!("1 / 4")]);
-        let charges = json!({ "max": dice.between(1, 4), "recharge": recharge });
-        parse(json!({ "charges": charges, "cast_time": dice.maybe(25, || 0.125) }))
+        let charges = json!({ "max": dice.pick(&[4, 4, 3, 1]), "recharge": recharge });
+        parse(json!({ "charges": charges, "cast_time": dice.maybe(15, || 0.125) }))
     };
     scenario.abilities.insert("sling".into(), version());
     scenario.templates.insert("slinger".into(), parse(json!({ "abilities": ["sling"] })));
     let sling = json!({ "do": "activate", "source": "slinger", "ability": "sling" });
     let mut steps = vec![json!({ "do": "spawn", "name": "slinger", "template": "slinger" })];
-    steps.extend(vec![sling; dice.between(2, 4)]);
-    for _ in 0..dice.between(2, 4) {
+    steps.extend(vec![sling; dice.between(3, 4)]);
+    for _ in 0..dice.between(3, 5) {
         let edit = Edit::Replace(Definition::Ability(version().into()));
         steps.extend(
-            dice.maybe(60, || json!({ "do": "tick", "delta": dice.pick(&[0.125, 0.25, 0.5]) })),
+            dice.maybe(80, || json!({ "do": "tick", "delta": dice.pick(&[0.125, 0.25, 0.5]) })),
         );
         steps.push(json!({ "do": "call", "call": Call::Edit { name: "sling".into(), edit } }));
         steps.push(json!({ "do": "inspect", "target": "slinger" }));
     }
     scenario.steps.extend(steps.into_iter().map(parse::<Step>));
+}
+
+/// Ends a scenario with a new effect that tests a tag which an entity holds, and which nothing has tested.
+pub fn add_veil(scenario: &mut Scenario) {
+    scenario.tags.push("Veiled".into());
+    scenario.templates.insert("ghost".into(), parse(json!({ "tags": ["Veiled"] })));
+    let edit = Edit::Define(Definition::Effect(parse(json!({ "blocks": ["Veiled"] }))));
+    let order = json!({ "deed": { "apply": { "effect": "gaze" } }, "offset": 0, "every": 1 });
+    let steps = [
+        json!({ "do": "spawn", "name": "ghost", "template": "ghost" }),
+        json!({ "do": "call", "call": Call::Edit { name: "gaze".into(), edit } }),
+        json!({ "do": "call", "call": { "pass": { "filter": {}, "orders": [order] } } }),
+    ];
+    scenario.steps.extend(steps.map(parse::<Step>));
 }
 
 fn parse<T: DeserializeOwned>(keys: Value) -> T {
