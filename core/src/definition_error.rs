@@ -70,7 +70,7 @@ impl DefinitionProblem {
 #[derive(Clone, PartialEq, Eq)]
 pub struct DefinitionError {
     path: Vec<String>,
-    problem: DefinitionProblem,
+    problem: Box<DefinitionProblem>,
 }
 
 impl DefinitionError {
@@ -90,7 +90,7 @@ impl DefinitionError {
         mut self,
         kind_of: impl FnOnce(&str) -> Option<&'static str>,
     ) -> Self {
-        if let DefinitionProblem::UnknownName { kind, name, other_kind, .. } = &mut self.problem {
+        if let DefinitionProblem::UnknownName { kind, name, other_kind, .. } = &mut *self.problem {
             *other_kind = kind_of(name).filter(|other| other != kind);
         }
         self
@@ -104,7 +104,7 @@ impl DefinitionError {
 
 impl From<DefinitionProblem> for DefinitionError {
     fn from(problem: DefinitionProblem) -> Self {
-        Self { path: Vec::new(), problem }
+        Self { path: Vec::new(), problem: Box::new(problem) }
     }
 }
 
