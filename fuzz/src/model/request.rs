@@ -117,8 +117,8 @@ impl Simulation<'_> {
                 if let Some(target) = self.world.bound_entity(actor) {
                     return self.apply(effect, target, context);
                 }
-                context.source.map(|source| self.world.source(source)).transpose()?;
                 require(self.rules.effects[effect].duration.is_none(), Fault::TargetRequired)?;
+                context.source.map(|source| self.world.source(source)).transpose()?;
                 Err(Fault::NoReceiver)
             }
             Request::Spawn { ref template, speed } => {
