@@ -29,6 +29,9 @@ pub struct DamageRule {
     pub minimum: f32,
 }
 
+/// A hit that leaves less than this part of itself leaves nothing.
+const CRUMB: f32 = 1e-4;
+
 pub const ARMOR_CONSTANT: f32 = 100.0;
 
 pub static DAMAGE_RULES: [DamageRule; 4] = [
@@ -127,7 +130,8 @@ pub fn strike(
     let final_damage = if pre > 0.0 { max(mitigated, rule.minimum) } else { 0.0 };
     let absorbed = min(max(0.0, shield), final_damage - final_damage * blow.shield_bypass);
     target.shield = max(0.0, shield - absorbed);
-    target.health = clamp(health - (final_damage - absorbed), 0.0, MAX_HEALTH);
+    let (taken, left) = (final_damage - absorbed, health - (final_damage - absorbed));
+    target.health = select_unpredictable(left < taken * CRUMB, 0.0, min(left, MAX_HEALTH));
     let killed = target.health <= 0.0;
     target.tags |= u8::from(killed) * tag::DEAD;
     Ok(Wound {
@@ -143,4 +147,43 @@ pub fn strike(
 #[inline]
 pub fn rewarded(power: f32) -> f32 {
     clamp(power + KILL_REWARD, 0.0, MAX_POWER)
+}
+
+#[cfg(test)]
+mod tests {
+    use maniple::{
+        AttributeDefinition, Damage, DamageDefinition, Definitions, TemplateDefinition, World,
+    };
+
+    use super::*;
+
+    /// It happens about once in a million hits, which the tests of whole workloads do not reach.
+    #[test]
+    fn the_peers_agree_with_the_engine_on_a_hit_that_leaves_a_crumb() {
+        for (health, kills) in [(20.001, true), (20.003, false)] {
+            let mut rules = Definitions::new();
+            rules.define("health", AttributeDefinition::new().with_min(0.0)).unwrap();
+            let sword = rules.define("sword", DamageDefinition::new("health")).unwrap();
+            let unit = rules
+                .define("unit", TemplateDefinition::new().with_attribute("health", health))
+                .unwrap();
+            let mut world = World::new(rules);
+            let target = world.spawn(unit).unwrap();
+            let ours = world.apply(Damage::new(sword, target, 20.0)).unwrap();
+
+            let blow = Blow {
+                definition: 0,
+                amount: 20.0,
+                penetration: 0.0,
+                crit_roll: 1.0,
+                shield_bypass: 0.0,
+            };
+            let attack = Attack { power: 0.0, crit_chance: 0.0, crit_multiplier: 1.0 };
+            let theirs = strike(&blow, attack, 0.0, &mut Vitals { health, shield: 0.0, tags: 0 })
+                .ok()
+                .unwrap();
+            assert_eq!((theirs.killed, theirs.health_damage), (ours.killed, ours.health_damage));
+            assert_eq!(ours.killed, kills);
+        }
+    }
 }

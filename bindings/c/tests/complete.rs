@@ -27,8 +27,11 @@ fn every_event_and_fault_has_the_engines_number() {
 
 #[test]
 fn every_request_has_a_number_that_makes_it() {
-    let world = World::new(Definitions::new());
-    let snapshot = ManipleSnapshot(Default::default());
+    let mut rules = Definitions::new();
+    let unit = rules.define("unit", TemplateDefinition::new()).unwrap();
+    let mut world = World::new(rules);
+    let unit = world.spawn(unit).unwrap();
+    let snapshot = ManipleSnapshot(world.snapshot(unit).unwrap().into());
     assert_eq!(REQUESTS.len(), Command::KINDS.len());
     for &name in Command::KINDS {
         let own = REQUESTS

@@ -392,14 +392,16 @@ fn conclude(
         stages,
     };
     let details = (!details.is_empty()).then_some(details);
-    let position = tx.state.positions.get(hit.target);
-    let outcome = || row.outcome(HitOrigin::of(hit).as_ref(), details.as_ref(), position);
+    let outcome = |state: &View| {
+        let position = state.positions.get(hit.target);
+        row.outcome(HitOrigin::of(hit).as_ref(), details.as_ref(), position)
+    };
     if let Some(report) = report {
-        *report = Some(outcome());
+        *report = Some(outcome(tx.state));
     }
     if !tx.logs_at_once(EventKind::DamageApplied) {
         if tx.publisher.wanted().contains(EventKind::DamageApplied) {
-            tx.hold_back(EventData::DamageApplied(outcome()));
+            tx.hold_back(EventData::DamageApplied(outcome(tx.state)));
         }
     } else if log_hit(tx, hit, || row)
         && let Some(details) = details

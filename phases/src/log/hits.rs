@@ -30,6 +30,9 @@ pub struct LoggedHit {
     flags: u8,
 }
 
+/// For how many hits ahead a run loads its targets' positions.
+const POSITIONS_AHEAD: usize = 32;
+
 const HAS_ORIGIN: u8 = 1;
 const HAS_DETAILS: u8 = 2;
 const KILLED: u8 = 4;
@@ -341,11 +344,17 @@ impl HitColumns {
             false => (&mut self.completed, &mut self.completed_positions),
         };
         let first = rows.len() - count;
-        logged.extend(
-            rows[first..]
-                .iter_mut()
-                .filter_map(|row| positions.get(row.target).inspect(|_| row.flags |= HAS_POSITION)),
-        );
+        let rows = &mut rows[first..];
+        rows.iter().take(POSITIONS_AHEAD).for_each(|row| positions.prefetch(row.target.index()));
+        for place in 0..count {
+            if let Some(later) = rows.get(place + POSITIONS_AHEAD) {
+                positions.prefetch(later.target.index());
+            }
+            if let Some(position) = positions.point_of(rows[place].target) {
+                rows[place].flags |= HAS_POSITION;
+                add_with(logged, || *position);
+            }
+        }
     }
 
     /// Each hit that was applied, and its target's position.

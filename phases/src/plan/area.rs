@@ -114,7 +114,7 @@ impl Search<'_> {
             return self.select_with_care(state, region, taken, found);
         }
         let is_open = self.area.filter.team.is_none() && self.area.filter.gate.is_empty();
-        region.search(positions, found, |entity| {
+        region.search_targets(positions, &state.storage, found, |entity| {
             state.get(entity).is_some_and(|unit| {
                 (is_open || unit.passes(&self.area.filter, self.values)) && self.is_fit(unit)
             })

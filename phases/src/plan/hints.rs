@@ -34,6 +34,8 @@ pub(crate) struct Needs {
     pub triggers: bool,
     /// Both positions and slots, and the source's values, for a launch or an area.
     pub positions: bool,
+    /// The target's position, for the event of a hit.
+    pub hit_position: bool,
     /// The greatest constant radius of an area around a target, for the spatial index.
     pub reach: f32,
 }
@@ -46,12 +48,14 @@ impl Needs {
         instances: false,
         triggers: false,
         positions: false,
+        hit_position: false,
         reach: 0.0,
     };
 
     #[inline]
     fn beyond_health(self) -> bool {
-        self.rolls | self.caster | self.target | self.instances | self.triggers | self.positions
+        let Self { rolls, caster, target, instances, triggers, positions, hit_position, .. } = self;
+        rolls | caster | target | instances | triggers | positions | hit_position
     }
 
     pub fn add_effect(&mut self, rule: &EffectRule) {
@@ -86,8 +90,11 @@ impl Needs {
             // Instances leave many marks.
             targets.clone().chain(sources.clone()).for_each(|index| state.marks.prefetch(index));
         }
+        if self.positions | self.hit_position {
+            targets.for_each(|target| state.positions.prefetch(target));
+        }
         if self.positions {
-            targets.chain(sources).for_each(|index| state.positions.prefetch(index));
+            sources.for_each(|source| state.positions.prefetch(source));
         }
     }
 

@@ -1,6 +1,6 @@
 //! Finding entities by where they are.
 
-use maniple_archetypes::{FloatMode, Positions, add_with, with_widest_vectors};
+use maniple_archetypes::{FloatMode, Group, Positions, Storage, add_with, with_widest_vectors};
 use maniple_core::Entity;
 use maniple_core::formula::motion::{cone_cosine, length, offset};
 
@@ -194,10 +194,49 @@ impl Selector {
         found: &mut Vec<Selected>,
         accept: impl Fn(Entity) -> bool,
     ) {
+        self.gather(positions, found, accept);
+        self.finish(found);
+    }
+
+    /// As [`search`](Self::search), for a test that reads what a hit does of its target. Unless a limit ends the
+    /// search early, it loads that for all who are in the region before it tests any, so that the waits overlap.
+    #[inline]
+    pub(crate) fn search_targets(
+        &self,
+        positions: &Positions,
+        storage: &Storage,
+        found: &mut Vec<Selected>,
+        accept: impl Fn(Entity) -> bool,
+    ) {
+        let is_limited = self.most < positions.count();
+        self.gather(positions, found, |entity| {
+            storage.prefetch_slot(entity.index());
+            !is_limited || accept(entity)
+        });
+        if !is_limited {
+            found.iter().for_each(|own| storage.prefetch_group(own.entity.index(), Group::Target));
+            found.retain(|own| accept(own.entity));
+        }
+        self.finish(found);
+    }
+
+    /// Fills `found` with at least the nearest that it keeps, in no stated order.
+    #[inline(always)]
+    fn gather(
+        &self,
+        positions: &Positions,
+        found: &mut Vec<Selected>,
+        accept: impl Fn(Entity) -> bool,
+    ) {
         match positions.begin_search() {
             true => self.scan(positions, found, accept),
             false => self.search_grid(positions, found, accept),
         }
+    }
+
+    /// Keeps the nearest, and puts them in order.
+    #[inline(always)]
+    fn finish(&self, found: &mut Vec<Selected>) {
         keep_nearest(found, self.most);
         let is_sorted = match found.len() {
             0..=1 => true,

@@ -9,6 +9,7 @@ use std::collections::VecDeque;
 use std::ops::Range;
 
 use maniple_archetypes::FloatMode;
+use maniple_core::EventKind;
 use rayon::prelude::*;
 
 use super::engine::Engine;
@@ -119,11 +120,18 @@ impl Engine<'_> {
         let count = (end - left.start).div_ceil(size);
         pieces.resize_with(pieces.len().max(count), Piece::default);
         let least = if parallelism == Parallelism::Eager { 1 } else { LEAST_AHEAD };
+        let places_hits = data.state.positions.count() > 0
+            && data
+                .publisher
+                .wanted()
+                .intersects([EventKind::DamageApplied, EventKind::RequestCompleted]);
         let plan = |(number, piece): (usize, &mut Piece)| {
             let _mode = FloatMode::standard();
             let start = left.start + number * size;
             piece.clear(least);
             plan(Planning { context, jobs: start..end.min(start + size), done: left.start }, piece);
+            piece.plans.hints.needs.hit_position =
+                places_hits && !piece.plans.hits.places().is_empty();
         };
         let pieces = &mut pieces[..count];
         match workers {

@@ -252,7 +252,11 @@ impl Effects {
         mut visit: impl FnMut(u32, &Instance),
     ) {
         if let Some(nodes) = self.crowd(index).and_then(|crowd| self.pick(crowd, &wanted)) {
-            return rare(nodes).into_iter().for_each(|node| visit(node, &self.instances[node]));
+            // In a call that is not inlined, what `visit` adds up would have to live in memory.
+            for &node in &rare(nodes) {
+                visit(node, &self.instances[node]);
+            }
+            return;
         }
         for (node, instance) in self.instances.iter(index) {
             visit(node, instance);

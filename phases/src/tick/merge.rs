@@ -66,8 +66,9 @@ impl Merge {
         let end = self.indexes.end.min(self.indexes.start + self.width);
         let (first, last) =
             (std::mem::replace(&mut self.indexes.start, end) as u32, (end - 1) as u32);
-        let own;
-        (own, *singles) = singles.split_at(singles.partition_point(|entry| entry.index() <= last));
+        // A binary search would wait for memory at each step, and these entries are read next anyway.
+        let count = singles.iter().take_while(|entry| entry.index() <= last).count();
+        let own = singles.split_off(..count).expect("they were counted");
         for entry in own.iter().filter(|entry| entry.schedule.pulse != Pulse::None) {
             state.storage.prefetch_slot(entry.member.index);
             if entry.schedule.pulse == Pulse::Varied {
