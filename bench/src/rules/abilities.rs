@@ -1,6 +1,6 @@
 //! The ability that every unit has, with or without a cast time, and its debuff.
 
-use super::{Blow, Fault, MILLISECOND_NS, max};
+use super::{Blow, CRUMB, Fault, MILLISECOND_NS, max};
 
 pub const MANA_COST: f32 = 10.0;
 
@@ -21,11 +21,16 @@ pub const DEBUFF_ARMOR: f32 = -4.5;
 pub fn requirements(ready_ns: u64, mana: f32, now_ns: u64) -> Result<(), Fault> {
     if ready_ns > now_ns {
         Err(Fault::OnCooldown)
-    } else if mana - MANA_COST < 0.0 {
+    } else if MANA_COST - mana >= MANA_COST * CRUMB {
         Err(Fault::Insufficient)
     } else {
         Ok(())
     }
+}
+
+#[inline]
+pub fn paid(mana: f32) -> f32 {
+    max(0.0, mana - MANA_COST)
 }
 
 #[inline]

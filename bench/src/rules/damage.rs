@@ -29,8 +29,8 @@ pub struct DamageRule {
     pub minimum: f32,
 }
 
-/// A hit that leaves less than this part of itself leaves nothing.
-const CRUMB: f32 = 1e-4;
+/// A hit that leaves less than this part of itself leaves nothing, and a cost that lacks less is paid.
+pub const CRUMB: f32 = 1e-4;
 
 pub const ARMOR_CONSTANT: f32 = 100.0;
 

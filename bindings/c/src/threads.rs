@@ -30,9 +30,11 @@ struct Threads {
     running: Option<Running>,
     /// 0 is rayon's default: one for each core.
     wanted: usize,
+    /// Whether the library is being unloaded, so that no pool may start.
+    has_ended: bool,
 }
 
-static THREADS: Mutex<Threads> = Mutex::new(Threads { running: None, wanted: 0 });
+static THREADS: Mutex<Threads> = Mutex::new(Threads { running: None, wanted: 0, has_ended: false });
 
 fn threads() -> MutexGuard<'static, Threads> {
     let mut threads = THREADS.lock().unwrap_or_else(PoisonError::into_inner);
@@ -45,6 +47,9 @@ impl Threads {
     fn pool(&mut self) -> Status<&Arc<ThreadPool>> {
         let running = match self.running.take() {
             Some(running) => running,
+            None if self.has_ended => {
+                return Err(failure(MANIPLE_ERROR_THREADS, "the library is being unloaded"));
+            }
             None => start(self.wanted)?,
         };
         Ok(&self.running.insert(running).pool)
@@ -116,12 +121,12 @@ mod unloading {
 
     extern "C" fn free_collector() {
         // This also runs as a process exits, when other threads may still be inside the library.
-        let Ok(threads) = THREADS.try_lock() else { return };
+        let Ok(mut threads) = THREADS.try_lock() else { return };
         if threads.running.is_none() {
-            // SAFETY: each thread that uses the collector holds a count of its own, and the lock keeps
-            // the library from starting another.
+            threads.has_ended = true;
+            // SAFETY: each thread that uses the collector holds a count of its own, and the library
+            // will start no other.
             drop(unsafe { std::ptr::read(crossbeam_epoch::default_collector()) });
-            std::mem::forget(threads);
         }
     }
 }

@@ -84,7 +84,7 @@ impl Outcomes<'_, '_> {
         }
         let wound = strike(&Blow { crit_roll, ..rules::ABILITY_BLOW }, attack, &armor, victim)?;
         self.events.0.damage.push(DamageApplied { target, source, wound });
-        mana.0 -= rules::MANA_COST;
+        mana.0 = rules::paid(mana.0);
         cooldown.ready_ns = self.clock.now_ns + rules::COOLDOWN_NS;
         if wound.killed {
             return Ok(());
