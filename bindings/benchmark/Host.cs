@@ -1,6 +1,7 @@
 using System;
 using System.Diagnostics;
 using System.IO;
+using System.Numerics;
 using System.Runtime.InteropServices;
 using Maniple;
 
@@ -13,7 +14,7 @@ internal static class Host
         var (health, shield) = (world.Id<AttributeId>("health"), world.Id<AttributeId>("shield"));
         var (dead, buffer) = (world.Id<TagId>("State.Dead"), Array.Empty<Event>());
         world.LoadFile(save);
-        world.LogEvents(new EventKinds(EventKind.DamageApplied, EventKind.RequestCompleted));
+        world.LogEvents(EventKind.DamageApplied | EventKind.RequestCompleted);
         while (Console.ReadLine() != null)
         {
             var hits = MemoryMarshal.Cast<byte, Hit>(File.ReadAllBytes(hitsPath));
@@ -27,7 +28,7 @@ internal static class Host
             ulong checksum = 0, place = 0;
             foreach (ref readonly var own in events)
             {
-                var numbers = own.Request + (uint)own.Kind + BitConverter.SingleToUInt32Bits(own.Damage) + (ulong)own.Status;
+                var numbers = own.Request + (uint)BitOperations.Log2((ulong)own.Kind) + BitConverter.SingleToUInt32Bits(own.Damage) + (ulong)own.Status;
                 checksum += ++place * (own.Entity.Bits + 3 * own.Source.Bits + numbers);
                 if (!own.Killed) continue;
                 world.Apply(Request.ChangeAttribute(own.Entity, health, Op.Set, 11250));

@@ -60,7 +60,7 @@ macro_rules! faults {
 faults! {
     1 "host_failed" HostFailed "host code failed, and the world must be restored before it can change again",
     2 "recursion_limit" RecursionLimit "too many listener calls are nested",
-    3 "world_busy" WorldBusy "the world is in the middle of a tick or a pass",
+    3 "world_busy" WorldBusy "the world is in use on another thread, or this callback or replica may not make this call",
     4 "ignored" Ignored "a listener asked for a tick",
     5 "queue_full" QueueFull "the queue is full",
     6 "definition_changed" DefinitionChanged "the definition was replaced or unloaded",
@@ -68,8 +68,8 @@ faults! {
     8 "not_found" NotFound "there is no such effect instance, projectile, listener, stage function, receiver, binding, checkpoint or recording",
     9 "not_queueable" NotQueueable "this kind of request has no queue",
 
-    10 "stale_target" StaleTarget "the target no longer exists",
-    11 "stale_source" StaleSource "the source no longer exists",
+    10 "stale_target" StaleTarget "the target does not exist, or no longer does",
+    11 "stale_source" StaleSource "the source does not exist, or no longer does",
     12 "entity_already_invalid" EntityAlreadyInvalid "the entity was gone before its destruction ran",
     13 "non_finite" NonFinite "an input or a result is not finite",
     14 "out_of_range" OutOfRange "a roll, fraction or time is outside its range",
@@ -119,7 +119,7 @@ faults! {
     82 "duplicate_attribute" DuplicateAttribute { #[non_exhaustive] attribute: AttributeId } "the entity already has an attribute",
     83 "attribute_in_use" AttributeInUse { #[non_exhaustive] attribute: AttributeId } "a modifier or a bound needs an attribute",
     84 "already_bound" AlreadyBound "the actor or the entity is already bound",
-    85 "invalid_column" InvalidColumn "a host column or resource cannot have this name or type",
+    85 "invalid_column" InvalidColumn "a host column or resource is another world's, or cannot have this name or type",
 
     90 "duplicate_policy" DuplicatePolicy "a policy with this id is already registered",
     91 "too_many_policies" TooManyPolicies "sixteen policies are already registered",

@@ -55,7 +55,7 @@ impl ActiveRules {
     }
 }
 
-/// The fight goes on under new rules.
+/// The fight goes on under the rules as they were last saved. If an edit was undone, nothing may have changed.
 #[derive(Message, Clone, Debug)]
 #[non_exhaustive]
 pub struct RulesPatched {
@@ -145,6 +145,7 @@ pub(crate) fn follow(
         }
         Some(combat) if is_tried(&combat) && !active.is_changed() => return,
         Some(mut combat) => {
+            let is_reloaded = combat.tried.is_some() && !is_tried(&combat);
             let old = combat.tried.replace(rules.ruleset.clone());
             if old.map_or(0, |old| old.policy_count()) + rules.ruleset.policy_count() > 0 {
                 log::warn!(
@@ -152,7 +153,7 @@ pub(crate) fn follow(
                 );
             }
             match combat.world_mut().patch_with(version.clone(), &active.migration) {
-                Ok(report) if report == PatchReport::default() => {}
+                Ok(report) if report == PatchReport::default() && !is_reloaded => {}
                 Ok(report) => {
                     log::info!("the rules were patched: {report}");
                     patches.write(RulesPatched { report });

@@ -47,7 +47,7 @@ fn summary(comment: &str, indent: usize) -> String {
     };
     let text = String::from_iter(comment.split_inclusive(". ").filter(|own| !is_for_c(own)));
     let text = text.replace('&', "&amp;").replace('<', "&lt;").replace("MANIPLE_NONE", "none");
-    let text = text.replace("UINT64_MAX", "TimeSpan.MaxValue").replace("MANIPLE_OK", "Ok");
+    let text = text.replace("UINT64_MAX", "null").replace("MANIPLE_OK", "Ok");
     let parts = text.trim().split('`').enumerate();
     let text: String = parts
         .map(|(place, part)| if place % 2 == 1 { format!("<c>{part}</c>") } else { part.into() })
@@ -91,20 +91,28 @@ pub fn enums(source: &Source, header: &str) -> String {
         let (base, mut members) = match name {
             "Status" => ("int", "        Ok = 0,\n".to_owned()),
             "Phase" => ("uint", "        BetweenTicks = uint.MaxValue,\n".to_owned()),
+            // A set of kinds is then written with `|`, as anyone would try.
+            "EventKind" => {
+                ("ulong", "        None = 0,\n        All = ulong.MaxValue,\n".to_owned())
+            }
             _ => ("uint", String::new()),
         };
+        let (flags, shift) = if base == "ulong" { ("    [Flags]\n", "1ul << ") } else { ("", "") };
         let mut comment = String::new();
         for line in header.lines() {
             let define = line
                 .strip_prefix("#define ")
                 .and_then(|rest| rest.strip_prefix(prefix)?.split_once(' '));
             if let Some((member, number)) = define {
-                members +=
-                    &format!("{}        {} = {number},\n", summary(&comment, 8), pascal(member));
+                members += &format!(
+                    "{}        {} = {shift}{number},\n",
+                    summary(&comment, 8),
+                    pascal(member)
+                );
             }
             comment = line.strip_prefix("//").map_or(String::new(), |more| comment + more);
         }
-        Some(format!("    public enum {name} : {base}\n    {{\n{members}    }}\n"))
+        Some(format!("{flags}    public enum {name} : {base}\n    {{\n{members}    }}\n"))
     }))
 }
 
@@ -164,6 +172,7 @@ impl<'a> Property<'a> {
             "f32" => "float",
             "Vector" => "Vector3",
             "ManipleNanoseconds" => "TimeSpan",
+            "ManipleNanosecondsOrEndless" => "TimeSpan?",
             other => short(other),
         };
         let flag =
@@ -186,6 +195,8 @@ impl<'a> Property<'a> {
             "TimeSpan" => {
                 (format!("Interop.Time({raw})"), format!("{raw} = Interop.Nanoseconds({value});"))
             }
+            "TimeSpan?" => (format!("Interop.TimeOrEndless({raw})"), String::new()),
+            "EventKind" => (format!("(EventKind)(1ul << (int){raw})"), String::new()),
             "Entity" => (format!("new Entity({raw})"), format!("{raw} = {value}.Bits;")),
             _ if kind.ends_with("Id") => {
                 (format!("new {kind}({raw})"), format!("{raw} = {value}.Number;"))

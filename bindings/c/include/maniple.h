@@ -700,8 +700,8 @@ typedef struct ManipleClientEvent {
   uint8_t reserved[7];
 } ManipleClientEvent;
 
-// A length of time. UINT64_MAX is for ever.
-typedef uint64_t ManipleNanoseconds;
+// A length of time, or UINT64_MAX for one with no end.
+typedef uint64_t ManipleNanosecondsOrEndless;
 
 // A persistent effect on the ground.
 typedef struct ManipleZone {
@@ -710,9 +710,9 @@ typedef struct ManipleZone {
   // Who made it, or 0.
   ManipleEntity source;
   // The time until it ends.
-  ManipleNanoseconds left_nanoseconds;
+  ManipleNanosecondsOrEndless left_nanoseconds;
   // Its whole length.
-  ManipleNanoseconds length_nanoseconds;
+  ManipleNanosecondsOrEndless length_nanoseconds;
   // The effect.
   ManipleEffectId effect;
   // Where it is.
@@ -1198,6 +1198,9 @@ typedef uint32_t ManipleVisibility;
 // Takes one packet for a client. The bytes are valid until it returns. It must not throw or jump out.
 typedef void (*ManipleSender)(uint64_t client, const uint8_t *bytes, size_t count, void *user);
 
+// A length of time.
+typedef uint64_t ManipleNanoseconds;
+
 // A world's clock, and how much it holds.
 typedef struct ManipleCensus {
   // How many ticks it has run.
@@ -1331,7 +1334,7 @@ typedef struct ManipleEffect {
   // The source of its latest application, or 0.
   ManipleEntity source;
   // The time until it ends, or UINT64_MAX if it never does.
-  ManipleNanoseconds nanoseconds_left;
+  ManipleNanosecondsOrEndless nanoseconds_left;
   // The effect.
   ManipleEffectId id;
   // Its stacks.
@@ -1341,7 +1344,7 @@ typedef struct ManipleEffect {
   // Zeros.
   uint8_t reserved[7];
   // Its whole length, or UINT64_MAX if it never ends.
-  ManipleNanoseconds length_nanoseconds;
+  ManipleNanosecondsOrEndless length_nanoseconds;
   // What is left of its shield.
   float shield;
   // Whether it has a shield.
@@ -1364,8 +1367,8 @@ typedef struct ManipleUnit {
   ManipleEntity owner;
   // The actor that is bound to it, or 0.
   uint64_t actor;
-  // The time until a summon is destroyed.
-  ManipleNanoseconds lifetime_nanoseconds;
+  // The time until a summon is destroyed, or UINT64_MAX if it has no lifetime.
+  ManipleNanosecondsOrEndless lifetime_nanoseconds;
   // The time until its forced move ends, or 0.
   ManipleNanoseconds move_left_nanoseconds;
   // Its cast or channel, or 0.
@@ -1406,8 +1409,10 @@ typedef struct ManipleUnit {
   bool has_move_goal;
   // Whether it has a cast that is aimed at a point.
   bool has_cast_point;
-  // Zeros.
-  uint8_t reserved[2];
+  // Whether it has a cast or a channel.
+  bool has_cast_stage;
+  // Zero.
+  uint8_t reserved[1];
 } ManipleUnit;
 
 // A tag that an entity has.
@@ -1434,7 +1439,7 @@ extern "C" {
 // Whether a listener or the receiver can return `status` as a refusal, which does not stop the world.
 bool maniple_is_refusal(int32_t status);
 
-// Calls `listener` with each event whose bit is in `kinds`. If it `reacts`, it may apply and queue
+// Calls `listener` with each event whose bit, `1ull << MANIPLE_EVENT_...`, is in `kinds`. If it `reacts`, it may apply and queue
 // requests, and otherwise it can only read. `id` gets a number for `maniple_remove_listener`.
 int32_t maniple_listen(struct ManipleWorld *world,
                        uint64_t kinds,
@@ -1480,6 +1485,9 @@ int32_t maniple_client_view(const struct ManipleClient *client,
 
 // Finds where the client stands with its server.
 int32_t maniple_client_status(const struct ManipleClient *client, ManipleClientStatus *status);
+
+// Gives the error that says why the client was refused, or MANIPLE_OK if it was not.
+int32_t maniple_client_refusal(const struct ManipleClient *client);
 
 // Gives the packet to send to the server, which is valid until the client's next call. Call it at least as often
 // as updates come. A client that was refused gives the error that says why.

@@ -157,7 +157,7 @@ impl<F: Copy> Callback<F> {
     }
 }
 
-/// Calls `listener` with each event whose bit is in `kinds`. If it `reacts`, it may apply and queue
+/// Calls `listener` with each event whose bit, `1ull << MANIPLE_EVENT_...`, is in `kinds`. If it `reacts`, it may apply and queue
 /// requests, and otherwise it can only read. `id` gets a number for `maniple_remove_listener`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn maniple_listen(

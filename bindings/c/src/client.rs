@@ -195,6 +195,12 @@ pub unsafe extern "C" fn maniple_client_status(
     }
 }
 
+/// Gives the error that says why the client was refused, or MANIPLE_OK if it was not.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn maniple_client_refusal(client: *const ManipleClient) -> i32 {
+    unsafe { enter(client, |client| refusal(client).map_or(Ok(()), Err)) }
+}
+
 /// Gives the packet to send to the server, which is valid until the client's next call. Call it at least as often
 /// as updates come. A client that was refused gives the error that says why.
 #[unsafe(no_mangle)]

@@ -15,9 +15,9 @@ pub struct ManipleZone {
     /// Who made it, or 0.
     pub source: ManipleEntity,
     /// The time until it ends.
-    pub left_nanoseconds: ManipleNanoseconds,
+    pub left_nanoseconds: ManipleNanosecondsOrEndless,
     /// Its whole length.
-    pub length_nanoseconds: ManipleNanoseconds,
+    pub length_nanoseconds: ManipleNanosecondsOrEndless,
     /// The effect.
     pub effect: ManipleEffectId,
     /// Where it is.

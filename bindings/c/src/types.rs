@@ -2,8 +2,10 @@
 
 /// An entity, or 0 for none.
 pub type ManipleEntity = u64;
-/// A length of time. UINT64_MAX is for ever.
+/// A length of time.
 pub type ManipleNanoseconds = u64;
+/// A length of time, or UINT64_MAX for one with no end.
+pub type ManipleNanosecondsOrEndless = u64;
 /// MANIPLE_OK, or a MANIPLE_ERROR_ number.
 pub type ManipleStatus = i32;
 

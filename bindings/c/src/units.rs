@@ -18,8 +18,8 @@ pub struct ManipleUnit {
     pub owner: ManipleEntity,
     /// The actor that is bound to it, or 0.
     pub actor: u64,
-    /// The time until a summon is destroyed.
-    pub lifetime_nanoseconds: ManipleNanoseconds,
+    /// The time until a summon is destroyed, or UINT64_MAX if it has no lifetime.
+    pub lifetime_nanoseconds: ManipleNanosecondsOrEndless,
     /// The time until its forced move ends, or 0.
     pub move_left_nanoseconds: ManipleNanoseconds,
     /// Its cast or channel, or 0.
@@ -60,8 +60,10 @@ pub struct ManipleUnit {
     pub has_move_goal: bool,
     /// Whether it has a cast that is aimed at a point.
     pub has_cast_point: bool,
-    /// Zeros.
-    pub reserved: [u8; 2],
+    /// Whether it has a cast or a channel.
+    pub has_cast_stage: bool,
+    /// Zero.
+    pub reserved: [u8; 1],
 }
 
 /// A tag that an entity has.
@@ -103,7 +105,7 @@ pub struct ManipleEffect {
     /// The source of its latest application, or 0.
     pub source: ManipleEntity,
     /// The time until it ends, or UINT64_MAX if it never does.
-    pub nanoseconds_left: ManipleNanoseconds,
+    pub nanoseconds_left: ManipleNanosecondsOrEndless,
     /// The effect.
     pub id: ManipleEffectId,
     /// Its stacks.
@@ -113,7 +115,7 @@ pub struct ManipleEffect {
     /// Zeros.
     pub reserved: [u8; 7],
     /// Its whole length, or UINT64_MAX if it never ends.
-    pub length_nanoseconds: ManipleNanoseconds,
+    pub length_nanoseconds: ManipleNanosecondsOrEndless,
     /// What is left of its shield.
     pub shield: f32,
     /// Whether it has a shield.
@@ -261,7 +263,8 @@ pub unsafe extern "C" fn maniple_unit(
                 has_position: own.position().is_some(),
                 has_move_goal: forced.is_some(),
                 has_cast_point: cast_point.is_some(),
-                reserved: [0; 2],
+                has_cast_stage: run.is_some(),
+                reserved: [0],
             };
             put_sized(unit, size, "unit", || Ok(flat))
         })

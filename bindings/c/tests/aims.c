@@ -31,6 +31,18 @@ static void a_direction_stands_for_the_point_at_the_range(void) {
     EXPECT(value("health") == 95);
 }
 
+static void an_aim_in_the_wrong_field_is_refused(void) {
+    ManipleRequest move = request(MANIPLE_REQUEST_SET_POSITION, 0);
+    move.point[0] = 5;
+    EXPECT(maniple_apply(world, &move, NULL) == MANIPLE_ERROR_ARGUMENT && strstr(maniple_last_error(), "`point`"));
+    ManipleRequest bomb = request(MANIPLE_REQUEST_GRANT, id(MANIPLE_NAME_ABILITY, "bomb"));
+    apply(bomb);
+    bomb.kind = MANIPLE_REQUEST_ACTIVATE;
+    bomb.target = 0;
+    bomb.position[0] = 5;
+    EXPECT(maniple_apply(world, &bomb, NULL) == MANIPLE_ERROR_TARGET_REQUIRED && strstr(maniple_last_error(), "point"));
+}
+
 static void a_cooldown_can_be_set_to_0(void) {
     uint32_t smite = id(MANIPLE_NAME_ABILITY, "smite");
     OK(run(MANIPLE_REQUEST_GRANT, smite, 0, 0));
@@ -129,6 +141,7 @@ int main(void) {
     void (*tests[])(void) = {
         an_effect_lands_on_a_point_even_at_the_origin,
         a_direction_stands_for_the_point_at_the_range,
+        an_aim_in_the_wrong_field_is_refused,
         a_cooldown_can_be_set_to_0,
         a_captured_source_hits_after_its_entity_has_gone,
         a_call_a_listener_and_the_log_give_the_whole_hit,

@@ -12,7 +12,8 @@ fn expect(prefix: &str, csharp: &str, name: &str, number: u32) {
     assert!(HEADER.lines().any(|other| other == line), "the header lacks {line}");
     let members =
         ENUMS.split(&format!("enum {csharp} :")).nth(1).unwrap().split('}').next().unwrap();
-    let member = format!("{} = {number},", name.replace('_', ""));
+    let shift = if csharp == "EventKind" { "1ul << " } else { "" };
+    let member = format!("{} = {shift}{number},", name.replace('_', ""));
     assert!(
         members.lines().any(|line| line.trim().eq_ignore_ascii_case(&member)),
         "C# lacks {member}"

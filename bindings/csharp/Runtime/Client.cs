@@ -31,14 +31,17 @@ namespace Maniple
             }
         }
 
+        /// <summary>Why it was refused, such as <see cref="Maniple.Status.OtherRules"/> after a patch, or else Ok.</summary>
+        public Status WhyRefused => Refusal(Native.maniple_client_refusal(Pointer));
+
         private ManipleClient* Pointer => (ManipleClient*)Address;
 
-        /// <summary>The packet to send to the server, until the next call of this. A client that was refused throws why.</summary>
+        /// <summary>The packet to send to the server, until the next call of this. It is empty once the client is refused.</summary>
         public ReadOnlySpan<byte> Send()
         {
             byte* bytes;
             nuint count;
-            Check(Native.maniple_client_send(Pointer, &bytes, &count));
+            if (Refusal(Native.maniple_client_send(Pointer, &bytes, &count)) != Maniple.Status.Ok) return default;
             if (Capacity(packet) < count) packet = new byte[2 * count];
             new ReadOnlySpan<byte>(bytes, (int)count).CopyTo(packet);
             return packet.AsSpan(0, (int)count);

@@ -13,8 +13,9 @@ namespace Maniple
 
         internal static nuint Capacity<T>(T[] buffer) => (nuint)(buffer?.Length ?? 0);
 
-        internal static TimeSpan Time(ulong nanoseconds) =>
-            nanoseconds == ulong.MaxValue ? TimeSpan.MaxValue : new TimeSpan((long)(nanoseconds / NanosecondsInTick));
+        internal static TimeSpan Time(ulong nanoseconds) => new TimeSpan((long)(nanoseconds / NanosecondsInTick));
+
+        internal static TimeSpan? TimeOrEndless(ulong nanoseconds) => nanoseconds == ulong.MaxValue ? (TimeSpan?)null : Time(nanoseconds);
 
         internal static ulong Nanoseconds(TimeSpan time) =>
             time < TimeSpan.Zero || (ulong)time.Ticks > ulong.MaxValue / NanosecondsInTick

@@ -26,12 +26,13 @@ namespace Maniple
         private ManipleColumn[] columns = Array.Empty<ManipleColumn>();
         private int written;
         private bool readsPositions, writesPositions;
+        private Query query = Query.Any;
         private World running;
 
         public Pass(PassFunction function) => this.function = NotNull(function, nameof(function));
 
-        /// <summary>Which of those entities to visit. By default it is all.</summary>
-        public Query Query { get; set; }
+        /// <summary>Visits only the entities that also match a query.</summary>
+        public Pass Where(Query query) => Changed(() => this.query = NotNull(query, nameof(query)));
 
         public Pass ReadsPositions() => Changed(() => readsPositions = true);
 
@@ -73,7 +74,7 @@ namespace Maniple
 
         internal int Run(World world)
         {
-            var (query, refused) = (Query ?? Query.Any, (nuint)0);
+            nuint refused = 0;
             var rawQuery = query.Raw(stackalloc TagId[query.TagCount]);
             if (Interlocked.CompareExchange(ref running, world, null) != null) throw new InvalidOperationException("The pass is running.");
             var self = GCHandle.Alloc(this);

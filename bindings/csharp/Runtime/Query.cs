@@ -1,4 +1,5 @@
 using System;
+using System.Linq;
 using System.Numerics;
 using static Maniple.Interop;
 
@@ -9,18 +10,31 @@ namespace Maniple
     {
         internal static readonly Query Any = new Query();
 
+        private TagId[] required = Array.Empty<TagId>(), requiredAny = Array.Empty<TagId>(), blocked = Array.Empty<TagId>();
         private int relation;
         private AttributeId team;
         private float teamValue;
 
-        /// <summary>Tags that an entity must all have.</summary>
-        public TagId[] Required { get; set; }
+        /// <summary>Takes only those that have this tag or one of its children.</summary>
+        public Query WithTag(TagId tag)
+        {
+            required = required.Append(tag).ToArray();
+            return this;
+        }
 
-        /// <summary>Tags of which it must have at least one, unless there are none.</summary>
-        public TagId[] RequiredAny { get; set; }
+        /// <summary>Takes only those that have at least one of these tags, in place of those of an earlier call.</summary>
+        public Query WithAnyTag(params TagId[] tags)
+        {
+            requiredAny = tags.ToArray();
+            return this;
+        }
 
-        /// <summary>Tags of which it must have none.</summary>
-        public TagId[] Blocked { get; set; }
+        /// <summary>Leaves out those that have this tag or one of its children.</summary>
+        public Query WithoutTag(TagId tag)
+        {
+            blocked = blocked.Append(tag).ToArray();
+            return this;
+        }
 
         /// <summary>Takes only those whose <paramref name="attribute"/> is <paramref name="value"/>.</summary>
         public Query WithTeam(AttributeId attribute, float value)
@@ -36,7 +50,7 @@ namespace Maniple
             return this;
         }
 
-        internal int TagCount => (int)(Capacity(Required) + Capacity(RequiredAny) + Capacity(Blocked));
+        internal int TagCount => (int)(Capacity(required) + Capacity(requiredAny) + Capacity(blocked));
 
         /// <summary>The query as C takes it, with its tags copied to <paramref name="room"/>, which must be on the stack.</summary>
         internal ManipleQuery Raw(Span<TagId> room) => new ManipleQuery
@@ -45,12 +59,12 @@ namespace Maniple
             relation = relation,
             team = team.Number,
             team_value = teamValue,
-            required = Copy(Required, ref room),
-            required_count = Capacity(Required),
-            required_any = Copy(RequiredAny, ref room),
-            required_any_count = Capacity(RequiredAny),
-            blocked = Copy(Blocked, ref room),
-            blocked_count = Capacity(Blocked),
+            required = Copy(required, ref room),
+            required_count = Capacity(required),
+            required_any = Copy(requiredAny, ref room),
+            required_any_count = Capacity(requiredAny),
+            blocked = Copy(blocked, ref room),
+            blocked_count = Capacity(blocked),
         };
 
         private static uint* Copy(ReadOnlySpan<TagId> tags, ref Span<TagId> room)
@@ -76,8 +90,10 @@ namespace Maniple
             (raw.vector[0], raw.vector[1], raw.vector[2]) = (vector.X, vector.Y, vector.Z);
         }
 
-        /// <summary>With no radius, it is all of space.</summary>
-        public static Selector Sphere(Vector3 centre, float radius = float.PositiveInfinity) =>
+        /// <summary>All of space, from the nearest on.</summary>
+        public static Selector Nearest(Vector3 centre) => Sphere(centre, float.PositiveInfinity);
+
+        public static Selector Sphere(Vector3 centre, float radius) =>
             new Selector(Shape.Sphere, centre, default, radius, 0);
 
         /// <summary>The angle is its whole opening, in degrees.</summary>

@@ -27,7 +27,7 @@ namespace Maniple
         }
 
         /// <summary>The kinds of event that the world must log.</summary>
-        public static EventKinds Events => (EventKinds)EventKind.DamageApplied | EventKind.EntityKilled;
+        public static EventKind Events => EventKind.DamageApplied | EventKind.EntityKilled;
 
         private ManipleServer* Pointer => (ManipleServer*)Address;
 

@@ -4,7 +4,9 @@ namespace Maniple
 {
     public partial struct Value
     {
-        public Value(AnyId id, float value) : this() => (Id, Amount) = (id, value);
+        public Value(AttributeId attribute, float value) : this() => (Id, Amount) = (attribute, value);
+
+        public Value(ParamId param, float value) : this() => (Id, Amount) = (param, value);
     }
 
     public partial struct Hit
@@ -27,6 +29,9 @@ namespace Maniple
 
     public partial struct Event
     {
+        /// <summary>Of <see cref="EventKind.EntityKilled"/>: the owner of a summon that killed.</summary>
+        public readonly Entity Owner => Kind == EventKind.EntityKilled ? new Entity(raw.number) : default;
+
         /// <summary>Of <see cref="EventKind.EffectStacked"/>: what the application did.</summary>
         public readonly Disposition Disposition => (Disposition)raw.detail;
 
@@ -53,24 +58,5 @@ namespace Maniple
 
         /// <summary>Tags that gain one count.</summary>
         public readonly ReadOnlySpan<TagId> AddedTags => new ReadOnlySpan<TagId>(raw.added_tags, (int)raw.added_tag_count);
-    }
-
-    /// <summary>A set of kinds of event. One kind converts to it.</summary>
-    public readonly struct EventKinds
-    {
-        internal readonly ulong Bits;
-
-        private EventKinds(ulong bits) => Bits = bits;
-
-        public EventKinds(params EventKind[] kinds) : this()
-        {
-            foreach (EventKinds kind in kinds) Bits |= kind.Bits;
-        }
-
-        public static EventKinds All => new EventKinds(ulong.MaxValue);
-
-        public static implicit operator EventKinds(EventKind kind) => new EventKinds(1ul << (int)kind);
-
-        public static EventKinds operator |(EventKinds left, EventKinds right) => new EventKinds(left.Bits | right.Bits);
     }
 }

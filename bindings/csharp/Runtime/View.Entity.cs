@@ -6,6 +6,9 @@ namespace Maniple
     // Reading one entity.
     public unsafe partial class View
     {
+        [ThreadStatic]
+        private static AbilityState[] abilities;
+
         public bool Contains(Entity entity) => HasTag(entity, default);
 
         /// <summary>Whether the entity exists, and has the tag or one of its children.</summary>
@@ -65,6 +68,14 @@ namespace Maniple
                 fixed (AbilityState* items = buffer) status = Native.maniple_abilities(Pointer, entity.Bits, (ManipleAbility*)items, Capacity(buffer), Size<AbilityState>(), &count);
             } while (Grew(status, ref buffer, count));
             return buffer.AsSpan(0, (int)count);
+        }
+
+        /// <summary>One of an entity's abilities, or null if it lacks that.</summary>
+        public AbilityState? Ability(Entity entity, AbilityId ability)
+        {
+            foreach (ref readonly var state in Abilities(entity, ref abilities))
+                if (state.Id == ability) return state;
+            return null;
         }
 
         /// <summary>An entity's effect instances.</summary>

@@ -33,8 +33,10 @@ namespace Maniple
             return id;
         }
 
+        /// <summary>The name of an id, or null for none.</summary>
         public string Name<T>(T id) where T : unmanaged, INamedId
         {
+            if (*(uint*)&id == 0) return null;
             const int MostBytes = 257;
             var text = stackalloc byte[MostBytes];
             nuint count;

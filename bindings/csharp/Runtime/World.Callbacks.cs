@@ -9,16 +9,16 @@ using static Maniple.Interop;
 namespace Maniple
 {
     /// <summary>A listener. One that was added by <see cref="World.React"/> can apply and queue requests.</summary>
-    public delegate void Listener(World world, in Event happened);
+    public delegate void Listener(World world, Event happened);
 
     /// <summary>A policy, which returns whether to deny a hit.</summary>
-    public delegate bool Policy(View world, in PolicyQuery hit);
+    public delegate bool Policy(View world, PolicyQuery hit);
 
     /// <summary>A stage function, which returns the damage after its stage.</summary>
-    public delegate float StageFunction(View world, in PolicyQuery hit, float damage, float by);
+    public delegate float StageFunction(View world, PolicyQuery hit, float damage, float by);
 
     /// <summary>The receiver, which returns whether it has applied the effect.</summary>
-    public delegate bool Receiver(View world, in ReceivedEffect effect);
+    public delegate bool Receiver(View world, ReceivedEffect effect);
 
     // The program's code inside the engine. Native code calls only static methods, as Unity requires, and they find the
     // delegate through a weak handle. An exception is kept until the native call returns, and then thrown again.
@@ -53,16 +53,16 @@ namespace Maniple
         }
 
         /// <summary>Calls a listener that can only read, and returns a number for <see cref="RemoveListener"/>.</summary>
-        public ulong Observe(EventKinds kinds, Listener listener) => Listen(kinds, false, listener);
+        public ulong Observe(EventKind kinds, Listener listener) => Listen(kinds, false, listener);
 
         /// <summary>Calls a listener that can also apply and queue. A refusal that leaves it is published, and the world goes on.</summary>
-        public ulong React(EventKinds kinds, Listener listener) => Listen(kinds, true, listener);
+        public ulong React(EventKind kinds, Listener listener) => Listen(kinds, true, listener);
 
-        private ulong Listen(EventKinds kinds, bool reacts, Listener listener)
+        private ulong Listen(EventKind kinds, bool reacts, Listener listener)
         {
             var callback = new Callback(this, listener);
             ulong number = 0;
-            var status = Native.maniple_listen(Pointer, kinds.Bits, reacts, ListenerEntry, callback.User, &number);
+            var status = Native.maniple_listen(Pointer, (ulong)kinds, reacts, ListenerEntry, callback.User, &number);
             Keep<Listener>(status, $"{number}", callback);
             return number;
         }
@@ -149,7 +149,7 @@ namespace Maniple
             var callback = Callback.Of(user);
             try
             {
-                ((Listener)callback.Function)(callback.World, in *(Event*)happened);
+                ((Listener)callback.Function)(callback.World, *(Event*)happened);
                 return 0;
             }
             catch (Exception exception)
@@ -164,7 +164,7 @@ namespace Maniple
             var callback = Callback.Of(user);
             try
             {
-                return ((Policy)callback.Function)(callback.World, in *(PolicyQuery*)hit) ? 1 : 0;
+                return ((Policy)callback.Function)(callback.World, *(PolicyQuery*)hit) ? 1 : 0;
             }
             catch (Exception exception)
             {
@@ -178,7 +178,7 @@ namespace Maniple
             var callback = Callback.Of(user);
             try
             {
-                *damage = ((StageFunction)callback.Function)(callback.World, in *(PolicyQuery*)hit, *damage, by);
+                *damage = ((StageFunction)callback.Function)(callback.World, *(PolicyQuery*)hit, *damage, by);
                 return 0;
             }
             catch (Exception exception)

@@ -76,8 +76,8 @@ namespace Maniple
         public void IndexPositions() => Check(Native.maniple_index_positions(Pointer));
 
         /// <summary>Logs these kinds of event from now on, and no others. A full log drops new events.</summary>
-        public void LogEvents(EventKinds kinds, int capacity = int.MaxValue) =>
-            Check(Native.maniple_log_events(Pointer, kinds.Bits, checked((nuint)capacity)));
+        public void LogEvents(EventKind kinds, int capacity = int.MaxValue) =>
+            Check(Native.maniple_log_events(Pointer, (ulong)kinds, checked((nuint)capacity)));
 
         /// <summary>Takes the logged events, in order.</summary>
         public ReadOnlySpan<Event> DrainEvents(ref Event[] buffer)

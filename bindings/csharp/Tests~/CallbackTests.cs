@@ -7,7 +7,7 @@ internal sealed class CallbackTests : Game
     public void AReactorActsAndItsRefusalIsPublished()
     {
         world.LogEvents(EventKind.ReactorRefused);
-        var listener = world.React(EventKind.DamageApplied, (World own, in Event hit) =>
+        var listener = world.React(EventKind.DamageApplied, (own, hit) =>
         {
             own.Apply(Request.ChangeAttribute(hit.Source, health, Op.Add, own.CurrentOutcome().FinalDamage));
         });
@@ -24,23 +24,23 @@ internal sealed class CallbackTests : Game
     {
         using var before = new Checkpoint();
         world.Checkpoint(before);
-        var listener = world.Observe(EventKind.DamageApplied, (World own, in Event hit) => throw new FormatException("mine"));
+        var listener = world.Observe(EventKind.DamageApplied, (own, hit) => throw new FormatException("mine"));
         world.Queue(Request.Damage(blow, rival, 5));
         Expect(Throws<FormatException>(world.Tick).Message == "mine");
         Refuses(Status.HostFailed, world.Tick);
         world.Restore(before);
         world.RemoveListener(listener);
 
-        world.Observe(EventKind.DamageApplied, (World own, in Event hit) => own.Dispose());
+        world.Observe(EventKind.DamageApplied, (own, hit) => own.Dispose());
         Refuses(Status.WorldBusy, () => world.Apply(Request.Damage(blow, rival, 5)));
     }
 
     public void PoliciesStagesAndTheReceiver()
     {
-        world.RegisterPolicy("Mercy", "too hard", (View view, in PolicyQuery hit) => hit.Amount > view.Attribute(hit.Target, health));
-        world.RegisterStage("luck", (View view, in PolicyQuery hit, float damage, float by) => damage);
-        world.RegisterStage("LUCK", (View view, in PolicyQuery hit, float damage, float by) => damage * by);
-        Refuses(Status.DuplicatePolicy, () => world.RegisterPolicy("mercy", "", (View view, in PolicyQuery hit) => false));
+        world.RegisterPolicy("Mercy", "too hard", (view, hit) => hit.Amount > view.Attribute(hit.Target, health));
+        world.RegisterStage("luck", (view, hit, damage, by) => damage);
+        world.RegisterStage("LUCK", (view, hit, damage, by) => damage * by);
+        Refuses(Status.DuplicatePolicy, () => world.RegisterPolicy("mercy", "", (view, hit) => false));
         GC.Collect();
         Expect(Throws<ManipleException>(() => world.Apply(Request.Damage(blow, rival, 101))).Message.Contains("too hard"));
         Expect(world.Apply(Request.Damage(world.Id<DamageId>("lucky"), rival, 2)).FinalDamage == 6);
@@ -48,7 +48,7 @@ internal sealed class CallbackTests : Game
         Expect(world.Apply(Request.Damage(blow, rival, 101)).Killed);
 
         var (mend, amount) = (Request.ApplyEffect(world.Id<EffectId>("mend"), actor: 5), world.Id<ParamId>("amount"));
-        world.SetReceiver((View view, in ReceivedEffect effect) => effect.Changes[0].Value < 10 && view.Name(effect.AddedTags[0]) == "Marked");
+        world.SetReceiver((view, effect) => effect.Changes[0].Value < 10 && view.Name(effect.AddedTags[0]) == "Marked");
         Expect(world.TryApply(mend, out _, new[] { new Value(amount, 4) }) == Status.Ok);
         Expect(world.TryApply(mend, out _, new[] { new Value(amount, 11) }) == Status.ReceiverRejected);
     }
@@ -89,7 +89,7 @@ internal sealed class CallbackTests : Game
     private static WeakReference Forget()
     {
         var world = World.FromText(Text);
-        world.Observe(EventKinds.All, (World _, in Event happened) => world.StateHash());
+        world.Observe(EventKind.All, (_, happened) => world.StateHash());
         return new WeakReference(world);
     }
 }

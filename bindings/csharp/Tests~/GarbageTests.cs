@@ -12,10 +12,10 @@ internal sealed class GarbageTests : Game
         world.SpawnMany(unit, crowd, attributes: new[] { new Value(health, 1e6f) });
         world.SetColumn<int>(age, crowd, new int[crowd.Length]);
         world.LogEvents(Server.Events);
-        world.React(EventKind.AbilityActivated, (World own, in Event cast) => own.Queue(Request.Damage(blow, rival, 0, sourceId: (ulong)++heard)));
-        world.RegisterPolicy("peace", "", (View view, in PolicyQuery hit) => hit.Amount > 50);
+        world.React(EventKind.AbilityActivated, (own, cast) => own.Queue(Request.Damage(blow, rival, 0, sourceId: (ulong)++heard)));
+        world.RegisterPolicy("peace", "", (view, hit) => hit.Amount > 50);
         var pass = new Pass(chunk => chunk.Write(age)[0] += chunk.View.Contains(hero) ? 1 : 0).Writes(age);
-        var enemies = new Query { Blocked = new[] { world.Id<TagId>("Marked") } }.WithOtherTeam(world.Id<AttributeId>("team"), 0);
+        var enemies = new Query().WithoutTag(world.Id<TagId>("Marked")).WithOtherTeam(world.Id<AttributeId>("team"), 0);
         using var rules = Rules.FromText(Text);
         using var server = new Server();
         using var client = new Client(rules);
@@ -23,7 +23,7 @@ internal sealed class GarbageTests : Game
         server.Connect(1);
         server.SetInterest(1, Interest.Sphere(new Vector3(4, 0, 0), 1));
         Sender deliver = (id, packet) => client.Receive(packet);
-        var (events, seen, abilities) = (new Event[10_000], new ClientEvent[99], new AbilityState[2]);
+        var (events, seen) = (new Event[10_000], new ClientEvent[99]);
 
         void Frame()
         {
@@ -33,7 +33,7 @@ internal sealed class GarbageTests : Game
             world.SetPositions(crowd, positions);
             for (var place = 0; place < hits.Length; place++) hits[place] = new Hit(blow, crowd[place], 1, hero);
             world.QueueAll(hits);
-            world.Select(Selector.Sphere(Vector3.Zero), nearest, enemies);
+            world.Select(Selector.Nearest(Vector3.Zero), nearest, enemies);
             world.Apply(Request.ChangeAttribute(hero, mana, Op.Set, 50));
             world.TryApply(Request.Activate(hero, zap, nearest[0]), out _);
             server.Receive(world, 1, client.Send());
@@ -42,7 +42,7 @@ internal sealed class GarbageTests : Game
             Expect(world.DrainEvents(ref events).Length >= hits.Length);
             server.Send(world, deliver);
             client.DrainEvents(ref seen);
-            world.Abilities(hero, ref abilities);
+            world.Ability(hero, zap);
             world.Unit(hero);
             world.Checkpoint(checkpoint);
             world.StateHash();

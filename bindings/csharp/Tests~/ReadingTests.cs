@@ -11,7 +11,8 @@ internal sealed class ReadingTests : Game
         world.Apply(kindle);
         world.Tick();
         var state = world.Unit(hero);
-        Expect(state.CastLeft == TimeSpan.FromSeconds(0.75) && state.CastPoint == kindle.Point && state.Lifetime == TimeSpan.MaxValue);
+        Expect(state.CastLeft == TimeSpan.FromSeconds(0.75) && state.CastPoint == kindle.Point && state.Lifetime == null);
+        Expect(state.CastStage == CastStage.Casting && world.Unit(rival).CastStage == null && world.Name(world.Unit(rival).CastAbility) == null);
         world.Tick(TimeSpan.FromSeconds(0.75));
         Zone[] zones = null;
         Expect(world.Zones(ref zones).Length == 1 && zones[0].Radius == 2 && zones[0].Source == hero);
@@ -34,16 +35,16 @@ internal sealed class ReadingTests : Game
 
     public void QueriesAndSelectors()
     {
-        var marked = new[] { world.Id<TagId>("Marked") };
-        var enemies = new Query { Blocked = marked }.WithOtherTeam(world.Id<AttributeId>("team"), 0);
+        var marked = world.Id<TagId>("Marked");
+        var enemies = new Query().WithoutTag(marked).WithOtherTeam(world.Id<AttributeId>("team"), 0);
         Span<Entity> nearest = stackalloc Entity[2];
-        Expect(world.Select(Selector.Sphere(Vector3.Zero), nearest, enemies) == 1 && nearest[0] == rival);
+        Expect(world.Select(Selector.Nearest(Vector3.Zero), nearest, enemies) == 1 && nearest[0] == rival);
         Expect(world.Select(Selector.Box(Vector3.Zero, Vector3.One).Without(hero), nearest) == 0);
         world.SetPositions(new[] { rival }, new[] { new Vector3(0, 3, 0) });
         Expect(world.Select(Selector.Cone(new Vector3(0, 1, 0), Vector3.UnitY, 5, 90), nearest) == 1 && nearest[0] == rival);
-        world.Apply(Request.ChangeTag(rival, marked[0]));
+        world.Apply(Request.ChangeTag(rival, marked));
         Entity[] found = null;
         Expect(world.Entities(ref found, enemies).IsEmpty && world.Entities(ref found).Length == 2);
-        Expect(world.Entities(ref found, new Query { Required = marked, RequiredAny = marked })[0] == rival);
+        Expect(world.Entities(ref found, new Query().WithTag(marked).WithAnyTag(marked))[0] == rival);
     }
 }

@@ -17,6 +17,14 @@ internal sealed class RequestTests : Game
         Expect(world.Name((DamageId)logged[0].Id) == "blow" && world.DrainEvents(ref events).IsEmpty);
     }
 
+    public void KindsOfEventCombineWithOr()
+    {
+        world.LogEvents(EventKind.DamageApplied | EventKind.EntityKilled);
+        world.Apply(Request.Damage(blow, rival, 100));
+        Event[] events = null;
+        Expect(world.DrainEvents(ref events).Length == 2 && events[0].Kind == EventKind.DamageApplied && events[1].Kind == EventKind.EntityKilled);
+    }
+
     public void ARefusalIsThrownOrReturned()
     {
         Expect(world.TryApply(Request.Activate(hero, zap, rival), out var cast) == Status.Ok && cast.Made != 0);

@@ -53,6 +53,12 @@ internal sealed class StateTests : Game
         Expect(server.Receive(world, 1, client.Send()) == Status.Ok && server.IsPlaying(1));
         Throws<FormatException>(() => server.Send(world, (id, packet) => throw new FormatException()));
         server.Send(world, (id, packet) => client.Receive(packet));
-        Expect(client.Status == ClientStatus.Playing);
+        Expect(client.Status == ClientStatus.Playing && client.WhyRefused == Status.Ok);
+
+        using var patched = Rules.FromText(Text.Replace("1d4", "1d6"));
+        world.Patch(patched);
+        server.Receive(world, 1, client.Send());
+        server.Send(world, (id, packet) => client.Receive(packet));
+        Expect(client.Send().IsEmpty && client.WhyRefused == Status.OtherRules);
     }
 }

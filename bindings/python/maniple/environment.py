@@ -154,6 +154,8 @@ class BattleEnv(ParallelEnv[str, Observation, int], EzPickle):  # type: ignore[m
         """Gives the orders, and fights for one step. An action that is masked counts as a wait."""
         if not self.agents:
             raise RuntimeError("no episode is under way; call `reset`")
+        if not isinstance(actions, Mapping):
+            raise TypeError("`actions` must map the name of each agent to its action")
         self._give(actions)
         self.fight.step(self._ticks)
         self._cycles += 1

@@ -112,6 +112,8 @@ def fights(results: Iterable[Mapping[str, Any]]) -> pd.DataFrame:
 
 def study(result: Mapping[str, Any], table: Table = "armies") -> pd.DataFrame:
     """One table of a study. A rate or a mean becomes columns such as `wins.rate` and `wins.low`."""
+    if "armies" not in result:
+        raise ValueError("this is no study; for a sweep use `sweep`, and for a matrix `ranking`")
     if table == "templates":
         armies = result["armies"]
         rows = [{"army": army["name"], **row} for army in armies for row in army["templates"]]

@@ -17,7 +17,7 @@ from .view import Names, View, listed
 _Registered = dict[str, tuple[np.dtype[Any], "_native._Handle"]]
 
 
-@dataclass(frozen=True, slots=True, kw_only=True, eq=False)
+@dataclass(slots=True, kw_only=True, eq=False)
 class Pass:
     """The entities of `World.calculate`, and arrays with a row for each."""
 
@@ -29,10 +29,14 @@ class Pass:
 
     @property
     def positions(self) -> NDArray[np.float32]:
-        """A row of three for each entity. Change it in place."""
+        """A row of three for each entity."""
         if self._positions is None:
             raise ValueError("for positions, give the pass `positions=True`")
         return self._positions
+
+    @positions.setter
+    def positions(self, positions: ArrayLike) -> None:
+        self.positions[:] = _arrays.present("positions", positions)
 
 
 def _plain(dtype: DTypeLike) -> np.dtype[Any]:

@@ -91,3 +91,11 @@ def test_a_listener_that_reacts_writes_columns_and_resources(world, units):
     world.apply_many(m.Damage("blow", units[:2], 1, source=units[2]))
     assert world.resource("hits") == 2
     assert world.read_column(units, "attacker").tolist() == [units[2], units[2], None]
+
+
+def test_a_pass_can_add_to_its_positions_or_replace_them(world, units):
+    before = world.read_positions(units)
+    with world.calculate(positions=True) as rows:
+        rows.positions += 1
+        rows.positions = rows.positions * 2
+    assert world.read_positions(units).tolist() == ((before + 1) * 2).tolist()

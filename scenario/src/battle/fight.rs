@@ -3,7 +3,10 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use maniple_archetypes::FloatMode;
-use maniple_core::{Entity, Error, EventKind, EventKinds, Fault, FixedStep, TemplateId};
+use maniple_core::{
+    AbilityAim, AbilityDefinition, Entity, Error, EventKind, EventKinds, Fault, FixedStep,
+    TemplateId,
+};
 use maniple_phases::{Logged, Parallelism, SetSeed, TickReport, View, World};
 
 use super::field::Field;
@@ -302,8 +305,8 @@ impl Fight {
     /// when it is revived.
     ///
     /// # Errors
-    /// A unit or a target was never in this fight, an attack is on an ally, a point is not finite, or
-    /// an ability is not defined. Then no order is given.
+    /// A unit or a target was never in this fight, an attack is on an ally, a point is missing or
+    /// not finite, or an ability is not defined. Then no order is given.
     pub fn give_orders(&mut self, orders: &[(Entity, Order)]) -> Result<(), Error> {
         let numbers = orders.iter().map(|&(unit, order)| self.check_order(unit, order));
         let numbers = numbers.collect::<Result<Vec<_>, _>>()?;
@@ -346,7 +349,19 @@ impl Fight {
         if order.point().is_some_and(|point| !point.iter().all(|axis| axis.is_finite())) {
             return Err(Fault::NonFinite.into());
         }
-        match order.ability().map(|ability| self.world.definitions().name(ability)) {
+        let definitions = self.world.definitions();
+        if let Order::Use(ability) = order
+            && definitions
+                .get::<AbilityDefinition>(ability)
+                .is_some_and(|own| own.aim == AbilityAim::Point)
+        {
+            let reason = format!(
+                "`{}` is aimed at a point, and the order has none",
+                definitions.name(ability)
+            );
+            return Err(Error::about(Fault::TargetRequired, reason));
+        }
+        match order.ability().map(|ability| definitions.name(ability)) {
             Some("") => Err(Fault::UnknownId.into()),
             _ => Ok(unit.number),
         }

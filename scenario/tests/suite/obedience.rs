@@ -122,3 +122,15 @@ fn a_unit_does_not_expect_one_that_waits_to_meet_it_halfway() {
     fight.give_orders(&[(other, Order::Wait)]).unwrap();
     assert_eq!(healths_after(&mut fight, 2, [other]), [93.0]);
 }
+
+#[test]
+fn an_order_for_a_ground_spell_needs_its_point() {
+    let rules = "abilities.bomb.aim = 'point'";
+    let mut fight = read(rules, &[&[MAN], &[MAN]]).unwrap().start(1).unwrap();
+    let (own, bomb) = (fight.survivors(0)[0], fight.view().definitions().id("bomb").unwrap());
+    assert_eq!(
+        fight.give_orders(&[(own, Order::Use(bomb))]).unwrap_err().fault(),
+        Fault::TargetRequired
+    );
+    fight.give_orders(&[(own, Order::UseAt(bomb, [0.0; 3]))]).unwrap();
+}

@@ -81,6 +81,8 @@ fn a_bad_edit_is_reported_and_the_fight_plays_on_until_it_is_mended() {
         app.update();
         assert_eq!((app.combat().ticks(), app.take::<RulesRefused>().len()), (ticks + 1, 0));
     }
+    edit(&app, &file, GAME);
+    assert_eq!(next::<RulesPatched>(&mut app).report, maniple::PatchReport::default());
     edit(&app, &file, GAME.replace("health = 60", "health = 80"));
     next::<RulesPatched>(&mut app);
     assert_eq!(app.value(orc, "health"), 80.0);

@@ -166,7 +166,27 @@ impl ManipleRequest {
     }
 
     fn check(&self) -> Status {
-        check_reserved(self.reserved | usize::from(self.reserved_flags != [0; 4]))
+        check_reserved(self.reserved | usize::from(self.reserved_flags != [0; 4]))?;
+        let Some(field) = self.given_options().find(|field| !reads(self.kind, field)) else {
+            return Ok(());
+        };
+        Err(failure(MANIPLE_ERROR_ARGUMENT, format_args!("this kind of request has no `{field}`")))
+    }
+
+    /// The fields that it gives, of those that are an error in a kind that does not read them.
+    fn given_options(&self) -> impl Iterator<Item = &'static str> {
+        let options = [
+            ("point", given_vector(self.point, self.has_point).is_some()),
+            ("direction", given_vector(self.direction, self.has_direction).is_some()),
+            ("origin", given_vector(self.origin, self.has_origin).is_some()),
+            ("impact", self.given_impact().is_some()),
+            ("actor", self.actor != 0),
+            ("captured", !self.captured.is_null()),
+            ("cooldown", self.has_cooldown || self.cooldown != 0.0),
+            ("shared_cooldown", self.has_shared_cooldown || self.shared_cooldown != 0.0),
+            ("charges", self.has_charges || self.charges != 0.0),
+        ];
+        options.into_iter().filter_map(|(field, is_given)| is_given.then_some(field))
     }
 
     /// The request as an activation, whatever its kind.

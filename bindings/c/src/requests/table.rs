@@ -39,6 +39,15 @@ pub const CONTEXT_FIELDS: [&str; 8] = [
     "impact_detail",
 ];
 
+/// Whether requests of `kind` read `field`. A context can carry an aim, whatever the request.
+pub(super) fn reads(kind: u32, field: &str) -> bool {
+    let in_context = CONTEXT_FIELDS.contains(&field) || ["point", "direction"].contains(&field);
+    let shape = REQUESTS.iter().find(|shape| shape.number == kind);
+    let mut arguments =
+        shape.into_iter().flat_map(|shape| shape.required.iter().chain(shape.optional));
+    arguments.any(|own| own.field == field || own.field == "context" && in_context)
+}
+
 macro_rules! arguments {
     ($($field:ident $(as $meaning:ident $(: $kind:ident)?)?),*) => {
         &[$(Argument {

@@ -75,6 +75,9 @@ namespace Maniple
         [DllImport(__DllName, EntryPoint = "maniple_client_status", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int maniple_client_status(ManipleClient* client, uint* status);
 
+        [DllImport(__DllName, EntryPoint = "maniple_client_refusal", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
+        internal static extern int maniple_client_refusal(ManipleClient* client);
+
         [DllImport(__DllName, EntryPoint = "maniple_client_send", CallingConvention = CallingConvention.Cdecl, ExactSpelling = true)]
         internal static extern int maniple_client_send(ManipleClient* client, byte** bytes, nuint* count);
 
@@ -1024,7 +1027,8 @@ namespace Maniple
         [MarshalAs(UnmanagedType.U1)] public bool has_position;
         [MarshalAs(UnmanagedType.U1)] public bool has_move_goal;
         [MarshalAs(UnmanagedType.U1)] public bool has_cast_point;
-        public fixed byte reserved[2];
+        [MarshalAs(UnmanagedType.U1)] public bool has_cast_stage;
+        public fixed byte reserved[1];
     }
 
     [StructLayout(LayoutKind.Sequential)]

@@ -82,7 +82,7 @@ namespace Maniple
     {
         internal ManipleEvent raw;
         /// <summary>A MANIPLE_EVENT_ number.</summary>
-        public readonly EventKind Kind => (EventKind)raw.@kind;
+        public readonly EventKind Kind => (EventKind)(1ul << (int)raw.@kind);
         /// <summary>A MANIPLE_PHASE_ number, or none between ticks.</summary>
         public readonly Phase Phase => (Phase)raw.@phase;
         /// <summary>The tick, counted from 1.</summary>
@@ -134,9 +134,9 @@ namespace Maniple
         /// <summary>Who made it, or 0.</summary>
         public readonly Entity Source => new Entity(raw.@source);
         /// <summary>The time until it ends.</summary>
-        public readonly TimeSpan Left => Interop.Time(raw.@left_nanoseconds);
+        public readonly TimeSpan? Left => Interop.TimeOrEndless(raw.@left_nanoseconds);
         /// <summary>Its whole length.</summary>
-        public readonly TimeSpan Length => Interop.Time(raw.@length_nanoseconds);
+        public readonly TimeSpan? Length => Interop.TimeOrEndless(raw.@length_nanoseconds);
         /// <summary>The effect.</summary>
         public readonly EffectId Effect => new EffectId(raw.@effect);
         /// <summary>Where it is.</summary>
@@ -585,8 +585,8 @@ namespace Maniple
         public readonly Entity Owner => new Entity(raw.@owner);
         /// <summary>The actor that is bound to it, or 0.</summary>
         public readonly ulong Actor => raw.@actor;
-        /// <summary>The time until a summon is destroyed.</summary>
-        public readonly TimeSpan Lifetime => Interop.Time(raw.@lifetime_nanoseconds);
+        /// <summary>The time until a summon is destroyed, or null if it has no lifetime.</summary>
+        public readonly TimeSpan? Lifetime => Interop.TimeOrEndless(raw.@lifetime_nanoseconds);
         /// <summary>The time until its forced move ends, or 0.</summary>
         public readonly TimeSpan MoveLeft => Interop.Time(raw.@move_left_nanoseconds);
         /// <summary>Its cast or channel, or 0.</summary>
@@ -604,7 +604,7 @@ namespace Maniple
         /// <summary>The ability of its cast or channel, or none.</summary>
         public readonly AbilityId CastAbility => new AbilityId(raw.@cast_ability);
         /// <summary>Whether it is casting or channelling that.</summary>
-        public readonly CastStage CastStage => (CastStage)raw.@cast_stage;
+        public readonly CastStage? CastStage => raw.has_cast_stage ? (CastStage)raw.@cast_stage : (CastStage?)null;
         /// <summary>Its size.</summary>
         public readonly float Radius => raw.@radius;
         /// <summary>The value of the attribute that is its life.</summary>
@@ -659,16 +659,16 @@ namespace Maniple
         public readonly ulong Handle => raw.@handle;
         /// <summary>The source of its latest application, or 0.</summary>
         public readonly Entity Source => new Entity(raw.@source);
-        /// <summary>The time until it ends, or TimeSpan.MaxValue if it never does.</summary>
-        public readonly TimeSpan Left => Interop.Time(raw.@nanoseconds_left);
+        /// <summary>The time until it ends, or null if it never does.</summary>
+        public readonly TimeSpan? Left => Interop.TimeOrEndless(raw.@nanoseconds_left);
         /// <summary>The effect.</summary>
         public readonly EffectId Id => new EffectId(raw.@id);
         /// <summary>Its stacks.</summary>
         public readonly uint Stacks => raw.@stacks;
         /// <summary>Whether a tag has put it out of action.</summary>
         public readonly bool Suspended => raw.@suspended;
-        /// <summary>Its whole length, or TimeSpan.MaxValue if it never ends.</summary>
-        public readonly TimeSpan Length => Interop.Time(raw.@length_nanoseconds);
+        /// <summary>Its whole length, or null if it never ends.</summary>
+        public readonly TimeSpan? Length => Interop.TimeOrEndless(raw.@length_nanoseconds);
         /// <summary>What is left of its shield.</summary>
         public readonly float? Shield => raw.has_shield ? raw.@shield : (float?)null;
         /// <summary>Whether it ends in the phase that is running.</summary>
