@@ -85,7 +85,7 @@ pub fn check_tampered(
 ) -> Result<(), Failure> {
     let (plain, padded) = (read(scenario)?, read(&layout::padded(scenario))?);
     let mut states = Vec::new();
-    // With calls, an observer writes the trace. It has the names of new versions, and leaves the log free.
+    // With calls, an observer writes the trace. It leaves the log free.
     let mut first = Mode::PLAIN;
     if scenario.has_calls() {
         first.tracing = Tracing::Observer;
@@ -189,21 +189,8 @@ fn same_lines<'a>(
             (expected, found) if expected == found => {}
             (expected, found) => {
                 let (expected, found) = (parse(expected), parse(found));
-                if !expected.as_ref().zip(found.as_ref()).is_some_and(differ_by_late_names) {
-                    return Err(Box::new(trace::Difference { line, expected, found }));
-                }
+                return Err(Box::new(trace::Difference { line, expected, found }));
             }
         }
     }
-}
-
-/// A runner names logged events by its file's definitions, so a version that came later has an empty name.
-fn differ_by_late_names((one, other): (&Value, &Value)) -> bool {
-    let (Some(one), Some(other)) = (one.as_object(), other.as_object()) else { return false };
-    let is_same = |(a, b): (&Value, &Value)| {
-        // As text, because `-0.0` equals `0.0`.
-        let [a_text, b_text] = [a, b].map(Value::to_string);
-        a_text == b_text || a == "" || b == ""
-    };
-    one.keys().eq(other.keys()) && one.values().zip(other.values()).all(is_same)
 }

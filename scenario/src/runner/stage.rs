@@ -170,8 +170,9 @@ impl<W: Write> Stage<W> {
     fn catch_up(&self, host: &mut impl Host) -> MutexGuard<'_, Trace<W>> {
         let mut trace = self.trace();
         if self.tracing == Tracing::Log {
-            let names = self.scenario.ruleset().definitions();
-            host.drain_events().for_each(|event| trace.event(&event, names));
+            // Only the world has the names of later versions, and it cannot be read while it is drained.
+            let events = Vec::from_iter(host.drain_events());
+            events.iter().for_each(|event| trace.event(event, host.definitions()));
         }
         trace
     }

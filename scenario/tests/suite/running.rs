@@ -1,5 +1,7 @@
 use std::io::{self, Write};
 
+use maniple_core::EffectDefinition;
+use maniple_phases::{ApplyEffect, Query};
 use maniple_scenario::{Format, RunOptions, Runner, Scenario, Tracing};
 
 use crate::conformance::lines;
@@ -160,5 +162,28 @@ fn lines_stream_out_during_a_step_and_a_closed_output_stops_it() {
             assert_eq!(runner.run().unwrap_err().kind(), io::ErrorKind::BrokenPipe);
             assert!(runner.step().is_err());
         }
+    }
+}
+
+#[test]
+fn a_trace_names_a_version_that_was_made_after_the_start() {
+    let scenario =
+        scenario("steps = [{ do = 'spawn', name = 'a', template = 'unit' }, { do = 'tick' }]");
+    for tracing in [Tracing::Log, Tracing::Observer] {
+        let mut runner =
+            Runner::new(&scenario, RunOptions::new().with_tracing(tracing), Vec::new());
+        runner.step().unwrap();
+        let world = runner.world_mut();
+        let unit = world.entities(&Query::new()).next().unwrap().entity();
+        let replaced = world.replace("nothing", EffectDefinition::new()).unwrap();
+        let added = world.define("novelty", EffectDefinition::new()).unwrap();
+        for effect in [replaced, added] {
+            world.apply(ApplyEffect::new(effect, unit)).unwrap();
+        }
+        runner.run().unwrap();
+        let lines = lines(str::from_utf8(&runner.with_output(std::mem::take)).unwrap());
+        let executed = lines.iter().filter(|line| line["event"] == "effect_executed");
+        let names: Vec<_> = executed.map(|line| &line["effect"]).collect();
+        assert_eq!(names, ["nothing", "novelty"], "{tracing:?}");
     }
 }
