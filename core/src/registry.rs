@@ -80,6 +80,8 @@ pub struct Registry<Authored, Rule> {
     released: VecDeque<u16>,
     /// How many more new versions the next release waits for.
     patience: usize,
+    /// The name whose next version is being compiled. That version may name it, loaded or not.
+    pub(crate) defining: Option<NameSlot>,
 }
 
 impl<Authored, Rule> Registry<Authored, Rule> {
@@ -92,6 +94,7 @@ impl<Authored, Rule> Registry<Authored, Rule> {
             authored: Vec::new(),
             released: VecDeque::new(),
             patience: LEAST_RELEASED,
+            defining: None,
         }
     }
 
@@ -202,6 +205,20 @@ impl<Authored, Rule> Registry<Authored, Rule> {
         self.current.resize(self.names.len(), None);
         self.last_retired.resize(self.names.len(), u32::MAX);
         Ok(slot)
+    }
+
+    /// Lets the next version of `name` name itself. Returns how many names there were before.
+    pub(crate) fn begin_version(&mut self, name: &str) -> Checked<usize> {
+        let names = self.names.len();
+        self.defining = Some(self.intern(name)?);
+        Ok(names)
+    }
+
+    /// Forgets the names after the first `names`, none of which may have a version.
+    pub(crate) fn truncate_names(&mut self, names: usize) {
+        self.names.truncate(names);
+        self.current.truncate(names);
+        self.last_retired.truncate(names);
     }
 
     /// Makes this the current version of `name`, and retires the one before.

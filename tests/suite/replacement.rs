@@ -217,3 +217,41 @@ fn a_refused_replacement_of_an_ability_leaves_the_hash_as_it_was() {
     world.replace("bolt", AbilityDefinition::new().with_cost(Cost::new("manna", 1.0))).unwrap_err();
     assert_eq!(world.state_hash(), before);
 }
+
+/// It stops at two stacks, by reading its own.
+fn self_counting(name: &str) -> EffectDefinition {
+    let text = format!(
+        "effects.{name} = {{ duration = 9, stacking.limit = 9, when = 'target.stacks({name}) < 2' }}"
+    );
+    let world = world_of(&text);
+    world.definitions().get::<EffectDefinition>(world.id(name)).unwrap().clone()
+}
+
+#[test]
+fn an_effect_that_names_itself_can_be_defined_and_defined_again() {
+    let (mut world, units) = game::<2>();
+    for unit in units {
+        let tally = world.define("tally", self_counting("tally")).unwrap();
+        for _ in 0..4 {
+            _ = world.apply(ApplyEffect::new(tally, unit));
+        }
+        let stacks: Vec<_> = world.get(unit).unwrap().effects().map(|it| it.stacks).collect();
+        assert_eq!(stacks, [2]);
+        reload(&mut world);
+        assert!(world.unload(world.id::<EffectId>("tally")));
+    }
+}
+
+#[test]
+fn a_new_effect_that_applies_itself_is_refused_and_leaves_no_name() {
+    let (mut world, []) = game();
+    let before = world.definitions().fingerprint();
+    let echo = EffectDefinition::new().with_target_effect("Echo");
+    let error = world.define("echo", echo).unwrap_err().to_string();
+    assert!(error.contains("leads back to it"), "{error}");
+
+    world.define("tally", self_counting("tally").with_target_effect("absent")).unwrap_err();
+    let error = world.definitions().id::<EffectId>("taly").unwrap_err().to_string();
+    assert!(!error.contains("tally"), "{error}");
+    assert_eq!(world.definitions().fingerprint(), before);
+}

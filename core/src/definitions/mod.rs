@@ -364,23 +364,32 @@ macro_rules! versioned {
             }
 
             $(fn check_circles(&self, rules: &Rules, name: &str) -> Checked<()> {
-                // Nothing can lead to a new name, and a set has been checked as a whole.
-                if rules.$registry.slot_named(name).is_none() || rules.names_are_coming {
+                // A set has been checked as a whole.
+                if rules.names_are_coming {
                     return Ok(());
                 }
-                rules.refuse_circle((stringify!($registry), name), self.$parts())
+                let mut parts = self.$parts();
+                // Nothing else can lead to a new name.
+                if rules.$registry.slot_named(name).is_none() {
+                    parts.retain(|(_, part)| part.eq_ignore_ascii_case(name));
+                }
+                rules.refuse_circle((stringify!($registry), name), parts)
             })?
 
             fn add(self, rules: &mut Rules, name: &str) -> Checked<$id> {
                 let authored = self;
                 $(let authored = rules.$prepare(authored)?;)?
-                let rule = rules::$rule::compile(&authored, rules)?;
-                $(rules.$check(name, &rule)?;)?
-                // A world has released what it does not use before it gets here. Without one, nothing is in use.
-                if rules.$registry.is_release_due() {
-                    rules.$registry.release(&|_| false);
-                }
-                let version = rules.$registry.push(name, authored, rule)?;
+                let names = rules.$registry.begin_version(name)?;
+                let pushed = rules::$rule::compile(&authored, rules).and_then(|rule| {
+                    $(rules.$check(name, &rule)?;)?
+                    // A world has released what it does not use before it gets here. Without one, nothing is in use.
+                    if rules.$registry.is_release_due() {
+                        rules.$registry.release(&|_| false);
+                    }
+                    rules.$registry.push(name, authored, rule)
+                });
+                rules.$registry.defining = None;
+                let version = pushed.inspect_err(|_| rules.$registry.truncate_names(names))?;
                 $(rules.$link(version);)?
                 Ok($id::from_bits(version))
             }

@@ -153,13 +153,15 @@ impl Rules {
         self.slot_in(&self.effects, name)
     }
 
-    /// The slot of a name that is loaded, or that is still to come in a set.
+    /// The slot of a name that is loaded, is being defined, or is still to come in a set.
     pub(super) fn slot_in<Authored, Rule>(
         &self,
         registry: &Registry<Authored, Rule>,
         name: &str,
     ) -> Checked<NameSlot> {
-        let coming = registry.slot_named(name).filter(|_| self.names_are_coming);
+        let coming = registry
+            .slot_named(name)
+            .filter(|&slot| self.names_are_coming || registry.defining == Some(slot));
         coming.map_or_else(|| Ok(registry.find(name)?.0), Ok)
     }
 

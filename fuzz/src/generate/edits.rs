@@ -76,13 +76,12 @@ impl<'a> Editor<'a> {
         all.iter().find(|it| *it == chosen).map(|&(kind, name)| (kind, name.clone()))
     }
 
-    /// Whether it can be defined again, and what counts as life and death is the same without it.
+    /// Whether what counts as life and death is the same without it.
     fn can_unload(&self, kind: Kind, name: &Name) -> bool {
         let mut rest = self.start.clone();
         match kind {
             Kind::Damage => drop(rest.damage.remove(name)),
             Kind::Ability => drop(rest.abilities.remove(name)),
-            Kind::Effect if mentions(&rest.effects[name], name) => return false,
             _ => {}
         }
         let life = |rules: &Scenario| {
@@ -227,11 +226,10 @@ pub fn add_veil(scenario: &mut Scenario) {
     scenario.steps.extend(steps.map(parse::<Step>));
 }
 
-fn parse<T: DeserializeOwned>(keys: Value) -> T {
+pub fn parse<T: DeserializeOwned>(keys: Value) -> T {
     serde_json::from_value(keys).expect("the keys have the right shape")
 }
 
-/// `define` refuses an effect that names itself, because that name is not loaded yet.
 fn mentions(effect: &Effect, name: &Name) -> bool {
     let text = serde_json::to_string(effect).expect("JSON holds any effect");
     text.to_ascii_lowercase().contains(&name.as_str().to_ascii_lowercase())
