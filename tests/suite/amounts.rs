@@ -132,3 +132,49 @@ fn loading_clamps_and_recomputes_under_edited_bounds() {
         );
     }
 }
+
+/// An `f32` has steps of 1/16 just inside ±2²⁰, and of 1/8 outside.
+const AT_THE_EDGE: &str = r#"
+    attributes = { gold = {}, credit.min = -2e6, reserve.min = 1048575 }
+    templates.bank.attributes = { gold = 1048576, credit = -1048575.9375, reserve = 1048576 }
+    templates.bank.abilities = ["spend"]
+    effects.interest = { duration = 4, period = 1, changes = [{ attribute = "gold", magnitude = 0.03125 }] }
+    damage.fine = { health = "credit", life = false }
+    abilities.spend.costs = [{ attribute = "reserve", amount = "param.sum" }]
+"#;
+
+fn pay(world: &mut World, bank: Entity, sum: f32) -> Result<(), Error> {
+    let context = Context::new().with_param(world.id("sum"), sum);
+    world.apply(world.activation(bank, "spend").with_context(context)).map(drop)
+}
+
+#[test]
+fn small_pulses_add_up_on_a_value_of_exactly_2_to_the_20() {
+    let mut world = world_of(AT_THE_EDGE);
+    world.log_events(EventKinds::NONE);
+    let banks = [(); 8].map(|()| world.spawn(world.id("bank")).unwrap());
+    banks.iter().for_each(|&bank| _ = world.apply(world.effect("interest", bank)).unwrap());
+    (0..4).for_each(|_| _ = world.tick(SECOND).unwrap());
+    assert_eq!(banks.map(|bank| f64::from(world.value(bank, "gold"))), [1_048_576.125; 8]);
+}
+
+#[test]
+fn a_value_that_falls_to_exactly_minus_2_to_the_20_keeps_its_remainder() {
+    let mut world = world_of(AT_THE_EDGE);
+    let bank = world.spawn(world.id("bank")).unwrap();
+    // It is 1/32 past the edge, and then 5/64, which is nearer to the next step.
+    for (amount, left) in [(6.0 / 64.0, -1_048_576.0), (3.0 / 64.0, -1_048_576.125)] {
+        world.apply(world.hit("fine", bank, amount)).unwrap();
+        assert_eq!(f64::from(world.value(bank, "credit")), left);
+    }
+}
+
+#[test]
+fn a_value_that_only_reads_as_2_to_the_20_cannot_pay_what_its_remainder_lacks() {
+    let mut world = world_of(AT_THE_EDGE);
+    let bank = world.spawn(world.id("bank")).unwrap();
+    pay(&mut world, bank, 1.0 / 64.0).unwrap();
+    assert_eq!(world.value(bank, "reserve"), 1_048_576.0);
+    assert_eq!(fault(pay(&mut world, bank, 1.0)), "insufficient");
+    pay(&mut world, bank, 63.0 / 64.0).unwrap();
+}

@@ -143,3 +143,23 @@ fn inside_an_ability_a_replacement_is_published_before_the_activation() {
     let own = ["ability_activated 0", "ability_committed 0", "ability_ended 0 completed"];
     assert_eq!(story(&mut world), [&CLEANSING[..], &own].concat());
 }
+
+#[test]
+fn an_instance_whose_tags_do_not_all_fit_stays_suspended() {
+    for (capacity, stays_suspended) in [(3, true), (4, false)] {
+        let mut world = world_of(&format!(
+            "tags = ['Bold', 'Swift', 'Stunned', 'Wet', 'Cold']
+            templates.unit.tag_capacity = {capacity}
+            effects.zeal = {{ duration = 9, grants = ['Bold', 'Swift'], suspended_by = ['Stunned'] }}"
+        ));
+        let unit = world.spawn(world.id("unit")).unwrap();
+        world.apply(world.effect("zeal", unit)).unwrap();
+        for tag in ["Stunned", "Wet", "Cold"] {
+            world.apply(world.tagging(unit, tag)).unwrap();
+        }
+        world.apply(ChangeTag::new(unit, world.id("Stunned"), -1)).unwrap();
+        let unit = world.entity(unit).unwrap();
+        assert_eq!(unit.effects().next().unwrap().suspended, stays_suspended);
+        assert_eq!(unit.has_tag(world.id("Bold")), !stays_suspended);
+    }
+}

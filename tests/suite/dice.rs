@@ -124,3 +124,40 @@ fn a_refusal_does_not_jam_the_dice() {
     let strike = world.activation(source, "strike").with_target(target);
     assert!((60..=90).contains(&(0..100).filter(|_| world.apply(&strike).is_ok()).count()));
 }
+
+/// The hits that one source deals by applying `effect` in each of `turns` seconds.
+fn dealt(effect: &str, turns: usize, lists_stages: bool) -> Vec<f32> {
+    let mut world = world_of(
+        r#"
+        attributes.health = {}
+        templates.unit.attributes.health = 1e5
+        damage.plain.health = "health"
+        damage.wild = { health = "health", stages = [{ op = "scale", by = "d100" }] }
+        damage.keen = { health = "health", crit_chance = 0.5, stages = [{ op = "scale", by = "d100" }] }
+        effects.jab.damage = { definition = "plain", amount = "d100" }
+        effects.wild.damage = { definition = "wild", amount = 1 }
+        effects.keen.damage = { definition = "keen", amount = 1 }
+        effects.burn = { duration = 9, period = 1, pulse_on_apply = true, damage = { definition = "plain", amount = "d100" } }
+        "#,
+    );
+    world.set_stage_listing(lists_stages);
+    let [source, target] = [(); 2].map(|()| world.spawn(world.id("unit")).unwrap());
+    for _ in 0..turns {
+        world.apply(world.effect(effect, target).with_source(source)).unwrap();
+        world.tick(SECOND).unwrap();
+    }
+    hits_of(&mut world).iter().map(|hit| hit.health_damage).collect()
+}
+
+#[test]
+fn a_pulse_on_application_uses_the_applications_roll_and_the_next_pulse_rolls_again() {
+    assert_eq!(dealt("burn", 1, false), dealt("jab", 2, false));
+}
+
+#[test]
+fn a_stage_takes_its_sources_next_rolls_whether_or_not_stages_are_listed() {
+    for lists_stages in [false, true] {
+        assert_eq!(dealt("wild", 8, lists_stages), dealt("jab", 8, false));
+    }
+    assert_eq!(dealt("keen", 8, true), dealt("keen", 8, false));
+}

@@ -320,3 +320,19 @@ fn a_run_of_pulses_does_not_heal_those_whom_another_life_has_failed() {
     let health = [39, 40].map(|place| world.attribute(units[place], world.id("health")).unwrap());
     assert_eq!(health, [52.0, 50.0]);
 }
+
+#[test]
+fn a_run_of_pulses_does_not_heal_the_dead_who_have_no_death_tag() {
+    let mut world = world_of(
+        "attributes.health.min = 0
+        damage.plain.health = 'health'
+        templates.unit.attributes.health = 10
+        effects.regrow = { duration = 9, period = 1, changes = [{ attribute = 'health', magnitude = 3 }] }",
+    );
+    world.log_events(EventKinds::NONE);
+    let units = [(); 6].map(|()| world.spawn(world.id("unit")).unwrap());
+    units.iter().for_each(|&unit| _ = world.apply(world.effect("regrow", unit)).unwrap());
+    world.apply(world.hit("plain", units[3], 10.0)).unwrap();
+    world.tick(SECOND).unwrap();
+    assert_eq!(units.map(|unit| world.value(unit, "health")), [13.0, 13.0, 13.0, 0.0, 13.0, 13.0]);
+}

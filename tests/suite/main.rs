@@ -42,6 +42,7 @@ mod ordering;
 mod patches;
 mod patches_in_flight;
 mod piles;
+mod places;
 mod planning;
 mod policies;
 mod previews;

@@ -211,3 +211,14 @@ fn every_hit_has_the_position_of_a_victim_that_has_gone() {
         ));
     }
 }
+
+#[test]
+fn a_preview_counts_no_loss_of_a_pool_that_is_not_life() {
+    let (world, [hero, orc]) = game_with(
+        "[damage.sap]\nhealth = 'mana'\nlife = false
+        [effects.sap]\ndamage = { definition = 'sap', amount = 7 }
+        [abilities.sap]\ntarget_effects = ['sap', 'scorch']",
+    );
+    let preview = world.preview(&world.activation(hero, "sap").with_target(orc)).unwrap();
+    assert_range(preview.damage, [25.0; 3]);
+}

@@ -482,3 +482,18 @@ fn an_activation_that_is_aimed_wrongly_says_what_it_lacks() {
         assert_eq!(world.apply(activation).unwrap_err(), error);
     }
 }
+
+#[test]
+fn a_list_may_be_as_long_as_its_limit() {
+    let changes = |count: usize| {
+        let entries = "{ attribute = 'health', magnitude = 1 },".repeat(count);
+        format!("effects.a.changes = [{entries}]")
+    };
+    let mut world =
+        world_of(&format!("{KNOWN}templates.unit.attributes.health = 1\n{}", changes(1024)));
+    let unit = world.spawn(world.id("unit")).unwrap();
+    world.apply(world.effect("a", unit)).unwrap();
+    assert_eq!(world.value(unit, "health"), 1025.0);
+    let error = refusal(&changes(1025));
+    assert!(error.ends_with("too many entries in a list: the limit is 1024"), "{error}");
+}

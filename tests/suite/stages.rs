@@ -151,3 +151,35 @@ fn a_corpse_that_is_healed_and_drained_dies_again_only_without_its_death_tag() {
     world.apply(ChangeTag::new(unit, world.id("Dead"), -1)).unwrap();
     assert_eq!(deaths(&mut world), 1);
 }
+
+#[test]
+fn a_stage_sees_a_resistance_that_is_declared_after_it() {
+    let mut world = world_of(
+        r#"
+        tags = ["Cold", "Resist"]
+        attributes.health = {}
+        templates.unit.attributes.health = 100
+        damage.spell = { health = "health", stages = [{ op = "scale", by = 0.5, against = "Resist" }] }
+        "#,
+    );
+    let unit = world.spawn(world.id("unit")).unwrap();
+    world.declare_tag("Resist.Cold").unwrap();
+    world.apply(world.tagging(unit, "Resist.Cold")).unwrap();
+    world.apply(world.hit("spell", unit, 40.0).with_damage_type(world.id("Cold"))).unwrap();
+    assert_eq!(world.value(unit, "health"), 80.0);
+}
+
+#[test]
+fn a_hit_that_bypasses_shields_skips_only_the_stages_that_absorb() {
+    let (mut world, [unit]) = game_with(
+        "[effects.brace]\nduration = 9\nstages = [{ op = 'scale', by = 0.5 }]
+        [effects.barrier]\nduration = 9\nshield = 50\nstages = [{ op = 'absorb', spends_stack = true }]
+        [effects.grit]\nduration = 9\nstages = [{ op = 'subtract', by = 'hit.damage / 4' }]",
+    );
+    for effect in ["brace", "barrier", "grit"] {
+        world.apply(world.effect(effect, unit)).unwrap();
+    }
+    world.apply(world.hit("plain", unit, 40.0).with_shield_bypass(1.0)).unwrap();
+    assert_eq!(world.value(unit, "health"), 85.0);
+    assert_eq!(world.entity(unit).unwrap().effects().find_map(|effect| effect.shield), Some(50.0));
+}

@@ -63,3 +63,18 @@ pub fn all_finite<const N: usize>(values: [f32; N]) -> bool {
 pub fn blend(test: bool, [yes, no]: [u32; 2]) -> u32 {
     no ^ (yes ^ no) & u32::from(test).wrapping_neg()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn of_two_zeros_min_and_max_give_the_second() {
+        for [left, right] in [[0.0, -0.0], [-0.0, 0.0f32]] {
+            assert_eq!(
+                [min(left, right), max(left, right)].map(f32::to_bits),
+                [right.to_bits(); 2]
+            );
+        }
+    }
+}
