@@ -1,8 +1,10 @@
 //! The host's calls, put between the steps of a scenario of any family.
 
+use serde_json::json;
+
 use super::{
     dice::Dice,
-    edits::{Editor, add_recharges, add_veil},
+    edits::{Editor, add_recharges, add_veil, parse},
 };
 use crate::scenario::{
     ACTORS, Action, Attribute, CHAMPION, Call, Deed, Drift, Duration, Effect, Filter, NO_PLACE,
@@ -56,6 +58,9 @@ pub fn with_calls<'a>(dice: &'a Dice<'a>, scenario: &'a Scenario) -> Scenario {
     if scenario.limits.entities.is_none() && dice.chance(15) {
         add_veil(&mut whole);
     }
+    if scenario.limits.entities.is_none() && dice.chance(15) {
+        add_fallen_actor(dice, &mut whole);
+    }
     whole
 }
 
@@ -80,6 +85,47 @@ fn add_march(host: &Host, scenario: &mut Scenario) {
     });
     let calls = [pass(None, vec![speed])].into_iter().chain(marches);
     scenario.steps.extend(calls.map(|call| Step::from(Action::Call { call })));
+}
+
+/// Ends a scenario with a run of hits in an actor's name, in which that actor's entity is destroyed.
+/// No one is killed, so no new binding hides the end of the old one.
+fn add_fallen_actor(dice: &Dice, scenario: &mut Scenario) {
+    let actor = dice.below(ACTORS as usize);
+    for (name, attributes) in [
+        ("patron", json!({ "valor": 900, "patronage": 7 })),
+        ("witness", json!({ "valor": 900, "testimony": 0 })),
+    ] {
+        scenario.templates.insert(name.into(), parse(json!({ "attributes": attributes })));
+    }
+    for name in ["valor", "patronage", "testimony"] {
+        scenario.attributes.insert(name.into(), parse(json!({ "min": 0 })));
+    }
+    for (name, power) in [("patrons_hit", Some("patronage")), ("patrons_fall", None)] {
+        let damage = json!({ "health": "valor", "life": false, "power": power });
+        scenario.damage.insert(name.into(), parse(damage));
+    }
+    scenario.reactions.push(parse(json!({
+        "on": "damage_applied", "where": { "definition": "patrons_fall" },
+        "steps": [{ "do": "destroy", "target": "$entity" }],
+    })));
+    let pass = |attribute: &str, orders: Vec<_>| json!({ "do": "call", "call": { "pass": { "filter": { "attribute": attribute }, "orders": orders } } });
+    let binding = ["unbind", "bind"]
+        .map(|deed| json!({ "deed": { deed: { "actor": actor } }, "offset": 0, "every": 1 }));
+    let hit = json!({
+        "deed": { "hit": { "definition": "patrons_hit", "amount": 1 } }, "offset": 0, "every": 1,
+        "queued": true, "anonymous": true, "source_actor": actor,
+    });
+    let hits = || pass("testimony", vec![hit.clone(); dice.between(2, 4)]);
+    let steps = [
+        json!({ "do": "spawn", "name": "patron", "template": "patron" }),
+        json!({ "do": "spawn", "name": "witness", "template": "witness" }),
+        pass("patronage", binding.into()),
+        hits(),
+        json!({ "do": "damage", "definition": "patrons_fall", "target": "patron", "amount": 5, "queued": true }),
+        hits(),
+        json!({ "do": "tick", "delta": "1ms" }),
+    ];
+    scenario.steps.extend(steps.map(parse::<Step>));
 }
 
 struct Host<'a> {

@@ -67,13 +67,17 @@ pub fn run(scenario: &Scenario) -> Vec<Value> {
     run_within(scenario, usize::MAX).expect("no run has that many follow-ups")
 }
 
-/// As [`run`], but gives up once more than `follow_ups` have been asked for.
+/// Each of an entity's pulses can have all of its instances reviewed, so those need a budget too.
+const REVIEWS_PER_FOLLOW_UP: usize = 4;
+
+/// As [`run`], but gives up once more than `follow_ups` have been asked for, or a few times as many reviews.
 pub fn run_within(scenario: &Scenario, follow_ups: usize) -> Option<Vec<Value>> {
     let rules = Rules::new(scenario);
+    rules.reviews_left.set(Some(follow_ups.saturating_mul(REVIEWS_PER_FOLLOW_UP)));
     let mut simulation = Simulation::new(&rules, follow_ups);
     for step in &scenario.steps {
         simulation.run_step(step, None);
-        simulation.follow_ups_left?;
+        simulation.follow_ups_left.and(rules.reviews_left.get())?;
     }
     Some(simulation.trace)
 }

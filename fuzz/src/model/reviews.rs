@@ -114,9 +114,10 @@ impl Transaction<'_> {
         stirs: &BTreeSet<Stir>,
     ) -> bool {
         let rules = self.rules;
-        let due =
-            instances.iter().filter(|(_, it)| follows(&rules.effects[&it.effect], party, stirs));
+        let due = (instances.iter().take_while(|_| rules.reviews_left.get().is_some()))
+            .filter(|(_, it)| follows(&rules.effects[&it.effect], party, stirs));
         due.fold(false, |has_changed, (bearer, instance)| {
+            rules.reviews_left.update(|left| left?.checked_sub(1));
             self.review(*bearer, instance) | has_changed
         })
     }

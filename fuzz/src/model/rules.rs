@@ -1,7 +1,7 @@
 //! The definitions, with every version that each has had.
 
 use std::{
-    cell::RefCell,
+    cell::{Cell, RefCell},
     ops::{Deref, Index},
 };
 
@@ -14,6 +14,8 @@ use crate::scenario::{
 /// All that no edit can change comes from the scenario. So does what counts as life and death, which
 /// no generated edit changes.
 pub struct Rules<'a> {
+    /// How many more instances may be reviewed, or `None` once the run has been given up. No rollback restores it.
+    pub reviews_left: Cell<Option<usize>>,
     pub scenario: &'a Scenario,
     /// Only then do lines name actors, which a file's trace does not.
     pub has_calls: bool,
@@ -101,6 +103,7 @@ impl<'a> Rules<'a> {
     pub fn new(scenario: &'a Scenario) -> Self {
         Self {
             scenario,
+            reviews_left: Cell::new(Some(usize::MAX)),
             has_calls: scenario.has_calls(),
             damage: Shelf::new(&scenario.damage),
             effects: Shelf::new(&scenario.effects),

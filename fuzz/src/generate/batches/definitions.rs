@@ -112,7 +112,7 @@ impl Batches<'_> {
     fn damage_definition(&self) -> Value {
         let dice = self.dice;
         let mut damage = self.gated(json!({
-            "health": if dice.chance(15) { dice.pick(&["mana", "bulk"]) } else { "health" },
+            "health": if dice.chance(15) && self.is_disturbed { dice.pick(&["mana", "bulk"]) } else { "health" },
             "life": self.declares_lives.then_some(true),
             "power": dice.maybe(50, || "power"),
             "power_scale": 0.1,

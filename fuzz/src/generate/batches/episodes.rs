@@ -6,7 +6,7 @@ use super::requests::{Run, Work};
 use super::{Batches, Cast};
 
 /// The period of pulses and the time of casts.
-const TICK_NANOSECONDS: u64 = 250_000_000;
+pub const TICK_NANOSECONDS: u64 = 250_000_000;
 const SHORT_LENGTHS: [usize; 10] = [8, 9, 12, 16, 17, 24, 33, 40, 64, 65];
 /// On both sides of one and two batches of 256.
 const LONG_LENGTHS: [usize; 6] = [130, 255, 256, 257, 513, 600];

@@ -5,6 +5,7 @@
 //! requests mostly succeed, their formulas pass on any change in what they read, and their
 //! disturbances are few or all of one kind: a change that is noticed could hide one that is not.
 
+mod ambushes;
 mod definitions;
 mod disturbances;
 mod episodes;
@@ -39,8 +40,12 @@ pub fn scenario<'a>(dice: &'a Dice<'a>) -> Scenario {
         request_counts: BTreeMap::new(),
         instance_count: 0,
     };
+    batches.has_host_code &= batches.is_disturbed;
     batches.add_definitions();
     batches.add_episodes();
+    if !batches.is_disturbed {
+        batches.add_ambushes();
+    }
     batches.draft.finish()
 }
 
@@ -56,6 +61,7 @@ struct Batches<'a> {
     /// Whether every pool that is hit is life, so that some members have several.
     declares_lives: bool,
     /// Whether there are reactions. Triggers, and the requests themselves, disturb a run anyway.
+    /// Without reactions, nothing else keeps hits from committing in runs, and [`ambushes`] follow.
     is_disturbed: bool,
     cast: Cast,
     /// The last id in each queue, but for what reactions add.
