@@ -126,7 +126,7 @@ fn a_unit_does_not_expect_one_that_waits_to_meet_it_halfway() {
 #[test]
 fn an_order_for_a_ground_spell_needs_its_point() {
     let rules = "abilities.bomb.aim = 'point'";
-    let mut fight = read(rules, &[&[MAN], &[MAN]]).unwrap().start(1).unwrap();
+    let mut fight = read(rules, &[&[MAN, &blow(1)], &[MAN]]).unwrap().start(1).unwrap();
     let (own, bomb) = (fight.survivors(0)[0], fight.view().definitions().id("bomb").unwrap());
     assert_eq!(
         fight.give_orders(&[(own, Order::Use(bomb))]).unwrap_err().fault(),
