@@ -8,8 +8,8 @@ mod spatial;
 mod tables;
 
 pub use memory::{
-    Aligned, FloatMode, Growth, Large, add_with, lengthen, pack_flags, prefetch, prefetch_to_write,
-    prefetch_whole, set_flush_to_zero, with_widest_vectors,
+    Aligned, FloatMode, Growth, Large, add_with, lengthen, pack_flags, prefetch, prefetch_beyond,
+    prefetch_to_write, prefetch_whole, set_flush_to_zero, with_widest_vectors,
 };
 pub use pools::{Lists, Slab, TagCount, TagSets};
 pub use spatial::{Member, PointTree, Positions, TreeKey, TreeSearch};

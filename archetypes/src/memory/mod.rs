@@ -14,6 +14,6 @@ pub use float_mode::{FloatMode, set_flush_to_zero};
 pub use growth::Growth;
 pub use large::{Large, add_with, lengthen};
 pub(crate) use prefetch::prefetch_end;
-pub use prefetch::{prefetch, prefetch_to_write, prefetch_whole};
+pub use prefetch::{prefetch, prefetch_beyond, prefetch_to_write, prefetch_whole};
 pub(crate) use triples::{read_triples, write_triples};
 pub use wide::{pack_flags, with_widest_vectors};

@@ -3,16 +3,26 @@
 
 const LINE_BYTES: usize = 64;
 
-/// Asks the CPU to load the start of `items[index]` into its cache. The index may be out of bounds.
+/// Asks the CPU to load the start of `items[index]` into its cache, if there is such an item.
+///
+/// An address with no page behind it does no harm, but the CPU searches the page tables for it each time.
 #[inline(always)]
 pub fn prefetch<T>(items: &[T], index: usize) {
+    if index < items.len() {
+        prefetch_beyond(items, index);
+    }
+}
+
+/// The same with no check, where the memory is sure to go on past `items`, or `index` to be within them.
+#[inline(always)]
+pub fn prefetch_beyond<T>(items: &[T], index: usize) {
     prefetch_line(items.as_ptr().wrapping_add(index).cast());
 }
 
-/// The same for an item that will be written, so that another core gives up its copy early.
+/// The same as [`prefetch`] for an item that will be written, so that another core gives up its copy early.
 #[inline(always)]
 pub fn prefetch_to_write<T>(items: &[T], index: usize) {
-    let address = items.as_ptr().wrapping_add(index);
+    let Some(address) = items.get(index).map(std::ptr::from_ref) else { return };
     // SAFETY: the instruction is a hint that reads nothing and cannot fault, whatever the address.
     // An Intel CPU that lacks it takes it for one that does nothing.
     #[cfg(all(target_arch = "x86_64", not(miri)))]
@@ -26,10 +36,12 @@ pub fn prefetch_to_write<T>(items: &[T], index: usize) {
 /// The same as [`prefetch`] for its last byte.
 #[inline(always)]
 pub(crate) fn prefetch_end<T>(items: &[T], index: usize) {
-    prefetch_line(items.as_ptr().wrapping_add(index).cast::<u8>().wrapping_add(size_of::<T>() - 1));
+    if let Some(item) = items.get(index) {
+        prefetch_line(std::ptr::from_ref(item).cast::<u8>().wrapping_add(size_of::<T>() - 1));
+    }
 }
 
-/// The same for each cache line of a long item, in a walk that goes on to the next item.
+/// The same as [`prefetch_beyond`] for each cache line of a long item, in a walk that goes on to the next item.
 #[inline(always)]
 pub fn prefetch_whole<T>(items: &[T], index: usize) {
     let start = items.as_ptr().wrapping_add(index).cast::<u8>();

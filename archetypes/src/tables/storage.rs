@@ -12,7 +12,7 @@ use maniple_core::{AttributeId, Entity, Fault, TemplateId};
 use super::layout::{Address, CHUNK_ROWS, Group, Layout, Signature, Stride};
 use super::row::{Glance, Row, Slot, TableId};
 use crate::memory::Growth;
-use crate::memory::{Aligned, prefetch, prefetch_to_write, with_widest_vectors};
+use crate::memory::{Aligned, prefetch_beyond, prefetch_to_write, with_widest_vectors};
 
 #[derive(Debug)]
 struct Table {
@@ -211,7 +211,7 @@ impl Storage {
     /// Starts to load slot `index`.
     #[inline(always)]
     pub fn prefetch_slot(&self, index: u32) {
-        prefetch(&self.slots, index as usize);
+        prefetch_beyond(&self.slots, index as usize);
     }
 
     /// Starts to load the word at `address`, to write it.
@@ -233,8 +233,8 @@ impl Storage {
     /// Starts to load a few words, which can lie across two cache lines.
     #[inline(always)]
     pub fn prefetch_words(&self, first: Address, count: u32) {
-        prefetch(&self.words, first.0 as usize);
-        prefetch(&self.words, first.0 as usize + count as usize - 1);
+        prefetch_beyond(&self.words, first.0 as usize);
+        prefetch_beyond(&self.words, first.0 as usize + count as usize - 1);
     }
 
     /// Starts to load every column of the entity in slot `index`, which should be loaded by now.

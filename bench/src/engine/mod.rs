@@ -30,17 +30,20 @@ pub struct Engine {
     prepared: Inputs<Entity>,
     /// The ability of each prepared activation.
     abilities: Vec<AbilityId>,
+    /// Room for the requests of a tick.
+    volley: Vec<Launch>,
 }
 
 impl Engine {
     pub fn new(scenario: &Scenario) -> Self {
         let (world, catalog, handles) = setup::world(scenario).expect("the scenario is valid");
         let casts = scenario.units.iter().map(|unit| unit.casts).collect();
-        Self { world, catalog, handles, casts, prepared: Inputs::default(), abilities: Vec::new() }
+        let (prepared, abilities, volley) = Default::default();
+        Self { world, catalog, handles, casts, prepared, abilities, volley }
     }
 
     fn submit(&mut self) {
-        let Self { world, catalog, prepared, abilities, .. } = self;
+        let Self { world, catalog, prepared, abilities, volley, .. } = self;
         let Inputs { hits, applications, activations, launches } = prepared;
         if !hits.is_empty() {
             accepted(world.queue_all(hits.iter().map(|&Hit { source, target, blow }| {
@@ -65,9 +68,12 @@ impl Engine {
                 },
             )));
         }
-        for &Aim { source, target, crit_roll } in &*launches {
-            let launch = Launch::new(catalog.projectile, source, target).with_crit_roll(crit_roll);
-            world.apply(launch).expect("both units live");
+        if !launches.is_empty() {
+            volley.extend(launches.iter().map(|&Aim { source, target, crit_roll }| {
+                Launch::new(catalog.projectile, source, target).with_crit_roll(crit_roll)
+            }));
+            world.apply_all(volley, |_, result| _ = result.expect("both units live"));
+            volley.clear();
         }
     }
 }
@@ -80,6 +86,7 @@ pub fn accepted(queued: Queued) {
 impl Simulation for Engine {
     fn prepare(&mut self, inputs: &Inputs<u32>) {
         self.prepared = inputs.resolve(&self.handles);
+        self.volley.reserve(inputs.launches.len());
         self.abilities = (inputs.activations.iter())
             .map(|aim| self.catalog.abilities[usize::from(self.casts[aim.source as usize])])
             .collect();

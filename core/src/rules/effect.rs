@@ -84,6 +84,12 @@ pub struct EffectRule {
 }
 
 impl EffectRule {
+    /// Whether it gives its target tags, or takes any.
+    #[inline]
+    pub fn writes_tags(&self) -> bool {
+        self.add_tags.len() + self.remove_tags.len() + self.persistence.grants.len() > 0
+    }
+
     #[inline]
     pub fn is_persistent(&self) -> bool {
         self.persistence.duration != 0

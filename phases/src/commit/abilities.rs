@@ -28,7 +28,7 @@ use crate::read::formulas::sample_with;
 use crate::read::hit::indexes;
 use crate::requests::abilities::Activate;
 use crate::state::grants::name_of;
-use crate::state::lifecycles::Run;
+use crate::state::lifecycles::{PulseCount, Run};
 use crate::state::rows::{NOBODY, require};
 use crate::state::timers::{Note, Timer};
 
@@ -179,7 +179,7 @@ fn new_run(
         ability,
         target,
         start,
-        pulses,
+        pulses: PulseCount::new(pulses),
         sampled,
         sampled_cast,
         crit_roll,
@@ -201,7 +201,10 @@ pub(crate) fn commit_cast(
         ahead,
         #[inline(always)]
         |tx, admitted| {
-            commit_run(tx, &activation, admitted, || Run { pulses: Some(0), ..run.clone() })?;
+            commit_run(tx, &activation, admitted, || Run {
+                pulses: PulseCount::new(Some(0)),
+                ..run.clone()
+            })?;
             match admitted.rule.channel {
                 Some(_) => count_pulses(tx, source, 0),
                 None => _ = drop_lifecycle(tx, source),
@@ -426,5 +429,5 @@ pub(crate) fn pulse_channel(
 
 fn count_pulses(tx: &mut Transaction, source: Entity, pulses: u64) {
     tx.state.lifecycles.active_mut(source.index()).expect("no step of a run ends it").pulses =
-        Some(pulses);
+        PulseCount::new(Some(pulses));
 }

@@ -3,7 +3,9 @@
 //! It is [`deal_hit`](super::hit::deal_hit) for the hits that need no undo log and publish to the log
 //! alone, and it is made of the same steps. It stops before any other hit.
 
-use maniple_archetypes::{Large, TagSets, add_with, prefetch, prefetch_to_write, prefetch_whole};
+use maniple_archetypes::{
+    Large, TagSets, add_with, prefetch_beyond, prefetch_to_write, prefetch_whole,
+};
 use maniple_core::formula::rolls::Dice;
 use maniple_core::rules::{DamageRule, Rolling, Rules};
 use maniple_core::{AttributeId, EventKind, ReadSet};
@@ -26,7 +28,7 @@ use crate::state::view::View;
 const PLANS_AHEAD: usize = 48;
 const POOLS_AHEAD: usize = 20;
 /// A kill gives its victim a tag.
-const KILLS_AHEAD: usize = 6;
+const KILLS_AHEAD: usize = 8;
 
 /// A run may end early, so only this many hits are searched for actors.
 const LONGEST_WITH_ACTORS: usize = 64;
@@ -208,8 +210,8 @@ fn land_all<const GAMBLES: bool>(
     mut rows: Option<&mut Vec<LoggedHit>>,
 ) -> usize {
     for (count, (hit, plan)) in hits.iter().zip(plans).enumerate() {
-        prefetch(hits, count + PLANS_AHEAD);
-        prefetch(plans, count + PLANS_AHEAD);
+        prefetch_beyond(hits, count + PLANS_AHEAD);
+        prefetch_beyond(plans, count + PLANS_AHEAD);
         if let Some(Plan { facts, .. }) = plans.get(count + POOLS_AHEAD) {
             prefetch_to_write(pools, facts.health.to_bits() as usize);
             prefetch_to_write(pools, facts.shield.to_bits() as usize);

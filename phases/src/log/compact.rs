@@ -79,26 +79,32 @@ pub(crate) struct Brief {
 }
 
 #[derive(Clone, Debug)]
-enum BriefOutcome {
+pub(crate) enum BriefOutcome {
     Done,
     Attribute(AttributeOutcome),
     Tag(TagOutcome),
     Lifecycle(LifecycleId),
 }
 
-impl Brief {
-    /// `None` if the outcome is too large.
+impl BriefOutcome {
+    /// It hands back an outcome that is too large.
     #[inline(always)]
-    pub fn new(parties: [Option<Entity>; 2], result: &Result<Outcome, Fault>) -> Option<Self> {
-        let result = match result {
-            Err(fault) => Err(*fault),
-            Ok(Outcome::Done) => Ok(BriefOutcome::Done),
-            Ok(Outcome::Attribute(outcome)) => Ok(BriefOutcome::Attribute(outcome.clone())),
-            Ok(Outcome::Tag(outcome)) => Ok(BriefOutcome::Tag(outcome.clone())),
-            Ok(Outcome::Lifecycle(id)) => Ok(BriefOutcome::Lifecycle(*id)),
-            Ok(_) => return None,
-        };
-        Some(Self { parties, result })
+    #[expect(clippy::result_large_err, reason = "it is inlined, and the caller logs it whole")]
+    pub fn of(outcome: Outcome) -> Result<Self, Outcome> {
+        match outcome {
+            Outcome::Done => Ok(Self::Done),
+            Outcome::Attribute(outcome) => Ok(Self::Attribute(outcome)),
+            Outcome::Tag(outcome) => Ok(Self::Tag(outcome)),
+            Outcome::Lifecycle(id) => Ok(Self::Lifecycle(id)),
+            large => Err(large),
+        }
+    }
+}
+
+impl Brief {
+    #[inline(always)]
+    pub fn new(parties: [Option<Entity>; 2], result: Result<BriefOutcome, Fault>) -> Self {
+        Self { parties, result }
     }
 
     #[inline]

@@ -121,7 +121,7 @@ impl Log {
         self.admit(stamp, Mark::Event(EventKind::DamageApplied))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn push_brief(&mut self, stamp: Stamp, brief: Brief) {
         if self.admit(stamp, Mark::Brief) {
             prefetch_whole(&self.briefs, self.briefs.len() + 8);

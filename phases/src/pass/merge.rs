@@ -5,7 +5,6 @@ use maniple_core::{Entity, Fault, Outcome, RequestId};
 
 use super::output::{Action, Output, Step};
 use super::receipts::{Receipt, Receipts};
-use crate::read::ahead::each_ahead;
 use crate::requests::command::Command;
 use crate::requests::damage::LightHit;
 use crate::requests::entities::SetPosition;
@@ -78,9 +77,8 @@ fn settle(step: &Step, result: Result<(), Fault>, receipts: &mut Receipts) -> us
 /// It stays out of line, as `queue_like` does, so that moves and values get the merge's registers.
 #[inline(never)]
 fn apply_one(engine: &mut Engine, commands: &[Command], turn: usize) -> Result<Outcome, Fault> {
-    let (state, rules, command) = (&engine.parts.state, engine.rules, &commands[turn]);
-    let later = |distance| commands.get(turn + distance);
-    each_ahead(turn, later, |later, ahead| later.prefetch(state, rules, ahead));
+    let command = &commands[turn];
+    engine.prefetch_after(commands, turn);
     engine.check_handles(command)?;
     engine.parts.host.recorder.applied(command);
     engine.call(|engine| command.execute(engine))

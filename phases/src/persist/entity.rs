@@ -9,12 +9,14 @@ use maniple_core::{ActorId, AttributeId, Context, CooldownGroupId, NameSlot, Tag
 use super::attributes::{SavedAttributes, Shapes};
 use super::instances::SavedInstances;
 use super::names::Keys;
-use crate::codec::field::{Field, Sink, fields};
+use crate::codec::error::Loaded;
+use crate::codec::field::{Field, Label, Sink, fields};
 use crate::codec::names::{ColumnNumber, Space};
+use crate::codec::reader::Reader;
 use crate::codec::requests::SpentCharges;
 use crate::read::entity_ref::EntityRef;
 use crate::state::glides::Glide;
-use crate::state::lifecycles::Run;
+use crate::state::lifecycles::{PulseCount, Run};
 use crate::state::summons::Tenure;
 use crate::state::timers::{Note, Timer, TimerKey};
 
@@ -92,6 +94,18 @@ saved! {
         ability: NameSlot,
         spent: SpentCharges,
         deadline: u64,
+    }
+}
+
+impl Field for PulseCount {
+    #[inline(always)]
+    fn write(&self, label: Label, sink: &mut impl Sink) {
+        self.get().write(label, sink);
+    }
+
+    #[inline(always)]
+    fn read(reader: &mut Reader) -> Loaded<Self> {
+        Field::read(reader).map(Self::new)
     }
 }
 

@@ -30,6 +30,8 @@ pub(crate) struct Needs {
     /// The target's slot, and an attribute that is changed.
     pub target: bool,
     pub instances: bool,
+    /// The target's list of tags.
+    pub tags: bool,
     /// Both slots, and the source's own pools, which a trigger often heals or hits.
     pub triggers: bool,
     /// Both positions and slots, and the source's values, for a launch or an area.
@@ -46,6 +48,7 @@ impl Needs {
         caster: false,
         target: false,
         instances: false,
+        tags: false,
         triggers: false,
         positions: false,
         hit_position: false,
@@ -62,6 +65,7 @@ impl Needs {
         self.rolls |= rule.reads.rolls();
         self.target |= rule.touches_target;
         self.instances |= rule.is_persistent() || !rule.cancels.is_empty();
+        self.tags |= rule.writes_tags();
         self.positions |= rule.projectile.is_some() || rule.area.is_some();
         if let Some(AreaRule { around: Around::Target, radius: Some(radius), .. }) = &rule.area {
             self.reach = self.reach.max(radius.constant);
@@ -90,6 +94,9 @@ impl Needs {
             // Instances leave many marks.
             targets.clone().chain(sources.clone()).for_each(|index| state.marks.prefetch(index));
         }
+        if self.tags {
+            targets.clone().for_each(|target| state.tags.prefetch_head(target));
+        }
         if self.positions | self.hit_position {
             targets.for_each(|target| state.positions.prefetch(target));
         }
@@ -107,6 +114,9 @@ impl Needs {
         }
         if self.instances {
             targets.clone().for_each(|target| state.prefetch_instances(target, Ahead::Midway));
+        }
+        if self.tags {
+            targets.clone().for_each(|target| state.tags.prefetch_last(target));
         }
         if self.triggers {
             sources.clone().for_each(|source| state.storage.prefetch_group(source, Group::Target));

@@ -211,6 +211,7 @@ impl Selector {
         let is_limited = self.most < positions.count();
         self.gather(positions, found, |entity| {
             storage.prefetch_slot(entity.index());
+            positions.prefetch(entity.index());
             !is_limited || accept(entity)
         });
         if !is_limited {

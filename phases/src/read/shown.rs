@@ -252,7 +252,7 @@ impl View {
             point: run.context.as_ref().and_then(|context| context.point),
             deadline,
             length,
-            pulses: run.pulses,
+            pulses: run.pulses.get(),
         })
     }
 }

@@ -20,7 +20,8 @@ use crate::plan::plans::PlanContext;
 /// On one thread, what a piece's plans load is still in the cache for their commit.
 const SERIAL_PIECE: usize = 512;
 const PARALLEL_PIECE: usize = 1024;
-const PIECES_IN_BLOCK: usize = 32;
+/// A block's plans, and what they load, about fill the second-level caches of two cores.
+const PIECES_IN_BLOCK: usize = 8;
 const LEAST_PARALLEL: usize = 4096;
 /// Fewer jobs than this are quicker to plan at their turns.
 const LEAST_AHEAD: usize = 4;

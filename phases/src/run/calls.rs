@@ -5,6 +5,7 @@ use maniple_core::{Entity, Error, Fault, RequestId};
 use super::engine::{Engine, WorldData};
 use super::request::{Enqueue, Queueable, Queued, Request};
 use crate::commit::entities::{prepare_spawn, set_column, spawn_into, unset_column};
+use crate::read::ahead::each_ahead;
 use crate::requests::command::{Command, ToCommand};
 use crate::requests::entities::Spawn;
 use crate::state::host_data::HostData;
@@ -34,6 +35,15 @@ impl Engine<'_> {
             |engine| request.execute(engine),
         )
         .map_err(|fault| self.refusal(request, fault))
+    }
+
+    /// Starts to load what the `requests` after number `turn` need.
+    #[inline(always)]
+    pub(crate) fn prefetch_after(&self, requests: &[impl Request], turn: usize) {
+        let later = |distance| requests.get(turn + distance);
+        each_ahead(turn, later, |later, ahead| {
+            later.prefetch(&self.parts.state, self.rules, ahead)
+        });
     }
 
     #[cold]

@@ -7,7 +7,7 @@ use maniple_core::{
 
 use super::engine::{Engine, WorldData};
 use crate::commit::journal::Journal;
-use crate::log::compact::Brief;
+use crate::log::compact::{Brief, BriefOutcome};
 use crate::log::store::Stamp;
 
 impl Engine<'_> {
@@ -59,7 +59,7 @@ impl Engine<'_> {
     pub(crate) fn complete(
         &mut self,
         id: RequestId,
-        [source, target]: [Option<Entity>; 2],
+        parties @ [source, target]: [Option<Entity>; 2],
         result: Result<impl Into<Outcome>, Fault>,
     ) {
         let WorldData { state, publisher, scratch, .. } = &mut *self.parts;
@@ -67,22 +67,26 @@ impl Engine<'_> {
         if !publisher.wanted().contains(EventKind::RequestCompleted) {
             return;
         }
-        let (result, is_heard) =
-            (result.map(Into::into), publisher.listened.contains(EventKind::RequestCompleted));
-        match Brief::new([source, target], &result).filter(|_| !is_heard) {
-            Some(brief) => publisher
-                .log
-                .push_brief(Stamp { request: Some(id), ..publisher.stamp(state) }, brief),
-            None => self.publish(
-                EventKind::RequestCompleted,
-                #[inline(always)]
-                || {
-                    EventData::RequestCompleted(Completion::internal_new(
-                        id, source, target, result,
-                    ))
-                },
-            ),
-        }
+        let stamp = Stamp { request: Some(id), ..publisher.stamp(state) };
+        let is_heard = publisher.listened.contains(EventKind::RequestCompleted);
+        // Each arm writes its own row, so that a small outcome never leaves its registers.
+        let result = match result {
+            Ok(outcome) if !is_heard => match BriefOutcome::of(outcome.into()) {
+                Ok(outcome) => {
+                    return publisher.log.push_brief(stamp, Brief::new(parties, Ok(outcome)));
+                }
+                Err(large) => Ok(large),
+            },
+            Err(fault) if !is_heard => {
+                return publisher.log.push_brief(stamp, Brief::new(parties, Err(fault)));
+            }
+            result => result.map(Into::into),
+        };
+        self.publish(
+            EventKind::RequestCompleted,
+            #[inline(always)]
+            || EventData::RequestCompleted(Completion::internal_new(id, source, target, result)),
+        );
     }
 
     pub(crate) fn publish_failure(

@@ -80,4 +80,9 @@ impl<R: Request> Execute<R::Output> for &R {
     fn parties(&self) -> [Option<Entity>; 2] {
         R::parties(self)
     }
+
+    #[inline]
+    fn prefetch(&self, state: &View, rules: &Rules, ahead: Ahead) {
+        R::prefetch(self, state, rules, ahead);
+    }
 }

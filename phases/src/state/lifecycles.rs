@@ -1,5 +1,6 @@
 //! The casts and channels that are under way.
 
+use std::num::NonZeroU64;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -14,6 +15,22 @@ use super::timeline::Timeline;
 
 const IDLE: u32 = u32::MAX;
 
+/// How many channel pulses have run, or `None` until the commit. It is small, so that a run fits in 64 bytes.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct PulseCount(Option<NonZeroU64>);
+
+impl PulseCount {
+    #[inline(always)]
+    pub fn new(pulses: Option<u64>) -> Self {
+        Self(pulses.map(|pulses| NonZeroU64::MIN.saturating_add(pulses)))
+    }
+
+    #[inline(always)]
+    pub fn get(self) -> Option<u64> {
+        self.0.map(|next| next.get() - 1)
+    }
+}
+
 #[derive(Clone, Debug)]
 pub(crate) struct Run {
     pub id: LifecycleId,
@@ -21,8 +38,7 @@ pub(crate) struct Run {
     pub target: Option<Entity>,
     /// When the cast is due, which is also when the channel starts.
     pub start: u64,
-    /// How many channel pulses have run, or `None` until the commit.
-    pub pulses: Option<u64>,
+    pub pulses: PulseCount,
     /// What the channel's duration and period came to, if they are sampled.
     pub sampled: [f32; 2],
     /// The same for the cast.
@@ -40,7 +56,7 @@ impl Run {
     /// Where it stands, when that is over, and the whole length of that.
     #[inline]
     pub fn stage(&self, rule: &AbilityRule, now: u64) -> (LifecycleStage, u64, u64) {
-        match (self.pulses, &rule.channel) {
+        match (self.pulses.get(), &rule.channel) {
             (None, _) => {
                 (LifecycleStage::Casting, self.start, rule.cast_time.nanoseconds(self.sampled_cast))
             }
@@ -66,7 +82,7 @@ impl Run {
         now: u64,
     ) -> Lifecycle {
         let (time_left, pulses) =
-            (Duration::from_nanos(deadline.saturating_sub(now)), self.pulses.unwrap_or(0));
+            (Duration::from_nanos(deadline.saturating_sub(now)), self.pulses.get().unwrap_or(0));
         let Self { id, ability, target, crit_roll, .. } = *self;
         Lifecycle::internal_new(
             id,
@@ -88,14 +104,15 @@ impl Run {
 
     /// When the next pulse is earned, if the channel lasts that long.
     pub fn next_pulse(&self, channel: &ChannelRule) -> Option<u64> {
-        let offset = (self.pulses? + 1).checked_mul(channel.period.nanoseconds(self.sampled[1]))?;
+        let offset =
+            (self.pulses.get()? + 1).checked_mul(channel.period.nanoseconds(self.sampled[1]))?;
         (offset <= channel.duration.nanoseconds(self.sampled[0]))
             .then(|| self.start.saturating_add(offset))
     }
 
     /// When the run next has work.
     pub fn deadline(&self, rule: &AbilityRule) -> u64 {
-        match (&rule.channel, self.pulses) {
+        match (&rule.channel, self.pulses.get()) {
             (Some(channel), Some(_)) => self.next_pulse(channel).unwrap_or(self.end(channel)),
             _ => self.start,
         }

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
-use maniple_archetypes::{Large, prefetch};
+use maniple_archetypes::{Large, prefetch_beyond};
 use maniple_core::{DeathId, Entity, Fault, Limits, Queue, RequestId};
 
 use crate::requests::command::{AbilityRequest, PersistentRequest};
@@ -39,7 +39,7 @@ impl<T> Fifo<T> {
     #[inline(always)]
     pub fn prefetch(&self, distance: usize) {
         if let Some(first) = self.waiting.front() {
-            prefetch(std::slice::from_ref(first), distance);
+            prefetch_beyond(std::slice::from_ref(first), distance);
         }
     }
 

@@ -105,7 +105,8 @@ impl Tick<'_, '_> {
         let _mode = FloatMode::standard();
         engine.parts.state.phase = Some(phase);
         report.operations[phase as usize] += work(engine) as u64;
-        report.times[phase as usize] += start.map_or(Duration::ZERO, |start| start.elapsed());
+        report.nanoseconds[phase as usize] +=
+            start.map_or(0, |start| start.elapsed().as_nanos() as u64);
         engine.parts.publisher.request = None;
         engine.parts.host.failure.check()
     }

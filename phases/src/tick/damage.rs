@@ -1,6 +1,6 @@
 //! The Damage phase.
 
-use maniple_archetypes::prefetch;
+use maniple_archetypes::prefetch_beyond;
 use maniple_core::{EventKind, Queue, RequestId};
 
 use crate::commit::bulk_hits::{allows_bulk_hits, commit_plain_hits, entangled_attributes};
@@ -66,7 +66,7 @@ fn plan_queued_hits(planning: Planning, piece: &mut Piece) {
             hits.len(),
             #[inline(always)]
             |job| {
-                prefetch(hits, job + 8 * STEP);
+                prefetch_beyond(hits, job + 8 * STEP);
                 Hit::requested(state, rules, &hits[job], None).ok()
             },
         ),
@@ -75,7 +75,7 @@ fn plan_queued_hits(planning: Planning, piece: &mut Piece) {
             hits.len(),
             #[inline(always)]
             |job| {
-                prefetch(hits, job + 8 * STEP);
+                prefetch_beyond(hits, job + 8 * STEP);
                 let index = match attached.len() == hits.len() {
                     true => Some(job),
                     false => attached
@@ -111,16 +111,18 @@ fn run_next_hit(engine: &mut Engine, plan: PlanRef) {
     let WorldData { state, publisher, .. } = &mut *engine.parts;
     let id = RequestId::new(Queue::Damage, state.queues.damage.first_number());
     state.queues.damage.prefetch(4 * STEP);
-    let hit = state.queues.damage.waiting.pop_front().expect("each job waits in the queue");
-
+    // Taking it out of the option would copy it in other pieces than it is read in, and stall.
+    let Some(hit) = &state.queues.damage.waiting.pop_front() else {
+        unreachable!("each job waits in the queue")
+    };
     let attachments = state.queues.damage_attachments.take(id.number());
     publisher.request = Some(id);
     let parties = [hit.source, Some(hit.target)];
     if publisher.wanted().contains(EventKind::RequestCompleted) {
-        let result = run_reported_hit(engine, &hit, attachments.as_ref(), plan);
+        let result = run_reported_hit(engine, hit, attachments.as_ref(), plan);
         engine.complete(id, parties, result);
     } else {
-        let result = run_hit(engine, &hit, attachments.as_ref(), plan, None);
+        let result = run_hit(engine, hit, attachments.as_ref(), plan, None);
         engine.complete(id, parties, result);
     }
 }

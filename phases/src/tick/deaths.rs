@@ -34,6 +34,7 @@ fn prefetch_doomed(state: &View, index: u32, ahead: Ahead) {
         Ahead::Far => {
             state.storage.prefetch_slot(index);
             state.tags.prefetch_head(index);
+            state.positions.prefetch(index);
             state.timers.0.prefetch_head(index);
             state.lifecycles.prefetch_number(index);
         }

@@ -65,17 +65,24 @@ fn run_partial_pulse(engine: &mut Engine, due: &Due) {
 #[inline]
 fn prefetch_expiring(state: &View, rules: &Rules, entry: &Due, ahead: Ahead) {
     let Member { index, node, .. } = entry.member;
+    let rule = rules.of(entry.schedule.effect);
     match ahead {
         Ahead::Far => {
             state.storage.prefetch_slot(index);
             state.effects.prefetch_head(index);
+            if rule.writes_tags() {
+                state.tags.prefetch_head(index);
+            }
         }
         Ahead::Midway => {
             state.effects.instances.prefetch_node(node);
             state.effects.instances.prefetch_depth(index, 0);
+            if rule.writes_tags() {
+                state.tags.prefetch_last(index);
+            }
         }
         Ahead::Near => {
-            for modifier in &rules.of(entry.schedule.effect).persistence.modifiers {
+            for modifier in &rule.persistence.modifiers {
                 state.storage.prefetch_value(index, modifier.attribute);
             }
         }

@@ -59,7 +59,7 @@ fn run_of<'a>(state: &'a View, wake: &Wake) -> Option<&'a Run> {
 #[inline]
 fn due_cast<'a>(state: &'a View, wake: &Wake) -> Option<Activation<'a>> {
     run_of(state, wake)
-        .filter(|run| run.pulses.is_none())
+        .filter(|run| run.pulses.get().is_none())
         .map(|run| Activation::of_run(wake.entity, run))
 }
 
@@ -76,7 +76,7 @@ fn advance_lifecycle(engine: &mut Engine, wake: &Wake, plan: PlanRef) {
             return engine.parts.state.lifecycles.timeline.push(Wake { deadline, ..*wake });
         }
         budget -= u32::from(pulsing.is_some());
-        let result = engine.transact(|tx| match (run.pulses, pulsing) {
+        let result = engine.transact(|tx| match (run.pulses.get(), pulsing) {
             (None, _) => commit_cast(tx, source, &run, plan),
             (Some(pulses), Some(channel)) => pulse_channel(tx, source, &run, channel, pulses + 1),
             (Some(_), None) => stop(tx, source, None, EndReason::Completed).map(drop),

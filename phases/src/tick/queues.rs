@@ -187,10 +187,11 @@ pub(super) fn run_queue<R: Waiting>(engine: &mut Engine, queue: Queue, count: us
             }
             fifo.prefetch(4 * STEP);
             let id = RequestId::new(queue, fifo.first_number());
-            let request = R::fifo_mut(&mut engine.parts.state.queues)
-                .waiting
-                .pop_front()
-                .expect("each job waits in the queue");
+            // Taking it out of the option would copy it in other pieces than it is read in, and stall.
+            let Some(request) = &R::fifo_mut(&mut engine.parts.state.queues).waiting.pop_front()
+            else {
+                unreachable!("each job waits in the queue")
+            };
             engine.parts.publisher.request = Some(id);
             request.commit(engine, id, PlanRef { plans, index });
         }

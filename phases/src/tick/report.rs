@@ -20,7 +20,7 @@ pub struct TickReport {
     /// How many queued requests were refused.
     pub refused: u64,
     pub(super) operations: [u64; PHASES],
-    pub(super) times: [Duration; PHASES],
+    pub(super) nanoseconds: [u64; PHASES],
 }
 
 impl TickReport {
@@ -33,6 +33,6 @@ impl TickReport {
     /// How long `phase` took, listeners included. It is zero for a phase that was skipped for want of
     /// work, and on WebAssembly without a system clock.
     pub fn time(&self, phase: Phase) -> Duration {
-        self.times[phase as usize]
+        Duration::from_nanos(self.nanoseconds[phase as usize])
     }
 }

@@ -109,6 +109,22 @@ impl World {
         self.engine().apply(&request)
     }
 
+    /// Runs each of `requests` in order, as [`apply`](Self::apply) does, and gives `answer` its index
+    /// and its result. A refusal does not stop the rest. It is faster than a loop, because it loads what
+    /// each request needs ahead of its turn.
+    #[inline]
+    pub fn apply_all<R: Request>(
+        &mut self,
+        requests: &[R],
+        mut answer: impl FnMut(usize, Result<R::Output, Error>),
+    ) {
+        let mut engine = self.engine();
+        for (index, request) in requests.iter().enumerate() {
+            engine.prefetch_after(requests, index);
+            answer(index, engine.apply(request));
+        }
+    }
+
     /// Queues `request` for its phase. It is checked when it runs, and ends in exactly one
     /// `request_completed` event with the returned id.
     ///

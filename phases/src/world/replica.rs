@@ -15,7 +15,7 @@ use crate::state::captures::Block;
 use crate::state::effects::Instance;
 use crate::state::flights::{Body, Cargo, Course, Flights, Origin, Status};
 use crate::state::glides::Glide;
-use crate::state::lifecycles::Run;
+use crate::state::lifecycles::{PulseCount, Run};
 use crate::state::rows::NOBODY;
 use crate::state::shown::{
     Portrait, ShownAim, ShownEffect, ShownFlight, ShownGlide, ShownRun, ShownTenure, ShownZone,
@@ -193,6 +193,7 @@ pub(super) fn add_run(state: &mut View, index: u32, shown: ShownRun) {
     let ShownRun { id, ability, target, point, deadline: start, pulses, .. } = shown;
     let context = point.map(|point| Arc::new(Context::new().with_point(point)));
     let (sampled, sampled_cast, crit_roll) = ([0.0; 2], 0.0, NO_ROLL);
+    let pulses = PulseCount::new(pulses);
     let run = Run { id, ability, target, start, pulses, sampled, sampled_cast, crit_roll, context };
     state.lifecycles.show(index, run);
     told(state).runs.insert(index, shown);

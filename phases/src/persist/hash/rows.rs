@@ -1,6 +1,6 @@
 //! Attributes and host columns, a chunk at a time.
 
-use maniple_archetypes::{Address, CHUNK_ROWS, prefetch, with_widest_vectors};
+use maniple_archetypes::{Address, CHUNK_ROWS, prefetch_beyond, with_widest_vectors};
 use maniple_core::archive::Kind;
 
 use super::mixer::{bind, mix};
@@ -9,10 +9,10 @@ use crate::persist::names::Keys;
 
 /// Asks for the words a few columns on from `words`. Columns are too short for the CPU to guess that.
 #[inline(always)]
-fn prefetch_beyond(words: &[u32]) {
+fn prefetch_later_columns(words: &[u32]) {
     const LINE_WORDS: usize = 16;
     for line in 0..words.len().div_ceil(LINE_WORDS) {
-        prefetch(words, 4 * CHUNK_ROWS as usize + line * LINE_WORDS);
+        prefetch_beyond(words, 4 * CHUNK_ROWS as usize + line * LINE_WORDS);
     }
 }
 
@@ -21,13 +21,13 @@ fn prefetch_beyond(words: &[u32]) {
 pub(super) fn sum(keys: &Keys) -> u64 {
     let (storage, mut sum) = (&keys.state.storage, 0_u64);
     for owners in storage.owners_by_chunk() {
-        prefetch_beyond(owners);
+        prefetch_later_columns(owners);
         let (_, first) = storage.occupant(owners[0]).expect("a row has its entity");
         let (mut digests, mut names) = ([0_u64; CHUNK_ROWS as usize], 0_u64);
         let mut add = |key: u64, start: usize, step: usize| {
             let factor = key | 1;
             let words = storage.column(start..start + (owners.len() - 1) * step + 1);
-            prefetch_beyond(words);
+            prefetch_later_columns(words);
             let add = |(digest, &word): (&mut u64, &u32)| {
                 *digest = digest.wrapping_add(u64::from(word).wrapping_mul(factor));
             };

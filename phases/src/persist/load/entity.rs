@@ -112,7 +112,7 @@ pub(super) fn add_entity(
         let rule = rule_of(rules, run.ability)?;
         let possible = run.id.get() <= state.counters.lifecycles
             && run.start <= state.lifecycles.clock + rule.cast_time.nanoseconds(f32::MAX)
-            && run.pulses.is_none_or(|pulses| pulses <= LATEST && rule.channel.is_some());
+            && run.pulses.get().is_none_or(|pulses| pulses <= LATEST && rule.channel.is_some());
         ensure(possible, "a cast or channel does not fit its definition")?;
         check_handed_on(run.crit_roll, run.context.as_deref())?;
         state.lifecycles.begin(entity, run, rule);
