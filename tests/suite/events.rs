@@ -138,3 +138,17 @@ fn listeners_run_in_order_of_registration_until_they_are_removed() {
     assert_eq!(heard.take(), ["first", "second", "third", "second", "third"]);
     assert_eq!(fault(world.remove_listener(first)), "not_found");
 }
+
+#[test]
+fn apply_all_answers_each_request_as_apply_does() {
+    let [(mut together, units), (mut singly, _)] = [(); 2].map(|()| game::<3>());
+    // The third unit dies on the way, and its later hits are refused.
+    let hits = Vec::from_iter(
+        (0..60).map(|turn| together.hit("plain", units[turn % 3], [1.0, 2.0, 50.0][turn % 3])),
+    );
+    let mut answers = Vec::new();
+    together.apply_all(&hits, |index, result| answers.push((index, result)));
+    assert_eq!(answers, Vec::from_iter(hits.iter().map(|hit| singly.apply(hit)).enumerate()));
+    assert!(answers[58].1.is_ok() && answers[59].1.is_err());
+    assert_eq!(Vec::from_iter(together.drain_events()), Vec::from_iter(singly.drain_events()));
+}

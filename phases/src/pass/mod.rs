@@ -27,6 +27,7 @@ pub(crate) use self::merge::move_all;
 pub use self::output::Output;
 pub use self::receipts::{Receipt, Receipts};
 pub use self::sources::PositionColumn;
+use crate::read::ahead::{Ahead, each_ahead};
 use crate::read::entity_ref::EntityRef;
 use crate::read::query::Query;
 use crate::run::engine::Engine;
@@ -80,14 +81,38 @@ pub(crate) fn calculate_at<'s>(
 ) -> Result<&'s Receipts, Fault> {
     debug_assert!(indexes.is_sorted_by(|left, right| left < right));
     let visit = |state: &View, part: Range<usize>, piece: &mut Piece| {
-        for (place, &index) in (part.start..).zip(&indexes[part]) {
+        let (first, indexes) = (part.start, &indexes[part]);
+        for (turn, &index) in indexes.iter().enumerate() {
+            each_ahead(
+                turn,
+                |distance| indexes.get(turn + distance),
+                #[inline(always)]
+                |&index, ahead| prefetch_actor(state, index, ahead),
+            );
             if let Some((entity, row)) = state.storage.occupant(index) {
-                pass(place, EntityRef { state, entity, row }, piece.output.begin(entity));
+                pass(first + turn, EntityRef { state, entity, row }, piece.output.begin(entity));
             }
         }
     };
     let pieces = fill(engine, indexes.len(), 1, &mut scratch.pieces, visit)?;
     merge_all(engine, pieces, scratch.receipts.cleared())
+}
+
+/// Starts to load what decides whether an entity can act.
+#[inline(always)]
+fn prefetch_actor(state: &View, index: u32, ahead: Ahead) {
+    match ahead {
+        Ahead::Far => {
+            state.storage.prefetch_slot(index);
+            state.timers.0.prefetch_head(index);
+            state.lifecycles.prefetch_number(index);
+        }
+        Ahead::Midway => {
+            state.timers.0.prefetch_depth(index, 0);
+            state.lifecycles.prefetch_active(index);
+        }
+        Ahead::Near => {}
+    }
 }
 
 /// Calls `pass` for each chunk of the entities that match `query` and have all of `columns`.

@@ -107,6 +107,8 @@ impl Output {
     #[inline(always)]
     pub fn queue(&mut self, request: impl Queueable + Into<Command>) {
         if let Some(hit) = request.as_light_hit() {
+            // It would otherwise be kept on the stack, to be dropped if the list cannot grow.
+            drop(request);
             add_with(&mut self.hits, || hit);
             return self.note(Action::QueueHit);
         }

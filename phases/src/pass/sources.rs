@@ -18,6 +18,9 @@ use crate::state::host_data::write_words;
 use crate::state::rows::require;
 use crate::state::view::View;
 
+/// Each value of a host column starts at a multiple of this many bytes.
+const WORD: usize = size_of::<u32>();
+
 /// The positions of entities, as one of the [`Columns`](crate::Columns) of a chunk pass.
 #[derive(Clone, Copy, Debug)]
 pub struct PositionColumn;
@@ -130,21 +133,40 @@ impl Source for AttributeId {
     }
 }
 
-/// Where the words are that the entities of `run` have in a column of `width` words.
+/// Where the words are that the entities of `run` have in a column whose values have `size` bytes.
 #[inline]
-pub(super) fn words(state: &View, run: Run, column: u16, width: usize) -> Range<usize> {
+fn words(state: &View, run: Run, (column, size): (u16, usize)) -> Range<usize> {
     let first = unit_at(state, run.start).row.column(column);
     let start = first.expect("a chunk's entities have its columns").start;
-    start..start + run.len() * width
+    start..start + run.len() * size.div_ceil(WORD)
 }
 
-const fn words_in<T>() -> usize {
-    size_of::<T>().div_ceil(size_of::<u32>())
+/// Copies out the values that the entities of `run` have in such a column, side by side.
+#[inline(always)]
+pub(super) fn read_values(state: &View, run: Run, column @ (_, size): (u16, usize), to: &mut [u8]) {
+    let stored: &[u8] = bytemuck::cast_slice(state.storage.column(words(state, run, column)));
+    if size.is_multiple_of(WORD) {
+        return copy_bytes(to, stored);
+    }
+    let values = to.chunks_exact_mut(size).zip(stored.chunks_exact(size.next_multiple_of(WORD)));
+    values.for_each(|(value, stored)| value.copy_from_slice(&stored[..size]));
 }
 
-/// Whether values of `T` fill their words, and so lie side by side.
-const fn is_packed<T>() -> bool {
-    size_of::<T>().is_multiple_of(size_of::<u32>())
+/// Copies such values back.
+#[inline(always)]
+pub(super) fn write_values(
+    state: &mut View,
+    run: Run,
+    column @ (_, size): (u16, usize),
+    from: &[u8],
+) {
+    let words = words(state, run, column);
+    let stored = state.storage.column_mut(words);
+    if size.is_multiple_of(WORD) {
+        return copy_bytes(bytemuck::cast_slice_mut(stored), from);
+    }
+    let values = stored.chunks_exact_mut(size.div_ceil(WORD)).zip(from.chunks_exact(size));
+    values.for_each(|(words, value)| write_words(words, value));
 }
 
 /// Above 2 KiB glibc copies with `rep movsb`, which is slower for a slice as short as a chunk's.
@@ -166,25 +188,13 @@ impl<T: Pod> Source for Column<T> {
 
     #[inline]
     fn borrow(self, state: &View, run: Run) -> Option<&[T]> {
-        let words = state.storage.column(words(state, run, self.0.place, words_in::<T>()));
-        bytemuck::try_cast_slice(words).ok().filter(|_| is_packed::<T>())
+        let words = state.storage.column(words(state, run, (self.0.place, size_of::<T>())));
+        bytemuck::try_cast_slice(words).ok().filter(|_| size_of::<T>().is_multiple_of(WORD))
     }
 
     #[inline]
     fn read(self, state: &View, run: Run, items: &mut [T]) {
-        let bytes: &[u8] = bytemuck::cast_slice(state.storage.column(words(
-            state,
-            run,
-            self.0.place,
-            words_in::<T>(),
-        )));
-        if is_packed::<T>() {
-            return copy_bytes(bytemuck::cast_slice_mut(items), bytes);
-        }
-        for (item, bytes) in items.iter_mut().zip(bytes.chunks(words_in::<T>() * size_of::<u32>()))
-        {
-            *item = bytemuck::pod_read_unaligned(&bytes[..size_of::<T>()]);
-        }
+        read_values(state, run, (self.0.place, size_of::<T>()), bytemuck::cast_slice_mut(items));
     }
 }
 
@@ -199,14 +209,7 @@ impl<T: Pod> Sink for Column<T> {
 
     #[inline]
     fn write(self, state: &mut View, run: Run, items: &[T]) {
-        let words = words(state, run, self.0.place, words_in::<T>());
-        let words = state.storage.column_mut(words);
-        if is_packed::<T>() {
-            return copy_bytes(bytemuck::cast_slice_mut(words), bytemuck::cast_slice(items));
-        }
-        for (words, item) in words.chunks_mut(words_in::<T>()).zip(items) {
-            write_words(words, bytemuck::bytes_of(item));
-        }
+        write_values(state, run, (self.0.place, size_of::<T>()), bytemuck::cast_slice(items));
     }
 
     fn write_one(self, engine: &mut Engine, entity: Entity, item: &T) -> Result<(), Fault> {

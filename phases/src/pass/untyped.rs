@@ -10,11 +10,10 @@ use super::columns::{Columns, Writable};
 use super::merge::set_one;
 use super::receipts::{Receipt, Receipts};
 use super::runs::{Rows, unit_at};
-use super::sources::{PositionColumn, words};
+use super::sources::{PositionColumn, read_values, write_values};
 use crate::read::query::Query;
 use crate::requests::handles::Column;
 use crate::run::engine::Engine;
-use crate::state::host_data::write_words;
 use crate::state::rows::require;
 use crate::state::view::View;
 
@@ -63,24 +62,12 @@ pub struct UntypedSlices<'a> {
 const FIRST_COLUMN: usize = 1 + MOST_UNTYPED;
 
 impl UntypedColumn {
-    fn width(self) -> usize {
-        self.size.div_ceil(size_of::<u32>())
-    }
-
     fn lend<'a>(self, rows: Rows, buffer: &'a mut Buffer) -> &'a mut [u8] {
         let bytes = buffer.extend(rows.count * self.size);
         let mut rest = &mut *bytes;
         for run in rows.runs {
             let own = rest.split_off_mut(..run.len() * self.size).expect("each row has room");
-            let words = words(rows.state, run.clone(), self.column.0.place, self.width());
-            let stored: &[u8] = bytemuck::cast_slice(rows.state.storage.column(words));
-            if stored.len() == own.len() {
-                own.copy_from_slice(stored);
-                continue;
-            }
-            let stored = stored.chunks(self.width() * size_of::<u32>());
-            (own.chunks_mut(self.size).zip(stored))
-                .for_each(|(value, stored)| value.copy_from_slice(&stored[..self.size]));
+            read_values(rows.state, run.clone(), (self.column.0.place, self.size), own);
         }
         bytes
     }
@@ -98,14 +85,7 @@ impl UntypedColumn {
                 }
                 continue;
             }
-            let state = &mut engine.parts.state;
-            let stored = words(state, run.clone(), place, self.width());
-            let stored = state.storage.column_mut(stored);
-            match size_of_val(stored) == own.len() {
-                true => bytemuck::cast_slice_mut(stored).copy_from_slice(own),
-                false => (stored.chunks_mut(self.width()).zip(own.chunks(self.size)))
-                    .for_each(|(words, value)| write_words(words, value)),
-            }
+            write_values(&mut engine.parts.state, run.clone(), (place, self.size), own);
         }
     }
 }

@@ -4,7 +4,7 @@
 //! Every part is planned from the same state, as if the parts before it wrote nothing. Where they do
 //! write what it read, their marks have it planned again.
 
-use maniple_archetypes::Address;
+use maniple_archetypes::{Address, Storage};
 use maniple_core::rules::{DamageRule, Held, Rolling, Rules};
 use maniple_core::{
     AbilityId, Around, AttributeId, DamageId, EffectId, Entity, ReadSet, VersionIndex,
@@ -91,10 +91,11 @@ impl Piece {
         (hints.needs, *reads, *jobs, self.least) = (Needs::NONE, ReadSet::NONE, 0, least);
     }
 
-    /// Notes the key of each of `count` jobs, and sorts them.
+    /// Notes the key of each of `count` jobs, and sorts them. That waits for no memory, so their slots load meanwhile.
     #[inline(always)]
     fn sort(
         &mut self,
+        storage: &Storage,
         count: usize,
         key: impl Fn(usize) -> Option<JobKey>,
         rolls: &dyn Fn(u32) -> bool,
@@ -102,7 +103,11 @@ impl Piece {
         let hints = &mut self.plans.hints;
         hints.keys.extend((0..count).map(
             #[inline(always)]
-            |job| key(job).unwrap_or(JobKey::NONE),
+            |job| {
+                let key = key(job).unwrap_or(JobKey::NONE);
+                key.parties.into_iter().for_each(|index| storage.prefetch_slot(index));
+                key
+            },
         ));
         hints.written.resize(count, Written::default());
         self.batcher.sort(&hints.keys, rolls);
@@ -141,6 +146,7 @@ impl Piece {
             )
         };
         self.sort(
+            &context.state.storage,
             count,
             #[inline(always)]
             |job| {
@@ -205,6 +211,7 @@ impl Piece {
         job: impl Fn(usize) -> Option<EffectJob<'a>>,
     ) {
         self.sort(
+            &context.state.storage,
             count,
             #[inline(always)]
             |number| {
@@ -252,6 +259,7 @@ impl Piece {
         job: impl Fn(usize) -> Option<Activation<'a>>,
     ) {
         self.sort(
+            &context.state.storage,
             count,
             #[inline(always)]
             |number| {

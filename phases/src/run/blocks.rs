@@ -20,11 +20,18 @@ use crate::plan::plans::PlanContext;
 /// On one thread, what a piece's plans load is still in the cache for their commit.
 const SERIAL_PIECE: usize = 512;
 const PARALLEL_PIECE: usize = 1024;
-/// A block's plans, and what they load, about fill the second-level caches of two cores.
-const PIECES_IN_BLOCK: usize = 8;
 const LEAST_PARALLEL: usize = 4096;
 /// Fewer jobs than this are quicker to plan at their turns.
 const LEAST_AHEAD: usize = 4;
+
+/// What the jobs of a run are, with the number of pieces in a parallel block of them.
+#[derive(Clone, Copy)]
+pub(crate) enum Work {
+    /// They are so quick that to wake the pool more often would cost more than it saves.
+    Hits = 32,
+    /// Effects or activations. A block's plans, and what they load, about fill the caches of two cores.
+    Effects = 8,
+}
 
 /// What the planning of one piece is given.
 pub(crate) struct Planning<'a> {
@@ -59,10 +66,10 @@ impl Engine<'_> {
 
     /// How many jobs would best be given to [`run_in_blocks`](Self::run_in_blocks) at a time, if there
     /// are `count` in all.
-    pub(crate) fn block_size(&self, count: usize) -> usize {
+    pub(crate) fn block_size(&self, work: Work, count: usize) -> usize {
         let parallelism = self.parts.parallelism;
         match parallelism.spreads(count, LEAST_PARALLEL) {
-            true => parallelism.piece(PARALLEL_PIECE) * parallelism.piece(PIECES_IN_BLOCK),
+            true => parallelism.piece(PARALLEL_PIECE) * parallelism.piece(work as usize),
             false => parallelism.piece(SERIAL_PIECE),
         }
     }
@@ -71,6 +78,7 @@ impl Engine<'_> {
     #[inline]
     pub(crate) fn run_in_blocks(
         &mut self,
+        work: Work,
         count: usize,
         plan: impl Fn(Planning, &mut Piece) + Sync,
         mut commit: impl FnMut(&mut Self, Range<usize>, &Plans),
@@ -80,7 +88,7 @@ impl Engine<'_> {
         }
         let (mut pieces, mut done) = (self.parts.scratch.pieces.pop().unwrap_or_default(), 0);
         while done < count {
-            let (end, size) = self.plan_block(done..count, &mut pieces, &plan);
+            let (end, size) = self.plan_block(work, done..count, &mut pieces, &plan);
             let planned = &pieces[..(end - done).div_ceil(size)];
             self.parts.scratch.counts.ahead +=
                 planned.iter().map(|piece| piece.plans.jobs as u64).sum::<u64>();
@@ -101,6 +109,7 @@ impl Engine<'_> {
     /// Plans the first of the jobs that are `left`. Returns where they end, and the size of a piece.
     fn plan_block(
         &self,
+        work: Work,
         left: Range<usize>,
         pieces: &mut Vec<Piece>,
         plan: &(dyn Fn(Planning, &mut Piece) + Sync),
@@ -112,7 +121,7 @@ impl Engine<'_> {
             policies: &data.host.policies.planned,
         };
         // Blocks of equal size leave no remainder that is too small for the pool.
-        let blocks = left.len().div_ceil(self.block_size(left.len()));
+        let blocks = left.len().div_ceil(self.block_size(work, left.len()));
         let (end, workers) = (
             left.start + left.len().div_ceil(blocks),
             parallelism.workers(left.len(), LEAST_PARALLEL),

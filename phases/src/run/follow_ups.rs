@@ -10,7 +10,7 @@ use maniple_core::{
 };
 
 use super::activation::run_activation;
-use super::blocks::Planning;
+use super::blocks::{Planning, Work};
 use super::chains::Chains;
 use super::engine::Engine;
 use super::survivors::Survivors;
@@ -119,7 +119,7 @@ impl Engine<'_> {
                 |job| job_of(&part[job], context.rules),
             );
         };
-        self.run_in_blocks(wave.len(), plan, |engine, jobs, plans| {
+        self.run_in_blocks(Work::Effects, wave.len(), plan, |engine, jobs, plans| {
             for (index, follow_up) in wave[jobs].iter().enumerate() {
                 plans.hints.load_after(&engine.parts.state, index);
                 engine.run_follow_up(follow_up, PlanRef { plans, index });

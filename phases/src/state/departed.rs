@@ -32,10 +32,10 @@ impl Departed {
         self.places.get(&entity).map(|&place| &self.records[place as usize])
     }
 
-    /// The record of `entity`, to overwrite.
-    pub fn record_of(&mut self, entity: Entity) -> &mut Remains {
+    /// The place of a record for `entity`, to overwrite.
+    pub(super) fn place_for(&mut self, entity: Entity) -> usize {
         let count = self.places.len();
         self.records.resize_with(self.records.len().max(count + 1), Remains::default);
-        &mut self.records[*self.places.entry(entity).or_insert(count as u32) as usize]
+        *self.places.entry(entity).or_insert(count as u32) as usize
     }
 }

@@ -27,16 +27,18 @@ impl View {
 
     /// Keeps the remains of an entity that is about to be destroyed.
     pub(crate) fn keep_remains(&mut self, entity: Entity) {
-        let mut remains = std::mem::take(self.departed.record_of(entity));
+        let place = self.departed.place_for(entity);
+        let mut remains = std::mem::take(&mut self.departed.records[place]);
         self.fill_remains(entity, &mut remains);
-        *self.departed.record_of(entity) = remains;
+        self.departed.records[place] = remains;
     }
 
-    /// Takes the remains that a source which has gone brings from the host.
+    /// Takes the remains that a source which has gone brings from the host, or that a save has.
     #[cold]
     pub(crate) fn adopt_remains(&mut self, entity: Entity, remains: &Remains) {
         self.marks.mark(entity.index(), ReadSet::ROW);
-        self.departed.record_of(entity).clone_from(remains);
+        let place = self.departed.place_for(entity);
+        self.departed.records[place].clone_from(remains);
     }
 
     /// Where an entity is or, if it has gone, where it last was.

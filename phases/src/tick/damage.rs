@@ -8,7 +8,7 @@ use crate::plan::piece::{Piece, PlanRef};
 use crate::plan::plans::PlanContext;
 use crate::read::ahead::{Ahead, STEP};
 use crate::read::hit::{Hit, indexes};
-use crate::run::blocks::Planning;
+use crate::run::blocks::{Planning, Work};
 use crate::run::engine::{Engine, WorldData};
 use crate::run::execute::{run_hit, run_reported_hit};
 use crate::state::queues::Queues;
@@ -19,7 +19,7 @@ pub(super) fn run_damage(engine: &mut Engine, _: Queue, count: usize) {
     state.queues.damage_attachments.0.make_contiguous();
     let in_bulk = allows_bulk_hits(host, publisher) && engine.plans_ahead(count);
     let entangled = in_bulk.then(|| entangled_attributes(engine.rules));
-    engine.run_in_blocks(count, plan_queued_hits, |engine, jobs, plans| {
+    engine.run_in_blocks(Work::Hits, count, plan_queued_hits, |engine, jobs, plans| {
         let (count, mut index) = (jobs.len(), 0);
         while index < count {
             let Queues { damage, damage_attachments, .. } = &engine.parts.state.queues;

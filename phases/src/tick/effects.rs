@@ -5,6 +5,7 @@ use super::merge::{Merge, STRETCH};
 use super::pulses::Pulsing;
 use super::scheduler::{Irregular, earn_pulses, take_due_cohorts};
 use crate::plan::changes::ChangePlanner;
+use crate::run::blocks::Work;
 use crate::run::engine::{Engine, WorldData};
 use crate::state::cohorts::{Cohort, Grouping};
 use crate::state::due::{Due, Schedule};
@@ -57,8 +58,11 @@ pub(super) fn advance_effects(engine: &mut Engine, scratch: &mut SchedulerScratc
         .chain(singles.iter().map(|entry| &entry.schedule));
     let has_hits = rules.has_pulsing_hits
         && schedules.any(|schedule| rules.of(schedule.effect).damage.is_some());
-    let stretch =
-        parallelism.piece(STRETCH).max(if has_hits { engine.block_size(count) * 3 / 4 } else { 0 });
+    let stretch = parallelism.piece(STRETCH).max(if has_hits {
+        engine.block_size(Work::Hits, count) * 3 / 4
+    } else {
+        0
+    });
     let mut pulsing = Pulsing::new(engine, changes, irregular, has_hits);
     // Only a sweep changes a cohort's members, and none runs in a phase.
     merge.begin(&engine.parts.state, (singles, cohorts), (count, stretch));

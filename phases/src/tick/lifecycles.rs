@@ -7,7 +7,7 @@ use crate::commit::lifecycles::{drop_lifecycle, stop};
 use crate::plan::activation::{Activation, Extent};
 use crate::plan::piece::{Piece, PlanRef};
 use crate::read::ahead::STEP;
-use crate::run::blocks::Planning;
+use crate::run::blocks::{Planning, Work};
 use crate::run::engine::Engine;
 use crate::state::due_list::DueList;
 use crate::state::lifecycles::{Run, Wake};
@@ -30,7 +30,7 @@ pub(super) fn advance_lifecycles(engine: &mut Engine, due: &mut DueList<Wake>) -
             due_cast(state, &wakes[job])
         });
     };
-    engine.run_in_blocks(due.entries.len(), plan, |engine, jobs, plans| {
+    engine.run_in_blocks(Work::Effects, due.entries.len(), plan, |engine, jobs, plans| {
         let wakes = &due.entries[jobs];
         for (index, wake) in wakes.iter().enumerate() {
             let state = &engine.parts.state;

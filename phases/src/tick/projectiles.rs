@@ -18,7 +18,7 @@ use crate::plan::plans::PlanContext;
 use crate::read::ahead::{Ahead, STEP, each_ahead};
 use crate::read::hit::Hit;
 use crate::requests::damage::NO_VERSION;
-use crate::run::blocks::Planning;
+use crate::run::blocks::{Planning, Work};
 use crate::run::engine::{Engine, WorldData};
 use crate::state::captures::CapturedHit;
 use crate::state::flights::{Course, Flights, Origin, Status};
@@ -57,7 +57,7 @@ pub(super) fn advance_projectiles(
     let plan = |planning: Planning, piece: &mut Piece| {
         plan_impacts(planning.context, &finished[planning.jobs], piece)
     };
-    engine.run_in_blocks(finished.len(), plan, |engine, jobs, plans| {
+    engine.run_in_blocks(Work::Hits, finished.len(), plan, |engine, jobs, plans| {
         let keys = &finished[jobs];
         for (turn, &(_, index, finishes)) in keys.iter().enumerate() {
             let later = |distance| keys.get(turn + distance);

@@ -14,7 +14,7 @@ use crate::plan::piece::{Piece, PlanRef, Plans};
 use crate::plan::plans::PlanContext;
 use crate::read::ahead::{BURST, STEP};
 use crate::read::hit::Hit;
-use crate::run::blocks::Planning;
+use crate::run::blocks::{Planning, Work};
 use crate::run::engine::{Engine, WorldData};
 use crate::state::due::{Due, Pulse};
 use crate::state::effects::Instance;
@@ -53,7 +53,7 @@ impl<'a> Pulsing<'a> {
         let plan = |planning: Planning, piece: &mut Piece| {
             plan_pulses(planning.context, &due[planning.jobs], piece)
         };
-        engine.run_in_blocks(due.len(), plan, |engine, jobs, plans| {
+        engine.run_in_blocks(Work::Hits, due.len(), plan, |engine, jobs, plans| {
             self.commit(engine, &due[jobs], plans)
         });
     }

@@ -13,7 +13,7 @@ use crate::requests::effects::ApplyEffect;
 use crate::requests::entities::{ChangeAttribute, ChangeTag};
 use crate::requests::snapshots::{RestoreAttributes, RestoreState};
 use crate::run::activation::run_activation;
-use crate::run::blocks::Planning;
+use crate::run::blocks::{Planning, Work};
 use crate::run::engine::Engine;
 use crate::run::execute::{resolve_effect, run_effect};
 use crate::run::request::{Execute, Request};
@@ -206,5 +206,5 @@ pub(super) fn run_queue<R: Waiting>(engine: &mut Engine, queue: Queue, count: us
             piece,
         );
     };
-    engine.run_in_blocks(count, plan, commit);
+    engine.run_in_blocks(Work::Effects, count, plan, commit);
 }

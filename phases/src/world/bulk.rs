@@ -7,7 +7,6 @@ use super::World;
 use crate::pass;
 use crate::pass::{Chunk, Columns, Receipts};
 use crate::read::query::Query;
-use crate::run::engine::Engine;
 
 impl World {
     /// Calls `pass` for each [`Chunk`] of the entities that match `query` and have all of `columns`,
@@ -27,14 +26,9 @@ impl World {
         columns: C,
         pass: impl for<'a> Fn(&mut Chunk<'a>, C::Slices<'a>) + Sync,
     ) -> Result<&Receipts, Error> {
-        let _mode = FloatMode::standard();
-        let mut engine = Engine {
-            rules: self.definitions.rules(),
-            listeners: &self.listeners,
-            parts: &mut self.parts,
-        };
-        pass::calculate_chunks(&mut engine, query, columns, &pass, &mut self.pass)
-            .map_err(|fault| self.parts.error(fault))
+        self.run_pass(|engine, scratch| {
+            pass::calculate_chunks(engine, query, columns, &pass, scratch)
+        })
     }
 
     /// Moves each of `entities` to the position at the same place in `positions`, in order, as

@@ -23,7 +23,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use maniple_archetypes::FloatMode;
-use maniple_core::{Definitions, Entity, Error, RequestId, TemplateId};
+use maniple_core::{Definitions, Entity, Error, Fault, RequestId, TemplateId};
 
 use crate::pass::{self, Output, PassScratch, Receipts};
 use crate::plan::parallelism::{Parallelism, Workers};
@@ -195,14 +195,7 @@ impl World {
         query: &Query,
         pass: impl Fn(EntityRef<'_>, &mut Output) + Sync,
     ) -> Result<&Receipts, Error> {
-        let _mode = FloatMode::standard();
-        let mut engine = Engine {
-            rules: self.definitions.rules(),
-            listeners: &self.listeners,
-            parts: &mut self.parts,
-        };
-        pass::calculate(&mut engine, query, &pass, &mut self.pass)
-            .map_err(|fault| self.parts.error(fault))
+        self.run_pass(|engine, scratch| pass::calculate(engine, query, &pass, scratch))
     }
 
     /// As [`calculate`](Self::calculate), for the entities that live in the slots at `indexes`, which
@@ -213,14 +206,21 @@ impl World {
         indexes: &[u32],
         pass: impl Fn(usize, EntityRef<'_>, &mut Output) + Sync,
     ) -> Result<&Receipts, Error> {
+        self.run_pass(|engine, scratch| pass::calculate_at(engine, indexes, &pass, scratch))
+    }
+
+    #[inline(always)]
+    fn run_pass<'a>(
+        &'a mut self,
+        run: impl FnOnce(&mut Engine, &'a mut PassScratch) -> Result<&'a Receipts, Fault>,
+    ) -> Result<&'a Receipts, Error> {
         let _mode = FloatMode::standard();
         let mut engine = Engine {
             rules: self.definitions.rules(),
             listeners: &self.listeners,
             parts: &mut self.parts,
         };
-        pass::calculate_at(&mut engine, indexes, &pass, &mut self.pass)
-            .map_err(|fault| self.parts.error(fault))
+        run(&mut engine, &mut self.pass).map_err(|fault| self.parts.error(fault))
     }
 
     /// Builds the spatial index now, in the pool, if the next [selection](View::select) would have to

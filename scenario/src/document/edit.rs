@@ -32,6 +32,15 @@ fn edited(old: &Value, edit: &Edit) -> Result<Value, String> {
         (Value::Integer(_) | Value::Float(_), Some(flag)) => return Ok(number(flag.into())),
         _ => {}
     }
+    match (old, &edit.setting.value) {
+        (_, &Replacement::Long(long)) => return Ok(Value::Integer(long.into())),
+        (&Value::Integer(whole), &Replacement::Relative(amount, Unit::Plain))
+            if amount.fract() == 0.0 && amount.abs() < 1e19 =>
+        {
+            return Ok(Value::Integer(whole + amount as i128));
+        }
+        _ => {}
+    }
     let is_count = edit.setting.key.to_ascii_lowercase().ends_with(".count");
     Ok(match (&edit.setting.value, plain.or(time)) {
         (Replacement::Text(text), _) => Value::Text(text.clone()),

@@ -29,6 +29,8 @@ pub(crate) enum Replacement {
     Number(f64),
     Text(String),
     Relative(f64, Unit),
+    /// A whole number with more digits than an `f64` holds, such as a seed.
+    Long(u64),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -109,8 +111,11 @@ impl FromStr for Setting {
                     "to add {rest}, write {key}+={rest}, and to take it off, {key}-={rest}; to set it, leave out the `+`"
                 ));
             }
-            (None, None) => number(value)
-                .map_or_else(|| Replacement::Text(value.to_owned()), Replacement::Number),
+            (None, None) => match (value.parse(), number(value)) {
+                (Ok(long), _) if long > 1 << f64::MANTISSA_DIGITS => Replacement::Long(long),
+                (_, Some(number)) => Replacement::Number(number),
+                (_, None) => Replacement::Text(value.to_owned()),
+            },
         };
         Ok(Self { key: key.to_owned(), value })
     }
@@ -122,6 +127,7 @@ impl fmt::Display for Setting {
         let (key, space) = (&self.key, if self.key.ends_with(['+', '-']) { " " } else { "" });
         match self.value {
             Replacement::Number(number) => write!(formatter, "{key}{space}={number}"),
+            Replacement::Long(number) => write!(formatter, "{key}{space}={number}"),
             Replacement::Text(ref text) => write!(formatter, "{key}{space}={text}"),
             Replacement::Relative(amount, unit) => {
                 let sign = if amount < 0.0 { '-' } else { '+' };
@@ -155,6 +161,7 @@ impl Edit<'_> {
         self.note(old);
         match (&self.setting.value, old) {
             (Replacement::Number(number), _) => Ok(*number),
+            (Replacement::Long(number), _) => Ok(*number as f64),
             (Replacement::Text(text), _) => {
                 self.flag().map(f64::from).ok_or_else(|| format!("`{text}` is not a number"))
             }

@@ -112,6 +112,17 @@ fn true_and_false_set_a_flag_or_a_number() {
 }
 
 #[test]
+fn a_setting_keeps_every_digit_of_a_seed() {
+    let seed_after = |text: &str| {
+        let options = BattleOptions::new().with_setting(text.parse().unwrap());
+        let armies: [&[&str]; 2] = [&[MAN, &blow(1)], &[MAN]];
+        read_with("battle.seed = 9007199254740993", &armies, &options).unwrap().seed()
+    };
+    assert_eq!(seed_after("battle.seed=18446744073709551615"), u64::MAX);
+    assert_eq!(seed_after("battle.seed+=2"), 9007199254740995);
+}
+
+#[test]
 fn a_unit_does_not_expect_one_that_waits_to_meet_it_halfway() {
     let at = |x| {
         format!("units = [{{ template = 'walker', count = 1, formation.centre = [{x}, 0, 0] }}]")
