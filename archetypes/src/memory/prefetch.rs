@@ -19,10 +19,10 @@ pub fn prefetch_beyond<T>(items: &[T], index: usize) {
     prefetch_line(items.as_ptr().wrapping_add(index).cast());
 }
 
-/// The same as [`prefetch`] for an item that will be written, so that another core gives up its copy early.
+/// The same for an item that will be written, so that another core gives up its copy early.
 #[inline(always)]
 pub fn prefetch_to_write<T>(items: &[T], index: usize) {
-    let Some(address) = items.get(index).map(std::ptr::from_ref) else { return };
+    let address = items.as_ptr().wrapping_add(index);
     // SAFETY: the instruction is a hint that reads nothing and cannot fault, whatever the address.
     // An Intel CPU that lacks it takes it for one that does nothing.
     #[cfg(all(target_arch = "x86_64", not(miri)))]

@@ -221,7 +221,7 @@ pub(crate) fn dispel(
     tx.journal.nodes = nodes;
 }
 
-#[inline]
+#[inline(always)]
 pub(crate) fn emit_stacked(
     tx: &mut Transaction,
     handle: EffectHandle,

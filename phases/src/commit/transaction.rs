@@ -185,8 +185,21 @@ impl Transaction<'_> {
     }
 
     /// Asks for each of `effects`, or in a burst for those that have one.
-    #[inline]
+    #[inline(always)]
     pub fn ask_for_all(
+        &mut self,
+        effects: &[NameSlot],
+        target: Entity,
+        application: &Application,
+        delivery: Delivery,
+    ) {
+        if !effects.is_empty() {
+            self.ask_for_each(effects, target, application, delivery);
+        }
+    }
+
+    #[inline(never)]
+    fn ask_for_each(
         &mut self,
         effects: &[NameSlot],
         target: Entity,

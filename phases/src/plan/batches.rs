@@ -4,13 +4,12 @@
 //! the n-th wave, after its last has been planned, so that its rolls follow on.
 //!
 //! Both tables are lossy. A lost group only splits a batch, and a lost roller only has a plan made
-//! again. Neither needs clearing, because each entry is checked against what it leads to.
+//! again. That of rollers needs no clearing, because each entry is checked against what it leads to.
 
 use std::hint::select_unpredictable;
 
 use maniple_archetypes::{Group, prefetch};
 use maniple_core::formula::damage::NO_ROLL;
-use maniple_core::formula::rare;
 
 use crate::read::batch::Batch;
 use crate::read::lanes::each_lane;
@@ -52,11 +51,22 @@ impl JobKey {
 /// The jobs of one definition in one wave.
 #[derive(Clone, Copy)]
 struct JobGroup {
+    definition: u32,
     wave: u16,
     number: u16,
-    definition: u32,
+    count: u16,
     rolls: bool,
-    count: u32,
+}
+
+impl JobGroup {
+    /// No job is in this wave.
+    const CLOSED: Self = Self { definition: 0, wave: NOBODY, number: 0, count: 0, rolls: false };
+
+    /// Its place in the table of open groups.
+    #[inline(always)]
+    fn slot(definition: u32, wave: u16) -> usize {
+        (definition as usize + 37 * usize::from(wave)) % GROUP_TABLE
+    }
 }
 
 #[derive(Clone, Copy, Default)]
@@ -65,76 +75,84 @@ struct Job {
     /// How many of its group come before it.
     rank: u16,
     wave: u16,
-    /// The roller's job before it, and the roller's count after it.
+    /// The roller's job before it.
     previous: u16,
-    rolls: u64,
 }
 
 /// Working space.
 #[derive(Default)]
 pub(crate) struct Batcher {
     jobs: Vec<Job>,
+    /// By job that rolls, its roller's count after it.
+    counts: Vec<u64>,
     groups: Vec<JobGroup>,
     /// By group, where its first job goes in `order`.
     places: Vec<u16>,
     order: Vec<u16>,
-    by_key: Vec<u16>,
+    /// The groups that are being counted. All are closed between pieces.
+    open: Vec<JobGroup>,
     by_roller: Vec<u16>,
+}
+
+/// Hands in the count of the group in a slot of the table, if it has one.
+#[inline]
+fn close(open: &mut JobGroup, groups: &mut [JobGroup]) {
+    if open.wave != NOBODY {
+        groups[usize::from(open.number)].count = open.count;
+        *open = JobGroup::CLOSED;
+    }
+}
+
+/// Gives a slot to a new group.
+#[cold]
+fn reopen(
+    open: &mut JobGroup,
+    groups: &mut Vec<JobGroup>,
+    definition: u32,
+    wave: u16,
+    rolls: bool,
+) {
+    close(open, groups);
+    *open = JobGroup { definition, wave, number: groups.len() as u16, count: 0, rolls };
+    groups.push(*open);
 }
 
 impl Batcher {
     /// Sorts the jobs of `keys`. `rolls` says whether a definition may roll.
     #[inline(never)]
     pub fn sort(&mut self, keys: &[JobKey], rolls: &dyn Fn(u32) -> bool) {
-        let Self { jobs, groups, places, order, by_key, by_roller } = self;
-        assert!((1..NOBODY.into()).contains(&keys.len()), "a piece is small");
+        let Self { jobs, counts, groups, places, order, open, by_roller } = self;
+        assert!((1..usize::from(NOBODY / 2)).contains(&keys.len()), "a piece is small");
         let (first, count) = (keys[0].definition, keys.len() as u16);
         let may_roll = |definition| definition != JobKey::NONE.definition && rolls(definition);
         groups.clear();
-        order.clear();
         // A piece that is usually of one definition must not allocate in the tick in which it is not.
         if jobs.len() < keys.len() {
             jobs.resize(keys.len().next_power_of_two(), Job::default());
-            order.reserve(jobs.len());
+            counts.resize(jobs.len(), 0);
+            order.resize(jobs.len(), 0);
             groups.reserve(USUAL_GROUPS);
             places.reserve(USUAL_GROUPS);
-            by_key.resize(GROUP_TABLE, NOBODY);
+            open.resize(GROUP_TABLE, JobGroup::CLOSED);
             by_roller.resize(ROLLER_TABLE, NOBODY);
         }
         if keys.iter().all(|key| key.definition == first) && !may_roll(first) {
-            groups.push(JobGroup {
-                wave: 0,
-                number: 0,
-                definition: first,
-                rolls: false,
-                count: count.into(),
-            });
-            return order.extend(0..count);
+            groups.push(JobGroup { definition: first, wave: 0, count, ..JobGroup::CLOSED });
+            return order.iter_mut().zip(0..count).for_each(|(place, job)| *place = job);
         }
 
-        let by_key: &mut [u16; GROUP_TABLE] = by_key.first_chunk_mut().expect("it has that length");
-        let mut group_of = |definition: u32, wave: u16, groups: &mut Vec<JobGroup>| {
-            let number = &mut by_key[(definition as usize + 37 * usize::from(wave)) % GROUP_TABLE];
-            if groups
-                .get(usize::from(*number))
-                .is_none_or(|group| (group.definition, group.wave) != (definition, wave))
-            {
-                *number = groups.len() as u16;
-                groups.push(rare(JobGroup {
-                    wave,
-                    number: *number,
-                    definition,
-                    rolls: may_roll(definition),
-                    count: 0,
-                }));
+        let (jobs, open, by_roller) =
+            (&mut jobs[..keys.len()], &mut open[..GROUP_TABLE], &mut by_roller[..ROLLER_TABLE]);
+        let mut slot_of = |open: &mut [JobGroup], definition: u32, wave: u16| {
+            let slot = JobGroup::slot(definition, wave);
+            if (open[slot].definition, open[slot].wave) != (definition, wave) {
+                reopen(&mut open[slot], groups, definition, wave, may_roll(definition));
             }
-            *number
+            slot
         };
-
-        let (jobs, by_roller) = (&mut jobs[..keys.len()], &mut by_roller[..ROLLER_TABLE]);
         for (number, &JobKey { definition, parties: [_, roller] }) in keys.iter().enumerate() {
-            let (mut group, mut wave, mut previous) = (group_of(definition, 0, groups), 0, NOBODY);
-            if groups[usize::from(group)].rolls {
+            let (mut slot, mut wave, mut previous) = (slot_of(open, definition, 0), 0, NOBODY);
+            if open[slot].rolls {
                 let last = std::mem::replace(
                     &mut by_roller[roller as usize % ROLLER_TABLE],
                     number as u16,
@@ -147,20 +165,25 @@ impl Batcher {
                     (last, jobs[earlier].wave.wrapping_add(1)),
                     (NOBODY, 0),
                 );
-                group = group_of(definition, wave, groups);
+                slot = slot_of(open, definition, wave);
             }
-            let rank = groups[usize::from(group)].count;
-            groups[usize::from(group)].count = rank + 1;
-            jobs[number] = Job { group, rank: rank as u16, wave, previous, rolls: 0 };
+            let JobGroup { number: group, count, .. } = &mut open[slot];
+            jobs[number] = Job { group: *group, rank: *count, wave, previous };
+            *count += 1;
+        }
+        for number in 0..groups.len() {
+            close(
+                &mut open[JobGroup::slot(groups[number].definition, groups[number].wave)],
+                groups,
+            );
         }
         places.resize(groups.len(), 0);
         groups.sort_unstable_by_key(|group| (group.wave, group.number));
         let mut total = 0;
         for group in &*groups {
             places[usize::from(group.number)] = total;
-            total += group.count as u16;
+            total += group.count;
         }
-        order.resize(keys.len(), 0);
         let (order, places) = (&mut order[..], &places[..]);
         for (number, job) in (0..count).zip(&*jobs) {
             order[usize::from(places[usize::from(job.group)] + job.rank)] = number;
@@ -179,8 +202,8 @@ impl Batcher {
         set: impl Fn(&mut Batch<'a, LANES>, &mut Columns, usize, usize),
         mut plan: impl FnMut(&mut Batch<'a, LANES>, &mut Columns, u32, &[u16]),
     ) {
-        let (Self { jobs, groups, order, .. }, state) = (self, batch.state);
-        let mut rest = &order[..];
+        let (Self { jobs, counts, groups, order, .. }, state) = (self, batch.state);
+        let mut rest = &order[..keys.len()];
         let rolls = groups.iter().any(|group| group.rolls);
         let load = |job: u16| {
             let [target, source] = keys[usize::from(job)].parties;
@@ -192,7 +215,7 @@ impl Batcher {
         };
         rest.iter().take(SLOTS_AHEAD).for_each(|&job| load(job));
         for group in &*groups {
-            let (from_group, count) = (rest, group.count as usize);
+            let (from_group, count) = (rest, usize::from(group.count));
             rest = &rest[count..];
             if group.definition == JobKey::NONE.definition || count < least {
                 continue;
@@ -204,11 +227,11 @@ impl Batcher {
                     later.get(lane).into_iter().for_each(|&later| load(later));
                     set(batch, columns, lane, job.into());
                 }
-                begin(batch, group.rolls.then_some(&mut jobs[..]), members);
+                begin(batch, group.rolls.then_some((jobs, counts)), members);
                 plan(batch, columns, group.definition, members);
 
                 each_lane::<LANES>(if group.rolls { batch.all } else { 0 }, |lane| {
-                    jobs[usize::from(members[lane])].rolls = batch.dice[lane].count;
+                    counts[usize::from(members[lane])] = batch.dice[lane].count;
                 });
             }
         }
@@ -217,15 +240,19 @@ impl Batcher {
 
 /// Ends the setting of a batch, starts to load its values, and readies its dice if it has `jobs` that roll.
 #[inline(never)]
-fn begin<const LANES: usize>(batch: &mut Batch<LANES>, jobs: Option<&mut [Job]>, members: &[u16]) {
+fn begin<const LANES: usize>(
+    batch: &mut Batch<LANES>,
+    jobs: Option<(&[Job], &mut [u64])>,
+    members: &[u16],
+) {
     batch.seal(members.len());
     batch.target.prefetch(&batch.state.storage, Group::Target);
     batch.source.prefetch(&batch.state.storage, Group::Source);
 
-    let Some(jobs) = jobs else { return };
+    let Some((jobs, counts)) = jobs else { return };
     for (lane, &job) in (0..LANES).zip(members) {
         let previous = jobs[usize::from(job)].previous;
-        batch.start_rolling(lane, jobs.get(usize::from(previous)).map(|last| last.rolls));
-        jobs[usize::from(job)].rolls = batch.dice[lane].count;
+        batch.start_rolling(lane, counts.get(usize::from(previous)).copied());
+        counts[usize::from(job)] = batch.dice[lane].count;
     }
 }

@@ -76,7 +76,7 @@ impl Needs {
     #[inline(always)]
     fn load_far(self, state: &View, jobs: &[JobKey]) {
         let (targets, sources) = parties(jobs);
-        if self.rolls {
+        if self.rolls && !state.rolls.is_empty() {
             sources.clone().for_each(|source| prefetch_to_write(&state.rolls, source as usize));
         }
         if self.caster | self.triggers | self.positions {
