@@ -66,6 +66,7 @@ mod sources;
 mod stages;
 mod stored;
 mod stored_defaults;
+mod stored_recipes;
 mod stored_siege;
 mod support;
 mod unreal;

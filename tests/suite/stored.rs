@@ -8,7 +8,7 @@ use std::sync::OnceLock;
 use maniple::*;
 
 use crate::support::*;
-use crate::{battle, mechanisms};
+use crate::{battle, mechanisms, stored_recipes};
 
 const SCENES: [&str; 2] = ["battle", "mechanisms"];
 /// How many ticks each replay has.
@@ -19,7 +19,7 @@ fn root() -> PathBuf {
 }
 
 /// The folder of each format. Today's is a temporary one until `WRITE_FIXTURES` has kept it.
-fn folders() -> &'static [PathBuf] {
+pub fn folders() -> &'static [PathBuf] {
     static FOLDERS: OnceLock<Vec<PathBuf>> = OnceLock::new();
     FOLDERS.get_or_init(|| {
         let mut folders =
@@ -30,6 +30,7 @@ fn folders() -> &'static [PathBuf] {
                 *today = Path::new(env!("CARGO_TARGET_TMPDIR")).join("stored");
             }
             write(today);
+            stored_recipes::write(today);
         }
         folders
     })

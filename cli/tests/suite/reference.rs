@@ -180,6 +180,21 @@ fn every_key_is_listed_with_its_default_and_its_words() {
 }
 
 #[test]
+fn a_guide_explains_only_keys_that_the_reference_lists() {
+    let known = listed_keys(&read("reference/definitions.md"));
+    let known = BTreeSet::from_iter(known.iter().flat_map(|(key, _)| key.split('.')));
+    let mut explained = 0;
+    for entry in fs::read_dir(format!("{}/../docs/guides", env!("CARGO_MANIFEST_DIR"))).unwrap() {
+        let page = fs::read_to_string(entry.unwrap().path()).unwrap();
+        for key in rows(&page, "Key").iter().flat_map(|row| quoted(row[0])) {
+            assert!(known.contains(key.split(" = ").next().unwrap()), "{key}");
+            explained += 1;
+        }
+    }
+    assert!(explained >= 50, "{explained}");
+}
+
+#[test]
 fn canary_a_changed_schema_differs_from_the_pages() {
     let mut schema = schema();
     let keys = schema["definitions"]["Stacking"]["properties"].as_object_mut().unwrap();

@@ -75,7 +75,8 @@ impl EventHistory {
         let identify = |event: Event| {
             if let EventData::EntitySpawned(spawn) = &event.data {
                 let summoner = spawn.summoner.map(|summoner| self.who(summoner, frame));
-                let (template, summoner) = (spawn.template, ranks.hasher().hash_one(summoner));
+                let (template, summoner) =
+                    (spawn.template, self.newborns.hasher().hash_one(summoner));
                 let count = ranks.entry((template, summoner)).or_default();
                 let rank = std::mem::replace(count, *count + 1);
                 self.newborns.insert(spawn.entity, Birth { frame, template, summoner, rank });
