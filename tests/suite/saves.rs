@@ -252,3 +252,24 @@ fn requests_for_the_dead_complete_in_a_loaded_world_where_no_one_lives() {
     let is_refusal = |event: &Event| matches!(&event.data, EventData::RequestCompleted(end) if end.result.is_err());
     assert_eq!(loaded.drain_events().filter(is_refusal).count(), 6);
 }
+
+#[test]
+fn a_maximum_under_its_minimum_gives_a_load_nothing_to_work_out_again() {
+    const RULES: &str = r#"
+        attributes = { cap = {}, health = { min = 0, max = "cap" }, power = { modifiable = true } }
+        templates.unit.attributes = { cap = 50, health = 50, power = 1234.5 }
+    "#;
+    let mut world = world_of(RULES);
+    let unit = world.spawn(world.id("unit")).unwrap();
+    // Only an edited save can have a value that does not follow from its base.
+    let mut bytes = world.save().unwrap().as_bytes().to_vec();
+    let place = bytes.windows(4).position(|four| four == 1234.5_f32.to_le_bytes()).unwrap();
+    bytes[place..place + 4].copy_from_slice(&7.0_f32.to_le_bytes());
+    world.load(&Save::reseal(bytes).unwrap()).unwrap();
+    world.apply(world.setting(unit, "cap", -5.0)).unwrap();
+    assert_eq!(["health", "power"].map(|name| world.value(unit, name)), [0.0, 7.0]);
+
+    let mut copy = world_of(RULES);
+    copy.load(&world.save().unwrap()).unwrap();
+    assert_eq!(copy.diff(&world), None);
+}

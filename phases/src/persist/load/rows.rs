@@ -86,7 +86,9 @@ impl Rows {
         let (slot, mut is_within) = (state.storage.find(entity).expect("it has just come"), true);
         for (own, lane) in attributes.iter().zip(&*lanes) {
             let max = lane.ceiling.map_or(lane.bounds.max, |place| attributes[place].value);
-            let is_inside = |number| lane.bounds.min <= number && number <= max.min(f32::MAX);
+            // Where a maximum has fallen below the minimum, the minimum wins.
+            let max = max.min(f32::MAX).max(lane.bounds.min);
+            let is_inside = |number| lane.bounds.min <= number && number <= max;
             if !(is_inside(own.value) && is_inside(own.base)) {
                 ensure(all_finite([own.base, own.value]), "an attribute is not finite")?;
                 is_within = false;
