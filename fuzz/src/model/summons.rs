@@ -30,7 +30,8 @@ impl Transaction<'_> {
     pub fn ask_for_summons(&mut self, name: &Name, target: Handle, captured: &Captured) -> Outcome {
         let Some(spawn) = &self.rules.effects[name].spawn else { return Ok(()) };
         let Captured { context, samples, .. } = captured;
-        let place = match self.rules.flat_template(&spawn.template).position {
+        let template = self.rules.templates.pin(&spawn.template)?;
+        let place = match self.rules.flat_template(&template).position {
             Some(true) => self.world.place(spawn.at.unwrap_or(Place::Target), target, context)?,
             _ => [0.0; 3],
         };

@@ -45,6 +45,28 @@ fn the_engine_gives_the_models_trace_for_the_recipes() {
 }
 
 #[test]
+fn an_effect_that_would_summon_from_an_unloaded_template_fails_whole() {
+    let scenario = Scenario::from_toml(
+        r#"
+        attributes.health = {}
+        templates.wolf = {}
+        templates.druid = { attributes = { health = 16.0 }, triggers = [{ on = "damage_applied", effect = "call" }] }
+        damage.blade = { health = "health", allow_self = true }
+        effects.call = { spawn = { template = "wolf" } }
+        steps = [
+            { do = "spawn", name = "druid", template = "druid" },
+            { do = "call", call.edit = { name = "wolf", edit.unload = "template" } },
+            { do = "call", call.pass = { filter = {}, orders = [{ deed.hit = { amount = 1.0, definition = "blade" }, every = 1, offset = 1 }] } },
+        ]
+        "#,
+    );
+    let scenario = scenario.unwrap();
+    differential::check(&scenario, 0).unwrap_or_else(|failure| panic!("{failure}"));
+    let trace = format!("{:?}", maniple_fuzz::model::run(&scenario));
+    assert!(trace.contains("definition_changed") && !trace.contains("effect_executed"), "{trace}");
+}
+
+#[test]
 fn other_tick_lengths_change_no_count_of_pulses_or_stacks() {
     for seed in seeds::range(40) {
         if let Err(failure) = differential::check_pacings(&generate::pacings(seed), seed) {
