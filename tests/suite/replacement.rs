@@ -255,3 +255,34 @@ fn a_new_effect_that_applies_itself_is_refused_and_leaves_no_name() {
     assert!(!error.contains("tally"), "{error}");
     assert_eq!(world.definitions().fingerprint(), before);
 }
+
+#[test]
+fn a_pool_does_not_become_life_as_its_last_damage_definition_is_unloaded() {
+    const RULES: &str = r#"
+        attributes = { health = { min = 0 }, mana = { min = 0 } }
+        templates.unit.attributes = { health = 30, mana = 15 }
+        damage = { blade = { health = "health" }, burn = { health = "mana" } }
+        effects.drain = { duration = 1, period = 1, damage = { definition = "burn", amount = 20 } }
+        effects.bleed = { duration = 2, period = 2, damage = { definition = "blade", amount = 40 } }
+        effects.tonic.changes = [{ attribute = "mana", magnitude = 4 }]
+    "#;
+    let mut world = world_of(RULES);
+    let unit = world.spawn(world.id("unit")).unwrap();
+    for effect in ["drain", "bleed"] {
+        world.apply(ApplyEffect::new(world.id(effect), unit)).unwrap();
+    }
+    let mut kills_after_unloading = |damage| {
+        assert!(world.unload::<DamageId>(world.id(damage)));
+        world.tick(SECOND).unwrap();
+        Vec::from_iter(hits_of(&mut world).iter().map(|hit| hit.killed))
+    };
+    assert_eq!(kills_after_unloading("burn"), [false]);
+    assert_eq!(kills_after_unloading("blade"), [true]);
+
+    let mut world = world_of(RULES);
+    let unit = world.spawn(world.id("unit")).unwrap();
+    assert!(world.unload::<DamageId>(world.id("burn")));
+    world.apply(world.setting(unit, "health", 0.0)).unwrap();
+    world.apply(ApplyEffect::new(world.id("tonic"), unit)).unwrap();
+    assert_eq!(world.value(unit, "mana"), 19.0);
+}

@@ -82,7 +82,12 @@ impl Lives {
 
         let mut candidates = Vec::from_iter(naming.iter().map(|(&attribute, ids)| Life {
             attribute,
-            likelihood: likelihood(rules, attribute, ids, spent[attribute.index()]),
+            likelihood: likelihood(
+                rules,
+                attribute,
+                ids.iter().map(|&id| rules.of(id)),
+                spent[attribute.index()],
+            ),
             claimant: claimant(rules, ids),
         }));
         let best = candidates.iter().map(|life| life.likelihood).max();
@@ -105,14 +110,13 @@ fn says_how_to_die(rule: &DamageRule) -> bool {
     rule.on_death != DeathPolicy::Keep || !rule.death_tag.tags.is_empty()
 }
 
-/// `ids` are the definitions that name `attribute`.
-fn likelihood(
+/// `naming` are the definitions that name `attribute`.
+fn likelihood<'a>(
     rules: &Rules,
     attribute: AttributeId,
-    ids: &[DamageId],
+    naming: impl Iterator<Item = &'a DamageRule> + Clone,
     is_spent: bool,
 ) -> Likelihood {
-    let naming = ids.iter().map(|&id| rules.of(id));
     let last_part = rules.attribute_name(attribute).rsplit('.').next().unwrap_or_default();
     let name = last_part.replace(['_', '-', ' '], "").to_ascii_lowercase();
     match naming.clone().filter_map(|rule| rule.life).max() {
@@ -193,6 +197,12 @@ impl Rules {
     pub fn may_be_life(&self, attribute: AttributeId) -> bool {
         self.attributes[attribute.index()].is_health
             && self.lives().find(attribute).is_none_or(|life| life.likelihood > Likelihood::Never)
+    }
+
+    /// How likely the `health` of `rule` is to be life by that alone, if no current definition names it.
+    pub fn retired_likelihood(&self, rule: &DamageRule) -> Option<Likelihood> {
+        let is_retired = self.lives().find(rule.health).is_none();
+        is_retired.then(|| likelihood(self, rule.health, std::iter::once(rule), false))
     }
 
     pub fn is_death_tag(&self, tag: TagId) -> bool {

@@ -12,6 +12,7 @@ use maniple_core::{
 
 use super::journal::{Kill, Write};
 use super::transaction::Transaction;
+use crate::read::entity_ref::EntityRef;
 use crate::state::rows::locate;
 
 /// Changes a base, and returns the value before and after.
@@ -150,18 +151,22 @@ pub(crate) fn is_fatal(
     entity: Entity,
     attribute: AttributeId,
     loss: Loss,
+    is_life: impl FnOnce(EntityRef) -> bool,
 ) -> bool {
     tx.rules.attributes[attribute.index()].is_health
         && loss.after <= 0.0
         && loss.before > 0.0
-        && (!tx.rules.has_doubtful_lives || is_first_life_lost(tx, entity, attribute))
+        && (!tx.rules.has_doubtful_lives || is_first_life_lost(tx, entity, attribute, is_life))
 }
 
 #[inline(never)]
-fn is_first_life_lost(tx: &Transaction, entity: Entity, attribute: AttributeId) -> bool {
-    tx.state
-        .get(entity)
-        .is_some_and(|unit| unit.lives_by(attribute) && !unit.has_lost_life_but(attribute))
+fn is_first_life_lost(
+    tx: &Transaction,
+    entity: Entity,
+    attribute: AttributeId,
+    is_life: impl FnOnce(EntityRef) -> bool,
+) -> bool {
+    tx.state.get(entity).is_some_and(|unit| is_life(unit) && !unit.has_lost_life_but(attribute))
 }
 
 /// Whether an entity has the death tag of a definition that rejects the dead.
@@ -173,7 +178,7 @@ fn is_tagged_dead(tx: &Transaction, rule: &DamageRule, entity: Entity) -> bool {
 /// Notes the death, if it is one, of a write that is not a hit's on its `health`.
 #[inline(always)]
 pub(crate) fn note_drain(tx: &mut Transaction, entity: Entity, attribute: AttributeId, loss: Loss) {
-    if is_fatal(tx, entity, attribute, loss)
+    if is_fatal(tx, entity, attribute, loss, |unit| unit.lives_by(attribute))
         && !tx.journal.is_restore
         && !tx.journal.has_killed(entity)
         && let Some(definition) = tx.rules.lives().find(attribute).and_then(|life| life.claimant)

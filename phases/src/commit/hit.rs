@@ -62,7 +62,7 @@ pub(crate) fn screen_hit(
 #[inline(never)]
 fn is_dead_to(state: &View, rule: &DamageRule, target: Entity, is_empty: bool) -> bool {
     let unit = state.get(target).expect("the plan found the target");
-    if unit.lives_by(rule.health) {
+    if unit.lives_under(rule) {
         is_empty || unit.has_lost_life_but(rule.health)
     } else {
         unit.is_dead()
@@ -236,7 +236,7 @@ fn land_in_full(
         }
     };
     let health = row.health();
-    if is_fatal(tx, target, rule.health, health) {
+    if is_fatal(tx, target, rule.health, health, |unit| unit.lives_under(rule)) {
         let row = row.with_kill(Some(death_policy(tx, rule, target)));
         return conclude(tx, hit, row, facts.may_trigger | tx.rules.grants_triggers, report);
     }

@@ -1,6 +1,6 @@
 //! Who is alive.
 
-use maniple_core::rules::{Life, Likelihood};
+use maniple_core::rules::{DamageRule, Life, Likelihood};
 use maniple_core::{AttributeId, Entity};
 
 use super::entity_ref::EntityRef;
@@ -44,12 +44,19 @@ impl<'a> EntityRef<'a> {
     }
 
     /// Whether `attribute`, which it has and some damage definition has named as `health`, is its life.
-    /// What only retired definitions name still is, for the hits that are under way.
     #[inline]
     pub(crate) fn lives_by(self, attribute: AttributeId) -> bool {
         !self.rules().has_doubtful_lives
-            || self.rules().lives().find(attribute).is_none()
             || self.lives().any(|(life, _)| life.attribute == attribute)
+    }
+
+    /// Whether a hit under `rule` takes its life. One that is under way as the last definition for its
+    /// `health` retires still does, unless the entity has a likelier life.
+    #[inline]
+    pub(crate) fn lives_under(self, rule: &DamageRule) -> bool {
+        let least = || self.lives().next().map_or(Likelihood::Fuel, |(life, _)| life.likelihood);
+        self.lives_by(rule.health)
+            || self.rules().retired_likelihood(rule).is_some_and(|own| own >= least())
     }
 
     /// Whether it died under the policy `corpse`, and is still dead.
