@@ -68,7 +68,7 @@ impl Warded {
             }
         });
         wards.sort_unstable();
-        let is_for_life = !wards.is_empty() && tx.state.get(hit.target)?.lives_by(hit.rule.health);
+        let is_for_life = !wards.is_empty() && tx.state.get(hit.target)?.lives_under(hit.rule);
         is_for_life.then(|| Self {
             wards,
             done: 0,
