@@ -34,10 +34,10 @@ fn edited(old: &Value, edit: &Edit) -> Result<Value, String> {
     }
     match (old, &edit.setting.value) {
         (_, &Replacement::Long(long)) => return Ok(Value::Integer(long.into())),
-        (&Value::Integer(whole), &Replacement::Relative(amount, Unit::Plain))
-            if amount.fract() == 0.0 && amount.abs() < 1e19 =>
-        {
-            return Ok(Value::Integer(whole + amount as i128));
+        (&Value::Integer(whole), &Replacement::Relative(amount, Unit::Plain)) => {
+            if let Value::Integer(amount) = number(amount) {
+                return Ok(Value::Integer(whole + amount));
+            }
         }
         _ => {}
     }
