@@ -286,3 +286,23 @@ fn a_pool_does_not_become_life_as_its_last_damage_definition_is_unloaded() {
     world.apply(ApplyEffect::new(world.id("tonic"), unit)).unwrap();
     assert_eq!(world.value(unit, "mana"), 19.0);
 }
+
+#[test]
+fn the_only_life_is_a_number_like_any_other_once_its_damage_definition_is_unloaded() {
+    let left = |unloads| {
+        let mut world = world_of(
+            r#"
+            attributes.health = {}
+            templates.unit.attributes.health = 333.25003
+            damage.blade.health = "health"
+            effects.toll.changes = [{ attribute = "health", magnitude = -333.25 }]
+            "#,
+        );
+        let unit = world.spawn(world.id("unit")).unwrap();
+        assert!(!unloads || world.unload::<DamageId>(world.id("blade")));
+        world.apply(ApplyEffect::new(world.id("toll"), unit)).unwrap();
+        world.value(unit, "health")
+    };
+    // Life keeps no crumb.
+    assert_eq!([left(false), left(true)], [0.0, 333.25003 - 333.25]);
+}

@@ -118,12 +118,14 @@ fn likelihood<'a>(
     is_spent: bool,
 ) -> Likelihood {
     let last_part = rules.attribute_name(attribute).rsplit('.').next().unwrap_or_default();
-    let name = last_part.replace(['_', '-', ' '], "").to_ascii_lowercase();
+    let letters = last_part.bytes().filter(|byte| !b"_- ".contains(byte));
+    let letters = letters.map(|byte| byte.to_ascii_lowercase());
+    let is_among = |names: &[&str]| names.iter().any(|name| letters.clone().eq(name.bytes()));
     match naming.clone().filter_map(|rule| rule.life).max() {
         Some(true) => Likelihood::Declared,
         Some(false) => Likelihood::Never,
-        None if NAMES_OF_LIFE.contains(&&*name) => Likelihood::Likely,
-        None if NAMES_OF_FUEL.contains(&&*name) => Likelihood::Fuel,
+        None if is_among(&NAMES_OF_LIFE) => Likelihood::Likely,
+        None if is_among(&NAMES_OF_FUEL) => Likelihood::Fuel,
         None if is_spent => Likelihood::Spent,
         None if naming.clone().any(says_how_to_die) => Likelihood::Likely,
         None => Likelihood::Possible,
@@ -196,7 +198,7 @@ impl Rules {
     /// Whether `attribute` is the life of any entity that could be.
     pub fn may_be_life(&self, attribute: AttributeId) -> bool {
         self.attributes[attribute.index()].is_health
-            && self.lives().find(attribute).is_none_or(|life| life.likelihood > Likelihood::Never)
+            && self.lives().find(attribute).is_some_and(|life| life.likelihood > Likelihood::Never)
     }
 
     /// How likely the `health` of `rule` is to be life by that alone, if no current definition names it.

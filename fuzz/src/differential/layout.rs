@@ -3,7 +3,7 @@
 use maniple::{Column, Entity, EventKind, Query, View, World};
 
 use crate::generate;
-use crate::scenario::{Attribute, Effect, Name, Scenario, Table};
+use crate::scenario::{Ability, Attribute, Damage, Effect, Name, Scenario, Table};
 
 /// Adds definitions that nothing uses, so that the others get new ids, columns and tag bits.
 pub fn padded(scenario: &Scenario) -> Scenario {
@@ -17,7 +17,12 @@ pub fn padded(scenario: &Scenario) -> Scenario {
     // The copy would come first by name among those that claim an attribute.
     padded.damage.entry("A".into()).and_modify(|copy| copy.kills_on_any_write = Some(false));
     repeat_last(&mut padded.projectiles);
-    repeat_last(&mut padded.abilities);
+    padded.abilities.insert("A".into(), Ability::default());
+    if scenario.has_calls() {
+        // A copy would go on saying what is life once its original has been edited.
+        let damage = Damage { health: "A".into(), life: Some(false), ..Damage::default() };
+        padded.damage.insert("A".into(), damage);
+    }
     padded
 }
 

@@ -6,7 +6,8 @@ use serde_json::{Value, json};
 use super::dice::Dice;
 use crate::scenario::{
     Ability, Action, Call, Charges, Damage, Deed, Definition, DefinitionKind as Kind, Duration,
-    Edit, Effect, Magnitude, Name, NumberOrAttribute, Projectile, Scenario, Step, Template,
+    Edit, Effect, Magnitude, Name, NumberOrAttribute, OnDeath, Projectile, Scenario, Step,
+    Template,
 };
 
 pub struct Editor<'a> {
@@ -38,7 +39,7 @@ impl<'a> Editor<'a> {
                 name = format!("late_{}", script.len()).into();
                 Edit::Define(version)
             }
-            (false, 13..) if self.can_unload(kind, &name) => {
+            (false, 13..) => {
                 self.unloaded = Some((kind, name.clone()));
                 Edit::Unload(kind)
             }
@@ -76,23 +77,6 @@ impl<'a> Editor<'a> {
         all.iter().find(|it| *it == chosen).map(|&(kind, name)| (kind, name.clone()))
     }
 
-    /// Whether what counts as life and death is the same without it.
-    fn can_unload(&self, kind: Kind, name: &Name) -> bool {
-        let mut rest = self.start.clone();
-        match kind {
-            Kind::Damage => drop(rest.damage.remove(name)),
-            Kind::Ability => drop(rest.abilities.remove(name)),
-            _ => {}
-        }
-        let life = |rules: &Scenario| {
-            let lives = rules.templates.keys().map(|it| rules.lives(&rules.flat_template(it)));
-            let claimants = rules.attributes.keys().map(|it| rules.claimant(it).cloned());
-            let deadly = rules.tags.iter().map(|tag| rules.is_death_tag(tag));
-            (Vec::from_iter(lives), Vec::from_iter(claimants), Vec::from_iter(deadly))
-        };
-        life(&rest) == life(self.start)
-    }
-
     fn variant(&self, kind: Kind, name: &Name) -> Definition {
         let start = self.start;
         match kind {
@@ -126,7 +110,21 @@ impl<'a> Editor<'a> {
         list.retain(|_| !self.dice.chance(25));
     }
 
+    /// Another critical hit and other tags. It may take from another pool, or say something else of death.
     fn damage(&self, mut damage: Damage) -> Damage {
+        let dice = self.dice;
+        if dice.chance(25) {
+            damage = dice.pick(&Vec::from_iter(self.start.damage.values())).clone();
+        }
+        match dice.below(10) {
+            9 => damage.life = dice.pick(&[None, Some(true), Some(false)]),
+            8 => damage.death_tag = None,
+            7 => {
+                damage.on_death = dice.pick(&[None, Some(OnDeath::Corpse), Some(OnDeath::Destroy)])
+            }
+            6 => damage.kills_on_any_write = Some(damage.kills_on_any_write == Some(false)),
+            _ => {}
+        }
         damage.crit_chance = Some(NumberOrAttribute::Number(1.0));
         let multiplier = self.dice.pick(&[1.5, 3.0]);
         damage.crit_multiplier = Some(NumberOrAttribute::Number(multiplier));

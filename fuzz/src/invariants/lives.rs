@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::{Line, Verdict};
-use crate::scenario::{Name, Scenario};
+use crate::scenario::{Mortality, Name, Scenario};
 
 /// Stretches of lines that hold whole transactions.
 fn stretches<'a>(
@@ -20,6 +20,7 @@ fn stretches<'a>(
 
 struct Lives<'a> {
     scenario: &'a Scenario,
+    mortality: Mortality<'a>,
     by_entity: BTreeMap<&'a str, Vec<Name>>,
     /// What triggers on `entity_spawned` apply.
     gifts: Vec<Name>,
@@ -27,15 +28,16 @@ struct Lives<'a> {
 
 impl<'a> Lives<'a> {
     fn new(lines: &[Line<'a>], scenario: &'a Scenario) -> Self {
-        let names = scenario.templates.keys();
-        let by_template: BTreeMap<_, _> =
-            names.map(|name| (name, scenario.lives(&scenario.flat_template(name)))).collect();
+        let (names, mortality) = (scenario.templates.keys(), scenario.mortality());
+        let by_template: BTreeMap<_, _> = names
+            .map(|name| (name, mortality.lives(scenario.flat_template(name).attributes.keys())))
+            .collect();
         let spawns = lines.iter().filter(|line| line.event() == "entity_spawned");
         let by_entity =
             spawns.map(|line| (line.text("entity"), by_template[&line.name("template")].clone()));
         let triggers = scenario.templates.values().flat_map(|template| template.all_triggers());
         let gifts = triggers.filter(|it| it.on == "entity_spawned").map(|it| it.effect).collect();
-        Self { scenario, by_entity: by_entity.collect(), gifts }
+        Self { scenario, mortality, by_entity: by_entity.collect(), gifts }
     }
 
     /// Whether a life that was empty has grown.
@@ -49,7 +51,7 @@ impl<'a> Lives<'a> {
     }
 
     fn is_revival(&self, line: Line) -> bool {
-        line.body(self.scenario).is_some_and(|effect| self.scenario.revives(effect))
+        line.body(self.scenario).is_some_and(|effect| self.mortality.revives(effect))
     }
 
     fn is_gift(&self, line: Line) -> bool {

@@ -64,7 +64,7 @@ type Found = (f32, Handle);
 
 fn is_for_dead(rules: &Rules, area: &Area, effect: Option<&Name>) -> bool {
     area.include_dead == Some(true)
-        || rules.names_death_tag(&[&area.requires, &area.requires_any])
+        || rules.mortality().names_death_tag(&[&area.requires, &area.requires_any])
         || effect.is_some_and(|effect| rules.is_for_dead(effect))
 }
 

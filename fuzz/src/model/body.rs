@@ -95,7 +95,7 @@ impl Transaction<'_> {
         for dispel in &effect.dispels {
             self.dispel(dispel, target, captured)?;
         }
-        let revives = self.is_birth || self.rules.revives(effect);
+        let revives = self.is_birth || self.rules.mortality().revives(effect);
         let had_no_life = revives && self.world[target].has_no_life_left();
         for change in &effect.changes {
             let entity = &self.world[target];

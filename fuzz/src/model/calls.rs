@@ -119,7 +119,10 @@ impl<'a> Simulation<'a> {
             }
             Call::SetWind { value } => self.world.wind = *value as f32,
             Call::Edit { name, edit } => match self.rules.edit(name, edit) {
-                true => self.world.update_grants(self.rules),
+                true => {
+                    self.world.update_grants(self.rules);
+                    self.world.update_lives(self.rules);
+                }
                 false => outcome = "refused".into(),
             },
         }

@@ -192,7 +192,9 @@ impl Transaction<'_> {
             false => finite((absorbed + wards.absorbed) + to_health)?,
         };
         self.spend_wards(wards, target)?;
-        let killed = self.world[target].fell_to(&definition.health, health);
+        let victim = &self.world[target];
+        let killed = victim.lives_under(self.rules, definition)
+            && victim.fell_to(&definition.health, health);
         let (death, death_id) =
             if killed { self.kill_by_hit(&strike.definition, target)? } else { ("none", None) };
 
@@ -258,9 +260,9 @@ impl Transaction<'_> {
         require(!host_policy_denies(strike.amount, read), Fault::PolicyDenied)?;
         entity.check_tags(&definition.requires, &definition.requires_any, &definition.blocks)?;
         require(!entity.is_tagged_dead_to(definition), Fault::TargetDead)?;
-        entity.value(&definition.health)?;
-        let dead = match entity.lives.contains(&definition.health) {
-            true => entity.has_no_life_left(),
+        let health = entity.value(&definition.health)?;
+        let dead = match entity.lives_under(self.rules, definition) {
+            true => health <= 0.0 || entity.has_no_life_left(),
             false => entity.is_dead(self.rules),
         };
         require(!dead || definition.reject_dead == Some(false), Fault::TargetDead)

@@ -5,10 +5,11 @@ use super::{
     event::Event,
     fault::{Fault, Outcome, require},
     queues::Queue,
+    rules::Rules,
     transaction::Transaction,
-    world::{Entity, Handle},
+    world::{Entity, Handle, World},
 };
-use crate::scenario::{Damage, Name, OnDeath, Scenario};
+use crate::scenario::{Damage, Name, OnDeath};
 
 /// A life that a transaction has taken.
 #[derive(Clone)]
@@ -30,17 +31,22 @@ impl Entity {
         self.empty_lives().next().is_some()
     }
 
-    pub fn is_dead(&self, rules: &Scenario) -> bool {
-        self.has_no_life_left() || self.tags.keys().any(|tag| rules.is_death_tag(tag))
+    pub fn is_dead(&self, rules: &Rules) -> bool {
+        self.has_no_life_left() || self.tags.keys().any(|tag| rules.mortality().is_death_tag(tag))
     }
 
-    pub fn is_corpse(&self, rules: &Scenario) -> bool {
+    pub fn is_corpse(&self, rules: &Rules) -> bool {
         self.died_as_corpse && self.is_dead(rules)
     }
 
-    /// Whether a write to `name` was the first to empty one of its lives.
+    /// Whether a hit under `definition` takes its life.
+    pub fn lives_under(&self, rules: &Rules, definition: &Damage) -> bool {
+        rules.mortality().is_for_life(definition, &self.lives)
+    }
+
+    /// Whether a write emptied the life `name` while no other was empty.
     pub fn fell_to(&self, name: &Name, written: Written) -> bool {
-        written.old > 0.0 && written.new <= 0.0 && self.empty_lives().eq([name])
+        written.old > 0.0 && written.new <= 0.0 && self.empty_lives().all(|life| life == name)
     }
 
     /// Whether it has the death tag of a definition that rejects the dead.
@@ -53,6 +59,15 @@ impl Entity {
     }
 }
 
+impl World {
+    /// After an edit. An entity that is dead or alive by the new definitions is so with no event.
+    pub fn update_lives(&mut self, rules: &Rules) {
+        for handle in self.handles() {
+            self[handle].lives = rules.mortality().lives(self[handle].attributes.keys()).into();
+        }
+    }
+}
+
 impl Transaction<'_> {
     pub fn has_killed(&self, entity: Handle) -> bool {
         self.kills.iter().any(|kill| kill.victim == entity)
@@ -60,13 +75,14 @@ impl Transaction<'_> {
 
     /// Notes the kill, if there is one, of a write that is no hit.
     pub fn note_drain(&mut self, victim: Handle, name: &Name, written: Written) {
-        if self.world[victim].fell_to(name, written)
+        if self.world[victim].lives.contains(name)
+            && self.world[victim].fell_to(name, written)
             && !self.is_restore
             && !self.has_killed(victim)
-            && let Some(definition) = self.rules.claimant(name)
-            && !self.world[victim].is_tagged_dead_to(&self.rules.damage[definition])
+            && let Some(definition) = self.rules.mortality().claimant(name)
+            && !self.world[victim].is_tagged_dead_to(&self.rules.damage[&definition])
         {
-            self.kills.push(Kill { victim, definition: definition.clone(), is_hit: false });
+            self.kills.push(Kill { victim, definition, is_hit: false });
         }
     }
 
@@ -147,7 +163,7 @@ impl Transaction<'_> {
 
     pub fn clear_death_tags(&mut self, target: Handle) -> Outcome {
         for (tag, count) in self.world[target].tags.clone() {
-            if self.rules.is_death_tag(&tag) {
+            if self.rules.mortality().is_death_tag(&tag) {
                 self.change_loose_tag(target, &tag, -count.loose)?;
             }
         }

@@ -77,7 +77,7 @@ impl Simulation<'_> {
             triggers: template.all_triggers().collect(),
             radius: number_or(template.radius, 0.0),
             on_death: template.on_death,
-            lives: rules.lives(&template).into(),
+            lives: rules.mortality().lives(template.attributes.keys()).into(),
             ..Entity::default()
         };
         let mut values = Table::new();

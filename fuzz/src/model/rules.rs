@@ -1,18 +1,17 @@
 //! The definitions, with every version that each has had.
 
 use std::{
-    cell::{Cell, RefCell},
+    cell::{Cell, Ref, RefCell},
     ops::{Deref, Index},
 };
 
 use super::fault::{Fault, Outcome, require};
 use crate::scenario::{
-    Ability, Damage, Definition, DefinitionKind, Edit, Effect, Name, Projectile, Scenario, Table,
-    Template,
+    Ability, Damage, Definition, DefinitionKind, Edit, Effect, Mortality, Name, Projectile,
+    Scenario, Table, Template,
 };
 
-/// All that no edit can change comes from the scenario. So does what counts as life and death, which
-/// no generated edit changes.
+/// All that no edit can change comes from the scenario.
 pub struct Rules<'a> {
     /// How many more instances may be reviewed, or `None` once the run has been given up. No rollback restores it.
     pub reviews_left: Cell<Option<usize>>,
@@ -24,6 +23,7 @@ pub struct Rules<'a> {
     pub projectiles: Shelf<'a, Projectile>,
     pub abilities: Shelf<'a, Ability>,
     pub templates: Shelf<'a, Template>,
+    mortality: RefCell<Mortality<'a>>,
 }
 
 /// The definitions of one kind. A name with a version finds that version, and any other the latest.
@@ -59,6 +59,12 @@ impl<'a, T> Shelf<'a, T> {
     pub fn check_current(&self, name: &Name) -> Outcome {
         let is_latest = name.version().is_none_or(|version| version == self.latest(name));
         require(is_latest && self.is_loaded(name), Fault::DefinitionChanged)
+    }
+
+    fn loaded(&self) -> Vec<(Name, &'a T)> {
+        let table = self.0.borrow();
+        let loaded = table.iter().filter(|(_, versions)| versions.is_loaded);
+        loaded.filter_map(|(name, it)| Some((name.clone(), *it.all.last()?))).collect()
     }
 
     fn latest(&self, name: &Name) -> usize {
@@ -110,13 +116,19 @@ impl<'a> Rules<'a> {
             projectiles: Shelf::new(&scenario.projectiles),
             abilities: Shelf::new(&scenario.abilities),
             templates: Shelf::new(&scenario.templates),
+            mortality: scenario.mortality().into(),
         }
+    }
+
+    /// What the current definitions say about life and death.
+    pub fn mortality(&self) -> Ref<'_, Mortality<'a>> {
+        self.mortality.borrow()
     }
 
     /// Returns whether it was accepted.
     pub fn edit(&self, name: &Name, edit: &'a Edit) -> bool {
         let replaces = matches!(edit, Edit::Replace(_));
-        match edit {
+        let is_accepted = match edit {
             Edit::Define(definition) | Edit::Replace(definition) => match definition {
                 Definition::Damage(it) => self.damage.add(name, it, replaces),
                 Definition::Effect(it) => self.effects.add(name, it, replaces),
@@ -129,7 +141,10 @@ impl<'a> Rules<'a> {
             Edit::Unload(DefinitionKind::Projectile) => self.projectiles.unload(name),
             Edit::Unload(DefinitionKind::Ability) => self.abilities.unload(name),
             Edit::Unload(DefinitionKind::Template) => self.templates.unload(name),
-        }
+        };
+        let abilities = self.abilities.loaded().into_iter().map(|(_, ability)| ability);
+        self.mortality.replace(Mortality::new(self.damage.loaded(), abilities));
+        is_accepted
     }
 
     /// A template has a copy of its parent, so only the scenario's own inherit.
@@ -148,7 +163,9 @@ impl<'a> Rules<'a> {
     /// Whether an area or a shot gives this effect to the dead.
     pub fn is_for_dead(&self, effect: &Name) -> bool {
         self.loaded_effect(effect).is_some_and(|effect| {
-            self.revives(effect) || self.names_death_tag(&[&effect.requires, &effect.requires_any])
+            let mortality = self.mortality();
+            mortality.revives(effect)
+                || mortality.names_death_tag(&[&effect.requires, &effect.requires_any])
         })
     }
 }

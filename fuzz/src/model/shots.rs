@@ -102,7 +102,9 @@ impl Shot {
     ) -> bool {
         let takes_dead = || {
             definition.include_dead == Some(true)
-                || rules.names_death_tag(&[&definition.requires, &definition.requires_any])
+                || rules
+                    .mortality()
+                    .names_death_tag(&[&definition.requires, &definition.requires_any])
                 || definition.effects.iter().any(|effect| rules.is_for_dead(effect))
         };
         let bursts_here = body == self.target && bursts(rules, definition);

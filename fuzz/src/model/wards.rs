@@ -65,7 +65,7 @@ impl Transaction<'_> {
     pub fn wards(&self, definition: &Damage, target: Handle) -> Wards {
         let (entity, mut ranked) = (&self.world[target], Vec::new());
         for instance in
-            entity.active_effects().filter(|_| entity.lives.contains(&definition.health))
+            entity.active_effects().filter(|_| entity.lives_under(self.rules, definition))
         {
             let effect = &self.rules.effects[&instance.effect];
             let priority = Reverse(effect.priority.unwrap_or(0));

@@ -23,6 +23,7 @@ pub use calls::*;
 pub use definitions::*;
 pub use file::{FileError, as_toml};
 pub use host::*;
+pub use life::Mortality;
 pub use mechanisms::*;
 pub use script::{Action, Reaction, Step};
 pub use steps::*;

@@ -43,11 +43,10 @@ impl<'a> EntityRef<'a> {
         self.lives().any(|(life, value)| value <= 0.0 && life.attribute != attribute)
     }
 
-    /// Whether `attribute`, which it has and some damage definition has named as `health`, is its life.
+    /// Whether `attribute` is its life.
     #[inline]
     pub(crate) fn lives_by(self, attribute: AttributeId) -> bool {
-        !self.rules().has_doubtful_lives
-            || self.lives().any(|(life, _)| life.attribute == attribute)
+        self.lives().any(|(life, _)| life.attribute == attribute)
     }
 
     /// Whether a hit under `rule` takes its life. One that is under way as the last definition for its
