@@ -289,7 +289,7 @@ fn a_pool_does_not_become_life_as_its_last_damage_definition_is_unloaded() {
 
 #[test]
 fn the_only_life_is_a_number_like_any_other_once_its_damage_definition_is_unloaded() {
-    let left = |unloads| {
+    let left = |unloads: bool| {
         let mut world = world_of(
             r#"
             attributes.health = {}
@@ -305,4 +305,30 @@ fn the_only_life_is_a_number_like_any_other_once_its_damage_definition_is_unload
     };
     // Life keeps no crumb.
     assert_eq!([left(false), left(true)], [0.0, 333.25003 - 333.25]);
+}
+
+#[test]
+fn a_load_keeps_apart_two_retired_versions_that_read_the_same() {
+    let mut world = world_of(
+        r#"
+        attributes = { armor = { modifiable = true }, rank = {} }
+        templates.unit.attributes = { armor = 0, rank = 1 }
+        [effects.guard]
+        duration = "infinite"
+        strength = 1
+        active_when = "target.rank"
+        modifiers = [{ attribute = "armor", magnitude = 4 }]
+        "#,
+    );
+    let unit = world.spawn(world.id("unit")).unwrap();
+    let guard = world.definitions().get::<EffectDefinition>(world.id("guard")).unwrap().clone();
+    for _ in 0..2 {
+        world.apply(world.effect("guard", unit)).unwrap();
+        world.replace("guard", guard.clone()).unwrap();
+    }
+    for rank in [2.0, 3.0, 4.0] {
+        world.apply(world.setting(unit, "rank", rank)).unwrap();
+        assert_eq!(world.value(unit, "armor"), 8.0);
+        reload(&mut world);
+    }
 }

@@ -15,17 +15,20 @@ pub struct Editor<'a> {
     start: &'a Scenario,
     /// A definition cannot name one that is unloaded, so the next edit defines this again.
     unloaded: Option<(Kind, Name)>,
+    /// Often edited again, so that several of its versions are in use at once.
+    last: Option<(Kind, Name)>,
 }
 
 impl<'a> Editor<'a> {
     pub fn new(dice: &'a Dice<'a>, start: &'a Scenario) -> Self {
-        Self { dice, start, unloaded: None }
+        Self { dice, start, unloaded: None, last: None }
     }
 
     /// The edit that follows `script`, and a deed that uses its definition.
     pub fn next(&mut self, script: &[Step]) -> Option<(Call, Deed)> {
         let dice = self.dice;
-        let (kind, mut name) = self.unloaded.clone().or_else(|| self.choose(script))?;
+        let again = self.unloaded.clone().or_else(|| self.last.clone().filter(|_| dice.chance(35)));
+        let (kind, mut name) = self.last.insert(again.or_else(|| self.choose(script))?).clone();
         let version = self.variant(kind, &name);
         let edit = match (self.unloaded.is_some(), dice.below(20)) {
             // The first two are refused.

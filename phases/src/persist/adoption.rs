@@ -19,8 +19,9 @@ use crate::state::view::View;
 /// of compiling them small.
 const MOST_ADDED: usize = 4096;
 
-/// The retired versions of a world, by kind, place of name and digest.
-type Retired = HashMap<(Kind, u32, u64), u32, maniple_core::LookupHasher>;
+/// The retired versions of a world that no saved one has become yet, by kind, place of name and digest.
+/// Two that read the same are still two: the instances of one do not outdo those of the other.
+type Retired = HashMap<(Kind, u32, u64), Vec<u32>, maniple_core::LookupHasher>;
 
 /// Finds a save's names in these definitions, and adds to them what only the save has.
 pub(super) fn adopt_catalog(
@@ -128,7 +129,7 @@ impl Adoption<'_> {
             return Ok(self.edits.lose(kind, Loss::Dropped));
         }
         let stored = self.stored(kind, entry)?;
-        let version = match adopt_version(self.state, kind, entry, &stored, &self.retired) {
+        let version = match adopt_version(self.state, kind, entry, &stored, &mut self.retired) {
             Some(version) => version,
             None => self.add(kind, &entry.name, &stored.text),
         };
@@ -202,12 +203,16 @@ fn retired_versions(state: &View) -> Retired {
     let archive = Archive(&state.definitions);
     let versions = (Kind::VERSIONED.iter())
         .flat_map(|&kind| archive.versions(kind).map(move |version| (kind, version)));
-    let retired = versions.filter_map(|(kind, version)| {
-        let place = archive.place_of(kind, version)?;
-        (archive.current(kind, place) != Some(version)).then_some(())?;
-        Some(((kind, place, archive.digest(kind, version)?), version))
-    });
-    retired.collect()
+    let mut retired = Retired::default();
+    for (kind, version) in versions {
+        if let Some(place) = archive.place_of(kind, version)
+            && archive.current(kind, place) != Some(version)
+            && let Some(digest) = archive.digest(kind, version)
+        {
+            retired.entry((kind, place, digest)).or_default().push(version);
+        }
+    }
+    retired
 }
 
 /// The world's own version for a saved one, if it has that. One that has been edited since the save
@@ -217,15 +222,17 @@ fn adopt_version(
     kind: Kind,
     entry: &Entry,
     stored: &Stored,
-    retired: &Retired,
+    retired: &mut Retired,
 ) -> Option<u32> {
     let archive = Archive(&state.definitions);
     let place = archive.place(kind, &entry.name)?;
     let current = (archive.current(kind, place))
         .filter(|&current| !entry.retired && stored.is_unedited_in(archive, current));
-    let version = current.or_else(|| retired.get(&(kind, place, stored.digest())).copied())?;
-    // An earlier entry may have taken its index.
-    archive.place_of(kind, version)?;
+    let version = current.or_else(|| {
+        let alike = retired.get_mut(&(kind, place, stored.digest()))?;
+        // An earlier entry may have taken the index of one.
+        std::iter::from_fn(|| alike.pop()).find(|&own| archive.place_of(kind, own).is_some())
+    })?;
     if current.is_none() && archive.is_released(kind, version) {
         archive::keep(Arc::make_mut(&mut state.definitions), kind, version);
     }
