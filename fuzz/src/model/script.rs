@@ -95,7 +95,7 @@ impl<'a> Simulation<'a> {
     fn name_all(&mut self, group: &Name, template: &Name, owner: Option<Handle>) -> Outcome {
         let mut found = self.world.handles();
         found.retain(|&it| {
-            self.world[it].template.is_version(&id(template))
+            self.world[it].template == *template
                 && (owner.is_none() || self.world[it].owner == owner)
         });
         self.names.retain(|name, _| {

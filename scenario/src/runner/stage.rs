@@ -141,8 +141,10 @@ impl<W: Write> Stage<W> {
         template: TemplateId,
         owner: Option<Entity>,
     ) -> Result<(), Fault> {
+        // By name, since the host may have replaced the template.
+        let name_of = |template| view.definitions().name(template);
         let mut found: Vec<_> = (view.entities(&Query::new()))
-            .filter(|unit| unit.template() == template)
+            .filter(|unit| name_of(unit.template()) == name_of(template))
             .filter(|unit| owner.is_none() || unit.owner() == owner)
             .map(|unit| unit.entity())
             .collect();

@@ -125,6 +125,22 @@ fn reactions_run_without_a_trace() {
     assert!(runner.with_output(|output| output.is_empty()));
 }
 
+#[test]
+fn find_takes_the_entities_of_every_version_of_a_template() {
+    let file = scenario(
+        r#"
+        templates.imp = {}
+        steps = [{ do = "find", name = "pack", template = "imp" }]
+        "#,
+    );
+    let mut runner = Runner::new(&file, RunOptions::new(), Vec::new());
+    let imp = runner.world_mut().replace("imp", maniple_core::TemplateDefinition::new()).unwrap();
+    runner.world_mut().spawn(imp).unwrap();
+    runner.run().unwrap();
+    let trace = String::from_utf8(runner.with_output(std::mem::take)).unwrap();
+    assert!(trace.contains(r#""result":"ok""#) && !trace.contains("not_found"), "{trace}");
+}
+
 /// Takes this many lines, then fails.
 struct Pipe(usize);
 
