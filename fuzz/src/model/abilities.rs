@@ -264,16 +264,15 @@ impl Transaction<'_> {
         let entity = &mut self.world[source];
         let grant = entity.abilities.get_mut(name).ok_or(Fault::NotGranted)?;
         // A cast counts charges by its own version.
-        grant.fit(ability);
-        if let (Some(held), Some(charges)) = (&mut grant.charges, &ability.charges) {
-            if *held == charges.max {
+        if let Some(charges) = &ability.charges {
+            grant.fit(ability);
+            if grant.charges == Some(charges.max) {
                 grant.next_charge = now.saturating_add(recharge);
             }
-            *held -= 1;
-            grant.interval = recharge;
+            (grant.charges, grant.interval) = (grant.charges.map(|held| held - 1), recharge);
+            grant.fit(ability);
+            grant.fit(&self.rules.abilities[&self.rules.abilities.declared(name)]);
         }
-        grant.fit(ability);
-        grant.fit(&self.rules.abilities[&self.rules.abilities.declared(name)]);
         grant.cooldown_end = now.saturating_add(cooldown);
         if let Some(shared) = &ability.shared_cooldown {
             entity.shared_cooldowns.insert(shared.group.clone(), now.saturating_add(shared_time));
