@@ -127,6 +127,7 @@ fn a_bad_study_is_refused_before_it_fights_or_writes() {
         ("--report absent/page.html", "there is no such folder"),
         ("--report .", "it is a folder"),
         ("--set Ox.Helth=1", "`Hit Points`, `Damage`, `Count`"),
+        ("--set armies.Red.name=Pink", "did you mean `battle.armies`?"),
         ("--set Henn.Count=1", "did you mean `Hen`?"),
         ("--sweep Ox.Count=1..2:0.5", "1.5 is not a count of units"),
         ("--side 3", "--side needs --duel or --matrix"),

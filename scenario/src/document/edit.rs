@@ -92,7 +92,9 @@ fn set(node: &mut Node, key: &str, edit: &Edit) -> Result<(), String> {
     }
     let missing = key.split('.').next().unwrap_or(key);
     let known = children.iter().flat_map(|(names, _)| names).map(String::as_str);
-    Err(match likely_spelling(missing, known) {
+    let deeper = children.iter().find(|(_, child)| child.child(missing).is_some());
+    let deeper = deeper.and_then(|(names, _)| Some(format!("{}.{missing}", names.last()?)));
+    Err(match deeper.as_deref().or_else(|| likely_spelling(missing, known)) {
         Some(close) => format!("the file has no `{missing}` there; did you mean `{close}`?"),
         None => format!("the file has no `{missing}` there"),
     })
