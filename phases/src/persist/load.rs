@@ -212,7 +212,7 @@ fn read_state(
 
     for (entity, mut remains) in read_added::<Vec<(Entity, Remains)>>(reader)? {
         migrator.remains(&mut remains);
-        state.adopt_remains(entity, &remains);
+        *state.place_for_remains(entity) = remains;
     }
 
     read_slots(state, rules, reader, migrator, grown)?;

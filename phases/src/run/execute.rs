@@ -260,7 +260,7 @@ pub(crate) fn run_hit(
         && let Some((source, remains)) = captured.entity.zip(captured.remains.as_ref())
         && !engine.parts.state.contains(source)
     {
-        engine.parts.state.adopt_remains(source, remains);
+        engine.parts.state.place_for_remains(source).clone_from(remains);
         ahead = PlanRef::NONE;
     }
     let hit = Hit::requested(&engine.parts.state, engine.rules, hit, attachments)?;

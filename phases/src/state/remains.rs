@@ -33,12 +33,12 @@ impl View {
         self.departed.records[place] = remains;
     }
 
-    /// Takes the remains that a source which has gone brings from the host, or that a save has.
+    /// Where to put the remains that a source which has gone brings from the host, or that a save has.
     #[cold]
-    pub(crate) fn adopt_remains(&mut self, entity: Entity, remains: &Remains) {
+    pub(crate) fn place_for_remains(&mut self, entity: Entity) -> &mut Remains {
         self.marks.mark(entity.index(), ReadSet::ROW);
         let place = self.departed.place_for(entity);
-        self.departed.records[place].clone_from(remains);
+        &mut self.departed.records[place]
     }
 
     /// Where an entity is or, if it has gone, where it last was.
