@@ -11,7 +11,7 @@ use maniple_core::{Context, Entity, Fault, InstanceId, NameSlot};
 use super::body::EffectBody;
 use super::journal::{Deed, Errand};
 use super::transaction::Transaction;
-use crate::plan::area::{Search, area_selector, edge_distance, rivals_of};
+use crate::plan::area::{Search, area_selector, edge_distance};
 use crate::plan::effect::{Application, Delivery};
 use crate::read::selector::{Selected, Selector};
 use crate::state::rows::NOBODY;
@@ -31,7 +31,7 @@ pub(crate) fn search_for<'a>(
         context: application.context(),
         takes_dead: rules.takes_dead(&area.filter)
             || effects.iter().any(|&effect| rules.is_for_dead(effect)),
-        rivals: &[],
+        zone: None,
         among: None,
         dead: Cell::new(0),
         distance: RefCell::default(),
@@ -52,7 +52,8 @@ pub(crate) fn spread(
     if tx.journal.is_cut {
         return Ok(());
     }
-    let zone = body.instance.filter(|_| target == NOBODY).map(|(id, _)| id);
+    let is_ranked = target == NOBODY && body.rule.persistence.strength.is_some();
+    let zone = body.instance.filter(|_| is_ranked).map(|(id, _)| id);
     if tx.journal.is_mourning {
         tx.ask_for_deed(
             effect,
@@ -61,9 +62,8 @@ pub(crate) fn spread(
         );
         return Ok(());
     }
-    let rivals = zone.map(|id| rivals_of(tx.state, id, &region));
     let mut search = search_for(tx.rules, (area, &area.effects), values, application);
-    search.rivals = rivals.as_deref().unwrap_or_default();
+    search.zone = zone.map(|id| (id, &region));
     ask_victims(tx, &search, (&region, target), application);
     Ok(())
 }
@@ -76,9 +76,8 @@ pub(crate) fn select_late(
     application: &Application,
     living: Option<&Positions>,
 ) -> usize {
-    let rivals = zone.map(|id| rivals_of(tx.state, id, region));
     let mut search = search_for(tx.rules, (area, &area.effects), values, application);
-    search.rivals = rivals.as_deref().unwrap_or_default();
+    search.zone = zone.map(|id| (id, region));
     search.among = living.filter(|_| !search.takes_dead);
     ask_victims(tx, &search, (region, target), application);
     search.dead.get()

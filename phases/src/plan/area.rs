@@ -1,11 +1,11 @@
 //! Whom an area selects.
 
-use maniple_core::formula::motion::{length, offset};
-use maniple_core::formula::{max, min};
-use maniple_core::rules::{AreaRule, MagnitudeRule};
 use std::cell::{Cell, RefCell};
 
 use maniple_archetypes::Positions;
+use maniple_core::formula::motion::{length, offset};
+use maniple_core::formula::{max, min};
+use maniple_core::rules::{AreaRule, MagnitudeRule};
 use maniple_core::{Around, Context, Entity, Fault, InstanceId, Place, ReadSet};
 
 use crate::read::batch::Rolls;
@@ -15,6 +15,7 @@ use crate::read::selector::with_margin;
 use crate::read::selector::{Selected, Selector};
 use crate::state::rows::NOBODY;
 use crate::state::view::View;
+use crate::state::zones::Zone;
 
 /// The region of an area whose effect is applied to `target`, and captured these `values`.
 #[inline]
@@ -47,26 +48,18 @@ pub(crate) fn area_selector(
 }
 
 /// The regions and values of the zones that outrank the zone `id`, and may overlap its `region`.
-pub(crate) fn rivals_of(
-    state: &View,
-    id: InstanceId,
-    region: &Selector,
-) -> Vec<(Selector, Vec<f32>)> {
-    let (rules, Some(own)) = (state.definitions.rules(), state.zones.by_id.get(&id)) else {
-        return Vec::new();
-    };
+/// `None` if it has no strength.
+fn rivals_of<'a>(
+    state: &'a View,
+    (id, region): (InstanceId, &'a Selector),
+) -> Option<impl Iterator<Item = (Selector, &'a [f32])>> {
+    let (rules, own) = (state.definitions.rules(), state.zones.by_id.get(&id)?);
     let rule = rules.of(own.effect);
-    let Some((area, strength)) = rule.area.as_ref().zip(rule.persistence.strength.as_ref()) else {
-        return Vec::new();
-    };
-    let rank = |values, id| (strength.value(values), std::cmp::Reverse(id));
+    let (area, strength) = rule.area.as_ref().zip(rule.persistence.strength.as_ref())?;
+    let rank = |zone: &Zone| (strength.value(&zone.values), std::cmp::Reverse(zone.id));
     let reach = with_margin(region.extents()[0] + state.zones.widest + 2.0 * rules.widest_body);
-    let near = state.zones.ranked_between(
-        own.effect,
-        [(own.point[0] - reach).next_down(), (own.point[0] + reach).next_up()],
-    );
-    let stronger = near.filter(|zone| rank(&zone.values, zone.id) > rank(&own.values, own.id));
-    let regions = stronger.filter_map(|zone| {
+    let stronger = state.zones.ranked_near(own, reach).filter(move |zone| rank(zone) > rank(own));
+    Some(stronger.filter_map(move |zone| {
         let rival =
             area_selector(state, area, (zone.source, NOBODY), Some(&zone.context), &zone.values)
                 .ok()?;
@@ -76,9 +69,8 @@ pub(crate) fn rivals_of(
             apart[axis].abs()
                 <= with_margin(sizes[0][axis] + sizes[1][axis] + 2.0 * rules.widest_body)
         };
-        (meets(1) && meets(2)).then(|| (rival, zone.values.clone()))
-    });
-    regions.collect()
+        (meets(1) && meets(2)).then_some((rival, &zone.values[..]))
+    }))
 }
 
 /// Who can be in an area or a chain.
@@ -88,8 +80,8 @@ pub(crate) struct Search<'a> {
     pub source: Option<Entity>,
     pub context: Option<&'a Context>,
     pub takes_dead: bool,
-    /// The zones that keep it from those whom they reach.
-    pub rivals: &'a [(Selector, Vec<f32>)],
+    /// The zone that it is for, with its region. Stronger ones keep it from those whom they reach.
+    pub zone: Option<(InstanceId, &'a Selector)>,
     /// Positions that leave out only some of the dead, in place of the world's.
     pub among: Option<&'a Positions>,
     /// How often it has come upon one of the dead.
@@ -110,7 +102,7 @@ impl Search<'_> {
     ) {
         let (positions, widest) =
             (self.among.unwrap_or(&state.positions), state.definitions.rules().widest_body);
-        if widest > 0.0 || self.area.when.is_some() || self.rivals.len() + taken.len() > 0 {
+        if widest > 0.0 || self.area.when.is_some() || self.zone.is_some() || !taken.is_empty() {
             return self.select_with_care(state, region, taken, found);
         }
         let is_open = self.area.filter.team.is_none() && self.area.filter.gate.is_empty();
@@ -138,22 +130,29 @@ impl Search<'_> {
         taken: &[Entity],
         found: &mut Vec<Selected>,
     ) {
+        // Rivals are looked for only until one reaches a candidate, or a heap of zones would take its square in time.
+        let rivals = RefCell::new((Vec::new(), self.zone.and_then(|zone| rivals_of(state, zone))));
         let wide = region.widened(state.definitions.rules().widest_body);
         wide.search(self.among.unwrap_or(&state.positions), found, |entity| {
             let Some((unit, position)) = state.get(entity).zip(state.positions.get(entity)) else {
                 return false;
             };
             let reaches = |region: &Selector| region.widened(unit.radius()).holds(entity, position);
-            let is_rivals = |(region, values): &(Selector, Vec<f32>)| {
+            let is_rivals = |(region, values): &(Selector, &[f32])| {
                 reaches(region) && unit.passes(&self.area.filter, values)
             };
+            let (known, unknown) = &mut *rivals.borrow_mut();
             reaches(region)
                 && self.accepts(
                     state,
                     &Selected { entity, distance: length(offset(region.centre(), position)) },
                 )
                 && !taken.contains(&entity)
-                && !self.rivals.iter().any(is_rivals)
+                && !known.iter().any(is_rivals)
+                && !unknown.iter_mut().flatten().any(|rival| {
+                    known.push(rival);
+                    known.last().is_some_and(is_rivals)
+                })
         });
     }
 

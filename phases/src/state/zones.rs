@@ -70,14 +70,12 @@ impl Zones {
         self.by_id.remove(&id).inspect(|zone| _ = self.ranked.remove(&rank(zone)))
     }
 
-    /// The zones of `effect` that have a strength, and whose first coordinate is within these two.
-    pub fn ranked_between(
-        &self,
-        effect: EffectId,
-        [low, high]: [f32; 2],
-    ) -> impl Iterator<Item = &Zone> {
-        let range =
-            (effect.to_bits(), ordered(low), 0)..=(effect.to_bits(), ordered(high), u64::MAX);
-        self.ranked.range(range).filter_map(|key| self.by_id.get(&InstanceId::new(key.2)?))
+    /// The zones of the effect of `own` that have a strength, and are within `reach` of it on the first
+    /// axis. They go outwards on one side, and then on the other.
+    pub fn ranked_near(&self, own: &Zone, reach: f32) -> impl Iterator<Item = &Zone> + use<'_> {
+        let (key, x) = (|x, id| (own.effect.to_bits(), ordered(x), id), own.point[0]);
+        let above = self.ranked.range(key(x, 0)..=key((x + reach).next_up(), u64::MAX));
+        let below = self.ranked.range(key((x - reach).next_down(), 0)..key(x, 0));
+        above.chain(below.rev()).filter_map(|key| self.by_id.get(&InstanceId::new(key.2)?))
     }
 }
