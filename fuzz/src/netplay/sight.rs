@@ -10,6 +10,12 @@ use maniple::{
     Query, TagId, TemplateId, View, ZoneState,
 };
 
+/// What the description of a projectile or a zone starts with.
+const SCENERY: &str = "the projectile or zone ";
+
+/// How many effects of one entity a replica shows.
+const MOST_EFFECTS: usize = 2048;
+
 /// A client's interest and entities.
 #[derive(Clone, Debug, Default)]
 pub struct Sight {
@@ -78,7 +84,12 @@ impl Sight {
             Describer { sight: Some((self, settings)), world }.lines(world),
             Describer { sight: None, world }.lines(replica),
         );
-        let lacking = expected.difference(&found).next().map(|line| format!("lacks {line}"));
+        // The manual's figures: what does not fit in half of an update is left out.
+        let bytes = 40 * world.zones().count() + 24 * world.flights().count();
+        let has_room = bytes <= settings.packet_bytes * settings.packets_per_update / 2;
+        let mut lacking = expected.difference(&found);
+        let lacking = lacking.find(|line| has_room || !line.starts_with(SCENERY));
+        let lacking = lacking.map(|line| format!("lacks {line}"));
         let unwanted = found.difference(&expected).next().map(|line| format!("has {line}"));
         let both = Vec::from_iter(lacking.into_iter().chain(unwanted));
         (!both.is_empty()).then(|| format!("the replica {}", both.join(", and ")))
@@ -123,8 +134,9 @@ impl Describer<'_> {
                 self.facts(unit).into_iter().map(|fact| format!("{}: {fact}", unit.entity())),
             );
         }
-        lines.extend(view.flights().filter_map(|flight| self.flight(view.definitions(), &flight)));
-        lines.extend(view.zones().filter_map(|zone| self.zone(view.definitions(), zone)));
+        let flights = view.flights().filter_map(|flight| self.flight(view.definitions(), &flight));
+        let zones = view.zones().filter_map(|zone| self.zone(view.definitions(), zone));
+        lines.extend(flights.chain(zones).map(|line| format!("{SCENERY}{line}")));
         lines
     }
 
@@ -153,7 +165,9 @@ impl Describer<'_> {
         for tag in rules.ids::<TagId>().into_iter().filter(|&tag| unit.has_tag(tag)) {
             facts.push(format!("tag {} x {}", name(rules, tag), unit.tag_count(tag)));
         }
-        for mut effect in unit.effects() {
+        let has_room =
+            self.world.get(unit.entity()).is_none_or(|own| own.effects().count() <= MOST_EFFECTS);
+        for mut effect in unit.effects().filter(|_| has_room) {
             if let Some(name) = loaded(rules, effect.effect) {
                 (effect.effect, effect.source) = (EffectId::from_bits(0), self.seen(effect.source));
                 facts.push(format!("{name} {effect:?}"));
