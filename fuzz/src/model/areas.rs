@@ -156,13 +156,17 @@ impl Transaction<'_> {
         };
         victims.truncate(region.number(&area.limit).map_or(usize::MAX, |limit| limit as usize));
         let mut centre = region.centre;
+        let hands_on = !self.rules.has_calls || self.rules.may_read_area(&area.effects);
         for (hop, &found @ (_, victim)) in (first_hop..).zip(&victims) {
             let values = [
                 ("distance", self.edge(found)),
                 ("count", victims.len() as f32),
                 ("hop", hop as f32),
             ];
-            let context = region.captured.context.with_values("area", values).with_point(centre);
+            let context = match hands_on {
+                true => region.captured.context.with_values("area", values).with_point(centre),
+                false => region.captured.context.clone(),
+            };
             for effect in &area.effects {
                 let is_for_all = is_for_dead(self.rules, area, Some(effect));
                 let errand = if is_for_all { Errand::WHOLE } else { Errand::ForTheLiving };

@@ -24,6 +24,7 @@ mod event;
 mod fault;
 mod follow_ups;
 mod formula;
+mod handing_on;
 mod inspection;
 mod instances;
 mod launches;

@@ -61,7 +61,7 @@ impl<'a, T> Shelf<'a, T> {
         require(is_latest && self.is_loaded(name), Fault::DefinitionChanged)
     }
 
-    fn loaded(&self) -> Vec<(Name, &'a T)> {
+    pub fn loaded(&self) -> Vec<(Name, &'a T)> {
         let table = self.0.borrow();
         let loaded = table.iter().filter(|(_, versions)| versions.is_loaded);
         loaded.filter_map(|(name, it)| Some((name.clone(), *it.all.last()?))).collect()

@@ -67,6 +67,31 @@ fn an_effect_that_would_summon_from_an_unloaded_template_fails_whole() {
 }
 
 #[test]
+fn an_instance_lacks_the_values_of_its_area_if_their_first_reader_comes_later() {
+    let scenario = Scenario::from_toml(
+        r#"
+        attributes.power = {}
+        templates.ogre = { attributes.power = 0.0, position = true }
+        effects.blow = {}
+        effects.mark = { duration = 2.0, period = 1.0, target_effects = ["blow"] }
+        effects.cloud.area = { effects = ["mark"], radius = 3.0 }
+        steps = [
+            { do = "spawn", name = "ogre", template = "ogre" },
+            { do = "apply", effect = "cloud", target = "ogre" },
+            { do = "call", call.edit = { name = "blow", edit.replace.effect.changes = [{ attribute = "power", magnitude = "area.count" }] } },
+            { do = "apply", effect = "cloud", target = "ogre" },
+            { do = "tick", delta = 1.0 },
+        ]
+        "#,
+    );
+    let scenario = scenario.unwrap();
+    differential::check(&scenario, 0).unwrap_or_else(|failure| panic!("{failure}"));
+    let trace = format!("{:?}", maniple_fuzz::model::run(&scenario));
+    let counts = ["missing_param", "attribute_changed"].map(|word| trace.matches(word).count());
+    assert_eq!(counts, [1, 1], "{trace}");
+}
+
+#[test]
 fn other_tick_lengths_change_no_count_of_pulses_or_stacks() {
     for seed in seeds::range(40) {
         if let Err(failure) = differential::check_pacings(&generate::pacings(seed), seed) {
