@@ -190,15 +190,24 @@ impl<'a> Editor<'a> {
     }
 }
 
-/// Ends a scenario with an ability whose charges change while some are spent.
+/// Ends a scenario with an ability whose charges change while some are spent, or it is being cast.
 pub fn add_recharges(dice: &Dice, scenario: &mut Scenario) {
     let version = || -> Ability {
         let recharge = dice.pick(&[json!(0.125), json!(0.25), json!(1.0), json!("1 / 4")]);
         let charges = json!({ "max": dice.pick(&[4, 4, 3, 1]), "recharge": recharge });
-        parse(json!({ "charges": charges, "cast_time": dice.maybe(15, || 0.125) }))
+        let channel = dice.maybe(15, || json!({ "duration": 0.125, "period": 0.125 }));
+        parse(
+            json!({ "charges": charges, "cast_time": dice.maybe(25, || 0.125), "channel": channel }),
+        )
     };
     scenario.abilities.insert("sling".into(), version());
-    scenario.templates.insert("slinger".into(), parse(json!({ "abilities": ["sling"] })));
+    let slinger = json!({ "abilities": ["sling"], "attributes": { "aim": 0 } });
+    scenario.templates.insert("slinger".into(), parse(slinger));
+    scenario.attributes.insert("aim".into(), parse(json!({})));
+    // A step has the first version's id, and an order the current one's.
+    let order = json!({ "deed": { "activate": { "ability": "sling" } }, "offset": 0, "every": 1 });
+    let pass = json!({ "filter": { "attribute": "aim" }, "orders": [order] });
+    let again = json!({ "do": "call", "call": { "pass": pass } });
     let sling = json!({ "do": "activate", "source": "slinger", "ability": "sling" });
     let mut steps = vec![json!({ "do": "spawn", "name": "slinger", "template": "slinger" })];
     steps.extend(vec![sling; dice.between(3, 4)]);
@@ -207,6 +216,7 @@ pub fn add_recharges(dice: &Dice, scenario: &mut Scenario) {
         steps.extend(
             dice.maybe(80, || json!({ "do": "tick", "delta": dice.pick(&[0.125, 0.25, 0.5]) })),
         );
+        steps.extend(dice.maybe(50, || again.clone()));
         steps.push(json!({ "do": "call", "call": Call::Edit { name: "sling".into(), edit } }));
         steps.push(json!({ "do": "inspect", "target": "slinger" }));
     }

@@ -29,6 +29,8 @@ pub struct Grant {
     pub params: Table<f64>,
     /// Whether an instance lends it.
     pub is_lent: bool,
+    /// Itself just before the ability's last edit, or after a later change of its charges.
+    pub settled: Option<Box<Grant>>,
 }
 
 /// What a commit costs, and the times that it starts.
@@ -49,6 +51,7 @@ impl Grant {
             interval: 0,
             params,
             is_lent: false,
+            settled: None,
         }
     }
 
@@ -59,6 +62,21 @@ impl Grant {
         if ability.charges.as_ref().is_none_or(|charges| charges.recharge.constant().is_ok()) {
             self.interval = 0;
         }
+    }
+
+    pub fn settle(&mut self) {
+        self.settled = Some(Self { settled: None, ..self.clone() }.into());
+    }
+
+    /// Counts its charges by the version in `name`. An old one goes over all the time since they were settled.
+    fn count_by(&mut self, rules: &Rules, name: &Name, now: u64) {
+        let is_old = rules.abilities.check_current(name).is_err();
+        if let Some(then) = self.settled.take().filter(|_| is_old) {
+            (self.charges, self.most_charges) = (then.charges, then.most_charges);
+            (self.next_charge, self.interval) = (then.next_charge, then.interval);
+        }
+        self.fit(&rules.abilities[name]);
+        self.recharge(&rules.abilities[name], now);
     }
 
     pub fn recharge(&mut self, ability: &Ability, now: u64) {
@@ -73,6 +91,13 @@ impl Grant {
 }
 
 impl World {
+    /// Before an edit of `name`.
+    pub fn settle_grants(&mut self, name: &Name) {
+        for handle in self.handles() {
+            self[handle].abilities.get_mut(name).into_iter().for_each(Grant::settle);
+        }
+    }
+
     /// Passes each grant to the current version of its ability, with the charges that it has spent
     /// and that have not returned by now.
     pub fn update_grants(&mut self, rules: &Rules) {
@@ -209,7 +234,7 @@ impl Transaction<'_> {
             Fault::OnCooldown,
         )?;
         let mut grant = entity.abilities[name].clone();
-        grant.fit(ability);
+        grant.count_by(self.rules, name, self.world.ability_clock);
         require(grant.charges != Some(0), Fault::NoCharges)?;
         let mut owed = Table::<Vec<f32>>::new();
         for cost in &ability.costs {
@@ -265,7 +290,7 @@ impl Transaction<'_> {
         let grant = entity.abilities.get_mut(name).ok_or(Fault::NotGranted)?;
         // A cast counts charges by its own version.
         if let Some(charges) = &ability.charges {
-            grant.fit(ability);
+            grant.count_by(self.rules, name, now);
             if grant.charges == Some(charges.max) {
                 grant.next_charge = now.saturating_add(recharge);
             }

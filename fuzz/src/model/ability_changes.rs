@@ -151,6 +151,7 @@ impl Transaction<'_> {
             }
             grant.charges = Some(left);
         }
+        grant.settle();
         for (param, operand) in &operands.params {
             let value = grant.params.entry(param.clone()).or_default();
             *value = finite(changed(op, *value as f32, *operand))?.into();

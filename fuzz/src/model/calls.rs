@@ -118,13 +118,15 @@ impl<'a> Simulation<'a> {
                 outcome = result(&self.world.unset_speed(picked(&living, *unit)));
             }
             Call::SetWind { value } => self.world.wind = *value as f32,
-            Call::Edit { name, edit } => match self.rules.edit(name, edit) {
-                true => {
+            Call::Edit { name, edit } => {
+                self.world.settle_grants(name);
+                if self.rules.edit(name, edit) {
                     self.world.update_grants(self.rules);
                     self.world.update_lives(self.rules);
+                } else {
+                    outcome = "refused".into();
                 }
-                false => outcome = "refused".into(),
-            },
+            }
         }
         let bound = (0..ACTORS).map(|actor| self.world.bound_entity(actor));
         Event::new("step")
