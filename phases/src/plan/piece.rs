@@ -4,7 +4,7 @@
 //! Every part is planned from the same state, as if the parts before it wrote nothing. Where they do
 //! write what it read, their marks have it planned again.
 
-use maniple_archetypes::Address;
+use maniple_archetypes::{Address, Storage};
 use maniple_core::rules::{DamageRule, Held, Rolling, Rules};
 use maniple_core::{
     AbilityId, Around, AttributeId, DamageId, EffectId, Entity, ReadSet, VersionIndex,
@@ -91,38 +91,26 @@ impl Piece {
         (hints.needs, *reads, *jobs, self.least) = (Needs::NONE, ReadSet::NONE, 0, least);
     }
 
-    /// Sorts `count` jobs by their keys, and plans them in batches. `rolls` says whether a variety of job
-    /// may roll, `set` gives a lane its job, and `plan` plans a batch of one variety.
+    /// Notes the key of each of `count` jobs, and sorts them. That waits for no memory, so their slots load meanwhile.
     #[inline(always)]
-    fn plan<'a, const LANES: usize>(
+    fn sort(
         &mut self,
-        context: PlanContext<'a>,
+        storage: &Storage,
         count: usize,
         key: impl Fn(usize) -> Option<JobKey>,
         rolls: &dyn Fn(u32) -> bool,
-        set: impl Fn(&mut Batch<'a, LANES>, &mut Hits<LANES>, usize, usize),
-        plan: impl Fn(&mut BatchPlanner<'a, '_, LANES>, u32),
     ) {
-        let Self { plans, batcher, least } = self;
-        let mut keys = std::mem::take(&mut plans.hints.keys);
-        // Sorting waits for no memory, so the jobs' slots load meanwhile.
-        keys.extend((0..count).map(
+        let hints = &mut self.plans.hints;
+        hints.keys.extend((0..count).map(
             #[inline(always)]
             |job| {
                 let key = key(job).unwrap_or(JobKey::NONE);
-                key.parties
-                    .into_iter()
-                    .for_each(|index| context.state.storage.prefetch_slot(index));
+                key.parties.into_iter().for_each(|index| storage.prefetch_slot(index));
                 key
             },
         ));
-        plans.hints.written.resize(count, Written::default());
-        batcher.sort(&keys, rolls);
-        let (mut batch, mut hits) = (Batch::new(context.state), Hits::new());
-        batcher.plan(&keys, &mut batch, &mut hits, *least, set, |batch, hits, variety, jobs| {
-            plan(&mut BatchPlanner { context, batch, hits, plans, jobs }, variety)
-        });
-        plans.hints.keys = keys;
+        hints.written.resize(count, Written::default());
+        self.batcher.sort(&hints.keys, rolls);
     }
 
     /// Plans the hit of each of `count` jobs that has one.
@@ -131,6 +119,7 @@ impl Piece {
         &mut self,
         context: PlanContext<'a>,
         count: usize,
+
         hit: impl Fn(usize) -> Option<Hit<'a>>,
     ) {
         // A small fight has a few hits of each definition in a tick.
@@ -156,9 +145,8 @@ impl Piece {
                 crit_roll,
             )
         };
-        self.plans.hits.add_places(count);
-        self.plan::<LANES>(
-            context,
+        self.sort(
+            &context.state.storage,
             count,
             #[inline(always)]
             |job| {
@@ -171,17 +159,33 @@ impl Piece {
                 let (rule, _, crit_roll) = split(variety);
                 rule.rolling(crit_roll) == Rolling::InPlan
             },
+        );
+        let (Self { plans, batcher, least }, mut batch, mut hits) =
+            (self, Batch::<LANES>::new(context.state), Hits::new());
+        plans.hits.add_places(count);
+        let keys = std::mem::take(&mut plans.hints.keys);
+        batcher.plan(
+            &keys,
+            &mut batch,
+            &mut hits,
+            *least,
             #[inline(always)]
             |batch, hits, lane, job| {
                 hits.set(context, batch, lane, &hit(job).expect("it has a key"))
             },
-            |planner, variety| {
-                planner.plans.jobs += planner.jobs.len();
-                let (rule, is_captured, crit_roll) = split(variety);
-                planner.hits.rolling = rule.rolling(crit_roll);
-                planner.plan_hits(rule, is_captured, planner.batch.all, None);
+            |batch, hits, variety, jobs| {
+                plans.jobs += jobs.len();
+                let ((rule, is_captured, crit_roll), all) = (split(variety), batch.all);
+                hits.rolling = rule.rolling(crit_roll);
+                BatchPlanner { context, batch, hits, plans, jobs }.plan_hits(
+                    rule,
+                    is_captured,
+                    all,
+                    None,
+                );
             },
         );
+        plans.hints.keys = keys;
     }
 
     /// Plans the effect of each of `count` jobs that has one.
@@ -206,9 +210,8 @@ impl Piece {
         count: usize,
         job: impl Fn(usize) -> Option<EffectJob<'a>>,
     ) {
-        self.plans.effects.add_places(count);
-        self.plan::<LANES>(
-            context,
+        self.sort(
+            &context.state.storage,
             count,
             #[inline(always)]
             |number| {
@@ -223,15 +226,27 @@ impl Piece {
                 let (effect, crit_roll) = JobKey::split(variety);
                 effect_rolls(context.rules, EffectId::from_bits(effect), crit_roll)
             },
+        );
+        let (Self { plans, batcher, least }, mut batch, mut hits) =
+            (self, Batch::<LANES>::new(context.state), Hits::new());
+        plans.effects.add_places(count);
+        let keys = std::mem::take(&mut plans.hints.keys);
+        batcher.plan(
+            &keys,
+            &mut batch,
+            &mut hits,
+            *least,
             #[inline(always)]
             |batch, _, lane, number| {
                 let EffectJob { target, application, .. } = job(number).expect("it has a key");
                 application.set(batch, lane, Some(target));
             },
-            |planner, variety| {
-                planner.plan_requested_effect(EffectId::from_bits(JobKey::split(variety).0))
+            |batch, hits, variety, jobs| {
+                BatchPlanner { context, batch, hits, plans, jobs }
+                    .plan_requested_effect(EffectId::from_bits(JobKey::split(variety).0))
             },
         );
+        plans.hints.keys = keys;
     }
 
     /// Plans the activation of each of `count` jobs that has one.
@@ -243,9 +258,8 @@ impl Piece {
         extent: Extent,
         job: impl Fn(usize) -> Option<Activation<'a>>,
     ) {
-        self.plans.activations.add_places(count);
-        self.plan::<WIDE>(
-            context,
+        self.sort(
+            &context.state.storage,
             count,
             #[inline(always)]
             |number| {
@@ -260,15 +274,27 @@ impl Piece {
                 let (ability, crit_roll) = JobKey::split(variety);
                 ability_rolls(context.rules, AbilityId::from_bits(ability), crit_roll)
             },
+        );
+        let (Self { plans, batcher, least }, mut batch, mut hits) =
+            (self, Batch::<WIDE>::new(context.state), Hits::new());
+        plans.activations.add_places(count);
+        let keys = std::mem::take(&mut plans.hints.keys);
+        batcher.plan(
+            &keys,
+            &mut batch,
+            &mut hits,
+            *least,
             #[inline(always)]
             |batch, _, lane, number| {
                 let activation = job(number).expect("it has a key");
                 activation.application().set(batch, lane, activation.target);
             },
-            |planner, variety| {
-                planner.plan_ability(AbilityId::from_bits(JobKey::split(variety).0), extent)
+            |batch, hits, variety, jobs| {
+                BatchPlanner { context, batch, hits, plans, jobs }
+                    .plan_ability(AbilityId::from_bits(JobKey::split(variety).0), extent)
             },
         );
+        plans.hints.keys = keys;
     }
 }
 
